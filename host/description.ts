@@ -1,0 +1,84 @@
+/** The part of a monitor file that the WASM module does not read: names, units and what explains an alarm. */
+
+/** One input of a monitor. */
+export interface Signal {
+  readonly name: string;
+  /** Engineering unit, where known. */
+  readonly unit?: string;
+  /** Least and greatest reading in training. */
+  readonly range?: readonly [number, number];
+  /** Present for a category. A value's code is its position here. */
+  readonly categories?: readonly string[];
+  /** Frames for which the last reading stands in for missing ones, before the signal is stale. */
+  readonly holdFrames?: number;
+  /** How readings within one period become one value. Numbers default to the mean, categories to the last. */
+  readonly gather?: "mean" | "min" | "max" | "last";
+}
+
+/** The code of a category that the monitor does not list. It is a reading, so it differs from every listed one. */
+export const OTHER_CATEGORY = -1;
+
+/**
+ * A category's code in a frame. Empty text is a missing reading (NaN), unless the signal lists it:
+ * in a column of events, it means that none happened.
+ */
+export function categoryCode(signal: Signal, text: string): number {
+  const code = signal.categories?.indexOf(text) ?? OTHER_CATEGORY;
+  return code === OTHER_CATEGORY && text === "" ? Number.NaN : code;
+}
+
+/** The training file's columns, in order, and the ones that are never inputs. */
+export interface Columns {
+  readonly names: readonly string[];
+  readonly unit?: string;
+  readonly time?: string;
+  readonly failed?: string;
+  readonly repaired?: string;
+}
+
+/** What a pool says about its feed and its purpose, beside its logic. */
+export interface Settings {
+  readonly columns?: Columns;
+  /** Absent when each row or line is one frame. */
+  readonly periodMs?: number;
+  /** The wanted lead and the cap on the remaining-life estimate, in frames. Learned pools only. */
+  readonly lead?: number;
+  readonly horizon?: number;
+}
+
+/** The channels that hold the remaining life, and the ends of its 80% interval. */
+export interface Estimate {
+  readonly channel: string;
+  readonly interval?: readonly [string, string];
+}
+
+/** A test that an explanation can cite. */
+export interface Condition {
+  readonly text: string;
+  /** Its bit in an engine's row of truths, doubled, plus one when the condition is that bit's negation. */
+  readonly literal: number;
+  /** Positions in `signals` and `channels` of the values that it rests on. */
+  readonly signals: readonly number[];
+  readonly channels: readonly number[];
+}
+
+/** Which conditions raise a rule: a position in `conditions`, or all or any of several. */
+export type Grounds = number | { readonly all: readonly Grounds[] } | { readonly any: readonly Grounds[] };
+
+export interface Description extends Settings {
+  /** The whole pool, as rule text that compiles to this same file. */
+  readonly text: string;
+  /** In the order of a frame's values. */
+  readonly signals: readonly Signal[];
+  /** Named channels, with the byte offset of each in an engine's row. */
+  readonly channels: readonly { readonly name: string; readonly at: number }[];
+  /** Named rules, in the order of their verdict bits. `signals` are the positions of those that it reads. */
+  readonly rules: readonly {
+    readonly name: string;
+    readonly learned: boolean;
+    readonly signals: readonly number[];
+    readonly grounds: Grounds;
+  }[];
+  readonly conditions: readonly Condition[];
+  readonly estimate?: Estimate;
+}

@@ -1,0 +1,40 @@
+/** What both warmup methods take and give. All of it is plain data, so that it can cross to a worker thread. */
+import type { Fleet } from "../data/fleet.ts";
+import type { Pool } from "../logic/syntax.ts";
+
+export interface Goal {
+  /** Wanted frames left at the first alarm. */
+  readonly lead: number;
+  /** Cap on the remaining-life estimate, in frames. */
+  readonly horizon: number;
+  /** Share of lives without a failure that may alarm. */
+  readonly falseAlarms: number;
+  readonly maxFormulas: number;
+  readonly seed: number;
+  /** Rules that stay in the pool as written; their verdicts count as failures to anticipate. */
+  readonly expert?: Pool;
+  /** A deployed pool to extend. */
+  readonly from?: Pool;
+}
+
+/** The pool after one round of warmup, measured on the lives that it learns from. */
+export interface Round {
+  readonly round: number;
+  readonly formulas: number;
+  readonly meanLead: number;
+  readonly leadDeviation: number;
+}
+
+export interface Learned {
+  readonly pool: Pool;
+  readonly rounds: readonly Round[];
+  /** What the user should know about the data or the result, in plain words. */
+  readonly warnings: readonly string[];
+}
+
+/** The same fleet and goal give the same pool. */
+export type Learner<Wanted extends Goal = Goal> = (
+  fleet: Fleet,
+  goal: Wanted,
+  onRound?: (round: Round) => void,
+) => Learned;
