@@ -1,0 +1,38 @@
+/** The few statistics that results are stated in. Each is NaN for no values. */
+
+export function sum(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
+
+export function mean(values: readonly number[]): number {
+  return sum(values) / values.length;
+}
+
+export function rootMeanSquare(values: readonly number[]): number {
+  return Math.sqrt(mean(values.map((value) => value * value)));
+}
+
+/** The standard deviation of the values themselves, so that error² = bias² + deviation². */
+export function deviation(values: readonly number[]): number {
+  const centre = mean(values);
+  return rootMeanSquare(values.map((value) => value - centre));
+}
+
+/** Linear between neighbours, as in numpy and R. */
+export function quantile(sorted: ArrayLike<number>, share: number): number {
+  const position = share * (sorted.length - 1);
+  const below = sorted[Math.floor(position)];
+  return below + (sorted[Math.ceil(position)] - below) * (position % 1);
+}
+
+const NORMAL_95 = 1.959964;
+
+/** Wilson's 95% interval for a share, which stays honest for few trials and for shares of 0 or 1. */
+export function shareInterval(hits: number, trials: number): [number, number] {
+  const padding = NORMAL_95 ** 2;
+  const centre = (hits + padding / 2) / (trials + padding);
+  const reach = (NORMAL_95 * Math.sqrt((hits * (trials - hits)) / trials + padding / 4)) / (trials + padding);
+  return [Math.max(0, centre - reach), Math.min(1, centre + reach)];
+}
