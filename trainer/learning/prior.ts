@@ -1,0 +1,75 @@
+/** What a warmup starts from: an expert's rules, a deployed pool, and the histories as those see them. */
+import { Monitor } from "../../host/monitor.ts";
+import { compile } from "../compiler/compile.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
+import { framesFor } from "../data/frames.ts";
+import type { Pool, Rule } from "../logic/syntax.ts";
+import type { Goal } from "./learner.ts";
+import { mergePools, mergeSignals } from "./merge.ts";
+import { withoutUnused } from "./names.ts";
+
+const ALARM = 1;
+
+export interface Prior {
+  /** In the codes and units of the two pools. A life fails at the first verdict of an expert's rule. */
+  readonly fleet: Fleet;
+  /** The rules given now, and those of the deployed pool that no warmup made. */
+  readonly expert?: Pool;
+  /** The learned part of the deployed pool. */
+  readonly deployed?: Pool;
+  readonly warnings: readonly string[];
+}
+
+export function priorOf(fleet: Fleet, goal: Goal): Prior {
+  const expert = expertRules(goal);
+  const deployed = goal.from && learnedPart(goal.from);
+  if (!expert && !deployed) return { fleet, warnings: [] };
+  const signals = [goal.from, goal.expert, fleet].reduce<Fleet["signals"]>(
+    (merged, source) => mergeSignals(merged, source?.signals ?? []),
+    [],
+  );
+  const lives = fleet.lives.map((life) => ({ ...life, frames: framesFor(signals, fleet, life) }));
+  const aligned = { ...fleet, signals, lives };
+  return {
+    expert,
+    deployed,
+    ...(expert ? failingAtVerdicts(aligned, expert, goal) : { fleet: aligned, warnings: [] }),
+  };
+}
+
+/** A rule given now takes the place of a deployed one of the same name. */
+function expertRules({ expert, from }: Goal): Pool | undefined {
+  const isReplaced = (rule: Rule) => expert?.rules.some(({ name }) => name === rule.name);
+  const rules = from?.rules.filter((rule) => !rule.learned && !isReplaced(rule)) ?? [];
+  if (!from || rules.length === 0) return expert;
+  const kept = withoutUnused({ ...from, rules, estimate: undefined });
+  return expert ? mergePools(expert, kept) : kept;
+}
+
+function learnedPart(from: Pool): Pool | undefined {
+  const part = withoutUnused({ ...from, rules: from.rules.filter((rule) => rule.learned) });
+  return part.rules.length > 0 || part.estimate ? part : undefined;
+}
+
+function failingAtVerdicts(fleet: Fleet, expert: Pool, goal: Goal): Pick<Prior, "fleet" | "warnings"> {
+  const engine = Monitor.loadSync(compile({ ...expert, signals: fleet.signals })).engine();
+  const lives = fleet.lives.map((life): Life => {
+    engine.reset();
+    const { status } = engine.run(life.frames);
+    const frame = status.indexOf(ALARM);
+    if (frame < 0) return life;
+    const frameCount = frame + 1;
+    return {
+      ...life,
+      frames: life.frames.subarray(0, frameCount * fleet.signals.length),
+      frameCount,
+      ending: "failed",
+    };
+  });
+  engine.dispose();
+  const hurried = lives.filter((life, at) => life !== fleet.lives[at] && life.frameCount <= goal.lead).length;
+  const warning =
+    `In ${hurried} of ${lives.length} lives an expert's rule fires within the first ${goal.lead} frames. ` +
+    "That counts as a failure, too soon to be warned of, and the rest of those lives teaches nothing.";
+  return { fleet: { ...fleet, lives }, warnings: hurried > 0 ? [warning] : [] };
+}
