@@ -1,0 +1,96 @@
+/** What one cell of a table means. The trainer's reader and the `lines` protocol share this, so that they agree. */
+
+export type DecimalMark = "." | ",";
+
+/** What loggers, historians and spreadsheets write where they have no reading. */
+const MISSING_WORDS = new RegExp(
+  "^(|[-+]?(nan|inf|infinity)|n/?a|n\\.a\\.|null|nil|none|missing|undefined|err|error|ovf|\\?+|-+|[–—.]|#+" +
+    "|#(n/a|nv|value!|div/0!|num!|ref!|name\\?|null!)|bad( input| data| value| quality)?|no (data|sample|result)" +
+    "|i/o timeout|comm fail|calc failed|scan off|shutdown|pt created|intf shut|not connect)$",
+  "i",
+);
+
+/** Whether a cell of a numeric column stands for no reading. */
+export function isMissing(text: string): boolean {
+  return MISSING_WORDS.test(text.trim());
+}
+
+const NUMBER_FORMS: Record<DecimalMark, RegExp> = {
+  ".": /^[-+]?((\d+|[1-9]\d{0,2}([,'’\s]\d{3})+)(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i,
+  ",": /^[-+]?((\d+|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d*)?|,\d+)(e[-+]?\d+)?$/i,
+};
+const GROUP_MARKS: Record<DecimalMark, RegExp> = { ".": /[,'’\s]/g, ",": /[.'’\s]/g };
+
+/** A cell's number; NaN if it stands for no reading; undefined if it is other text. Thousands may be grouped. */
+export function parseNumber(text: string, mark: DecimalMark = "."): number | undefined {
+  const cell = text.trim().replace("−", "-");
+  if (NUMBER_FORMS[mark].test(cell)) return Number(cell.replace(GROUP_MARKS[mark], "").replace(",", "."));
+  return isMissing(cell) ? Number.NaN : undefined;
+}
+
+/** The decimal mark that a cell proves. "1,5" and "1.234,5" prove a comma; "12" and "1,234" prove nothing. */
+export function provenMark(text: string): DecimalMark | undefined {
+  const withPoint = parseNumber(text, ".") !== undefined;
+  const withComma = parseNumber(text, ",") !== undefined;
+  if (withPoint === withComma) return undefined;
+  return withPoint ? "." : ",";
+}
+
+/** Below 2^53, so that one division gives the nearest double, as `Number` does. */
+const MAX_EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Float64Array.from({ length: MAX_EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+const ZERO = 0x30;
+const MINUS = 0x2d;
+
+/**
+ * The fast way for plain decimals such as -12.5, equal to `parseNumber` on them. `mark` is the decimal mark's byte.
+ * NaN means only that the cell is not plain: ask `parseNumber` then.
+ */
+export function scanDecimal(bytes: Uint8Array, start: number, end: number, mark: number): number {
+  const negative = bytes[start] === MINUS;
+  const first = negative ? start + 1 : start;
+  let mantissa = 0;
+  let markAt = -1;
+  for (let at = first; at < end; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit >>> 0 <= 9) mantissa = mantissa * 10 + digit;
+    else if (bytes[at] === mark && markAt < 0) markAt = at;
+    else return Number.NaN;
+  }
+  const digits = end - first - (markAt < 0 ? 0 : 1);
+  if (digits <= 0 || digits > MAX_EXACT_DIGITS) return Number.NaN;
+  const value = markAt < 0 ? mantissa : mantissa / POWERS_OF_TEN[end - markAt - 1];
+  return negative ? -value : value;
+}
+
+const TRUE_WORDS = /^(1([.,]0+)?|true|t|yes|y|x|failed|repaired|wahr|vrai|verdadero|ja|oui|s[ií])$/i;
+const FALSE_WORDS = /^(0([.,]0+)?|false|f|no|n|ok|falsch|faux|falso|nein|non)$/i;
+
+/** A cell of a failed or repaired column. No reading is false; undefined is text that is neither. */
+export function parseFlag(text: string): boolean | undefined {
+  const cell = text.trim();
+  if (TRUE_WORDS.test(cell)) return true;
+  return FALSE_WORDS.test(cell) || isMissing(cell) ? false : undefined;
+}
+
+/** The shortest decimal that reads back as the same float32; empty for no reading. */
+export function formatFloat32(value: number): string {
+  if (!Number.isFinite(value)) return "";
+  if (Number.isInteger(value) && Math.abs(value) < 2 ** 24) return String(value);
+  for (let digits = 6; digits < 9; digits++) {
+    const short = Number(value.toPrecision(digits));
+    if (Math.fround(short) === Math.fround(value)) return String(short);
+  }
+  return String(Number(value.toPrecision(9)));
+}
+
+/** Text as a CSV cell. What a spreadsheet would run as a formula gets a leading apostrophe, and so stays text. */
+export function csvCell(text: string): string {
+  const inert = /^'*[=+\-@\t\r]/.test(text) && !NUMBER_FORMS["."].test(text) ? `'${text}` : text;
+  return /[",;\t\r\n]|^\s|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+/** A text cell, already unquoted, as a name or category: trimmed, and without the apostrophe that `csvCell` adds. */
+export function cellText(text: string): string {
+  return text.trim().replace(/^'(?='*[=+\-@])/, "");
+}
