@@ -1,4 +1,6 @@
 /** The functions that channels are made of. All are causal: they see this life up to this frame. */
+import { MAX_INCREASE_FRAMES, MAX_PAST_FRAMES } from "../../assembly/layout.ts";
+import type { Argument } from "./syntax.ts";
 
 /** `value` is any quantity, `frames` a whole number from 1, `list` a list of numbers and `sum` a weighted sum. */
 export type Parameter = "value" | "number" | "frames" | "list" | "sum";
@@ -39,3 +41,41 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
   ["abs", { parameters: ["value"], meaning: "the size of $1" }],
   ["otherwise", { parameters: ["value", "value"], meaning: "$1, or $2 where that is missing" }],
 ]);
+
+/** What is wrong with a call of one of `FUNCTIONS`, if anything. */
+export function checkArguments(name: string, inputs: readonly Argument[]): string | undefined {
+  const { parameters, repeats } = FUNCTIONS.get(name) as Signature;
+  const usage = `${name}(${parameters.join(", ")}${repeats ? ", ..." : ""})`;
+  const fits = repeats
+    ? inputs.length > 0 && inputs.length % parameters.length === 0
+    : inputs.length === parameters.length;
+  if (!fits) return `${usage} cannot take ${inputs.length} argument${inputs.length === 1 ? "" : "s"}`;
+  const mostFrames = name === "increase" ? MAX_INCREASE_FRAMES : MAX_PAST_FRAMES;
+  for (const [position, input] of inputs.entries()) {
+    const wanted = unmet(parameters[position % parameters.length], input, mostFrames);
+    if (wanted) return `argument ${position + 1} of ${usage} must be ${wanted}`;
+  }
+  const lists = inputs.flatMap((input) => (input.kind === "list" ? [input.values] : []));
+  if (lists.some((list) => list.length !== lists[0].length)) return `the lists of ${usage} must be equally long`;
+  if (name === "curve" && lists[0].some((x, at) => x < lists[0][at - 1])) return `the first list of ${usage} must rise`;
+  const [low, high] = inputs.slice(-2).map((input) => (input.kind === "number" ? input.value : 0));
+  if ((name === "within" || name === "despike") && low > high) return `${usage} takes the lower limit first`;
+  return undefined;
+}
+
+function unmet(parameter: Parameter, input: Argument, mostFrames: number): string | false {
+  switch (parameter) {
+    case "value":
+      return input.kind === "list" && "a value, not a list";
+    case "number":
+      return input.kind !== "number" && "a number";
+    case "sum":
+      return input.kind !== "sum" && "a weighted sum";
+    case "list":
+      return (input.kind !== "list" || input.values.length === 0) && "a list of numbers, as in [1, 2]";
+    case "frames": {
+      const frames = input.kind === "number" && Number.isInteger(input.value) ? input.value : 0;
+      return (frames < 1 || frames > mostFrames) && `a whole number of frames from 1 to ${mostFrames}`;
+    }
+  }
+}

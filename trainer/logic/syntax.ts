@@ -49,7 +49,7 @@ export interface Term {
 /** A number at every frame. It is missing (NaN) where something that it needs is missing. */
 export type Quantity =
   | { readonly kind: "number"; readonly value: number }
-  /** A signal, or a channel defined above. */
+  /** A signal, or a channel. */
   | { readonly kind: "name"; readonly name: string }
   | { readonly kind: "sum"; readonly constant: number; readonly terms: readonly Term[] }
   /** One of `FUNCTIONS`. */
@@ -91,11 +91,55 @@ export function operandsOf(formula: Formula): Formula[] {
 
 /** The formula and all that is inside it, outermost first. Its length is the formula's size. */
 export function partsOf(formula: Formula): Formula[] {
-  return [formula, ...operandsOf(formula).flatMap(partsOf)];
+  return descend(formula, operandsOf);
 }
 
 /** The tree and all its subtrees, root first. */
 export function nodesOf<Leaf>(tree: Tree<Leaf>): Tree<Leaf>[] {
-  if ("leaf" in tree) return [tree];
-  return [tree, ...nodesOf(tree.yes), ...nodesOf(tree.no), ...(tree.unknown ? nodesOf(tree.unknown) : [])];
+  return descend(tree, (node) => ("leaf" in node ? [] : [node.yes, node.no, ...(node.unknown ? [node.unknown] : [])]));
+}
+
+export function testsOf<Leaf>(tree: Tree<Leaf>): Formula[] {
+  return nodesOf(tree).flatMap((node) => ("test" in node ? [node.test] : []));
+}
+
+/** The formulas that a rule tests. */
+export function formulasOf(rule: Rule): Formula[] {
+  return rule.kind === "tree" ? testsOf(rule.tree) : [rule.formula];
+}
+
+/** The quantities that this one is worked out from. Of a tree, these are its leaves. */
+export function inputsOf(quantity: Quantity): Quantity[] {
+  if (quantity.kind === "sum") return quantity.terms.map((term) => term.of);
+  if (quantity.kind === "call") return quantity.inputs.filter((input) => input.kind !== "list");
+  return quantity.kind === "tree" ? nodesOf(quantity.tree).flatMap((node) => ("leaf" in node ? [node.leaf] : [])) : [];
+}
+
+/** The quantity and all that are inside it, outermost first. */
+export function quantitiesOf(quantity: Quantity): Quantity[] {
+  return descend(quantity, inputsOf);
+}
+
+const FUTURE: ReadonlySet<string> = new Set(["next", "always", "eventually", "until", "release"]);
+const PAST: ReadonlySet<string> = new Set(["previously", "once", "historically", "since", "count"]);
+
+/** Whether the outermost operator looks ahead. */
+export function isFuture(formula: Formula): boolean {
+  return FUTURE.has(formula.kind);
+}
+
+/** Whether the outermost operator looks back. */
+export function isPast(formula: Formula): boolean {
+  return PAST.has(formula.kind);
+}
+
+/** Depth first, with a stack of its own, so that a long chain costs linear time. */
+function descend<Node>(root: Node, childrenOf: (node: Node) => Node[]): Node[] {
+  const nodes: Node[] = [];
+  const waiting = [root];
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    nodes.push(node);
+    for (const child of childrenOf(node).reverse()) waiting.push(child);
+  }
+  return nodes;
 }

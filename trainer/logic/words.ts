@@ -1,0 +1,85 @@
+/** The words of the rule language, and how names and bands are spelled in it. */
+import { distance } from "fastest-levenshtein";
+
+export const STATEMENTS = [
+  "alarm",
+  "require",
+  "tree",
+  "learned",
+  "channel",
+  "signal",
+  "bands",
+  "estimate",
+  "columns",
+  "role",
+  "period",
+  "lead",
+  "horizon",
+] as const;
+
+export const PREFIX_OPERATORS = [
+  "once",
+  "historically",
+  "previously",
+  "count",
+  "window",
+  "always",
+  "eventually",
+  "next",
+  "not",
+] as const;
+
+export const INFIX_OPERATORS = ["since", "until", "release", "and", "or", "implies"] as const;
+
+/** These stand for an operator only as capitals, and only where no comparison follows. */
+export const OPERATOR_LETTERS: ReadonlyMap<string, string> = new Map([
+  ["G", "always"],
+  ["F", "eventually"],
+  ["X", "next"],
+  ["U", "until"],
+  ["R", "release"],
+]);
+
+export const ROLES = ["unit", "time", "failed", "repaired"] as const;
+
+const RESERVED: ReadonlySet<string> = new Set([
+  ...STATEMENTS,
+  ...PREFIX_OPERATORS,
+  ...INFIX_OPERATORS,
+  ...["if", "then", "unknown", "else", "leaf", "in", "true", "false", "missing", "infinity"],
+]);
+
+/** Dots may join the parts of a name, as in `EEC1.EngineSpeed`. */
+export const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_]*(?:\.[\p{L}\p{M}\p{N}_]+)*/u;
+const WHOLE_WORD = new RegExp(`^${WORD.source}$`, "u");
+
+/** A name as rule text: in quotes, unless it is one word that the language does not use. */
+export function printName(name: string): string {
+  return WHOLE_WORD.test(name) && !RESERVED.has(name.toLowerCase()) ? name : JSON.stringify(name);
+}
+
+/** A to Z, then AA, as in a spreadsheet. */
+export function bandLetters(band: number): string {
+  return (band < 26 ? "" : bandLetters(Math.floor(band / 26) - 1)) + String.fromCharCode(65 + (band % 26));
+}
+
+export function bandOf(letters: string): number {
+  return [...letters.toUpperCase()].reduce((band, letter) => band * 26 + letter.charCodeAt(0) - 64, 0) - 1;
+}
+
+/** The candidate that `word` is most likely a slip for, if any is near enough. */
+export function likelyWord(word: string, candidates: Iterable<string>): string | undefined {
+  let best: string | undefined;
+  let least = Math.floor((word.length + 2) / 3) + 1;
+  for (const candidate of candidates) {
+    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
+    if (edits < least && edits < word.length) [best, least] = [candidate, edits];
+  }
+  return best;
+}
+
+/** The end of a message about a wrong word; empty when nothing is near it. */
+export function suggestion(word: string, candidates: Iterable<string>): string {
+  const likely = likelyWord(word, candidates);
+  return likely === undefined || likely === word ? "" : `; did you mean "${likely}"?`;
+}
