@@ -75,6 +75,8 @@ export interface WantedSignal extends Heading {
   readonly code?: (text: string) => number;
   /** Its absence is no problem, and text in it garbles no line. */
   readonly optional?: boolean;
+  /** For an optional signal of unknown kind: the value of a cell that is not a number. NaN unless stated. */
+  readonly codeOther?: (text: string) => number;
 }
 
 /** The columns of a line that comes with no header, and those that are not signals. */

@@ -1,0 +1,110 @@
+/** One engine of a feed: turns its rows or readings into frames, and knows whether it runs and how fresh it is. */
+import type { RunningCondition } from "./routes.ts";
+import { Pace, type SampledSignal, Sampler } from "./sampler.ts";
+import type { EngineState, FeedListener } from "./source.ts";
+
+/** What the engines of one feed share. */
+export interface TrackContext {
+  readonly listener: FeedListener;
+  readonly periodMs: number | undefined;
+  /** Its signal is the last of `sampled`, and is not part of the frames. */
+  readonly running: RunningCondition | undefined;
+  readonly sampled: readonly SampledSignal[];
+  /** When the bytes being read arrived, by the monotonic clock. */
+  readonly nowMs: number;
+  /** Of all the engines' readings together. */
+  readonly pace: Pace;
+  frames: number;
+}
+
+export class EngineTrack {
+  state: EngineState = "running";
+  /** For each signal, when its last good reading arrived. */
+  heardAt = new Float64Array(0);
+  readonly pace = new Pace();
+  private readonly sampler: Sampler | undefined;
+  private frame = new Float32Array(0);
+  private failed: boolean | undefined;
+  private repaired: boolean | undefined;
+
+  constructor(
+    readonly name: string,
+    private readonly context: TrackContext,
+  ) {
+    if (context.periodMs !== undefined) {
+      this.sampler = new Sampler([], context.periodMs, (values, startMs) => this.emit(values, startMs));
+    }
+    this.rearrange([]);
+  }
+
+  /** Takes up the context's signals: signal i goes on from old position `from[i]`, if any. */
+  rearrange(from: readonly number[]): void {
+    const { sampled, running } = this.context;
+    const heardAt = this.heardAt;
+    this.heardAt = Float64Array.from(sampled, (_, slot) => heardAt[from[slot]] ?? Number.NEGATIVE_INFINITY);
+    this.frame = new Float32Array(sampled.length - (running ? 1 : 0));
+    this.sampler?.rearrange(sampled, from);
+  }
+
+  /** May emit frames, and so change the wanted signals: call it before looking up the slots of this time's values. */
+  advance(timeMs: number, failed?: boolean): void {
+    if (this.failed && failed === false) this.flush();
+    this.sampler?.advance(timeMs);
+  }
+
+  reading(slot: number, value: number): void {
+    this.hear();
+    if (!Number.isNaN(value)) this.heardAt[slot] = this.context.nowMs;
+    this.sampler?.add(slot, value);
+  }
+
+  row(values: Float64Array, failed?: boolean, repaired?: boolean): void {
+    const { heardAt, sampler } = this;
+    const { nowMs } = this.context;
+    this.hear();
+    for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) heardAt[slot] = nowMs;
+    const endsLife = repaired || (failed && this.failed === false);
+    this.failed = failed;
+    this.repaired = repaired;
+    if (!sampler) {
+      this.emit(values, undefined);
+      return;
+    }
+    sampler.addRow(values);
+    if (endsLife) sampler.flush();
+  }
+
+  flush(): void {
+    this.sampler?.flush();
+  }
+
+  fallSilent(): void {
+    if (this.state === "silent") return;
+    this.flush();
+    this.enter("silent");
+  }
+
+  private hear(): void {
+    const { nowMs, pace } = this.context;
+    if (nowMs === this.pace.lastAt) return;
+    this.pace.mark(nowMs);
+    pace.mark(nowMs);
+  }
+
+  private enter(state: EngineState): void {
+    if (state === this.state) return;
+    this.state = state;
+    this.context.listener.state?.(this.name, state);
+  }
+
+  private emit(values: Float32Array | Float64Array, startMs: number | undefined): void {
+    const { context, frame, failed, repaired } = this;
+    const stopped = context.running?.isStopped(Math.fround(values[frame.length])) ?? false;
+    this.enter(stopped ? "stopped" : "running");
+    // An engine that has failed has usually stopped too, and the end of its life must still be told.
+    if (stopped && !failed && !repaired) return;
+    for (let slot = 0; slot < frame.length; slot++) frame[slot] = values[slot];
+    context.frames++;
+    context.listener.frame?.(this.name, frame, failed, repaired, startMs);
+  }
+}

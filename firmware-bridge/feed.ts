@@ -1,0 +1,199 @@
+/** Joins a link to a protocol's decoder, keeps the link up, and notices silence. */
+import { type Decoder, Framer } from "./framer.ts";
+import { InputError } from "./input-error.ts";
+import { pause, type Receiver, type Session } from "./links/link.ts";
+import { type Protocol, protocolOf } from "./protocol.ts";
+import type { Pace } from "./sampler.ts";
+import type { Feed, FeedListener, FeedStatus, Offer, Source, Wanted } from "./source.ts";
+
+const MIN_SILENCE_MS = 10_000;
+const SILENT_PERIODS = 3;
+const MAX_TICK_MS = 500;
+const FIRST_RETRY_MS = 50;
+const MAX_RETRY_MS = 1000;
+const CAN_BATCH_MS = 10;
+
+async function loadDecoder(protocol: Protocol, framer: Framer): Promise<Decoder> {
+  if (protocol === "lines") return new (await import("./lines/decoder.ts")).LinesDecoder(framer);
+  throw new InputError(`${protocol} is not built yet`);
+}
+
+async function loadSession(protocol: Protocol, source: Source): Promise<Session> {
+  if (source.input !== undefined) return (await import("./links/stream.ts")).streamSession(source.input);
+  if (source.socketcan !== undefined) return (await import("./links/candump.ts")).candumpSession(source.socketcan);
+  const { serialSession } = await import("./links/serial.ts");
+  return serialSession(source.serial as string, source, protocol === "slcan" ? CAN_BATCH_MS : 0);
+}
+
+/**
+ * Checks a source against the wanted signals, and opens nothing: `run` does that. Only the code of this source's link
+ * and protocol is loaded.
+ */
+export async function openFeed(source: Source, wanted: Wanted, listener: FeedListener): Promise<Feed> {
+  const protocol = protocolOf(source);
+  const framer = new Framer(source, listener);
+  const [decoder, session] = await Promise.all([loadDecoder(protocol, framer), loadSession(protocol, source)]);
+  decoder.plan(wanted);
+  return new LinkedFeed(framer, decoder, session);
+}
+
+class LinkedFeed implements Feed, Receiver {
+  private readonly closing = new AbortController();
+  private attempt = new AbortController();
+  private up: boolean | undefined;
+  /** Set while the link is open but useless, so that reopening it does not make it look well. */
+  private silent = false;
+  private bytes = 0;
+  private openedAt = 0;
+  private bytesAt = Number.NEGATIVE_INFINITY;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly framer: Framer,
+    private readonly decoder: Decoder,
+    private readonly session: Session,
+  ) {}
+
+  async run(): Promise<void> {
+    this.openedAt = performance.now();
+    const ticking = new Promise<never>((_, reject) => this.schedule(reject));
+    try {
+      await Promise.race([ticking, this.framer.live ? this.keepOpen() : this.readOnce()]);
+    } finally {
+      this.close();
+    }
+  }
+
+  want(wanted: Wanted): void {
+    this.decoder.plan(wanted);
+  }
+
+  offered(): readonly Offer[] {
+    return this.framer.offers;
+  }
+
+  status(): FeedStatus {
+    const { engines, frames, dropped, signals, running } = this.framer;
+    const nowMs = performance.now();
+    const wantedCount = signals.length - (running ? 1 : 0);
+    return {
+      up: this.up === true,
+      bytes: this.bytes,
+      frames,
+      dropped: { ...dropped },
+      engines: [...engines.values()].map(({ name, state, heardAt }) => ({
+        name,
+        state,
+        ageMs: Array.from(heardAt.subarray(0, wantedCount), (at) => nowMs - at),
+      })),
+    };
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.closing.abort();
+    this.attempt.abort();
+  }
+
+  opened(send: (bytes: Uint8Array) => void, midStream: boolean): void {
+    this.openedAt = performance.now();
+    this.decoder.connect?.(send, midStream);
+    if (!this.silent) this.setLink(undefined);
+  }
+
+  data(chunk: Buffer): void {
+    this.bytes += chunk.length;
+    this.bytesAt = this.framer.nowMs = performance.now();
+    this.decoder.push(chunk);
+    if (this.silent && this.framer.pace.lastAt >= this.bytesAt) {
+      this.silent = false;
+      this.setLink(undefined);
+    }
+  }
+
+  lost(reason: string): void {
+    this.silent = false;
+    this.setLink(reason);
+  }
+
+  drain(): Promise<void> | undefined {
+    return this.framer.listener.drain?.();
+  }
+
+  private async readOnce(): Promise<void> {
+    await this.session(this, this.closing.signal);
+    if (this.closing.signal.aborted) return;
+    this.decoder.end();
+    for (const engine of this.framer.engines.values()) engine.flush();
+    if (this.bytes > 0 && this.framer.engines.size === 0) {
+      const explanation = this.explain();
+      if (explanation) throw new InputError(`nothing could be read: ${explanation}`, { file: this.framer.fileName });
+    }
+  }
+
+  private async keepOpen(): Promise<void> {
+    for (let waitMs = FIRST_RETRY_MS; !this.closing.signal.aborted; waitMs = Math.min(waitMs * 2, MAX_RETRY_MS)) {
+      const bytesBefore = this.bytes;
+      this.attempt = new AbortController();
+      await this.session(this, this.attempt.signal).finally(() => this.decoder.interrupt());
+      if (this.bytes > bytesBefore) waitMs = FIRST_RETRY_MS;
+      await pause(waitMs, this.closing.signal);
+    }
+  }
+
+  private setLink(downReason: string | undefined): void {
+    const up = downReason === undefined;
+    if (up === this.up) return;
+    this.up = up;
+    this.framer.listener.link?.(up, downReason);
+  }
+
+  /** Ticks just after each period ends, so that its frame does not wait for the next reading. */
+  private schedule(fail: (error: unknown) => void): void {
+    const { periodMs = MAX_TICK_MS, source } = this.framer;
+    const untilPeriodEnds = periodMs - (performance.now() % periodMs) + 1;
+    const tick = () => {
+      try {
+        this.tick();
+        if (!this.closing.signal.aborted) this.schedule(fail);
+      } catch (error) {
+        fail(error);
+      }
+    };
+    this.timer = setTimeout(tick, Math.min(untilPeriodEnds, MAX_TICK_MS, source.silenceMs ?? MAX_TICK_MS));
+  }
+
+  private tick(): void {
+    const { framer } = this;
+    // A file is never silent, and a slow consumer must not make it seem so.
+    if (!framer.live && framer.source.input !== "-") return;
+    framer.nowMs = performance.now();
+    for (const engine of framer.engines.values()) {
+      if (framer.timedByArrival) engine.advance(framer.nowMs);
+      if (framer.nowMs - engine.pace.lastAt > this.silenceMs(engine.pace)) engine.fallSilent();
+    }
+    const quietMs = framer.nowMs - Math.max(this.openedAt, framer.pace.lastAt || 0);
+    if (quietMs > this.silenceMs(framer.pace)) this.reviveSilentLink();
+  }
+
+  private silenceMs(pace: Pace): number {
+    const { periodMs = 0, source } = this.framer;
+    return source.silenceMs ?? Math.max(MIN_SILENCE_MS, pace.patience, SILENT_PERIODS * periodMs);
+  }
+
+  /** An adapter that has reset, or a port that was pulled without a word, is cured by opening it again. */
+  private reviveSilentLink(): void {
+    const explanation = this.bytesAt > this.openedAt && this.framer.engines.size === 0 ? this.explain() : undefined;
+    if (explanation) this.framer.say(`bytes arrive, but nothing can be read: ${explanation}`);
+    this.silent = true;
+    this.setLink(explanation ? "bytes arrive, but nothing can be read" : "no readings arrive");
+    this.openedAt = this.framer.nowMs;
+    this.attempt.abort();
+  }
+
+  private explain(): string | undefined {
+    const drops = Object.entries(this.framer.dropped).map(([reason, count]) => `${count} ${reason}`);
+    const parts = [this.decoder.explain?.(), drops.length > 0 ? `dropped: ${drops.join(", ")}` : undefined];
+    return parts.filter((part) => part !== undefined).join("; ") || undefined;
+  }
+}

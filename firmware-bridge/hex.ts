@@ -1,0 +1,20 @@
+/** Each byte's value as a hex digit, or -1. */
+export const HEX_DIGITS = Int8Array.from({ length: 256 }, (_, byte) =>
+  "0123456789abcdef".indexOf(String.fromCharCode(byte).toLowerCase()),
+);
+
+/** Up to eight hex digits as a number; -1 if there is anything else. */
+export function readHex(bytes: Uint8Array, start: number, end: number): number {
+  let value = 0;
+  let faults = 0;
+  for (let at = start; at < end; at++) {
+    const digit = HEX_DIGITS[bytes[at]];
+    faults |= digit;
+    value = (value << 4) | digit;
+  }
+  return faults < 0 ? -1 : value >>> 0;
+}
+
+export function formatHex(value: number, digits: number): string {
+  return value.toString(16).toUpperCase().padStart(digits, "0");
+}

@@ -1,0 +1,72 @@
+/** Finds the cells of a line without copying it. */
+import { cellText } from "../cells.ts";
+
+export const MAX_COLUMNS = 4096;
+const TAB = 0x09;
+const QUOTE = 0x22;
+export const SPACE = 0x20;
+export const COMMA = 0x2c;
+/** In the order of preference: a comma inside a line of semicolons is a decimal mark. SPACE is any run of blanks. */
+export const SEPARATORS = [TAB, 0x3b, 0x7c, COMMA, SPACE];
+
+export class Cutter {
+  count = 0;
+  /** Each cell's bytes, less blanks and quotes around it. */
+  readonly starts = new Int32Array(MAX_COLUMNS);
+  readonly ends = new Int32Array(MAX_COLUMNS);
+  bytes: Buffer = Buffer.alloc(0);
+  separator = COMMA;
+  /** Each column's last text, so that a unit's name is not made anew for each of its lines. */
+  private readonly lastTexts: string[] = [];
+
+  /** Returns the number of cells, or 0 if a quote is left open or there are too many. */
+  cut(bytes: Buffer, start: number, end: number, separator: number): number {
+    this.bytes = bytes;
+    this.separator = separator;
+    this.count = 0;
+    const { starts, ends } = this;
+    // The blank that is not the separator, if one is, pads a cell.
+    const padding = separator === TAB ? SPACE : TAB;
+    const alsoSeparator = separator === SPACE ? TAB : separator;
+    let count = 0;
+    for (let at = start; at <= end; at++) {
+      while (at < end && (bytes[at] === SPACE || bytes[at] === padding)) at++;
+      if (at === end && separator === SPACE) break;
+      if (count === MAX_COLUMNS) return 0;
+      const quoted = at < end && bytes[at] === QUOTE;
+      starts[count] = quoted ? at + 1 : at;
+      if (quoted) at = closingQuote(bytes, at + 1, end);
+      if (quoted && at === end) return 0;
+      let cellEnd = at;
+      while (at < end && bytes[at] !== separator && bytes[at] !== alsoSeparator) at++;
+      if (!quoted) cellEnd = at;
+      while (cellEnd > starts[count] && bytes[cellEnd - 1] <= SPACE) cellEnd--;
+      ends[count++] = cellEnd;
+    }
+    this.count = count;
+    return count;
+  }
+
+  text(column: number): string {
+    const { bytes } = this;
+    const [start, end] = [this.starts[column], this.ends[column]];
+    const last = this.lastTexts[column] ?? "";
+    let same = end - start === last.length;
+    for (let at = start; same && at < end; at++) same = bytes[at] === last.charCodeAt(at - start);
+    if (!same) this.lastTexts[column] = cellText(bytes.toString("utf8", start, end).replaceAll('""', '"'));
+    return same ? last : this.lastTexts[column];
+  }
+
+  texts(): string[] {
+    return Array.from({ length: this.count }, (_, column) => this.text(column));
+  }
+}
+
+function closingQuote(bytes: Buffer, start: number, end: number): number {
+  for (let at = start; at < end; at++) {
+    if (bytes[at] !== QUOTE) continue;
+    if (at + 1 === end || bytes[at + 1] !== QUOTE) return at;
+    at++;
+  }
+  return end;
+}

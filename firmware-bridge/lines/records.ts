@@ -1,0 +1,71 @@
+/** The cells of the line being read, whether it is separated text or a JSON object. */
+import { cellText, type DecimalMark, parseNumber, provenMark, scanDecimal } from "../cells.ts";
+import { COMMA, Cutter, MAX_COLUMNS } from "./cutter.ts";
+
+const POINT = 0x2e;
+
+export interface Cells {
+  /** NaN for no reading; undefined for text that is not a number. */
+  number(column: number): number | undefined;
+  text(column: number): string;
+}
+
+export class SeparatedCells extends Cutter implements Cells {
+  /** Settled by the first cell that proves it, so that "1,234" then means the same as in the rest of the data. */
+  private mark: DecimalMark | undefined;
+  private markByte = POINT;
+
+  number(column: number): number | undefined {
+    const value = scanDecimal(this.bytes, this.starts[column], this.ends[column], this.markByte);
+    const unproven = this.mark === undefined && !Number.isInteger(value);
+    return Number.isNaN(value) || unproven ? this.numberFromText(this.text(column)) : value;
+  }
+
+  private numberFromText(text: string): number | undefined {
+    this.mark ??= provenMark(text);
+    this.markByte = this.mark === "," ? COMMA : POINT;
+    const likelyMark = this.separator !== COMMA && text.includes(",") ? "," : ".";
+    const mark = this.mark ?? likelyMark;
+    return parseNumber(text, mark) ?? parseNumber(text, mark === "," ? "." : ",");
+  }
+}
+
+/** Objects may leave keys out, so the columns are all the keys seen so far. */
+export class JsonCells implements Cells {
+  readonly keys: string[] = [];
+  private readonly known = new Set<string>();
+  private object: Record<string, unknown> = {};
+
+  /** False if the text is not a JSON object. */
+  read(text: string): boolean {
+    try {
+      this.object = JSON.parse(text);
+    } catch {
+      return false;
+    }
+    for (const key in this.object) {
+      if (this.known.has(key) || this.keys.length === MAX_COLUMNS) continue;
+      this.known.add(key);
+      this.keys.push(key);
+    }
+    return true;
+  }
+
+  number(column: number): number | undefined {
+    const value = this.value(column);
+    return typeof value === "number" ? value : parseNumber(this.text(column));
+  }
+
+  text(column: number): string {
+    const value = this.value(column) ?? "";
+    return typeof value === "object" ? "[object]" : cellText(String(value));
+  }
+
+  has(column: number): boolean {
+    return Object.hasOwn(this.object, this.keys[column]);
+  }
+
+  private value(column: number): unknown {
+    return this.has(column) ? this.object[this.keys[column]] : undefined;
+  }
+}

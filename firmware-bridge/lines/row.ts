@@ -1,0 +1,78 @@
+/** Turns the cells of one line into one engine's row. */
+import { parseFlag } from "../cells.ts";
+import type { Framer } from "../framer.ts";
+import { type Route, routeValue } from "../routes.ts";
+import type { Layout } from "./layout.ts";
+import type { Cells } from "./records.ts";
+
+export class RowReader {
+  private values = new Float64Array(0);
+  private routes: readonly Route[] = [];
+  private columns = new Int32Array(0);
+  private readTime: (cells: Cells) => number = () => Number.NaN;
+  private layout: Layout | undefined;
+
+  constructor(private readonly framer: Framer) {}
+
+  /** Routes the wanted signals from these columns. Returns what is wrong, if one cannot be had. */
+  bind(layout: Layout): string | undefined {
+    const { framer } = this;
+    const problem = framer.route(layout.offers);
+    this.layout = layout;
+    this.routes = framer.routes;
+    this.columns = Int32Array.from(this.routes, (route) => layout.offerColumns[route.offer]);
+    this.values = new Float64Array(framer.signals.length).fill(Number.NaN);
+    this.readTime = (cells) => (cells.number(layout.time) ?? Number.NaN) * 1000;
+    return problem;
+  }
+
+  /** Returns why the line is not a row, if it is not. */
+  read(cells: Cells): string | undefined {
+    const { framer, routes } = this;
+    const layout = this.layout as Layout;
+    const name = layout.unit < 0 ? undefined : cells.text(layout.unit);
+    const failed = layout.failed < 0 ? undefined : parseFlag(cells.text(layout.failed));
+    const repaired = layout.repaired < 0 ? undefined : parseFlag(cells.text(layout.repaired));
+    const badFlag = (layout.failed >= 0 && failed === undefined) || (layout.repaired >= 0 && repaired === undefined);
+    if (name === "") return "no-unit";
+    if (badFlag || !this.readValues(cells)) return "garbled";
+    if (!this.readPosition(cells, layout)) return "bad-time";
+    const engine = framer.engine(name);
+    if (!engine) return undefined;
+    engine.advance(framer.timeMs(), failed);
+    if (routes !== this.routes && !this.readValues(cells)) return "garbled";
+    if (framer.listener.reading) this.tellReadings(engine.name);
+    engine.row(this.values, failed, repaired);
+    return undefined;
+  }
+
+  private readValues(cells: Cells): boolean {
+    const { routes, columns, values } = this;
+    for (let index = 0; index < routes.length; index++) {
+      const route = routes[index];
+      const { code, codeOther, optional } = route.signal;
+      const column = columns[index];
+      const number = code ? undefined : cells.number(column);
+      if (number !== undefined) values[route.slot] = routeValue(route, number);
+      else if (code || optional) values[route.slot] = (code ?? codeOther)?.(cells.text(column)) ?? Number.NaN;
+      else return false;
+    }
+    return true;
+  }
+
+  private readPosition(cells: Cells, layout: Layout): boolean {
+    const { framer } = this;
+    if (framer.periodMs === undefined || framer.timedByArrival) return true;
+    if (layout.time < 0) framer.untimed();
+    else framer.position.timeMs = this.readTime(cells);
+    return !Number.isNaN(framer.timeMs());
+  }
+
+  private tellReadings(engine: string): void {
+    const { listener, position } = this.framer;
+    for (const { slot } of this.routes) {
+      const value = this.values[slot];
+      listener.reading?.(engine, slot, value, Number.isNaN(value) ? "na" : "ok", position);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { spawn } from "node:child_process";
+import { InputError } from "../input-error.ts";
+import type { Session } from "./link.ts";
+
+const MAX_COMPLAINT_LENGTH = 200;
+
+/** SocketCAN, which Node cannot open itself. candump only ever receives. */
+export function candumpSession(canInterface: string): Session {
+  if (!/^\w[\w.-]{0,14}$/.test(canInterface))
+    throw new InputError(`"${canInterface}" cannot be a CAN interface's name`);
+  return async (receiver, signal) => {
+    // The filters ask for every data frame, and for error frames, which are counted.
+    const child = spawn("candump", ["-L", `${canInterface},0:0,#FFFFFFFF`], { stdio: ["ignore", "pipe", "pipe"] });
+    const stop = () => child.kill("SIGKILL");
+    let complaint = "";
+    child.stderr.on("data", (text) => {
+      complaint = String(text).trim().slice(0, MAX_COMPLAINT_LENGTH);
+    });
+    child.on("error", (error) => {
+      complaint = `${error.message} (candump is part of can-utils)`;
+    });
+    const closed = new Promise((resolve) => child.on("close", (code, killedBy) => resolve(code ?? killedBy)));
+    signal.addEventListener("abort", stop);
+    try {
+      // A child that is about to fail starts as well as any, so only its output shows that the interface is open.
+      let opened = false;
+      for await (const chunk of child.stdout) {
+        if (!opened) receiver.opened(() => {}, false);
+        opened = true;
+        receiver.data(chunk);
+      }
+      const ending = await closed;
+      if (!signal.aborted) receiver.lost(`candump ${canInterface}: ${complaint || `ended (${ending})`}`);
+    } finally {
+      signal.removeEventListener("abort", stop);
+      stop();
+    }
+  };
+}

@@ -1,0 +1,18 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** What a link tells the feed. An error thrown by `data` ends the link, and is thrown by its `run`. */
+export interface Receiver {
+  opened(send: (bytes: Uint8Array) => void, midStream: boolean): void;
+  /** The chunk is valid during the call only. */
+  data(chunk: Buffer): void;
+  lost(reason: string): void;
+  drain(): Promise<void> | undefined;
+}
+
+/** One use of a source, from opening it until it ends, is lost or `signal` aborts. */
+export type Session = (receiver: Receiver, signal: AbortSignal) => Promise<void>;
+
+/** False if it was cut short. */
+export function pause(durationMs: number, signal: AbortSignal): Promise<boolean> {
+  return sleep(durationMs, true, { signal }).catch(() => false);
+}

@@ -1,0 +1,91 @@
+/**
+ * An open serial port. serialport opens and configures it, but its stream is not used: that takes the empty read of a
+ * pulled device for "try again", and so spins and leaks without ever reporting the loss.
+ */
+import { readSync, writeSync } from "node:fs";
+import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { SerialPort } from "serialport";
+import type { Source } from "../source.ts";
+
+export type PortSettings = Pick<Source, "baud" | "parity" | "stopBits">;
+type Binding = typeof SerialPort.binding;
+type Handle = Awaited<ReturnType<Binding["open"]>>;
+
+export const DEFAULT_BAUD = 115_200;
+const READ_BYTES = 16 * 1024;
+const FULL_BUFFER_WAIT_MS = 2;
+const NOTHING = Buffer.alloc(0);
+
+/** Loaded on first use, and by `require`, which takes several megabytes less than `import`. */
+export function serialBinding(): Binding {
+  const serialport: typeof import("serialport") = createRequire(import.meta.url)("serialport");
+  return serialport.SerialPort.binding;
+}
+
+/** The bytes that a non-blocking call moved; undefined if it would have had to wait. */
+function unlessBusy(move: () => number): number | undefined {
+  try {
+    return move();
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "EAGAIN" || code === "EINTR") return undefined;
+    throw error;
+  }
+}
+
+export class Port {
+  private readonly buffer = Buffer.allocUnsafeSlow(READ_BYTES);
+
+  private constructor(private readonly handle: Handle) {}
+
+  static async open(path: string, { baud = DEFAULT_BAUD, parity = "none", stopBits = 1 }: PortSettings): Promise<Port> {
+    // Without hupcl, reopening leaves DTR alone, and so does not reset an Arduino.
+    return new Port(await serialBinding().open({ path, baudRate: baud, parity, stopBits, hupcl: false }));
+  }
+
+  /** The bytes that are already here, if any, valid until the next read. Throws once the port is lost or closed. */
+  readNow(): Buffer {
+    if (!("poller" in this.handle)) return NOTHING;
+    const count = unlessBusy(() => readSync(this.descriptor(), this.buffer, 0, READ_BYTES, null));
+    if (count === 0) throw new Error("the device hung up");
+    return count === undefined ? NOTHING : this.buffer.subarray(0, count);
+  }
+
+  /** As `readNow`, once there is something to read. */
+  async read(): Promise<Buffer> {
+    const { handle, buffer } = this;
+    // Windows has no poller, and its reads report a lost device.
+    if (!("poller" in handle)) return buffer.subarray(0, (await handle.read(buffer, 0, READ_BYTES)).bytesRead);
+    this.descriptor();
+    const failure = await new Promise((resolve) => handle.poller.once("readable", resolve));
+    const chunk = this.readNow();
+    if (failure && chunk.length === 0) throw new Error("the device hung up");
+    return chunk;
+  }
+
+  async write(bytes: Uint8Array): Promise<void> {
+    if (!("poller" in this.handle)) return this.handle.write(Buffer.from(bytes));
+    // The poller cannot wait for reading and writing at once.
+    for (let sent = 0; sent < bytes.length; ) {
+      const count = unlessBusy(() => writeSync(this.descriptor(), bytes, sent));
+      if (count) sent += count;
+      else await sleep(FULL_BUFFER_WAIT_MS);
+    }
+  }
+
+  /** Waits until what was written has left. */
+  drain(): Promise<void> {
+    return this.handle.drain();
+  }
+
+  /** Never fails: a port that is gone is as closed as it can be. */
+  async close(): Promise<void> {
+    if (this.handle.isOpen) await this.handle.close().catch(() => {});
+  }
+
+  private descriptor(): number {
+    if (this.handle.fd === null) throw new Error("the port is closed");
+    return this.handle.fd;
+  }
+}

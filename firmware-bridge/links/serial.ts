@@ -1,0 +1,47 @@
+import { realpathSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Receiver, Session } from "./link.ts";
+import { DEFAULT_BAUD, Port, type PortSettings } from "./port.ts";
+
+/** A USB converter holds bytes back for up to 16 ms. */
+const USB_LATENCY_MS = 20;
+const BITS_PER_BYTE = 11;
+
+/** Whether a sender was already in full flow, in which case the first line may lack its start. */
+async function firstBytes(port: Port, path: string, baud = DEFAULT_BAUD): Promise<Buffer> {
+  const isConverter = process.platform !== "linux" || realpathSync(path).includes("ttyUSB");
+  await sleep((isConverter ? USB_LATENCY_MS : 2) + (4 * BITS_PER_BYTE * 1000) / baud);
+  return port.readNow();
+}
+
+async function listen(port: Port, first: Buffer, receiver: Receiver, batchMs: number): Promise<Error> {
+  // A failed write needs no handling of its own: the next read fails too.
+  receiver.opened((bytes) => void port.write(bytes).catch(() => {}), first.length > 0);
+  let chunk: Buffer | Error = first;
+  while (!(chunk instanceof Error)) {
+    if (chunk.length > 0) receiver.data(chunk);
+    // A short read means that we are keeping up, and can let bytes pile up for the next.
+    if (batchMs > 0 && chunk.length < 4000) await sleep(batchMs);
+    chunk = await port.read().catch((error: Error) => error);
+  }
+  return chunk;
+}
+
+/** `batchMs` trades that much delay for fewer wake-ups on a busy bus. */
+export function serialSession(path: string, settings: PortSettings, batchMs: number): Session {
+  return async (receiver, signal) => {
+    const port = await Port.open(path, settings).catch((error: Error) => error);
+    if (port instanceof Error) return receiver.lost(port.message.replace(/^Error:? /, ""));
+    const close = () => void port.close();
+    signal.addEventListener("abort", close);
+    try {
+      const first = await firstBytes(port, path, settings.baud).catch((error: Error) => error);
+      if (signal.aborted) return;
+      const failure = first instanceof Error ? first : await listen(port, first, receiver, batchMs);
+      if (!signal.aborted) receiver.lost(`${path}: ${failure.message}`);
+    } finally {
+      signal.removeEventListener("abort", close);
+      await port.close();
+    }
+  };
+}
