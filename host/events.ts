@@ -28,8 +28,8 @@ export type SightEvent = OfEngine &
     | { readonly event: "in-range"; readonly signal: string }
   );
 
-/** `reset` ends a life that turned out to be downtime. */
-export type Ending = "failure" | "repaired" | "reset";
+/** `retired` ends the life, and the gateway forgets the engine. */
+export type Ending = "failure" | "repaired" | "retired";
 
 export type EndingEvent = OfEngine & { readonly event: Ending };
 

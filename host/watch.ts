@@ -59,7 +59,7 @@ export class Watch {
     switch (event.event) {
       case "failure":
       case "repaired":
-      case "reset":
+      case "retired":
         this.engine.reset();
         this.alarms.endLife();
         break;
