@@ -1,12 +1,263 @@
-/** The monitor file's layout and limits. Constants only, so that TypeScript and AssemblyScript both accept it. */
+/**
+ * The monitor file's layout and limits. Constants only, so that TypeScript and AssemblyScript both accept it.
+ *
+ * A file is a header, then records that run in order at every frame, then a description that the module does not
+ * read. Numbers are little-endian. Offsets are in bytes, and a field is a u32 unless it says otherwise.
+ */
 
+export const MAGIC = 0x4e525746; // "FWRN"
+export const FORMAT_VERSION = 1;
+
+export const MAX_FILE_BYTES = 256 << 20;
 export const MAX_SIGNALS = 4096;
 export const MAX_RULES = 8192;
-/** The greatest bound of a past operator, in frames. */
+export const MAX_RAIL_BYTES = 1 << 16;
+export const MAX_ROW_BYTES = 1 << 20;
+export const MAX_STATE_BYTES = 256 << 20;
+/** The greatest bound of a past operator, in frames. Three counter bytes hold it. */
 export const MAX_PAST_FRAMES = 16_000_000;
 export const MAX_WINDOW_FRAMES = 4096;
-/** The greatest span of `increase`, which keeps every value in it. */
+/** The greatest span of `increase` and `average`, which keep every value in it. */
 export const MAX_INCREASE_FRAMES = 100_000;
 export const MAX_DFA_INPUTS = 12;
 export const MAX_DFA_CLASSES = 256;
 export const MAX_DFA_STATES = 4096;
+/** A reading beyond this is missing, so that no difference of two can overflow. */
+export const MAX_READING = 1e30;
+
+/** A vector holds 16 truths, counters or small automaton states, or 4 values. */
+export const VECTOR_BYTES = 16;
+export const VALUE_LANES = 4;
+
+export enum Header {
+  Magic = 0,
+  Version = 4,
+  FileBytes = 8,
+  /** CRC-32 of all that follows it. */
+  Checksum = 12,
+  /** Where the records end and the description begins. */
+  TableBytes = 16,
+  SignalCount = 20,
+  RuleCount = 24,
+  RailBytes = 28,
+  RowBytes = 32,
+  /** The size of the records' state in one engine. */
+  StateBytes = 36,
+  /** Where in a rail the named rules' verdicts lie, in whole 32-bit words. */
+  VerdictsAt = 40,
+  Size = 48,
+}
+
+/** An engine is these fields, then the row of its last frame, then the records' state. All zeros is a new life. */
+export enum EngineField {
+  /** f64: frames seen. */
+  Age = 0,
+  /** Nonzero while some record's state still depends on a reading that was missing. */
+  Unsettled = 8,
+  /** Nonzero when a signal was stale at the last frame. */
+  Degraded = 12,
+  /** From the first rail to the second at the last frame; 0 when every truth was known. */
+  RailGap = 16,
+  Row = 32,
+}
+
+/**
+ * A row holds all that is computed for one frame: two rails of truth bits, then f32 values, the signals first.
+ * The first rail says "surely true" and the second "possibly true". A literal is a bit's number, doubled, plus one
+ * when negated. Byte 0 is never written, so literals 0 and 1 are false and true.
+ */
+export enum RowField {
+  /** u8 `Status`. */
+  Status = 1,
+  FirstTruth = 2,
+}
+
+export enum Status {
+  Ok = 0,
+  Alarm = 1,
+  Unknown = 2,
+}
+
+export enum Refusal {
+  None = 0,
+  Foreign = 1,
+  OtherVersion = 2,
+  WrongLength = 3,
+  WrongChecksum = 4,
+  BadHeader = 5,
+  BadRecord = 6,
+}
+
+export enum Op {
+  // Four values at once; see `LaneField`.
+  Mean = 0,
+  Average = 1,
+  Increase = 2,
+  Despike = 3,
+  Within = 4,
+  Normalise = 5,
+  Mix = 6,
+  Product = 7,
+  Ratio = 8,
+  Min = 9,
+  Max = 10,
+  Otherwise = 11,
+  // Values.
+  Readings = 12,
+  Pick = 13,
+  Age = 14,
+  Sum = 15,
+  Index = 16,
+  Curve = 17,
+  Regime = 18,
+  Trees = 19,
+  // Sixteen truths.
+  Above = 20,
+  Equal = 21,
+  Gates = 22,
+  WideGates = 23,
+  // One truth, in a byte of its own.
+  History = 24,
+  SmallWindow = 25,
+  LargeWindow = 26,
+  Require = 27,
+}
+
+/** Every record starts so, and is a whole number of vectors long. */
+export enum Field {
+  Op = 0,
+  Bytes = 4,
+  /** Where in a row its result goes. */
+  Out = 8,
+  /** Where its state lies, from the start of the records' state. */
+  State = 12,
+  Body = 16,
+}
+
+/** X and Y are where four adjacent inputs lie in a row. A, B and C are f32x4 parameters. */
+export enum LaneField {
+  X = 16,
+  Y = 20,
+  /** Frames of an `Increase` or `Average`, or regimes of a `Normalise`, whose mean and 1 / deviation vectors start at A. */
+  Count = 24,
+  A = 32,
+  B = 48,
+  C = 64,
+}
+
+/** `Sum`, `Index`, `Curve`, `Regime` and `Trees`: a few numbers, then `Count` items. */
+export enum ListField {
+  Count = 16,
+  /** f32 for a sum, an index and trees. */
+  Constant = 20,
+  /** A curve's input, the number of a regime's inputs, or the number of trees. */
+  Extra = 24,
+  Items = 32,
+}
+
+/** A term of a sum: where its value lies, and its f32 weight. */
+export const TERM_BYTES = 8;
+/** A point of a curve: f32 x, y and the slope onward. */
+export const POINT_BYTES = 12;
+/** One coordinate of a regime's centre: where the input lies, f32 centre and 1 / scale. */
+export const COORDINATE_BYTES = 12;
+
+/** The roots come first. A branch is the offset of a later node from the record's start. */
+export enum NodeField {
+  /** An i32 literal, or a `Leaf`. */
+  Test = 0,
+  /** The branches for false, unknown and true. A leaf keeps its f32, or where its value lies, in the first. */
+  Branches = 4,
+  Size = 16,
+}
+
+export enum Leaf {
+  Number = -1,
+  Value = -2,
+}
+
+/** Four values, each against four f32 thresholds. */
+export enum AtomField {
+  Values = 16,
+  Thresholds = 32,
+  Size = 96,
+}
+
+/** Sixteen literals. A lane is true when its byte of the rail, masked, equals what is expected. */
+export enum OperandField {
+  /** Each lane's byte: u8 within the window, or u16 within the rail where there is no window. */
+  Picks = 0,
+  Masks = 32,
+  Expected = 48,
+  /** i32: where 16 bytes of the rail hold all the picks, or -1. */
+  Window = 64,
+  Size = 80,
+}
+
+/** Sixteen counters, each `keep since[0,k] (first && second)`. */
+export enum GateField {
+  Keep = 16,
+  First = 96,
+  Second = 176,
+  /** 255 in lanes whose result is negated. */
+  Negated = 256,
+  /** 1 in lanes that count down, 0 in unbounded ones. */
+  Decay = 272,
+  /** 255 in lanes that start a life reloaded. */
+  Primed = 288,
+  /** k + 1: one vector, or three for the low, middle and high bytes of wide gates. */
+  Reload = 304,
+}
+export const WIDE_PLANES = 3;
+
+export enum HistoryField {
+  Literal = 16,
+  /** The frames remembered; 0 counts over the whole life. */
+  Frames = 20,
+  /** The result is whether this many were true; with 0 it is the input, delayed by `Frames`. */
+  Least = 24,
+  Size = 32,
+}
+
+/**
+ * After `Tables`: the class of each letter (u8), whether each state accepts (u8), then the successors by class and
+ * state: a vector of u8 a class in a `SmallWindow`, u16 in the others.
+ */
+export enum DfaField {
+  Inputs = 16,
+  InputCount = 96,
+  ClassCount = 100,
+  StateCount = 104,
+  Frames = 108,
+  Tables = 112,
+}
+
+/** The state of a channel that remembers `Count` values: three vectors of its own, a cursor, then the ring. */
+export enum RingState {
+  Cursor = 48,
+  Values = 64,
+}
+
+export enum HistoryState {
+  Surely = 0,
+  Possibly = 4,
+  Cursor = 8,
+  /** Two bits a frame. */
+  Ring = 12,
+}
+
+export enum WindowState {
+  FramesSeen = 0,
+  /** Frames until the last unknown letter leaves the window. */
+  DoubtLeft = 4,
+  /** Copy i has read the last i + 1 letters. */
+  Copies = 16,
+}
+
+export enum RequireState {
+  Current = 0,
+  /** Nonzero while unknown letters leave more than one state possible. */
+  Spread = 4,
+  /** A byte a state, set where it is possible. */
+  Possible = 8,
+}

@@ -60,6 +60,8 @@ export interface Condition {
   /** Positions in `signals` and `channels` of the values that it rests on. */
   readonly signals: readonly number[];
   readonly channels: readonly number[];
+  /** A condition that this one makes not worth citing, as `x > 5` does `x > 3`. */
+  readonly implies?: number;
 }
 
 /** Which conditions raise a rule: a position in `conditions`, or all or any of several. */

@@ -16,6 +16,7 @@ export interface Signature {
 export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signature>([
   ["age", { parameters: [], meaning: "the number of frames seen in this life" }],
   ["smooth", { parameters: ["value", "frames"], meaning: "$1 smoothed over about $2 frames" }],
+  ["average", { parameters: ["value", "frames"], meaning: "the mean of $1 over the last $2 frames" }],
   ["trend", { parameters: ["value", "frames"], meaning: "the rise of $1 per frame over about $2 frames" }],
   ["increase", { parameters: ["value", "frames"], meaning: "the rise of $1 in the last $2 frames" }],
   ["baseline", { parameters: ["value", "frames"], meaning: "the mean of $1 over its first $2 frames" }],

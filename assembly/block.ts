@@ -1,0 +1,51 @@
+/**
+ * The block of frames being stepped. Each record runs over all of a block's rows before the next one starts, which
+ * keeps its parameters and state in registers. A single step is a block of one row.
+ */
+import { Header } from "./layout";
+
+/** Where the host puts the file. Static data lies below it. */
+export const FILE: u32 = 8192;
+
+/** From a row's first rail to its second. While it is 0, nothing is unknown and one rail serves as both. */
+export let railGap: u32 = 0;
+/** Whether any record's state, after this block, depends on a missing reading. */
+export let unsettled = false;
+
+export function header(field: Header): u32 {
+  return load<u32>(FILE + field);
+}
+
+export function rowBytes(): u32 {
+  return header(Header.RowBytes);
+}
+
+export function beginBlock(inDoubt: bool): void {
+  railGap = inDoubt ? header(Header.RailBytes) : 0;
+  unsettled = false;
+}
+
+/** Opens the second rail in mid-block. All that was computed so far is known, so it starts as a copy. */
+export function beginDoubt(rows: u32, end: u32): void {
+  if (railGap) return;
+  railGap = header(Header.RailBytes);
+  for (let row = rows; row < end; row += rowBytes()) memory.copy(row + railGap, row, railGap);
+}
+
+export function markUnsettled(): void {
+  unsettled = true;
+}
+
+/** A literal's truth: 0 false, 1 unknown, 2 true. */
+export function truthOf(row: u32, gap: u32, literal: u32): u32 {
+  const at = row + (literal >> 4);
+  const bit = (literal >> 1) & 7;
+  const truth = ((u32(load<u8>(at)) >> bit) & 1) + ((u32(load<u8>(at + gap)) >> bit) & 1);
+  return literal & 1 ? 2 - truth : truth;
+}
+
+/** Writes a result that has a byte to itself. */
+export function storeTruth(at: u32, gap: u32, surely: bool, possibly: bool): void {
+  store<u8>(at + gap, possibly);
+  store<u8>(at, surely);
+}

@@ -1,0 +1,213 @@
+/** Channels that are computed four at a time. Where an input is missing the result is too, and the state waits. */
+import { rowBytes } from "./block";
+import { Field, LaneField, Op, RingState, VECTOR_BYTES } from "./layout";
+
+/** Zeroed state must mean "no value yet", so values that may be absent are stored with their bits inverted. */
+function loadOptional(at: u32): v128 {
+  return v128.not(v128.load(at));
+}
+
+function storeOptional(at: u32, values: v128): void {
+  v128.store(at, v128.not(values));
+}
+
+function isPresent(values: v128): v128 {
+  return f32x4.eq(values, values);
+}
+
+/** An infinity would stay in a running mean for the rest of the life. */
+function isBounded(values: v128): v128 {
+  return isPresent(f32x4.sub(values, values));
+}
+
+function orElse(values: v128, fallback: v128): v128 {
+  return v128.bitselect(values, fallback, isPresent(values));
+}
+
+/** All bits set is a NaN. */
+function onlyWhere(values: v128, mask: v128): v128 {
+  return v128.or(values, v128.not(mask));
+}
+
+export function hasRing(op: Op): bool {
+  return op === Op.Increase || op === Op.Average;
+}
+
+export function channelStateBytes(op: Op, count: u32): u32 {
+  if (hasRing(op)) return RingState.Values + count * VECTOR_BYTES;
+  return op === Op.Mean || op === Op.Despike ? 2 * VECTOR_BYTES : 0;
+}
+
+/**
+ * A weighted mean, updated in place. Older values fade by A a frame, and the weight stops short of B:
+ * `smooth` fades and never stops, `baseline` stops and never fades.
+ */
+export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
+  const input = load<u32>(record, LaneField.X);
+  const out = load<u32>(record, Field.Out);
+  const fade = v128.load(record, LaneField.A);
+  const enough = v128.load(record, LaneField.B);
+  const one = f32x4.splat(1);
+  const stride = rowBytes();
+  let mean = v128.load(state);
+  let weight = v128.load(state, VECTOR_BYTES);
+  for (let row = rows; row < end; row += stride) {
+    const value = v128.load(row + input);
+    const present = isBounded(value);
+    const counted = v128.and(present, f32x4.lt(weight, enough));
+    const nextWeight = f32x4.add(f32x4.mul(weight, fade), one);
+    const change = f32x4.mul(f32x4.sub(value, mean), f32x4.div(one, nextWeight));
+    mean = f32x4.add(mean, v128.and(change, counted));
+    weight = v128.bitselect(nextWeight, weight, counted);
+    v128.store(row + out, onlyWhere(mean, present));
+  }
+  v128.store(state, mean);
+  v128.store(state, weight, VECTOR_BYTES);
+}
+
+/**
+ * The mean of the values present in the ring. Their total is kept in two parts, this lap's and what is left of the
+ * lap before, so that rounding errors are thrown away at every lap and cannot build up over years.
+ */
+export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void {
+  const input = load<u32>(record, LaneField.X);
+  const out = load<u32>(record, Field.Out);
+  const frames = load<u32>(record, LaneField.Count);
+  const stride = rowBytes();
+  let thisLap = v128.load(state);
+  let lapBefore = v128.load(state, VECTOR_BYTES);
+  let count = v128.load(state, 2 * VECTOR_BYTES);
+  let cursor = load<u32>(state, RingState.Cursor);
+  for (let row = rows; row < end; row += stride) {
+    const value = v128.load(row + input);
+    const present = isBounded(value);
+    const cell = state + RingState.Values + min(cursor++, frames - 1) * VECTOR_BYTES;
+    const leaving = loadOptional(cell);
+    storeOptional(cell, onlyWhere(value, present));
+    thisLap = f32x4.add(thisLap, v128.and(value, present));
+    lapBefore = f32x4.sub(lapBefore, v128.and(leaving, isPresent(leaving)));
+    count = i32x4.add(i32x4.sub(count, present), isPresent(leaving));
+    if (cursor >= frames) {
+      cursor = 0;
+      lapBefore = thisLap;
+      thisLap = f32x4.splat(0);
+    }
+    const mean = f32x4.div(f32x4.add(thisLap, lapBefore), f32x4.convert_i32x4_s(count));
+    v128.store(row + out, onlyWhere(mean, present));
+  }
+  v128.store(state, thisLap);
+  v128.store(state, lapBefore, VECTOR_BYTES);
+  v128.store(state, count, 2 * VECTOR_BYTES);
+  store<u32>(state, cursor, RingState.Cursor);
+}
+
+export function stepIncrease(record: u32, state: u32, rows: u32, end: u32): void {
+  const input = load<u32>(record, LaneField.X);
+  const out = load<u32>(record, Field.Out);
+  const frames = load<u32>(record, LaneField.Count);
+  const stride = rowBytes();
+  let first = loadOptional(state);
+  let last = loadOptional(state + VECTOR_BYTES);
+  let cursor = load<u32>(state, RingState.Cursor);
+  for (let row = rows; row < end; row += stride) {
+    const value = v128.load(row + input);
+    first = orElse(first, value);
+    last = orElse(value, last);
+    if (cursor >= frames) cursor = 0;
+    const cell = state + RingState.Values + cursor++ * VECTOR_BYTES;
+    v128.store(row + out, f32x4.sub(value, orElse(loadOptional(cell), first)));
+    storeOptional(cell, last);
+  }
+  storeOptional(state, first);
+  storeOptional(state + VECTOR_BYTES, last);
+  store<u32>(state, cursor, RingState.Cursor);
+}
+
+/** A value that jumps by more than A, or lies outside B to C, is believed only when it follows another such. */
+export function stepDespike(record: u32, state: u32, rows: u32, end: u32): void {
+  const input = load<u32>(record, LaneField.X);
+  const out = load<u32>(record, Field.Out);
+  const step = v128.load(record, LaneField.A);
+  const low = v128.load(record, LaneField.B);
+  const high = v128.load(record, LaneField.C);
+  const stride = rowBytes();
+  let accepted = loadOptional(state);
+  let doubtedBefore = v128.load(state, VECTOR_BYTES);
+  for (let row = rows; row < end; row += stride) {
+    const value = v128.load(row + input);
+    const present = isPresent(value);
+    const outside = v128.or(f32x4.lt(value, low), f32x4.gt(value, high));
+    const doubted = v128.or(outside, f32x4.gt(f32x4.abs(f32x4.sub(value, accepted)), step));
+    accepted = v128.bitselect(value, accepted, v128.andnot(present, v128.andnot(doubted, doubtedBefore)));
+    doubtedBefore = v128.or(doubted, v128.andnot(doubtedBefore, present));
+    v128.store(row + out, onlyWhere(accepted, present));
+  }
+  storeOptional(state, accepted);
+  v128.store(state, doubtedBefore, VECTOR_BYTES);
+}
+
+/** Y is one value for all four lanes: the regime's position. */
+export function stepNormalise(record: u32, rows: u32, end: u32): void {
+  const input = load<u32>(record, LaneField.X);
+  const regimeAt = load<u32>(record, LaneField.Y);
+  const out = load<u32>(record, Field.Out);
+  const regimeCount = load<u32>(record, LaneField.Count);
+  const stride = rowBytes();
+  for (let row = rows; row < end; row += stride) {
+    const regime = load<f32>(row + regimeAt);
+    const position = i32(regime);
+    let result = f32x4.splat(NaN);
+    if (f32(position) === regime && u32(position) < regimeCount) {
+      const usual = record + position * 2 * VECTOR_BYTES;
+      const deviation = f32x4.sub(v128.load(row + input), v128.load(usual, LaneField.A));
+      result = f32x4.mul(deviation, v128.load(usual, LaneField.B));
+    }
+    v128.store(row + out, result);
+  }
+}
+
+function combine(op: Op, record: u32, x: v128, y: v128): v128 {
+  const a = v128.load(record, LaneField.A);
+  const b = v128.load(record, LaneField.B);
+  switch (op) {
+    case Op.Mix:
+      return f32x4.add(f32x4.add(f32x4.mul(a, x), f32x4.mul(b, y)), v128.load(record, LaneField.C));
+    case Op.Within:
+      return onlyWhere(x, v128.and(f32x4.ge(x, a), f32x4.le(x, b)));
+    case Op.Product:
+      return f32x4.mul(x, y);
+    case Op.Ratio:
+      return onlyWhere(f32x4.div(x, y), f32x4.ne(y, f32x4.splat(0)));
+    case Op.Min:
+      return f32x4.min(x, y);
+    case Op.Max:
+      return f32x4.max(x, y);
+    default:
+      return orElse(x, y);
+  }
+}
+
+/** The channels that keep no state. */
+export function stepCombine(op: Op, record: u32, rows: u32, end: u32): void {
+  const x = load<u32>(record, LaneField.X);
+  const y = load<u32>(record, LaneField.Y);
+  const out = load<u32>(record, Field.Out);
+  const stride = rowBytes();
+  for (let row = rows; row < end; row += stride) {
+    v128.store(row + out, inline.always(combine(op, record, v128.load(row + x), v128.load(row + y))));
+  }
+}
+
+/** Sets four scattered values side by side, for a record that takes them as a vector. */
+export function stepPick(record: u32, rows: u32, end: u32): void {
+  const out = load<u32>(record, Field.Out);
+  const first = load<u32>(record, Field.Body);
+  const second = load<u32>(record, Field.Body + 4);
+  const third = load<u32>(record, Field.Body + 8);
+  const fourth = load<u32>(record, Field.Body + 12);
+  const stride = rowBytes();
+  for (let row = rows; row < end; row += stride) {
+    const pair = v128.load32_lane(row + second, v128.load32_zero(row + first), 1);
+    v128.store(row + out, v128.load32_lane(row + fourth, v128.load32_lane(row + third, pair, 2), 3));
+  }
+}

@@ -1,0 +1,115 @@
+/** The monitor: validates one table, then steps any number of engines through it without allocating. */
+import { stepAtoms } from "./atoms";
+import { stepRequire, stepWindow } from "./automata";
+import { beginBlock, FILE, header, railGap, rowBytes, unsettled } from "./block";
+import { stepAverage, stepCombine, stepDespike, stepIncrease, stepMean, stepNormalise, stepPick } from "./channels";
+import { stepGates } from "./gates";
+import { stepHistory } from "./history";
+import { EngineField, Field, Header, Op, RowField, Status } from "./layout";
+import { stepReadings } from "./readings";
+import { stepAge, stepCurve, stepRegime, stepSum, stepTrees } from "./scores";
+
+export { validate } from "./validate";
+export { FILE };
+
+/** Writes each row's status, and returns the last. */
+function judge(rows: u32, end: u32): Status {
+  const verdictsAt = header(Header.VerdictsAt);
+  const verdictsEnd = verdictsAt + (header(Header.RuleCount) + 7) / 8;
+  const gap = railGap;
+  const stride = rowBytes();
+  let status = Status.Ok;
+  for (let row = rows; row < end; row += stride) {
+    let surely: u32 = 0;
+    let possibly: u32 = 0;
+    // Verdicts were stored 16 at a time, and a load of the same width need not wait for them.
+    for (let at = row + verdictsAt; at < row + verdictsEnd; at += 2) {
+      surely |= load<u16>(at);
+      possibly |= load<u16>(at + gap);
+    }
+    status = select(Status.Alarm, select(Status.Unknown, Status.Ok, possibly), surely);
+    store<u8>(row, status, RowField.Status);
+  }
+  return status;
+}
+
+/**
+ * Takes `engine` through `count` frames, at least one, and writes a row for each. Only after `validate` has passed.
+ * Linear in the table and in `count`. Returns the last frame's status.
+ */
+export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
+  const end = rows + count * rowBytes();
+  const states = engine + EngineField.Row + rowBytes();
+  const age = load<f64>(engine, EngineField.Age);
+  const recordsEnd = FILE + header(Header.TableBytes);
+  beginBlock(load<u32>(engine, EngineField.Unsettled) !== 0);
+  for (let record = FILE + Header.Size; record < recordsEnd; record += load<u32>(record, Field.Bytes)) {
+    const op: Op = load<u32>(record, Field.Op);
+    const state = states + load<u32>(record, Field.State);
+    switch (op) {
+      case Op.Mean:
+        stepMean(record, state, rows, end);
+        break;
+      case Op.Average:
+        stepAverage(record, state, rows, end);
+        break;
+      case Op.Increase:
+        stepIncrease(record, state, rows, end);
+        break;
+      case Op.Despike:
+        stepDespike(record, state, rows, end);
+        break;
+      case Op.Normalise:
+        stepNormalise(record, rows, end);
+        break;
+      case Op.Readings:
+        store<u32>(engine, u32(stepReadings(record, state, frames, rows, end)), EngineField.Degraded);
+        break;
+      case Op.Pick:
+        stepPick(record, rows, end);
+        break;
+      case Op.Age:
+        stepAge(record, age, rows, end);
+        break;
+      case Op.Sum:
+      case Op.Index:
+        stepSum(record, rows, end, op === Op.Index);
+        break;
+      case Op.Curve:
+        stepCurve(record, rows, end);
+        break;
+      case Op.Regime:
+        stepRegime(record, rows, end);
+        break;
+      case Op.Trees:
+        stepTrees(record, rows, end);
+        break;
+      case Op.Above:
+        inline.always(stepAtoms(record, rows, end, false));
+        break;
+      case Op.Equal:
+        inline.always(stepAtoms(record, rows, end, true));
+        break;
+      case Op.Gates:
+      case Op.WideGates:
+        stepGates(record, state, rows, end, op === Op.WideGates);
+        break;
+      case Op.History:
+        stepHistory(record, state, rows, end);
+        break;
+      case Op.SmallWindow:
+      case Op.LargeWindow:
+        stepWindow(record, state, rows, end, op === Op.SmallWindow);
+        break;
+      case Op.Require:
+        stepRequire(record, state, rows, end);
+        break;
+      default:
+        stepCombine(op, record, rows, end);
+    }
+  }
+  store<f64>(engine, age + f64(count), EngineField.Age);
+  store<u32>(engine, u32(unsettled), EngineField.Unsettled);
+  store<u32>(engine, railGap, EngineField.RailGap);
+  return judge(rows, end);
+}

@@ -1,0 +1,275 @@
+/**
+ * Proves every length and index of a file in range, so that stepping can trust them and cannot trap.
+ * Counts are bounded before they are multiplied, and lengths are checked before what they cover is read.
+ */
+import { letterCount, requireStateBytes, successorsOf, windowStateBytes } from "./automata";
+import { FILE, header } from "./block";
+import { channelStateBytes, hasRing } from "./channels";
+import { gateStateBytes } from "./gates";
+import { historyStateBytes } from "./history";
+import {
+  AtomField,
+  COORDINATE_BYTES,
+  DfaField,
+  Field,
+  FORMAT_VERSION,
+  GateField,
+  Header,
+  HistoryField,
+  LaneField,
+  Leaf,
+  ListField,
+  MAGIC,
+  MAX_DFA_CLASSES,
+  MAX_DFA_INPUTS,
+  MAX_DFA_STATES,
+  MAX_INCREASE_FRAMES,
+  MAX_PAST_FRAMES,
+  MAX_RAIL_BYTES,
+  MAX_ROW_BYTES,
+  MAX_RULES,
+  MAX_SIGNALS,
+  MAX_STATE_BYTES,
+  MAX_WINDOW_FRAMES,
+  NodeField,
+  Op,
+  OperandField,
+  POINT_BYTES,
+  Refusal,
+  RowField,
+  TERM_BYTES,
+  VECTOR_BYTES,
+} from "./layout";
+import { windowOf } from "./operand";
+import { readingsBytes } from "./readings";
+
+const crcTable = memory.data(256 * 4);
+
+function crc32(start: u32, end: u32): u32 {
+  for (let byte: u32 = 0; byte < 256; byte++) {
+    let entry = byte;
+    for (let bit = 0; bit < 8; bit++) entry = (entry >> 1) ^ (entry & 1 ? 0xedb88320 : 0);
+    store<u32>(crcTable + 4 * byte, entry);
+  }
+  let crc: u32 = ~0;
+  for (let at = start; at < end; at++) crc = (crc >> 8) ^ load<u32>(crcTable + 4 * ((crc ^ load<u8>(at)) & 255));
+  return ~crc;
+}
+
+function field(record: u32, offset: u32): u32 {
+  return load<u32>(record + offset);
+}
+
+function between(value: u32, least: u32, most: u32): bool {
+  return value - least <= most - least;
+}
+
+function fits(at: u32, bytes: u64, limit: u32): bool {
+  return u64(at) + bytes <= u64(limit);
+}
+
+function isValues(at: u32, bytes: u32): bool {
+  return at >= 2 * header(Header.RailBytes) && fits(at, bytes, header(Header.RowBytes));
+}
+
+function isLiteral(literal: u32): bool {
+  return literal >> 4 < header(Header.RailBytes);
+}
+
+/** Whether `count` fields, `stride` apart, each say where a value lies. */
+function areValues(first: u32, count: u32, stride: u32): bool {
+  for (let item: u32 = 0; item < count; item++) if (!isValues(field(first, item * stride), 4)) return false;
+  return true;
+}
+
+function isOperand(operand: u32): bool {
+  const railBytes = header(Header.RailBytes);
+  if (windowOf(operand) >= 0) return fits(windowOf(operand), VECTOR_BYTES, railBytes);
+  for (let lane = 0; lane < VECTOR_BYTES; lane++) {
+    if (u32(load<u16>(operand + 2 * lane, OperandField.Picks)) >= railBytes) return false;
+  }
+  return true;
+}
+
+function holds(record: u32, fixedBytes: u32, itemBytes: u64 = 0): bool {
+  return fits(fixedBytes, itemBytes, field(record, Field.Bytes));
+}
+
+function hasState(record: u32, bytes: u32): bool {
+  return fits(field(record, Field.State), bytes, header(Header.StateBytes));
+}
+
+function writesValues(record: u32, bytes: u32): bool {
+  return isValues(field(record, Field.Out), bytes);
+}
+
+function writesTruths(record: u32, bytes: u32): bool {
+  const out = field(record, Field.Out);
+  return out >= u32(RowField.FirstTruth) && fits(out, bytes, header(Header.RailBytes));
+}
+
+function isChannel(op: Op, record: u32): bool {
+  if (!holds(record, LaneField.C)) return false;
+  const count = field(record, LaneField.Count);
+  const normalises = op === Op.Normalise;
+  return (
+    holds(record, LaneField.A, u64(VECTOR_BYTES) * (normalises ? 2 * u64(count) : 3)) &&
+    (!hasRing(op) || between(count, 1, MAX_INCREASE_FRAMES)) &&
+    isValues(field(record, LaneField.X), VECTOR_BYTES) &&
+    isValues(field(record, LaneField.Y), normalises ? 4 : VECTOR_BYTES) &&
+    writesValues(record, VECTOR_BYTES) &&
+    hasState(record, channelStateBytes(op, count))
+  );
+}
+
+/** Branches only lead forward, so every walk ends. */
+function isNode(record: u32, at: u32, nodesEnd: u32): bool {
+  const test = i32(field(record, at + NodeField.Test));
+  if (test === Leaf.Number) return true;
+  if (test === Leaf.Value) return isValues(field(record, at + NodeField.Branches), 4);
+  for (let truth = 0; truth < 3; truth++) {
+    const branch = field(record, at + NodeField.Branches + 4 * truth);
+    if (branch <= at || branch >= nodesEnd || branch % NodeField.Size) return false;
+  }
+  return isLiteral(test);
+}
+
+function isList(op: Op, record: u32): bool {
+  if (!holds(record, ListField.Items) || !writesValues(record, 4)) return false;
+  const count = field(record, ListField.Count);
+  const extra = field(record, ListField.Extra);
+  const items = record + ListField.Items;
+  if (op === Op.Curve)
+    return count > 0 && holds(record, ListField.Items, u64(count) * POINT_BYTES) && isValues(extra, 4);
+  if (op === Op.Regime) {
+    return (
+      between(extra, 1, MAX_SIGNALS) &&
+      holds(record, ListField.Items, u64(count) * extra * COORDINATE_BYTES) &&
+      areValues(items, count * extra, COORDINATE_BYTES)
+    );
+  }
+  if (op !== Op.Trees)
+    return holds(record, ListField.Items, u64(count) * TERM_BYTES) && areValues(items, count, TERM_BYTES);
+  if (extra > count || !holds(record, ListField.Items, u64(count) * NodeField.Size)) return false;
+  const nodesEnd: u32 = ListField.Items + count * NodeField.Size;
+  for (let at: u32 = ListField.Items; at < nodesEnd; at += NodeField.Size)
+    if (!isNode(record, at, nodesEnd)) return false;
+  return true;
+}
+
+function isGates(record: u32, wide: bool): bool {
+  return (
+    holds(record, GateField.Reload, gateStateBytes(wide)) &&
+    isOperand(record + GateField.Keep) &&
+    isOperand(record + GateField.First) &&
+    isOperand(record + GateField.Second) &&
+    writesTruths(record, 2) &&
+    hasState(record, 2 * gateStateBytes(wide))
+  );
+}
+
+function isHistory(record: u32): bool {
+  return (
+    holds(record, HistoryField.Size) &&
+    isLiteral(field(record, HistoryField.Literal)) &&
+    between(field(record, HistoryField.Frames), 0, MAX_PAST_FRAMES + 1) &&
+    writesTruths(record, 1) &&
+    hasState(record, historyStateBytes(field(record, HistoryField.Frames)))
+  );
+}
+
+function allBelow(first: u32, count: u32, itemBytes: u32, limit: u32): bool {
+  for (let at = first; at < first + count * itemBytes; at += itemBytes) {
+    if ((itemBytes === 1 ? u32(load<u8>(at)) : u32(load<u16>(at))) >= limit) return false;
+  }
+  return true;
+}
+
+function isAutomaton(op: Op, record: u32): bool {
+  if (!holds(record, DfaField.Tables)) return false;
+  const small = op === Op.SmallWindow;
+  const classCount = field(record, DfaField.ClassCount);
+  const stateCount = field(record, DfaField.StateCount);
+  const frames = field(record, DfaField.Frames);
+  const successorCount = classCount * (small ? u32(VECTOR_BYTES) : stateCount);
+  const successorBytes = small ? 1 : 2;
+  return (
+    between(field(record, DfaField.InputCount), 0, MAX_DFA_INPUTS) &&
+    between(classCount, 1, MAX_DFA_CLASSES) &&
+    between(stateCount, 1, small ? VECTOR_BYTES : MAX_DFA_STATES) &&
+    (op === Op.Require || between(frames, 1, MAX_WINDOW_FRAMES)) &&
+    holds(record, successorsOf(record) - record, successorCount * successorBytes) &&
+    allBelow(record + DfaField.Tables, letterCount(record), 1, classCount) &&
+    allBelow(successorsOf(record), successorCount, successorBytes, stateCount) &&
+    isOperand(record + DfaField.Inputs) &&
+    writesTruths(record, 1) &&
+    hasState(record, op === Op.Require ? requireStateBytes(stateCount) : windowStateBytes(frames, small))
+  );
+}
+
+function isRecord(record: u32): bool {
+  const op: Op = field(record, Field.Op);
+  if (between(op, Op.Mean, Op.Otherwise)) return isChannel(op, record);
+  if (between(op, Op.Sum, Op.Trees)) return isList(op, record);
+  if (between(op, Op.SmallWindow, Op.Require)) return isAutomaton(op, record);
+  switch (op) {
+    case Op.Readings: {
+      const bytes = readingsBytes();
+      return holds(record, Field.Body, bytes) && writesValues(record, bytes) && hasState(record, 2 * bytes);
+    }
+    case Op.Pick:
+      return (
+        holds(record, Field.Body, VECTOR_BYTES) &&
+        areValues(record + Field.Body, 4, 4) &&
+        writesValues(record, VECTOR_BYTES)
+      );
+    case Op.Age:
+      return writesValues(record, 4);
+    case Op.Above:
+    case Op.Equal:
+      return holds(record, AtomField.Size) && areValues(record + AtomField.Values, 4, 4) && writesTruths(record, 2);
+    case Op.Gates:
+    case Op.WideGates:
+      return isGates(record, op === Op.WideGates);
+    case Op.History:
+      return isHistory(record);
+    default:
+      return false;
+  }
+}
+
+function isWholeVectors(field: Header, least: u32, most: u32): bool {
+  return between(header(field), least, most) && header(field) % VECTOR_BYTES === 0;
+}
+
+function isHeader(): bool {
+  const railBytes = header(Header.RailBytes);
+  const verdictsAt = header(Header.VerdictsAt);
+  return (
+    isWholeVectors(Header.TableBytes, Header.Size, header(Header.FileBytes)) &&
+    between(header(Header.SignalCount), 1, MAX_SIGNALS) &&
+    between(header(Header.RuleCount), 0, MAX_RULES) &&
+    isWholeVectors(Header.RailBytes, VECTOR_BYTES, MAX_RAIL_BYTES) &&
+    isWholeVectors(Header.RowBytes, 2 * railBytes + readingsBytes(), MAX_ROW_BYTES) &&
+    isWholeVectors(Header.StateBytes, 0, MAX_STATE_BYTES) &&
+    verdictsAt % 4 === 0 &&
+    fits(verdictsAt, 4 * ((header(Header.RuleCount) + 31) / 32), railBytes)
+  );
+}
+
+/** Checks the `fileBytes` at `FILE`. Linear in their number. */
+export function validate(fileBytes: u32): Refusal {
+  if (fileBytes < 4 || header(Header.Magic) !== u32(MAGIC)) return Refusal.Foreign;
+  if (fileBytes < u32(Header.Size)) return Refusal.WrongLength;
+  if (header(Header.Version) !== u32(FORMAT_VERSION)) return Refusal.OtherVersion;
+  if (header(Header.FileBytes) !== fileBytes) return Refusal.WrongLength;
+  if (header(Header.Checksum) !== crc32(FILE + Header.TableBytes, FILE + fileBytes)) return Refusal.WrongChecksum;
+  if (!isHeader()) return Refusal.BadHeader;
+  const end = FILE + header(Header.TableBytes);
+  for (let record = FILE + Header.Size; record < end; record += field(record, Field.Bytes)) {
+    const bytes = field(record, Field.Bytes);
+    if (!between(bytes, Field.Body, end - record) || bytes % VECTOR_BYTES || !isRecord(record))
+      return Refusal.BadRecord;
+  }
+  return Refusal.None;
+}

@@ -1,0 +1,59 @@
+/** Why a rule fired: the conditions that raised it, with the readings beneath them. */
+import { formatFloat32 } from "../firmware-bridge/cells.ts";
+import type { Description, Grounds } from "./description.ts";
+
+export interface Reason {
+  /** In the rule language. */
+  readonly condition: string;
+  /** The channels that it names and the signals beneath them, at this frame. Null where missing or unlisted. */
+  readonly readings: Readonly<Record<string, number | string | null>>;
+  /** The units of those readings that have one. */
+  readonly units?: Readonly<Record<string, string>>;
+}
+
+/** One frame's results. */
+export interface Row {
+  holds(literal: number): boolean;
+  signal(position: number): number;
+  channel(position: number): number;
+}
+
+/** The conditions that bear the grounds out, or nothing if they do not hold. */
+function supportFor(grounds: Grounds, holds: (condition: number) => boolean): number[] | undefined {
+  if (typeof grounds === "number") return holds(grounds) ? [grounds] : undefined;
+  const parts = ("all" in grounds ? grounds.all : grounds.any).map((part) => supportFor(part, holds));
+  const met = parts.filter((part) => part !== undefined);
+  return ("all" in grounds ? met.length === parts.length : met.length > 0) ? met.flat() : undefined;
+}
+
+function withoutImplied(cited: readonly number[], { conditions }: Description): number[] {
+  const implied = new Set<number>();
+  for (const position of cited) {
+    let weaker = conditions[position].implies;
+    for (; weaker !== undefined && !implied.has(weaker); weaker = conditions[weaker].implies) implied.add(weaker);
+  }
+  return [...new Set(cited)].filter((position) => !implied.has(position));
+}
+
+function shown(value: number): number | null {
+  return Number.isFinite(value) ? Number(formatFloat32(value)) : null;
+}
+
+export function explain(description: Description, rule: number, row: Row): Reason[] {
+  const { conditions, signals, channels } = description;
+  const cited = supportFor(description.rules[rule].grounds, (position) => row.holds(conditions[position].literal));
+  return withoutImplied(cited ?? [], description).map((position) => {
+    const condition = conditions[position];
+    const readings = Object.fromEntries([
+      ...condition.channels.map((channel) => [channels[channel].name, shown(row.channel(channel))]),
+      ...condition.signals.map((signal) => {
+        const { name, categories } = signals[signal];
+        return [name, categories ? (categories[row.signal(signal)] ?? null) : shown(row.signal(signal))];
+      }),
+    ]);
+    const units = condition.signals
+      .map((signal) => [signals[signal].name, signals[signal].unit])
+      .filter(([, unit]) => unit);
+    return { condition: condition.text, readings, ...(units.length > 0 && { units: Object.fromEntries(units) }) };
+  });
+}

@@ -1,0 +1,190 @@
+/** Quantities to nodes: what each channel function is made of. */
+import { MAX_INCREASE_FRAMES, Op } from "../../assembly/layout.ts";
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import type { Argument, Quantity, Term, Tree } from "../logic/syntax.ts";
+import type { Decision, Graph, Literal, NodeId } from "./graph.ts";
+import type { Scope } from "./scope.ts";
+
+/** A call's arguments, each read as the kind that its function takes there. */
+class Call {
+  constructor(
+    readonly scope: Scope,
+    readonly name: string,
+    readonly inputs: readonly Argument[],
+  ) {}
+
+  get graph(): Graph {
+    return this.scope.graph;
+  }
+
+  refuse(reason: string): never {
+    throw new InputError(`${this.name} ${reason}`);
+  }
+
+  quantity(position: number): Quantity {
+    const input = this.inputs[position];
+    return input && input.kind !== "list" ? input : this.refuse(`needs a value as argument ${position + 1}`);
+  }
+
+  value(position: number): NodeId {
+    return lowerQuantity(this.scope, this.quantity(position));
+  }
+
+  number(position: number): number {
+    const input = this.inputs[position];
+    return input?.kind === "number" ? input.value : this.refuse(`needs a number as argument ${position + 1}`);
+  }
+
+  /** Lists in one call go together, so each must be as long as the one at `like`. */
+  list(position: number, like: number): readonly number[] {
+    const input = this.inputs[position];
+    if (input?.kind !== "list" || input.values.length === 0) this.refuse(`needs a list as argument ${position + 1}`);
+    const matches = position === like || input.values.length === this.list(like, like).length;
+    return matches ? input.values : this.refuse("needs lists of one length");
+  }
+
+  /** A node on the first argument, with the others as its parameters. */
+  filter(op: Op): NodeId {
+    const numbers = this.inputs.slice(1).map((_, position) => this.number(position + 1));
+    return this.graph.add({ op, values: [this.value(0)], numbers });
+  }
+
+  pair(op: Op): NodeId {
+    return this.graph.add({ op, values: [this.value(0), this.value(1)] });
+  }
+
+  ring(op: Op): NodeId {
+    if (this.number(1) > MAX_INCREASE_FRAMES) this.refuse(`spans at most ${MAX_INCREASE_FRAMES} frames`);
+    return this.graph.add({ op, values: [this.value(0)], count: this.number(1) });
+  }
+}
+
+function smooth(graph: Graph, value: NodeId, frames: number): NodeId {
+  return graph.add({ op: Op.Mean, values: [value], numbers: [1 - 1 / frames, Number.POSITIVE_INFINITY] });
+}
+
+/** Short sums run four to a vector. */
+function weighted(graph: Graph, values: NodeId[], weights: number[], constant = 0): NodeId {
+  if (values.length === 1 && weights[0] === 1 && constant === 0) return values[0];
+  if (values.length === 0 || values.length > 2)
+    return graph.add({ op: Op.Sum, values, numbers: [constant, ...weights] });
+  return graph.add({
+    op: Op.Mix,
+    values: [values[0], values[1] ?? values[0]],
+    numbers: [weights[0], weights[1] ?? 0, constant],
+  });
+}
+
+/** Brown's estimate: on a steady slope, each smoothing lags by `frames - 1`. */
+function trend(call: Call): NodeId {
+  const frames = call.number(1);
+  const once = smooth(call.graph, call.value(0), frames);
+  const rise = weighted(call.graph, [once, smooth(call.graph, once, frames)], [1, -1]);
+  // Scaling after the subtraction keeps a small slope on a large level exact.
+  return weighted(call.graph, [rise], [1 / Math.max(frames - 1, 1)]);
+}
+
+function regime(call: Call): NodeId {
+  const starts = call.inputs.map((_, position) => position).filter((position) => position % 3 === 0);
+  const numbers = call
+    .list(2, 2)
+    .flatMap((_, centre) => starts.flatMap((start) => [call.list(start + 2, 2)[centre], 1 / call.number(start + 1)]));
+  return call.graph.add({ op: Op.Regime, values: starts.map((start) => call.value(start)), numbers });
+}
+
+function normalise(call: Call): NodeId {
+  const deviations = call.list(3, 2);
+  const numbers = call.list(2, 2).flatMap((mean, position) => [mean, 1 / deviations[position]]);
+  return call.graph.add({
+    op: Op.Normalise,
+    values: [call.value(0), call.value(1)],
+    numbers,
+    count: deviations.length,
+  });
+}
+
+function index(call: Call): NodeId {
+  const inner = call.quantity(0);
+  const { constant, terms } = inner.kind === "sum" ? inner : { constant: 0, terms: [{ weight: 1, of: inner }] };
+  const values = terms.map((term) => lowerQuantity(call.scope, term.of));
+  return call.graph.add({ op: Op.Index, values, numbers: [constant, ...terms.map((term) => term.weight)] });
+}
+
+function curve(call: Call): NodeId {
+  const xs = call.list(1, 1);
+  const ys = call.list(2, 1);
+  if (xs.some((x, point) => point > 0 && x <= xs[point - 1])) call.refuse("needs its first list to rise");
+  const slopeAfter = (point: number) =>
+    point + 1 < xs.length ? (ys[point + 1] - ys[point]) / (xs[point + 1] - xs[point]) : 0;
+  const numbers = xs.flatMap((x, point) => [x, ys[point], slopeAfter(point)]);
+  return call.graph.add({ op: Op.Curve, values: [call.value(0)], numbers });
+}
+
+function abs({ graph }: Call, value: NodeId): NodeId {
+  return graph.add({ op: Op.Max, values: [value, weighted(graph, [value], [-1])] });
+}
+
+const LOWERINGS = new Map<string, (call: Call) => NodeId>([
+  ["age", (call) => call.graph.add({ op: Op.Age })],
+  ["smooth", (call) => smooth(call.graph, call.value(0), call.number(1))],
+  ["baseline", (call) => call.graph.add({ op: Op.Mean, values: [call.value(0)], numbers: [1, call.number(1)] })],
+  ["average", (call) => call.ring(Op.Average)],
+  ["increase", (call) => call.ring(Op.Increase)],
+  ["trend", trend],
+  ["despike", (call) => call.filter(Op.Despike)],
+  ["within", (call) => call.filter(Op.Within)],
+  ["regime", regime],
+  ["normalise", normalise],
+  ["index", index],
+  ["curve", curve],
+  ["product", (call) => call.pair(Op.Product)],
+  ["ratio", (call) => call.pair(Op.Ratio)],
+  ["min", (call) => call.pair(Op.Min)],
+  ["max", (call) => call.pair(Op.Max)],
+  ["abs", (call) => abs(call, call.value(0))],
+  ["otherwise", (call) => call.pair(Op.Otherwise)],
+]);
+
+function lowerTrees(scope: Scope, trees: readonly Tree<Quantity>[], constant: number): NodeId {
+  const values: NodeId[] = [];
+  const literals: Literal[] = [];
+  const decide = (tree: Tree<Quantity> | undefined): Decision => {
+    if (!tree) return { number: Number.NaN };
+    if ("test" in tree) {
+      const test = literals.push(scope.literalOf(tree.test)) - 1;
+      return { test, branches: [tree.no, tree.unknown, tree.yes].map(decide) };
+    }
+    if (tree.leaf.kind === "number") return { number: tree.leaf.value };
+    return { value: values.push(lowerQuantity(scope, tree.leaf)) - 1 };
+  };
+  const decisions = trees.map(decide);
+  return scope.graph.add({ op: Op.Trees, values, literals, numbers: [constant], decisions }, JSON.stringify(decisions));
+}
+
+/** The trees of a sum are walked and added by one record. */
+function lowerSum(scope: Scope, constant: number, terms: readonly Term[]): NodeId {
+  const trees = terms.flatMap(({ weight, of }) => (weight === 1 && of.kind === "tree" ? [of.tree] : []));
+  const others = terms.filter(({ weight, of }) => weight !== 1 || of.kind !== "tree");
+  const values = others.map((term) => lowerQuantity(scope, term.of));
+  const weights = others.map((term) => term.weight);
+  if (trees.length === 0) return weighted(scope.graph, values, weights, constant);
+  return weighted(scope.graph, [lowerTrees(scope, trees, constant), ...values], [1, ...weights]);
+}
+
+export function lowerQuantity(scope: Scope, quantity: Quantity): NodeId {
+  switch (quantity.kind) {
+    case "number":
+      return weighted(scope.graph, [], [], quantity.value);
+    case "name":
+      return scope.named(quantity.name);
+    case "sum":
+      return lowerSum(scope, quantity.constant, quantity.terms);
+    case "tree":
+      return lowerTrees(scope, [quantity.tree], 0);
+    case "call": {
+      const lower = LOWERINGS.get(quantity.name);
+      if (!lower) throw new InputError(`there is no function called ${quantity.name}`);
+      return lower(new Call(scope, quantity.name, quantity.inputs));
+    }
+  }
+}

@@ -1,0 +1,60 @@
+/** A pool as a graph of single operations. Equal operations on equal inputs are one node, so rules share them. */
+import { Op } from "../../assembly/layout.ts";
+import type { Dfa } from "../logic/dfa.ts";
+
+/** A node's position. Its inputs come before it. */
+export type NodeId = number;
+/** A truth node's position, doubled, plus one when negated. */
+export type Literal = number;
+
+export const FALSE: Literal = 0;
+export const TRUE: Literal = 1;
+
+export const not = (literal: Literal): Literal => literal ^ 1;
+export const nodeOf = (literal: Literal): NodeId => literal >> 1;
+export const isNegated = (literal: Literal): boolean => (literal & 1) === 1;
+
+/** `test` and `value` are positions among the node's own literals and values; `branches` are false, unknown, true. */
+export type Decision =
+  | { readonly test: number; readonly branches: readonly Decision[] }
+  | { readonly value: number }
+  | { readonly number: number };
+
+export interface Node {
+  readonly op: Op;
+  readonly values: readonly NodeId[];
+  readonly literals: readonly Literal[];
+  /** Parameters, in the order that the op's record takes them. */
+  readonly numbers: readonly number[];
+  /** Frames, regimes or inputs. Nodes share a record only when it is equal. */
+  readonly count: number;
+  readonly dfa?: Dfa;
+  readonly decisions?: readonly Decision[];
+}
+
+type Sketch = Partial<Node> & Pick<Node, "op">;
+
+export class Graph {
+  /** Node 0 is the constant false. It is never computed: its bit is never written. */
+  readonly nodes: Node[] = [{ op: Op.Readings, values: [], literals: [], numbers: [], count: -1 }];
+  private readonly ids = new Map<string, NodeId>();
+
+  /** `identity` tells apart nodes that differ only in their automaton or decisions. */
+  add({ op, values = [], literals = [], numbers = [], count = 0, ...rest }: Sketch, identity = ""): NodeId {
+    const key = `${op} ${values} ${literals} ${numbers} ${count} ${identity}`;
+    let id = this.ids.get(key);
+    if (id === undefined) {
+      id = this.nodes.push({ op, values, literals, numbers, count, ...rest }) - 1;
+      this.ids.set(key, id);
+    }
+    return id;
+  }
+
+  addTruth(sketch: Sketch, identity?: string): Literal {
+    return 2 * this.add(sketch, identity);
+  }
+}
+
+export function inputsOf(node: Node): NodeId[] {
+  return [...node.values, ...node.literals.map(nodeOf)];
+}

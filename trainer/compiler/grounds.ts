@@ -1,0 +1,146 @@
+/** Works out at compile time what can explain each rule, so that a gateway explains an alarm with no parser. */
+import { Op } from "../../assembly/layout.ts";
+import type { Condition, Grounds } from "../../host/description.ts";
+import { printFormula } from "../logic/print.ts";
+import { type Comparison, type Formula, partsOf, type Quantity, type Rule, type Tree } from "../logic/syntax.ts";
+import { chainOf } from "./formulas.ts";
+import { inputsOf, isNegated, type Literal, type NodeId, nodeOf, not } from "./graph.ts";
+import type { LoweredPool } from "./lower.ts";
+
+const OPPOSITE: Record<Comparison, Comparison> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==" };
+const ALWAYS: Grounds = { all: [] };
+
+/** The tests on the way to a leaf, each with the answer that leads there. */
+type Path = readonly (readonly [test: Formula, holds: boolean])[];
+
+function leavesOf<Leaf>(tree: Tree<Leaf>, path: Path = []): { leaf: Leaf; path: Path }[] {
+  if ("leaf" in tree) return [{ leaf: tree.leaf, path }];
+  return [...leavesOf(tree.yes, [...path, [tree.test, true]]), ...leavesOf(tree.no, [...path, [tree.test, false]])];
+}
+
+function negationOf(formula: Formula): Formula {
+  if (formula.kind === "category") return { ...formula, comparison: formula.comparison === "==" ? "!=" : "==" };
+  if ("comparison" in formula) return { ...formula, comparison: OPPOSITE[formula.comparison] };
+  return { kind: "not", operand: formula };
+}
+
+/** Its conditions' literals are the graph's, until the table is laid out. */
+export class GroundsFinder {
+  private readonly found: Condition[] = [];
+  private readonly positions = new Map<Literal, number>();
+  private readonly channelPositions: Map<string, number>;
+
+  constructor(private readonly lowered: LoweredPool) {
+    this.channelPositions = new Map(lowered.pool.channels.map(({ name }, position) => [name, position]));
+  }
+
+  /** The positions of the signals beneath a node. Tests inside trees are cited apart, so they can be left out. */
+  signalsBeneath(id: NodeId, throughTrees: boolean): number[] {
+    const { nodes } = this.lowered.graph;
+    const reached = new Set([id]);
+    for (const next of reached) {
+      const node = nodes[next];
+      for (const input of node.op === Op.Trees && !throughTrees ? node.values : inputsOf(node)) reached.add(input);
+    }
+    const signals = [...reached].filter((next) => next > 0 && nodes[next].op === Op.Readings);
+    return signals.map((next) => nodes[next].count).sort((a, b) => a - b);
+  }
+
+  ofRule(rule: Rule, verdict: Literal): Grounds {
+    if (rule.kind === "require") return this.cite(`violated: ${printFormula(rule.formula)}`, verdict, rule.formula);
+    if (rule.kind !== "tree") return this.ofFormula(rule.formula, true);
+    return { any: leavesOf(rule.tree).flatMap(({ leaf, path }) => (leaf ? [this.ofPath(path)] : [])) };
+  }
+
+  /** Each threshold is linked to the next weaker one on its value. */
+  conditions(): Condition[] {
+    const { nodes } = this.lowered.graph;
+    const thresholds = this.found.flatMap(({ literal }, position) => {
+      const { op, values, numbers } = nodes[nodeOf(literal)];
+      if (op !== Op.Above) return [];
+      const below = isNegated(literal);
+      return [{ position, topic: 2 * values[0] + Number(below), strength: below ? -numbers[0] : numbers[0] }];
+    });
+    thresholds.sort((a, b) => a.topic - b.topic || a.strength - b.strength);
+    const conditions = [...this.found];
+    for (const [rank, { position, topic }] of thresholds.entries()) {
+      const weaker = thresholds[rank - 1];
+      if (weaker?.topic === topic) conditions[position] = { ...conditions[position], implies: weaker.position };
+    }
+    return conditions;
+  }
+
+  private cite(text: string, literal: Literal, formula: Formula): number {
+    const known = this.positions.get(literal);
+    if (known !== undefined) return known;
+    const names = new Set(partsOf(formula).flatMap((part) => ("name" in part ? [part.name] : [])));
+    const channels = [...names].flatMap((name) => this.channelPositions.get(name) ?? []);
+    this.positions.set(literal, this.found.length);
+    return this.found.push({ text, literal, signals: this.signalsBeneath(nodeOf(literal), false), channels }) - 1;
+  }
+
+  private ofPath(path: Path, nested = false): Grounds {
+    return { all: path.map(([test, holds]) => this.ofFormula(test, holds, nested)) };
+  }
+
+  /** Trees are opened one level deep: below that, a condition's readings speak for it. */
+  private ofFormula(formula: Formula, holds: boolean, nested = false): Grounds {
+    const of = (part: Formula, wanted: boolean) => this.ofFormula(part, wanted, nested);
+    const joined = (needsAll: boolean, parts: Grounds[]) => (needsAll ? { all: parts } : { any: parts });
+    switch (formula.kind) {
+      case "constant":
+        return joined(formula.value === holds, []);
+      case "not":
+        return of(formula.operand, !holds);
+      case "and":
+      case "or": {
+        const parts = chainOf({ ...formula, kind: formula.kind }).map((part) => of(part, holds));
+        return joined((formula.kind === "and") === holds, parts);
+      }
+      case "implies":
+        return joined(!holds, [of(formula.left, !holds), of(formula.right, holds)]);
+      default: {
+        const literal = this.lowered.literalOf(formula);
+        const stated = holds ? formula : negationOf(formula);
+        const own = this.cite(printFormula(stated), holds ? literal : not(literal), formula);
+        const contributions = nested ? [] : this.contributions(stated);
+        return contributions.length > 0 ? { all: [own, { any: [...contributions, ALWAYS] }] } : own;
+      }
+    }
+  }
+
+  /** The paths by which trees push a compared channel toward its threshold, the greatest push first. */
+  private contributions(formula: Formula): Grounds[] {
+    const pushes = partsOf(formula).flatMap((part) => {
+      if (part.kind !== "compare") return [];
+      const toward = part.comparison.startsWith("<") ? -1 : 1;
+      return this.treesBeneath({ kind: "name", name: part.name }, toward, new Set()).flatMap(({ tree, weight }) => {
+        const leaves = leavesOf(tree).flatMap(({ leaf, path }) =>
+          leaf.kind === "number" ? [{ path, value: weight * leaf.value }] : [],
+        );
+        const least = Math.min(...leaves.map(({ value }) => value));
+        return leaves.map(({ path, value }) => ({ path, push: value - least })).filter(({ push }) => push > 0);
+      });
+    });
+    return pushes.sort((a, b) => b.push - a.push).map(({ path }) => this.ofPath(path, true));
+  }
+
+  /** Functions are taken to rise with their inputs, as smoothing and limiting do. */
+  private treesBeneath(of: Quantity, weight: number, seen: Set<string>): { tree: Tree<Quantity>; weight: number }[] {
+    switch (of.kind) {
+      case "tree":
+        return [{ tree: of.tree, weight }];
+      case "sum":
+        return of.terms.flatMap((term) => this.treesBeneath(term.of, weight * term.weight, seen));
+      case "call":
+        return of.inputs.flatMap((input) => (input.kind === "list" ? [] : this.treesBeneath(input, weight, seen)));
+      case "name": {
+        const position = this.channelPositions.get(of.name);
+        if (position === undefined || seen.has(of.name)) return [];
+        return this.treesBeneath(this.lowered.pool.channels[position].value, weight, seen.add(of.name));
+      }
+      default:
+        return [];
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import type { Formula, Pool } from "../logic/syntax.ts";
+import type { Graph, Literal, NodeId } from "./graph.ts";
+
+/** What lowering one part of a pool needs of the rest. Formulas test channels, and a channel's trees test formulas. */
+export interface Scope {
+  readonly pool: Pool;
+  readonly graph: Graph;
+  /** The node of a signal or channel. */
+  named(name: string): NodeId;
+  literalOf(formula: Formula): Literal;
+}

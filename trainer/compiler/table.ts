@@ -1,0 +1,76 @@
+/** The table being written: its records, and where each node's result lies in a row. */
+import { Field, type Op, RowField, VECTOR_BYTES } from "../../assembly/layout.ts";
+import { type Literal, type NodeId, nodeOf } from "./graph.ts";
+
+export function roundUp(size: number, multiple: number): number {
+  return Math.ceil(size / multiple) * multiple;
+}
+
+export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}
+
+/** Hands out consecutive parts of a region. */
+class Region {
+  constructor(public end: number) {}
+
+  take(bytes: number, alignment = bytes): number {
+    const at = roundUp(this.end, alignment);
+    this.end = at + bytes;
+    return at;
+  }
+
+  get size(): number {
+    return roundUp(this.end, VECTOR_BYTES);
+  }
+}
+
+export class RecordWriter {
+  readonly bytes: Buffer;
+
+  constructor(size: number) {
+    this.bytes = Buffer.alloc(roundUp(size, VECTOR_BYTES));
+  }
+
+  words(at: number, ...values: number[]): this {
+    for (const [position, value] of values.entries()) this.bytes.writeInt32LE(value | 0, at + 4 * position);
+    return this;
+  }
+
+  floats(at: number, values: readonly number[]): this {
+    for (const [position, value] of values.entries()) this.bytes.writeFloatLE(value, at + 4 * position);
+    return this;
+  }
+}
+
+export class Table {
+  readonly records: Buffer[] = [];
+  readonly rail = new Region(RowField.FirstTruth);
+  readonly row: Region;
+  readonly state = new Region(0);
+  /** A value's byte in a row, or a truth's bit in a rail. */
+  readonly places = new Map<NodeId, number>([[0, 0]]);
+
+  /** Values lie after the two rails, so their size must be known first. */
+  constructor(readonly railBytes: number) {
+    this.row = new Region(2 * railBytes);
+  }
+
+  record(op: Op, size: number, out: number, stateBytes = 0): RecordWriter {
+    const writer = new RecordWriter(size);
+    const state = stateBytes > 0 ? this.state.take(stateBytes, VECTOR_BYTES) : 0;
+    this.records.push(writer.words(Field.Op, op, writer.bytes.length, out, state).bytes);
+    return writer;
+  }
+
+  placeOf(id: NodeId): number {
+    const place = this.places.get(id);
+    if (place === undefined) throw new Error(`node ${id} is read before it is computed`);
+    return place;
+  }
+
+  /** A graph's literal as the table writes it. */
+  literalOf(literal: Literal): number {
+    return 2 * this.placeOf(nodeOf(literal)) + (literal & 1);
+  }
+}

@@ -1,0 +1,142 @@
+/** Writes the records that compute values. */
+import {
+  COORDINATE_BYTES,
+  Field,
+  LaneField,
+  Leaf,
+  ListField,
+  NodeField,
+  Op,
+  POINT_BYTES,
+  RingState,
+  TERM_BYTES,
+  VALUE_LANES,
+  VECTOR_BYTES,
+} from "../../assembly/layout.ts";
+import type { Signal } from "../../host/description.ts";
+import type { Decision, Graph, Node, NodeId } from "./graph.ts";
+import { chunks, type RecordWriter, roundUp, type Table } from "./table.ts";
+
+/** Enough to ride out a dropped reading. An event that was held would be counted again, so categories are not. */
+const DEFAULT_HOLD_FRAMES = 3;
+
+export function writeReadings(table: Table, signals: readonly Signal[], ids: readonly NodeId[]): void {
+  const bytes = roundUp(4 * signals.length, VECTOR_BYTES);
+  const out = table.row.take(bytes, VECTOR_BYTES);
+  const record = table.record(Op.Readings, Field.Body + bytes, out, 2 * bytes);
+  for (const [position, { holdFrames, categories }] of signals.entries()) {
+    record.words(Field.Body + 4 * position, 1 + (holdFrames ?? (categories ? 0 : DEFAULT_HOLD_FRAMES)));
+    table.places.set(ids[position], out + 4 * position);
+  }
+}
+
+/** Where the values lie side by side, picking them together first if they do not. */
+function vectorOf(table: Table, values: readonly NodeId[]): number {
+  const places = values.map((id) => table.placeOf(id));
+  const adjacent = places.every((place, lane) => place === places[0] + 4 * lane);
+  if (adjacent) return places[0];
+  const out = table.row.take(VECTOR_BYTES);
+  const padded = Array.from({ length: VALUE_LANES }, (_, lane) => places[lane] ?? places[0]);
+  table.record(Op.Pick, Field.Body + VECTOR_BYTES, out).words(Field.Body, ...padded);
+  return out;
+}
+
+function laneStateBytes({ op, count }: Node): number {
+  if (op === Op.Increase || op === Op.Average) return RingState.Values + count * VECTOR_BYTES;
+  return op === Op.Mean || op === Op.Despike ? 2 * VECTOR_BYTES : 0;
+}
+
+function writeLanes(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+  const nodes = ids.map((id) => graph.nodes[id]);
+  const [{ op, count, values, numbers }] = nodes;
+  const inputVector = (input: number) =>
+    vectorOf(
+      table,
+      nodes.map((node) => node.values[input]),
+    );
+  const x = inputVector(0);
+  const hasY = nodes.some((node) => node.values.length > 1 && node.values[1] !== node.values[0]);
+  const y = op === Op.Normalise ? table.placeOf(values[1]) : hasY ? inputVector(1) : x;
+  const out = table.row.take(VECTOR_BYTES);
+  const size = LaneField.A + Math.max(numbers.length, op === Op.Normalise ? 2 : 3) * VECTOR_BYTES;
+  const record = table.record(op, size, out, laneStateBytes(nodes[0])).words(LaneField.X, x, y, count);
+  for (const [lane, node] of nodes.entries()) {
+    for (const [parameter, number] of node.numbers.entries()) {
+      record.floats(LaneField.A + parameter * VECTOR_BYTES + 4 * lane, [number]);
+    }
+    table.places.set(ids[lane], out + 4 * lane);
+  }
+}
+
+/** Nodes go in the order of their inputs, so that a chain of channels keeps its lanes and needs no picking. */
+export function writeLaneBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+  const inputPlace = (id: NodeId) => table.placeOf(graph.nodes[id].values[0]);
+  const repeats = new Map<number, number>();
+  const ranked = ids.map((id) => {
+    const repeat = repeats.get(inputPlace(id)) ?? 0;
+    repeats.set(inputPlace(id), repeat + 1);
+    return { id, repeat };
+  });
+  ranked.sort((a, b) => a.repeat - b.repeat || inputPlace(a.id) - inputPlace(b.id));
+  const ordered = ranked.map(({ id }) => id);
+  for (const lanes of chunks(ordered, VALUE_LANES)) writeLanes(table, graph, lanes);
+}
+
+function listRecord(table: Table, op: Op, out: number, count: number, itemBytes: number): RecordWriter {
+  return table.record(op, ListField.Items + count * itemBytes, out).words(ListField.Count, count);
+}
+
+function writeSum(table: Table, { op, values, numbers }: Node, out: number): void {
+  const [constant, ...weights] = numbers;
+  const record = listRecord(table, op, out, values.length, TERM_BYTES).floats(ListField.Constant, [constant]);
+  for (const [term, value] of values.entries()) {
+    const at = ListField.Items + term * TERM_BYTES;
+    record.words(at, table.placeOf(value)).floats(at + 4, [weights[term]]);
+  }
+}
+
+function writeCurve(table: Table, { values, numbers }: Node, out: number): void {
+  const record = listRecord(table, Op.Curve, out, (4 * numbers.length) / POINT_BYTES, POINT_BYTES);
+  record.words(ListField.Extra, table.placeOf(values[0])).floats(ListField.Items, numbers);
+}
+
+function writeRegime(table: Table, { values, numbers }: Node, out: number): void {
+  const coordinates = chunks(numbers, 2);
+  const centreCount = coordinates.length / values.length;
+  const record = listRecord(table, Op.Regime, out, centreCount, values.length * COORDINATE_BYTES);
+  record.words(ListField.Extra, values.length);
+  for (const [position, coordinate] of coordinates.entries()) {
+    const at = ListField.Items + position * COORDINATE_BYTES;
+    record.words(at, table.placeOf(values[position % values.length])).floats(at + 4, coordinate);
+  }
+}
+
+/** Breadth first, so that the roots lead and every branch points forward. */
+function writeTrees(table: Table, { values, literals, numbers, decisions = [] }: Node, out: number): void {
+  const queue: Decision[] = [...decisions];
+  for (const decision of queue) if ("test" in decision) queue.push(...decision.branches);
+  const record = listRecord(table, Op.Trees, out, queue.length, NodeField.Size);
+  record.floats(ListField.Constant, numbers).words(ListField.Extra, decisions.length);
+  const offsetOf = (position: number) => ListField.Items + position * NodeField.Size;
+  let nextBranch = decisions.length;
+  for (const [position, decision] of queue.entries()) {
+    const at = offsetOf(position);
+    if ("number" in decision) record.words(at, Leaf.Number).floats(at + NodeField.Branches, [decision.number]);
+    else if ("value" in decision) record.words(at, Leaf.Value, table.placeOf(values[decision.value]));
+    else {
+      const branches = decision.branches.map(() => offsetOf(nextBranch++));
+      record.words(at, table.literalOf(literals[decision.test]), ...branches);
+    }
+  }
+}
+
+export function writeScore(table: Table, graph: Graph, id: NodeId): void {
+  const node = graph.nodes[id];
+  const out = table.row.take(4);
+  if (node.op === Op.Age) table.record(Op.Age, Field.Body, out);
+  else if (node.op === Op.Curve) writeCurve(table, node, out);
+  else if (node.op === Op.Regime) writeRegime(table, node, out);
+  else if (node.op === Op.Trees) writeTrees(table, node, out);
+  else writeSum(table, node, out);
+  table.places.set(id, out);
+}
