@@ -1,0 +1,112 @@
+/** What the gateway is told to do, from its config file and its flags together. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import type { Source } from "../../firmware-bridge/source.ts";
+
+/** A number of frames, or a length of time. */
+export type Span = number | { readonly ms: number };
+
+export interface DelaySettings {
+  readonly onDelay?: Span;
+  readonly offDelay?: Span;
+}
+
+export interface AlarmSettings extends DelaySettings {
+  readonly rules?: Readonly<Record<string, DelaySettings>>;
+}
+
+export interface SourceSettings {
+  readonly name: string;
+  readonly monitor: string;
+  readonly link: Source;
+  /** Signals to record beside those that the monitor knows. */
+  readonly record: readonly string[];
+}
+
+export interface MqttSettings {
+  readonly url: string;
+  readonly topic?: string;
+  readonly clientId?: string;
+  readonly username?: string;
+  readonly password?: string;
+  readonly passwordFile?: string;
+  readonly caFile?: string;
+  readonly certFile?: string;
+  readonly keyFile?: string;
+}
+
+export interface HttpSettings {
+  readonly port: number;
+  readonly host: string;
+}
+
+export interface Config {
+  readonly sources: readonly SourceSettings[];
+  readonly state?: string;
+  readonly publicKey?: string;
+  readonly alarms: AlarmSettings;
+  /** For each source. */
+  readonly maxEngines?: number;
+  readonly journalBytes: number;
+  readonly recorderBytes: number;
+  readonly mqtt?: MqttSettings;
+  readonly http?: HttpSettings;
+}
+
+/** A config file may leave anything to the flags. */
+export interface ConfigFile extends Partial<Omit<Config, "sources">> {
+  readonly monitor?: string;
+  readonly sources?: readonly (Partial<SourceSettings> & Pick<SourceSettings, "link">)[];
+}
+
+export interface Flags {
+  readonly config?: string;
+  readonly monitor?: string;
+  readonly state?: string;
+  readonly publicKey?: string;
+  readonly link: Source;
+}
+
+const DEFAULT_SOURCE = "main";
+const DEFAULT_JOURNAL_BYTES = 16e6;
+const DEFAULT_RECORDER_BYTES = 256e6;
+
+/** The libraries that read a config file are loaded only if there is one. */
+export async function readConfigFile(path: string | undefined): Promise<ConfigFile> {
+  return path === undefined ? {} : (await import("./file.ts")).parseConfigFile(path);
+}
+
+/** Flags win over the file. */
+export async function loadConfig(flags: Flags): Promise<Config> {
+  const file = await readConfigFile(flags.config);
+  const { sources = [{ link: {} }] } = file;
+  if (sources.length > 1 && Object.keys(flags.link).length > 0) {
+    throw new InputError("the config file has several sources, so give their settings there and not as flags");
+  }
+  const config: Config = {
+    ...file,
+    sources: sources.map(({ name = DEFAULT_SOURCE, monitor: own, link, record = [] }) => {
+      const monitor = flags.monitor ?? own ?? file.monitor;
+      if (monitor === undefined) throw new InputError('name a monitor, with --monitor or the config key "monitor"');
+      return { name, monitor, link: overlay(link, flags.link), record };
+    }),
+    state: flags.state ?? file.state,
+    publicKey: flags.publicKey ?? file.publicKey,
+    alarms: file.alarms ?? {},
+    journalBytes: file.journalBytes ?? DEFAULT_JOURNAL_BYTES,
+    recorderBytes: file.recorderBytes ?? DEFAULT_RECORDER_BYTES,
+  };
+  if (config.mqtt && config.state === undefined) {
+    throw new InputError('"mqtt" needs a state folder, where events wait for the broker', { file: flags.config });
+  }
+  return config;
+}
+
+/** A flag that names a port or a file replaces the file's, so that a config can be tried on a saved log. */
+function overlay(link: Source, flags: Source): Source {
+  const { serial, input, socketcan, ...rest } = link;
+  const replaced = (flags.serial ?? flags.input ?? flags.socketcan) !== undefined;
+  if (!replaced && (serial ?? input ?? socketcan) === undefined) {
+    throw new InputError("name a source, with --serial PATH, --input FILE or --socketcan INTERFACE");
+  }
+  return { ...(replaced ? rest : link), ...flags, signals: { ...link.signals, ...flags.signals } };
+}

@@ -1,0 +1,105 @@
+/**
+ * What a station asks of its feed: first the monitor's signals, then others that only the recorder wants, so that
+ * retraining can find causes that today's monitor does not know. A frame thus starts with the monitor's frame.
+ */
+import { type Heading, nameKey } from "../../firmware-bridge/names.ts";
+import type { Wanted, WantedSignal } from "../../firmware-bridge/source.ts";
+import { categoryCode, type Description, OTHER_CATEGORY, type Signal } from "../description.ts";
+import type { Layout } from "../store/layout.ts";
+
+const MAX_EXTRA_SIGNALS = 256;
+/** Texts that the monitor does not list get codes of their own, up to this many for each signal. */
+const MAX_NEW_CATEGORIES = 256;
+const MAX_CATEGORY_CHARS = 64;
+
+/** A signal whose categories grow. An extra one is `undecided` until its first value shows its kind. */
+interface Slot extends Omit<Signal, "categories"> {
+  categories?: string[];
+  undecided?: boolean;
+}
+
+export class Inputs {
+  /** Set when the feed must be asked again, because an extra signal has turned out to be a category. */
+  outdated = false;
+  #slots: Slot[];
+  #undecided: number[] = [];
+  #layout: Layout | undefined;
+
+  constructor(
+    private readonly description: Description,
+    private readonly periodMs: number | undefined,
+    private readonly recording: boolean,
+  ) {
+    this.#slots = description.signals.map((signal) => ({ ...signal, categories: signal.categories?.slice() }));
+  }
+
+  get width(): number {
+    return this.#slots.length;
+  }
+
+  get layout(): Layout {
+    if (this.#layout) return this.#layout;
+    const { names: _, ...columns } = this.description.columns ?? {};
+    const signals = this.#slots.map(({ name, unit, categories }) => ({ name, unit, categories: categories?.slice() }));
+    this.#layout = { signals, periodMs: this.periodMs, columns };
+    return this.#layout;
+  }
+
+  wanted(): Wanted {
+    this.outdated = false;
+    const own = this.description.signals;
+    const signals = this.#slots.map((slot, position): WantedSignal => {
+      const { name, unit, gather } = slot;
+      const limit = (own[position]?.categories?.length ?? 0) + MAX_NEW_CATEGORIES;
+      const code = slot.categories && ((text: string) => this.#code(slot, text, limit));
+      if (position < own.length) return { name, unit, gather, code };
+      return { name, unit, gather, code, optional: true, codeOther: (text) => this.#codeOther(slot, text) };
+    });
+    return { signals, columns: this.description.columns };
+  }
+
+  /** Adds signals for the recorder, or gives a unit to those that had none. False if that changes nothing. */
+  add(extras: readonly (Heading & Pick<Signal, "categories">)[]): boolean {
+    if (!this.recording) return false;
+    const own = this.description.signals.length;
+    const positions = new Map(this.#slots.map(({ name }, position) => [nameKey(name), position]));
+    for (const { name, unit, categories } of extras) {
+      const position = positions.get(nameKey(name)) ?? this.width;
+      const known = this.#slots[position];
+      if (known ? position < own || known.unit || !unit : position >= own + MAX_EXTRA_SIGNALS) continue;
+      positions.set(nameKey(name), position);
+      if (known) Object.assign(known, { unit });
+      else {
+        this.#slots.push({ name, unit, categories: categories?.slice(), undecided: !categories });
+        if (!categories) this.#undecided.push(position);
+      }
+      this.#layout = undefined;
+      this.outdated = true;
+    }
+    return this.outdated;
+  }
+
+  /** Notes which extra signals have shown a number, so that noise cannot later turn them into categories. */
+  observe(frame: Float32Array): void {
+    for (let at = this.#undecided.length - 1; at >= 0; at--) {
+      if (!Number.isNaN(frame[this.#undecided[at]])) this.#slots[this.#undecided.splice(at, 1)[0]].undecided = false;
+    }
+  }
+
+  #code(slot: Slot, text: string, limit: number): number {
+    const code = categoryCode(slot, text);
+    const { categories = [] } = slot;
+    if (code !== OTHER_CATEGORY || !this.recording) return code;
+    if (categories.length >= limit || text.length > MAX_CATEGORY_CHARS) return code;
+    this.#layout = undefined;
+    return categories.push(text) - 1;
+  }
+
+  #codeOther(slot: Slot, text: string): number {
+    if (slot.undecided && !slot.categories && /^\p{L}/u.test(text)) {
+      slot.categories = [""];
+      this.outdated = true;
+    }
+    return slot.categories ? this.#code(slot, text, MAX_NEW_CATEGORIES) : Number.NaN;
+  }
+}

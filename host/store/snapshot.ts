@@ -1,0 +1,27 @@
+/** Every engine's state at one moment. What happened since then is in the journal and the recorder. */
+import { join } from "node:path";
+import type { LifeEnds } from "../../firmware-bridge/life-ends.ts";
+import type { SavedWatch } from "../watch.ts";
+import { SealedFile } from "./sealed.ts";
+
+const FORMAT = 1;
+
+export interface SavedEngine {
+  readonly unit: string;
+  readonly frame: number;
+  readonly lifeEnds: LifeEnds["state"];
+  readonly watch: SavedWatch;
+  /** The checksum of the monitor that `state` belongs to. */
+  readonly monitor: string;
+  /** `Engine.save`, in base64. */
+  readonly state: string;
+}
+
+export interface Snapshot {
+  readonly lastEventId: number;
+  readonly engines: readonly SavedEngine[];
+}
+
+export function snapshotFile(stateFolder: string): SealedFile<Snapshot> {
+  return new SealedFile(join(stateFolder, "engines"), FORMAT);
+}
