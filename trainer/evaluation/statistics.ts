@@ -36,3 +36,13 @@ export function shareInterval(hits: number, trials: number): [number, number] {
   const reach = (NORMAL_95 * Math.sqrt((hits * (trials - hits)) / trials + padding / 4)) / (trials + padding);
   return [Math.max(0, centre - reach), Math.min(1, centre + reach)];
 }
+
+export function median(values: ArrayLike<number>): number {
+  return quantile(Float64Array.from(values).sort(), 0.5);
+}
+
+/** Pearson's. NaN where either does not vary. */
+export function correlation(xs: readonly number[], ys: readonly number[]): number {
+  const [xCentre, yCentre] = [mean(xs), mean(ys)];
+  return mean(xs.map((x, at) => (x - xCentre) * (ys[at] - yCentre))) / (deviation(xs) * deviation(ys));
+}
