@@ -1,7 +1,7 @@
 /** Joins a link to a protocol's decoder, keeps the link up, and notices silence. */
 import { type Decoder, Framer } from "./framer.ts";
 import { InputError } from "./input-error.ts";
-import { pause, type Receiver, type Session } from "./links/link.ts";
+import { type Connection, pause, type Receiver, type Session } from "./links/link.ts";
 import { type Protocol, protocolOf } from "./protocol.ts";
 import type { Pace } from "./sampler.ts";
 import type { Feed, FeedListener, FeedStatus, Offer, Source, Wanted } from "./source.ts";
@@ -12,10 +12,13 @@ const MAX_TICK_MS = 500;
 const FIRST_RETRY_MS = 50;
 const MAX_RETRY_MS = 1000;
 const CAN_BATCH_MS = 10;
+/** Reopening a port can cost the line that arrives meanwhile, and a sender of lines may just be slow. */
+const MIN_LINES_REOPEN_MS = 600_000;
 
 async function loadDecoder(protocol: Protocol, framer: Framer): Promise<Decoder> {
   if (protocol === "lines") return new (await import("./lines/decoder.ts")).LinesDecoder(framer);
-  throw new InputError(`${protocol} is not built yet`);
+  if (protocol === "modbus") return new (await import("./modbus/decoder.ts")).ModbusDecoder(framer);
+  return new (await import("./can/decoder.ts")).CanDecoder(framer, protocol);
 }
 
 async function loadSession(protocol: Protocol, source: Source): Promise<Session> {
@@ -34,7 +37,7 @@ export async function openFeed(source: Source, wanted: Wanted, listener: FeedLis
   const framer = new Framer(source, listener);
   const [decoder, session] = await Promise.all([loadDecoder(protocol, framer), loadSession(protocol, source)]);
   decoder.plan(wanted);
-  return new LinkedFeed(framer, decoder, session);
+  return new LinkedFeed(framer, decoder, session, protocol === "lines" ? MIN_LINES_REOPEN_MS : 0);
 }
 
 class LinkedFeed implements Feed, Receiver {
@@ -42,23 +45,27 @@ class LinkedFeed implements Feed, Receiver {
   private attempt = new AbortController();
   private up: boolean | undefined;
   /** Set while the link is open but useless, so that reopening it does not make it look well. */
-  private silent = false;
+  private silentSince: number | undefined;
   private bytes = 0;
   private openedAt = 0;
-  private bytesAt = Number.NEGATIVE_INFINITY;
+  private fail: (error: unknown) => void = () => {};
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly framer: Framer,
     private readonly decoder: Decoder,
     private readonly session: Session,
+    private readonly minReopenMs: number,
   ) {}
 
   async run(): Promise<void> {
     this.openedAt = performance.now();
-    const ticking = new Promise<never>((_, reject) => this.schedule(reject));
+    const failure = new Promise<never>((_, reject) => {
+      this.fail = reject;
+    });
+    this.schedule();
     try {
-      await Promise.race([ticking, this.framer.live ? this.keepOpen() : this.readOnce()]);
+      await Promise.race([failure, this.framer.live ? this.keepOpen() : this.readOnce()]);
     } finally {
       this.close();
     }
@@ -95,24 +102,21 @@ class LinkedFeed implements Feed, Receiver {
     this.attempt.abort();
   }
 
-  opened(send: (bytes: Uint8Array) => void, midStream: boolean): void {
+  opened(send?: Connection["send"], midStream = false): void {
     this.openedAt = performance.now();
-    this.decoder.connect?.(send, midStream);
-    if (!this.silent) this.setLink(undefined);
+    if (send) this.decoder.connect?.({ send, midStream, signal: this.attempt.signal }).catch(this.fail);
+    if (this.silentSince === undefined) this.setLink(undefined);
   }
 
   data(chunk: Buffer): void {
     this.bytes += chunk.length;
-    this.bytesAt = this.framer.nowMs = performance.now();
+    this.framer.nowMs = performance.now();
     this.decoder.push(chunk);
-    if (this.silent && this.framer.pace.lastAt >= this.bytesAt) {
-      this.silent = false;
-      this.setLink(undefined);
-    }
+    this.noticeRecovery();
   }
 
   lost(reason: string): void {
-    this.silent = false;
+    this.silentSince = undefined;
     this.setLink(reason);
   }
 
@@ -123,7 +127,7 @@ class LinkedFeed implements Feed, Receiver {
   private async readOnce(): Promise<void> {
     await this.session(this, this.closing.signal);
     if (this.closing.signal.aborted) return;
-    this.decoder.end();
+    this.decoder.end?.();
     for (const engine of this.framer.engines.values()) engine.flush();
     if (this.bytes > 0 && this.framer.engines.size === 0) {
       const explanation = this.explain();
@@ -135,7 +139,9 @@ class LinkedFeed implements Feed, Receiver {
     for (let waitMs = FIRST_RETRY_MS; !this.closing.signal.aborted; waitMs = Math.min(waitMs * 2, MAX_RETRY_MS)) {
       const bytesBefore = this.bytes;
       this.attempt = new AbortController();
-      await this.session(this, this.attempt.signal).finally(() => this.decoder.interrupt());
+      await this.session(this, this.attempt.signal);
+      this.attempt.abort();
+      this.decoder.interrupt?.();
       if (this.bytes > bytesBefore) waitMs = FIRST_RETRY_MS;
       await pause(waitMs, this.closing.signal);
     }
@@ -149,15 +155,15 @@ class LinkedFeed implements Feed, Receiver {
   }
 
   /** Ticks just after each period ends, so that its frame does not wait for the next reading. */
-  private schedule(fail: (error: unknown) => void): void {
+  private schedule(): void {
     const { periodMs = MAX_TICK_MS, source } = this.framer;
     const untilPeriodEnds = periodMs - (performance.now() % periodMs) + 1;
     const tick = () => {
       try {
         this.tick();
-        if (!this.closing.signal.aborted) this.schedule(fail);
+        if (!this.closing.signal.aborted) this.schedule();
       } catch (error) {
-        fail(error);
+        this.fail(error);
       }
     };
     this.timer = setTimeout(tick, Math.min(untilPeriodEnds, MAX_TICK_MS, source.silenceMs ?? MAX_TICK_MS));
@@ -172,8 +178,15 @@ class LinkedFeed implements Feed, Receiver {
       if (framer.timedByArrival) engine.advance(framer.nowMs);
       if (framer.nowMs - engine.pace.lastAt > this.silenceMs(engine.pace)) engine.fallSilent();
     }
+    this.noticeRecovery();
     const quietMs = framer.nowMs - Math.max(this.openedAt, framer.pace.lastAt || 0);
-    if (quietMs > this.silenceMs(framer.pace)) this.reviveSilentLink();
+    if (quietMs <= this.silenceMs(framer.pace)) return;
+    if (this.up) this.noticeSilence();
+    // An adapter that has reset, or a port that was pulled without a word, is cured by opening it again.
+    if (quietMs > (framer.source.silenceMs ?? this.minReopenMs)) {
+      this.openedAt = framer.nowMs;
+      this.attempt.abort();
+    }
   }
 
   private silenceMs(pace: Pace): number {
@@ -181,14 +194,17 @@ class LinkedFeed implements Feed, Receiver {
     return source.silenceMs ?? Math.max(MIN_SILENCE_MS, pace.patience, SILENT_PERIODS * periodMs);
   }
 
-  /** An adapter that has reset, or a port that was pulled without a word, is cured by opening it again. */
-  private reviveSilentLink(): void {
-    const explanation = this.bytesAt > this.openedAt && this.framer.engines.size === 0 ? this.explain() : undefined;
+  private noticeSilence(): void {
+    const explanation = this.bytes > 0 && this.framer.engines.size === 0 ? this.explain() : undefined;
     if (explanation) this.framer.say(`bytes arrive, but nothing can be read: ${explanation}`);
-    this.silent = true;
+    this.silentSince = this.framer.nowMs;
     this.setLink(explanation ? "bytes arrive, but nothing can be read" : "no readings arrive");
-    this.openedAt = this.framer.nowMs;
-    this.attempt.abort();
+  }
+
+  private noticeRecovery(): void {
+    if (this.silentSince === undefined || !(this.framer.pace.lastAt > this.silentSince)) return;
+    this.silentSince = undefined;
+    this.setLink(undefined);
   }
 
   private explain(): string | undefined {

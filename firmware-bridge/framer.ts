@@ -1,9 +1,10 @@
 /** What every protocol shares: routes from offered to wanted signals, the engines, and the count of what was dropped. */
 import { EngineTrack, type TrackContext } from "./engine-track.ts";
 import { InputError } from "./input-error.ts";
-import { findRoutes, mappingFinder, parseRunning, type Route, type RunningCondition } from "./routes.ts";
+import type { Connection } from "./links/link.ts";
+import { findRoutes, mappingFinder, parseRunning, type Route, type RunningCondition, routeValue } from "./routes.ts";
 import { Pace, type SampledSignal } from "./sampler.ts";
-import type { FeedListener, Offer, Position, Source, Wanted, WantedSignal } from "./source.ts";
+import type { FeedListener, Offer, Position, Quality, Source, Wanted, WantedSignal } from "./source.ts";
 
 export const MAX_ENGINES = 100_000;
 /** Noise can invent problems without end. */
@@ -14,12 +15,12 @@ export interface Decoder {
   push(chunk: Buffer): void;
   /** The wanted signals have changed. Throws before changing anything if it cannot give them. */
   plan(wanted: Wanted): void;
-  /** A port has opened. `midStream` says that bytes were already flowing. */
-  connect?(send: (bytes: Uint8Array) => void, midStream: boolean): void;
+  /** A port has opened. A rejection ends the feed. */
+  connect?(connection: Connection): Promise<void>;
   /** The link is gone, perhaps in mid-frame. */
-  interrupt(): void;
+  interrupt?(): void;
   /** A file or pipe is complete. */
-  end(): void;
+  end?(): void;
   /** What was seen, to explain why no reading came of it. */
   explain?(): string | undefined;
 }
@@ -113,8 +114,17 @@ export class Framer implements TrackContext {
     else this.refuse("a period needs times, and this data has none");
   }
 
-  drop(reason: string): void {
-    this.dropped[reason] = (this.dropped[reason] ?? 0) + 1;
+  /** Hands on one reading in the source's unit. Returns it as a frame would hold it. */
+  deliver(engine: EngineTrack, route: Route, reading: number, quality: Quality): number {
+    const value = quality === "ok" ? routeValue(route, reading) : Number.NaN;
+    engine.reading(route.slot, value);
+    const judged = quality === "ok" && Number.isNaN(value) ? "error" : quality;
+    this.listener.reading?.(engine.name, route.slot, value, judged, this.position);
+    return value;
+  }
+
+  drop(reason: string, count = 1): void {
+    this.dropped[reason] = (this.dropped[reason] ?? 0) + count;
   }
 
   /** A fault in how the data is laid out. It stops the reading of a file; a live source may yet put it right. */

@@ -97,6 +97,10 @@ export interface Wanted {
 export interface Offer extends Heading {
   /** The texts that stand for its values, from a DBC's value table. */
   readonly labels?: ReadonlyMap<number, string>;
+  /** Its own name, where `name` also holds its message's to tell it from another. */
+  readonly shortName?: string;
+  /** It comes from a controller's list of faults, not from a sensor. */
+  readonly diagnostic?: boolean;
 }
 
 export type Quality = "ok" | "na" | "error";
@@ -119,7 +123,7 @@ export interface FeedListener {
   link?(up: boolean, reason?: string): void;
   /** Each change, before the frame that follows it. An engine is running when first heard. */
   state?(engine: string, state: EngineState): void;
-  /** A header has named the source's signals. `feed.want` may be called here, ahead of the frames that follow. */
+  /** A header, or a new fault code, has changed the source's signals. `feed.want` may be called here, ahead of the frames that follow. */
   offered?(offers: readonly Offer[]): void;
   /** Something that a person should hear, such as a wanted signal that a live source lacks. Each is said once. */
   problem?(message: string): void;

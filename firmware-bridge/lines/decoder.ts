@@ -1,5 +1,6 @@
 /** The `lines` protocol: separated text under an optional header, or JSON objects, each line one row. */
 import type { Decoder, Framer } from "../framer.ts";
+import type { Connection } from "../links/link.ts";
 import { type Heading, readHeadings } from "../names.ts";
 import { mappingFinder } from "../routes.ts";
 import type { LineColumns, Wanted } from "../source.ts";
@@ -56,7 +57,7 @@ export class LinesDecoder implements Decoder, LineReader {
     this.splitter.push(chunk);
   }
 
-  connect(_send: unknown, midStream: boolean): void {
+  async connect({ midStream }: Connection): Promise<void> {
     if (midStream && !this.needsChecksum) this.splitter.joinMidLine();
   }
 

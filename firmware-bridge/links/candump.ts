@@ -3,6 +3,8 @@ import { InputError } from "../input-error.ts";
 import type { Session } from "./link.ts";
 
 const MAX_COMPLAINT_LENGTH = 200;
+/** A child that lasts this long has opened its interface, though the bus may be quiet. */
+const SETTLE_MS = 250;
 
 /** SocketCAN, which Node cannot open itself. candump only ever receives. */
 export function candumpSession(canInterface: string): Session {
@@ -10,7 +12,9 @@ export function candumpSession(canInterface: string): Session {
     throw new InputError(`"${canInterface}" cannot be a CAN interface's name`);
   return async (receiver, signal) => {
     // The filters ask for every data frame, and for error frames, which are counted.
-    const child = spawn("candump", ["-L", `${canInterface},0:0,#FFFFFFFF`], { stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn("candump", ["-L", "-d", `${canInterface},0:0,#FFFFFFFF`], {
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     const stop = () => child.kill("SIGKILL");
     let complaint = "";
     child.stderr.on("data", (text) => {
@@ -20,18 +24,22 @@ export function candumpSession(canInterface: string): Session {
       complaint = `${error.message} (candump is part of can-utils)`;
     });
     const closed = new Promise((resolve) => child.on("close", (code, killedBy) => resolve(code ?? killedBy)));
+    let opened = false;
+    const open = () => {
+      if (!opened) receiver.opened();
+      opened = true;
+    };
+    const settling = setTimeout(open, SETTLE_MS);
     signal.addEventListener("abort", stop);
     try {
-      // A child that is about to fail starts as well as any, so only its output shows that the interface is open.
-      let opened = false;
       for await (const chunk of child.stdout) {
-        if (!opened) receiver.opened(() => {}, false);
-        opened = true;
+        open();
         receiver.data(chunk);
       }
       const ending = await closed;
       if (!signal.aborted) receiver.lost(`candump ${canInterface}: ${complaint || `ended (${ending})`}`);
     } finally {
+      clearTimeout(settling);
       signal.removeEventListener("abort", stop);
       stop();
     }

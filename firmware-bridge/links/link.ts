@@ -1,8 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
+/** A port, while it is open. */
+export interface Connection {
+  send(bytes: Uint8Array): void;
+  readonly midStream: boolean;
+  /** Aborts when the port closes. */
+  readonly signal: AbortSignal;
+}
+
 /** What a link tells the feed. An error thrown by `data` ends the link, and is thrown by its `run`. */
 export interface Receiver {
-  opened(send: (bytes: Uint8Array) => void, midStream: boolean): void;
+  /** `send` is for ports. `midStream` says that bytes were already flowing. */
+  opened(send?: Connection["send"], midStream?: boolean): void;
   /** The chunk is valid during the call only. */
   data(chunk: Buffer): void;
   lost(reason: string): void;

@@ -18,7 +18,7 @@ async function openStream(path: string): Promise<Readable> {
 export function streamSession(path: string): Session {
   return async (receiver, signal) => {
     const stream = addAbortSignal(signal, await openStream(path));
-    receiver.opened(() => {}, false);
+    receiver.opened();
     try {
       for await (const chunk of stream) {
         receiver.data(chunk);

@@ -1,0 +1,188 @@
+/**
+ * Reads a DBC file. Real ones are untidy, so what is wrong with a signal is kept as its flaw, and is raised only if
+ * that signal is wanted. Statements that do not bear on decoding are skipped.
+ */
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
+import { InputError } from "../input-error.ts";
+import { MAX_EXTENDED_ID, MAX_STANDARD_ID } from "./frame.ts";
+import { isNmea2000, PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
+import { type CanSignal, type Family, type Message, spanOf } from "./signal.ts";
+
+type Draft<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
+
+interface SignalDraft extends Draft<CanSignal> {
+  line: number;
+  /** "M", "m3", "m3M" or "". */
+  multiplexing: string;
+}
+
+interface MessageDraft {
+  name: string;
+  /** As the file writes it, with bit 31 for an extended id. */
+  key: number;
+  length: number;
+  frameFormat?: string;
+  /** By the name that the file's other statements use. */
+  signals: Map<string, SignalDraft>;
+}
+
+const UNUSED_SIGNALS = "VECTOR__INDEPENDENT_SIG_MSG";
+const MAX_MESSAGE_BYTES = 1785;
+/** To the end of the line, or further while a quoted text is open. */
+const STATEMENT = /(?:[^"\r\n]+|"(?:[^"\\]+|\\[\s\S])*"|")+/g;
+const SIGNAL =
+  /^SG_\s+(\S+?)(?:\s+(M|m\d*M?))?\s*:\s*(\d+)\s*\|\s*(\d+)\s*@\s*([01])\s*([-+])\s*\(([^,]+),([^)]+)\)\s*(?:\[[^\]]*\])?\s*(?:"([^"]*)")?/;
+
+class DbcReader {
+  private readonly messages = new Map<number, MessageDraft>();
+  private current: MessageDraft | undefined;
+  private frameFormats: string[] = [];
+  private readonly defaults = new Map<string, string>();
+  private protocolType = "";
+  private line = 1;
+
+  constructor(private readonly file: string) {}
+
+  read(text: string): void {
+    let counted = 0;
+    for (const { 0: statement, index } of text.matchAll(STATEMENT)) {
+      for (; counted < index; counted++) if (text[counted] === "\n") this.line++;
+      this.statement(statement.trim());
+    }
+  }
+
+  finish(j1939: boolean | undefined): Message[] {
+    const drafts = [...this.messages.values()].filter(({ name }) => name !== UNUSED_SIGNALS);
+    if (drafts.length === 0) throw new InputError("has no messages (BO_): is it a DBC file?", { file: this.file });
+    return drafts.map((draft) => {
+      const signals = [...draft.signals.values()];
+      this.linkSelectors(signals);
+      this.checkLayout(signals, draft.length);
+      const id = draft.key & MAX_EXTENDED_ID;
+      const extended = draft.key > MAX_STANDARD_ID;
+      const family = extended ? this.familyOf(draft, id, j1939) : "plain";
+      return { name: draft.name, id, extended, length: draft.length, family, signals };
+    });
+  }
+
+  private statement(text: string): void {
+    const [keyword, ...words] = text.replace(/;$/, "").match(/"(?:[^"\\]+|\\.)*"|[^\s:,"]+/g) ?? [];
+    const unquoted = words.map((word) => word.replace(/^"|"$/g, ""));
+    const signal = this.messages.get(Number(words[0]))?.signals.get(words[1]);
+    if (words.length === 0) return;
+    if (keyword === "BO_") this.message(words);
+    else if (keyword === "SG_") this.signal(text, words[0]);
+    else if (keyword === "BA_") this.attribute(unquoted);
+    else if (keyword === "BA_DEF_DEF_") this.defaults.set(unquoted[0], unquoted[1]);
+    else if (keyword === "BA_DEF_" && unquoted[1] === "VFrameFormat") this.frameFormats = unquoted.slice(3);
+    else if (keyword === "VAL_" && signal) signal.labels = readLabels(signal, unquoted.slice(2));
+    else if (keyword === "SIG_VALTYPE_" && signal && words[2] !== "0") signal.kind = "float";
+    else if (keyword === "SG_MUL_VAL_" && signal) this.selectorRanges(signal, words);
+  }
+
+  private message([key, name, length]: string[]): void {
+    // The signals of a message that cannot be read must not join the one before.
+    this.current = { key: Number(key), name, length: Number(length), signals: new Map() };
+    if (/^\d+$/.test(key) && /^\d+$/.test(length)) this.messages.set(this.current.key, this.current);
+  }
+
+  private signal(text: string, name: string): void {
+    const [, , multiplexing = "", start, length, order, sign, scale, offset, unit] = SIGNAL.exec(text) ?? [];
+    const signal: SignalDraft = {
+      name,
+      unit: unit?.trim() || undefined,
+      start: Number(start),
+      length: Number(length),
+      bigEndian: order === "0",
+      kind: sign === "-" ? "signed" : "unsigned",
+      scale: Number(scale),
+      offset: Number(offset),
+      line: this.line,
+      multiplexing,
+    };
+    if (!Number.isFinite(signal.scale + signal.offset)) this.flag(signal, "cannot be read");
+    if (this.current?.signals.has(name)) this.flag(signal, "is defined twice in its message");
+    this.current?.signals.set(name, signal);
+  }
+
+  private attribute([attribute, scope, key, ...rest]: string[]): void {
+    const message = this.messages.get(Number(key));
+    const signal = message?.signals.get(rest[0]);
+    if (attribute === "ProtocolType") this.protocolType = scope;
+    else if (attribute === "VFrameFormat" && message)
+      message.frameFormat = this.frameFormats[Number(rest[0])] ?? rest[0];
+    else if (attribute === "SystemMessageLongSymbol" && message) message.name = rest[0];
+    else if (attribute === "SystemSignalLongSymbol" && signal) signal.name = rest[1];
+  }
+
+  private selectorRanges(signal: SignalDraft, [key, , selectorName, ...ranges]: string[]): void {
+    const selector = this.messages.get(Number(key))?.signals.get(selectorName);
+    const ends = (ranges.join(" ").match(/\d+\s*-\s*\d+/g) ?? []).map((range) => range.split("-").map(Number));
+    if (selector) signal.selector = { signal: selector, ranges: ends.map(([low, high]) => [low, high]) };
+  }
+
+  private linkSelectors(signals: SignalDraft[]): void {
+    const selectors = signals.filter(({ multiplexing }) => multiplexing === "M" || multiplexing === "m");
+    for (const signal of signals) {
+      const chosen = Number.parseInt(signal.multiplexing.slice(1), 10);
+      if (signal.selector || Number.isNaN(chosen)) continue;
+      if (selectors.length === 1) signal.selector = { signal: selectors[0], ranges: [[chosen, chosen]] };
+      else this.flag(signal, "is multiplexed, but no single signal selects it");
+    }
+  }
+
+  private checkLayout(signals: SignalDraft[], messageBytes: number): void {
+    for (const signal of signals) {
+      const { length, kind } = signal;
+      const widthFits = kind === "float" ? length === 32 || length === 64 : length >= 1 && length <= 64;
+      if (!widthFits) this.flag(signal, `cannot be ${length} bits wide`);
+      else if (spanOf(signal).last >= Math.min(messageBytes, MAX_MESSAGE_BYTES)) {
+        this.flag(signal, `lies beyond the ${messageBytes} bytes of its message`);
+      }
+    }
+    for (const signal of signals) {
+      const chain = new Set<CanSignal>();
+      for (let link: CanSignal | undefined = signal; link && !signal.flaw; link = link.selector?.signal) {
+        if (link.flaw || chain.has(link)) this.flag(signal, `depends on the selector ${link.name}, which is unsound`);
+        chain.add(link);
+      }
+    }
+  }
+
+  private familyOf({ frameFormat }: MessageDraft, id: number, stated: boolean | undefined): Family {
+    const hints = [
+      this.protocolType || this.defaults.get("ProtocolType"),
+      frameFormat ?? this.defaults.get("VFrameFormat"),
+    ];
+    const byPgn = stated ?? hints.some((hint) => /^(J1939|NMEA ?2000|ISO ?11783)/i.test(hint ?? ""));
+    // DBCs of NMEA 2000 say nothing of it, but give themselves away by the placeholder address.
+    const suspected = stated === undefined && (id & 0xff) === PLACEHOLDER_ADDRESS;
+    if (isNmea2000(pgnOf(id)) && (byPgn || suspected)) return "nmea2000";
+    return byPgn ? "j1939" : "plain";
+  }
+
+  private flag(signal: SignalDraft, fault: string): void {
+    signal.flaw ??= new InputError(`the signal ${signal.name} ${fault}`, { file: this.file, line: signal.line });
+  }
+}
+
+/** A value table is by raw value; ours is by scaled value, which is what a decoder hands on. */
+function readLabels({ scale, offset }: CanSignal, pairs: string[]): Map<number, string> {
+  const labels = new Map<number, string>();
+  for (let at = 0; at + 1 < pairs.length; at += 2) labels.set(Number(pairs[at]) * scale + offset, pairs[at + 1].trim());
+  return labels;
+}
+
+/** `j1939` overrides what the file's attributes say. */
+export function parseDbc(text: string, file: string, j1939?: boolean): Message[] {
+  const reader = new DbcReader(file);
+  reader.read(text);
+  return reader.finish(j1939);
+}
+
+/** The format's own encoding is Windows-1252, but editors save UTF-8. */
+export function readDbc(file: string, j1939?: boolean): Message[] {
+  const bytes = readFileSync(file);
+  return parseDbc(bytes.toString(isUtf8(bytes) ? "utf8" : "latin1"), file, j1939);
+}

@@ -1,0 +1,131 @@
+/** The `slcan` and `candump` protocols. */
+import type { Decoder, Framer } from "../framer.ts";
+import { InputError } from "../input-error.ts";
+import type { Connection } from "../links/link.ts";
+import { listed, mappingFinder } from "../routes.ts";
+import type { Offer, Wanted } from "../source.ts";
+import { LineSplitter } from "../splitter.ts";
+import { Bus, type BusContext } from "./bus.ts";
+import { Catalogue } from "./catalogue.ts";
+import { FAULT_SUMMARY, type Fault, faultName, parseFaultName } from "./faults.ts";
+import type { CanFrame, FrameReceiver } from "./frame.ts";
+import { LogReader } from "./log.ts";
+import { Plan } from "./plan.ts";
+import { SlcanAdapter, SlcanReader } from "./slcan.ts";
+
+const MAX_RECORD_BYTES = 1024;
+const MAX_BUSES = 64;
+const MAX_FAULT_SIGNALS = 256;
+
+export class CanDecoder implements Decoder, FrameReceiver, BusContext {
+  readonly catalogue: Catalogue;
+  current: Plan;
+  private readonly adapter: SlcanAdapter | undefined;
+  private readonly splitter: LineSplitter;
+  private readonly buses = new Map<string, Bus>();
+  private lastBus: Bus | undefined;
+  /** The fault codes that have been wanted or seen. Any other can be had by naming it. */
+  private readonly faultNames = new Set<string>();
+
+  constructor(
+    readonly framer: Framer,
+    protocol: "slcan" | "candump",
+  ) {
+    if (framer.periodMs === undefined && framer.listener.frame) {
+      throw new InputError("CAN signals come at their own rates, so frames need a period, such as 1s");
+    }
+    this.catalogue = new Catalogue(framer.source);
+    this.current = new Plan(this.catalogue, [], []);
+    const adapter = protocol === "slcan" ? new SlcanAdapter(framer.source) : undefined;
+    this.adapter = adapter;
+    this.splitter = adapter
+      ? new LineSplitter(new SlcanReader(this), MAX_RECORD_BYTES, () => adapter.refusal())
+      : new LineSplitter(new LogReader(this), MAX_RECORD_BYTES);
+  }
+
+  plan({ signals }: Wanted): void {
+    const { framer } = this;
+    const mappingOf = mappingFinder(framer.source);
+    const taken = new Set(this.catalogue.offers.map(({ name }) => name));
+    for (const name of [...signals.map(({ name }) => name), framer.running?.signal ?? ""]) {
+      const { from = name } = mappingOf(name);
+      const fault = taken.has(from) ? undefined : parseFaultName(from);
+      if (fault) this.faultNames.add(faultName(fault));
+    }
+    const offers = this.offers();
+    this.current = new Plan(this.catalogue, offers, framer.check(signals, offers));
+    framer.want(signals);
+    framer.route(offers);
+  }
+
+  async connect({ send, signal }: Connection): Promise<void> {
+    const problem = await this.adapter?.open(send, signal);
+    if (problem) this.framer.say(problem);
+  }
+
+  push(chunk: Buffer): void {
+    this.splitter.push(chunk);
+  }
+
+  interrupt(): void {
+    this.splitter.interrupt();
+  }
+
+  end(): void {
+    this.splitter.end();
+  }
+
+  explain(): string {
+    const seen = [...this.buses.values()].flatMap((bus) => bus.seen()).sort((a, b) => b.count - a.count);
+    if (seen.length === 0) return `no line is a CAN frame in the ${this.adapter ? "slcan" : "candump or ASC"} form`;
+    const { dbc = "the built-in engine messages", j1939 } = this.framer.source;
+    const exact = j1939 === undefined && !this.catalogue.hasJ1939 && seen.some(({ text }) => text.includes("PGN"));
+    const hint = exact ? " (ids are matched exactly: if the bus is J1939, set j1939)" : "";
+    const list = listed(seen.map(({ text, count }) => `${text} x${count}`));
+    return `no frame matches a wanted signal of ${dbc}${hint}; seen: ${list}`;
+  }
+
+  drop(reason: string, count?: number): void {
+    this.framer.drop(reason, count);
+  }
+
+  frame(frame: CanFrame): void {
+    const { framer } = this;
+    framer.position.line = this.splitter.lineNumber;
+    framer.position.timeMs = frame.timeMs;
+    if (Number.isNaN(frame.timeMs) && framer.periodMs !== undefined && !framer.timedByArrival) {
+      // Among timed lines, one without a time has lost its start.
+      if (this.lastBus) return void this.drop("bad-time");
+      framer.untimed();
+    }
+    const bus = frame.bus === this.lastBus?.name ? this.lastBus : this.findBus(frame.bus);
+    bus?.frame(frame);
+  }
+
+  sawFaults(faults: readonly Fault[]): void {
+    const known = this.faultNames.size;
+    for (const fault of faults) if (this.faultNames.size < MAX_FAULT_SIGNALS) this.faultNames.add(faultName(fault));
+    if (this.faultNames.size === known) return;
+    this.framer.offers = this.offers();
+    this.framer.listener.offered?.(this.framer.offers);
+  }
+
+  private offers(): Offer[] {
+    const { offers, hasJ1939 } = this.catalogue;
+    const faults = [...FAULT_SUMMARY, ...[...this.faultNames].map((name) => ({ name, diagnostic: true }))];
+    const taken = new Set(offers.map(({ name }) => name));
+    return hasJ1939 ? [...offers, ...faults.filter(({ name }) => !taken.has(name))] : offers;
+  }
+
+  private findBus(name: string): Bus | undefined {
+    const { source } = this.framer;
+    let bus = this.buses.get(name);
+    if (!bus && (source.interface ?? name) === name && this.buses.size < MAX_BUSES) {
+      bus = new Bus(name, this, this.buses.size === 0 ? source.engine : undefined);
+      this.buses.set(name, bus);
+    }
+    if (bus) this.lastBus = bus;
+    else this.drop("other-interface");
+    return bus;
+  }
+}

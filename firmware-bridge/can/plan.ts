@@ -1,0 +1,40 @@
+/** Which signals to read from which CAN messages, for one set of wanted signals. */
+import type { Route } from "../routes.ts";
+import type { Offer } from "../source.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { faultSignal } from "./faults.ts";
+import { type Message, SignalReader } from "./signal.ts";
+
+export interface MessagePlan {
+  readonly message: Message;
+  readonly reads: { readonly reader: SignalReader; readonly route: Route }[];
+  /** Whether its sender is thereby an engine. A gearbox that sends only optional signals or faults is not. */
+  makesEngine: boolean;
+}
+
+export class Plan {
+  readonly messages = new Map<Message, MessagePlan>();
+  readonly faults: { readonly read: ReturnType<typeof faultSignal>; readonly route: Route }[] = [];
+  readonly faultsMakeEngine: boolean;
+
+  /** Throws the flaw of a signal that is needed. One that is optional is left out. */
+  constructor(catalogue: Catalogue, offers: readonly Offer[], routes: readonly Route[]) {
+    const measured = routes.filter(({ offer }) => !offers[offer].diagnostic);
+    const allOptional = routes.every(({ signal }) => signal.optional);
+    this.faultsMakeEngine = measured.every(({ signal }) => signal.optional);
+    for (const route of routes) {
+      const { name, diagnostic } = offers[route.offer];
+      if (diagnostic) this.faults.push({ read: faultSignal(name), route });
+    }
+    for (const route of measured) {
+      for (const { message, signal } of catalogue.carriers[route.offer]) {
+        if (signal.flaw && !route.signal.optional) throw signal.flaw;
+        if (signal.flaw) continue;
+        const plan = this.messages.get(message) ?? { message, reads: [], makesEngine: false };
+        plan.reads.push({ reader: new SignalReader(signal, message.family), route });
+        plan.makesEngine ||= allOptional || !route.signal.optional;
+        this.messages.set(message, plan);
+      }
+    }
+  }
+}
