@@ -1,0 +1,163 @@
+/** What the wear model learns from: runs of the monitor over lives, and a bounded sample of their frames. */
+import { Monitor } from "../../host/monitor.ts";
+import { compile } from "../compiler/compile.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
+import { quantile, sum } from "../evaluation/statistics.ts";
+import type { Goal } from "../learning/learner.ts";
+import type { Channel } from "../logic/syntax.ts";
+import { type Random, seeded, shuffled } from "../random.ts";
+
+/** Each for the failed lives and for the rest. More would cost time and change little. */
+const MOST_LIVES = 600;
+const MOST_FRAMES = 1_500_000;
+const FEWEST_LIVES = 20;
+const ROWS_PER_LIFE = 80;
+const ROWS = { fewest: 3000, most: 24_000 };
+/** The share of rows spent on frames that are further from a failure than the model looks. */
+const FAR_ROWS = 0.3;
+/** Gateways are also fitted to engines in mid-life, so each life is run again with part of its start cut off. */
+const MID_LIFE = { weight: 0.3, leastCut: 0.1, mostCut: 0.6 };
+const GOLDEN_RATIO = 0.618034;
+const TRACED_AT_ONCE = 16_384;
+
+/** The monitor, switched on at frame `start` of a life. */
+export interface Run {
+  readonly life: Life;
+  readonly start: number;
+  readonly weight: number;
+}
+
+/** One sampled frame of a run. */
+export interface Row {
+  readonly run: Run;
+  /** From 0 at the start of the life. */
+  readonly frame: number;
+  /** Frames until the failure; infinite where it is only known to be out of reach. */
+  readonly left: number;
+  /** The frames that it stands for, times the weight of its run. */
+  readonly weight: number;
+}
+
+export class Lessons {
+  readonly runs: readonly Run[];
+  /** In the order of the runs, and of the frames within each. */
+  readonly rows: readonly Row[];
+  readonly failures: number;
+  /** The frames before a failure within which the model tells one remaining life from another. */
+  readonly reach: number;
+  /** The frames to which smoothing and the like are scaled: the lead, unless that is much of a life. */
+  readonly timeScale: number;
+
+  constructor(
+    readonly fleet: Fleet,
+    readonly goal: Goal,
+  ) {
+    const random = seeded(goal.seed);
+    const failed = fleet.lives.filter(({ ending }) => ending === "failed");
+    const others = fleet.lives.filter(({ ending, frameCount }) => ending !== "failed" && frameCount > goal.horizon);
+    const whole = [...someOf(failed, random), ...someOf(others, random)];
+    const lengths = Float64Array.from(failed, ({ frameCount }) => frameCount).sort();
+    this.failures = Math.min(failed.length, MOST_LIVES);
+    this.reach = Math.max(goal.horizon, 2 * goal.lead) + Math.round(0.25 * goal.lead);
+    this.timeScale = Math.min(goal.lead, quantile(lengths, 0.5) / 6);
+    this.runs = [...whole, ...midLifeRuns(whole, goal.horizon, random)];
+    const rowCount = Math.min(Math.max(ROWS_PER_LIFE * whole.length, ROWS.fewest), ROWS.most);
+    this.rows = this.sampleRows(rowCount, random);
+  }
+
+  /** A span of frames, as a share of the time scale. */
+  frames(share: number): number {
+    return Math.max(1, Math.round(share * this.timeScale));
+  }
+
+  /** A signal at each row, or that many frames from it. NaN where it is missing or outside the life. */
+  readings(signal: number, offset = 0): Float32Array {
+    const { rows } = this;
+    const width = this.fleet.signals.length;
+    const values = new Float32Array(rows.length);
+    for (let at = 0; at < rows.length; at++) {
+      const value = rows[at].run.life.frames[(rows[at].frame + offset) * width + signal];
+      values[at] = Math.abs(value) <= 1e30 ? value : Number.NaN;
+    }
+    return values;
+  }
+
+  /** The named channels as the monitor works them out, at each row or that many frames from it. */
+  trace(channels: readonly Channel[], names: readonly string[], offset = 0): Float32Array[] {
+    const { rows } = this;
+    const columns = names.map(() => new Float32Array(rows.length));
+    let next = 0;
+    replay(this.fleet, this.runs, channels, names, (run, first, traced) => {
+      const from = next;
+      while (rows[next]?.run === run && rows[next].frame < first + traced[0].length) next++;
+      for (const [position, values] of traced.entries()) {
+        const column = columns[position];
+        for (let at = from; at < next; at++) column[at] = values[rows[at].frame + offset - first];
+      }
+    });
+    return columns;
+  }
+
+  private sampleRows(count: number, random: Random): Row[] {
+    const nearFrames = (run: Run) => (run.life.ending === "failed" ? Math.min(this.reach, lengthOf(run)) : 0);
+    // The last frames before a repair or the end of a record may or may not have been close to a failure.
+    const farFrames = (run: Run) => Math.max(0, lengthOf(run) - (nearFrames(run) || this.goal.horizon));
+    const spanOf = (frames: number) => Math.min(frames, 4 * this.reach);
+    const nearDensity = ((1 - FAR_ROWS) * count) / sum(this.runs.map(nearFrames));
+    const farDensity = (FAR_ROWS * count) / sum(this.runs.map((run) => spanOf(farFrames(run))));
+    return this.runs.flatMap((run) => {
+      const [near, far] = [nearFrames(run), farFrames(run)];
+      const end = run.life.frameCount;
+      const spread = (from: number, frames: number, density: number) => {
+        const picks = Math.min(frames, Math.ceil(spanOf(frames) * density));
+        const [phase, weight] = [random(), (run.weight * spanOf(frames)) / picks];
+        return Array.from({ length: picks }, (_, pick): Row => {
+          const frame = from + Math.floor(((pick + phase) * frames) / picks);
+          return { run, frame, left: near > 0 ? end - 1 - frame : Number.POSITIVE_INFINITY, weight };
+        });
+      };
+      return [...spread(run.start, far, farDensity), ...spread(end - near, near, nearDensity)];
+    });
+  }
+}
+
+export function lengthOf({ life, start }: Run): number {
+  return life.frameCount - start;
+}
+
+/** Hands `visit` the named channels over each run, a stretch at a time, with the frame at which the stretch begins. */
+export function replay(
+  { signals }: Fleet,
+  runs: readonly Run[],
+  channels: readonly Channel[],
+  names: readonly string[],
+  visit: (run: Run, first: number, traced: readonly Float32Array[]) => void,
+): void {
+  const engine = Monitor.loadSync(compile({ signals, channels, bands: [], rules: [] })).engine();
+  for (const run of runs) {
+    engine.reset();
+    for (let first = run.start; first < run.life.frameCount; first += TRACED_AT_ONCE) {
+      const frames = run.life.frames.subarray(first * signals.length, (first + TRACED_AT_ONCE) * signals.length);
+      visit(run, first, engine.trace(frames, names).channels);
+    }
+  }
+  engine.dispose();
+}
+
+/** Runs of whole lives, which stand for all of them. */
+function someOf(lives: readonly Life[], random: Random): Run[] {
+  const affordable = Math.floor((MOST_FRAMES * lives.length) / sum(lives.map(({ frameCount }) => frameCount)));
+  const count = Math.min(MOST_LIVES, Math.max(FEWEST_LIVES, affordable));
+  const chosen = count < lives.length ? shuffled(lives, random).slice(0, count) : lives;
+  return chosen.map((life) => ({ life, start: 0, weight: lives.length / chosen.length }));
+}
+
+function midLifeRuns(whole: readonly Run[], horizon: number, random: Random): Run[] {
+  const phase = random();
+  return whole.flatMap(({ life, weight }, position) => {
+    // Steps of the golden ratio spread even a few cuts evenly.
+    const share = MID_LIFE.leastCut + (MID_LIFE.mostCut - MID_LIFE.leastCut) * ((phase + position * GOLDEN_RATIO) % 1);
+    const start = Math.floor(share * life.frameCount);
+    return life.frameCount - start > horizon ? [{ life, start, weight: weight * MID_LIFE.weight }] : [];
+  });
+}

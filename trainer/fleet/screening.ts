@@ -1,0 +1,91 @@
+/** Narrows the inputs to those worth fitting, and makes a first guess at the two indices. */
+import type { Channel } from "../logic/syntax.ts";
+import type { Conditioning, Input } from "./inputs.ts";
+import { covariances, dot, eliminate, type Matrix, solver, submatrix } from "./least-squares.ts";
+import type { Lessons } from "./lessons.ts";
+import { call } from "./writing.ts";
+
+const MOST_INPUTS = 18;
+/** Shares of the variance of wear: what an input must add to the others, or else explain by itself. */
+const LEAST_ADDED = 0.002;
+const LEAST_ALONE = 0.06;
+const RIDGE = 0.01;
+
+export interface Shortlist {
+  readonly inputs: readonly Input[];
+  /** Weights of the inputs: for what rises toward a failure, then for what else differs between lives near one. */
+  readonly indices: readonly Float64Array[];
+}
+
+/** `mostCategories` bounds the inputs that test a category, since each is a formula. */
+export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, mostCategories: number): Shortlist {
+  const smoothed = inputs.map(
+    ({ name }, at): Channel => ({ name: `\0${at}`, value: call("smooth", name, lessons.frames(0.4)) }),
+  );
+  const columns = lessons.trace(
+    [...channels, ...smoothed],
+    smoothed.map(({ name }) => name),
+  );
+  // Wear tends to grow faster and faster, so it is this, not the frames left, that readings follow in proportion.
+  const wear = lessons.rows.map(({ left }) => Math.exp((-1.5 * left) / lessons.reach));
+  const weights = lessons.rows.map(({ weight }) => weight);
+  const matrix = covariances([...columns, wear], weights);
+  const explained = columns.map((column, at) => {
+    const [[own, both], [, whole]] = covariances([column.map((value) => value * value), wear], weights);
+    return Math.max(matrix[at][inputs.length] ** 2 / matrix[at][at] || 0, both ** 2 / own || 0) / whole;
+  });
+  const telling = [...inputs.keys()]
+    .filter((at) => explained[at] >= LEAST_ALONE && inputs[at].kind !== "jitter")
+    .sort((first, second) => explained[second] - explained[first]);
+  let categories = 0;
+  const kept = [...new Set([...selectForward(matrix), ...telling])]
+    .filter((at) => inputs[at].kind !== "category" || ++categories <= mostCategories)
+    .slice(0, MOST_INPUTS)
+    .sort((first, second) => first - second);
+  const among = submatrix(matrix, kept);
+  const first = solver(among, RIDGE)(kept.map((at) => matrix[at][inputs.length]));
+  const nearWeights = lessons.rows.map(({ weight, left }) => (left < lessons.reach ? weight : 0));
+  const near = covariances(
+    kept.map((at) => columns[at]),
+    nearWeights,
+  );
+  const indices = kept.length > 1 ? [first, widestBeside(first, near)] : [first];
+  const unitSpread = (index: Float64Array) => {
+    const deviation = Math.sqrt(dot(index, times(among, index)));
+    return index.map((weight) => weight / deviation || 0);
+  };
+  return { inputs: kept.map((at) => inputs[at]), indices: indices.map(unitSpread) };
+}
+
+/** Columns in the order in which each explains most of what the earlier ones leave of the last column. */
+function selectForward(covariance: Matrix): number[] {
+  const target = covariance.length - 1;
+  const rest = covariance.map((row) => row.slice());
+  const chosen: number[] = [];
+  while (chosen.length < MOST_INPUTS) {
+    const gains = rest.slice(0, target).map((row, at) => row[target] ** 2 / (row[at] + 1e-4 * covariance[at][at]) || 0);
+    const gain = Math.max(0, ...gains);
+    if (gain <= LEAST_ADDED * covariance[target][target]) break;
+    chosen.push(gains.indexOf(gain));
+    eliminate(rest, gains.indexOf(gain));
+  }
+  return chosen;
+}
+
+/** The first principal component of what the index leaves unexplained, by power iteration. */
+function widestBeside(index: Float64Array, covariance: Matrix): Float64Array {
+  const along = times(covariance, index);
+  const variance = dot(index, along);
+  const rest = covariance.map((row, at) => row.map((both, other) => both - (along[at] * along[other]) / variance));
+  let direction: Float64Array = index.map((_, at) => rest[at][at]);
+  for (let pass = 0; pass < 30; pass++) {
+    const length = Math.hypot(...direction);
+    direction = times(rest, direction).map((value) => value / length);
+  }
+  const overlap = dot(direction, along) / variance;
+  return direction.map((value, at) => value - overlap * index[at]);
+}
+
+function times(matrix: Matrix, vector: Float64Array): Float64Array {
+  return Float64Array.from(matrix, (row) => dot(row, vector));
+}

@@ -1,0 +1,30 @@
+/** Shorthand for writing channels, with numbers short enough to read. */
+import type { Argument, Quantity } from "../logic/syntax.ts";
+
+/** A string is a name, and an array is a list. */
+type Written = Quantity | string | number;
+
+export function quantity(written: Written): Quantity {
+  if (typeof written === "string") return { kind: "name", name: written };
+  return typeof written === "number" ? { kind: "number", value: written } : written;
+}
+
+export function call(name: string, ...inputs: (Written | number[])[]): Quantity {
+  const argument = (input: Written | number[]): Argument =>
+    Array.isArray(input) ? { kind: "list", values: input } : quantity(input);
+  return { kind: "call", name, inputs: inputs.map(argument) };
+}
+
+export function weightedSum(constant: number, terms: readonly (readonly [weight: number, of: Written])[]): Quantity {
+  return { kind: "sum", constant, terms: terms.map(([weight, of]) => ({ weight, of: quantity(of) })) };
+}
+
+export function significant(value: number, digits = 3): number {
+  return Number(value.toPrecision(digits));
+}
+
+/** To the decimal place at which `spread` has that many digits: 2388.06 needs all of its own if it varies by 0.07. */
+export function roundedFor(spread: number, value: number, digits = 3): number {
+  const grain = 10 ** (Math.floor(Math.log10(spread)) + 1 - digits);
+  return significant(Math.round(value / grain) * grain, 12) + 0;
+}
