@@ -20,15 +20,21 @@ export interface Latch {
   acknowledged: boolean;
 }
 
+export interface Shelf {
+  /** By the wall clock, in ISO 8601. */
+  readonly until: string;
+  readonly seconds: number;
+}
+
 export interface SavedAlarms {
   readonly latches: [rule: string, latch: Latch][];
-  readonly shelves: [rule: string, until: string][];
+  readonly shelves: [rule: string, shelf: Shelf][];
 }
 
 export class Alarms {
   readonly latches: Map<string, Latch>;
-  /** Shelved rules, each with the time when its shelving ends. The owner of a clock calls `unshelve`. */
-  readonly shelves: Map<string, string>;
+  /** The owner of a clock calls `unshelve` when a shelf's time is up. */
+  readonly shelves: Map<string, Shelf>;
   /** No rule fires or is about to change, so a frame whose status is "ok" needs no `update`. */
   quiet = false;
 
@@ -87,8 +93,8 @@ export class Alarms {
   }
 
   /** Drops the rule's alarm, and silences it. If it still fires afterwards, that is a new alarm. */
-  shelve(rule: string, until: string): void {
-    this.#tell({ event: "shelve", unit: this.unit, frame: this.engine.frame, rule, until });
+  shelve(rule: string, shelf: Shelf): void {
+    this.#tell({ event: "shelve", unit: this.unit, frame: this.engine.frame, rule, ...shelf });
   }
 
   /** False if the rule was not shelved. */
@@ -120,7 +126,7 @@ export class Alarms {
     else if (event.event === "unshelve") this.shelves.delete(rule);
     else if (event.event === "shelve") {
       this.latches.delete(rule);
-      this.shelves.set(rule, event.until);
+      this.shelves.set(rule, { until: event.until, seconds: event.seconds });
     } else if (latch) {
       if (event.event === "ack") latch.acknowledged = true;
       else latch.told = event.event;

@@ -1,21 +1,16 @@
 /** What `replay --json` and the gateway print, one JSON object a line. `frame` counts from 1 within the life. */
+import type { Reason } from "./explain.ts";
 
 interface OfEngine {
   readonly unit: string;
   readonly frame: number;
 }
 
-/** A condition that held, with the readings that it rests on. */
-export interface Reason {
-  readonly condition: string;
-  readonly readings: Readonly<Record<string, number | string | null>>;
-}
-
 /** A change in one rule's alarm. `recur` takes back a `clear`: the alarm had not been acknowledged, and fires again. */
 export type AlarmEvent = OfEngine & { readonly rule: string } & (
     | { readonly event: "alarm"; readonly rul?: number; readonly interval?: number[]; readonly because: Reason[] }
     | { readonly event: "clear" | "recur" | "ack" | "unshelve" }
-    | { readonly event: "shelve"; readonly until: string }
+    | { readonly event: "shelve"; readonly until: string; readonly seconds: number }
   );
 
 /** A change in how well an engine is seen. */
@@ -39,13 +34,17 @@ export type EngineEvent = AlarmEvent | SightEvent | EndingEvent;
 export type GatewayEvent = { readonly unit?: undefined } & (
   | { readonly event: "ready" | "restored"; readonly source: string }
   | { readonly event: "blind"; readonly source: string; readonly reason: string }
-  | { readonly event: "install"; readonly monitor: string; readonly checksum: string }
+  | { readonly event: "install"; readonly source: string; readonly checksum: string }
   | { readonly event: "fault"; readonly reason: string }
 );
 
 export type Event = EngineEvent | GatewayEvent;
 
-/** An event as the gateway publishes it. With a state folder, ids rise by one for as long as that folder lasts. */
-export type Published = Event & { readonly id: number; readonly time: string };
+/** An event as the journal holds it. Ids rise by one for as long as the state folder lasts. */
+export type Journalled = Event & { readonly id: number; readonly time: string };
 
 export type Emit = (event: EngineEvent) => void;
+
+export function isEnding(event: Event): event is EndingEvent {
+  return event.event === "failure" || event.event === "repaired" || event.event === "retired";
+}

@@ -1,6 +1,6 @@
 /** How well one engine is seen: stale signals, rules with no verdict, a silent feed, readings unlike training's. */
 import type { Engine } from "./engine.ts";
-import type { Emit } from "./events.ts";
+import type { Emit, SightEvent } from "./events.ts";
 import type { Monitor } from "./monitor.ts";
 
 export type Health = "ok" | "degraded" | "blind";
@@ -33,9 +33,7 @@ export class Sight {
     const before = this.health;
     this.health = engine.unknown.some(Boolean) ? "blind" : engine.degraded ? "degraded" : "ok";
     if (this.health === "ok") {
-      if (before === "ok") return;
-      this.#reported.clear();
-      this.emit({ event: "restored", unit, frame: engine.frame });
+      if (before !== "ok") this.#restore();
       return;
     }
     const { stale, frame } = engine;
@@ -56,6 +54,17 @@ export class Sight {
     this.emit({ event: "blind", unit: this.unit, frame: this.engine.frame, reason });
   }
 
+  /** The engine is heard to be stopped, so there is nothing to see, and nothing is being missed. */
+  rest(): void {
+    if (this.health !== "ok") this.#restore();
+  }
+
+  apply(event: SightEvent): void {
+    if (event.event === "out-of-range") this.outOfRange.add(event.signal);
+    else if (event.event === "in-range") this.outOfRange.delete(event.signal);
+    else this.health = event.event === "restored" ? "ok" : event.event;
+  }
+
   testRanges(frame: Float32Array): void {
     const { signals } = this.monitor.description;
     for (let position = 0; position < signals.length; position++) {
@@ -69,6 +78,12 @@ export class Sight {
         this.#turnRange(name, value, range);
       }
     }
+  }
+
+  #restore(): void {
+    this.health = "ok";
+    this.#reported.clear();
+    this.emit({ event: "restored", unit: this.unit, frame: this.engine.frame });
   }
 
   #turnRange(signal: string, value: number, range: readonly number[]): void {

@@ -1,7 +1,7 @@
 /** One unit's frames to events, with no clock and no I/O. `replay --json` and the gateway both use it. */
 import { Alarms, type Delays, type SavedAlarms } from "./alarms.ts";
 import type { Engine } from "./engine.ts";
-import type { Emit, Ending, EngineEvent } from "./events.ts";
+import { type Emit, type Ending, type EngineEvent, isEnding } from "./events.ts";
 import type { Monitor } from "./monitor.ts";
 import { type Health, RANGE_TEST_FRAMES, Sight } from "./sight.ts";
 
@@ -37,7 +37,7 @@ export class Watch {
     }
   }
 
-  /** Emits what the frame changes. Reads it during the call only, and allocates nothing while all is well. */
+  /** Emits what the frame changes. Reads it during the call only. */
   step(frame: Float32Array): void {
     const { engine, sight, alarms } = this;
     const ok = engine.step(frame) === "ok";
@@ -56,29 +56,11 @@ export class Watch {
 
   /** Takes in an event that was emitted after the state was saved. */
   apply(event: EngineEvent): void {
-    switch (event.event) {
-      case "failure":
-      case "repaired":
-      case "retired":
-        this.engine.reset();
-        this.alarms.endLife();
-        break;
-      case "degraded":
-      case "blind":
-        this.sight.health = event.event;
-        break;
-      case "restored":
-        this.sight.health = "ok";
-        break;
-      case "out-of-range":
-        this.sight.outOfRange.add(event.signal);
-        break;
-      case "in-range":
-        this.sight.outOfRange.delete(event.signal);
-        break;
-      default:
-        this.alarms.apply(event);
-    }
+    if (isEnding(event)) {
+      this.engine.reset();
+      this.alarms.endLife();
+    } else if ("rule" in event) this.alarms.apply(event);
+    else this.sight.apply(event);
   }
 
   save(): SavedWatch {

@@ -19,22 +19,44 @@ interface Slot extends Omit<Signal, "categories"> {
 }
 
 export class Inputs {
-  /** Set when the feed must be asked again, because an extra signal has turned out to be a category. */
+  /** Set when the feed must be asked again: a signal was added, or has turned out to be a category. */
   outdated = false;
-  #slots: Slot[];
-  #undecided: number[] = [];
+  readonly #slots: Slot[];
+  readonly #undecided: number[] = [];
   #layout: Layout | undefined;
+  readonly #monitorFrame: Float32Array;
+  /** For each category whose codes here are not the monitor's, the monitor's code of each. */
+  readonly #recodings: { position: number; codes: number[] }[] = [];
 
+  /** The codes of `before` are kept, since the feed's open period may hold some. Its signals stay on record. */
   constructor(
     private readonly description: Description,
     private readonly periodMs: number | undefined,
     private readonly recording: boolean,
+    before?: Layout,
   ) {
-    this.#slots = description.signals.map((signal) => ({ ...signal, categories: signal.categories?.slice() }));
+    this.#monitorFrame = new Float32Array(description.signals.length);
+    this.#slots = description.signals.map((signal, position) => {
+      if (!signal.categories) return { ...signal, categories: undefined };
+      const inherited = before?.signals.find(({ name }) => name === signal.name)?.categories;
+      const categories = [...new Set([...(inherited ?? []), ...signal.categories])];
+      if (inherited) this.#recodings.push({ position, codes: categories.map((text) => categoryCode(signal, text)) });
+      return { ...signal, categories };
+    });
+    const { names = [], ...roles } = description.columns ?? {};
+    this.add(before?.signals ?? []);
+    this.add(names.filter((name) => !Object.values(roles).includes(name)).map((name) => ({ name })));
   }
 
-  get width(): number {
-    return this.#slots.length;
+  /** The part of a feed's frame that the monitor reads. It is reused. */
+  forMonitor(frame: Float32Array): Float32Array {
+    const own = this.#monitorFrame;
+    if (frame.length === own.length && this.#recodings.length === 0) return frame;
+    for (let position = 0; position < own.length; position++) own[position] = frame[position];
+    for (const { position, codes } of this.#recodings) {
+      if (!Number.isNaN(own[position])) own[position] = codes[own[position]] ?? OTHER_CATEGORY;
+    }
+    return own;
   }
 
   get layout(): Layout {
@@ -58,13 +80,13 @@ export class Inputs {
     return { signals, columns: this.description.columns };
   }
 
-  /** Adds signals for the recorder, or gives a unit to those that had none. False if that changes nothing. */
-  add(extras: readonly (Heading & Pick<Signal, "categories">)[]): boolean {
-    if (!this.recording) return false;
+  /** Adds signals for the recorder, or gives a unit to those that had none. */
+  add(extras: readonly (Heading & Pick<Signal, "categories">)[]): void {
+    if (!this.recording) return;
     const own = this.description.signals.length;
     const positions = new Map(this.#slots.map(({ name }, position) => [nameKey(name), position]));
     for (const { name, unit, categories } of extras) {
-      const position = positions.get(nameKey(name)) ?? this.width;
+      const position = positions.get(nameKey(name)) ?? this.#slots.length;
       const known = this.#slots[position];
       if (known ? position < own || known.unit || !unit : position >= own + MAX_EXTRA_SIGNALS) continue;
       positions.set(nameKey(name), position);
@@ -76,7 +98,6 @@ export class Inputs {
       this.#layout = undefined;
       this.outdated = true;
     }
-    return this.outdated;
   }
 
   /** Notes which extra signals have shown a number, so that noise cannot later turn them into categories. */

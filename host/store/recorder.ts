@@ -69,9 +69,8 @@ export class Recorder {
 
   /** The unit's life in progress, with all its frames written. */
   lifeOf(unit: string): RecordedLife | undefined {
-    const tape = this.#tapes.get(unit);
-    if (tape) this.#write(tape);
-    return tape?.life;
+    this.flush(unit);
+    return this.#tapes.get(unit)?.life;
   }
 
   /** Copies the frame. `lastEventId` names the life, if this frame begins one. */
@@ -104,8 +103,9 @@ export class Recorder {
     });
   }
 
-  flush(): void {
-    for (const tape of this.#unflushed) this.#write(tape);
+  /** Writes the waiting frames of one unit, or of all. */
+  flush(unit?: string): void {
+    for (const tape of unit === undefined ? this.#unflushed : [this.#tapes.get(unit)]) if (tape) this.#write(tape);
   }
 
   #openTape(life: RecordedLife): Tape {

@@ -1,0 +1,19 @@
+/** What can be asked of a running host. Each but `status` is answered with lines for a person to read. */
+import type { Ending } from "../events.ts";
+
+/** `unit` may be left out while the host has one engine. */
+export type Request =
+  | { readonly command: "status" | "flush" }
+  | { readonly command: "ack"; readonly unit?: string; readonly rule?: string; readonly all?: boolean }
+  | { readonly command: "shelve"; readonly unit?: string; readonly rule?: string; readonly forMs: number }
+  | { readonly command: "unshelve"; readonly unit?: string; readonly rule?: string }
+  | { readonly command: "end"; readonly unit?: string; readonly ending: Ending }
+  | { readonly command: "rollback"; readonly source?: string }
+  | {
+      readonly command: "install";
+      readonly source?: string;
+      readonly file: string;
+      /** Both in base64: the host may be unable to read the user's folders. */
+      readonly bytes: string;
+      readonly signature?: string;
+    };

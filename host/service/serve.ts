@@ -1,0 +1,42 @@
+/** `forewarn-host run`: puts a gateway together from what its config uses, and loads nothing else. */
+import type { Config } from "../config/config.ts";
+import { log } from "./faults.ts";
+import { Gateway } from "./gateway.ts";
+import { type Admit, admission } from "./release.ts";
+import type { Request } from "./requests.ts";
+
+export async function runGateway(config: Config): Promise<void> {
+  const admit = await admission(config.publicKey);
+  const gateway = config.state === undefined ? await plainGateway(config, admit) : await lastingGateway(config, config.state, admit);
+  for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => gateway.stop());
+  if (config.http) await (await import("../outputs/http.ts")).serveHttp(config.http, gateway);
+  if (process.env.NOTIFY_SOCKET) (await import("./watchdog.ts")).startWatchdog();
+  await gateway.run();
+  for (const { plan, feed, refused } of gateway.stations) {
+    const drops = Object.entries({ ...feed.status().dropped, ...refused }).map(([why, count]) => `${count} ${why}`);
+    if (drops.length > 0) log(`${plan.name}: dropped ${drops.join(", ")}`);
+  }
+}
+
+async function plainGateway(config: Config, admit: Admit): Promise<Gateway> {
+  const gateway = new Gateway(config, admit);
+  await gateway.prepare();
+  return gateway;
+}
+
+/** The folder is locked before anything in it is read. A request that comes early waits until the engines are back. */
+async function lastingGateway(config: Config, state: string, admit: Admit): Promise<Gateway> {
+  const [{ serve }, { StateFolder }, { Operator }] = await Promise.all([
+    import("./socket.ts"),
+    import("../store/state-folder.ts"),
+    import("./operator.ts"),
+  ]);
+  const locked = serve(state, async (request: Request): Promise<unknown> => (await started).operator.answer(request));
+  const started = locked.then(async (unlock) => {
+    process.once("exit", unlock);
+    const gateway = new Gateway(config, admit, (faults) => new StateFolder(state, config, faults));
+    await gateway.prepare();
+    return { gateway, operator: new Operator(gateway) };
+  });
+  return (await started).gateway;
+}

@@ -1,0 +1,232 @@
+/** One source, the monitor that runs on it, and its engines. */
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { openFeed } from "../../firmware-bridge/feed.ts";
+import { LifeEnds } from "../../firmware-bridge/life-ends.ts";
+import { protocolOf } from "../../firmware-bridge/protocol.ts";
+import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source.ts";
+import { catchUp } from "../store/history.ts";
+import type { Recorder } from "../store/recorder.ts";
+import { type SavedWatch, Watch } from "../watch.ts";
+import type { Event } from "../events.ts";
+import { log } from "./faults.ts";
+import { Inputs } from "./inputs.ts";
+import type { Plan } from "./plan.ts";
+import type { Release } from "./release.ts";
+
+/** It becomes part of a file's name. */
+const MAX_UNIT_BYTES = 100;
+/** Noise invents names that are never heard again. When there is no room, an engine with so few frames gives way. */
+const PHANTOM_FRAMES = 2;
+
+export interface Tracked {
+  watch: Watch;
+  readonly lifeEnds: LifeEnds;
+  /** `waiting`: known from before the restart, and not heard since. */
+  state: EngineState | "waiting";
+}
+
+/** What a station needs of the gateway. */
+export interface Surroundings {
+  readonly recorder: Recorder | undefined;
+  publish(event: Event): void;
+  record(unit: string, frameNumber: number, frame: Float32Array, inputs: Inputs): void;
+  drain(station: Station): Promise<void> | undefined;
+}
+
+export class Station implements FeedListener {
+  /** By unit. */
+  readonly engines = new Map<string, Tracked>();
+  /** Frames that no engine took, by reason. */
+  readonly refused: Record<string, number> = {};
+  feed!: Feed;
+  release: Release;
+  /** Why the source gives no readings; undefined while it does. */
+  trouble: string | undefined = "not yet open";
+  #inputs: Inputs;
+  #wasUp = false;
+  /** Engines that may be phantoms: they fell silent when very young. */
+  readonly #doubtful = new Set<Tracked>();
+
+  private constructor(
+    readonly plan: Plan,
+    private readonly around: Surroundings,
+  ) {
+    this.release = plan.release;
+    this.#inputs = new Inputs(plan.release.monitor.description, plan.link.periodMs, plan.recording);
+    this.#inputs.add(plan.record.map((name) => ({ name })));
+  }
+
+  /** Checks the source against the monitor, and opens nothing yet. */
+  static async create(plan: Plan, around: Surroundings): Promise<Station> {
+    const station = new Station(plan, around);
+    station.feed = await openFeed(plan.link, station.#inputs.wanted(), station);
+    station.offered(station.feed.offered());
+    return station;
+  }
+
+  get recordedSignals(): string[] {
+    return this.#inputs.layout.signals.map(({ name }) => name);
+  }
+
+  /** The input is complete, so a unit that was marked failed throughout has failed. */
+  finish(): void {
+    for (const { watch, lifeEnds } of this.engines.values()) {
+      if (lifeEnds.end() !== "failed") continue;
+      lifeEnds.state = "new";
+      watch.end("failure");
+    }
+  }
+
+  frame(name: string, frame: Float32Array, failed = false, repaired = false): void {
+    const unit = this.plan.unitOf(name);
+    const tracked = this.engines.get(unit) ?? this.#admit(unit);
+    if (!tracked) return;
+    const { watch, lifeEnds } = tracked;
+    const inputs = this.#inputs;
+    if (tracked.state === "waiting") tracked.state = "running";
+    const meaning = lifeEnds.row(failed, repaired);
+    if (meaning === "downtime") return;
+    if (meaning === "fresh") watch.end("failure");
+    // A stopped engine's frame comes only to tell the end of its life.
+    if (tracked.state !== "stopped") {
+      if (this.plan.recording) this.around.record(unit, watch.engine.frame + 1, frame, inputs);
+      watch.step(inputs.forMonitor(frame));
+    }
+    if (meaning === "failed") watch.end("failure");
+    else if (meaning === "repaired") watch.end("repaired");
+    inputs.observe(frame);
+    if (inputs.outdated) this.feed.want(inputs.wanted());
+  }
+
+  state(name: string, state: EngineState): void {
+    const unit = this.plan.unitOf(name);
+    const tracked = this.engines.get(unit) ?? (state === "stopped" ? this.#admit(unit) : undefined);
+    if (!tracked) return;
+    tracked.state = state;
+    if (state === "stopped") tracked.watch.sight.rest();
+    else if (state === "silent") this.#lose(tracked, "no readings arrive");
+  }
+
+  link(up: boolean, reason = "the link is lost"): void {
+    const source = this.plan.name;
+    this.trouble = up ? undefined : reason;
+    if (!up) log(`${source}: blind: ${reason}`);
+    if (up) this.around.publish({ event: this.#wasUp ? "restored" : "ready", source });
+    else this.around.publish({ event: "blind", source, reason });
+    this.#wasUp ||= up;
+  }
+
+  /** Every column of a line is worth recording, but a DBC may offer thousands of signals. */
+  offered(offers: readonly Offer[]): void {
+    const names = new Set(this.recordedSignals);
+    const onCan = ["slcan", "candump"].includes(protocolOf(this.plan.link));
+    this.#inputs.add(offers.filter(({ name }) => !onCan || names.has(name)));
+    if (this.#inputs.outdated) this.feed.want(this.#inputs.wanted());
+  }
+
+  problem(message: string): void {
+    log(`${this.plan.name}: ${message}`);
+  }
+
+  drain(): Promise<void> | undefined {
+    return this.around.drain(this);
+  }
+
+  track(unit: string, saved?: SavedWatch): Tracked {
+    const tracked: Tracked = { watch: this.#watch(this.release, unit, saved), lifeEnds: new LifeEnds(), state: "waiting" };
+    this.engines.set(unit, tracked);
+    return tracked;
+  }
+
+  /** Lets an engine go, after its `retired` event. */
+  forget(tracked: Tracked): void {
+    this.engines.delete(tracked.watch.unit);
+    this.#doubtful.delete(tracked);
+    tracked.watch.dispose();
+  }
+
+  /** An engine that the feed has never heard cannot fall silent there. */
+  giveUpWaiting(): void {
+    for (const tracked of this.engines.values()) {
+      if (tracked.state === "waiting") this.#lose(tracked, "no readings have arrived since the host started");
+    }
+  }
+
+  /**
+   * Rebuilds every engine's history under another monitor, while frames go on reaching the present one.
+   * Then `check` throws if the source lacks a signal, and `swap` makes the change between two frames.
+   */
+  async prepare(next: Release): Promise<{ check(): void; swap(): void }> {
+    const { recorder } = this.around;
+    const { periodMs } = this.plan.link;
+    const rehearsed = new Map<object, Watch>();
+    for (const unit of [...this.engines.keys()]) {
+      const life = recorder?.lifeOf(unit);
+      if (!life) continue;
+      const watch = this.#watch(next, unit);
+      rehearsed.set(life, watch);
+      for (const _ of catchUp(watch, life, periodMs)) await nextTurn();
+    }
+    const nextInputs = () => new Inputs(next.monitor.description, periodMs, this.plan.recording, this.#inputs.layout);
+    return {
+      check: () => {
+        this.feed.want(nextInputs().wanted());
+        this.feed.want(this.#inputs.wanted());
+      },
+      swap: () => {
+        this.#inputs = nextInputs();
+        this.feed.want(this.#inputs.wanted());
+        this.release = next;
+        for (const tracked of this.engines.values()) this.#carryOver(tracked, rehearsed);
+        for (const watch of rehearsed.values()) watch.dispose();
+      },
+    };
+  }
+
+  #carryOver(tracked: Tracked, rehearsed: ReadonlyMap<object, Watch>): void {
+    const old = tracked.watch;
+    const watch = this.#watch(this.release, old.unit, old.save());
+    const life = this.around.recorder?.lifeOf(old.unit);
+    const rehearsal = life && rehearsed.get(life);
+    if (rehearsal) watch.engine.restore(rehearsal.engine.save());
+    if (life) Array.from(catchUp(watch, life, this.plan.link.periodMs));
+    watch.engine.skip(old.engine.frame - watch.engine.frame);
+    tracked.watch = watch;
+    old.dispose();
+    watch.alarms.clearOrphans();
+  }
+
+  #watch({ monitor }: Release, unit: string, saved?: SavedWatch): Watch {
+    return new Watch(monitor, unit, (event) => this.around.publish(event), { delaysOf: this.plan.delaysOf, saved });
+  }
+
+  #admit(unit: string): Tracked | undefined {
+    if (Buffer.byteLength(unit) > MAX_UNIT_BYTES) return this.#refuse("unit-name-too-long");
+    for (const tracked of this.#doubtful) {
+      if (this.engines.size < this.plan.maxEngines) break;
+      this.#doubtful.delete(tracked);
+      if (!isPhantom(tracked)) continue;
+      tracked.watch.end("retired");
+      this.forget(tracked);
+    }
+    return this.engines.size < this.plan.maxEngines ? this.track(unit) : this.#refuse("too-many-engines");
+  }
+
+  #refuse(reason: string): undefined {
+    if (!this.refused[reason]) {
+      this.around.publish({ event: "fault", reason: `${this.plan.name}: some engines are not watched (${reason})` });
+    }
+    this.refused[reason] = (this.refused[reason] ?? 0) + 1;
+  }
+
+  #lose(tracked: Tracked, reason: string): void {
+    if (isPhantom(tracked)) this.#doubtful.add(tracked);
+    // Nothing is expected of an engine whose own data has said that it is down.
+    if (tracked.lifeEnds.state !== "down") tracked.watch.sight.lose(reason);
+  }
+}
+
+function isPhantom({ watch, state }: Tracked): boolean {
+  const heard = state === "running" || state === "stopped";
+  return !heard && watch.engine.frame <= PHANTOM_FRAMES && watch.alarms.latches.size === 0;
+}
