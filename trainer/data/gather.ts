@@ -1,0 +1,131 @@
+/** Makes the frames of each life from its rows: one a row, or one a period through the sampler that the host uses. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import { Sampler } from "../../firmware-bridge/sampler.ts";
+import { wordOf } from "./column.ts";
+import type { Life } from "./fleet.ts";
+import type { Input } from "./inputs.ts";
+import type { Span } from "./lives.ts";
+import type { Table } from "./table.ts";
+
+/** What one typed array holds on every Node that we run on. */
+const MAX_VALUES = 2 ** 32 - 1;
+/** Rows are turned from columns into frames this many at a time, which keeps the frames in the cache. */
+const TILE_ROWS = 256;
+
+export interface Sampling {
+  readonly periodMs: number;
+  /** Milliseconds for each 1 in the time column. */
+  readonly stepMs: number;
+}
+
+export function gatherLives(
+  table: Table,
+  spans: readonly Span[],
+  inputs: readonly Input[],
+  sampling?: Sampling,
+): Life[] {
+  const width = inputs.length;
+  const maker = makerOf(table, inputs, sampling);
+  const counts = spans.map(({ rows }) => maker.count(rows));
+  const total = counts.reduce((sum, count) => sum + count, 0) * width;
+  if (total > MAX_VALUES) throw new InputError("the frames would take over 16 GB; gather them with a longer --period");
+  const values = new Float32Array(new SharedArrayBuffer(total * Float32Array.BYTES_PER_ELEMENT));
+  let used = 0;
+  const lives = spans.map(({ unit, rows, ending }, index): Life => {
+    const frames = values.subarray(used, used + counts[index] * width);
+    used += frames.length;
+    maker.fill(rows, frames);
+    return { unit, frames, frameCount: counts[index], ending, ...table.placeOf(rows[0]) };
+  });
+  return lives.filter(({ frameCount }) => frameCount > 0);
+}
+
+interface FrameMaker {
+  count(rows: Uint32Array): number;
+  fill(rows: Uint32Array, frames: Float32Array): void;
+}
+
+/** Calls `emit` with each frame of some rows. The frame is reused. */
+type Player = (rows: Uint32Array, emit: (frame: Float32Array) => void) => void;
+
+function makerOf(table: Table, inputs: readonly Input[], sampling: Sampling | undefined): FrameMaker {
+  const times = table.time?.values;
+  if (!times || !(sampling || table.roles.value)) {
+    return { count: (rows) => rows.length, fill: (rows, frames) => transpose(inputs, rows, frames) };
+  }
+  const play = sampling ? byPeriod(table, times, inputs, sampling) : byInstant(table, times, inputs);
+  // Playing twice costs less than holding the frames twice.
+  return {
+    count(rows) {
+      let count = 0;
+      play(rows, () => count++);
+      return count;
+    },
+    fill(rows, frames) {
+      let count = 0;
+      play(rows, (frame) => frames.set(frame, count++ * frame.length));
+    },
+  };
+}
+
+function transpose(inputs: readonly Input[], rows: Uint32Array, frames: Float32Array): void {
+  const width = inputs.length;
+  for (let first = 0; first < rows.length; first += TILE_ROWS) {
+    const end = Math.min(first + TILE_ROWS, rows.length);
+    for (let slot = 0; slot < width; slot++) {
+      const { values } = inputs[slot].column;
+      for (let at = first; at < end; at++) frames[at * width + slot] = values[rows[at]];
+    }
+  }
+}
+
+/** Calls `take` with each reading of a row. */
+function readerOf(table: Table, inputs: readonly Input[], take: (slot: number, value: number) => void) {
+  const { tag, value } = table.roles;
+  const slots = tag?.words.map((_, word) => inputs.findIndex((input) => input.tag === word)) ?? [];
+  const columns = inputs.map(({ column }) => column.values);
+  const offer = (slot: number, reading: number) => slot >= 0 && !Number.isNaN(reading) && take(slot, reading);
+  return (row: number) => {
+    if (tag && value) offer(slots[wordOf(tag.values[row])], value.values[row]);
+    else for (let slot = 0; slot < columns.length; slot++) offer(slot, columns[slot][row]);
+  };
+}
+
+function noEventCode({ signal }: Input): number | undefined {
+  return signal.categories?.includes("") ? signal.categories.indexOf("") : undefined;
+}
+
+/** Long format with no period: the rows of one time are one frame. */
+function byInstant(table: Table, times: Float64Array, inputs: readonly Input[]): Player {
+  const blank = Float32Array.from(inputs, (input) => noEventCode(input) ?? Number.NaN);
+  const frame = blank.slice();
+  const read = readerOf(table, inputs, (slot, value) => {
+    frame[slot] = value;
+  });
+  return (rows, emit) => {
+    for (let at = 0; at < rows.length; at++) {
+      read(rows[at]);
+      if (at + 1 < rows.length && times[rows[at + 1]] === times[rows[at]]) continue;
+      emit(frame);
+      frame.set(blank);
+    }
+  };
+}
+
+function byPeriod(table: Table, times: Float64Array, inputs: readonly Input[], { periodMs, stepMs }: Sampling): Player {
+  const sampled = inputs.map((input) => ({
+    gather: input.signal.categories ? ("last" as const) : input.signal.gather,
+    noEvent: noEventCode(input),
+  }));
+  let listener = (_frame: Float32Array) => {};
+  const sampler = new Sampler(sampled, periodMs, (frame) => listener(frame));
+  const read = readerOf(table, inputs, (slot, value) => sampler.add(slot, value));
+  return (rows, emit) => {
+    listener = emit;
+    for (const row of rows) {
+      sampler.advance(times[row] * stepMs);
+      read(row);
+    }
+    sampler.flush();
+  };
+}

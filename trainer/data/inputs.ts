@@ -1,0 +1,120 @@
+/** Chooses a fleet's signals from a table's columns, or in long format from its tags. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import { type Heading, readHeadings } from "../../firmware-bridge/names.ts";
+import type { Signal } from "../../host/description.ts";
+import { type Column, EMPTY, OVERFLOW, wordOf } from "./column.ts";
+import { MAX_COLUMNS } from "./layout.ts";
+import { flagTag, type Span } from "./lives.ts";
+import type { DataOptions } from "./options.ts";
+import { groupByWord } from "./order.ts";
+import { columnFinder, noSuchColumn } from "./roles.ts";
+import { settleSignal } from "./signals.ts";
+import type { Table } from "./table.ts";
+import type { Tally } from "./tally.ts";
+import { quoted } from "./wording.ts";
+
+const GATHERS = ["mean", "min", "max", "last"] as const;
+/** The qualities of OPC and of `forewarn-host decode` that say that a value is no reading. */
+const POOR_QUALITY = /^(bad|na$|error|invalid)/i;
+
+interface Cells extends Heading {
+  readonly column: Column;
+  readonly rows: Uint32Array;
+  /** In long format, its position among the tag column's words. */
+  readonly tag?: number;
+}
+
+export interface Input extends Cells {
+  readonly signal: Signal;
+  /** How many of its rows have no reading. */
+  readonly missing: number;
+}
+
+export interface Dropped {
+  readonly name: string;
+  readonly reason: string;
+}
+
+/** Afterwards, the cells of each input are the values of frames. */
+export function chooseInputs(table: Table, spans: readonly Span[], options: DataOptions, tally: Tally) {
+  const isKept = new Uint8Array(table.rowCount);
+  for (const { rows } of spans) for (let at = 0; at < rows.length; at++) isKept[rows[at]] = 1;
+  const { tag, value } = table.roles;
+  const offered = tag && value ? tagsOf(table, tag, value, isKept, options) : columnsOf(table, isKept);
+  const names = offered.map(({ name }) => name);
+  const known = [...new Set([...names, ...table.names, ...table.unread.keys()])];
+  const [find, findKnown] = [columnFinder(names), columnFinder(known)];
+  const locate = (name: string, wantedBy: string, finder = find) => {
+    if (finder(name) < 0) throw noSuchColumn(name, wantedBy, known, table.parts[0].file);
+    return find(name);
+  };
+  const wanted = new Map(options.monitor?.signals.map((signal) => [locate(signal.name, "the monitor"), signal]));
+  const ignored = new Set(options.ignore?.map((name) => locate(name, "--ignore", findKnown)));
+  const codes = new Set(options.category?.map((name) => locate(name, "--category", findKnown)));
+  const gathers = new Map(options.gather?.map(readGather).map(([name, how]) => [locate(name, "--gather"), how]));
+
+  const inputs: Input[] = [];
+  const dropped: Dropped[] = [...table.unread].map(([name, reason]) => ({ name, reason }));
+  for (const position of options.replaying ? wanted.keys() : offered.keys()) {
+    const cells = offered[position];
+    const candidate = { ...cells, wanted: wanted.get(position), isCode: codes.has(position) };
+    const verdict =
+      ignored.has(position) && !candidate.wanted
+        ? { dropped: "--ignore names it" }
+        : settleSignal(candidate, table, tally, options.replaying ?? false);
+    if ("dropped" in verdict) dropped.push({ name: cells.name, reason: verdict.dropped });
+    else inputs.push({ ...cells, ...verdict, signal: withGather(verdict.signal, gathers.get(position)) });
+  }
+  return { inputs, dropped };
+}
+
+function columnsOf(table: Table, isKept: Uint8Array): Cells[] {
+  const all = new Uint32Array(table.rowCount);
+  let count = 0;
+  for (let row = 0; row < all.length; row++) if (isKept[row]) all[count++] = row;
+  return table.inputs.map((column) => ({ name: column.name, unit: column.unit, column, rows: all.subarray(0, count) }));
+}
+
+function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, options: DataOptions): Cells[] {
+  const groups = groupByWord(tags.values, tags.words.length, table.rowCount);
+  if (groups[OVERFLOW].length > 0) throw new InputError(`long format may have at most ${MAX_COLUMNS} different tags`);
+  if (groups[EMPTY].length > 0)
+    throw new InputError(`this row's ${quoted(tags.name)} is empty`, table.placeOf(groups[EMPTY][0]));
+  const { measure, quality } = table.roles;
+  if (quality) {
+    const isPoor = quality.words.map((word) => POOR_QUALITY.test(word));
+    for (let row = 0; row < table.rowCount; row++)
+      if (isPoor[wordOf(quality.values[row])]) column.values[row] = Number.NaN;
+  }
+  const flags = [flagTag(table, "failed", options), flagTag(table, "repaired", options)];
+  return readHeadings(tags.words).flatMap(({ name, unit }, tag) => {
+    if (groups[tag].length === 0 || flags.includes(tag)) return [];
+    const rows = groups[tag].filter((row) => isKept[row]);
+    return [{ name, unit: unit ?? (measure && soleUnit(name, measure, rows, table)), column, rows, tag }];
+  });
+}
+
+function soleUnit(name: string, measure: Column, rows: Uint32Array, table: Table): string | undefined {
+  let unit = "";
+  for (const row of rows) {
+    const stated = measure.spell(row);
+    unit ||= stated;
+    if (stated && stated !== unit)
+      throw new InputError(`${quoted(name)} is in ${stated} here, but in ${unit} before`, table.placeOf(row));
+  }
+  return unit || undefined;
+}
+
+function readGather(setting: string): [string, Signal["gather"]] {
+  const split = setting.lastIndexOf("=");
+  const how = GATHERS.find((gather) => gather === setting.slice(split + 1));
+  if (split < 1 || !how) throw new InputError(`--gather takes SIGNAL=mean, min, max or last, not ${quoted(setting)}`);
+  return [setting.slice(0, split), how];
+}
+
+function withGather(signal: Signal, gather: Signal["gather"]): Signal {
+  if (gather && gather !== "last" && signal.categories) {
+    throw new InputError(`${quoted(signal.name)} is a category, so a period takes its last value`);
+  }
+  return gather ? { ...signal, gather } : signal;
+}

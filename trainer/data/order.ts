@@ -1,0 +1,109 @@
+/** Puts a table's rows in order: unit by unit, and each unit's by time. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import { EMPTY, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
+import type { Table } from "./table.ts";
+import type { Tally } from "./tally.ts";
+import type { TimeColumn } from "./time-column.ts";
+import { quoted } from "./wording.ts";
+
+/** Rows of one unit that follow each other in time. */
+export interface Stretch {
+  readonly unit: string;
+  readonly rows: Uint32Array;
+}
+
+/** With more than this share of its times given twice, out of order, a unit is really several. */
+const MOST_CLASHES = 0.2;
+
+/** One stretch a unit, in the order of their first rows; more where a unit's clock starts again. */
+export function orderRows(table: Table, endsLife: (row: number) => boolean, tally: Tally): Stretch[] {
+  const { time } = table;
+  const units = groupByUnit(table);
+  return time ? units.flatMap((unit) => orderByTime(unit, table, time, endsLife, tally)) : units;
+}
+
+function groupByUnit(table: Table): Stretch[] {
+  const column = table.roles.unit;
+  if (!column) return [];
+  const groups = groupByWord(column.values, column.words.length, table.rowCount);
+  if (groups[EMPTY].length > 0) {
+    throw new InputError(`this row's ${quoted(column.name)} is empty`, table.placeOf(groups[EMPTY][0]));
+  }
+  if (groups[OVERFLOW].length > 0) throw new InputError(`at most ${MAX_UNITS.toLocaleString("en")} units can be read`);
+  return groups.map((rows, word) => ({ unit: column.words[word], rows })).filter(({ rows }) => rows.length > 0);
+}
+
+/** A counting sort: the rows that hold each word, in their order. */
+export function groupByWord(cells: Float32Array, wordCount: number, rowCount: number): Uint32Array[] {
+  const next = new Uint32Array(wordCount + 1);
+  for (let row = 0; row < rowCount; row++) next[wordOf(cells[row]) + 1]++;
+  for (let word = 0; word < wordCount; word++) next[word + 1] += next[word];
+  const sorted = new Uint32Array(rowCount);
+  const groups = Array.from({ length: wordCount }, (_, word) => sorted.subarray(next[word], next[word + 1]));
+  for (let row = 0; row < rowCount; row++) sorted[next[wordOf(cells[row])]++] = row;
+  return groups;
+}
+
+function orderByTime(
+  { unit, rows }: Stretch,
+  table: Table,
+  time: TimeColumn,
+  endsLife: (row: number) => boolean,
+  tally: Tally,
+): Stretch[] {
+  const times = time.values;
+  const descents: number[] = [];
+  let hasTies = false;
+  for (let at = 1; at < rows.length; at++) {
+    if (times[rows[at]] < times[rows[at - 1]]) descents.push(at);
+    else if (times[rows[at]] === times[rows[at - 1]]) hasTies = true;
+  }
+  if (descents.length === 0 && !hasTies) return [{ unit, rows }];
+  const firstDescent = descents.length > 0 ? table.placeOf(rows[descents[0]]) : undefined;
+  if (firstDescent && time.kind === "times of day") {
+    throw new InputError('the time of day goes back here, and there is no "date" column to order it by', firstDescent);
+  }
+
+  const sorted = firstDescent ? rows.slice().sort((a, b) => times[a] - times[b] || a - b) : rows;
+  // In long format, each time has a row for every signal.
+  const { kept, repeats, clashes } = table.roles.value
+    ? { kept: sorted, repeats: [], clashes: [] }
+    : dropRepeats(sorted, table, times);
+  const mayRestart = (at: number) => endsLife(rows[at - 1]) || table.partOf(rows[at - 1]) !== table.partOf(rows[at]);
+  if (firstDescent && clashes.length > repeats.length && descents.every(mayRestart)) {
+    tally.add("Places where a unit's time starts again, each taken as a new life", firstDescent, descents.length);
+    return [0, ...descents].map((start, index) => ({ unit, rows: rows.subarray(start, descents[index]) }));
+  }
+  if (firstDescent && clashes.length > rows.length * MOST_CLASHES) {
+    const when = `${quoted(time.heading.name)} ${time.spell(times[clashes[0]])}`;
+    const reason = `unit ${quoted(unit)} has different rows for ${when}, and for many other times`;
+    throw new InputError(
+      `${reason}. If they are different machines, name their column with --unit`,
+      table.placeOf(clashes[0]),
+    );
+  }
+  if (firstDescent) tally.add("Units whose rows were put in time order", firstDescent);
+  if (repeats.length > 0) tally.add("Exact repeats of a row, dropped", table.placeOf(repeats[0]), repeats.length);
+  if (clashes.length > 0) {
+    tally.add("Rows with the time of another but other readings, kept", table.placeOf(clashes[0]), clashes.length);
+  }
+  return [{ unit, rows: kept }];
+}
+
+/**
+ * A row is a repeat if the one before has its time and all its cells. Where a clock is coarser than the rows, equal
+ * rows are chance, and all are kept.
+ */
+function dropRepeats(rows: Uint32Array, table: Table, times: Float64Array) {
+  const columns = table.columns.map(({ values }) => values);
+  const [repeats, clashes]: number[][] = [[], []];
+  const kept = rows.filter((row, at) => {
+    if (at === 0 || times[row] !== times[rows[at - 1]]) return true;
+    const isRepeat = columns.every((cells) => Object.is(cells[row], cells[rows[at - 1]]));
+    (isRepeat ? repeats : clashes).push(row);
+    return !isRepeat;
+  });
+  return clashes.length > rows.length * MOST_CLASHES
+    ? { kept: rows, repeats: [], clashes }
+    : { kept, repeats, clashes };
+}

@@ -1,0 +1,74 @@
+/** The time of every row. A float32 could not tell one second of this year from the next, so it is kept apart. */
+import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
+import type { Heading } from "../../firmware-bridge/names.ts";
+import { type DateOrder, isClockTime, parseTime, timeStepMs } from "../../firmware-bridge/times.ts";
+import { formatDuration } from "../../firmware-bridge/units.ts";
+import { quoted } from "./wording.ts";
+
+export type TimeKind = "plain numbers" | "dates" | "times of day";
+
+export class TimeColumn {
+  /** Milliseconds, unless they are plain numbers. */
+  values = new Float64Array(0);
+  kind: TimeKind | undefined;
+  /** Dates such as 01/02/2024, which wait for another to prove their order. */
+  private undecided: { row: number; text: string }[] = [];
+
+  constructor(
+    readonly heading: Heading,
+    public order: DateOrder | undefined,
+    private readonly statedStepMs: number | undefined,
+  ) {}
+
+  /** False if the column holds another kind of time. */
+  setNumber(row: number, value: number): boolean {
+    this.values[row] = value;
+    this.kind ??= "plain numbers";
+    return this.kind === "plain numbers";
+  }
+
+  /** False if the text is no time, or not of the column's kind. */
+  setText(row: number, text: string): boolean {
+    let timeMs = parseTime(text, this.order ?? "dmy");
+    // A date that starts with its year reads the same in either order.
+    const monthFirstMs = this.order || (text[4] === "-" && text[2] !== "-") ? timeMs : parseTime(text, "mdy");
+    if (Number.isNaN(timeMs) && Number.isNaN(monthFirstMs)) return false;
+    if (Number.isNaN(timeMs)) [this.order, timeMs] = ["mdy", monthFirstMs];
+    else if (Number.isNaN(monthFirstMs)) this.order = "dmy";
+    else if (timeMs !== monthFirstMs) this.undecided.push({ row, text });
+    this.values[row] = timeMs;
+    const kind = isClockTime(text) ? "times of day" : "dates";
+    this.kind ??= kind;
+    return this.kind === kind;
+  }
+
+  /** Call it after the last row. */
+  settle(placeOf: (row: number) => Place): void {
+    for (const { row, text } of this.undecided) {
+      if (!this.order) {
+        const reason = `${quoted(text)} may have the day or the month first: add --date-order dmy or --date-order mdy`;
+        throw new InputError(reason, placeOf(row));
+      }
+      this.values[row] = parseTime(text, this.order);
+    }
+    this.undecided = [];
+  }
+
+  /** Milliseconds for each 1 in `values`; undefined for numbers of no known unit. */
+  get stepMs(): number | undefined {
+    return this.kind === "plain numbers" ? (this.statedStepMs ?? timeStepMs(this.heading, this.values[0])) : 1;
+  }
+
+  spell(time: number): string {
+    if (this.kind === "plain numbers") return String(time);
+    return new Date(time)
+      .toISOString()
+      .slice(this.kind === "dates" ? 0 : 11, 19)
+      .replace("T", " ");
+  }
+
+  spellSpan(span: number): string {
+    const { stepMs } = this;
+    return stepMs ? formatDuration(span * stepMs) : String(span);
+  }
+}

@@ -1,0 +1,22 @@
+/** Small pieces of the reader's messages. */
+
+const MOST_LISTED = 12;
+
+/** "1 unit", "1,200 units". */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+/** A user's text in quotes, cut short and with control characters escaped, so that it cannot steer a terminal. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 57)}...` : text);
+}
+
+export function list(items: readonly string[], most = MOST_LISTED): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+export function quotedList(texts: readonly string[], most = MOST_LISTED): string {
+  return list(texts.map(quoted), most);
+}
