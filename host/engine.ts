@@ -82,13 +82,21 @@ export class Engine {
 
   /** The last frame's verdict bits, as in `run`. */
   get rules(): Uint32Array {
-    const first = (this.at + ROW + this.machine.verdictsAt) >> 2;
-    return this.machine.words.slice(first, first + this.machine.ruleWords);
+    return new Uint32Array(this.machine.ruleWords).map((_, word) => this.ruleWord(word));
   }
 
+  /** Like `rules`, set where the rule is unknown. */
   get unknown(): Uint32Array {
-    const possibly = (this.at + ROW + this.machine.verdictsAt + this.railGap) >> 2;
-    return this.rules.map((surely, word) => this.machine.words[possibly + word] & ~surely);
+    return new Uint32Array(this.machine.ruleWords).map((_, word) => this.unknownWord(word));
+  }
+
+  /** One word of `rules`, without allocating. */
+  ruleWord(word: number): number {
+    return this.machine.words[((this.at + ROW + this.machine.verdictsAt) >> 2) + word];
+  }
+
+  unknownWord(word: number): number {
+    return (this.ruleWord(word + (this.railGap >> 2)) & ~this.ruleWord(word)) >>> 0;
   }
 
   /** One rule's verdict at the last frame, by its position in `monitor.rules`. */

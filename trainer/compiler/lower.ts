@@ -1,6 +1,7 @@
 /** A whole pool to a graph. */
 import { Op } from "../../assembly/layout.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { placeOf } from "../logic/places.ts";
 import type { Formula, Pool, Quantity } from "../logic/syntax.ts";
 import { lowerQuantity } from "./channels.ts";
 import { lowerFormula, lowerRule } from "./formulas.ts";
@@ -8,11 +9,12 @@ import { Graph, type Literal, type NodeId } from "./graph.ts";
 import type { Scope } from "./scope.ts";
 
 /** Says in which channel or rule a refusal arose. */
-function within<Result>(subject: string, lower: () => Result): Result {
+function within<Result>(kind: string, part: { name: string }, lower: () => Result): Result {
   try {
     return lower();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`${subject}: ${error.reason}`, error.place) : error;
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${kind} ${part.name}: ${error.reason}`, error.place.line ? error.place : placeOf(part));
   }
 }
 
@@ -30,8 +32,8 @@ export class LoweredPool implements Scope {
     this.signals = pool.signals.map((_, position) => this.graph.add({ op: Op.Readings, count: position }));
     for (const [position, { name }] of pool.signals.entries()) this.values.set(name, this.signals[position]);
     this.waiting = new Map(pool.channels.map(({ name, value }) => [name, value]));
-    this.channels = pool.channels.map(({ name }) => within(`channel ${name}`, () => this.named(name)));
-    this.verdicts = pool.rules.map((rule) => within(`rule ${rule.name}`, () => lowerRule(this, rule)));
+    this.channels = pool.channels.map((channel) => within("channel", channel, () => this.named(channel.name)));
+    this.verdicts = pool.rules.map((rule) => within("rule", rule, () => lowerRule(this, rule)));
   }
 
   named(name: string): NodeId {

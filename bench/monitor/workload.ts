@@ -1,0 +1,58 @@
+/** Pools of bounded past rules, and frames to run them on. */
+import { existsSync, readFileSync } from "node:fs";
+import type { Fleet } from "../../trainer/data/fleet.ts";
+import { framesFor } from "../../trainer/data/frames.ts";
+import { readFleet } from "../../trainer/data/read.ts";
+import { parsePool } from "../../trainer/logic/parse.ts";
+import type { Pool } from "../../trainer/logic/syntax.ts";
+import { seeded } from "../../trainer/random.ts";
+import { sharedPath } from "../shared.ts";
+
+export interface Workload {
+  readonly name: string;
+  readonly pool: Pool;
+  /** One long life. */
+  readonly frames: Float32Array;
+}
+
+export function endToEnd(pool: Pool, fleet: Fleet): Float32Array {
+  const frames = new Float32Array(pool.signals.length * fleet.lives.reduce((sum, life) => sum + life.frameCount, 0));
+  let filled = 0;
+  for (const life of fleet.lives) {
+    frames.set(framesFor(pool.signals, fleet, life), filled);
+    filled += life.frameCount * pool.signals.length;
+  }
+  return frames;
+}
+
+/** Rules of mixed shapes with about four atoms and operators each, on noisy waves. */
+export function madeUpWorkload(ruleCount: number, signalCount: number, bound = 29): Workload {
+  const random = seeded(ruleCount);
+  const below = (limit: number) => Math.floor(random() * limit);
+  const atom = () => `(x${below(signalCount)} ${random() < 0.5 ? "<" : ">"} ${[-0.8, -0.3, 0.3, 0.8][below(4)]})`;
+  const short = () => `[0,${Math.floor((bound * (1 + below(3))) / 6)}]`;
+  const long = `[0,${bound}]`;
+  const shapes = [
+    () => `once${long} (${atom()} && historically${short()} ${atom()})`,
+    () => `historically${long} (${atom()} -> once${short()} ${atom()})`,
+    () => `(${atom()} since${long} ${atom()}) && once${short()} ${atom()}`,
+    () => `(once${short()} ${atom()}) since${long} (${atom()} && ${atom()})`,
+    () => `historically${long} (${atom()} || ${atom()}) || (${atom()} since${long} ${atom()})`,
+  ];
+  const rules = Array.from({ length: ruleCount }, (_, rule) => `alarm r${rule}: ${shapes[rule % shapes.length]()}`);
+  const pool = parsePool(rules.join("\n"));
+  const width = pool.signals.length;
+  const frames = Float32Array.from({ length: 20_000 * width }, (_, at) => {
+    return Math.sin(Math.floor(at / width) / (20 + (at % width))) + random() - 0.5;
+  });
+  return { name: `${ruleCount} made-up rules`, pool, frames };
+}
+
+/** The workload on which the peers were measured, or a made-up one of its size where that is absent. */
+export async function standardWorkload(): Promise<Workload> {
+  const path = sharedPath("speed/workload.rules");
+  if (!existsSync(path)) return madeUpWorkload(32, 14);
+  const pool = parsePool(readFileSync(path, "utf8"), path);
+  const { fleet } = await readFleet([sharedPath("data/cmapss/train_FD001.txt")], {});
+  return { name: "the 32-rule workload on FD001", pool, frames: endToEnd(pool, fleet) };
+}

@@ -1,0 +1,109 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { monitorOf } from "../support/monitors.ts";
+
+const NONE = Number.NaN;
+const present = (values) => values.filter((value) => !Number.isNaN(value));
+const total = (values) => values.reduce((sum, value) => sum + value, 0);
+const mean = (values) => total(values) / values.length;
+/** Applies a definition to each prefix of the life. The result is missing where the input is. */
+const causal = (xs, define) => xs.map((x, frame) => (Number.isNaN(x) ? NONE : define(xs.slice(0, frame + 1))));
+const pointwise = (define) => (xs, ys) => xs.map((x, frame) => define(x, ys[frame]));
+
+const smooth = (xs, frames) =>
+  causal(xs, (seen) => {
+    const newestFirst = present(seen).reverse();
+    const weights = newestFirst.map((_, age) => (1 - 1 / frames) ** age);
+    return total(newestFirst.map((x, age) => x * weights[age])) / total(weights);
+  });
+
+function despike(xs, step, low, high) {
+  let accepted = NONE;
+  let doubtedBefore = false;
+  return causal(xs, (seen) => {
+    const x = seen.at(-1);
+    const doubted = x < low || x > high || Math.abs(x - accepted) > step;
+    if (!doubted || doubtedBefore) accepted = x;
+    doubtedBefore = doubted;
+    return accepted;
+  });
+}
+
+function regime(x, y) {
+  const distances = [
+    [-5, 0],
+    [0.1, 6],
+    [5, -3],
+  ].map(([a, b]) => present([((x - a) / 2) ** 2, ((y - b) / 4) ** 2]));
+  const sums = distances.map(total);
+  return distances[0].length === 0 ? NONE : sums.indexOf(Math.min(...sums));
+}
+
+const DEFINITIONS = {
+  "age()": (xs) => xs.map((_, frame) => frame + 1),
+  "smooth(x, 5)": (xs) => smooth(xs, 5),
+  "smooth(y, 1)": (_, ys) => ys,
+  "trend(x, 4)": (xs) => pointwise((once, twice) => (once - twice) / 3)(smooth(xs, 4), smooth(smooth(xs, 4), 4)),
+  "baseline(y, 3)": (_, ys) => causal(ys, (seen) => mean(present(seen).slice(0, 3))),
+  "average(x, 4)": (xs) => causal(xs, (seen) => mean(present(seen.slice(-4)))),
+  "average(y, 1)": (_, ys) => ys,
+  "increase(x, 3)": (xs) => causal(xs, (seen) => seen.at(-1) - (present(seen.slice(0, -3)).at(-1) ?? present(seen)[0])),
+  "despike(x, 6, -8, 7)": (xs) => despike(xs, 6, -8, 7),
+  "within(y, -2, 5)": pointwise((_, y) => (y >= -2 && y <= 5 ? y : NONE)),
+  "regime(x, 2, [-5, 0.1, 5], y, 4, [0, 6, -3])": pointwise(regime),
+  "normalise(x, y, [1, 2], [2, 4])": pointwise((x, y) => (x - [1, 2][y]) / [2, 4][y]),
+  "normalise(y, 0, [3], [2])": pointwise((_, y) => (y - 3) / 2),
+  "index(1 + 3 * x - y)": pointwise((x, y) => 1 + (Number.isNaN(y) ? 4 * x : 3 * x - y)),
+  "curve(x, [-4, 0, 2], [1, 3, -3])": pointwise((x) => (x < -4 ? 1 : x < 0 ? 3 + x / 2 : x > 2 ? -3 : 3 - 3 * x)),
+  "2 * x - 3 * y + 4": pointwise((x, y) => 2 * x - 3 * y + 4),
+  "x + y + abs(x) - 1": pointwise((x, y) => x + y + Math.abs(x) - 1),
+  "x * y": pointwise((x, y) => x * y),
+  "x / y": pointwise((x, y) => (y === 0 ? NONE : x / y)),
+  "min(x, 2)": pointwise((x) => Math.min(x, 2)),
+  "max(y, x)": pointwise(Math.max),
+  "otherwise(x, y)": pointwise((x, y) => (Number.isNaN(x) ? y : x)),
+  "10 + (if x > 0 then y else 1) + (if y < 2 then 3 unknown 5 else 7)": pointwise(
+    (x, y) => 10 + (x > 0 ? y : x <= 0 ? 1 : NONE) + (y < 2 ? 3 : y >= 2 ? 7 : 5),
+  ),
+};
+
+function channelsOf(expressions, declarations = "signal x: hold 0\nsignal y: hold 0") {
+  const names = expressions.map((_, position) => `c${position}`);
+  const definitions = expressions.map((expression, position) => `channel ${names[position]} = ${expression}`);
+  const monitor = monitorOf([declarations, ...definitions].join("\n"));
+  return (frames) =>
+    monitor
+      .engine()
+      .trace(Float32Array.from(frames.flat()), names)
+      .channels.map((values) => [...values]);
+}
+
+test("any set of channels, packed into vectors together, meets the definitions", () => {
+  const reading = fc.oneof({ arbitrary: fc.integer({ min: -10, max: 10 }), weight: 5 }, fc.constant(NONE));
+  const life = fc.array(fc.tuple(reading, reading), { minLength: 1, maxLength: 120, size: "max" });
+  fc.assert(
+    fc.property(fc.shuffledSubarray(Object.keys(DEFINITIONS), { minLength: 1 }), life, (expressions, frames) => {
+      const found = channelsOf(expressions)(frames);
+      for (const [position, expression] of expressions.entries()) {
+        const expected = DEFINITIONS[expression](
+          frames.map(([x]) => x),
+          frames.map(([, y]) => y),
+        );
+        const differs = (value, frame) =>
+          Number.isNaN(value) !== Number.isNaN(expected[frame]) || Math.abs(value - expected[frame]) > 1e-4;
+        expect(found[position].findIndex(differs), expression).toBe(-1);
+      }
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
+
+test("a missing reading takes the last good one for the stated frames, and is then stale", () => {
+  const readings = [NONE, 1, NONE, NONE, NONE, 2, Number.POSITIVE_INFINITY, -3e38, NONE];
+  expect(channelsOf(["x"], "signal x: hold 2")(readings)).toEqual([[NONE, 1, 1, 1, NONE, 2, 2, 2, NONE]]);
+});
+
+test("a huge reading leaves no error behind in an average", () => {
+  const [averages] = channelsOf(["average(x, 3)"], "signal x")([1e20, 1, 1, 1, 1, 1, 1, 1]);
+  expect(averages.slice(-2)).toEqual([1, 1]);
+});

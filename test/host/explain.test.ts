@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { monitorOf } from "../support/monitors.ts";
+
+function reasons(text, ...frames) {
+  const engine = monitorOf(text).engine();
+  engine.run(Float32Array.from(frames.flat()));
+  return engine.explain(0);
+}
+const conditions = (text, ...frames) => reasons(text, ...frames).map(({ condition }) => condition);
+
+test("a reason gives its readings as they were written, with units and category names", () => {
+  const text = 'signal oil: unit "kPa"\nalarm a: oil < 150 && state == "running"';
+  expect(reasons(text, [141.3, 0])).toEqual([
+    { condition: "oil < 150", readings: { oil: 141.3 }, units: { oil: "kPa" } },
+    { condition: 'state == "running"', readings: { state: "running" } },
+  ]);
+});
+
+test("only the side of an or that fired is cited, and nothing when the rule is quiet", () => {
+  const text = "alarm a: (x > 1 && y > 1) || !(z > 1 -> x > 5)";
+  expect(conditions(text, [2, 0, 2])).toEqual(["z > 1", "x <= 5"]);
+  expect(conditions(text, [2, 0, 0])).toEqual([]);
+});
+
+test("a tree cites the path that it took", () => {
+  const text = "tree t: if x > 1 then alarm else if once[0,2] (y > 1) then alarm else ok";
+  expect(conditions(text, [0, 2], [0, 0])).toEqual(["x <= 1", "once[0,2] (y > 1)"]);
+});
+
+test("an estimate cites the tests that lowered it, the greatest first and none that another implies", () => {
+  const text = `channel gap = x - y
+    channel rul = 60 + (if gap > 1 then -5 else 0) + (if gap > 2 then -10 else 0) + (if z > 0 then -20 else 0)
+      + (if z > 9 then -1 else 0)
+    alarm wear: rul <= 30`;
+  expect(reasons(text, [7, 4, 1])).toEqual([
+    { condition: "rul <= 30", readings: { rul: 25 } },
+    { condition: "z > 0", readings: { z: 1 } },
+    { condition: "gap > 2", readings: { gap: 3, x: 7, y: 4 } },
+  ]);
+});
+
+test("a broken requirement is cited whole", () => {
+  expect(reasons("require r: always (x > 0 -> next (y > 0))", [1, 0], [0, -2])).toEqual([
+    { condition: expect.stringMatching(/^violated: always/), readings: { x: 0, y: -2 } },
+  ]);
+});
