@@ -154,7 +154,9 @@ export function configSchema(folder: string): v.GenericSchema<unknown, ConfigFil
     v.checkItems(({ name }, _, all) => all.length === 1 || name !== undefined, 'needs a "name", as there are several'),
     v.checkItems(
       ({ name, link }, index, all) =>
-        all.slice(0, index).every((other) => other.name !== name && (other.link.engine ?? other.name) !== (link.engine ?? name)),
+        all
+          .slice(0, index)
+          .every((other) => other.name !== name && (other.link.engine ?? other.name) !== (link.engine ?? name)),
       "has the name of another source or of its engine",
     ),
   );

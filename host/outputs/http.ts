@@ -47,7 +47,11 @@ export async function serveHttp({ port, host }: HttpSettings, gateway: Gateway):
   log(`status page at http://${isIP(host) === 6 ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`);
 }
 
-function reply({ method, url = "", headers }: IncomingMessage, gateway: Gateway, local: boolean): Reply | Promise<Reply> {
+function reply(
+  { method, url = "", headers }: IncomingMessage,
+  gateway: Gateway,
+  local: boolean,
+): Reply | Promise<Reply> {
   // A web site can point a name of its own at loopback, and so read it through a browser.
   const name = (headers.host ?? "localhost").replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1");
   if (local && name !== "localhost" && !isIP(name)) return { code: 403, body: "Use localhost or an address.\n" };

@@ -15,7 +15,11 @@ export function metricsText(status: Status): Promise<string> {
   };
   const each = <Item>(items: readonly Item[], label: (item: Item) => Sample[0]) => {
     return (name: string, help: string, value: (item: Item) => Sample[1]) =>
-      add(name, help, items.map((item) => [label(item), value(item)]));
+      add(
+        name,
+        help,
+        items.map((item) => [label(item), value(item)]),
+      );
   };
 
   add("healthy", "1 if the gateway can raise and tell every alarm", [[{}, status.healthy]]);
@@ -37,7 +41,11 @@ export function metricsText(status: Status): Promise<string> {
   perEngine("engine_remaining_frames", "Estimated remaining life", ({ rul }) => rul);
   perEngine("engine_blind", "1 while some rule has no verdict", ({ health }) => health === "blind");
   perEngine("engine_degraded", "1 while working round a stale signal", ({ health }) => health === "degraded");
-  perEngine("engine_stale_signals", "Signals that are stale", ({ signals }) => signals.filter(({ stale }) => stale).length);
+  perEngine(
+    "engine_stale_signals",
+    "Signals that are stale",
+    ({ signals }) => signals.filter(({ stale }) => stale).length,
+  );
   perEngine("engine_alarms", "Latched alarms", ({ alarms }) => alarms.length);
   perEngine("engine_shelved_rules", "Shelved rules", ({ shelved }) => shelved.length);
 

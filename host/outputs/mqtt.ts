@@ -35,7 +35,10 @@ export function describeBroker(settings: MqttSettings): Broker {
   } catch (error) {
     throw new InputError(`mqtt.certFile and mqtt.keyFile: are not a PEM pair (${(error as Error).message})`);
   }
-  const password = read(settings.passwordFile)?.toString().replace(/\r?\n$/, "") ?? settings.password;
+  const password =
+    read(settings.passwordFile)
+      ?.toString()
+      .replace(/\r?\n$/, "") ?? settings.password;
   const options: IClientOptions = {
     ...tls,
     clientId: settings.clientId ?? topic.replaceAll("/", "-"),
@@ -82,7 +85,9 @@ export class MqttOutput extends Output {
       if (!this.open) await new Promise((resolve) => this.#client.once("connect", resolve));
       try {
         // If the link drops now, the client sends these again, in order, when it is back.
-        await Promise.all(batch.map(({ json }) => this.#client.publishAsync(`${this.#topic}/events`, json, { qos: 1 })));
+        await Promise.all(
+          batch.map(({ json }) => this.#client.publishAsync(`${this.#topic}/events`, json, { qos: 1 })),
+        );
         this.cursor.moveTo(batch[batch.length - 1].id);
         first += batch.length;
       } catch (error) {
@@ -98,7 +103,8 @@ export class MqttOutput extends Output {
   }
 
   #tell(trouble: string): void {
-    if (trouble !== this.#lastTrouble) log(`the MQTT broker cannot be reached (${trouble}). Events wait in the journal`);
+    if (trouble !== this.#lastTrouble)
+      log(`the MQTT broker cannot be reached (${trouble}). Events wait in the journal`);
     this.#lastTrouble = trouble;
   }
 }

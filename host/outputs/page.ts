@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { escapeHtml } from "../html.ts";
+import { escape as escapeHtml } from "html-escaper";
 import type { Status } from "../service/status.ts";
 import { headline, statusTables, type Table } from "./tables.ts";
 
@@ -29,7 +29,8 @@ ${statusTables(status).map(tableHtml).join("\n")}
 }
 
 function tableHtml({ header, rows }: Table): string {
-  const cellsHtml = (tag: string, cells: readonly string[]) => cells.map((cell) => `<${tag}>${escapeHtml(cell)}</${tag}>`).join("");
+  const cellsHtml = (tag: string, cells: readonly string[]) =>
+    cells.map((cell) => `<${tag}>${escapeHtml(cell)}</${tag}>`).join("");
   const body = rows.map(({ cells, level }) => `<tr class="${level}">${cellsHtml("td", cells)}</tr>`);
   return `<table>\n<tr>${cellsHtml("th", header)}</tr>\n${body.join("\n")}\n</table>`;
 }

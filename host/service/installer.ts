@@ -18,7 +18,9 @@ export class Installer {
     try {
       const next = this.gateway.admit(candidate);
       const stations = this.#choose(source).filter(({ release }) => release.checksum !== next.checksum);
-      return stations.length > 0 ? await this.#replace(stations, next) : [`Monitor ${next.checksum} is already running.`];
+      return stations.length > 0
+        ? await this.#replace(stations, next)
+        : [`Monitor ${next.checksum} is already running.`];
     } finally {
       this.#busy = false;
     }
@@ -68,6 +70,8 @@ function describeChange({ plan, release, engines, recordedSignals }: Station, ne
   const unrecorded = next.monitor.signals.filter((name) => find(name) < 0);
   return [
     `${plan.name}: monitor ${next.checksum} replaces ${release.checksum} on ${engines.size} engine(s).`,
-    ...(unrecorded.length > 0 ? [`These signals were not being recorded, and have no history: ${listed(unrecorded)}.`] : []),
+    ...(unrecorded.length > 0
+      ? [`These signals were not being recorded, and have no history: ${listed(unrecorded)}.`]
+      : []),
   ];
 }

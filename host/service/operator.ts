@@ -113,7 +113,8 @@ export class Operator {
     const only = unit === undefined && engines.length === 1;
     const found = only ? engines[0] : engines.find(({ watch }) => watch.unit === unit);
     if (found) return found;
-    const known = engines.length > 0 ? `There are: ${listed(engines.map(({ watch }) => watch.unit))}` : "None has been heard";
+    const known =
+      engines.length > 0 ? `There are: ${listed(engines.map(({ watch }) => watch.unit))}` : "None has been heard";
     throw new InputError(`${unit === undefined ? "name an engine" : `there is no engine ${unit}`}. ${known}`);
   }
 
@@ -128,7 +129,11 @@ export class Operator {
 
 function checkRule(engines: readonly Tracked[], rule: string): void {
   const rules = new Set(
-    engines.flatMap(({ watch: { monitor, alarms } }) => [...monitor.rules, ...alarms.latches.keys(), ...alarms.shelves.keys()]),
+    engines.flatMap(({ watch: { monitor, alarms } }) => [
+      ...monitor.rules,
+      ...alarms.latches.keys(),
+      ...alarms.shelves.keys(),
+    ]),
   );
   if (!rules.has(rule)) throw new InputError(`there is no rule ${rule}. There are: ${listed([...rules])}`);
 }

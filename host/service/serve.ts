@@ -7,7 +7,8 @@ import type { Request } from "./requests.ts";
 
 export async function runGateway(config: Config): Promise<void> {
   const admit = await admission(config.publicKey);
-  const gateway = config.state === undefined ? await plainGateway(config, admit) : await lastingGateway(config, config.state, admit);
+  const gateway =
+    config.state === undefined ? await plainGateway(config, admit) : await lastingGateway(config, config.state, admit);
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => gateway.stop());
   if (config.http) await (await import("../outputs/http.ts")).serveHttp(config.http, gateway);
   if (process.env.NOTIFY_SOCKET) (await import("./watchdog.ts")).startWatchdog();

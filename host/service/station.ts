@@ -4,10 +4,10 @@ import { openFeed } from "../../firmware-bridge/feed.ts";
 import { LifeEnds } from "../../firmware-bridge/life-ends.ts";
 import { protocolOf } from "../../firmware-bridge/protocol.ts";
 import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source.ts";
+import type { Event } from "../events.ts";
 import { catchUp } from "../store/history.ts";
 import type { Recorder } from "../store/recorder.ts";
 import { type SavedWatch, Watch } from "../watch.ts";
-import type { Event } from "../events.ts";
 import { log } from "./faults.ts";
 import { Inputs } from "./inputs.ts";
 import type { Plan } from "./plan.ts";
@@ -133,7 +133,11 @@ export class Station implements FeedListener {
   }
 
   track(unit: string, saved?: SavedWatch): Tracked {
-    const tracked: Tracked = { watch: this.#watch(this.release, unit, saved), lifeEnds: new LifeEnds(), state: "waiting" };
+    const tracked: Tracked = {
+      watch: this.#watch(this.release, unit, saved),
+      lifeEnds: new LifeEnds(),
+      state: "waiting",
+    };
     this.engines.set(unit, tracked);
     return tracked;
   }

@@ -26,6 +26,8 @@ export function delaysOf(settings: AlarmSettings, periodMs: number | undefined):
   });
   const usual = resolve(settings, "alarms");
   const rules = Object.entries(settings.rules ?? {});
-  const own = new Map(rules.map(([rule, delays]) => [rule, resolve({ ...settings, ...delays }, `alarms.rules.${rule}`)]));
+  const own = new Map(
+    rules.map(([rule, delays]) => [rule, resolve({ ...settings, ...delays }, `alarms.rules.${rule}`)]),
+  );
   return (rule) => own.get(rule) ?? usual;
 }

@@ -75,7 +75,9 @@ export class Installed {
 
   /** Forgets an installation that a new configured file has overtaken, so that putting the old file back is no surprise. */
   forgetOvertaken(source: string, configured: Release): void {
-    const standing = this.#installations.filter((old) => old.source !== source || old === this.#find(source, configured));
+    const standing = this.#installations.filter(
+      (old) => old.source !== source || old === this.#find(source, configured),
+    );
     if (standing.length < this.#installations.length) this.#write(standing);
   }
 

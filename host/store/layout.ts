@@ -33,8 +33,10 @@ export function projection(layout: Layout, signals: readonly Signal[]): (frames:
 }
 
 function converter(from: Signal, to: Signal): ((value: number) => number) | undefined {
-  const unlessMissing = (convert: (value: number) => number, missing = Number.NaN) => (value: number) =>
-    Number.isNaN(value) ? missing : convert(value);
+  const unlessMissing =
+    (convert: (value: number) => number, missing = Number.NaN) =>
+    (value: number) =>
+      Number.isNaN(value) ? missing : convert(value);
   if (from.categories && to.categories) {
     const codes = from.categories.map((text) => categoryCode(to, text));
     return unlessMissing((code) => codes[code] ?? OTHER_CATEGORY, categoryCode(to, ""));

@@ -1,0 +1,61 @@
+/** The commands that read a state folder. They work whether or not its host is running. */
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import type { CommandModule } from "yargs";
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import { log } from "../service/faults.ts";
+import { livesFolder } from "../store/lives.ts";
+import { writeWhole } from "../whole-file.ts";
+import { type HostArguments, hostOptions, stateFolderFrom, text } from "./options.ts";
+
+export const exportCommand: CommandModule<object, HostArguments & { out?: string; source?: string; unit?: string[] }> =
+  {
+    command: "export",
+    describe: "Write the recorded lives as CSV, for forewarn train --from",
+    builder: (parser) =>
+      parser
+        .options({
+          ...hostOptions,
+          out: { ...text, describe: "File to write; standard output by default" },
+          source: { ...text, describe: "Only the engines of this source, where there are several" },
+          unit: { ...text, array: true, describe: "Only these engines" },
+        })
+        .example("$0 export --state state --out lives.csv", ""),
+    async handler({ out, source, unit: units, ...host }) {
+      const folder = await existingFolder(host);
+      const [{ ask }, { exportLives }] = await Promise.all([
+        import("../service/socket.ts"),
+        import("../store/export.ts"),
+      ]);
+      await ask(folder, { command: "flush" });
+      const wanted = (unit: string) =>
+        (units?.includes(unit) ?? true) && (source === undefined || unit.split("/")[0] === source);
+      const pieces = exportLives(folder, wanted, log);
+      if (out === undefined) await print(pieces);
+      else writeWhole(out, pieces);
+    },
+  };
+
+export const eventsCommand: CommandModule<object, HostArguments & { after: number }> = {
+  command: "events",
+  describe: "Print the journal",
+  builder: (parser) =>
+    parser
+      .options({ ...hostOptions, after: { type: "number", default: 0, describe: "Only events with a greater id" } })
+      .example("$0 events --after 120 --state state", ""),
+  async handler({ after, ...host }) {
+    const { Journal } = await import("../store/journal.ts");
+    const journal = new Journal(await existingFolder(host), Number.POSITIVE_INFINITY);
+    for (const entries of journal.after(after, log)) await print(entries.map(({ json }) => `${json}\n`));
+  },
+};
+
+async function existingFolder(host: HostArguments): Promise<string> {
+  const folder = await stateFolderFrom(host);
+  if (existsSync(livesFolder(folder))) return folder;
+  throw new InputError("this is not a host's state folder, or is another user's", { file: folder });
+}
+
+async function print(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, "drain");
+}

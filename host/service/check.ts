@@ -1,0 +1,50 @@
+/** `forewarn-host check`: all that `run` would refuse, found without opening a port or writing a file. */
+import { existsSync } from "node:fs";
+import { openFeed } from "../../firmware-bridge/feed.ts";
+import { formatHeading } from "../../firmware-bridge/names.ts";
+import { protocolOf } from "../../firmware-bridge/protocol.ts";
+import { findRoutes } from "../../firmware-bridge/routes.ts";
+import type { Feed } from "../../firmware-bridge/source.ts";
+import { formatDuration } from "../../firmware-bridge/units.ts";
+import type { Config } from "../config/config.ts";
+import { describeBroker } from "../outputs/mqtt.ts";
+import { Installed } from "../store/installed.ts";
+import { textTable } from "../text-table.ts";
+import { Inputs } from "./inputs.ts";
+import { checkRuleNames, type Plan, planSources } from "./plan.ts";
+import { admission } from "./release.ts";
+
+/** Lines that say what would run. Throws if it would not. */
+export async function checkConfig(config: Config): Promise<string[]> {
+  const lines: string[] = [];
+  const warn = (warning: string) => void lines.push(`Warning: ${warning}`);
+  const installed = config.state === undefined ? undefined : new Installed(config.state, warn);
+  const plans = planSources(config, await admission(config.publicKey), installed);
+  checkRuleNames(config, plans);
+  for (const plan of plans) lines.push(...(await checkSource(plan, config.publicKey !== undefined, warn)));
+  if (config.mqtt) lines.push(`Events go to the MQTT topic ${describeBroker(config.mqtt).topic}/events.`);
+  if (config.state === undefined) warn("there is no state folder, so a restart forgets every engine and alarm");
+  return [...lines, "The config is sound."];
+}
+
+async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) => void): Promise<string[]> {
+  const { name, link, release } = plan;
+  const wanted = new Inputs(release.monitor.description, link.periodMs, false).wanted();
+  const feed: Feed = await openFeed(link, wanted, { frame: () => feed.close(), problem: warn });
+  // A file is read as far as its first frame, since that is where its columns are known.
+  if (link.input !== undefined && link.input !== "-") await feed.run();
+  if (link.serial !== undefined && !existsSync(link.serial)) warn(`${link.serial} is not there; run would wait for it`);
+  const offers = feed.offered();
+  const { routes } = findRoutes(offers, wanted.signals, link);
+  const rows = wanted.signals.map((signal, slot) => {
+    const offer = offers[routes.find((route) => route.slot === slot)?.offer ?? -1];
+    const from = offer ? formatHeading(offer) : `${link.signals?.[signal.name]?.from ?? signal.name} (not yet seen)`;
+    return [`  ${formatHeading(signal)}`, `from ${from}`];
+  });
+  const period = link.periodMs === undefined ? "each reading" : `every ${formatDuration(link.periodMs)}`;
+  return [
+    `${name}: ${protocolOf(link)} from ${link.serial ?? link.input ?? link.socketcan}, a frame ${period}`,
+    `  ${release.file}: monitor ${release.checksum}${signed ? ", signed" : ""}, ${release.monitor.rules.length} rule(s)`,
+    textTable(rows),
+  ];
+}

@@ -1,0 +1,23 @@
+import { existsSync } from "node:fs";
+import type { CommandModule } from "yargs";
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import { writeWhole } from "../../host/whole-file.ts";
+
+export const keygenCommand: CommandModule<object, { out: string }> = {
+  command: "keygen",
+  describe: "Make a pair of keys for signing monitors",
+  builder: (parser) =>
+    parser
+      .option("out", { type: "string", default: "forewarn", requiresArg: true, describe: "Writes OUT.key and OUT.pub" })
+      .example("$0 keygen --out plant", ""),
+  async handler({ out }) {
+    const { generateKeyPairSync } = await import("node:crypto");
+    const [privateFile, publicFile] = [`${out}.key`, `${out}.pub`];
+    const file = [privateFile, publicFile].find((path) => existsSync(path));
+    if (file) throw new InputError("this key is there already, and gateways may depend on it", { file });
+    const { privateKey, publicKey } = generateKeyPairSync("ed25519");
+    writeWhole(privateFile, privateKey.export({ type: "pkcs8", format: "pem" }), 0o600);
+    writeWhole(publicFile, publicKey.export({ type: "spki", format: "pem" }));
+    console.error(`Wrote ${privateFile}, which signs and stays secret, and ${publicFile}, which goes on the gateways.`);
+  },
+};
