@@ -96,6 +96,11 @@ class LinkedFeed implements Feed, Receiver {
     };
   }
 
+  explain(): string {
+    const drops = describeDrops(this.framer.dropped);
+    return [this.decoder.explain?.(), drops && `dropped: ${drops}`].filter(Boolean).join("; ");
+  }
+
   close(): void {
     clearTimeout(this.timer);
     this.closing.abort();
@@ -206,10 +211,11 @@ class LinkedFeed implements Feed, Receiver {
     this.silentSince = undefined;
     this.setLink(undefined);
   }
+}
 
-  private explain(): string | undefined {
-    const drops = Object.entries(this.framer.dropped).map(([reason, count]) => `${count} ${reason}`);
-    const parts = [this.decoder.explain?.(), drops.length > 0 ? `dropped: ${drops.join(", ")}` : undefined];
-    return parts.filter((part) => part !== undefined).join("; ") || undefined;
-  }
+/** "3 garbled, 12 not-wanted"; empty if nothing was dropped. */
+export function describeDrops(dropped: Readonly<Record<string, number>>): string {
+  return Object.entries(dropped)
+    .map(([reason, count]) => `${count} ${reason}`)
+    .join(", ");
 }

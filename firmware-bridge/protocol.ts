@@ -1,6 +1,7 @@
 /** Which protocol a source speaks, and whether its settings make sense together. */
 import { InputError } from "./input-error.ts";
 import type { PROTOCOLS, Source } from "./source.ts";
+import { timeUnitMs } from "./units.ts";
 
 export type Protocol = (typeof PROTOCOLS)[number];
 
@@ -9,6 +10,8 @@ const CAN: readonly Protocol[] = ["slcan", "candump"];
 /** A setting that is given to another protocol would be ignored, so it is refused. */
 const OWNERS: Partial<Record<keyof Source, readonly Protocol[]>> = {
   checksum: ["lines"],
+  timeUnit: ["lines"],
+  dateOrder: ["lines"],
   registers: ["modbus"],
   pollMs: ["modbus"],
   timeoutMs: ["modbus"],
@@ -40,9 +43,13 @@ export function protocolOf(source: Source): Protocol {
       throw new InputError(`${key} must be from ${least} to ${most}, not ${value}`);
     }
   }
+  if (source.timeUnit !== undefined && timeUnitMs(source.timeUnit) === undefined) {
+    throw new InputError(`timeUnit must be a unit of time, such as s or ms, not "${source.timeUnit}"`);
+  }
   const given = Object.entries(OWNERS).filter(([key]) => source[key as keyof Source] !== undefined);
   const [first = "lines", second = first] = given[0]?.[1] ?? [];
-  const protocol = source.protocol ?? (source.serial === undefined ? second : first);
+  const isSlcanLog = /\.slcan(\.gz)?$/i.test(source.input ?? "");
+  const protocol = source.protocol ?? (isSlcanLog ? "slcan" : source.serial === undefined ? second : first);
   for (const [key, owners] of given) {
     if (!owners.includes(protocol)) throw new InputError(`${key} is for ${owners.join(" and ")}, not for ${protocol}`);
   }

@@ -46,6 +46,10 @@ export interface Source {
 
   /** lines: require a checksum from the start, not only once one has been seen. */
   readonly checksum?: boolean;
+  /** lines: the unit of a time column of plain numbers, if its heading gives none. */
+  readonly timeUnit?: string;
+  /** lines: how to read a date such as 01/02/2024. */
+  readonly dateOrder?: "dmy" | "mdy";
 
   /** CAN: a DBC file. Without one, the common J1939 and NMEA 2000 engine signals are offered. */
   readonly dbc?: string;
@@ -153,5 +157,7 @@ export interface Feed {
   /** Every signal that the source is known to give. For `lines`, that is known from its header. */
   offered(): readonly Offer[];
   status(): FeedStatus;
+  /** What was seen and dropped, for a person who asks why nothing is read. */
+  explain(): string;
   close(): void;
 }

@@ -140,7 +140,8 @@ export class Bus {
 
   private readFaults(key: number, data: Uint8Array, length: number): void {
     const { framer, context } = this;
-    const engine = this.engines.get(key) ?? this.addEngine(key, context.current.faultsMakeEngine);
+    const engine =
+      this.engines.get(key) ?? this.addEngine(key, context.current.faultsMakeEngine || framer.periodMs === undefined);
     if (engine && length < 6) framer.drop("short");
     if (!engine || length < 6) return;
     const faults = readFaults(data, length);

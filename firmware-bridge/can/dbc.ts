@@ -7,7 +7,7 @@ import { readFileSync } from "node:fs";
 import { InputError } from "../input-error.ts";
 import { MAX_EXTENDED_ID, MAX_STANDARD_ID } from "./frame.ts";
 import { isNmea2000, PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
-import { type CanSignal, type Family, type Message, spanOf } from "./signal.ts";
+import { bitsOf, type CanSignal, type Family, type Message, spanOf } from "./signal.ts";
 
 type Draft<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
 
@@ -59,6 +59,7 @@ class DbcReader {
       const signals = [...draft.signals.values()];
       this.linkSelectors(signals);
       this.checkLayout(signals, draft.length);
+      this.checkOverlaps(signals);
       const id = draft.key & MAX_EXTENDED_ID;
       const extended = draft.key > MAX_STANDARD_ID;
       const family = extended ? this.familyOf(draft, id, j1939) : "plain";
@@ -150,6 +151,19 @@ class DbcReader {
     }
   }
 
+  private checkOverlaps(signals: SignalDraft[]): void {
+    const owners = new Map<number, SignalDraft>();
+    for (const signal of signals.filter(({ flaw, selector }) => !flaw && !selector)) {
+      for (const bit of bitsOf(signal)) {
+        const owner = owners.get(bit);
+        owners.set(bit, signal);
+        if (!owner) continue;
+        signal.overlap ??= this.complaint(signal, `overlaps ${owner.name}`);
+        owner.overlap ??= this.complaint(owner, `overlaps ${signal.name}`);
+      }
+    }
+  }
+
   private familyOf({ frameFormat }: MessageDraft, id: number, stated: boolean | undefined): Family {
     const hints = [
       this.protocolType || this.defaults.get("ProtocolType"),
@@ -163,7 +177,11 @@ class DbcReader {
   }
 
   private flag(signal: SignalDraft, fault: string): void {
-    signal.flaw ??= new InputError(`the signal ${signal.name} ${fault}`, { file: this.file, line: signal.line });
+    signal.flaw ??= this.complaint(signal, fault);
+  }
+
+  private complaint({ name, line }: SignalDraft, fault: string): InputError {
+    return new InputError(`the signal ${name} ${fault}`, { file: this.file, line });
   }
 }
 

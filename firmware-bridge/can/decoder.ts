@@ -56,6 +56,7 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
     this.current = new Plan(this.catalogue, offers, framer.check(signals, offers));
     framer.want(signals);
     framer.route(offers);
+    for (const warning of this.current.warnings) framer.say(warning);
   }
 
   async connect({ send, signal }: Connection): Promise<void> {
@@ -77,7 +78,7 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
 
   explain(): string {
     const seen = [...this.buses.values()].flatMap((bus) => bus.seen()).sort((a, b) => b.count - a.count);
-    if (seen.length === 0) return `no line is a CAN frame in the ${this.adapter ? "slcan" : "candump or ASC"} form`;
+    if (seen.length === 0) return `no line is a frame of the protocol ${this.adapter ? "slcan" : "candump"}`;
     const { dbc = "the built-in engine messages", j1939 } = this.framer.source;
     const exact = j1939 === undefined && !this.catalogue.hasJ1939 && seen.some(({ text }) => text.includes("PGN"));
     const hint = exact ? " (ids are matched exactly: if the bus is J1939, set j1939)" : "";

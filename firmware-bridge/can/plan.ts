@@ -16,19 +16,22 @@ export class Plan {
   readonly messages = new Map<Message, MessagePlan>();
   readonly faults: { readonly read: ReturnType<typeof faultSignal>; readonly route: Route }[] = [];
   readonly faultsMakeEngine: boolean;
+  readonly warnings: string[] = [];
 
-  /** Throws the flaw of a signal that is needed. One that is optional is left out. */
+  /** Throws the flaw of a signal that is needed. That of an optional one is a warning. */
   constructor(catalogue: Catalogue, offers: readonly Offer[], routes: readonly Route[]) {
     const measured = routes.filter(({ offer }) => !offers[offer].diagnostic);
     const allOptional = routes.every(({ signal }) => signal.optional);
-    this.faultsMakeEngine = measured.every(({ signal }) => signal.optional);
+    this.faultsMakeEngine = measured.length === 0 || (!allOptional && measured.every(({ signal }) => signal.optional));
     for (const route of routes) {
       const { name, diagnostic } = offers[route.offer];
       if (diagnostic) this.faults.push({ read: faultSignal(name), route });
     }
     for (const route of measured) {
       for (const { message, signal } of catalogue.carriers[route.offer]) {
-        if (signal.flaw && !route.signal.optional) throw signal.flaw;
+        const doubt = signal.flaw ?? signal.overlap;
+        if (doubt && !route.signal.optional) throw doubt;
+        if (doubt) this.warnings.push(doubt.message);
         if (signal.flaw) continue;
         const plan = this.messages.get(message) ?? { message, reads: [], makesEngine: false };
         plan.reads.push({ reader: new SignalReader(signal, message.family), route });

@@ -17,6 +17,8 @@ export interface CanSignal extends Offer, BitField {
   readonly selector?: { readonly signal: CanSignal; readonly ranges: readonly (readonly [number, number])[] };
   /** Why it cannot be trusted. Raised only if the signal is wanted. */
   readonly flaw?: InputError;
+  /** It shares bits with another signal. It can still be read and shown, but nothing should rest on it. */
+  readonly overlap?: InputError;
 }
 
 export type Family = "plain" | "j1939" | "nmea2000";
@@ -39,7 +41,7 @@ export function spanOf({ start, length, bigEndian }: BitField): { first: number;
 }
 
 /** The numbers of a field's bits, from its lowest. */
-function bitsOf(field: BitField): number[] {
+export function bitsOf(field: BitField): number[] {
   const { first, last, shift } = spanOf(field);
   return Array.from({ length: field.length }, (_, index) => {
     const bit = shift + index;

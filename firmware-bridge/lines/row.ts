@@ -2,8 +2,15 @@
 import { parseFlag } from "../cells.ts";
 import type { Framer } from "../framer.ts";
 import { type Route, routeValue } from "../routes.ts";
+import { timeReader } from "./clock.ts";
 import type { Layout } from "./layout.ts";
 import type { Cells } from "./records.ts";
+
+/** A single letter is more likely noise than a truth. */
+function truthValue(text: string): number | undefined {
+  const truth = text.length > 1 ? parseFlag(text) : undefined;
+  return truth === undefined ? undefined : Number(truth);
+}
 
 export class RowReader {
   private values = new Float64Array(0);
@@ -22,7 +29,7 @@ export class RowReader {
     this.routes = framer.routes;
     this.columns = Int32Array.from(this.routes, (route) => layout.offerColumns[route.offer]);
     this.values = new Float64Array(framer.signals.length).fill(Number.NaN);
-    this.readTime = (cells) => (cells.number(layout.time) ?? Number.NaN) * 1000;
+    this.readTime = timeReader(layout.headings[layout.time], layout.time, framer);
     return problem;
   }
 
@@ -52,7 +59,9 @@ export class RowReader {
       const route = routes[index];
       const { code, codeOther, optional } = route.signal;
       const column = columns[index];
-      const number = code ? undefined : cells.number(column);
+      const number = code
+        ? undefined
+        : (cells.number(column) ?? (codeOther ? undefined : truthValue(cells.text(column))));
       if (number !== undefined) values[route.slot] = routeValue(route, number);
       else if (code || optional) values[route.slot] = (code ?? codeOther)?.(cells.text(column)) ?? Number.NaN;
       else return false;

@@ -2,10 +2,11 @@
  * An open serial port. serialport opens and configures it, but its stream is not used: that takes the empty read of a
  * pulled device for "try again", and so spins and leaks without ever reporting the loss.
  */
-import { readSync, writeSync } from "node:fs";
+import { readdirSync, readSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SerialPort } from "serialport";
+import { InputError } from "../input-error.ts";
 import type { Source } from "../source.ts";
 
 export type PortSettings = Pick<Source, "baud" | "parity" | "stopBits">;
@@ -41,7 +42,11 @@ export class Port {
 
   static async open(path: string, { baud = DEFAULT_BAUD, parity = "none", stopBits = 1 }: PortSettings): Promise<Port> {
     // Without hupcl, reopening leaves DTR alone, and so does not reset an Arduino.
-    return new Port(await serialBinding().open({ path, baudRate: baud, parity, stopBits, hupcl: false }));
+    const opening = serialBinding().open({ path, baudRate: baud, parity, stopBits, hupcl: false });
+    const handle = await opening.catch(({ message }: Error) => {
+      throw new InputError(message.replace(/^Error:? |, cannot open .*/g, ""), { file: path });
+    });
+    return new Port(handle);
   }
 
   /** The bytes that are already here, if any, valid until the next read. Throws once the port is lost or closed. */
@@ -88,4 +93,14 @@ export class Port {
     if (this.handle.fd === null) throw new Error("the port is closed");
     return this.handle.fd;
   }
+}
+
+/** Device nodes that are there only if something is plugged in or switched on. */
+const LIKELY_PORT = /^(ttyUSB|ttyACM|ttyAMA|ttymxc|rfcomm|serial\d|cu\.)/;
+
+/** serialport asks udevadm, which a small gateway may not have. */
+export async function listPorts(): Promise<{ path: string; manufacturer?: string; serialNumber?: string }[]> {
+  return serialBinding()
+    .list()
+    .catch(() => readdirSync("/dev").flatMap((name) => (LIKELY_PORT.test(name) ? [{ path: `/dev/${name}` }] : [])));
 }

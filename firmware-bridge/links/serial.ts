@@ -31,7 +31,7 @@ async function listen(port: Port, first: Buffer, receiver: Receiver, batchMs: nu
 export function serialSession(path: string, settings: PortSettings, batchMs: number): Session {
   return async (receiver, signal) => {
     const port = await Port.open(path, settings).catch((error: Error) => error);
-    if (port instanceof Error) return receiver.lost(port.message.replace(/^Error:? /, ""));
+    if (port instanceof Error) return receiver.lost(port.message);
     const close = () => void port.close();
     signal.addEventListener("abort", close);
     try {

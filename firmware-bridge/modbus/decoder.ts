@@ -48,7 +48,7 @@ export class ModbusDecoder implements Decoder {
   constructor(private readonly framer: Framer) {
     const { registers, baud = DEFAULT_BAUD, timeoutMs = DEFAULT_TIMEOUT_MS, periodMs, pollMs } = framer.source;
     this.registers = readRegisterMap(registers as string);
-    this.offers = [...new Map(this.registers.map(({ name, unit }) => [name, { name, unit }])).values()];
+    this.offers = [...new Map(this.registers.map(({ name, unit, labels }) => [name, { name, unit, labels }])).values()];
     this.master = new Master(timeoutMs, baud, (reason) => framer.drop(reason));
     this.pollMs = pollMs ?? Math.min(periodMs ?? MAX_DEFAULT_POLL_MS, MAX_DEFAULT_POLL_MS);
   }

@@ -7,7 +7,9 @@ import { nameKey } from "../names.ts";
 import { asStored, ORDERS, type Register, sizeOf, TYPES } from "./register.ts";
 import { READ_HOLDING, READ_INPUT } from "./rtu.ts";
 
-const COLUMNS = "name device register address table type order scale offset unit invalid engine comment".split(" ");
+const COLUMNS = "name device register address table type order scale offset unit invalid labels engine comment".split(
+  " ",
+);
 const TABLES = { holding: READ_HOLDING, input: READ_INPUT };
 const MAX_DEVICE = 247;
 const ADDRESSES = 0x10000;
@@ -60,6 +62,17 @@ function locate(row: MapRow): { functionCode: number; address: number } {
   return { functionCode: table === "4" ? READ_HOLDING : READ_INPUT, address: Number(number) - 1 };
 }
 
+/** "0=off|1=on", by raw value. */
+function readLabels(row: MapRow, { scale, offset }: Register): Map<number, string> {
+  const pairs = row.text("labels").match(/[^|]+/g) ?? [];
+  return new Map(
+    pairs.map((pair) => {
+      const [, raw, label] = /^(.*?)=(.*)$/.exec(pair) ?? row.fail(`labels are written 0=off|1=on, not "${pair}"`);
+      return [row.number("labels", raw.trim()) * scale + offset, label.trim()];
+    }),
+  );
+}
+
 function readRow(row: MapRow): Register {
   const register: Register = {
     name: row.text("name") || row.fail("name is empty"),
@@ -75,7 +88,11 @@ function readRow(row: MapRow): Register {
   };
   if (register.address + sizeOf(register) > ADDRESSES) row.fail("it lies beyond the last register");
   const codes = row.text("invalid").match(/[^\s;|]+/g) ?? [];
-  return { ...register, faultCodes: codes.map((code) => asStored(register, row.number("invalid", code))) };
+  return {
+    ...register,
+    labels: readLabels(row, register),
+    faultCodes: codes.map((code) => asStored(register, row.number("invalid", code))),
+  };
 }
 
 /** Devices that give the same names are different engines, unless the map says which engine each row is. */

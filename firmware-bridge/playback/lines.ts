@@ -1,0 +1,36 @@
+import { csvCell, formatFloat32 } from "../cells.ts";
+import { withChecksum } from "../lines/checksum.ts";
+import { formatHeading } from "../names.ts";
+import type { PlayedRow, PlayedSignal, Speaker } from "./script.ts";
+
+export interface LinesStyle {
+  readonly json?: boolean;
+  readonly checksum?: boolean;
+}
+
+/** A listener that joins late needs a header. */
+const ROWS_PER_HEADER = 100;
+
+export function linesSpeaker(signals: readonly PlayedSignal[], { json, checksum }: LinesStyle): Speaker {
+  const names = ["unit", ...signals.map(formatHeading), "failed", "repaired"];
+  const record = (line: string) => Buffer.from(`${checksum ? withChecksum(line) : line}\n`);
+  const header = record(names.map(csvCell).join(","));
+  const cellsOf = ({ engine, values, failed, repaired }: PlayedRow): (string | number | null)[] => [
+    engine,
+    ...signals.map(({ categories }, slot) => {
+      if (Number.isNaN(values[slot])) return null;
+      return categories ? categories[values[slot]].replace(/[\r\n]/g, " ") : Number(formatFloat32(values[slot]));
+    }),
+    Number(failed),
+    Number(repaired),
+  ];
+  let rows = 0;
+  return {
+    say(row) {
+      const cells = cellsOf(row);
+      if (json) return [record(JSON.stringify(Object.fromEntries(names.map((name, column) => [name, cells[column]]))))];
+      const line = record(cells.map((cell) => csvCell(String(cell ?? ""))).join(","));
+      return rows++ % ROWS_PER_HEADER === 0 ? [header, line] : [line];
+    },
+  };
+}
