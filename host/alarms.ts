@@ -63,14 +63,15 @@ export class Alarms {
 
   /** Takes in the verdicts of the frame that the engine has just stepped. */
   update(): void {
-    const { rules, unknown } = this.engine;
+    const { engine } = this;
     let busy = 0;
     for (let word = 0; word < this.#firing.length; word++) {
-      const differing = rules[word] ^ this.#firing[word];
-      let due = (differing | this.#waiting[word]) & ~(unknown[word] | this.#shelved[word]);
+      const fired = engine.ruleWord(word);
+      const differing = fired ^ this.#firing[word];
+      let due = (differing | this.#waiting[word]) & ~(engine.unknownWord(word) | this.#shelved[word]);
       for (; due !== 0; due &= due - 1) {
         const bit = due & -due;
-        this.#follow(word * 32 + 31 - Math.clz32(bit), (differing & bit) !== 0, (rules[word] & bit) !== 0);
+        this.#follow(word * 32 + 31 - Math.clz32(bit), (differing & bit) !== 0, (fired & bit) !== 0);
       }
       busy |= this.#firing[word] | this.#waiting[word];
     }

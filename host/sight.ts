@@ -31,7 +31,7 @@ export class Sight {
   update(): void {
     const { engine, unit } = this;
     const before = this.health;
-    this.health = engine.unknown.some(Boolean) ? "blind" : engine.degraded ? "degraded" : "ok";
+    this.health = this.#someRuleUnknown() ? "blind" : engine.degraded ? "degraded" : "ok";
     if (this.health === "ok") {
       if (before !== "ok") this.#restore();
       return;
@@ -78,6 +78,11 @@ export class Sight {
         this.#turnRange(name, value, range);
       }
     }
+  }
+
+  #someRuleUnknown(): boolean {
+    for (let word = 0; word * 32 < this.monitor.rules.length; word++) if (this.engine.unknownWord(word)) return true;
+    return false;
   }
 
   #restore(): void {
