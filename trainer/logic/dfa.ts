@@ -2,7 +2,7 @@
 import type { Formula } from "./syntax.ts";
 
 export interface Dfa {
-  /** The formula's largest parts with no free future operator. Bit i of a letter is the truth of input i. */
+  /** The largest parts with no free future operator, less any leading `!`. Bit i of a letter is input i's truth. */
   readonly inputs: readonly Formula[];
   /** The class of each of the 2^inputs letters. Letters that no state tells apart share one. */
   readonly classOf: Uint8Array;
@@ -11,6 +11,6 @@ export interface Dfa {
   readonly stateCount: number;
   /** The successor, at `class * stateCount + state`. */
   readonly next: Uint16Array;
-  /** 1 where the frames read so far, as a finite trace, satisfy the formula. */
+  /** 1 where the frames read so far, if any, give the verdict true. */
   readonly accepting: Uint8Array;
 }

@@ -94,6 +94,12 @@ export function partsOf(formula: Formula): Formula[] {
   return descend(formula, operandsOf);
 }
 
+/** The operands of a run of one connective, such as `a || b || c`, in order. */
+export function chainOf(formula: Formula): Formula[] {
+  const links = (part: Formula) => (part.kind === formula.kind ? operandsOf(part) : []);
+  return descend(formula, links).filter((part) => part.kind !== formula.kind);
+}
+
 /** The tree and all its subtrees, root first. */
 export function nodesOf<Leaf>(tree: Tree<Leaf>): Tree<Leaf>[] {
   return descend(tree, (node) => ("leaf" in node ? [] : [node.yes, node.no, ...(node.unknown ? [node.unknown] : [])]));
