@@ -25,7 +25,8 @@ export function stepAtoms(record: u32, rows: u32, end: u32, equal: bool): void {
   const stride = rowBytes();
   // One NaN spoils the total, so one test at the end tells that the whole block was known.
   let total = f32x4.splat(0);
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const first = v128.load32_splat(row + firstAt);
     const second = v128.load32_splat(row + secondAt);
     const third = v128.load32_splat(row + thirdAt);
@@ -40,7 +41,8 @@ export function stepAtoms(record: u32, rows: u32, end: u32, equal: bool): void {
       ),
     );
     store<u16>(row + out, bits);
-  }
+    row += stride;
+  } while (row < end);
   if (railGap || isNaN(f32x4.extract_lane(total, 0))) markMissing(record, rows, end);
 }
 

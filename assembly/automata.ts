@@ -75,7 +75,8 @@ export function stepWindow(record: u32, state: u32, rows: u32, end: u32, small: 
   const stride = rowBytes();
   let seen = load<u32>(state, WindowState.FramesSeen);
   let doubtLeft = load<u32>(state, WindowState.DoubtLeft);
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const letter = inline.always(readLetter(record, row, gap, usedBits));
     const letterClass = classOf(record, letter);
     const oldest = small
@@ -87,7 +88,8 @@ export function stepWindow(record: u32, state: u32, rows: u32, end: u32, small: 
     const accepted = u32(load<u8>(accepting + oldest) !== 0);
     const inDoubt = u32(doubtLeft !== 0);
     storeTruth(row + out, gap, bool(full & accepted & ~inDoubt), bool(full & (accepted | inDoubt)));
-  }
+    row += stride;
+  } while (row < end);
   store<u32>(state, seen, WindowState.FramesSeen);
   store<u32>(state, doubtLeft, WindowState.DoubtLeft);
   if (doubtLeft) markUnsettled();

@@ -1,6 +1,6 @@
 /**
  * The block of frames being stepped. Each record runs over all of a block's rows before the next one starts, which
- * keeps its parameters and state in registers. A single step is a block of one row.
+ * keeps its parameters and state in registers. A single step is a block of one row; none is empty.
  */
 import { Header } from "./layout";
 

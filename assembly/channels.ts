@@ -51,7 +51,8 @@ export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
   const stride = rowBytes();
   let mean = v128.load(state);
   let weight = v128.load(state, VECTOR_BYTES);
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const value = v128.load(row + input);
     const present = isBounded(value);
     const counted = v128.and(present, f32x4.lt(weight, enough));
@@ -60,7 +61,8 @@ export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
     mean = f32x4.add(mean, v128.and(change, counted));
     weight = v128.bitselect(nextWeight, weight, counted);
     v128.store(row + out, onlyWhere(mean, present));
-  }
+    row += stride;
+  } while (row < end);
   v128.store(state, mean);
   v128.store(state, weight, VECTOR_BYTES);
 }
@@ -78,7 +80,8 @@ export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void 
   let lapBefore = v128.load(state, VECTOR_BYTES);
   let count = v128.load(state, 2 * VECTOR_BYTES);
   let cursor = load<u32>(state, RingState.Cursor);
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const value = v128.load(row + input);
     const present = isBounded(value);
     const cell = state + RingState.Values + min(cursor++, frames - 1) * VECTOR_BYTES;
@@ -94,7 +97,8 @@ export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void 
     }
     const mean = f32x4.div(f32x4.add(thisLap, lapBefore), f32x4.convert_i32x4_s(count));
     v128.store(row + out, onlyWhere(mean, present));
-  }
+    row += stride;
+  } while (row < end);
   v128.store(state, thisLap);
   v128.store(state, lapBefore, VECTOR_BYTES);
   v128.store(state, count, 2 * VECTOR_BYTES);
@@ -109,7 +113,8 @@ export function stepIncrease(record: u32, state: u32, rows: u32, end: u32): void
   let first = loadOptional(state);
   let last = loadOptional(state + VECTOR_BYTES);
   let cursor = load<u32>(state, RingState.Cursor);
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const value = v128.load(row + input);
     first = orElse(first, value);
     last = orElse(value, last);
@@ -117,7 +122,8 @@ export function stepIncrease(record: u32, state: u32, rows: u32, end: u32): void
     const cell = state + RingState.Values + cursor++ * VECTOR_BYTES;
     v128.store(row + out, f32x4.sub(value, orElse(loadOptional(cell), first)));
     storeOptional(cell, last);
-  }
+    row += stride;
+  } while (row < end);
   storeOptional(state, first);
   storeOptional(state + VECTOR_BYTES, last);
   store<u32>(state, cursor, RingState.Cursor);
@@ -133,7 +139,8 @@ export function stepDespike(record: u32, state: u32, rows: u32, end: u32): void 
   const stride = rowBytes();
   let accepted = loadOptional(state);
   let doubtedBefore = v128.load(state, VECTOR_BYTES);
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const value = v128.load(row + input);
     const present = isPresent(value);
     const outside = v128.or(f32x4.lt(value, low), f32x4.gt(value, high));
@@ -141,7 +148,8 @@ export function stepDespike(record: u32, state: u32, rows: u32, end: u32): void 
     accepted = v128.bitselect(value, accepted, v128.andnot(present, v128.andnot(doubted, doubtedBefore)));
     doubtedBefore = v128.or(doubted, v128.andnot(doubtedBefore, present));
     v128.store(row + out, onlyWhere(accepted, present));
-  }
+    row += stride;
+  } while (row < end);
   storeOptional(state, accepted);
   v128.store(state, doubtedBefore, VECTOR_BYTES);
 }
@@ -153,7 +161,8 @@ export function stepNormalise(record: u32, rows: u32, end: u32): void {
   const out = load<u32>(record, Field.Out);
   const regimeCount = load<u32>(record, LaneField.Count);
   const stride = rowBytes();
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const regime = load<f32>(row + regimeAt);
     const position = i32(regime);
     let result = f32x4.splat(NaN);
@@ -163,7 +172,8 @@ export function stepNormalise(record: u32, rows: u32, end: u32): void {
       result = f32x4.mul(deviation, v128.load(usual, LaneField.B));
     }
     v128.store(row + out, result);
-  }
+    row += stride;
+  } while (row < end);
 }
 
 function combine(op: Op, record: u32, x: v128, y: v128): v128 {
@@ -193,9 +203,11 @@ export function stepCombine(op: Op, record: u32, rows: u32, end: u32): void {
   const y = load<u32>(record, LaneField.Y);
   const out = load<u32>(record, Field.Out);
   const stride = rowBytes();
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     v128.store(row + out, inline.always(combine(op, record, v128.load(row + x), v128.load(row + y))));
-  }
+    row += stride;
+  } while (row < end);
 }
 
 /** Sets four scattered values side by side, for a record that takes them as a vector. */
@@ -206,8 +218,10 @@ export function stepPick(record: u32, rows: u32, end: u32): void {
   const third = load<u32>(record, Field.Body + 8);
   const fourth = load<u32>(record, Field.Body + 12);
   const stride = rowBytes();
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const pair = v128.load32_lane(row + second, v128.load32_zero(row + first), 1);
     v128.store(row + out, v128.load32_lane(row + fourth, v128.load32_lane(row + third, pair, 2), 3));
-  }
+    row += stride;
+  } while (row < end);
 }

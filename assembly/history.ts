@@ -16,7 +16,8 @@ export function stepHistory(record: u32, state: u32, rows: u32, end: u32): void 
   let surely = load<u32>(state, HistoryState.Surely);
   let possibly = load<u32>(state, HistoryState.Possibly);
   let cursor = load<u32>(state, HistoryState.Cursor);
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const truth = inline.always(truthOf(row, gap, literal));
     let leaving: u32 = 0;
     surely += truth >> 1;
@@ -37,7 +38,8 @@ export function stepHistory(record: u32, state: u32, rows: u32, end: u32): void 
     }
     if (least) storeTruth(row + out, gap, surely >= least, possibly >= least);
     else storeTruth(row + out, gap, leaving === 2, leaving !== 0);
-  }
+    row += stride;
+  } while (row < end);
   store<u32>(state, surely, HistoryState.Surely);
   store<u32>(state, possibly, HistoryState.Possibly);
   store<u32>(state, cursor, HistoryState.Cursor);

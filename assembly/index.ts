@@ -19,7 +19,8 @@ function judge(rows: u32, end: u32): Status {
   const gap = railGap;
   const stride = rowBytes();
   let status = Status.Ok;
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     let surely: u32 = 0;
     let possibly: u32 = 0;
     // Verdicts were stored 16 at a time, and a load of the same width need not wait for them.
@@ -29,7 +30,8 @@ function judge(rows: u32, end: u32): Status {
     }
     status = select(Status.Alarm, select(Status.Unknown, Status.Ok, possibly), surely);
     store<u8>(row, status, RowField.Status);
-  }
+    row += stride;
+  } while (row < end);
   return status;
 }
 
@@ -91,8 +93,11 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
         inline.always(stepAtoms(record, rows, end, true));
         break;
       case Op.Gates:
+        inline.always(stepGates(record, state, rows, end, false, true));
+        break;
+      case Op.ScatteredGates:
       case Op.WideGates:
-        stepGates(record, state, rows, end, op === Op.WideGates);
+        inline.always(stepGates(record, state, rows, end, op === Op.WideGates, false));
         break;
       case Op.History:
         stepHistory(record, state, rows, end);

@@ -115,12 +115,14 @@ export enum Op {
   Above = 20,
   Equal = 21,
   Gates = 22,
-  WideGates = 23,
+  /** `Gates` with an operand that has no window. */
+  ScatteredGates = 23,
+  WideGates = 24,
   // One truth, in a byte of its own.
-  History = 24,
-  SmallWindow = 25,
-  LargeWindow = 26,
-  Require = 27,
+  History = 25,
+  SmallWindow = 26,
+  LargeWindow = 27,
+  Require = 28,
 }
 
 /** Every record starts so, and is a whole number of vectors long. */
@@ -199,15 +201,15 @@ export enum GateField {
   Keep = 16,
   First = 96,
   Second = 176,
-  /** 255 in lanes whose result is negated. */
-  Negated = 256,
+  /** A bit a lane, clear where the result is negated. */
+  Plain = 256,
   /** 1 in lanes that count down, 0 in unbounded ones. */
   Decay = 272,
-  /** 255 in lanes that start a life reloaded. */
-  Primed = 288,
-  /** k + 1: one vector, or three for the low, middle and high bytes of wide gates. */
+  /** The counters' value at the start of a life, and k + 1. Wide gates repeat both for their middle and high bytes. */
+  Initial = 288,
   Reload = 304,
 }
+export const PLANE_BYTES = 32;
 export const WIDE_PLANES = 3;
 
 export enum HistoryField {

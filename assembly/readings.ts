@@ -2,6 +2,9 @@
 import { header, rowBytes } from "./block";
 import { Field, Header, MAX_READING, VECTOR_BYTES } from "./layout";
 
+// In memory, since V8 would rebuild a vector constant at every turn of the loop.
+const READING_LIMIT = memory.data<f32>([f32(MAX_READING)]);
+
 /** The signals' values, padded to whole vectors. The record's body holds, for each, its hold in frames plus one. */
 export function readingsBytes(): u32 {
   return (4 * header(Header.SignalCount) + VECTOR_BYTES - 1) & -VECTOR_BYTES;
@@ -13,8 +16,7 @@ export function stepReadings(record: u32, state: u32, frames: u32, rows: u32, en
   const out = load<u32>(record, Field.Out);
   const stride = rowBytes();
   const zero = i32x4.splat(0);
-  const limit = f32x4.splat(f32(MAX_READING));
-  const missing = f32x4.splat(NaN);
+  const limit = v128.load32_splat(READING_LIMIT);
   let stale = zero;
   for (let offset: u32 = 0; offset < frameBytes; offset += VECTOR_BYTES) {
     const own = state + 2 * offset;
@@ -22,7 +24,8 @@ export function stepReadings(record: u32, state: u32, frames: u32, rows: u32, en
     let last = v128.load(own);
     let framesLeft = v128.load(own, VECTOR_BYTES);
     let frame = frames + offset;
-    for (let row = rows; row < end; row += stride) {
+    let row = rows;
+    do {
       const reading = v128.load(frame);
       const present = f32x4.le(f32x4.abs(reading), limit);
       if (i32x4.bitmask(present) === 15) {
@@ -30,11 +33,13 @@ export function stepReadings(record: u32, state: u32, frames: u32, rows: u32, en
         framesLeft = lifetime;
       } else {
         framesLeft = v128.bitselect(lifetime, i32x4.add(framesLeft, i32x4.gt_s(framesLeft, zero)), present);
-        last = v128.bitselect(missing, v128.bitselect(reading, last, present), i32x4.eq(framesLeft, zero));
+        // All bits set is a NaN.
+        last = v128.or(v128.bitselect(reading, last, present), i32x4.eq(framesLeft, zero));
       }
       v128.store(row + out + offset, last);
       frame += frameBytes;
-    }
+      row += stride;
+    } while (row < end);
     v128.store(own, last);
     v128.store(own, framesLeft, VECTOR_BYTES);
     // Padding lanes have no lifetime, and are not signals.

@@ -33,14 +33,16 @@ export function stepSum(record: u32, rows: u32, end: u32, isIndex: bool): void {
   const constant = load<f32>(record, ListField.Constant);
   const termsEnd = itemsEnd(record, TERM_BYTES);
   const stride = rowBytes();
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     let sum: f32 = 0;
     for (let term = record + ListField.Items; term < termsEnd; term += TERM_BYTES) {
       sum += load<f32>(term, 4) * load<f32>(row + load<u32>(term));
     }
     if (isIndex && isNaN(sum)) sum = sumOfPresent(record, row);
     store<f32>(row + out, constant + sum);
-  }
+    row += stride;
+  } while (row < end);
 }
 
 export function stepCurve(record: u32, rows: u32, end: u32): void {
@@ -49,13 +51,15 @@ export function stepCurve(record: u32, rows: u32, end: u32): void {
   const first = record + ListField.Items;
   const last = itemsEnd(record, POINT_BYTES) - POINT_BYTES;
   const stride = rowBytes();
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     const x = load<f32>(row + input);
     let point = last;
     while (point > first && x < load<f32>(point)) point -= POINT_BYTES;
     const beyond = x - load<f32>(point);
     store<f32>(row + out, load<f32>(point, 4) + (beyond < 0 ? 0 : beyond * load<f32>(point, 8)));
-  }
+    row += stride;
+  } while (row < end);
 }
 
 /** The position of the nearest centre, by the inputs that are present. */
@@ -64,7 +68,8 @@ export function stepRegime(record: u32, rows: u32, end: u32): void {
   const centreBytes = load<u32>(record, ListField.Extra) * COORDINATE_BYTES;
   const centresEnd = itemsEnd(record, centreBytes);
   const stride = rowBytes();
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     let nearest = 0;
     let least = i32.MAX_VALUE;
     let anyPresent = false;
@@ -82,7 +87,8 @@ export function stepRegime(record: u32, rows: u32, end: u32): void {
       least = min(rank, least);
     }
     store<f32>(row + out, anyPresent ? f32(nearest) : f32.NaN);
-  }
+    row += stride;
+  } while (row < end);
 }
 
 /** The sum of the leaves that the trees reach. */
@@ -92,7 +98,8 @@ export function stepTrees(record: u32, rows: u32, end: u32): void {
   const rootsEnd = roots + load<u32>(record, ListField.Extra) * NodeField.Size;
   const gap = railGap;
   const stride = rowBytes();
-  for (let row = rows; row < end; row += stride) {
+  let row = rows;
+  do {
     let sum = load<f32>(record, ListField.Constant);
     for (let root = roots; root < rootsEnd; root += NodeField.Size) {
       let node = root;
@@ -104,5 +111,6 @@ export function stepTrees(record: u32, rows: u32, end: u32): void {
       sum += load<f32>(test === Leaf.Number ? node + NodeField.Branches : row + load<u32>(node, NodeField.Branches));
     }
     store<f32>(row + out, sum);
-  }
+    row += stride;
+  } while (row < end);
 }

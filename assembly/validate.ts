@@ -5,7 +5,7 @@
 import { letterCount, requireStateBytes, successorsOf, windowStateBytes } from "./automata";
 import { FILE, header } from "./block";
 import { channelStateBytes, hasRing } from "./channels";
-import { gateStateBytes } from "./gates";
+import { planesBytes } from "./gates";
 import { historyStateBytes } from "./history";
 import {
   AtomField,
@@ -82,9 +82,9 @@ function areValues(first: u32, count: u32, stride: u32): bool {
   return true;
 }
 
-function isOperand(operand: u32): bool {
+function isOperand(operand: u32, windowed: bool): bool {
   const railBytes = header(Header.RailBytes);
-  if (windowOf(operand) >= 0) return fits(windowOf(operand), VECTOR_BYTES, railBytes);
+  if (windowed || windowOf(operand) >= 0) return fits(windowOf(operand), VECTOR_BYTES, railBytes);
   for (let lane = 0; lane < VECTOR_BYTES; lane++) {
     if (u32(load<u16>(operand + 2 * lane, OperandField.Picks)) >= railBytes) return false;
   }
@@ -157,14 +157,16 @@ function isList(op: Op, record: u32): bool {
   return true;
 }
 
-function isGates(record: u32, wide: bool): bool {
+function isGates(op: Op, record: u32): bool {
+  const bytes = planesBytes(op === Op.WideGates);
+  const windowed = op === Op.Gates;
   return (
-    holds(record, GateField.Reload, gateStateBytes(wide)) &&
-    isOperand(record + GateField.Keep) &&
-    isOperand(record + GateField.First) &&
-    isOperand(record + GateField.Second) &&
+    holds(record, GateField.Initial, bytes) &&
+    isOperand(record + GateField.Keep, windowed) &&
+    isOperand(record + GateField.First, windowed) &&
+    isOperand(record + GateField.Second, windowed) &&
     writesTruths(record, 2) &&
-    hasState(record, 2 * gateStateBytes(wide))
+    hasState(record, bytes)
   );
 }
 
@@ -201,7 +203,7 @@ function isAutomaton(op: Op, record: u32): bool {
     holds(record, successorsOf(record) - record, successorCount * successorBytes) &&
     allBelow(record + DfaField.Tables, letterCount(record), 1, classCount) &&
     allBelow(successorsOf(record), successorCount, successorBytes, stateCount) &&
-    isOperand(record + DfaField.Inputs) &&
+    isOperand(record + DfaField.Inputs, false) &&
     writesTruths(record, 1) &&
     hasState(record, op === Op.Require ? requireStateBytes(stateCount) : windowStateBytes(frames, small))
   );
@@ -211,6 +213,7 @@ function isRecord(record: u32): bool {
   const op: Op = field(record, Field.Op);
   if (between(op, Op.Mean, Op.Otherwise)) return isChannel(op, record);
   if (between(op, Op.Sum, Op.Trees)) return isList(op, record);
+  if (between(op, Op.Gates, Op.WideGates)) return isGates(op, record);
   if (between(op, Op.SmallWindow, Op.Require)) return isAutomaton(op, record);
   switch (op) {
     case Op.Readings: {
@@ -228,9 +231,6 @@ function isRecord(record: u32): bool {
     case Op.Above:
     case Op.Equal:
       return holds(record, AtomField.Size) && areValues(record + AtomField.Values, 4, 4) && writesTruths(record, 2);
-    case Op.Gates:
-    case Op.WideGates:
-      return isGates(record, op === Op.WideGates);
     case Op.History:
       return isHistory(record);
     default:

@@ -18,13 +18,15 @@ export interface Signal {
 /** The code of a category that the monitor does not list. It is a reading, so it differs from every listed one. */
 export const OTHER_CATEGORY = -1;
 
+const BLANK = /^(|nan|null|n\/?a|#n\/a)$/i;
+
 /**
- * A category's code in a frame. Empty text is a missing reading (NaN), unless the signal lists it:
+ * A category's code in a frame. A blank is a missing reading (NaN), unless the signal lists it:
  * in a column of events, it means that none happened.
  */
 export function categoryCode(signal: Signal, text: string): number {
   const code = signal.categories?.indexOf(text) ?? OTHER_CATEGORY;
-  return code === OTHER_CATEGORY && text === "" ? Number.NaN : code;
+  return code === OTHER_CATEGORY && BLANK.test(text) ? Number.NaN : code;
 }
 
 /** The training file's columns, in order, and the ones that are never inputs. */

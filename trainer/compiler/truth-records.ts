@@ -7,6 +7,7 @@ import {
   HistoryState,
   Op,
   OperandField,
+  PLANE_BYTES,
   RequireState,
   VALUE_LANES,
   VECTOR_BYTES,
@@ -39,42 +40,49 @@ export function writeAtomBatch(table: Table, graph: Graph, ids: readonly NodeId[
   }
 }
 
-/** Lanes beyond the literals are false. Constants mask everything away, so they read no particular byte. */
+const isVariable = (literal: Literal) => literal > TRUE;
+
+/** Where 16 bytes of the rail hold all the literals, or -1. Constants mask everything away, so any byte serves them. */
+function windowOf(table: Table, literals: readonly Literal[]): number {
+  const bytes = literals.filter(isVariable).map((literal) => table.placeOf(nodeOf(literal)) >> 3);
+  const window = Math.max(VECTOR_BYTES - 1, ...bytes) - (VECTOR_BYTES - 1);
+  return bytes.every((byte) => byte >= window) ? window : -1;
+}
+
+/** Lanes beyond the literals are false. */
 function writeOperand(table: Table, record: RecordWriter, at: number, literals: readonly Literal[]): void {
-  const isVariable = (literal: Literal) => literal > TRUE;
-  const byteOf = (literal: Literal) => table.placeOf(nodeOf(literal)) >> 3;
-  const bytes = literals.filter(isVariable).map(byteOf);
-  const window = Math.max(0, Math.max(0, ...bytes) + 1 - VECTOR_BYTES);
-  const windowed = bytes.every((byte) => byte >= window);
-  record.words(at + OperandField.Window, windowed ? window : -1);
+  const window = windowOf(table, literals);
+  record.words(at + OperandField.Window, window);
   for (let lane = 0; lane < VECTOR_BYTES; lane++) {
     const literal = literals[lane] ?? FALSE;
-    const mask = isVariable(literal) ? 1 << (table.placeOf(nodeOf(literal)) & 7) : 0;
+    const bit = table.placeOf(nodeOf(literal));
+    const mask = isVariable(literal) ? 1 << (bit & 7) : 0;
     record.bytes[at + OperandField.Masks + lane] = mask;
     record.bytes[at + OperandField.Expected + lane] = isNegated(literal) ? 0 : mask || 1;
-    if (!isVariable(literal)) continue;
-    if (windowed) record.bytes[at + OperandField.Picks + lane] = byteOf(literal) - window;
-    else record.bytes.writeUInt16LE(byteOf(literal), at + OperandField.Picks + 2 * lane);
+    if (window < 0) record.bytes.writeUInt16LE(bit >> 3, at + OperandField.Picks + 2 * lane);
+    else if (mask) record.bytes[at + OperandField.Picks + lane] = (bit >> 3) - window;
   }
 }
 
 /** Up to sixteen gates, whose bits go to the two bytes at `out`. */
 export function writeGates(table: Table, gates: readonly Node[], out: number, negated: readonly boolean[] = []): void {
+  const operands = [GateField.Keep, GateField.First, GateField.Second].map((at, input) => {
+    return { at, literals: gates.map((gate) => gate.literals[input]) };
+  });
   const wide = gates.some((gate) => gate.op === Op.WideGates);
+  const windowed = operands.every(({ literals }) => windowOf(table, literals) >= 0);
+  const op = wide ? Op.WideGates : windowed ? Op.Gates : Op.ScatteredGates;
   const planes = wide ? WIDE_PLANES : 1;
-  const counterBytes = planes * VECTOR_BYTES;
-  const record = table.record(wide ? Op.WideGates : Op.Gates, GateField.Reload + counterBytes, out, 2 * counterBytes);
-  for (const [input, at] of [GateField.Keep, GateField.First, GateField.Second].entries()) {
-    const literals = gates.map((gate) => gate.literals[input]);
-    writeOperand(table, record, at, literals);
-  }
+  const record = table.record(op, GateField.Initial + planes * PLANE_BYTES, out, planes * PLANE_BYTES);
+  for (const { at, literals } of operands) writeOperand(table, record, at, literals);
+  const negatedBits = negated.reduce((bits, isSet, lane) => bits | (Number(isSet) << lane), 0);
+  record.words(GateField.Plain, negatedBits ^ 0xffff);
   for (const [lane, { numbers }] of gates.entries()) {
     const [reload, decay, primed] = numbers;
-    record.bytes[GateField.Negated + lane] = negated[lane] ? 255 : 0;
     record.bytes[GateField.Decay + lane] = decay;
-    record.bytes[GateField.Primed + lane] = 255 * primed;
     for (let plane = 0; plane < planes; plane++) {
-      record.bytes[GateField.Reload + plane * VECTOR_BYTES + lane] = reload >> (8 * plane);
+      record.bytes[GateField.Reload + plane * PLANE_BYTES + lane] = reload >> (8 * plane);
+      record.bytes[GateField.Initial + plane * PLANE_BYTES + lane] = (primed * reload) >> (8 * plane);
     }
   }
 }
