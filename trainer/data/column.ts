@@ -1,5 +1,5 @@
 /** A column of cells as they were read, before anything decides what it is. */
-import { cellText, formatFloat32 } from "../../firmware-bridge/cells.ts";
+import { formatFloat32 } from "../../firmware-bridge/cells.ts";
 
 /**
  * Every cell is one float32. A monitor takes no reading beyond 1e30, so the floats above that are free to stand for
@@ -7,7 +7,7 @@ import { cellText, formatFloat32 } from "../../firmware-bridge/cells.ts";
  */
 export const FIRST_WORD = 2 ** 103;
 const WORD_STEP = 2 ** 80;
-const MAX_READING = 1e30;
+export const MAX_READING = 1e30;
 
 export const MAX_UNITS = 1_000_000;
 export const MAX_CATEGORIES = 1000;
@@ -20,17 +20,15 @@ export const readingCell = (value: number): number => (Math.abs(value) <= MAX_RE
 export const EMPTY = 0;
 export const OVERFLOW = 1;
 
-interface Spelling {
-  readonly bytes: Uint8Array;
-  readonly cell: number;
-  readonly sameHash: Spelling | undefined;
+/** Such as (12.5), 12.5- and 12,5 among decimal points. To take these as missing would lose readings by their value. */
+export function isMisspeltNumber(text: string): boolean {
+  return /^[-+(]?[\d.,]*\d[-)]?$/.test(text);
 }
 
 export class Column {
   values = new Float32Array(0);
   readonly words = ["", ""];
   private readonly positions = new Map([["", EMPTY]]);
-  private readonly spellings = new Map<number, Spelling>();
 
   /** In a `verbatim` column, numbers are words too. */
   constructor(
@@ -41,8 +39,7 @@ export class Column {
   ) {}
 
   /** The cell for a word. */
-  intern(text: string): number {
-    const word = cellText(text);
+  intern(word: string): number {
     let position = this.positions.get(word);
     if (position === undefined) {
       if (this.positions.size > this.mostWords) return wordCell(OVERFLOW);
@@ -52,24 +49,10 @@ export class Column {
     return wordCell(position);
   }
 
-  /** The cell that these bytes were remembered as, found without making a string; NaN if they were not. */
-  recall(bytes: Uint8Array, start: number, end: number): number {
-    for (let known = this.spellings.get(hash(bytes, start, end)); known; known = known.sameHash) {
-      let at = start;
-      while (at < end && bytes[at] === known.bytes[at - start]) at++;
-      if (at === end && known.bytes.length === end - start) return known.cell;
-    }
-    return Number.NaN;
-  }
-
-  remember(bytes: Uint8Array, start: number, end: number, cell: number): void {
-    if (cell === wordCell(OVERFLOW)) return;
-    const key = hash(bytes, start, end);
-    this.spellings.set(key, {
-      bytes: new Uint8Array(bytes.subarray(start, end)),
-      cell,
-      sameHash: this.spellings.get(key),
-    });
+  /** The cell for a word that the column has had. */
+  recall(word: string): number | undefined {
+    const position = this.positions.get(word);
+    return position === undefined ? undefined : wordCell(position);
   }
 
   /** A cell as text. */
@@ -77,11 +60,4 @@ export class Column {
     const cell = this.values[row];
     return cell >= FIRST_WORD ? this.words[wordOf(cell)] : formatFloat32(cell);
   }
-}
-
-/** FNV-1a, cut to the 30 bits that V8 keeps unboxed. */
-function hash(bytes: Uint8Array, start: number, end: number): number {
-  let value = 0x811c9dc5 | 0;
-  for (let at = start; at < end; at++) value = Math.imul(value ^ bytes[at], 0x01000193);
-  return value >>> 2;
 }

@@ -1,9 +1,9 @@
 /** Chooses a fleet's signals from a table's columns, or in long format from its tags. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
 import { type Heading, readHeadings } from "../../firmware-bridge/names.ts";
 import type { Signal } from "../../host/description.ts";
 import { type Column, EMPTY, OVERFLOW, wordOf } from "./column.ts";
-import { MAX_COLUMNS } from "./layout.ts";
 import { flagTag, type Span } from "./lives.ts";
 import type { DataOptions } from "./options.ts";
 import { groupByWord } from "./order.ts";

@@ -1,22 +1,18 @@
 /** Works out from a file's first rows how its table is laid out: separator, header and units. */
 import { cellText, isMissing, parseNumber } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { COMMA, MAX_COLUMNS, SEPARATORS } from "../../firmware-bridge/lines/cutter.ts";
+import { CMAPSS_COLUMNS } from "../../firmware-bridge/lines/layout.ts";
 import { type Heading, readHeadings } from "../../firmware-bridge/names.ts";
 import { parseTime } from "../../firmware-bridge/times.ts";
 import { isUnit } from "../../firmware-bridge/units.ts";
 import type { DataOptions } from "./options.ts";
-import { RowSplitter } from "./rows.ts";
+import { RowCutter } from "./rows.ts";
 
-export const MAX_COLUMNS = 4096;
 /** The header must stand within these rows. */
 const HEAD_ROWS = 200;
 /** This many rows of readings in a row end the search for the header. */
 const BODY_ROWS = 8;
-/** The comma comes late because it may be a decimal mark, and the space last because any text may hold it. */
-const SEPARATORS = ["\t", ";", "|", ",", " "];
-
-const numbered = (stem: string, count: number) => Array.from({ length: count }, (_, index) => `${stem}${index + 1}`);
-const CMAPSS_NAMES = ["unit", "cycle", ...numbered("setting", 3), ...numbered("s", 21)];
 
 export interface Layout {
   readonly separator: number;
@@ -48,19 +44,23 @@ export function readLayout(head: Buffer, file: string, options: DataOptions): La
   }
   let separator = 0;
   let rows: HeadRow[] = [];
-  for (const candidate of SEPARATORS.filter((character) => character === "," || head.includes(character))) {
-    const split = splitHead(head, start, candidate.charCodeAt(0));
-    if (candidate !== "," && !isTable(split)) continue;
-    [separator, rows] = [candidate.charCodeAt(0), split];
+  for (const candidate of SEPARATORS.filter((byte) => byte === COMMA || head.includes(byte))) {
+    const split = splitHead(head, start, candidate);
+    if (candidate !== COMMA && !isTable(split)) continue;
+    [separator, rows] = [candidate, split];
     if (isTable(split)) break;
   }
-  if (rows.length === 0) throw new InputError("the file is empty", { file });
+  if (rows.length === 0)
+    throw new InputError(
+      head.length > MAX_COLUMNS ? `there is no table of at most ${MAX_COLUMNS} columns here` : "the file is empty",
+      { file },
+    );
   const width = usualWidth(rows);
-  if (width > MAX_COLUMNS) throw new InputError(`a table may have at most ${MAX_COLUMNS} columns`, { file });
   const { header, body, readings } = findHeader(rows, width);
   const headerRows = header < 0 ? [] : rows.slice(header, body).map(({ cells }) => cells);
-  const isCmapss = header < 0 && readings.length === CMAPSS_NAMES.length && width <= CMAPSS_NAMES.length + 2;
-  const names = isCmapss ? CMAPSS_NAMES : options.monitor?.columns?.names;
+  const isCmapss =
+    header < 0 && readings.length === CMAPSS_COLUMNS.names.length && width <= CMAPSS_COLUMNS.names.length + 2;
+  const names = isCmapss ? CMAPSS_COLUMNS.names : options.monitor?.columns?.names;
   if (header < 0 && !isCmapss && names?.length !== width) {
     const reason = "there is no header: a row that names the columns must stand above the data";
     throw new InputError(reason, { file, line: rows[0].line });
@@ -84,12 +84,12 @@ function isBinary(head: Buffer): boolean {
 
 /** The first rows that hold anything. */
 function splitHead(head: Buffer, start: number, separator: number): HeadRow[] {
-  const splitter = new RowSplitter(separator, MAX_COLUMNS + 1);
+  const cutter = new RowCutter(separator);
   const rows: HeadRow[] = [];
-  for (let at = start, line = 1; at < head.length && rows.length < HEAD_ROWS; line += splitter.lines) {
-    const next = splitter.split(head, at);
+  for (let at = start, line = 1; at < head.length && rows.length < HEAD_ROWS; line += cutter.lines) {
+    const next = cutter.cutRow(head, at);
     if (next < 0) break;
-    const cells = splitter.texts(head);
+    const cells = cutter.texts();
     if (cells.some(Boolean)) rows.push({ cells, at, line });
     at = next;
   }

@@ -1,11 +1,12 @@
 /** Streams files into one table, matching their columns by name. */
 import { basename } from "node:path";
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
 import { type Heading, nameFinder } from "../../firmware-bridge/names.ts";
 import { conversion, timeUnitMs } from "../../firmware-bridge/units.ts";
 import { Column, FIRST_WORD, MAX_UNITS } from "./column.ts";
 import { fileStem, readText } from "./files.ts";
-import { type Layout, MAX_COLUMNS, readLayout } from "./layout.ts";
+import { type Layout, readLayout } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import { columnFinder, findRoles, type Role, type Roles } from "./roles.ts";
 import { wholeLines } from "./rows.ts";
@@ -54,25 +55,24 @@ class FileReader {
   async read(): Promise<void> {
     let scanner: Scanner | undefined;
     let waiting: Buffer = Buffer.alloc(0);
-    const take = () => {
+    const take = (isLast: boolean) => {
       if (!scanner) {
-        const layout = readLayout(waiting.subarray(0, wholeLines(waiting)), this.file, this.options);
+        const layout = readLayout(wholeLines(waiting), this.file, this.options);
         scanner = this.begin(layout);
         waiting = waiting.subarray(layout.bodyAt);
       }
-      waiting = waiting.subarray(scanner.scan(waiting.subarray(0, wholeLines(waiting))));
+      waiting = waiting.subarray(scanner.scan(wholeLines(waiting), isLast));
     };
     for await (const chunk of readText(this.file, this.options)) {
       waiting = Buffer.concat([waiting, chunk]);
-      if (scanner || (waiting.length >= HEAD_BYTES && wholeLines(waiting) > 0)) take();
+      if (scanner || (waiting.length >= HEAD_BYTES && wholeLines(waiting).length > 0)) take(false);
       if (waiting.length > MAX_ROW_MB * 1e6) {
-        const reason = `this row runs on for over ${MAX_ROW_MB} MB. Is a quote left open?`;
+        const reason = `this row runs on for over ${MAX_ROW_MB} MB`;
         throw new InputError(reason, scanner?.place ?? { file: this.file });
       }
     }
     waiting = Buffer.concat([waiting, LINE_END]);
-    take();
-    if (waiting.length > 0) throw new InputError("a quote in this row is never closed", scanner?.place);
+    take(true);
   }
 
   /** Brings the file's rows into line with the table. Without a unit column, they all belong to `unit`. */
@@ -101,12 +101,20 @@ class FileReader {
     if (twice) throw new InputError(`two columns are called ${quoted(twice)}`, headerPlace);
     if (layout.titleLines > 0) this.tally.add("Lines above the header, skipped", { file, line: 1 }, layout.titleLines);
 
+    const unnamed = names.findIndex((name, field) => !name && layout.sample.some(({ cells }) => cells[field]));
+    if (unnamed >= 0) table.unread.set(`column ${unnamed + 1}`, "no heading");
+
     const roles = this.findRolesIn(layout, file, options);
     this.beginTime(roles.time === undefined ? undefined : layout.headings[roles.time]);
     if (table.parts.length === 0) table.names = names;
     const runsToFailure = options.runToFailure ?? (layout.isCmapss && /^train/i.test(basename(file)));
     table.parts.push({ file, firstRow: this.firstRow, runsToFailure });
-    return new Scanner(table, file, layout, this.fieldsOf(layout.headings, roles), roles, this.tally, options.decimal);
+    return new Scanner(
+      table,
+      { file, layout, roles, fields: this.fieldsOf(layout.headings, roles) },
+      options,
+      this.tally,
+    );
   }
 
   private beginTime(heading: Heading | undefined): void {

@@ -29,7 +29,8 @@ export async function readFleet(
   const files = listFiles(paths);
   const table = await readTable(files, options, tally);
   const { time } = table;
-  if (table.rowCount === 0) throw new InputError("there are no rows of data", { file: paths[0] });
+  if (table.rowCount === 0)
+    throw new InputError(["there are no rows of data", ...tally.sentences()].join(". "), { file: paths[0] });
   if (table.roles.value && !time) throw new InputError("long format needs a time column; name it with --time");
 
   let spans = findLives(table, options, tally);

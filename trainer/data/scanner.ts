@@ -1,145 +1,171 @@
-/** Turns the body of one file into rows of a table. Only a cell that is neither a plain decimal nor known becomes a string. */
-import { isUtf8 } from "node:buffer";
-import { type DecimalMark, parseNumber, provenMark, scanDecimal } from "../../firmware-bridge/cells.ts";
+/** Turns the body of one file into rows of a table. A plain decimal never becomes a string. */
+import { type DecimalMark, parseFlag, parseNumber, provenMark, scanDecimal } from "../../firmware-bridge/cells.ts";
 import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
-import { type Column, OVERFLOW, readingCell, wordCell } from "./column.ts";
+import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
+import { type Column, FIRST_WORD, isMisspeltNumber, MAX_READING, OVERFLOW, readingCell, wordCell } from "./column.ts";
 import type { Layout } from "./layout.ts";
+import type { DataOptions } from "./options.ts";
 import type { Roles } from "./roles.ts";
-import { RowSplitter } from "./rows.ts";
+import { MAX_LINES_A_ROW, RowCutter } from "./rows.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { counted, quoted } from "./wording.ts";
 
 const ZERO = 0x30;
+const SEMICOLON = 0x3b;
 const SUMMARY = /^((grand |sub)?totals?|sum|summe|gesamt|average|mean):?$/i;
-const COMMENT = /^(#\s|#[a-z]{4,}\s|\/\/|```|[-=]{3})/i;
+const COMMENT = /^(#\s|\/\/|```|[-=]{3})/;
+const PADDED_CODE = /^0\d+$/;
+
+/** How one file goes into the table. */
+export interface FilePlan {
+  readonly file: string;
+  readonly layout: Layout;
+  readonly roles: Roles;
+  /** The table's column for each of the file's; none where it is not read, or is the time. */
+  readonly fields: readonly (Column | undefined)[];
+}
 
 export class Scanner {
-  private readonly splitter: RowSplitter;
+  private readonly cells: RowCutter;
   private line: number;
-  /** The byte is 0 until the mark is known, so that a cell with either takes the slow way. */
+  /** Up to the last column that has a name. */
+  private readonly leastCells: number;
   private mark: DecimalMark | undefined;
+  /** 0 until the mark is known, so that a cell with either takes the slow way. */
   private markByte = 0;
-  private readonly timeField: number;
 
-  /** `fields` gives the column for each of the file's; none where it is not read, or is the time. */
   constructor(
     private readonly table: Table,
-    private readonly file: string,
-    private readonly layout: Layout,
-    private readonly fields: readonly (Column | undefined)[],
-    private readonly roles: Roles,
+    private readonly plan: FilePlan,
+    private readonly options: DataOptions,
     private readonly tally: Tally,
-    statedMark: DecimalMark | undefined,
   ) {
-    this.splitter = new RowSplitter(layout.separator, fields.length + 64);
-    this.line = layout.bodyLine;
-    this.timeField = roles.time ?? -1;
-    this.settleMark(statedMark ?? this.sampledMark());
+    const { separator, bodyLine, headings } = plan.layout;
+    this.cells = new RowCutter(separator);
+    this.line = bodyLine;
+    this.leastCells = headings.findLastIndex(({ name }) => name) + 1;
+    this.settleMark(options.decimal ?? this.sampledMark());
   }
 
-  /** Reads whole lines. Returns the bytes used: all, unless a quoted cell runs on past them. */
-  scan(bytes: Buffer): number {
-    const { splitter, table } = this;
+  get place(): Place {
+    return { file: this.plan.file, line: this.line };
+  }
+
+  /** Reads whole lines. Returns the bytes used: all, unless a quoted cell runs on into more that are to come. */
+  scan(bytes: Buffer, isLast: boolean): number {
+    const { cells, table } = this;
     let at = 0;
     while (at < bytes.length) {
-      const next = splitter.split(bytes, at);
+      const next = cells.cutRow(bytes, at);
       if (next < 0) break;
       if (table.rowCount === table.lines.length) table.grow();
-      if (this.isData(bytes) && this.store(bytes, table.rowCount)) table.lines[table.rowCount++] = this.line;
-      this.line += splitter.lines;
+      if (this.isRow(next - at) && this.store(bytes, table.rowCount)) table.lines[table.rowCount++] = this.line;
+      this.line += cells.lines;
       at = next;
+    }
+    if (at < bytes.length && (isLast || cells.lines > MAX_LINES_A_ROW)) {
+      throw new InputError("a quote in this row is never closed", this.place);
     }
     return at;
   }
 
-  get place(): Place {
-    return { file: this.file, line: this.line };
-  }
-
-  /** False for an empty row or a note. A row of the wrong length is refused, since its cells may have slipped. */
-  private isData(bytes: Buffer): boolean {
-    const { starts, ends, count } = this.splitter;
-    const width = this.fields.length;
-    let filled = Math.min(count, starts.length);
+  /** False for an empty row or a remark. A row of the wrong length is refused, since its cells may have slipped. */
+  private isRow(byteCount: number): boolean {
+    const { starts, ends, count } = this.cells;
+    const width = this.plan.fields.length;
+    if (count === 0 && byteCount > MAX_COLUMNS)
+      throw new InputError(`this row has over ${MAX_COLUMNS} cells`, this.place);
+    let filled = count;
     while (filled > 0 && starts[filled - 1] === ends[filled - 1]) filled--;
+    const fits = count >= this.leastCells && filled <= width;
+    if (fits && filled > 1) return true;
     if (filled === 0) return false;
-    if (count >= width && filled <= width) return filled > 1 || !this.isAside(bytes);
-    if (this.isAside(bytes)) return false;
+    const first = this.cells.text(0);
+    const isSentence = filled === 1 && (width > 2 || !fits) && /\p{L}.* /u.test(first);
+    if (isSentence || (COMMENT.test(first) && width > 1)) return this.skip("Lines of remarks");
+    if (fits || this.isAside()) return fits;
     const hint = count > width ? "A text or number that holds the separator needs quotes." : "Is the file cut short?";
     throw new InputError(`this row has ${counted(count, "cell")}, but the table has ${width}. ${hint}`, this.place);
   }
 
-  /** Whether the row is a repeat of the header, a total or a note. These are counted. */
-  private isAside(bytes: Buffer): boolean {
-    const cells = this.splitter.texts(bytes);
-    const first = cells.find(Boolean) ?? "";
-    const isAlone = this.fields.length > 2 && cells.filter(Boolean).length === 1 && /\p{L}/u.test(first);
-    const joined = cells.join().replace(/^\uFEFF/, "");
-    let what: string | undefined;
-    if (this.layout.headerRows.some((header) => header.join() === joined)) what = "Repeats of the header";
-    else if (SUMMARY.test(first) && this.table.rowCount > 0) what = "Rows of totals";
-    else if (COMMENT.test(first) || (isAlone && first.includes(" "))) what = "Lines of remarks";
-    if (what) this.tally.add(`${what}, skipped`, this.place);
-    return what !== undefined;
+  /** Whether the row repeats the header or holds totals; if so, it is counted as skipped. */
+  private isAside(): boolean {
+    const { layout, roles, fields } = this.plan;
+    const texts = this.cells.texts();
+    const joined = texts.join();
+    if (layout.headerRows.some((header) => header.join() === joined)) return !this.skip("Repeats of the header");
+    const first = texts.findIndex(Boolean);
+    if (!SUMMARY.test(texts[first]) || this.table.rowCount === 0) return false;
+    // In a column of text, "Average" may be a value like any other.
+    const isOutOfPlace = [roles.unit, roles.time].some((field) => field === first || texts[field ?? first] === "");
+    const isAmongNumbers = (fields[first]?.values[this.table.rowCount - 1] ?? 0) < FIRST_WORD;
+    return (isOutOfPlace || isAmongNumbers) && !this.skip("Rows of totals");
+  }
+
+  private skip(what: string): false {
+    this.tally.add(`${what}, skipped`, this.place);
+    return false;
   }
 
   /** False if the row turns out to be no data. */
   private store(bytes: Buffer, row: number): boolean {
-    const { fields } = this;
-    const { starts, ends } = this.splitter;
-    for (let field = 0; field < fields.length; field++) {
+    const { starts, ends } = this.cells;
+    const { fields } = this.plan;
+    const { markByte, leastCells } = this;
+    for (let field = 0; field < leastCells; field++) {
       const column = fields[field];
       if (column === undefined) continue;
       const start = starts[field];
-      const end = ends[field];
-      let cell = column.verbatim ? Number.NaN : scanDecimal(bytes, start, end, this.markByte);
+      const plain = column.verbatim ? Number.NaN : scanDecimal(bytes, start, ends[field], markByte);
       // "007" may be a code, so its spelling is kept.
-      if (Number.isNaN(cell) || (bytes[start] === ZERO && cell >= 1)) {
-        cell = column.recall(bytes, start, end);
-        if (Number.isNaN(cell)) {
-          const text = this.splitter.text(bytes, field);
-          if (/^\D*$/.test(text) && this.isAside(bytes)) return false;
-          cell = this.readCell(column, text, bytes, field);
-        }
-      }
-      column.values[row] = cell;
+      if (Math.abs(plain) <= MAX_READING && (bytes[start] !== ZERO || plain < 1)) column.values[row] = plain;
+      else if (!this.storeText(column, this.cells.text(field), row)) return false;
     }
-    return this.timeField < 0 || this.storeTime(bytes, row);
+    return this.storeTime(bytes, row);
   }
 
-  private readCell(column: Column, text: string, bytes: Buffer, field: number): number {
-    const { starts, ends } = this.splitter;
+  private storeText(column: Column, text: string, row: number): boolean {
+    const known = column.recall(text);
+    if (known !== undefined) {
+      column.values[row] = known;
+      return true;
+    }
     const value = column.verbatim ? undefined : this.readNumber(text);
     const isNumber = value !== undefined && !Number.isNaN(value);
-    if (isNumber && !/^0\d+$/.test(text)) return readingCell(value);
-    if (!isUtf8(bytes.subarray(starts[field], ends[field]))) throw notUtf8(this.place);
-    const cell = column.intern(text);
-    if (cell === wordCell(OVERFLOW) && isNumber) return readingCell(value);
-    column.remember(bytes, starts[field], ends[field], cell);
-    return cell;
+    if (!/\d/.test(text) && this.isAside()) return false;
+    if (text.includes("\uFFFD")) throw notUtf8(this.place);
+    if (value === undefined && this.isGarbled(column, text)) {
+      return this.skip(`Rows with text in ${quoted(column.name)}, which a host takes as garbled`);
+    }
+    const word = isNumber && !PADDED_CODE.test(text) ? wordCell(OVERFLOW) : column.intern(text);
+    column.values[row] = isNumber && word === wordCell(OVERFLOW) ? readingCell(value) : word;
+    return true;
+  }
+
+  /** A replay must see the frames that a live host would. */
+  private isGarbled(column: Column, text: string): boolean {
+    if (!this.options.replaying || column.verbatim || column === this.table.roles.value) return false;
+    return parseFlag(text) === undefined && !isMisspeltNumber(text);
   }
 
   private storeTime(bytes: Buffer, row: number): boolean {
-    const { splitter, timeField, roles } = this;
-    const time = this.table.time;
-    if (!time) return true;
-    const plain = scanDecimal(bytes, splitter.starts[timeField], splitter.ends[timeField], this.markByte);
+    const { cells } = this;
+    const { time } = this.table;
+    const { time: field, date: dateField } = this.plan.roles;
+    if (!time || field === undefined) return true;
+    const plain = scanDecimal(bytes, cells.starts[field], cells.ends[field], this.markByte);
     if (!Number.isNaN(plain) && time.setNumber(row, plain)) return true;
-    const date = roles.date === undefined ? "" : `${splitter.text(bytes, roles.date)} `;
-    const text = date + splitter.text(bytes, timeField);
+    const text = dateField === undefined ? cells.text(field) : `${cells.text(dateField)} ${cells.text(field)}`;
     if (time.setText(row, text)) return true;
     const value = this.readNumber(text) ?? Number.NaN;
     if (Number.isFinite(value) && time.setNumber(row, value)) return true;
-    if (this.isAside(bytes)) return false;
-    const order = time.order && ` with the ${time.order === "dmy" ? "day" : "month"} first`;
-    const expected = time.kind ? `${time.kind}${order ?? ""}` : "dates or plain numbers";
-    const found = text ? `${quoted(text)} is not one` : "this row has none";
-    throw new InputError(`the time column ${quoted(time.heading.name)} holds ${expected}, and ${found}`, this.place);
+    if (this.isAside()) return false;
+    throw new InputError(time.complaint(text), this.place);
   }
 
   private readNumber(text: string): number | undefined {
-    if (!this.mark) this.settleMark(provenMark(text) ?? this.assumedMark(text, this.line));
+    if (!this.mark) this.settleMark(provenMark(text) ?? this.assumedMark(text));
     return parseNumber(text, this.mark);
   }
 
@@ -150,29 +176,29 @@ export class Scanner {
 
   /** The mark that most of the first cells prove. */
   private sampledMark(): DecimalMark | undefined {
-    let lead = 0;
-    for (const { cells } of this.layout.sample) {
-      const marks = cells.filter((_, field) => this.fields[field]?.verbatim === false).map(provenMark);
-      lead += marks.filter((mark) => mark === ".").length - marks.filter((mark) => mark === ",").length;
-      if (Math.abs(lead) > 20) break;
+    const { layout, fields, roles } = this.plan;
+    const mayBeNumber = (_: string, field: number) => fields[field]?.verbatim === false || field === roles.time;
+    let pointsAhead = 0;
+    for (const { cells } of layout.sample) {
+      for (const mark of cells.filter(mayBeNumber).map(provenMark)) if (mark) pointsAhead += mark === "." ? 1 : -1;
+      if (Math.abs(pointsAhead) > 20) break;
     }
-    if (lead === 0) return undefined;
-    return lead > 0 ? "." : ",";
+    if (pointsAhead === 0) return undefined;
+    return pointsAhead > 0 ? "." : ",";
   }
 
   /** For a cell that proves nothing. "1.234" has a decimal point, except among semicolons, which suggest otherwise. */
-  private assumedMark(text: string, line: number): DecimalMark | undefined {
+  private assumedMark(text: string): DecimalMark | undefined {
     const [withPoint, withComma] = [parseNumber(text, "."), parseNumber(text, ",")];
     if (Object.is(withPoint, withComma)) return undefined;
-    if (text.includes(".") && this.layout.separator !== ";".charCodeAt(0)) return ".";
+    if (text.includes(".") && this.plan.layout.separator !== SEMICOLON) return ".";
     const reason = `${quoted(text)} may be ${withPoint} or ${withComma}: add --decimal . or --decimal ,`;
-    throw new InputError(reason, { file: this.file, line });
+    throw new InputError(reason, this.place);
   }
 }
 
 export function notUtf8(place: Place): InputError {
-  return new InputError(
-    "this is not UTF-8. Name the file's encoding; Excel's CSV is mostly --encoding windows-1252",
-    place,
-  );
+  const reason =
+    "this is not UTF-8. Name the file's encoding; for CSV from Excel that is mostly --encoding windows-1252";
+  return new InputError(reason, place);
 }

@@ -4,7 +4,7 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Heading } from "../../firmware-bridge/names.ts";
 import { conversion } from "../../firmware-bridge/units.ts";
 import { categoryCode, type Signal } from "../../host/description.ts";
-import { type Column, FIRST_WORD, MAX_CATEGORIES, OVERFLOW, wordOf } from "./column.ts";
+import { type Column, FIRST_WORD, isMisspeltNumber, MAX_CATEGORIES, OVERFLOW, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { quoted } from "./wording.ts";
@@ -26,8 +26,6 @@ const NO_EVENT_SHARE = 0.2;
 /** Numbers among words are codes if there are fewer than this many different ones for each different word. */
 const NUMBERS_A_WORD = 3;
 const TRUTH_WORDS = /^(true|false|yes|no|wahr|falsch|vrai|faux)$/i;
-/** Such as (12.5), 12.5- and 12,5 among decimal points. To take these as missing would lose readings by their value. */
-const MISSPELT_NUMBER = /^[-+(]?[\p{Nd}.,．]*\p{Nd}[-)]?$/u;
 const NUMBER_WITH_TEXT = /^\D{0,2}\d+([.,]\d+)* ?\D{0,6}$/;
 
 interface Census {
@@ -116,7 +114,7 @@ function reportTexts(candidate: Candidate, { texts, counts, numbers }: Census, t
   const { name, column } = candidate;
   const strays = texts.filter((word) => word === OVERFLOW || parseFlag(column.words[word]) === undefined);
   if (strays.length === 0) return;
-  const misspelt = strays.find((word) => MISSPELT_NUMBER.test(column.words[word]));
+  const misspelt = strays.find((word) => isMisspeltNumber(column.words[word]));
   const example = misspelt ?? strays.find((word) => word !== OVERFLOW) ?? OVERFLOW;
   const place = table.placeOf(firstRowWith(candidate, example));
   const text = quoted(column.words[example]);

@@ -42,6 +42,14 @@ export class TimeColumn {
     return this.kind === kind;
   }
 
+  /** Why a text that could not be set is no time. */
+  complaint(text: string): string {
+    const order = this.order ? ` with the ${this.order === "dmy" ? "day" : "month"} first` : "";
+    const expected = this.kind === "dates" ? `dates${order}` : (this.kind ?? "dates or plain numbers");
+    const found = text ? `not ${quoted(text)}` : "but this row has none";
+    return `the time column ${quoted(this.heading.name)} must hold ${expected}, ${found}`;
+  }
+
   /** Call it after the last row. */
   settle(placeOf: (row: number) => Place): void {
     for (const { row, text } of this.undecided) {
