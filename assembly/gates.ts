@@ -33,7 +33,7 @@ function isZero(bytes: v128): v128 {
 function negatedLanes(record: u32): v128 {
   const plain = v128.load16_splat(record, GateField.Plain);
   const spread = i8x16.shuffle(plain, plain, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
-  return isZero(v128.and(spread, i64x2.splat(0x8040201008040201)));
+  return isZero(v128.and(spread, i32x4(0x08040201, 0x80402010, 0x08040201, 0x80402010)));
 }
 
 function input(record: u32, operand: GateField, rail: u32, toOther: i32, windowed: bool): v128 {
