@@ -61,7 +61,7 @@ export function chooseInputs(table: Table, spans: readonly Span[], options: Data
     const verdict =
       ignored.has(position) && !candidate.wanted
         ? { dropped: "--ignore names it" }
-        : settleSignal(candidate, table, tally, options.replaying ?? false);
+        : settleSignal(candidate, table, tally, options);
     if ("dropped" in verdict) dropped.push({ name: cells.name, reason: verdict.dropped });
     else inputs.push({ ...cells, ...verdict, signal: withGather(verdict.signal, gathers.get(position)) });
   }

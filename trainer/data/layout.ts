@@ -127,6 +127,7 @@ function findHeader(rows: readonly HeadRow[], width: number): { header: number; 
   const readings = columns.filter((column) => sample.some(({ cells }) => isReading(cells[column])));
   const used = columns.filter((column) => sample.some(({ cells }) => cells[column])).length;
   const isData = ({ cells }: HeadRow) => {
+    if (cells.every((cell) => /^-*$/.test(cell))) return false;
     const words = readings.filter((column) => !isReading(cells[column]) && !isMissing(cells[column] ?? "")).length;
     return words <= readings.filter((column) => isReading(cells[column])).length;
   };

@@ -1,4 +1,4 @@
-/** What a user can say about their data. Each option but the last two is the command-line flag of that name. */
+/** What a user can say about their data. Each option but the last three is the command-line flag of that name. */
 import type { Argv } from "yargs";
 import type { DecimalMark } from "../../firmware-bridge/cells.ts";
 import type { DateOrder } from "../../firmware-bridge/times.ts";
@@ -37,6 +37,8 @@ export interface DataOptions {
   readonly monitor?: Pick<Description, "signals" | "columns" | "periodMs">;
   /** Nothing is to be learned: read only the monitor's signals, and keep each life that a live host would run. */
   readonly replaying?: boolean;
+  /** Keep the columns that never change, from which nothing can be learned. */
+  readonly keepConstant?: boolean;
 }
 
 const word = (describe: string) => ({ describe, type: "string", requiresArg: true, group: "Data:" }) as const;

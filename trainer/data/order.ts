@@ -4,7 +4,7 @@ import { EMPTY, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import type { TimeColumn } from "./time-column.ts";
-import { quoted } from "./wording.ts";
+import { grouped, quoted } from "./wording.ts";
 
 /** Rows of one unit that follow each other in time. */
 export interface Stretch {
@@ -29,7 +29,7 @@ function groupByUnit(table: Table): Stretch[] {
   if (groups[EMPTY].length > 0) {
     throw new InputError(`this row's ${quoted(column.name)} is empty`, table.placeOf(groups[EMPTY][0]));
   }
-  if (groups[OVERFLOW].length > 0) throw new InputError(`at most ${MAX_UNITS.toLocaleString("en")} units can be read`);
+  if (groups[OVERFLOW].length > 0) throw new InputError(`at most ${grouped(MAX_UNITS)} units can be read`);
   return groups.map((rows, word) => ({ unit: column.words[word], rows })).filter(({ rows }) => rows.length > 0);
 }
 

@@ -14,7 +14,7 @@ import { readTable } from "./read-table.ts";
 import { measureSpacing, type Spacing } from "./spacing.ts";
 import type { Table } from "./table.ts";
 import { Tally } from "./tally.ts";
-import { list, quoted } from "./wording.ts";
+import { grouped, list, quoted } from "./wording.ts";
 
 /** With this share of their steps regular, rows are evenly spaced. */
 const EVEN_SHARE = 0.8;
@@ -59,7 +59,7 @@ export async function readFleet(
       columns,
       endings: describeEndings(table, columns, options),
       periodMs,
-      frameMs: periodMs ?? (isEven && time?.stepMs ? spacing.usual * time.stepMs : undefined),
+      frameMs: periodMs ?? (isEven && time?.stepMs ? Number((spacing.usual * time.stepMs).toPrecision(5)) : undefined),
       signals: inputs.map(({ signal: { name, unit, categories }, missing, rows }) => ({
         name,
         unit,
@@ -151,5 +151,5 @@ function describeTiming(table: Table, spacing: Spacing | undefined, periodMs: nu
   if (spacing.gaps === 0) return [];
   const { file, line } = table.placeOf(spacing.longestGapRow);
   const longest = `the longest ${time.spellSpan(spacing.longestGap)}, before ${file}:${line}`;
-  return [`Gaps in time, which count as time stopped: ${spacing.gaps.toLocaleString("en")} (${longest}).`];
+  return [`Gaps in time, which count as time stopped: ${grouped(spacing.gaps)} (${longest}).`];
 }

@@ -5,9 +5,10 @@ import type { Heading } from "../../firmware-bridge/names.ts";
 import { conversion } from "../../firmware-bridge/units.ts";
 import { categoryCode, type Signal } from "../../host/description.ts";
 import { type Column, FIRST_WORD, isMisspeltNumber, MAX_CATEGORIES, OVERFLOW, wordOf } from "./column.ts";
+import type { DataOptions } from "./options.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
-import { quoted } from "./wording.ts";
+import { grouped, quoted } from "./wording.ts";
 
 /** Cells that may become a signal: a column, or in long format the rows of one tag. */
 export interface Candidate extends Heading {
@@ -39,11 +40,18 @@ interface Census {
 }
 
 /** Rewrites the candidate's cells as readings in the monitor's unit, or as codes. */
-export function settleSignal(candidate: Candidate, table: Table, tally: Tally, replaying: boolean): Verdict {
+export function settleSignal(candidate: Candidate, table: Table, tally: Tally, options: DataOptions): Verdict {
   const { wanted, isCode } = candidate;
   const census = takeCensus(candidate);
   const isCategory = wanted ? wanted.categories !== undefined : isCode || looksLikeCategory(candidate, census);
-  return isCategory ? settleCategory(candidate, table, replaying) : settleNumber(candidate, census, table, tally);
+  const verdict = isCategory
+    ? settleCategory(candidate, table, options.replaying ?? false)
+    : settleNumber(candidate, census, table, tally);
+  if (wanted || "dropped" in verdict) return verdict;
+  const { range, categories } = verdict.signal;
+  if (!range && !categories?.some(Boolean)) return { dropped: "no readings" };
+  const varies = range ? range[0] < range[1] : categories?.length !== 1;
+  return varies || options.keepConstant ? verdict : { dropped: "constant" };
 }
 
 function takeCensus({ column, rows }: Candidate): Census {
@@ -103,8 +111,6 @@ function settleNumber(candidate: Candidate, census: Census, table: Table, tally:
     }
     ({ numbers, least, greatest } = takeCensus(candidate));
   }
-  if (!wanted && numbers === 0) return { dropped: "no readings" };
-  if (!wanted && least === greatest) return { dropped: "constant" };
   const signal: Signal = { ...wanted, name: wanted?.name ?? name, ...(unit && { unit }) };
   return { signal: numbers > 0 ? { ...signal, range: [least, greatest] } : signal, missing: rows.length - numbers };
 }
@@ -161,8 +167,7 @@ function settleCategory(candidate: Candidate, table: Table, replaying: boolean):
 }
 
 function flawOfCategory({ column, rows, isCode }: Candidate, size: number, overflows: boolean, table: Table) {
-  if (overflows) return `over ${MAX_CATEGORIES.toLocaleString("en")} different texts, like an identifier`;
-  if (size <= 1) return size === 0 ? "no readings" : "constant";
+  if (overflows) return `over ${grouped(MAX_CATEGORIES)} different texts, like an identifier`;
   if (isCode) return undefined;
   if (size > 20 && size > rows.length / 2) return "a different text in most rows, like an identifier";
   const units = table.roles.unit?.values ?? [];

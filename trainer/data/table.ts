@@ -3,6 +3,7 @@ import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
 import type { Column } from "./column.ts";
 import type { Role } from "./roles.ts";
 import type { TimeColumn } from "./time-column.ts";
+import { grouped } from "./wording.ts";
 
 export const MAX_ROWS = 500_000_000;
 const FIRST_CAPACITY = 1 << 10;
@@ -41,7 +42,7 @@ export class Table {
 
   /** Doubles the room for rows. The system commits memory only as it is written, so the spare half costs nothing. */
   grow(): void {
-    if (this.rowCount >= MAX_ROWS) throw new InputError(`at most ${MAX_ROWS.toLocaleString("en")} rows can be read`);
+    if (this.rowCount >= MAX_ROWS) throw new InputError(`at most ${grouped(MAX_ROWS)} rows can be read`);
     const capacity = Math.min(this.lines.length * 2, MAX_ROWS);
     this.lines = copied(this.lines, new Uint32Array(capacity));
     for (const column of this.columns) column.values = copied(column.values, new Float32Array(capacity));

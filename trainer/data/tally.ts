@@ -1,5 +1,6 @@
 /** Things that the user should hear about, counted by kind so that each is said once. */
 import type { Place } from "../../firmware-bridge/input-error.ts";
+import { grouped } from "./wording.ts";
 
 export class Tally {
   private readonly counts = new Map<string, { count: number; readonly first?: Place }>();
@@ -14,7 +15,7 @@ export class Tally {
   sentences(): string[] {
     return [...this.counts].map(([what, { count, first }]) => {
       const where = [first?.file, first?.line].filter(Boolean).join(":");
-      return `${what}: ${count.toLocaleString("en")}${where && ` (${count > 1 ? "first " : ""}at ${where})`}.`;
+      return `${what}: ${grouped(count)}${where && ` (${count > 1 ? "first " : ""}at ${where})`}.`;
     });
   }
 }

@@ -2,9 +2,14 @@
 
 const MOST_LISTED = 12;
 
+/** "1,200". `toLocaleString` would first load the locale data, which takes as long as reading a small fleet. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 /** "1 unit", "1,200 units". */
 export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  return `${grouped(count)} ${count === 1 ? one : many}`;
 }
 
 /** A user's text in quotes, cut short and with control characters escaped, so that it cannot steer a terminal. */
