@@ -1,0 +1,81 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Monitor } from "../../host/monitor.ts";
+import { compile } from "../../trainer/compiler/compile.ts";
+import { printFormula } from "../../trainer/logic/print.ts";
+import { Columns } from "../../trainer/mining/columns.ts";
+import { Lanes } from "../../trainer/mining/lanes.ts";
+import { both, lasting, opposite, repeated, unbroken, within } from "../../trainer/mining/shapes.ts";
+import { Truths } from "../../trainer/mining/truths.ts";
+import { seeded } from "../../trainer/random.ts";
+
+const signals = [
+  { name: "x", holdFrames: 0 },
+  { name: "event", categories: ["A", "B", "C"] },
+];
+
+/** More than one strip of each kind, of uneven lengths, with some readings missing. */
+function randomLives(seed) {
+  const random = seeded(seed);
+  return Array.from({ length: 80 }, (_, unit) => {
+    const frameCount = 1 + Math.floor(50 * random());
+    const frames = Float32Array.from({ length: 2 * frameCount }, () =>
+      random() < 0.05 ? Number.NaN : Math.floor(3 * random()),
+    );
+    return { unit: `${unit}`, frames, frameCount, ending: unit % 2 ? "failed" : "open" };
+  });
+}
+
+const atom = fc.oneof(
+  fc.record({
+    kind: fc.constant("compare"),
+    name: fc.constant("x"),
+    comparison: fc.constantFrom("<", "<=", ">", ">=", "==", "!="),
+    value: fc.constantFrom(0, 0.5, 1, 2),
+  }),
+  fc.record({
+    kind: fc.constant("category"),
+    name: fc.constant("event"),
+    comparison: fc.constantFrom("==", "!="),
+    value: fc.constantFrom("A", "B", "C"),
+  }),
+);
+const small = fc.nat(9);
+const { formula } = fc.letrec((tie) => ({
+  formula: fc.oneof(
+    { maxDepth: 3 },
+    atom,
+    tie("formula").map(opposite),
+    fc.tuple(tie("formula"), tie("formula")).map(([left, right]) => both(left, right)),
+    fc.tuple(small, small, tie("formula")).map(([from, more, operand]) => within(from, from + more, operand)),
+    fc.tuple(small, tie("formula")).map(([frames, operand]) => lasting(frames + 1, operand)),
+    fc.tuple(small, fc.nat(30), tie("formula")).map(([times, frames, of]) => repeated(times + 1, frames + 1, of)),
+    fc
+      .tuple(small, small, tie("formula"), tie("formula"))
+      .map(([from, more, left, right]) => unbroken(from, from + more, left, right)),
+  ),
+}));
+
+test("formulas on lanes hold at just the frames where the compiled table fires", () => {
+  const lives = randomLives(1);
+  const lanes = new Lanes(lives);
+  const truths = new Truths(lanes, new Columns({ signals, lives }, []));
+  const agrees = (formula, keep) => {
+    const rules = [{ kind: "alarm", name: "rule", formula }];
+    const engine = Monitor.loadSync(compile({ signals, channels: [], bands: [], rules })).engine();
+    const fired = lives.map(({ frames }) => {
+      engine.reset();
+      return Array.from(engine.run(frames).status, (status) => +(status === 1));
+    });
+    engine.dispose();
+    const bits = truths.of(keep ? truths.keep(formula) : formula);
+    for (const strip of lanes.strips) {
+      strip.lives.forEach((life, lane) => {
+        const held = Array.from(bits.subarray(strip.start, strip.end), (word) => (word >>> lane) & 1);
+        expect(held.join(""), printFormula(formula)).toBe(fired[life].join("").padStart(held.length, "0"));
+      });
+    }
+    expect([...lanes.firstFrames(bits)]).toEqual(fired.map((frames) => frames.indexOf(1)));
+  };
+  fc.assert(fc.property(formula, fc.boolean(), agrees), { seed: 1, numRuns: 300 });
+});

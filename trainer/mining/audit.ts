@@ -1,0 +1,44 @@
+/** Checks histories, before either warmup, for the faults that would make a pool look good and be wrong. */
+import type { Fleet, Life } from "../data/fleet.ts";
+import { findLeaks, type Leak } from "./leaks.ts";
+import { findRepairs, type Repair } from "./repairs.ts";
+
+export interface Audit {
+  /** The fleet without the columns that give the answer away. */
+  readonly fleet: Fleet;
+  readonly leaks: readonly Leak[];
+  /** One for each leak, and for each life that looks repaired with no record. */
+  readonly warnings: readonly string[];
+}
+
+export function auditFleet(given: Fleet): Audit {
+  const leaks = findLeaks(given);
+  const fleet = leaks.length > 0 ? withoutSignals(given, new Set(leaks.map(({ signal }) => signal))) : given;
+  const warnings = [
+    ...leaks.map(({ signal, reason }) => `Column "${signal}" gives the answer away, so it is left out: it ${reason}.`),
+    ...findRepairs(fleet).map((repair) => describeRepair(repair, fleet.lives)),
+  ];
+  return { fleet, leaks, warnings };
+}
+
+function describeRepair({ life, frame }: Repair, lives: readonly Life[]): string {
+  const ordinal = lives.filter(({ unit }) => unit === life.unit).indexOf(life);
+  const start = life.line === undefined ? "" : `, which starts at ${life.file ?? "line "}:${life.line}`;
+  return (
+    `Unit ${life.unit} looks repaired at row ${frame + 1} of its life${ordinal > 0 ? ` number ${ordinal + 1}` : ""}` +
+    `${start}: its wear falls back there, and no repair is recorded. If it was, say so in a "repaired" column.`
+  );
+}
+
+function withoutSignals(fleet: Fleet, names: ReadonlySet<string>): Fleet {
+  const width = fleet.signals.length;
+  const kept = [...fleet.signals.keys()].filter((position) => !names.has(fleet.signals[position].name));
+  const lives = fleet.lives.map((life) => {
+    const frames = new Float32Array(new SharedArrayBuffer(4 * life.frameCount * kept.length));
+    for (let frame = 0, at = 0; frame < life.frameCount; frame++) {
+      for (const position of kept) frames[at++] = life.frames[frame * width + position];
+    }
+    return { ...life, frames };
+  });
+  return { ...fleet, signals: kept.map((position) => fleet.signals[position]), lives };
+}

@@ -1,0 +1,80 @@
+/** The temporal half of the default warmup: alarms for the failures that follow events rather than gradual wear. */
+import { Monitor } from "../../host/monitor.ts";
+import { compile } from "../compiler/compile.ts";
+import type { Fleet } from "../data/fleet.ts";
+import { firstAlarms } from "../evaluation/leads.ts";
+import { summarise } from "../evaluation/summary.ts";
+import { outcomeOf } from "../fleet/level.ts";
+import type { Goal } from "../learning/learner.ts";
+import { withoutUnused } from "../learning/names.ts";
+import { type Channel, type Formula, partsOf, type Rule } from "../logic/syntax.ts";
+import { Cover, LEAST_WORTH } from "./cover.ts";
+import { UNTIMELY } from "./ledger.ts";
+import { type Workbench, workbenchFor } from "./workbench.ts";
+
+/** A pool that warns of fewer failures than this on time may have misread the fleet, and is worth replacing. */
+const TRUSTED_SHARE = 0.6;
+/** A pool can do without a signal if its other rules keep this share of its worth. */
+const DISPENSABLE = 0.6;
+
+export interface PoolSoFar {
+  /** Formulas left in the budget. */
+  readonly formulas: number;
+  /** For each life, the frame of the pool's first alarm, from 0; -1 for none. Absent if the pool has no alarm. */
+  readonly firstAlarms?: Int32Array;
+}
+
+export interface Causes {
+  readonly channels: readonly Channel[];
+  readonly rules: readonly Rule[];
+  readonly formulas: number;
+  /** The rules replace the alarms of the pool so far: they do better, and keep the false-alarm budget, without them. */
+  readonly alone: boolean;
+  /** Of these rules by themselves, through the compiled table. */
+  readonly firstAlarms: Int32Array;
+}
+
+export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
+  const silence = new Int32Array(fleet.lives.length).fill(-1);
+  const nothing = { channels: [], rules: [], formulas: 0, alone: false, firstAlarms: silence };
+  const outcomes = fleet.lives.map((life, at) => outcomeOf(life, (pool.firstAlarms ?? silence)[at]));
+  const { failures, onTime, late, misses } = summarise(outcomes, goal);
+  // More rules can only make a first alarm earlier.
+  const worthJoining = pool.firstAlarms !== undefined && misses + late * (1 - UNTIMELY) > LEAST_WORTH;
+  const worthReplacing = onTime < TRUSTED_SHARE * failures;
+  if (pool.formulas < 1 || !(worthJoining || worthReplacing)) return nothing;
+
+  const bench = workbenchFor(fleet, goal);
+  const joined = new Cover(bench, pool.firstAlarms);
+  const fresh = new Cover(bench);
+  if (worthReplacing) fresh.fill(pool.formulas);
+  if (worthJoining && fresh.credit < joined.ledger.failures - LEAST_WORTH) joined.fill(pool.formulas);
+  const alone = fresh.formulas.length > 0 && (!pool.firstAlarms || fresh.credit > joined.credit);
+  const cover = alone ? fresh : joined;
+  if (cover.formulas.length === 0) return nothing;
+
+  const rules = cover.formulas.map((formula, at) => ruleOf(formula, `cause_${at + 1}`, cover, bench));
+  const used = withoutUnused({ signals: fleet.signals, channels: bench.channels, bands: [], rules });
+  const channels = used.channels.map(({ name, value }) => ({ name, value }));
+  const replayed = firstAlarms(Monitor.loadSync(compile({ ...used, channels })), fleet);
+  const frames = Int32Array.from(replayed, ({ alarmFrame = 0 }) => alarmFrame - 1);
+  return { channels, rules, formulas: rules.length, alone, firstAlarms: frames };
+}
+
+/**
+ * A rule that loses a signal is unknown, and then the monitor is blind. That is right for a rule that the pool
+ * depends on. One that the others can stand in for stays quiet instead, and the monitor says that it is degraded.
+ */
+function ruleOf(formula: Formula, name: string, cover: Cover, { channels }: Workbench): Rule {
+  const signalsOf = (of: Formula) =>
+    partsOf(of).flatMap((part) =>
+      "name" in part ? (channels.find((channel) => channel.name === part.name)?.signal ?? part.name) : [],
+    );
+  const dispensable = signalsOf(formula).every((lost) => {
+    const others = cover.formulas.filter((other) => !signalsOf(other).includes(lost));
+    return cover.creditWith(others) >= DISPENSABLE * cover.credit;
+  });
+  if (!dispensable) return { kind: "alarm", name, learned: true, formula };
+  const [yes, no] = [{ leaf: true }, { leaf: false }];
+  return { kind: "tree", name, learned: true, tree: { test: formula, yes, no, unknown: no } };
+}

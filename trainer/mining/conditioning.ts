@@ -1,0 +1,87 @@
+/** The channels that mined formulas test: each numeric signal without its wild readings, and the rises of counters. */
+import type { Fleet, Life } from "../data/fleet.ts";
+import { quantile } from "../evaluation/statistics.ts";
+import { call, significant } from "../fleet/writing.ts";
+import { claimName } from "../learning/names.ts";
+import type { Channel } from "../logic/syntax.ts";
+
+/** A jump or a level is plausible if one life in ten shows it, with some room to spare. */
+const PLAUSIBLE_SHARE = 0.9;
+const ROOM = 1.5;
+/** A counter may be reset or corrected, but this share of its changes are rises. */
+const COUNTER_RISES = 0.7;
+
+export interface Conditioned extends Channel {
+  readonly signal: string;
+  /** A tally is only ever suspect for being high. A clock rises all the time, so its level is just the age. */
+  readonly role: "level" | "tally" | "clock";
+  /** Of a rise. */
+  readonly span?: number;
+}
+
+/** How one signal moves in one life. */
+interface Movement {
+  low: number;
+  high: number;
+  jump: number;
+  rises: number;
+  falls: number;
+}
+
+/** `spans` are the numbers of frames over which a counter's rise is taken. */
+export function conditionSignals({ signals, lives }: Fleet, spans: readonly number[]): Conditioned[] {
+  const taken = new Set(signals.map(({ name }) => name));
+  const frames = lives.reduce((total, life) => total + life.frameCount, 0);
+  return signals.flatMap(({ name: signal, categories }, position): Conditioned[] => {
+    if (categories) return [];
+    const movements = lives.map((life) => movementOf(life, position, signals.length));
+    const limits = despikeLimits(movements.filter(({ low, high }) => low <= high));
+    if (!limits) return [];
+    const name = claimName(`${signal}_clean`, taken);
+    const clean = { name, signal, value: call("despike", signal, ...limits) };
+    const [rises, falls] = (["rises", "falls"] as const).map((way) => movements.reduce((n, m) => n + m[way], 0));
+    if (rises < COUNTER_RISES * (rises + falls) || rises === 0) return [{ ...clean, role: "level" }];
+    const increases = [1, ...spans].map(
+      (span): Conditioned => ({
+        name: claimName(`${signal}_rise${span}`, taken),
+        signal,
+        value: call("increase", name, span),
+        role: "tally",
+        span,
+      }),
+    );
+    return [{ ...clean, role: 2 * rises > frames ? "clock" : "tally" }, ...increases];
+  });
+}
+
+function movementOf({ frames }: Life, position: number, width: number): Movement {
+  const movement = { low: Infinity, high: -Infinity, jump: 0, rises: 0, falls: 0 };
+  for (let at = position, last = Number.NaN; at < frames.length; at += width) {
+    const value = frames[at];
+    if (!Number.isFinite(value)) continue;
+    if (value < movement.low) movement.low = value;
+    if (value > movement.high) movement.high = value;
+    if (Math.abs(value - last) > movement.jump) movement.jump = Math.abs(value - last);
+    movement.rises += +(value > last);
+    movement.falls += +(value < last);
+    last = value;
+  }
+  return movement;
+}
+
+/**
+ * Step, low and high; nothing for a signal that is the same everywhere. They rest on each life's extremes, not on
+ * usual readings, because a rare one-frame peak that most lives show is an event and must pass.
+ */
+function despikeLimits(movements: readonly Movement[]): number[] | undefined {
+  const moving = movements.filter(({ jump }) => jump > 0);
+  const among = moving.length > 0 ? moving : movements;
+  const plausible = (of: (movement: Movement) => number) =>
+    quantile(Float64Array.from(among, of).sort(), PLAUSIBLE_SHARE);
+  const [low, high] = [-plausible(({ low }) => -low), plausible(({ high }) => high)];
+  if (!(low < high)) return undefined;
+  const step = significant(ROOM * (plausible(({ jump }) => jump) || high - low), 2);
+  const grain = 10 ** Math.floor(Math.log10(step));
+  const tidy = (grains: number) => Number((grains * grain).toPrecision(12));
+  return [step, tidy(Math.floor((low - step) / grain)), tidy(Math.ceil((high + step) / grain))];
+}

@@ -1,0 +1,105 @@
+/**
+ * Lives side by side in the bits of a word. A strip holds up to 32 lives, one to a lane, with a word for each frame
+ * and their last frames in line. One instruction thus steps an operator for 32 lives, and one popcount tells how many
+ * of them first alarm at a given lead.
+ */
+import type { Life } from "../data/fleet.ts";
+
+const LANES = 32;
+
+/** One truth for each frame of each life. Bits before the start of a life are 0. */
+export type Bits = Int32Array;
+
+export interface Strip {
+  /** Its words run from `start` to just before `end`. */
+  readonly start: number;
+  readonly end: number;
+  /** Failed lives and survivors never share a strip. */
+  readonly failed: boolean;
+  /** For each lane, the position of its life in `Lanes.lives`. */
+  readonly lives: readonly number[];
+}
+
+export function popcount(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+export class Lanes {
+  readonly strips: Strip[] = [];
+  readonly words: number;
+  /** 1 at every frame that exists. */
+  readonly alive: Bits;
+
+  constructor(readonly lives: readonly Life[]) {
+    let start = 0;
+    for (const failed of [true, false]) {
+      // Lives of like length share a strip, so that little of it is padding.
+      const order = [...lives.keys()]
+        .filter((life) => (lives[life].ending === "failed") === failed)
+        .sort((a, b) => lives[b].frameCount - lives[a].frameCount);
+      for (let first = 0; first < order.length; first += LANES) {
+        const end = start + lives[order[first]].frameCount;
+        this.strips.push({ start, end, failed, lives: order.slice(first, first + LANES) });
+        start = end;
+      }
+    }
+    this.words = start;
+    this.alive = this.from(() => 0);
+  }
+
+  blank(): Bits {
+    return new Int32Array(this.words);
+  }
+
+  /** True in each life from the frame that `firstFrame` gives it; never, where that is negative. */
+  from(firstFrame: (life: number) => number): Bits {
+    const bits = this.blank();
+    for (const { start, end, lives } of this.strips) {
+      lives.forEach((life, lane) => {
+        const frame = firstFrame(life);
+        const { frameCount } = this.lives[life];
+        if (frame >= 0 && frame < frameCount) bits[end - frameCount + frame] |= 1 << lane;
+      });
+      for (let at = start + 1; at < end; at++) bits[at] |= bits[at - 1];
+    }
+    return bits;
+  }
+
+  /** True where a life's value is from `low` to `high`, so never where it is missing. */
+  between(column: readonly Float32Array[], low: number, high: number): Bits {
+    const bits = this.blank();
+    for (const { end, lives } of this.strips) {
+      for (let lane = 0; lane < lives.length; lane++) {
+        const values = column[lives[lane]];
+        const first = end - values.length;
+        for (let frame = 0; frame < values.length; frame++) {
+          bits[first + frame] |= (+(values[frame] >= low) & +(values[frame] <= high)) << lane;
+        }
+      }
+    }
+    return bits;
+  }
+
+  /** For each life, its first true frame, from 0; -1 if it has none. */
+  firstFrames(bits: Bits): Int32Array {
+    const frames = new Int32Array(this.lives.length).fill(-1);
+    for (const { start, end, lives } of this.strips) {
+      for (let at = start, seen = 0; at < end; seen |= bits[at++]) {
+        for (let fresh = bits[at] & ~seen; fresh !== 0; fresh &= fresh - 1) {
+          const life = lives[31 - Math.clz32(fresh & -fresh)];
+          frames[life] = this.lives[life].frameCount - (end - at);
+        }
+      }
+    }
+    return frames;
+  }
+
+  /** For each strip, the lanes whose lives pass the test. */
+  select(test: (life: number) => boolean): Int32Array {
+    return Int32Array.from(this.strips, ({ lives }) =>
+      lives.reduce((mask, life, lane) => mask | (+test(life) << lane), 0),
+    );
+  }
+}
