@@ -23,7 +23,7 @@ const GROUP_MARKS: Record<DecimalMark, RegExp> = { ".": /[,'’\s]/g, ",": /[.'�
 
 /** A cell's number; NaN if it stands for no reading; undefined if it is other text. Thousands may be grouped. */
 export function parseNumber(text: string, mark: DecimalMark = "."): number | undefined {
-  const cell = text.trim().replace("−", "-");
+  const cell = text.trim().normalize("NFKC").replace("−", "-");
   if (NUMBER_FORMS[mark].test(cell)) return Number(cell.replace(GROUP_MARKS[mark], "").replace(",", "."));
   return isMissing(cell) ? Number.NaN : undefined;
 }
@@ -36,31 +36,47 @@ export function provenMark(text: string): DecimalMark | undefined {
   return withPoint ? "." : ",";
 }
 
-/** Below 2^53, so that one division gives the nearest double, as `Number` does. */
-const MAX_EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Float64Array.from({ length: MAX_EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+/** The powers of ten that a double holds exactly. */
+const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 const ZERO = 0x30;
 const MINUS = 0x2d;
+const PLUS = 0x2b;
+const LETTER_E = 0x65;
+const LOWER_CASE = 0x20;
 
 /**
- * The fast way for plain decimals such as -12.5, equal to `parseNumber` on them. `mark` is the decimal mark's byte.
- * NaN means only that the cell is not plain: ask `parseNumber` then.
+ * The fast way for plain decimals such as -12.5 and 1.25e+01. `mark` is the decimal mark's byte. Up to 15 digits it
+ * equals `parseNumber`; beyond, it may differ in a double's last bits. NaN means only: ask `parseNumber`.
  */
 export function scanDecimal(bytes: Uint8Array, start: number, end: number, mark: number): number {
   const negative = bytes[start] === MINUS;
   const first = negative ? start + 1 : start;
   let mantissa = 0;
   let markAt = -1;
-  for (let at = first; at < end; at++) {
+  let at = first;
+  for (; at < end; at++) {
     const digit = bytes[at] - ZERO;
     if (digit >>> 0 <= 9) mantissa = mantissa * 10 + digit;
     else if (bytes[at] === mark && markAt < 0) markAt = at;
-    else return Number.NaN;
+    else break;
   }
-  const digits = end - first - (markAt < 0 ? 0 : 1);
-  if (digits <= 0 || digits > MAX_EXACT_DIGITS) return Number.NaN;
-  const value = markAt < 0 ? mantissa : mantissa / POWERS_OF_TEN[end - markAt - 1];
+  if (at - first <= (markAt < 0 ? 0 : 1)) return Number.NaN;
+  const places = (markAt < 0 ? 0 : at - markAt - 1) - (at < end ? scanExponent(bytes, at, end) : 0);
+  if (!(Math.abs(places) < POWERS_OF_TEN.length)) return Number.NaN;
+  const value = places < 0 ? mantissa * POWERS_OF_TEN[-places] : mantissa / POWERS_OF_TEN[places];
   return negative ? -value : value;
+}
+
+function scanExponent(bytes: Uint8Array, start: number, end: number): number {
+  const sign = bytes[start + 1];
+  const first = sign === MINUS || sign === PLUS ? start + 2 : start + 1;
+  if ((bytes[start] | LOWER_CASE) !== LETTER_E || first >= end) return Number.NaN;
+  let exponent = 0;
+  for (let at = first; at < end; at++) {
+    const digit = bytes[at] - ZERO;
+    exponent = digit >>> 0 <= 9 ? exponent * 10 + digit : Number.NaN;
+  }
+  return sign === MINUS ? -exponent : exponent;
 }
 
 const TRUE_WORDS = /^(1([.,]0+)?|true|t|yes|y|x|failed|repaired|wahr|vrai|verdadero|ja|oui|s[ií])$/i;
@@ -92,5 +108,9 @@ export function csvCell(text: string): string {
 
 /** A text cell, already unquoted, as a name or category: trimmed, and without the apostrophe that `csvCell` adds. */
 export function cellText(text: string): string {
-  return text.trim().replace(/^'(?='*[=+\-@])/, "");
+  return text
+    .replaceAll("\0", "")
+    .normalize()
+    .trim()
+    .replace(/^'(?='*[=+\-@])/, "");
 }

@@ -1,0 +1,51 @@
+import type { Argv, CommandModule } from "yargs";
+import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
+import { linkOptions } from "../../host/commands/source-options.ts";
+import { withDataOptions } from "../data/options.ts";
+
+const FLEET = "A made-up fleet:";
+const OUTPUT = "Output:";
+const FAULTS = "Faults:";
+const text = { type: "string", requiresArg: true } as const;
+const number = { type: "number", requiresArg: true } as const;
+
+function withOptions(parser: Argv) {
+  const { serial, protocol, baud, parity, "stop-bits": stopBits, dbc, j1939, registers } = linkOptions;
+  const shared = { serial, baud, parity, "stop-bits": stopBits, dbc, j1939, registers };
+  const flags = parser
+    .positional("data", { type: "string", array: true, describe: "Files to play; a made-up fleet if there are none" })
+    .options({
+      units: { ...number, group: FLEET, describe: "How many engines; 60 by default" },
+      "life-frames": { ...number, group: FLEET, describe: "Mean frames to wear out; 200 by default" },
+      survivors: { ...number, group: FLEET, describe: "Share of engines that do not fail; 0 by default" },
+      seizures: { ...number, group: FLEET, describe: "Share of failures caused by events; 0.2 by default" },
+      missing: { ...number, group: FLEET, describe: "Share of readings that are missing; 0 by default" },
+      signals: { ...number, group: FLEET, describe: "How many signals; 13 by default" },
+      seed: { ...number, default: 1, group: FLEET, describe: "The same seed gives the same fleet and faults" },
+      out: { ...text, group: OUTPUT, describe: "File to write; standard output by default" },
+      protocol: { ...protocol, group: OUTPUT, describe: "lines by default" },
+      ...shared,
+      only: { ...text, array: true, group: OUTPUT, describe: "Only these units" },
+      interval: { ...text, group: OUTPUT, describe: "Time from row to row; the period, or 1s on CAN, by default" },
+      json: { type: "boolean", group: OUTPUT, describe: "Send lines as JSON objects" },
+      checksum: { type: "boolean", group: OUTPUT, describe: "End each line with a checksum" },
+      nmea2000: { type: "boolean", group: OUTPUT, describe: "With no DBC, send NMEA 2000 and not J1939" },
+      describe: { ...text, group: OUTPUT, describe: "Make up a DBC or register map, write it here, and use it" },
+      fault: { choices: WIRE_FAULTS, array: true, group: FAULTS, describe: "What goes wrong on the wire" },
+      "fault-rate": { ...number, default: 0.02, group: FAULTS, describe: "Share of lines or frames that suffer" },
+      dead: { ...text, array: true, group: FAULTS, describe: "SIGNAL@FRAME: no reading from that frame of each life" },
+    })
+    .example("$0 simulate --out fleet.csv", "Write a made-up fleet")
+    .example("$0 simulate fleet.csv --only 1 --serial /dev/ttyUSB0", "Play one engine as lines")
+    .example("$0 simulate --serial /dev/ttyUSB0 --protocol slcan --describe fleet.dbc", "Play a fleet as J1939");
+  return withDataOptions(flags);
+}
+
+export type SimulateArguments = Awaited<ReturnType<typeof withOptions>["argv"]>;
+
+export const simulateCommand: CommandModule<object, SimulateArguments> = {
+  command: "simulate [data..]",
+  describe: "Make up a fleet, or play data onto a serial port in any protocol",
+  builder: (parser) => withOptions(parser) as Argv<SimulateArguments>,
+  handler: async (argv) => (await import("../playback.ts")).simulate(argv),
+};

@@ -1,0 +1,99 @@
+/** `forewarn simulate`: a fleet, made up or read, goes to a file or is played onto a port. */
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { InputError } from "../firmware-bridge/input-error.ts";
+import { madeUpDbc, madeUpRegisterMap } from "../firmware-bridge/playback/layouts.ts";
+import { type Playback, playedBytes, playOnPort } from "../firmware-bridge/playback/play.ts";
+import type { PlayedRow } from "../firmware-bridge/playback/script.ts";
+import { type Protocol, protocolOf } from "../firmware-bridge/protocol.ts";
+import { parseDuration } from "../firmware-bridge/units.ts";
+import { writeWhole } from "../host/whole-file.ts";
+import type { SimulateArguments } from "./commands/simulate.ts";
+import type { Fleet, Life } from "./data/fleet.ts";
+import { columnFinder, noSuchColumn } from "./data/roles.ts";
+import { seeded } from "./random.ts";
+import { csvChunks } from "./simulation/csv.ts";
+
+async function obtainFleet(argv: SimulateArguments): Promise<Fleet> {
+  const { data = [], units, lifeFrames, survivors, seizures, missing, signals, seed } = argv;
+  const plan = Object.entries({ units, lifeFrames, survivors, seizures, missing, signals }).filter(
+    ([, value]) => value !== undefined,
+  );
+  if (data.length === 0)
+    return (await import("./simulation/fleet.ts")).makeFleet({ ...Object.fromEntries(plan), seed });
+  if (plan.length > 0) throw new InputError(`${plan[0][0]} describes a made-up fleet, and does not apply to a file`);
+  const { readFleet } = await import("./data/read.ts");
+  return (await readFleet(data, { ...argv, keepConstant: true })).fleet;
+}
+
+function chosenLives({ lives }: Fleet, units: readonly string[] | undefined): readonly Life[] {
+  const stranger = units?.find((name) => !lives.some(({ unit }) => unit === name));
+  if (stranger !== undefined) throw new InputError(`there is no unit "${stranger}"; the first is "${lives[0].unit}"`);
+  return units ? lives.filter(({ unit }) => units.includes(unit)) : lives;
+}
+
+/** Blanks a signal from a frame on, for each "SIGNAL@FRAME". */
+function killSensors({ signals, lives }: Fleet, deaths: readonly string[]): void {
+  const names = signals.map(({ name }) => name);
+  for (const death of deaths) {
+    const [, name, frame = "1"] = /^(.*?)(?:@([1-9]\d*))?$/s.exec(death) as RegExpExecArray;
+    const slot = columnFinder(names)(name);
+    if (slot < 0) throw noSuchColumn(name, "--dead", names);
+    for (const { frames } of lives) {
+      for (let at = (Number(frame) - 1) * names.length + slot; at < frames.length; at += names.length) {
+        frames[at] = Number.NaN;
+      }
+    }
+  }
+}
+
+function* rowsOf({ signals, lives }: Fleet): Generator<PlayedRow> {
+  for (const { unit, frames, frameCount, ending } of lives) {
+    for (let frame = 1; frame <= frameCount; frame++) {
+      const values = frames.subarray((frame - 1) * signals.length, frame * signals.length);
+      const end = frame === frameCount ? ending : "open";
+      yield { engine: unit, values, failed: end === "failed", repaired: end === "repaired" };
+    }
+  }
+}
+
+/** The DBC or register map to use, which is written first if it is to be made up. */
+function layoutFor(fleet: Fleet, protocol: Protocol, argv: SimulateArguments): Pick<Playback, "dbc" | "registers"> {
+  const { describe, dbc, registers } = argv;
+  if (describe === undefined) return { dbc, registers };
+  if (protocol === "lines" || dbc || registers) {
+    throw new InputError("--describe is for slcan, candump or modbus, in place of --dbc or --registers");
+  }
+  writeWhole(describe, protocol === "modbus" ? madeUpRegisterMap(fleet.signals) : madeUpDbc(fleet.signals));
+  return protocol === "modbus" ? { registers: describe } : { dbc: describe };
+}
+
+function playbackOf(fleet: Fleet, argv: SimulateArguments): Playback {
+  const { serial, baud, parity, stopBits, j1939, nmea2000, json, checksum, interval, fault, faultRate, seed } = argv;
+  if (!(faultRate >= 0 && faultRate <= 1)) throw new InputError("--fault-rate is a share, from 0 to 1");
+  const link = serial === undefined ? { input: "-" } : { serial };
+  const registers = argv.registers ?? (argv.protocol === "modbus" ? argv.describe : undefined);
+  const protocol = protocolOf({ ...link, protocol: argv.protocol, baud, checksum, dbc: argv.dbc, registers });
+  return {
+    ...{ protocol, baud, parity, stopBits, j1939, nmea2000, json, checksum },
+    ...layoutFor(fleet, protocol, argv),
+    signals: fleet.signals,
+    rows: rowsOf(fleet),
+    intervalMs: interval === undefined ? fleet.periodMs : parseDuration(interval, "--interval"),
+    mischief: fault && { faults: fault, rate: faultRate, random: seeded(seed) },
+  };
+}
+
+export async function simulate(argv: SimulateArguments): Promise<void> {
+  const { serial, out } = argv;
+  if (serial !== undefined && out !== undefined) throw new InputError("give --serial or --out, not both");
+  const whole = await obtainFleet(argv);
+  const fleet = { ...whole, lives: chosenLives(whole, argv.only) };
+  killSensors(fleet, argv.dead ?? []);
+  const playback = playbackOf(fleet, argv);
+  if (serial !== undefined) return playOnPort(serial, playback);
+  const isTable = playback.protocol === "lines" && !playback.json && !playback.checksum && !playback.mischief;
+  const pieces = isTable ? csvChunks(fleet) : playedBytes(playback);
+  if (out === undefined) await pipeline(Readable.from(pieces), process.stdout, { end: false });
+  else writeWhole(out, pieces);
+}
