@@ -1,0 +1,153 @@
+/** The real program, on files and pipes. */
+import { once } from "node:events";
+import { chmodSync, readFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { forewarnHost } from "../support/programs.ts";
+import { brief, eventsIn, launchHost, site } from "../support/running-host.ts";
+
+const HOT = "alarm hot: x > 5";
+/** Far more events than a pipe or the host's memory holds. */
+const LIVES = 8000;
+const MANY_LIVES = `x,repaired\n${"0,0\n9,1\n".repeat(LIVES)}`;
+
+test("a file's columns pick the engine and end its lives, and a garbled line is counted and is no frame", () => {
+  const { monitor, write } = site(HOT);
+  const rows = ["unit,x,failed", "a,0,0", "b,0,1", "a,#@!,0", "a,9,1", "a,9,1", "b,9,1", "a,9,0"];
+  const { stdout, stderr, status } = forewarnHost(["run", "--monitor", monitor, "--input", write("in.csv", rows.join("\n"))]);
+  const story = ["ready", "alarm a@2 hot", "failure a@2", "alarm b@2 hot", "alarm a@1 hot", "failure b@2"];
+  expect(eventsIn(stdout).map(brief)).toEqual(story);
+  expect(stderr).toContain("1 garbled");
+  expect(status).toBe(0);
+});
+
+test.each([
+  [["--input", "absent.csv"], "absent.csv: no such file"],
+  [["--input", "-", "--baud", "fast"], "--baud takes a number"],
+  [["--input", "-", "--period", "2s"], "made for a period of 1s, and cannot run at 2s"],
+])("run %j is a mistake, told without a stack trace", (args, message) => {
+  const { stderr, status } = forewarnHost(["run", "--monitor", site(`period 1s\n${HOT}`).monitor, ...args]);
+  expect(stderr).toContain(message);
+  expect(stderr).not.toMatch(/^\s+at /m);
+  expect(status).toBe(2);
+});
+
+test("check shows the mapping, and refuses a unit that cannot be converted", () => {
+  const { config, write } = site(`signal x unit "kPa"\n${HOT}`, { sources: [{ input: "in.csv", signals: { x: { from: "oil" } } }] });
+  write("in.csv", "oil [psi]\n1\n");
+  expect(forewarnHost(["check", "--config", config])).toMatchObject({ status: 0, stdout: expect.stringMatching(/x \[kPa\] +from oil \[psi\]/) });
+  write("in.csv", "oil [degC]\n1\n");
+  expect(forewarnHost(["check", "--config", config])).toMatchObject({ status: 2, stderr: expect.stringContaining("cannot be converted") });
+});
+
+test("a slow reader loses no event", async () => {
+  const { monitor, write } = site(HOT);
+  const host = launchHost(["--monitor", monitor, "--input", write("in.csv", MANY_LIVES)], { read: false });
+  await once(host.child.stdout, "readable");
+  await sleep(200);
+  await once(host.listen(), "close");
+  expect(host.story().length).toBe(2 * LIVES);
+});
+
+test("a stalled stdout does not stop the monitoring, and catches up from the journal", async () => {
+  const host = site(HOT).launch({ read: false });
+  const units = Array.from({ length: LIVES }, (_, unit) => String(unit));
+  await once(host.child.stdout, "readable");
+  host.send("unit,x", units.map((unit) => `${unit},9`));
+  await host.took(LIVES);
+  expect((await host.status()).outputs[0].waiting).toBeGreaterThan(0);
+  host.listen();
+  await host.until(() => host.events.length > LIVES);
+  expect(host.events.map(({ id }) => id - 1)).toEqual([...units.map(Number), LIVES]);
+});
+
+test("a closed stdout does not stop the monitoring, and does not look healthy", async () => {
+  const host = site(HOT).launch({ read: false });
+  await once(host.child.stdout, "readable");
+  host.child.stdout.destroy();
+  host.send("unit,x", "a,9");
+  await host.took(1);
+  host.send("b,9");
+  await host.took(2);
+  const { engines, problems } = await host.status();
+  expect(engines.map(({ alarms }) => alarms.length)).toEqual([1, 1]);
+  expect(problems).toEqual(["stdout takes no events"]);
+});
+
+test("an operator acknowledges, shelves and marks lives, and status shows it", async () => {
+  const { config, start } = site(`channel rul = 100 - age()\nestimate rul\n${HOT}`, { alarms: { onDelay: 1 } });
+  const command = (...args) => forewarnHost([...args, "--config", config]);
+  const host = await start();
+  host.send("unit,x", "007,9", "007,9", "b,9", "b,9", "b,bad?");
+  await host.took(4);
+  expect(command("ack", "007").stderr).toBe("Acknowledged hot on engine 007.\n");
+  expect(command("ack")).toMatchObject({ status: 2, stderr: expect.stringContaining("name an engine. There are: 007, b") });
+  const { stdout } = command("status");
+  expect(stdout).toMatch(/^007 +running +ok +2 +98 +hot \(firing, acknowledged\) +1 at most [\d.]+ s old$/m);
+  expect(stdout).toContain("1 garbled");
+  command("shelve", "b", "--for", "50ms");
+  await host.until(() => host.story().includes("unshelve b@2 hot"));
+  command("failure", "007");
+  await host.stop("SIGTERM");
+  expect(host.story().join()).toBe("alarm 007@2 hot,alarm b@2 hot,ack 007@2 hot,shelve b@2 hot,unshelve b@2 hot,failure 007@2");
+  expect(command("status")).toMatchObject({ status: 1, stderr: expect.stringContaining("no host is running") });
+});
+
+test("a stopped engine raises no alarm and is not blind, and a silent one is blind", async () => {
+  const sources = [{ input: "-", running: "rpm > 400", silence: "300ms" }];
+  const host = await site("alarm dry: oil < 100", { sources }).start();
+  host.send("rpm,oil", "900,300", "0,0", "0,0");
+  await host.until(() => host.story().length > 0);
+  expect(await host.status()).toMatchObject({ healthy: false, engines: [{ health: "blind", frame: 1 }] });
+  host.send("0,0", "900,0");
+  await host.stop();
+  expect(host.story()).toEqual(["blind 1@1", "restored 1@1", "alarm 1@2 dry"]);
+});
+
+test("several sources keep their engines apart", () => {
+  const sources = ["fore", "aft"].map((name) => ({ name, input: `${name}.csv` }));
+  const { config, write } = site(HOT, { sources });
+  write("fore.csv", "x\n9\n");
+  write("aft.csv", "unit,x\n1,0\n1,9\n");
+  const alarms = eventsIn(forewarnHost(["run", "--config", config]).stdout).filter(({ rule }) => rule);
+  expect(alarms.map(brief).sort()).toEqual(["alarm aft/1@2 hot", "alarm fore@1 hot"]);
+});
+
+test("names that noise invents are bounded, and give way to a real engine", async () => {
+  const host = await site(HOT, { maxEngines: 2, sources: [{ input: "-", silence: "100ms" }] }).start();
+  host.send("unit,x", "a,0", "a,0", "a,0", "n0ise,0", "b,9");
+  await host.until(() => host.story().includes("blind n0ise@1"));
+  host.send("b,9");
+  await host.until(() => host.story().includes("alarm b@1 hot"));
+  const { engines, sources } = await host.status();
+  expect(engines.map(({ unit }) => unit)).toEqual(["a", "b"]);
+  expect(sources[0].dropped).toEqual({ "too-many-engines": 1 });
+});
+
+test("the web pages are on loopback, read-only, and keep a unit's name as text", async () => {
+  const host = await site(HOT, { http: { port: 0 } }).start();
+  const [url] = await host.until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(host.log));
+  const page = async (path) => (await fetch(url + path)).text();
+  host.send(JSON.stringify({ unit: '<b>"x\\', x: 9 }));
+  await host.took(1);
+  expect(await page("/")).toContain("<td>&lt;b&gt;&quot;x\\</td>");
+  expect(await page("/metrics")).toContain('forewarn_alarm_firing{unit="<b>\\"x\\\\",rule="hot"} 1');
+  expect(await page("/health")).toBe("ok\n");
+  host.send(Array(4).fill(JSON.stringify({ unit: "b", x: null })));
+  await host.took(5);
+  expect((await fetch(`${url}/health`)).status).toBe(503);
+  expect((await fetch(url, { method: "POST" })).status).toBe(405);
+  const [rebound] = await once(get(url, { headers: { host: "example.test" } }), "response");
+  expect(rebound.resume().statusCode).toBe(403);
+});
+
+test("under systemd, the host says that it is ready, and then that it is alive", async () => {
+  const { folder, write, start } = site(HOT);
+  const beats = write("beats", "");
+  chmodSync(write("systemd-notify", `#!/bin/sh\necho "$1" >> "${beats}"\n`), 0o755);
+  const host = await start({ env: { PATH: folder, NOTIFY_SOCKET: join(folder, "notify"), WATCHDOG_USEC: "300000" } });
+  await host.until(() => readFileSync(beats, "utf8").includes("WATCHDOG=1\nWATCHDOG=1"));
+  expect(readFileSync(beats, "utf8")).toContain("READY=1");
+});
