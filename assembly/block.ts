@@ -36,14 +36,6 @@ export function markUnsettled(): void {
   unsettled = true;
 }
 
-/** A literal's truth: 0 false, 1 unknown, 2 true. */
-export function truthOf(row: u32, gap: u32, literal: u32): u32 {
-  const at = row + (literal >> 4);
-  const bit = (literal >> 1) & 7;
-  const truth = ((u32(load<u8>(at)) >> bit) & 1) + ((u32(load<u8>(at + gap)) >> bit) & 1);
-  return literal & 1 ? 2 - truth : truth;
-}
-
 /** Writes a result that has a byte to itself. */
 export function storeTruth(at: u32, gap: u32, surely: bool, possibly: bool): void {
   store<u8>(at + gap, possibly);

@@ -145,7 +145,10 @@ export function stepDespike(record: u32, state: u32, rows: u32, end: u32): void 
     const present = isPresent(value);
     const outside = v128.or(f32x4.lt(value, low), f32x4.gt(value, high));
     const doubted = v128.or(outside, f32x4.gt(f32x4.abs(f32x4.sub(value, accepted)), step));
-    accepted = v128.bitselect(value, accepted, v128.andnot(present, v128.andnot(doubted, doubtedBefore)));
+    let believed = present;
+    // A branch, so that an ordinary frame need not wait for the test on the one before.
+    if (v128.any_true(doubted)) believed = v128.andnot(present, v128.andnot(doubted, doubtedBefore));
+    accepted = v128.bitselect(value, accepted, believed);
     doubtedBefore = v128.or(doubted, v128.andnot(doubtedBefore, present));
     v128.store(row + out, onlyWhere(accepted, present));
     row += stride;
@@ -153,6 +156,9 @@ export function stepDespike(record: u32, state: u32, rows: u32, end: u32): void 
   storeOptional(state, accepted);
   v128.store(state, doubtedBefore, VECTOR_BYTES);
 }
+
+/** Adding this leaves a small whole number in a float's low bits, which is quicker than converting it. */
+const WHOLE: f32 = 8388608;
 
 /** Y is one value for all four lanes: the regime's position. */
 export function stepNormalise(record: u32, rows: u32, end: u32): void {
@@ -164,9 +170,10 @@ export function stepNormalise(record: u32, rows: u32, end: u32): void {
   let row = rows;
   do {
     const regime = load<f32>(row + regimeAt);
-    const position = i32(regime);
+    const shifted = regime + WHOLE;
+    const position = reinterpret<u32>(shifted) - reinterpret<u32>(WHOLE);
     let result = f32x4.splat(NaN);
-    if (f32(position) === regime && u32(position) < regimeCount) {
+    if (position < regimeCount && shifted - WHOLE === regime) {
       const usual = record + position * 2 * VECTOR_BYTES;
       const deviation = f32x4.sub(v128.load(row + input), v128.load(usual, LaneField.A));
       result = f32x4.mul(deviation, v128.load(usual, LaneField.B));

@@ -1,9 +1,17 @@
 /** Delays and counts: a ring of the last truths of one literal, and how many of them are surely and possibly true. */
-import { markUnsettled, railGap, rowBytes, storeTruth, truthOf } from "./block";
+import { markUnsettled, railGap, rowBytes, storeTruth } from "./block";
 import { Field, HistoryField, HistoryState } from "./layout";
 
 export function historyStateBytes(frames: u32): u32 {
   return HistoryState.Ring + (frames + 3) / 4;
+}
+
+/** A literal's truth: 0 false, 1 unknown, 2 true. */
+function truthOf(row: u32, gap: u32, literal: u32): u32 {
+  const at = row + (literal >> 4);
+  const bit = (literal >> 1) & 7;
+  const truth = ((u32(load<u8>(at)) >> bit) & 1) + ((u32(load<u8>(at + gap)) >> bit) & 1);
+  return literal & 1 ? 2 - truth : truth;
 }
 
 export function stepHistory(record: u32, state: u32, rows: u32, end: u32): void {

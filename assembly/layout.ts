@@ -19,6 +19,7 @@ export const MAX_PAST_FRAMES = 16_000_000;
 export const MAX_WINDOW_FRAMES = 4096;
 /** The greatest span of `increase` and `average`, which keep every value in it. */
 export const MAX_INCREASE_FRAMES = 100_000;
+export const MAX_REGIMES = 256;
 export const MAX_DFA_INPUTS = 12;
 export const MAX_DFA_CLASSES = 256;
 export const MAX_DFA_STATES = 4096;
@@ -152,7 +153,7 @@ export enum ListField {
   Count = 16,
   /** f32 for a sum, an index and trees. */
   Constant = 20,
-  /** A curve's input, the number of a regime's inputs, or the number of trees. */
+  /** Where a curve's input lies, or the number of a regime's inputs. */
   Extra = 24,
   Items = 32,
 }
@@ -161,22 +162,31 @@ export enum ListField {
 export const TERM_BYTES = 8;
 /** A point of a curve: f32 x, y and the slope onward. */
 export const POINT_BYTES = 12;
-/** One coordinate of a regime's centre: where the input lies, f32 centre and 1 / scale. */
-export const COORDINATE_BYTES = 12;
 
-/** The roots come first. A branch is the offset of a later node from the record's start. */
-export enum NodeField {
-  /** An i32 literal, or a `Leaf`. */
-  Test = 0,
-  /** The branches for false, unknown and true. A leaf keeps its f32, or where its value lies, in the first. */
-  Branches = 4,
-  Size = 16,
+/** A regime's item is four centres: one of these for each input. */
+export enum CoordinateField {
+  Input = 0,
+  /** f32 1 / scale. */
+  Factor = 4,
+  /** f32x4. */
+  Centres = 8,
+  Size = 24,
 }
 
-export enum Leaf {
-  Number = -1,
-  Value = -2,
+/**
+ * An item of `Trees` is four lookups, each by four tests. The tests' truths (0 false, 1 unknown, 2 true) are the
+ * digits of a number in base 3, lowest first, which picks one of the lookup's leaves. The leaves follow the items.
+ */
+export enum LookupField {
+  Tests = 0,
+  /** For each lookup, the offset of its leaves from the record's start. */
+  Leaves = 80,
+  Size = 96,
 }
+export const LOOKUP_TESTS = 4;
+export const LOOKUP_LEAVES = 81;
+/** A leaf is an f32, or this NaN plus where a value lies in the row. */
+export const VALUE_LEAF = 0x7ff00000;
 
 /** Four values, each against four f32 thresholds. */
 export enum AtomField {

@@ -1,6 +1,16 @@
 /** Channels that make one value out of many: sums, indices, curves, regimes and trees. */
-import { railGap, rowBytes, truthOf } from "./block";
-import { COORDINATE_BYTES, Field, Leaf, ListField, NodeField, POINT_BYTES, TERM_BYTES } from "./layout";
+import { railGap, rowBytes } from "./block";
+import {
+  CoordinateField,
+  Field,
+  ListField,
+  LookupField,
+  MAX_REGIMES,
+  POINT_BYTES,
+  TERM_BYTES,
+  VALUE_LEAF,
+} from "./layout";
+import { gather, gatherInDoubt } from "./operand";
 
 function itemsEnd(record: u32, itemBytes: u32): u32 {
   return record + ListField.Items + load<u32>(record, ListField.Count) * itemBytes;
@@ -62,53 +72,75 @@ export function stepCurve(record: u32, rows: u32, end: u32): void {
   } while (row < end);
 }
 
-/** The position of the nearest centre, by the inputs that are present. */
+/**
+ * The position of the nearest centre, by the inputs that are present. Floats that are not negative order as their
+ * bits do, so with its position in a distance's lowest bits, one integer minimum finds both.
+ */
 export function stepRegime(record: u32, rows: u32, end: u32): void {
   const out = load<u32>(record, Field.Out);
-  const centreBytes = load<u32>(record, ListField.Extra) * COORDINATE_BYTES;
-  const centresEnd = itemsEnd(record, centreBytes);
+  const itemBytes = load<u32>(record, ListField.Extra) * CoordinateField.Size;
+  const centresEnd = itemsEnd(record, itemBytes);
   const stride = rowBytes();
   let row = rows;
   do {
-    let nearest = 0;
-    let least = i32.MAX_VALUE;
-    let anyPresent = false;
-    for (let at = record + ListField.Items, position = 0; at < centresEnd; position++) {
-      let distance: f32 = 0;
-      for (const centreEnd = at + centreBytes; at < centreEnd; at += COORDINATE_BYTES) {
-        const offset = (load<f32>(row + load<u32>(at)) - load<f32>(at, 4)) * load<f32>(at, 8);
-        if (isNaN(offset)) continue;
-        distance += offset * offset;
-        anyPresent = true;
-      }
-      // Floats that are not negative order as their bits do, and integers are chosen without a branch.
-      const rank = reinterpret<i32>(distance);
-      nearest = select(position, nearest, rank < least);
-      least = min(rank, least);
+    let least = i32x4.splat(i32.MAX_VALUE);
+    let anyPresent = i32x4.splat(0);
+    let positions = i32x4(0, 1, 2, 3);
+    for (let at = record + ListField.Items; at < centresEnd; positions = i32x4.add(positions, i32x4.splat(4))) {
+      const itemEnd = at + itemBytes;
+      let distances = f32x4.splat(0);
+      do {
+        const offsets = f32x4.sub(v128.load32_splat(row + load<u32>(at)), v128.load(at, CoordinateField.Centres));
+        const scaled = f32x4.mul(offsets, v128.load32_splat(at, CoordinateField.Factor));
+        const present = f32x4.eq(scaled, scaled);
+        distances = f32x4.add(distances, v128.and(f32x4.mul(scaled, scaled), present));
+        anyPresent = v128.or(anyPresent, present);
+        at += CoordinateField.Size;
+      } while (at < itemEnd);
+      least = i32x4.min_s(least, v128.or(v128.and(distances, i32x4.splat(-MAX_REGIMES)), positions));
     }
-    store<f32>(row + out, anyPresent ? f32(nearest) : f32.NaN);
+    least = i32x4.min_s(least, i32x4.shuffle(least, least, 2, 3, 0, 1));
+    const nearest = min(i32x4.extract_lane(least, 0), i32x4.extract_lane(least, 1)) & (MAX_REGIMES - 1);
+    store<f32>(row + out, v128.any_true(anyPresent) ? f32(nearest) : f32.NaN);
     row += stride;
   } while (row < end);
 }
 
-/** The sum of the leaves that the trees reach. */
+const DIGIT_WEIGHTS = memory.data<u8>([1, 3, 9, 27]);
+
+export function isValueLeaf(leaf: i32): bool {
+  return leaf >= VALUE_LEAF;
+}
+
+function leafAt(at: u32, row: u32): f32 {
+  const leaf = load<i32>(at);
+  return isValueLeaf(leaf) ? load<f32>(row + leaf - VALUE_LEAF) : reinterpret<f32>(leaf);
+}
+
+/** The sum of the leaves that the trees reach. Nothing is walked: a tree's tests pick its leaf at once. */
 export function stepTrees(record: u32, rows: u32, end: u32): void {
   const out = load<u32>(record, Field.Out);
-  const roots = record + ListField.Items;
-  const rootsEnd = roots + load<u32>(record, ListField.Extra) * NodeField.Size;
+  const lookupsEnd = itemsEnd(record, LookupField.Size);
+  const weights = v128.load32_splat(DIGIT_WEIGHTS);
   const gap = railGap;
   const stride = rowBytes();
   let row = rows;
   do {
     let sum = load<f32>(record, ListField.Constant);
-    for (let root = roots; root < rootsEnd; root += NodeField.Size) {
-      let node = root;
-      let test = load<i32>(node, NodeField.Test);
-      while (test >= 0) {
-        node = record + load<u32>(node + 4 * inline.always(truthOf(row, gap, test)), NodeField.Branches);
-        test = load<i32>(node, NodeField.Test);
-      }
-      sum += load<f32>(test === Leaf.Number ? node + NodeField.Branches : row + load<u32>(node, NodeField.Branches));
+    for (let item = record + ListField.Items; item < lookupsEnd; item += LookupField.Size) {
+      const tests = item + LookupField.Tests;
+      const surely = gap
+        ? gatherInDoubt(tests, row, row + gap, i8x16.splat(0))
+        : inline.always(gather(tests, row, false));
+      const possibly = gap ? gatherInDoubt(tests, row + gap, row, i8x16.splat(0)) : surely;
+      const digits = i8x16.add(v128.and(surely, weights), v128.and(possibly, weights));
+      const picks = i32x4.extadd_pairwise_i16x8_s(i16x8.extadd_pairwise_i8x16_u(digits));
+      const leaves = i32x4.add(i32x4.shl(picks, 2), v128.load(item, LookupField.Leaves));
+      sum +=
+        inline.always(leafAt(record + i32x4.extract_lane(leaves, 0), row)) +
+        inline.always(leafAt(record + i32x4.extract_lane(leaves, 1), row)) +
+        inline.always(leafAt(record + i32x4.extract_lane(leaves, 2), row)) +
+        inline.always(leafAt(record + i32x4.extract_lane(leaves, 3), row));
     }
     store<f32>(row + out, sum);
     row += stride;

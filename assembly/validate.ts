@@ -9,7 +9,7 @@ import { planesBytes } from "./gates";
 import { historyStateBytes } from "./history";
 import {
   AtomField,
-  COORDINATE_BYTES,
+  CoordinateField,
   DfaField,
   Field,
   FORMAT_VERSION,
@@ -17,8 +17,9 @@ import {
   Header,
   HistoryField,
   LaneField,
-  Leaf,
   ListField,
+  LOOKUP_LEAVES,
+  LookupField,
   MAGIC,
   MAX_DFA_CLASSES,
   MAX_DFA_INPUTS,
@@ -31,17 +32,19 @@ import {
   MAX_SIGNALS,
   MAX_STATE_BYTES,
   MAX_WINDOW_FRAMES,
-  NodeField,
   Op,
   OperandField,
   POINT_BYTES,
   Refusal,
   RowField,
   TERM_BYTES,
+  VALUE_LANES,
+  VALUE_LEAF,
   VECTOR_BYTES,
 } from "./layout";
 import { windowOf } from "./operand";
 import { readingsBytes } from "./readings";
+import { isValueLeaf } from "./scores";
 
 const crcTable = memory.data(256 * 4);
 
@@ -122,16 +125,21 @@ function isChannel(op: Op, record: u32): bool {
   );
 }
 
-/** Branches only lead forward, so every walk ends. */
-function isNode(record: u32, at: u32, nodesEnd: u32): bool {
-  const test = i32(field(record, at + NodeField.Test));
-  if (test === Leaf.Number) return true;
-  if (test === Leaf.Value) return isValues(field(record, at + NodeField.Branches), 4);
-  for (let truth = 0; truth < 3; truth++) {
-    const branch = field(record, at + NodeField.Branches + 4 * truth);
-    if (branch <= at || branch >= nodesEnd || branch % NodeField.Size) return false;
+/** Any four tests can pick any of a lookup's leaves, so all must lie among the record's. */
+function isTrees(record: u32, count: u32): bool {
+  if (!holds(record, ListField.Items, u64(count) * LookupField.Size)) return false;
+  const leavesAt: u32 = ListField.Items + count * LookupField.Size;
+  for (let item = record + ListField.Items; item < record + leavesAt; item += LookupField.Size) {
+    if (!isOperand(item + LookupField.Tests, false)) return false;
+    for (let lookup = 0; lookup < VALUE_LANES; lookup++) {
+      const leaves = field(item, LookupField.Leaves + 4 * lookup);
+      if (leaves < leavesAt || leaves % 4 || !holds(record, leaves, 4 * LOOKUP_LEAVES)) return false;
+    }
   }
-  return isLiteral(test);
+  for (let at = leavesAt; at < field(record, Field.Bytes); at += 4) {
+    if (isValueLeaf(field(record, at)) && !isValues(field(record, at) - VALUE_LEAF, 4)) return false;
+  }
+  return true;
 }
 
 function isList(op: Op, record: u32): bool {
@@ -139,22 +147,20 @@ function isList(op: Op, record: u32): bool {
   const count = field(record, ListField.Count);
   const extra = field(record, ListField.Extra);
   const items = record + ListField.Items;
-  if (op === Op.Curve)
-    return count > 0 && holds(record, ListField.Items, u64(count) * POINT_BYTES) && isValues(extra, 4);
-  if (op === Op.Regime) {
-    return (
-      between(extra, 1, MAX_SIGNALS) &&
-      holds(record, ListField.Items, u64(count) * extra * COORDINATE_BYTES) &&
-      areValues(items, count * extra, COORDINATE_BYTES)
-    );
+  switch (op) {
+    case Op.Curve:
+      return count > 0 && holds(record, ListField.Items, u64(count) * POINT_BYTES) && isValues(extra, 4);
+    case Op.Regime:
+      return (
+        between(extra, 1, MAX_SIGNALS) &&
+        holds(record, ListField.Items, u64(count) * extra * CoordinateField.Size) &&
+        areValues(items, count * extra, CoordinateField.Size)
+      );
+    case Op.Trees:
+      return isTrees(record, count);
+    default:
+      return holds(record, ListField.Items, u64(count) * TERM_BYTES) && areValues(items, count, TERM_BYTES);
   }
-  if (op !== Op.Trees)
-    return holds(record, ListField.Items, u64(count) * TERM_BYTES) && areValues(items, count, TERM_BYTES);
-  if (extra > count || !holds(record, ListField.Items, u64(count) * NodeField.Size)) return false;
-  const nodesEnd: u32 = ListField.Items + count * NodeField.Size;
-  for (let at: u32 = ListField.Items; at < nodesEnd; at += NodeField.Size)
-    if (!isNode(record, at, nodesEnd)) return false;
-  return true;
 }
 
 function isGates(op: Op, record: u32): bool {

@@ -19,14 +19,23 @@ export interface Signal {
 export const OTHER_CATEGORY = -1;
 
 const BLANK = /^(|nan|null|n\/?a|#n\/a)$/i;
+const foldedLists = new WeakMap<readonly string[], string[]>();
+
+function folded(text: string): string {
+  return text.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+}
 
 /**
- * A category's code in a frame. A blank is a missing reading (NaN), unless the signal lists it:
- * in a column of events, it means that none happened.
+ * A category's code in a frame. Letter case and a closing full stop matter only where they tell listed values apart.
+ * A blank is a missing reading (NaN), unless the signal lists it: in a column of events, it means that none happened.
  */
-export function categoryCode(signal: Signal, text: string): number {
-  const code = signal.categories?.indexOf(text) ?? OTHER_CATEGORY;
-  return code === OTHER_CATEGORY && BLANK.test(text) ? Number.NaN : code;
+export function categoryCode({ categories = [] }: Signal, text: string): number {
+  const exact = categories.indexOf(text);
+  if (exact >= 0) return exact;
+  const spellings = foldedLists.get(categories) ?? categories.map(folded);
+  foldedLists.set(categories, spellings);
+  const code = spellings.indexOf(folded(text));
+  return code >= 0 ? code : BLANK.test(text) ? Number.NaN : OTHER_CATEGORY;
 }
 
 /** The training file's columns, in order, and the ones that are never inputs. */

@@ -34,6 +34,8 @@ function regime(x, y) {
     [-5, 0],
     [0.1, 6],
     [5, -3],
+    [9, 9],
+    [-8.7, -8],
   ].map(([a, b]) => present([((x - a) / 2) ** 2, ((y - b) / 4) ** 2]));
   const sums = distances.map(total);
   return distances[0].length === 0 ? NONE : sums.indexOf(Math.min(...sums));
@@ -50,7 +52,7 @@ const DEFINITIONS = {
   "increase(x, 3)": (xs) => causal(xs, (seen) => seen.at(-1) - (present(seen.slice(0, -3)).at(-1) ?? present(seen)[0])),
   "despike(x, 6, -8, 7)": (xs) => despike(xs, 6, -8, 7),
   "within(y, -2, 5)": pointwise((_, y) => (y >= -2 && y <= 5 ? y : NONE)),
-  "regime(x, 2, [-5, 0.1, 5], y, 4, [0, 6, -3])": pointwise(regime),
+  "regime(x, 2, [-5, 0.1, 5, 9, -8.7], y, 4, [0, 6, -3, 9, -8])": pointwise(regime),
   "normalise(x, y, [1, 2], [2, 4])": pointwise((x, y) => (x - [1, 2][y]) / [2, 4][y]),
   "normalise(y, 0, [3], [2])": pointwise((_, y) => (y - 3) / 2),
   "index(1 + 3 * x - y)": pointwise((x, y) => 1 + (Number.isNaN(y) ? 4 * x : 3 * x - y)),
@@ -106,4 +108,39 @@ test("a missing reading takes the last good one for the stated frames, and is th
 test("a huge reading leaves no error behind in an average", () => {
   const [averages] = channelsOf(["average(x, 3)"], "signal x")([1e20, 1, 1, 1, 1, 1, 1, 1]);
   expect(averages.slice(-2)).toEqual([1, 1]);
+});
+
+test("any sum of trees gives the leaves that a walk reaches", () => {
+  const leaf = fc.oneof(fc.integer({ min: -9, max: 9 }), fc.constantFrom("x", "y"));
+  const question = fc.record({
+    name: fc.constantFrom("x", "y"),
+    limit: fc.integer({ min: -3, max: 3 }),
+    above: fc.boolean(),
+  });
+  const { tree } = fc.letrec((same) => ({
+    tree: fc.record({ question, yes: same("branch"), no: same("branch"), unknown: fc.option(same("branch")) }),
+    branch: fc.oneof({ maxDepth: 3 }, leaf, same("tree")),
+  }));
+  const print = (node) => {
+    if (typeof node !== "object") return node;
+    const { name, limit, above } = node.question;
+    const unknown = node.unknown === null ? "" : `unknown ${print(node.unknown)}`;
+    return `(if ${name} ${above ? ">" : "<="} ${limit} then ${print(node.yes)} ${unknown} else ${print(node.no)})`;
+  };
+  const walk = (node, readings) => {
+    if (node === null) return NONE;
+    if (typeof node !== "object") return readings[node] ?? node;
+    const { name, limit, above } = node.question;
+    if (Number.isNaN(readings[name])) return walk(node.unknown, readings);
+    return walk(readings[name] > limit === above ? node.yes : node.no, readings);
+  };
+  const readings = [NONE, -4, -2, -1, 0, 1, 2, 4];
+  const frames = readings.flatMap((x) => readings.map((y) => [x, y]));
+  fc.assert(
+    fc.property(fc.array(tree, { minLength: 1, maxLength: 10 }), (trees) => {
+      const [found] = channelsOf([`100 + ${trees.map(print).join(" + ")}`])(frames);
+      expect(found).toEqual(frames.map(([x, y]) => total([100, ...trees.map((root) => walk(root, { x, y }))])));
+    }),
+    { seed: 2, numRuns: 100 },
+  );
 });

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Field, Header, ListField, NodeField, Op } from "../../assembly/layout.ts";
+import { Field, Header, ListField, LookupField, Op, VALUE_LEAF } from "../../assembly/layout.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { seeded } from "../../trainer/random.ts";
@@ -44,10 +44,11 @@ test.each([
   await expect(Monitor.load(file)).rejects.toThrow(reason);
 });
 
-test("a tree that leads back to its root is refused", () => {
+test("a leaf that names a value outside the row is refused", () => {
   const trees = records.find((at) => good.readUInt32LE(at) === Op.Trees);
-  const looped = resealed((file) => file.writeUInt32LE(ListField.Items, trees + ListField.Items + NodeField.Branches));
-  expect(() => Monitor.loadSync(looped)).toThrow(/a record is out of range/);
+  const leaves = trees + good.readUInt32LE(trees + ListField.Items + LookupField.Leaves);
+  const stray = resealed((file) => file.writeUInt32LE(VALUE_LEAF + good.readUInt32LE(Header.RowBytes), leaves));
+  expect(() => Monitor.loadSync(stray)).toThrow(/a record is out of range/);
 });
 
 test("a file cut anywhere, or with any bit flipped, is refused", () => {

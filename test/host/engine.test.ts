@@ -82,8 +82,10 @@ test("a rule works round a stale signal where it can, and is unknown where it ca
 
 test("a category has its code, an unlisted one is a reading, and an empty one is missing", () => {
   const monitor = monitorOf('alarm a: event != "E1" && event != "E7"');
-  const statuses = ["E7", "E9", ""].map((text) => monitor.engine().step(frame(monitor.code("event", text))));
-  expect(statuses).toEqual(["ok", "alarm", "unknown"]);
+  const statuses = ["E7", "e7", "E9", "", "NaN"].map((text) =>
+    monitor.engine().step(frame(monitor.code("event", text))),
+  );
+  expect(statuses).toEqual(["ok", "ok", "alarm", "unknown", "unknown"]);
 });
 
 test.each([

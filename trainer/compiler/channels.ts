@@ -1,9 +1,10 @@
 /** Quantities to nodes: what each channel function is made of. */
-import { MAX_INCREASE_FRAMES, Op } from "../../assembly/layout.ts";
+import { MAX_INCREASE_FRAMES, MAX_REGIMES, Op } from "../../assembly/layout.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
-import type { Argument, Quantity, Term, Tree } from "../logic/syntax.ts";
-import type { Decision, Graph, Literal, NodeId } from "./graph.ts";
+import type { Argument, Quantity, Term } from "../logic/syntax.ts";
+import type { Graph, NodeId } from "./graph.ts";
 import type { Scope } from "./scope.ts";
+import { lowerTrees } from "./trees.ts";
 
 /** A call's arguments, each read as the kind that its function takes there. */
 class Call {
@@ -27,7 +28,7 @@ class Call {
   }
 
   value(position: number): NodeId {
-    return lowerQuantity(this.scope, this.quantity(position));
+    return this.scope.valueFor(this.quantity(position));
   }
 
   number(position: number): number {
@@ -85,10 +86,9 @@ function trend(call: Call): NodeId {
 }
 
 function regime(call: Call): NodeId {
+  if (call.list(2, 2).length > MAX_REGIMES) call.refuse(`takes at most ${MAX_REGIMES} centres`);
   const starts = call.inputs.map((_, position) => position).filter((position) => position % 3 === 0);
-  const numbers = call
-    .list(2, 2)
-    .flatMap((_, centre) => starts.flatMap((start) => [call.list(start + 2, 2)[centre], 1 / call.number(start + 1)]));
+  const numbers = starts.flatMap((start) => [1 / call.number(start + 1), ...call.list(start + 2, 2)]);
   return call.graph.add({ op: Op.Regime, values: starts.map((start) => call.value(start)), numbers });
 }
 
@@ -106,7 +106,7 @@ function normalise(call: Call): NodeId {
 function index(call: Call): NodeId {
   const inner = call.quantity(0);
   const { constant, terms } = inner.kind === "sum" ? inner : { constant: 0, terms: [{ weight: 1, of: inner }] };
-  const values = terms.map((term) => lowerQuantity(call.scope, term.of));
+  const values = terms.map((term) => call.scope.valueFor(term.of));
   return call.graph.add({ op: Op.Index, values, numbers: [constant, ...terms.map((term) => term.weight)] });
 }
 
@@ -145,27 +145,11 @@ const LOWERINGS = new Map<string, (call: Call) => NodeId>([
   ["otherwise", (call) => call.pair(Op.Otherwise)],
 ]);
 
-function lowerTrees(scope: Scope, trees: readonly Tree<Quantity>[], constant: number): NodeId {
-  const values: NodeId[] = [];
-  const literals: Literal[] = [];
-  const decide = (tree: Tree<Quantity> | undefined): Decision => {
-    if (!tree) return { number: Number.NaN };
-    if ("test" in tree) {
-      const test = literals.push(scope.literalOf(tree.test)) - 1;
-      return { test, branches: [tree.no, tree.unknown, tree.yes].map(decide) };
-    }
-    if (tree.leaf.kind === "number") return { number: tree.leaf.value };
-    return { value: values.push(lowerQuantity(scope, tree.leaf)) - 1 };
-  };
-  const decisions = trees.map(decide);
-  return scope.graph.add({ op: Op.Trees, values, literals, numbers: [constant], decisions }, JSON.stringify(decisions));
-}
-
 /** The trees of a sum are walked and added by one record. */
 function lowerSum(scope: Scope, constant: number, terms: readonly Term[]): NodeId {
   const trees = terms.flatMap(({ weight, of }) => (weight === 1 && of.kind === "tree" ? [of.tree] : []));
   const others = terms.filter(({ weight, of }) => weight !== 1 || of.kind !== "tree");
-  const values = others.map((term) => lowerQuantity(scope, term.of));
+  const values = others.map((term) => scope.valueFor(term.of));
   const weights = others.map((term) => term.weight);
   if (trees.length === 0) return weighted(scope.graph, values, weights, constant);
   return weighted(scope.graph, [lowerTrees(scope, trees, constant), ...values], [1, ...weights]);

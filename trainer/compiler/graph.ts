@@ -14,11 +14,8 @@ export const not = (literal: Literal): Literal => literal ^ 1;
 export const nodeOf = (literal: Literal): NodeId => literal >> 1;
 export const isNegated = (literal: Literal): boolean => (literal & 1) === 1;
 
-/** `test` and `value` are positions among the node's own literals and values; `branches` are false, unknown, true. */
-export type Decision =
-  | { readonly test: number; readonly branches: readonly Decision[] }
-  | { readonly value: number }
-  | { readonly number: number };
+/** A number, or the position of one of the node's values. */
+export type Leaf = number | { readonly value: number };
 
 export interface Node {
   readonly op: Op;
@@ -29,7 +26,8 @@ export interface Node {
   /** Frames, regimes or inputs. Nodes share a record only when it is equal. */
   readonly count: number;
   readonly dfa?: Dfa;
-  readonly decisions?: readonly Decision[];
+  /** Each lookup's leaves. Its tests are four of the literals. */
+  readonly lookups?: readonly (readonly Leaf[])[];
 }
 
 type Sketch = Partial<Node> & Pick<Node, "op">;
@@ -39,7 +37,7 @@ export class Graph {
   readonly nodes: Node[] = [{ op: Op.Readings, values: [], literals: [], numbers: [], count: -1 }];
   private readonly ids = new Map<string, NodeId>();
 
-  /** `identity` tells apart nodes that differ only in their automaton or decisions. */
+  /** `identity` tells apart nodes that differ only in their automaton or lookups. */
   add({ op, values = [], literals = [], numbers = [], count = 0, ...rest }: Sketch, identity = ""): NodeId {
     const key = `${op} ${values} ${literals} ${numbers} ${count} ${identity}`;
     let id = this.ids.get(key);

@@ -41,11 +41,15 @@ export class LoweredPool implements Scope {
     if (definition) {
       if (this.values.has(name)) throw new InputError(`${name} is a signal as well`);
       this.waiting.delete(name);
-      this.values.set(name, lowerQuantity(this, definition));
+      this.values.set(name, this.valueFor(definition));
     }
     const value = this.values.get(name);
     if (value === undefined) throw new InputError(`${name} is no signal or channel, or is defined by itself`);
     return value;
+  }
+
+  valueFor(quantity: Quantity): NodeId {
+    return lowerQuantity(this, quantity);
   }
 
   literalOf(formula: Formula): Literal {

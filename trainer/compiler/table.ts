@@ -10,6 +10,10 @@ export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
 
+export function padded<Item>(items: readonly Item[], length: number, filler: Item): Item[] {
+  return Array.from({ length }, (_, at) => items[at] ?? filler);
+}
+
 /** Hands out consecutive parts of a region. */
 class Region {
   constructor(public end: number) {}
@@ -38,7 +42,10 @@ export class RecordWriter {
   }
 
   floats(at: number, values: readonly number[]): this {
-    for (const [position, value] of values.entries()) this.bytes.writeFloatLE(value, at + 4 * position);
+    // A NaN's bits depend on the processor that made it, and a table's bytes must not.
+    for (const [position, value] of values.entries()) {
+      this.bytes.writeFloatLE(Number.isNaN(value) ? Number.NaN : value, at + 4 * position);
+    }
     return this;
   }
 }

@@ -6,7 +6,6 @@ import {
   HistoryField,
   HistoryState,
   Op,
-  OperandField,
   PLANE_BYTES,
   RequireState,
   VALUE_LANES,
@@ -15,8 +14,9 @@ import {
   WindowState,
 } from "../../assembly/layout.ts";
 import type { Dfa } from "../logic/dfa.ts";
-import { FALSE, type Graph, isNegated, type Literal, type Node, type NodeId, nodeOf, TRUE } from "./graph.ts";
-import { chunks, type RecordWriter, roundUp, type Table } from "./table.ts";
+import type { Graph, Node, NodeId } from "./graph.ts";
+import { windowOf, writeOperand } from "./operand.ts";
+import { chunks, roundUp, type Table } from "./table.ts";
 
 /** Thresholds on one value share a vector, since the value is then loaded once. */
 export function writeAtomBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
@@ -37,30 +37,6 @@ export function writeAtomBatch(table: Table, graph: Graph, ids: readonly NodeId[
         table.places.set(id, 8 * out + VALUE_LANES * position + lane);
       }
     }
-  }
-}
-
-const isVariable = (literal: Literal) => literal > TRUE;
-
-/** Where 16 bytes of the rail hold all the literals, or -1. Constants mask everything away, so any byte serves them. */
-function windowOf(table: Table, literals: readonly Literal[]): number {
-  const bytes = literals.filter(isVariable).map((literal) => table.placeOf(nodeOf(literal)) >> 3);
-  const window = Math.max(VECTOR_BYTES - 1, ...bytes) - (VECTOR_BYTES - 1);
-  return bytes.every((byte) => byte >= window) ? window : -1;
-}
-
-/** Lanes beyond the literals are false. */
-function writeOperand(table: Table, record: RecordWriter, at: number, literals: readonly Literal[]): void {
-  const window = windowOf(table, literals);
-  record.words(at + OperandField.Window, window);
-  for (let lane = 0; lane < VECTOR_BYTES; lane++) {
-    const literal = literals[lane] ?? FALSE;
-    const bit = table.placeOf(nodeOf(literal));
-    const mask = isVariable(literal) ? 1 << (bit & 7) : 0;
-    record.bytes[at + OperandField.Masks + lane] = mask;
-    record.bytes[at + OperandField.Expected + lane] = isNegated(literal) ? 0 : mask || 1;
-    if (window < 0) record.bytes.writeUInt16LE(bit >> 3, at + OperandField.Picks + 2 * lane);
-    else if (mask) record.bytes[at + OperandField.Picks + lane] = (bit >> 3) - window;
   }
 }
 

@@ -1,21 +1,23 @@
 /** Writes the records that compute values. */
 import {
-  COORDINATE_BYTES,
+  CoordinateField,
   Field,
   LaneField,
-  Leaf,
   ListField,
-  NodeField,
+  LOOKUP_LEAVES,
+  LookupField,
   Op,
   POINT_BYTES,
   RingState,
   TERM_BYTES,
   VALUE_LANES,
+  VALUE_LEAF,
   VECTOR_BYTES,
 } from "../../assembly/layout.ts";
 import type { Signal } from "../../host/description.ts";
-import type { Decision, Graph, Node, NodeId } from "./graph.ts";
-import { chunks, type RecordWriter, roundUp, type Table } from "./table.ts";
+import type { Graph, Node, NodeId } from "./graph.ts";
+import { writeOperand } from "./operand.ts";
+import { chunks, padded, type RecordWriter, roundUp, type Table } from "./table.ts";
 
 /** Enough to ride out a dropped reading. An event that was held would be counted again, so categories are not. */
 const DEFAULT_HOLD_FRAMES = 3;
@@ -36,8 +38,7 @@ function vectorOf(table: Table, values: readonly NodeId[]): number {
   const adjacent = places.every((place, lane) => place === places[0] + 4 * lane);
   if (adjacent) return places[0];
   const out = table.row.take(VECTOR_BYTES);
-  const padded = Array.from({ length: VALUE_LANES }, (_, lane) => places[lane] ?? places[0]);
-  table.record(Op.Pick, Field.Body + VECTOR_BYTES, out).words(Field.Body, ...padded);
+  table.record(Op.Pick, Field.Body + VECTOR_BYTES, out).words(Field.Body, ...padded(places, VALUE_LANES, places[0]));
   return out;
 }
 
@@ -60,12 +61,12 @@ function writeLanes(table: Table, graph: Graph, ids: readonly NodeId[]): void {
   const out = table.row.take(VECTOR_BYTES);
   const size = LaneField.A + Math.max(numbers.length, op === Op.Normalise ? 2 : 3) * VECTOR_BYTES;
   const record = table.record(op, size, out, laneStateBytes(nodes[0])).words(LaneField.X, x, y, count);
-  for (const [lane, node] of nodes.entries()) {
-    for (const [parameter, number] of node.numbers.entries()) {
-      record.floats(LaneField.A + parameter * VECTOR_BYTES + 4 * lane, [number]);
-    }
-    table.places.set(ids[lane], out + 4 * lane);
+  // NaN in the spare lanes fails every test, so whatever they read never sends a record down its slow path.
+  for (const parameter of numbers.keys()) {
+    const lanes = nodes.map((node) => node.numbers[parameter]);
+    record.floats(LaneField.A + parameter * VECTOR_BYTES, padded(lanes, VALUE_LANES, Number.NaN));
   }
+  for (const [lane, id] of ids.entries()) table.places.set(id, out + 4 * lane);
 }
 
 /** Nodes go in the order of their inputs, so that a chain of channels keeps its lanes and needs no picking. */
@@ -100,32 +101,39 @@ function writeCurve(table: Table, { values, numbers }: Node, out: number): void 
   record.words(ListField.Extra, table.placeOf(values[0])).floats(ListField.Items, numbers);
 }
 
+/** Spare lanes repeat the first centre, which wins the tie. */
 function writeRegime(table: Table, { values, numbers }: Node, out: number): void {
-  const coordinates = chunks(numbers, 2);
-  const centreCount = coordinates.length / values.length;
-  const record = listRecord(table, Op.Regime, out, centreCount, values.length * COORDINATE_BYTES);
+  const inputs = chunks(numbers, numbers.length / values.length);
+  const itemCount = Math.ceil((inputs[0].length - 1) / VALUE_LANES);
+  const record = listRecord(table, Op.Regime, out, itemCount, values.length * CoordinateField.Size);
   record.words(ListField.Extra, values.length);
-  for (const [position, coordinate] of coordinates.entries()) {
-    const at = ListField.Items + position * COORDINATE_BYTES;
-    record.words(at, table.placeOf(values[position % values.length])).floats(at + 4, coordinate);
+  for (const [input, [factor, ...centres]] of inputs.entries()) {
+    for (const [item, lanes] of chunks(centres, VALUE_LANES).entries()) {
+      const at = ListField.Items + (item * values.length + input) * CoordinateField.Size;
+      record.words(at + CoordinateField.Input, table.placeOf(values[input]));
+      record.floats(at + CoordinateField.Factor, [factor, ...padded(lanes, VALUE_LANES, centres[0])]);
+    }
   }
 }
 
-/** Breadth first, so that the roots lead and every branch points forward. */
-function writeTrees(table: Table, { values, literals, numbers, decisions = [] }: Node, out: number): void {
-  const queue: Decision[] = [...decisions];
-  for (const decision of queue) if ("test" in decision) queue.push(...decision.branches);
-  const record = listRecord(table, Op.Trees, out, queue.length, NodeField.Size);
-  record.floats(ListField.Constant, numbers).words(ListField.Extra, decisions.length);
-  const offsetOf = (position: number) => ListField.Items + position * NodeField.Size;
-  let nextBranch = decisions.length;
-  for (const [position, decision] of queue.entries()) {
-    const at = offsetOf(position);
-    if ("number" in decision) record.words(at, Leaf.Number).floats(at + NodeField.Branches, [decision.number]);
-    else if ("value" in decision) record.words(at, Leaf.Value, table.placeOf(values[decision.value]));
-    else {
-      const branches = decision.branches.map(() => offsetOf(nextBranch++));
-      record.words(at, table.literalOf(literals[decision.test]), ...branches);
+/** A lookup stores only the leaves that its tests can pick. Spare lookups read the zeros that end the record. */
+function writeTrees(table: Table, { values, literals, numbers, lookups = [] }: Node, out: number): void {
+  const items = chunks(lookups, VALUE_LANES);
+  const leavesAt = ListField.Items + items.length * LookupField.Size;
+  const zerosAt = leavesAt + 4 * lookups.flat().length;
+  const record = table.record(Op.Trees, zerosAt + 4 * LOOKUP_LEAVES, out);
+  record.words(ListField.Count, items.length).floats(ListField.Constant, numbers);
+  let next = leavesAt;
+  for (const [item, tests] of chunks(literals, VECTOR_BYTES).entries()) {
+    const at = ListField.Items + item * LookupField.Size;
+    writeOperand(table, record, at + LookupField.Tests, tests);
+    for (const [lane, leaves] of padded(items[item], VALUE_LANES, []).entries()) {
+      record.words(at + LookupField.Leaves + 4 * lane, next);
+      for (const leaf of leaves) {
+        if (typeof leaf === "number") record.floats(next, [leaf]);
+        else record.words(next, VALUE_LEAF + table.placeOf(values[leaf.value]));
+        next += 4;
+      }
     }
   }
 }
