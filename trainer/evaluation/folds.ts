@@ -20,7 +20,10 @@ export function holdOut(fleet: Fleet, units: ReadonlySet<string>): Fold {
 
 /** The i-th unit is tested in fold i mod `count`. */
 export function foldsOf(fleet: Fleet, count = 5): Fold[] {
-  const units = unitsOf(fleet);
+  return deal(fleet, unitsOf(fleet), count);
+}
+
+function deal(fleet: Fleet, units: readonly string[], count: number): Fold[] {
   return Array.from({ length: count }, (_, fold) =>
     holdOut(fleet, new Set(units.filter((_, position) => position % count === fold))),
   );
@@ -33,4 +36,28 @@ export function cutStarts(fleet: Fleet, share: number): Fleet {
     return { ...life, frames: life.frames.subarray(cut * fleet.signals.length), frameCount: life.frameCount - cut };
   });
   return { ...fleet, lives };
+}
+
+/** Five folds that each get their share of the units that failed, however few those are. */
+export function evenFoldsOf(fleet: Fleet): Fold[] {
+  const failed = new Set(fleet.lives.filter(({ ending }) => ending === "failed").map(({ unit }) => unit));
+  const units = [...failed, ...unitsOf(fleet).filter((unit) => !failed.has(unit))];
+  return deal(fleet, units, 5).filter(({ test }) => test.lives.length > 0);
+}
+
+/** Enough to tell a good pool from a poor one. Each fold more costs a whole fit. */
+const ENOUGH_FAILURES = 20;
+
+/** The first folds, as many as it takes to test enough failures. */
+export function enoughOf(folds: readonly Fold[]): Fold[] {
+  let tested = 0;
+  return folds.filter(({ test }) => {
+    const needed = tested < ENOUGH_FAILURES;
+    tested += failuresOf(test);
+    return needed;
+  });
+}
+
+export function failuresOf(fleet: Fleet): number {
+  return fleet.lives.filter(({ ending }) => ending === "failed").length;
 }

@@ -1,0 +1,19 @@
+import { Monitor } from "../../../host/monitor.ts";
+import { writeWhole } from "../../../host/whole-file.ts";
+import { compile } from "../../compiler/compile.ts";
+import type { CompileArguments } from "../compile.ts";
+import { describeWritten, factsOf } from "./facts.ts";
+import { checkOutputs } from "./files.ts";
+import { readRules } from "./rules.ts";
+import { printJson, tell, warn } from "./terminal.ts";
+
+export async function runCompile({ rules, out, json }: CompileArguments): Promise<void> {
+  checkOutputs([out], [rules]);
+  const { pool, warnings } = await readRules(rules);
+  const bytes = compile(pool);
+  const facts = factsOf(Monitor.loadSync(bytes), pool);
+  writeWhole(out, bytes);
+  warn(warnings);
+  if (json) printJson({ out, ...facts, warnings });
+  else tell([describeWritten(out, facts)]);
+}

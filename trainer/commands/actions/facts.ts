@@ -1,0 +1,31 @@
+/** What `inspect --json` says of a monitor, and `train` and `compile` of the one that they wrote. */
+import type { Monitor } from "../../../host/monitor.ts";
+import { counted, list } from "../../data/wording.ts";
+import { measurePool } from "../../logic/measure.ts";
+import type { Pool } from "../../logic/syntax.ts";
+
+export function factsOf(monitor: Monitor, pool: Pool) {
+  const { signals, columns, periodMs, lead, horizon } = monitor.description;
+  return {
+    ...measurePool(pool),
+    tableBytes: monitor.tableBytes,
+    stateBytes: monitor.stateBytes,
+    checksum: monitor.checksum.toString(16).padStart(8, "0"),
+    lead,
+    horizon,
+    periodMs,
+    columns,
+    signals,
+    rules: pool.rules.map(({ name, kind, learned = false }) => ({ name, kind, learned })),
+  };
+}
+
+export function describeWritten(file: string, facts: ReturnType<typeof factsOf>): string {
+  const { rules, signals, formulas, trees } = facts;
+  const names = (items: readonly { name: string }[]) => list(items.map(({ name }) => name));
+  return (
+    `Wrote ${file}: ${counted(rules.length, "rule")}${rules.length > 0 ? ` (${names(rules)})` : ""}, ` +
+    `${counted(trees, "tree")} and ${counted(formulas, "formula")}.\n` +
+    `It reads ${counted(signals.length, "signal")}: ${names(signals)}.`
+  );
+}

@@ -1,0 +1,33 @@
+/** The files that commands name, other than data. */
+import { accessSync, constants, readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { InputError } from "../../../firmware-bridge/input-error.ts";
+import { Monitor } from "../../../host/monitor.ts";
+
+export function loadMonitor(file: string): Monitor {
+  if (statSync(file).isDirectory()) throw new InputError("this is a folder, not a monitor", { file });
+  try {
+    return Monitor.loadSync(readFileSync(file));
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(error.reason, { file }) : error;
+  }
+}
+
+/** Refuses, before any work is done, an output that cannot be written or that would replace another named file. */
+export function checkOutputs(outputs: readonly (string | undefined)[], inputs: readonly (string | undefined)[]): void {
+  const named = new Set(inputs.filter((file) => file !== undefined).map(identityOf));
+  for (const file of outputs) {
+    if (file === undefined) continue;
+    if (named.has(identityOf(file))) throw new InputError("this file is already in use by the command", { file });
+    named.add(identityOf(file));
+    const found = statSync(file, { throwIfNoEntry: false });
+    if (found?.isDirectory() || file === "") throw new InputError("this is a folder; name a file to write", { file });
+    accessSync(found ? file : dirname(file), constants.W_OK);
+  }
+}
+
+/** The same for two paths to one file. */
+function identityOf(path: string): string {
+  const found = statSync(path, { throwIfNoEntry: false, bigint: true });
+  return found ? `${found.dev}:${found.ino}` : resolve(path);
+}

@@ -1,0 +1,84 @@
+/** From the flags of `train` and `evaluate` to a fleet and what is wanted of it. It tells how the data was read. */
+import { InputError } from "../../../firmware-bridge/input-error.ts";
+import { listFiles } from "../../data/files.ts";
+import type { Fleet } from "../../data/fleet.ts";
+import { describeReading, framesIn, type Notes, requireFailures } from "../../data/notes.ts";
+import type { DataOptions } from "../../data/options.ts";
+import { readFleet } from "../../data/read.ts";
+import type { Wishes } from "../../evaluation/wishes.ts";
+import { mergeSignals } from "../../learning/merge.ts";
+import { parsePool } from "../../logic/parse.ts";
+import type { Pool } from "../../logic/syntax.ts";
+import { auditFleet } from "../../mining/audit.ts";
+import { type LearningArguments, PAPER_FLAGS } from "../flags.ts";
+import { loadMonitor } from "./files.ts";
+import { showProgress, tell, warn } from "./terminal.ts";
+
+export interface Preparation {
+  readonly fleet: Fleet;
+  readonly notes: Notes;
+  readonly wishes: Wishes;
+  /** Already told. */
+  readonly warnings: readonly string[];
+}
+
+type Arguments = LearningArguments & { readonly json?: boolean };
+
+/** The files that no output may replace. The monitor of `--from` is not one: it may be updated in place. */
+export function inputsOf(argv: Arguments): (string | undefined)[] {
+  return [...listFiles(argv.data), argv.rules, argv.failures, argv.repairs];
+}
+
+export async function prepareLearning(argv: Arguments): Promise<Preparation> {
+  const stray = Object.keys(PAPER_FLAGS).find((flag) => argv[flag] !== undefined && argv.method !== "paper");
+  const from = argv.from === undefined ? undefined : parsePool(loadMonitor(argv.from).description.text, argv.from);
+  const expert = argv.rules === undefined ? undefined : await (await import("./rules.ts")).readRules(argv.rules);
+  const lead = argv.lead ?? from?.lead;
+  if (lead === undefined) {
+    throw new InputError("say how long before a failure to warn: --lead 30 for 30 frames (rows), or --lead 48h");
+  }
+  const { fleet, notes } = await readData(argv, feedOf(from, expert?.pool));
+  if (!expert && !from) requireFailures(notes);
+  const audit = auditFleet(fleet);
+  const warnings = [
+    ...(stray ? [`--${stray} has no effect without --method paper.`] : []),
+    ...(expert?.warnings ?? []),
+    ...audit.warnings,
+  ];
+  warn(warnings);
+  const { method, maxFormulas, seed, alphabet, paa, minAccuracy, maxTreeTests } = argv;
+  const window = argv.window === undefined ? undefined : framesIn(argv.window, notes, "--window");
+  const given = withoutUnset({ method, maxFormulas, seed, window, alphabet, paa, minAccuracy, maxTreeTests });
+  const wishes = { ...given, ...wantedOf({ ...argv, lead }, notes, from), from, expert: expert?.pool };
+  return { fleet: audit.fleet, notes, wishes, warnings };
+}
+
+export async function readData(argv: Arguments, monitor: DataOptions["monitor"]) {
+  showProgress("Reading the data");
+  const read = await readFleet(argv.data, { ...argv, monitor });
+  if (argv.json) warn(read.notes.remarks);
+  else tell(describeReading(read.notes));
+  return read;
+}
+
+/** A monitor's own horizon holds for as long as its lead does. */
+export function wantedOf(
+  argv: Pick<Arguments, "horizon" | "falseAlarms"> & { readonly lead: string | number },
+  notes: Notes,
+  recorded?: Pick<Pool, "lead" | "horizon">,
+): Wishes {
+  const lead = framesIn(argv.lead, notes, "--lead");
+  const kept = lead === recorded?.lead ? recorded.horizon : undefined;
+  const horizon = argv.horizon === undefined ? kept : framesIn(argv.horizon, notes, "--horizon");
+  return { lead, horizon, falseAlarms: argv.falseAlarms };
+}
+
+/** The data must be read as both pools expect it. */
+function feedOf(from?: Pool, expert?: Pool): DataOptions["monitor"] {
+  if (!from || !expert) return from ?? expert;
+  return { ...from, signals: mergeSignals(from.signals, expert.signals) };
+}
+
+function withoutUnset<Options extends object>(options: Options): Partial<Options> {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as Partial<Options>;
+}

@@ -1,0 +1,14 @@
+import { text } from "node:stream/consumers";
+import { InputError } from "../../../firmware-bridge/input-error.ts";
+import { readText } from "../../data/files.ts";
+import { parsePool } from "../../logic/parse.ts";
+import type { Pool } from "../../logic/syntax.ts";
+
+/** A user's rule file, parsed and checked. */
+export async function readRules(file: string): Promise<{ pool: Pool; warnings: string[] }> {
+  const pool = parsePool(await text(readText(file, {})), file);
+  if (pool.rules.length === 0 && !pool.estimate) {
+    throw new InputError('there is no rule in this file. One looks like "alarm hot: coolant > 105"', { file });
+  }
+  return { pool, warnings: [] };
+}

@@ -1,0 +1,59 @@
+import { Monitor } from "../../../host/monitor.ts";
+import { textTable } from "../../../host/text-table.ts";
+import { writeWhole } from "../../../host/whole-file.ts";
+import { counted } from "../../data/wording.ts";
+import type { Crew } from "../../evaluation/crew.ts";
+import type { Fit } from "../../evaluation/fit.ts";
+import { train } from "../../evaluation/study.ts";
+import { describeChanges } from "../../learning/changes.ts";
+import { describeMethod, figure, TOO_FEW_TO_CHECK } from "../../report/findings.ts";
+import type { TrainArguments } from "../train.ts";
+import { describeWritten, factsOf } from "./facts.ts";
+import { checkOutputs } from "./files.ts";
+import { inputsOf, prepareLearning } from "./preparation.ts";
+import { resultsAsJson, tellResults, writeReport } from "./results.ts";
+import { printJson, tell, warn } from "./terminal.ts";
+
+export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> {
+  const { out, report } = argv;
+  checkOutputs([out, report], inputsOf(argv));
+  checkOutputs([report], [argv.from]);
+  const { fleet, notes, wishes, warnings: earlier } = await prepareLearning(argv);
+  const study = await train(fleet, wishes, { crew, thorough: report !== undefined });
+  const { fit, heldOut } = study;
+  const monitor = Monitor.loadSync(fit.bytes);
+  writeWhole(out, fit.bytes);
+  warn(fit.warnings);
+
+  const warnings = [...earlier, ...fit.warnings];
+  const facts = factsOf(monitor, fit.pool);
+  const changes = wishes.from && describeChanges(wishes.from, fit.pool);
+  if (report !== undefined) await writeReport(report, { sources: argv.data, notes, warnings, monitor, study, changes });
+  if (argv.json) {
+    const { rounds, stopped } = fit;
+    const results = heldOut ? resultsAsJson({ ...study, heldOut }) : null;
+    return printJson({ out, data: notes, warnings, rounds, stopped, changes, monitor: facts, heldOut: results });
+  }
+  tell(
+    describeWarmup(fit, wishes.method === "paper"),
+    changes ? [`Changes from ${argv.from}:`, ...changes.map((change) => `  ${change}`)] : [],
+    [
+      describeWritten(out, facts),
+      `To read it in plain English: forewarn inspect ${out} --english`,
+      ...(report === undefined ? [] : [`Wrote the report ${report}.`]),
+    ],
+  );
+  if (heldOut) tellResults(describeMethod(heldOut), { ...study, heldOut }, notes.frameMs);
+  else tell([TOO_FEW_TO_CHECK]);
+}
+
+/** The published method moves the lead round by round, so its log is worth reading. */
+function describeWarmup({ rounds, stopped }: Fit, withLog: boolean): string[] {
+  const log = rounds.map(({ round, formulas, meanLead, leadDeviation }) =>
+    [round, formulas, meanLead, leadDeviation].map(figure),
+  );
+  return [
+    ...(withLog ? [textTable([["Round", "Formulas", "Mean lead", "Deviation"], ...log])] : []),
+    `Learning stopped after ${counted(rounds.length, "round")}: ${stopped}.`,
+  ];
+}

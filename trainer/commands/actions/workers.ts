@@ -1,0 +1,22 @@
+/** Starts the worker threads before the rest of a command has loaded, so that they are ready when the data is. */
+import { Crew, type CrewProgress } from "../../evaluation/crew.ts";
+import type { LearningArguments } from "../flags.ts";
+import { showProgress } from "./terminal.ts";
+
+export async function withWorkers(
+  { method = "fleet" }: Pick<LearningArguments, "method">,
+  action: (crew: Crew) => Promise<void>,
+): Promise<void> {
+  const crew = new Crew(method, { onProgress: (progress) => showProgress(describeProgress(progress)) });
+  try {
+    await action(crew);
+  } finally {
+    crew.close();
+    showProgress("");
+  }
+}
+
+function describeProgress({ job, jobs, round }: CrewProgress): string {
+  const fit = `Learning: fit ${job} of ${jobs}`;
+  return round ? `${fit}, round ${round.round}, mean lead ${round.meanLead.toFixed(1)}` : fit;
+}

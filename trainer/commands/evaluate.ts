@@ -1,0 +1,27 @@
+import type { Argv } from "yargs";
+import { type ArgumentsOf, command, jsonFlag, METHOD_FLAGS, number, reportFlag, text, withLearning } from "./flags.ts";
+
+const builder = (parser: Argv) =>
+  withLearning(
+    parser.options({
+      monitor: { ...text, describe: "Test this monitor", conflicts: ["folds", ...Object.keys(METHOD_FLAGS)] },
+      folds: { ...number, describe: "Or test training: learn this many times, each without the units it is tested on" },
+      "cut-start": { ...number, describe: "Cut this share off the start of each test life, as if fitted in mid-life" },
+      report: reportFlag,
+      json: jsonFlag,
+    }),
+  )
+    .example("$0 evaluate fleet.csv --folds 5 --lead 30", "What training gives on unseen units")
+    .example("$0 evaluate new.csv --monitor engine.fwm --report report.html", "How a monitor does on new data");
+
+export type EvaluateArguments = ArgumentsOf<typeof builder>;
+
+export const evaluateCommand = command({
+  command: "evaluate <data..>",
+  describe: "Measure the warnings, beside a tuned threshold and a fixed service interval",
+  builder,
+  async handler(argv) {
+    const { withWorkers } = await import("./actions/workers.ts");
+    await withWorkers(argv, async (crew) => (await import("./actions/evaluate.ts")).runEvaluate(argv, crew));
+  },
+});

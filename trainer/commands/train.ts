@@ -1,0 +1,20 @@
+import type { Argv } from "yargs";
+import { type ArgumentsOf, command, jsonFlag, outFlag, reportFlag, withLearning } from "./flags.ts";
+
+const builder = (parser: Argv) =>
+  withLearning(parser.options({ out: outFlag, report: reportFlag, json: jsonFlag }))
+    .example("$0 train fleet.csv --lead 30 --out engine.fwm", "The columns unit and failed need no flag")
+    .example("$0 train export.xlsx --unit Pump --time Date --failures log.csv --lead 48h -o pump.fwm", "")
+    .example("$0 train new.csv --from engine.fwm --out next.fwm --report next.html", "Extend a monitor");
+
+export type TrainArguments = ArgumentsOf<typeof builder>;
+
+export const trainCommand = command({
+  command: "train <data..>",
+  describe: "Learn a monitor from histories of units that failed",
+  builder,
+  async handler(argv) {
+    const { withWorkers } = await import("./actions/workers.ts");
+    await withWorkers(argv, async (crew) => (await import("./actions/train.ts")).runTrain(argv, crew));
+  },
+});

@@ -1,0 +1,140 @@
+/**
+ * What a user would do without a pool: alarm on one smoothed signal, or service at a fixed age. Each is a learner
+ * whose result is a pool of one rule, so it is compiled and measured exactly as ours is.
+ */
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import type { Fleet } from "../data/fleet.ts";
+import { conditionSignals } from "../fleet/inputs.ts";
+import { Lessons, replay } from "../fleet/lessons.ts";
+import { sortedPresent } from "../fleet/spread.ts";
+import { call, significant } from "../fleet/writing.ts";
+import type { Goal, Learned, Learner } from "../learning/learner.ts";
+import { claimName, withoutUnused } from "../learning/names.ts";
+import type { Channel, Formula, Rule } from "../logic/syntax.ts";
+import { failuresOf } from "./folds.ts";
+import { sum } from "./statistics.ts";
+import { gradeOf, leadOf, type Outcome } from "./summary.ts";
+
+const SMOOTHING_FRAMES = 7;
+/** No alarm is raised while the smoothing rests on fewer frames than this. */
+const SETTLING_FRAMES = 10;
+const LEVELS = 400;
+/** As with a B10 life. By lead error alone, the best service interval would be one that nearly every unit fails before. */
+const TOLERATED_MISSES = 0.1;
+
+/** An alarm where `sign * channel >= level`, and how it did on the training lives. */
+interface Setting {
+  readonly name: string;
+  readonly sign: 1 | -1;
+  readonly level: number;
+  squaredError: number;
+  misses: number;
+  onTime: number;
+  falseAlarms: number;
+  /** The false alarms that a life outlasted by more than the horizon. */
+  refuted: number;
+}
+
+/** It is given the pool's regimes and spike filters, so that the comparison is with the best that one signal can do. */
+export const learnThreshold: Learner = (fleet, goal) =>
+  learnLevel(fleet, goal, "threshold", (lessons, taken) => {
+    const { inputs, channels } = conditionSignals(lessons, taken);
+    const smoothed = inputs
+      .filter(({ kind }) => kind !== "jitter")
+      .map(({ name }) => ({ name: claimName(`${name}_smooth`, taken), value: call("smooth", name, SMOOTHING_FRAMES) }));
+    return { beneath: channels, candidates: smoothed };
+  });
+
+export const learnInterval: Learner = (fleet, goal) =>
+  learnLevel(fleet, goal, "service", (_, taken) => ({
+    beneath: [],
+    candidates: [{ name: claimName("frames_in_service", taken), value: call("age") }],
+  }));
+
+type Offer = (lessons: Lessons, taken: Set<string>) => { beneath: readonly Channel[]; candidates: Channel[] };
+
+function learnLevel(fleet: Fleet, goal: Goal, ruleName: string, offer: Offer): Learned {
+  if (failuresOf(fleet) === 0) throw new InputError("there is no failure to tune a baseline on");
+  const lessons = new Lessons(fleet, goal);
+  const taken = new Set(fleet.signals.map(({ name }) => name));
+  const { beneath, candidates } = offer(lessons, taken);
+  const age = { name: claimName("frames_seen", taken), value: call("age") };
+  const channels = [...beneath, ...candidates, age];
+  const names = candidates.map(({ name }) => name);
+  const best = names.length > 0 ? choose(trySettings(lessons, channels, names), lessons) : undefined;
+  const rules: Rule[] = best ? [{ kind: "alarm", name: ruleName, formula: formulaOf(best, age.name) }] : [];
+  const pool = withoutUnused({ signals: fleet.signals, channels, bands: [], rules });
+  const stopped = best ? "every level was tried" : "no level keeps within the false alarms allowed";
+  return { pool: { ...pool, signals: fleet.signals }, rounds: [], stopped, warnings: [] };
+}
+
+function formulaOf({ name, sign, level }: Setting, age: string): Formula {
+  return {
+    kind: "and",
+    left: { kind: "compare", name, comparison: sign > 0 ? ">=" : "<=", value: sign * level },
+    right: { kind: "compare", name: age, comparison: ">", value: SETTLING_FRAMES },
+  };
+}
+
+/** One pass over the lives tries every level: a ladder of rising levels is climbed once in each. */
+function trySettings(lessons: Lessons, channels: readonly Channel[], names: readonly string[]): Setting[] {
+  const ladders = lessons.trace(channels, names).flatMap((values, column) =>
+    ([1, -1] as const).map((sign) => {
+      const settings = levelsOf(values, sign).map((level) => newSetting(names[column], sign, level));
+      return { column, sign, settings, levels: Float32Array.from(settings, ({ level }) => level), next: 0 };
+    }),
+  );
+  const runs = lessons.runs.filter(({ start }) => start === 0);
+  replay(lessons.fleet, runs, channels, names, ({ life, weight }, first, traced) => {
+    const { unit, ending, frameCount } = life;
+    const note = (setting: Setting, alarmFrame?: number) =>
+      count(setting, { unit, ending, frameCount, alarmFrame }, weight, lessons.goal);
+    for (const ladder of ladders) {
+      const { sign, settings, levels } = ladder;
+      const values = traced[ladder.column];
+      for (let at = Math.max(0, SETTLING_FRAMES - first); at < values.length; at++) {
+        while (sign * values[at] >= levels[ladder.next]) note(settings[ladder.next++], first + at + 1);
+      }
+      if (first + values.length < frameCount) continue;
+      if (ending === "failed") for (const unreached of settings.slice(ladder.next)) note(unreached);
+      ladder.next = 0;
+    }
+  });
+  return ladders.flatMap(({ settings }) => settings);
+}
+
+function levelsOf(values: Float32Array, sign: number): number[] {
+  const sorted = sortedPresent(values.map((value) => sign * value));
+  const picks = Math.min(LEVELS, sorted.length);
+  const levels = Array.from({ length: picks }, (_, pick) => sorted[Math.floor(((pick + 0.5) * sorted.length) / picks)]);
+  return [...new Set(levels.map((level) => significant(level, 4)))];
+}
+
+function newSetting(name: string, sign: 1 | -1, level: number): Setting {
+  return { name, sign, level, squaredError: 0, misses: 0, onTime: 0, falseAlarms: 0, refuted: 0 };
+}
+
+function count(setting: Setting, outcome: Outcome, weight: number, goal: Goal): void {
+  const [lead, grade] = [leadOf(outcome), gradeOf(outcome, goal)];
+  if (outcome.ending === "failed") setting.squaredError += weight * (lead - goal.lead) ** 2;
+  if (grade === "missed") setting.misses += weight;
+  if (grade === "on time") setting.onTime += weight;
+  if (grade === "false alarm") setting.falseAlarms += weight;
+  if (grade === "false alarm" && lead > goal.horizon) setting.refuted += weight;
+}
+
+/**
+ * The least lead error that the false alarms and misses allow. Where failures can be timed, an alarm near the end of a
+ * record that is still open is far more likely right than false, so it is not held against a setting.
+ */
+function choose(settings: readonly Setting[], { runs, goal }: Lessons): Setting | undefined {
+  const lives = (failed: boolean) =>
+    sum(runs.map(({ start, life, weight }) => (start === 0 && (life.ending === "failed") === failed ? weight : 0)));
+  const [failures, survivors] = [lives(true), lives(false)];
+  const timed = survivors === 0 || settings.some(({ onTime }) => onTime >= failures / 2);
+  const excess = ({ misses }: Setting) => Math.max(0, misses - TOLERATED_MISSES * failures);
+  return settings
+    .filter((setting) => (timed ? setting.refuted : setting.falseAlarms) <= goal.falseAlarms * survivors)
+    .sort((one, other) => excess(one) - excess(other) || one.squaredError - other.squaredError)
+    .at(0);
+}

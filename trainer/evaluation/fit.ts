@@ -1,0 +1,61 @@
+/** Runs of a learner, as plain data in and out, so that any thread can do them. */
+import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
+import { compile } from "../compiler/compile.ts";
+import type { Fleet } from "../data/fleet.ts";
+import type { Learned, Learner, Round } from "../learning/learner.ts";
+import type { PaperGoal } from "../paper/goal.ts";
+import type { Batch, CrewProgress, Results } from "./crew.ts";
+
+/** Loaded on demand: a run needs one method, and the baselines only when it compares. */
+export const LEARNERS = {
+  fleet: async () => (await import("../fleet/warmup.ts")).learnFleet,
+  paper: async () => (await import("../paper/warmup.ts")).learnPaper,
+  threshold: async () => (await import("./baselines.ts")).learnThreshold,
+  interval: async () => (await import("./baselines.ts")).learnInterval,
+} satisfies Record<string, () => Promise<Learner<PaperGoal>>>;
+
+export type Method = "fleet" | "paper";
+export type Baseline = Exclude<keyof typeof LEARNERS, Method>;
+
+export interface Job {
+  readonly learner: Method | Baseline;
+  readonly fleet: Fleet;
+  readonly goal: PaperGoal;
+}
+
+export interface Fit extends Learned {
+  /** The contents of the monitor file. */
+  readonly bytes: Uint8Array;
+}
+
+/** An `InputError` as data: its class would be lost between threads. */
+export interface Refusal {
+  readonly reason: string;
+  readonly place: Place;
+}
+
+export function claim({ next }: Batch): number {
+  return Atomics.add(next, 0, 1);
+}
+
+/** Does the job at `first`, then whichever it can claim. */
+export async function work(batch: Batch, first: number, onProgress?: (now: CrewProgress) => void): Promise<Results> {
+  const results: Results = new Map();
+  for (let position = first; position < batch.jobs.length; position = claim(batch)) {
+    const report = (round?: Round) => onProgress?.({ job: position + 1, jobs: batch.jobs.length, round });
+    report();
+    results.set(position, await runJob(batch.jobs[position], report));
+  }
+  return results;
+}
+
+async function runJob({ learner, fleet, goal }: Job, onRound: (round: Round) => void): Promise<Fit | Refusal> {
+  const learn = await LEARNERS[learner]();
+  try {
+    const learned = learn(fleet, goal, onRound);
+    return { ...learned, bytes: compile(learned.pool) };
+  } catch (error) {
+    if (error instanceof InputError) return { reason: error.reason, place: error.place };
+    throw error;
+  }
+}

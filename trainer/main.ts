@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+/** The workstation program. Each command holds only its flags, and loads its work when it is run. */
+import { runProgram } from "../host/program.ts";
+import { bundleCommand } from "./commands/bundle.ts";
+import { compileCommand } from "./commands/compile.ts";
+import { evaluateCommand } from "./commands/evaluate.ts";
+import { inspectCommand } from "./commands/inspect.ts";
+import { keygenCommand } from "./commands/keygen.ts";
+import { replayCommand } from "./commands/replay.ts";
+import { signCommand } from "./commands/sign.ts";
+import { simulateCommand } from "./commands/simulate.ts";
+import { trainCommand } from "./commands/train.ts";
+
+await runProgram("forewarn", (parser) =>
+  parser
+    .usage("Learns from sensor histories to warn that an engine will fail.\n\n$0 <command> [options]")
+    .command(trainCommand)
+    .command(evaluateCommand)
+    .command(inspectCommand)
+    .command(replayCommand)
+    .command(compileCommand)
+    .command(simulateCommand)
+    .command(keygenCommand)
+    .command(signCommand)
+    .command(bundleCommand)
+    .example("$0 simulate --out fleet.csv", "Make up some data to try")
+    .example("$0 train fleet.csv --lead 30 --out engine.fwm", "Learn to warn 30 frames ahead")
+    .example("$0 train --help", "See a command's options"),
+);

@@ -1,0 +1,66 @@
+/** A replay for people: a row for each alarm, and for each life that has none. */
+import type { EngineEvent } from "../../host/events.ts";
+import type { Reason } from "../../host/explain.ts";
+import type { Monitor } from "../../host/monitor.ts";
+import { textTable } from "../../host/text-table.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
+import { counted, list } from "../data/wording.ts";
+import { replay } from "./events.ts";
+
+const MOST_CONDITIONS = 3;
+const MOST_READINGS = 4;
+const ENDINGS = { failed: "failed", repaired: "repaired", open: "running" };
+
+/** Paragraphs of lines. */
+export function describeReplay(monitor: Monitor, fleet: Fleet): string[][] {
+  const lives = [...replay(monitor, fleet)];
+  const rows = lives.flatMap(({ life, events }) => rowsOf(life, events));
+  const having = (kind: EngineEvent["event"]) =>
+    lives.filter(({ events }) => events.some(({ event }) => event === kind)).length;
+  const blind = having("blind") > 0 ? ` In ${having("blind")}, the monitor was blind for a time.` : "";
+  return [
+    [textTable([["Unit", "Frames", "End", "Frame", "Frames left", "Event", "Because"], ...rows])],
+    [`${having("alarm")} of ${counted(lives.length, "life", "lives")} raised an alarm.${blind}`],
+  ];
+}
+
+/** Of the events that say how well a unit was seen, only the first of each kind is shown. */
+function rowsOf(life: Life, events: readonly EngineEvent[]): string[][] {
+  const opening = [life.unit, String(life.frameCount), ENDINGS[life.ending]];
+  const shown = new Set<string>();
+  const rows = events.flatMap((event) => {
+    const cells = cellsOf(event);
+    if (!cells || shown.has(cells[0])) return [];
+    shown.add(cells[0]);
+    const left = life.ending === "failed" ? String(life.frameCount - event.frame) : "-";
+    return [[...opening, String(event.frame), left, ...cells]];
+  });
+  return rows.length > 0 ? rows : [[...opening, "-", "-", "no alarm"]];
+}
+
+function cellsOf(event: EngineEvent): [what: string, why: string] | undefined {
+  switch (event.event) {
+    case "alarm":
+      return [`alarm ${event.rule}`, describeReasons(event.because)];
+    case "blind":
+      return ["blind", event.signals ? `no readings of ${list(event.signals)}` : event.reason];
+    case "degraded":
+      return ["degraded", `working without ${list(event.signals)}`];
+    case "out-of-range":
+      return ["out of range", `${event.signal} is ${event.value}; in training it was ${event.range.join(" to ")}`];
+    default:
+      return undefined;
+  }
+}
+
+/** The first few conditions and readings. `replay --json` has them all. */
+export function describeReasons(reasons: readonly Reason[]): string {
+  const conditions = reasons.map(({ condition }) => condition);
+  const readings = reasons.flatMap(({ readings, units }) =>
+    Object.entries(readings).map(([name, value]) => {
+      const shown = typeof value === "number" ? Number(value.toPrecision(5)) : (value ?? "missing");
+      return [name, shown, units?.[name]].filter((part) => part !== undefined).join(" ");
+    }),
+  );
+  return `${list(conditions, MOST_CONDITIONS)} (${list([...new Set(readings)], MOST_READINGS)})`;
+}

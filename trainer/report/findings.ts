@@ -1,0 +1,151 @@
+/** A study's results in plain words and small tables, for the terminal and the report alike. */
+import { counted, grouped } from "../data/wording.ts";
+import { unitsOf } from "../evaluation/folds.ts";
+import { shareInterval, sum } from "../evaluation/statistics.ts";
+import type { Study } from "../evaluation/study.ts";
+import type { Summary } from "../evaluation/summary.ts";
+import type { Trial } from "../evaluation/trial.ts";
+
+/** Below this many tested failures, the figures say more about luck than about the monitor. */
+const FEW_FAILURES = 10;
+/** A pool whose lead error is more than this share of the lead tells that a failure is coming, but not when. */
+const UNTIMED_ERROR = 1;
+
+export interface Table {
+  readonly header: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+}
+
+export interface Contender {
+  readonly name: string;
+  readonly trial: Trial;
+}
+
+export const TOO_FEW_TO_CHECK =
+  "Nothing was checked: there are too few units with a failure to hold any out. " +
+  "How well this monitor warns is unknown until you evaluate it on other units.";
+
+/** One decimal for a small number and none for a large one; a dash for none. */
+export function figure(value: number): string {
+  if (Number.isNaN(value)) return "-";
+  return Math.abs(value) < 100 ? String(Number(value.toFixed(1))) : grouped(Math.round(value));
+}
+
+/** Never rounded to all or nothing unless it is. */
+export function percent(share: number): string {
+  if (Number.isNaN(share)) return "-";
+  const nearEnd = share < 0.1 || share > 0.99;
+  return `${nearEnd ? Number((100 * share).toPrecision(share < 0.1 ? 2 : 4)) : Math.round(100 * share)}%`;
+}
+
+const TIME_UNITS = [
+  ["days", 86_400_000],
+  ["hours", 3_600_000],
+  ["minutes", 60_000],
+  ["seconds", 1000],
+] as const;
+
+/** A number of frames and, where a frame stands for a known time, that time too. */
+export function span(frames: number, frameMs?: number): string {
+  const [unit, unitMs] = TIME_UNITS.find(([, unitMs]) => frames * (frameMs ?? 0) >= 3 * unitMs) ?? [];
+  const inFrames = `${figure(frames)} ${frames === 1 ? "frame" : "frames"}`;
+  return unitMs && frameMs ? `${inFrames} (${figure((frames * frameMs) / unitMs)} ${unit})` : inFrames;
+}
+
+/** The leads that count as on time. */
+export function onTimeRange(lead: number): [number, number] {
+  return [Math.ceil((2 * lead) / 3), Math.floor((4 * lead) / 3)];
+}
+
+/** Which units were tested, and by what. */
+export function describeMethod({ heats }: Trial): string {
+  const units = counted(sum(heats.map(({ test }) => unitsOf(test).length)), "unit");
+  if (!heats[0].fit) return `The monitor on ${units} (if it learned from them, these figures flatter it)`;
+  return heats.length === 1
+    ? `Held-out check on ${units}, by a monitor learned in the same way from the others`
+    : `Held-out check on ${units} in ${heats.length} folds, each by a monitor learned without that fold`;
+}
+
+export function describeTrial(trial: Trial, frameMs?: number): string[] {
+  return [
+    ...describeWarnings(trial, frameMs),
+    describeFalseAlarms(trial.summary, frameMs),
+    ...describeEstimate(trial),
+    ...describeDoubt(trial.summary),
+  ];
+}
+
+function describeWarnings({ summary, wanted }: Trial, frameMs?: number): string[] {
+  const { failures, misses, onTime, early, late, leadError } = summary;
+  if (failures === 0) return ["No life ended in a failure, so nothing shows how early it warns."];
+  if (misses === failures) return [`It warned of none of ${counted(failures, "failure")}.`];
+  const [low, median, high] = summary.leadQuartiles;
+  return [
+    `It warned of ${figure(failures - misses)} of ${counted(failures, "failure")}, typically ${span(median, frameMs)} ` +
+      `ahead; the middle half of the warnings came ${figure(low)} to ${figure(high)} frames ahead.`,
+    `On time (${onTimeRange(wanted.lead).join(" to ")} frames ahead): ${figure(onTime)}. Earlier: ${figure(early)}. ` +
+      `Later: ${figure(late)}. Missed: ${figure(misses)}.`,
+    `The lead error, the usual distance from the wanted ${span(wanted.lead)}, is ${span(leadError, frameMs)}.` +
+      (leadError > UNTIMED_ERROR * wanted.lead ? " So a warning says little about when the failure will come." : ""),
+  ];
+}
+
+function describeFalseAlarms(summary: Summary, frameMs?: number): string {
+  const { survivors, survivorFrames, falseAlarms, falseAlarmShare } = summary;
+  if (survivors === 0) return "Every life ended in a failure, so nothing shows how often a sound unit would alarm.";
+  const lives = `${counted(survivors, "life", "lives")} without a failure`;
+  if (falseAlarms === 0) return `No false alarm in ${lives}, over ${span(survivorFrames, frameMs)} of running.`;
+  const rate = `one in ${span(survivorFrames / falseAlarms, frameMs)} of running`;
+  return `False alarms: ${figure(falseAlarms)} of ${lives} (${percent(falseAlarmShare)}), or ${rate}.`;
+}
+
+function describeEstimate({ summary, wanted }: Trial): string[] {
+  if (!summary.remainingLife || Number.isNaN(summary.remainingLife.withinHorizon.error)) return [];
+  const { error, coverage } = summary.remainingLife.withinHorizon;
+  return [
+    `In the last ${span(wanted.horizon)} before a failure, the remaining-life estimate was off by about ${span(error)}` +
+      (Number.isNaN(coverage) ? "." : `, and its 80% interval held the truth ${percent(coverage)} of the time.`),
+  ];
+}
+
+function describeDoubt({ failures, misses, onTime, survivors, falseAlarms }: Summary): string[] {
+  const between = (hits: number, trials: number) => shareInterval(hits, trials).map(percent).join(" to ");
+  const ranges = [
+    ...(failures > 0 ? [`warn of ${between(failures - misses, failures)} of failures`] : []),
+    ...(failures > 0 ? [`be on time for ${between(onTime, failures)}`] : []),
+    ...(survivors > 0 ? [`alarm in ${between(falseAlarms, survivors)} of sound lives`] : []),
+  ];
+  const isFew = failures > 0 && failures < FEW_FAILURES;
+  return [
+    `${isFew ? `A test on only ${counted(failures, "failure")} shows little. ` : ""}On more units like these, ` +
+      `expect it to ${ranges.join(", and ")} (95% confidence).`,
+  ];
+}
+
+/** The pool first, then whatever was tested beside it. */
+export function contendersOf({ heldOut, deployed, threshold, interval }: Study): Contender[] {
+  const named = {
+    [deployed ? "New monitor" : "Monitor"]: heldOut,
+    "Old monitor": deployed,
+    "Tuned threshold": threshold,
+    "Fixed service interval": interval,
+  };
+  return Object.entries(named).flatMap(([name, trial]) => (trial ? [{ name, trial }] : []));
+}
+
+export function comparisonTable(corner: string, contenders: readonly Contender[]): Table {
+  const [{ failures, survivors }] = contenders.map(({ trial }) => trial.summary);
+  const columns: [title: string, shown: boolean, cell: (summary: Summary) => string][] = [
+    ["Warned", failures > 0, ({ recall }) => percent(recall)],
+    ["On time", failures > 0, ({ onTime }) => percent(onTime / failures)],
+    ["Missed", failures > 0, ({ misses }) => figure(misses)],
+    ["Lead quartiles", failures > 0, ({ leadQuartiles }) => leadQuartiles.map(Math.round).map(figure).join(" / ")],
+    ["Lead error", failures > 0, ({ leadError }) => figure(leadError)],
+    ["False alarms", survivors > 0, (all) => `${figure(all.falseAlarms)} (${percent(all.falseAlarmShare)})`],
+  ];
+  const shown = columns.filter(([, isShown]) => isShown);
+  return {
+    header: [corner, ...shown.map(([title]) => title)],
+    rows: contenders.map(({ name, trial }) => [name, ...shown.map(([, , cell]) => cell(trial.summary))]),
+  };
+}
