@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { MAX_RULES } from "../../assembly/layout.ts";
+import { compile } from "../../trainer/compiler/compile.ts";
+import { parsePool } from "../../trainer/logic/parse.ts";
+import { EVERY_RECORD, fileOf, monitorOf } from "../support/monitors.ts";
+
+test("the text in a monitor compiles to the same bytes", () => {
+  expect(fileOf(monitorOf(EVERY_RECORD).description.text)).toEqual(fileOf(EVERY_RECORD));
+});
+
+test("rules share their equal parts, however those are written", () => {
+  const spellings = ["window[30] ((x > 1) until (y > 1))", "count[0,999] (x > 1) >= 5", "count[0,999] !(x <= 1) > 4"];
+  const rules = spellings.map((formula, rule) => `alarm r${rule}: ${formula}`);
+  const alone = monitorOf(rules.slice(0, 2).join("\n"));
+  const repeated = monitorOf([...rules, `alarm again: !${spellings[0]}`].join("\n"));
+  expect([repeated.tableBytes, repeated.stateBytes]).toEqual([alone.tableBytes, alone.stateBytes]);
+});
+
+test("a past bound costs no state, unless frames must be remembered", () => {
+  const stateBytes = (formula) => monitorOf(`alarm a: ${formula}`).stateBytes;
+  expect(stateBytes("once[0,1000000] (x > 1)")).toBe(stateBytes("once[0,1000] (x > 1)"));
+  expect(stateBytes("count[0,999999] (x > 1) >= 2")).toBeLessThan(1_000_000 / 4 + 500);
+});
+
+test("a pool past a limit is refused by what it needs", () => {
+  const pool = parsePool("alarm a: x > 1");
+  expect(() => compile({ ...pool, rules: Array(MAX_RULES + 1).fill(pool.rules[0]) })).toThrow(/8193 rules.*8192/);
+  const counts = Array.from({ length: 70 }, (_, rule) => `alarm r${rule}: count[0,16000000] (x > ${rule}) >= 2`);
+  expect(() => fileOf(counts.join("\n"))).toThrow(/bytes of state/);
+});
+
+test("a pool made in code is refused by the part that is wrong", () => {
+  const pool = parsePool("channel a = x + 1\nalarm hot: a > 1");
+  const looped = { ...pool, channels: [{ name: "a", value: { kind: "name", name: "a" } }] };
+  expect(() => compile(looped)).toThrow(/channel a: .*defined by itself/);
+  expect(() => compile({ ...pool, channels: [] })).toThrow(/rule hot: a is no signal or channel/);
+});
