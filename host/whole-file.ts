@@ -1,8 +1,10 @@
 import { closeSync, fsyncSync, lstatSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
+type Piece = string | Uint8Array;
+
 /** Writes a file whole or not at all, even through a power cut. `content` may come in pieces. */
-export function writeWhole(path: string, content: string | Uint8Array | Iterable<string>, mode = 0o666): void {
+export function writeWhole(path: string, content: Piece | Iterable<Piece>, mode = 0o666): void {
   const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
   // Renaming over /dev/stdout or a link would replace it, where the user meant to write through it.
   const inPlace = lstatSync(path, { throwIfNoEntry: false })?.isFile() === false;

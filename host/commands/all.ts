@@ -1,7 +1,9 @@
 import { runProgram } from "../program.ts";
 import { checkCommand } from "./check.ts";
+import { decodeCommand } from "./decode.ts";
 import { installCommand, rollbackCommand } from "./install.ts";
 import { ackCommand, endingCommands, shelveCommand, unshelveCommand } from "./operate.ts";
+import { probeCommand } from "./probe.ts";
 import { eventsCommand, exportCommand } from "./records.ts";
 import { runCommand } from "./run.ts";
 import { statusCommand } from "./status.ts";
@@ -20,6 +22,8 @@ export function runCommandLine(): Promise<void> {
       .command(installCommand)
       .command(rollbackCommand)
       .command(exportCommand)
-      .command(eventsCommand),
+      .command(eventsCommand)
+      .command(decodeCommand)
+      .command(probeCommand),
   );
 }

@@ -95,6 +95,8 @@ function sourceSchema(path: v.GenericSchema<string>) {
     silence: v.optional(duration),
     signals: v.optional(v.record(text, mapping, "must be an object in braces")),
     checksum: v.optional(flag),
+    timeUnit: v.optional(text),
+    dateOrder: v.optional(oneOf(["dmy", "mdy"])),
     dbc: v.optional(path),
     j1939: v.optional(flag),
     address: v.optional(whole(0, 253)),

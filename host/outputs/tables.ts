@@ -1,4 +1,5 @@
 /** The status in words, for the terminal and the page alike. */
+import { describeDrops } from "../../firmware-bridge/feed.ts";
 import type { EngineStatus, Status } from "../service/status.ts";
 
 export interface Table {
@@ -20,8 +21,7 @@ export function statusTables({ engines, sources, outputs }: Status): Table[] {
     {
       header: ["Source", "Link", "Monitor", "Frames", "Dropped"],
       rows: sources.map(({ name, trouble, checksum, frames, dropped }) => {
-        const drops = Object.entries(dropped).map(([reason, count]) => `${count} ${reason}`);
-        const cells = [name, trouble ?? "up", checksum, String(frames), drops.join(", ") || "none"];
+        const cells = [name, trouble ?? "up", checksum, String(frames), describeDrops(dropped) || "none"];
         return { cells, level: trouble === undefined ? "good" : "bad" };
       }),
     },

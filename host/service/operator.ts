@@ -1,7 +1,6 @@
 /** Carries out what an operator asks. The answer goes out only once its events are in the journal. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { listed } from "../../firmware-bridge/routes.ts";
-import type { Shelf } from "../alarms.ts";
 import type { Ending } from "../events.ts";
 import type { Gateway } from "./gateway.ts";
 import { Installer } from "./installer.ts";
@@ -18,7 +17,10 @@ export class Operator {
   constructor(private readonly gateway: Gateway) {
     this.#installer = new Installer(gateway);
     for (const tracked of this.#engines()) {
-      for (const [rule, shelf] of tracked.watch.alarms.shelves) this.#timeShelf(tracked, rule, shelf);
+      for (const [rule, shelf] of tracked.watch.alarms.shelves) {
+        // The wall clock only carries a shelf over a restart. One that has been set back cannot make it last longer.
+        this.#timeShelf(tracked, rule, Math.min(Date.parse(shelf.until) - Date.now(), shelf.seconds * 1000));
+      }
     }
   }
 
@@ -73,14 +75,13 @@ export class Operator {
     const shelf = { until: new Date(Date.now() + forMs).toISOString(), seconds: forMs / 1000 };
     return rules.map((name) => {
       alarms.shelve(name, shelf);
-      this.#timeShelf(tracked, name, shelf);
+      this.#timeShelf(tracked, name, forMs);
       return `Shelved ${name} on engine ${unit} until ${shelf.until}.`;
     });
   }
 
-  /** The wall clock only carries a shelf over a restart. One that has been set back cannot make it last longer. */
-  #timeShelf(tracked: Tracked, rule: string, { until, seconds }: Shelf): void {
-    const leftMs = Math.min(Date.parse(until) - Date.now(), seconds * 1000);
+  #timeShelf(tracked: Tracked, rule: string, leftMs: number): void {
+    const until = tracked.watch.alarms.shelves.get(rule)?.until;
     const expire = () => {
       const { alarms } = tracked.watch;
       if (alarms.shelves.get(rule)?.until === until && this.#stationOf(tracked)) alarms.unshelve(rule);

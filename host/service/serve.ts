@@ -1,4 +1,5 @@
 /** `forewarn-host run`: puts a gateway together from what its config uses, and loads nothing else. */
+import { describeDrops } from "../../firmware-bridge/feed.ts";
 import type { Config } from "../config/config.ts";
 import { log } from "./faults.ts";
 import { Gateway } from "./gateway.ts";
@@ -14,8 +15,8 @@ export async function runGateway(config: Config): Promise<void> {
   if (process.env.NOTIFY_SOCKET) (await import("./watchdog.ts")).startWatchdog();
   await gateway.run();
   for (const { plan, feed, refused } of gateway.stations) {
-    const drops = Object.entries({ ...feed.status().dropped, ...refused }).map(([why, count]) => `${count} ${why}`);
-    if (drops.length > 0) log(`${plan.name}: dropped ${drops.join(", ")}`);
+    const drops = describeDrops({ ...feed.status().dropped, ...refused });
+    if (drops) log(`${plan.name}: dropped ${drops}`);
   }
 }
 

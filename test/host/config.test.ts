@@ -67,7 +67,13 @@ test("a plain run command line is read as yargs reads it", () => {
   expect(yargs(args).options(runOptions).parseSync()).toMatchObject(plain);
 });
 
-test.each(["--help", "--baud fast", "--protocol can", "--monitor", "--monitor --input", "--checksum", "extra", "--dbc a --dbc b"])(
-  "run %s is left to yargs",
-  (args) => expect(plainRunArguments(["run", ...args.split(" ")])).toBeUndefined(),
-);
+test.each([
+  "--help",
+  "--baud fast",
+  "--protocol can",
+  "--monitor",
+  "--monitor --input",
+  "--checksum",
+  "extra",
+  "--dbc a --dbc b",
+])("run %s is left to yargs", (args) => expect(plainRunArguments(["run", ...args.split(" ")])).toBeUndefined());

@@ -8,7 +8,11 @@ import { forewarn, forewarnHost } from "../support/programs.ts";
 import { site } from "../support/running-host.ts";
 
 const HOT = "alarm hot: x > 5";
-const installing = (rules) => ({ command: "install", file: "new.fwm", bytes: Buffer.from(fileOf(rules)).toString("base64") });
+const installing = (rules) => ({
+  command: "install",
+  file: "new.fwm",
+  bytes: Buffer.from(fileOf(rules)).toString("base64"),
+});
 
 test("a new monitor gets the life's history, even of signals that the old one did not read, and keeps its latches", async () => {
   const place = site(`${HOT}\nalarm gone: x > 8`);
@@ -65,7 +69,11 @@ test("categories keep their meaning across an install, whatever their codes", as
   await host.ask(installing('alarm c: code == "C"\nalarm z: code == "Z"\nalarm a: code == "A"'));
   host.send("0,B", "0,A", "0,C", "0,Z");
   await host.stop();
-  expect(host.story().filter((line) => line.startsWith("alarm"))).toEqual(["alarm 1@3 a", "alarm 1@4 c", "alarm 1@5 z"]);
+  expect(host.story().filter((line) => line.startsWith("alarm"))).toEqual([
+    "alarm 1@3 a",
+    "alarm 1@4 c",
+    "alarm 1@5 z",
+  ]);
 });
 
 test("once a key is configured, only a monitor that is signed with its pair runs or is installed", async () => {
@@ -73,7 +81,10 @@ test("once a key is configured, only a monitor that is signed with its pair runs
   const key = join(place.folder, "plant");
   forewarn(["keygen", "--out", key]);
   expect(statSync(`${key}.key`).mode & 0o777).toBe(0o600);
-  expect(forewarnHost(["run", "--config", place.config])).toMatchObject({ status: 2, stderr: expect.stringContaining("not signed") });
+  expect(forewarnHost(["run", "--config", place.config])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("not signed"),
+  });
   forewarn(["sign", place.monitor, "--key", `${key}.key`]);
   const host = await place.start();
   const signature = readFileSync(`${place.monitor}.sig`, "base64");
@@ -89,10 +100,15 @@ test.each([
   const place = site(period + HOT);
   const host = await place.start();
   const rows = ["=a,1,0.1,E1,0,0", "=a,2,0.2,,1,0", "=a,3,0.3,E2,0,0", "=a,4,,,0,1", "=a,5,0.5,E1,0,0", "b,6,0.6,,0,0"];
-  host.send("time,unit,x,oil [bar],code,failed,repaired", rows.map((row, second) => `${second},${row}`));
+  host.send(
+    "time,unit,x,oil [bar],code,failed,repaired",
+    rows.map((row, second) => `${second},${row}`),
+  );
   await host.stop();
   const out = join(place.folder, "lives.csv");
-  expect(forewarnHost(["export", "--state", place.state, "--out", out]).stderr).toContain("4 lives: 1 failed, 1 repaired");
+  expect(forewarnHost(["export", "--state", place.state, "--out", out]).stderr).toContain(
+    "4 lives: 1 failed, 1 repaired",
+  );
   expect(readFileSync(out, "utf8")).not.toMatch(/^=/m);
   const { fleet } = await readFleet([out], period ? { period: "1s" } : {});
   expect(fleet.signals).toMatchObject([{ name: "x" }, { name: "oil", unit: "bar" }, { name: "code" }]);

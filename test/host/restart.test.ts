@@ -9,7 +9,10 @@ const RULES = "alarm hot: x > 5\nalarm third: count[0,99] (x > 5) >= 3";
 /** Leaves `hot` latched on a, acknowledged on b and shelved on c, with two hot frames behind each; d has failed. */
 async function firstRun(place, signal) {
   const host = await place.start();
-  host.send("unit,x", ["a", "b", "c", "d"].flatMap((unit) => [`${unit},9`, `${unit},9`]));
+  host.send(
+    "unit,x",
+    ["a", "b", "c", "d"].flatMap((unit) => [`${unit},9`, `${unit},9`]),
+  );
   await host.took(8);
   await host.ask({ command: "ack", unit: "b" });
   await host.ask({ command: "shelve", unit: "c", forMs: 3_600_000 });
@@ -65,7 +68,10 @@ test("two hosts cannot share a state folder, however long its path, and only its
   const { config, folder, start } = site(RULES, { state: "long".repeat(40) });
   await start();
   const second = forewarnHost(["run", "--config", config]);
-  expect(second).toMatchObject({ status: 2, stderr: expect.stringContaining("another host is using this state folder") });
+  expect(second).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("another host is using this state folder"),
+  });
   const state = join(folder, "long".repeat(40));
   const sockets = readdirSync(state).filter((name) => name.endsWith(".sock"));
   expect(sockets.map((name) => statSync(join(state, name)).mode & 0o777)).toEqual([0o600]);

@@ -16,7 +16,13 @@ const MANY_LIVES = `x,repaired\n${"0,0\n9,1\n".repeat(LIVES)}`;
 test("a file's columns pick the engine and end its lives, and a garbled line is counted and is no frame", () => {
   const { monitor, write } = site(HOT);
   const rows = ["unit,x,failed", "a,0,0", "b,0,1", "a,#@!,0", "a,9,1", "a,9,1", "b,9,1", "a,9,0"];
-  const { stdout, stderr, status } = forewarnHost(["run", "--monitor", monitor, "--input", write("in.csv", rows.join("\n"))]);
+  const { stdout, stderr, status } = forewarnHost([
+    "run",
+    "--monitor",
+    monitor,
+    "--input",
+    write("in.csv", rows.join("\n")),
+  ]);
   const story = ["ready", "alarm a@2 hot", "failure a@2", "alarm b@2 hot", "alarm a@1 hot", "failure b@2"];
   expect(eventsIn(stdout).map(brief)).toEqual(story);
   expect(stderr).toContain("1 garbled");
@@ -35,11 +41,19 @@ test.each([
 });
 
 test("check shows the mapping, and refuses a unit that cannot be converted", () => {
-  const { config, write } = site(`signal x unit "kPa"\n${HOT}`, { sources: [{ input: "in.csv", signals: { x: { from: "oil" } } }] });
+  const { config, write } = site(`signal x: unit "kPa"\n${HOT}`, {
+    sources: [{ input: "in.csv", signals: { x: { from: "oil" } } }],
+  });
   write("in.csv", "oil [psi]\n1\n");
-  expect(forewarnHost(["check", "--config", config])).toMatchObject({ status: 0, stdout: expect.stringMatching(/x \[kPa\] +from oil \[psi\]/) });
+  expect(forewarnHost(["check", "--config", config])).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/x \[kPa\] +from oil \[psi\]/),
+  });
   write("in.csv", "oil [degC]\n1\n");
-  expect(forewarnHost(["check", "--config", config])).toMatchObject({ status: 2, stderr: expect.stringContaining("cannot be converted") });
+  expect(forewarnHost(["check", "--config", config])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("cannot be converted"),
+  });
 });
 
 test("a slow reader loses no event", async () => {
@@ -52,15 +66,18 @@ test("a slow reader loses no event", async () => {
 });
 
 test("a stalled stdout does not stop the monitoring, and catches up from the journal", async () => {
-  const host = site(HOT).launch({ read: false });
-  const units = Array.from({ length: LIVES }, (_, unit) => String(unit));
+  const rules = Array.from({ length: 200 }, (_, level) => `alarm r${level}: x > ${level}`);
+  const host = site(rules.join("\n")).launch({ read: false });
+  const rows = Array.from({ length: 60 }, (_, unit) => `${unit},999`);
+  host.send("unit,x", rows.slice(0, 10));
   await once(host.child.stdout, "readable");
-  host.send("unit,x", units.map((unit) => `${unit},9`));
-  await host.took(LIVES);
-  expect((await host.status()).outputs[0].waiting).toBeGreaterThan(0);
+  await host.took(10);
+  host.send(rows.slice(10));
+  await host.took(60);
+  expect((await host.status()).outputs[0].waiting).toBe(50 * 200);
   host.listen();
-  await host.until(() => host.events.length > LIVES);
-  expect(host.events.map(({ id }) => id - 1)).toEqual([...units.map(Number), LIVES]);
+  await host.until(() => host.events.length > 60 * 200);
+  expect(host.events.every(({ id }, index) => id === index + 1)).toBe(true);
 });
 
 test("a closed stdout does not stop the monitoring, and does not look healthy", async () => {
@@ -83,7 +100,10 @@ test("an operator acknowledges, shelves and marks lives, and status shows it", a
   host.send("unit,x", "007,9", "007,9", "b,9", "b,9", "b,bad?");
   await host.took(4);
   expect(command("ack", "007").stderr).toBe("Acknowledged hot on engine 007.\n");
-  expect(command("ack")).toMatchObject({ status: 2, stderr: expect.stringContaining("name an engine. There are: 007, b") });
+  expect(command("ack")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("name an engine. There are: 007, b"),
+  });
   const { stdout } = command("status");
   expect(stdout).toMatch(/^007 +running +ok +2 +98 +hot \(firing, acknowledged\) +1 at most [\d.]+ s old$/m);
   expect(stdout).toContain("1 garbled");
@@ -91,7 +111,9 @@ test("an operator acknowledges, shelves and marks lives, and status shows it", a
   await host.until(() => host.story().includes("unshelve b@2 hot"));
   command("failure", "007");
   await host.stop("SIGTERM");
-  expect(host.story().join()).toBe("alarm 007@2 hot,alarm b@2 hot,ack 007@2 hot,shelve b@2 hot,unshelve b@2 hot,failure 007@2");
+  expect(host.story().join()).toBe(
+    "alarm 007@2 hot,alarm b@2 hot,ack 007@2 hot,shelve b@2 hot,unshelve b@2 hot,failure 007@2",
+  );
   expect(command("status")).toMatchObject({ status: 1, stderr: expect.stringContaining("no host is running") });
 });
 

@@ -9,7 +9,8 @@ import { scratchFolder } from "../support/programs.ts";
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 const entries = (first, last) => range(first, last).map((id) => ({ id, json: JSON.stringify({ unit: "Ö", id }) }));
-const idsIn = (journal, after = 0, onDamage = undefined) => [...journal.after(after, onDamage)].flat().map(({ id }) => id);
+const idsIn = (journal, after = 0, onDamage = undefined) =>
+  [...journal.after(after, onDamage)].flat().map(({ id }) => id);
 const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
 const sizeOf = (folder) => filesIn(folder).reduce((sum, path) => sum + statSync(path).size, 0);
 
@@ -75,7 +76,10 @@ test("a full recorder keeps each life's opening and its latest frames", () => {
   expect(sizeOf(join(state, "lives"))).toBeLessThanOrEqual(400_000);
   const lives = listLives(join(state, "lives"));
   expect(lives).toMatchObject([{ unit: "old", ending: "failure" }, { unit: "../new" }]);
-  for (const [life, last] of [[lives[0], 20_000], [lives[1], 40_000]]) {
+  for (const [life, last] of [
+    [lives[0], 20_000],
+    [lives[1], 40_000],
+  ]) {
     expect(recorded(life).slice(0, OPENING_FRAMES)).toEqual(range(1, OPENING_FRAMES));
     expect(recorded(life).slice(-3000)).toEqual(range(last - 2999, last));
   }
@@ -116,7 +120,12 @@ test("an ending that is told again after a restart leaves the next life open", (
 });
 
 test("recorded frames are read in another monitor's order, units and codes", () => {
-  const layout = { signals: [{ name: "Oil", unit: "bar" }, { name: "event", categories: ["", "E7", "E9"] }] };
+  const layout = {
+    signals: [
+      { name: "Oil", unit: "bar" },
+      { name: "event", categories: ["", "E7", "E9"] },
+    ],
+  };
   const signals = [{ name: "event", categories: ["E9", ""] }, { name: "fuel" }, { name: "oil", unit: "kPa" }];
   const frames = projection(layout, signals)(Float32Array.of(2, 2, 3, 1));
   expect([...frames]).toEqual([0, NaN, 200, -1, NaN, 300]);

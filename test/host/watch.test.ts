@@ -4,7 +4,7 @@ import { Watch } from "../../host/watch.ts";
 import { monitorOf } from "../support/monitors.ts";
 import { brief } from "../support/running-host.ts";
 
-const HOT = monitorOf("signal x hold 0\nalarm hot: x > 5");
+const HOT = monitorOf("signal x: hold 0\nalarm hot: x > 5");
 const SHELF = { until: "2030-01-01T00:00:00.000Z", seconds: 60 };
 
 /** One character a step: # fires, . does not, ? is missing; a, s, u acknowledge, shelve and unshelve; f fails. */
@@ -77,9 +77,15 @@ test("a saved watch and the events since give the same alarms as one that never 
 });
 
 test("an alarm on one rule does not hide that another is blind, and a rule that works round a signal is degraded", () => {
-  const rules = "signal x hold 0\nsignal y hold 0\nsignal z hold 0\nalarm a: x > 5\nalarm b: y > 5 && z > 5";
+  const rules = "signal x: hold 0\nsignal y: hold 0\nsignal z: hold 0\nalarm a: x > 5\nalarm b: y > 5 && z > 5";
   const { watch, events } = watching({}, monitorOf(rules));
-  for (const frame of [[0, 0, 0], [0, 0, NaN], [9, 9, NaN], [9, 0, 0]]) watch.step(Float32Array.from(frame));
+  for (const frame of [
+    [0, 0, 0],
+    [0, 0, NaN],
+    [9, 9, NaN],
+    [9, 0, 0],
+  ])
+    watch.step(Float32Array.from(frame));
   expect(events).toMatchObject([
     { event: "degraded", frame: 2, signals: ["z"] },
     { event: "blind", frame: 3, signals: ["z"], rules: ["b"] },
@@ -92,11 +98,15 @@ test("rules past the first word of verdicts raise their own alarms", () => {
   const rules = Array.from({ length: 70 }, (_, level) => `alarm r${level}: x == ${level}`);
   const { watch, events } = watching({}, monitorOf(rules.join("\n")));
   for (const level of [31, 32, 69]) watch.step(Float32Array.of(level));
-  expect(events.filter(({ event }) => event === "alarm").map(brief)).toEqual(["alarm 7@1 r31", "alarm 7@2 r32", "alarm 7@3 r69"]);
+  expect(events.filter(({ event }) => event === "alarm").map(brief)).toEqual([
+    "alarm 7@1 r31",
+    "alarm 7@2 r32",
+    "alarm 7@3 r69",
+  ]);
 });
 
 test("a feed that stays far outside its training range is reported, and a spike is not", () => {
-  const run = watching({}, monitorOf("signal x range [100, 200]\nalarm low: x < 0"));
+  const run = watching({}, monitorOf("signal x: range [100, 200]\nalarm low: x < 0"));
   const hold = (value, count) => Array.from({ length: count }, () => run.watch.step(Float32Array.of(value)));
   hold(9999, 8);
   hold(240, 64);

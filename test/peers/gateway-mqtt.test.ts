@@ -1,0 +1,132 @@
+/** The MQTT output against Mosquitto on loopback, with TLS and a password. */
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import { connect } from "mqtt";
+import { expect, onTestFinished, test } from "vitest";
+import { forewarnHost, scratchFolder } from "../support/programs.ts";
+import { until } from "../support/pty.ts";
+import { eventsIn, site } from "../support/running-host.ts";
+
+const HOT = "alarm hot: x > 5";
+const PASSWORD = "correct-horse-42";
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A broker that keeps its sessions over a restart, and a subscriber that stays subscribed while away. */
+async function mosquitto() {
+  const folder = scratchFolder();
+  const path = (name) => join(folder, name);
+  const port = await freePort();
+  const certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=localhost";
+  const files = "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem";
+  execFileSync("openssl", `${certificate} ${files}`.split(" "), { cwd: folder, stdio: "ignore" });
+  execFileSync("mosquitto_passwd", ["-b", "-c", path("users"), "gateway", PASSWORD]);
+  writeFileSync(path("password"), `${PASSWORD}\n`);
+  const settings = [
+    `user ${userInfo().username}`,
+    `listener ${port} 127.0.0.1`,
+    `certfile ${path("cert.pem")}`,
+    `keyfile ${path("key.pem")}`,
+    `password_file ${path("users")}`,
+    "persistence true",
+    `persistence_location ${folder}/`,
+  ];
+  writeFileSync(path("mosquitto.conf"), `${settings.join("\n")}\n`);
+  const url = `mqtts://127.0.0.1:${port}`;
+  let server = null;
+  const broker = {
+    settings: { url, topic: "plant", username: "gateway", passwordFile: path("password"), caFile: path("cert.pem") },
+    events: [],
+    statuses: [],
+    async up() {
+      const env = { PATH: `${process.env.PATH}:/usr/sbin` };
+      server = spawn("mosquitto", ["-c", path("mosquitto.conf")], { stdio: "ignore", env });
+      await until(() => subscriber.connected);
+    },
+    async down() {
+      if (server.kill()) await once(server, "exit");
+      await until(() => !subscriber.connected);
+    },
+  };
+  const credentials = { username: "gateway", password: PASSWORD, ca: readFileSync(path("cert.pem")) };
+  const subscriber = connect(url, { ...credentials, clientId: "control-room", clean: false, reconnectPeriod: 50 })
+    .on("error", () => {})
+    .on("message", (topic, payload, { qos }) => {
+      if (topic === "plant/status") broker.statuses.push(String(payload));
+      else if (qos === 1) broker.events.push(JSON.parse(String(payload)));
+    });
+  onTestFinished(async () => {
+    await subscriber.endAsync(true);
+    await broker.down();
+  });
+  await broker.up();
+  await subscriber.subscribeAsync("plant/#", { qos: 1 });
+  return broker;
+}
+
+const hotUnits = (prefix, count) => ["unit,x", ...Array.from({ length: count }, (_, unit) => `${prefix}${unit},9`)];
+const delivered = (host) => host.until(async () => (await host.status()).outputs[1].waiting === 0);
+
+test("with the broker down across a restart of the host, every event arrives, once and in order", async () => {
+  const broker = await mosquitto();
+  const place = site(HOT, { mqtt: broker.settings });
+  const first = await place.start();
+  first.send(hotUnits("a", 20));
+  await until(() => broker.events.length === 21);
+  await delivered(first);
+  await broker.down();
+  first.send(hotUnits("b", 100));
+  await first.until(() => first.story().length === 120);
+  expect((await first.status()).problems).toEqual(["mqtt takes no events"]);
+  await first.stop("SIGKILL");
+
+  const second = await place.start();
+  second.send(hotUnits("c", 100));
+  await second.took(100);
+  await broker.up();
+  await delivered(second);
+  expect(await second.stop("SIGTERM")).toBe(0);
+  const journal = eventsIn(forewarnHost(["events", "--state", place.state]).stdout);
+  await until(() => broker.events.length >= journal.length);
+  expect(journal.filter(({ event }) => event === "alarm")).toHaveLength(220);
+  expect(broker.events).toEqual(journal);
+  await until(() => broker.statuses.at(-1) === "offline");
+});
+
+test("a broker that restarts in mid-stream misses nothing, and a killed host leaves its will", async () => {
+  const broker = await mosquitto();
+  const host = await site(HOT, { mqtt: broker.settings }).start();
+  host.send(hotUnits("a", 900));
+  await until(() => broker.events.length > 20);
+  await broker.down();
+  await broker.up();
+  await until(() => broker.events.at(-1).id >= 901, 60_000);
+  const ids = [...new Set(broker.events.map(({ id }) => id))];
+  expect(ids).toEqual(ids.map((_, index) => index + 1));
+  expect(broker.statuses.at(-1)).toBe("online");
+  await host.stop("SIGKILL");
+  await until(() => broker.statuses.at(-1) === "offline");
+});
+
+test.each([
+  ["a wrong password", { passwordFile: undefined, password: `not-${PASSWORD}` }, "Not authorized"],
+  ["a certificate that is not trusted", { caFile: undefined }, "certificate"],
+])("%s is reported, and the secret is not, even with DEBUG set", async (_, change, reason) => {
+  const broker = await mosquitto();
+  const host = await site(HOT, { mqtt: { ...broker.settings, ...change } }).start({ env: { DEBUG: "*" } });
+  await host.until(() => new RegExp(`cannot be reached \\(.*${reason}`).test(host.log));
+  const status = JSON.stringify(await host.status());
+  await host.stop("SIGTERM");
+  expect(host.log + status + JSON.stringify(host.events)).not.toContain(PASSWORD);
+  expect(broker.events).toEqual([]);
+});

@@ -1,0 +1,35 @@
+/** The main job through a real pty: the alarms of `run --serial` are those of `replay`. */
+import { readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { forewarn, scratchFolder } from "../support/programs.ts";
+import { ptyPair } from "../support/pty.ts";
+import { eventsIn, launchHost } from "../support/running-host.ts";
+import { sharedPath, sharedTest } from "../support/shared.ts";
+
+const alarmsOf = (events) => events.filter(({ event }) => event === "alarm");
+
+async function expectSameAlarms(data, units) {
+  const monitor = join(scratchFolder(), "engine.fwm");
+  expect(forewarn(["train", data, "--lead", "30", "--out", monitor]).status).toBe(0);
+  const replayed = alarmsOf(eventsIn(forewarn(["replay", monitor, data, "--json"]).stdout));
+  expect(new Set(replayed.map(({ unit }) => unit)).size).toBe(units);
+
+  const cable = await ptyPair();
+  const host = await launchHost(["--monitor", monitor, "--serial", cable.gateway]).ready();
+  await writeFile(cable.device, readFileSync(data));
+  await host.until(() => alarmsOf(host.events).length >= replayed.length, 120_000);
+  expect(await host.stop("SIGTERM")).toBe(0);
+  expect(alarmsOf(host.events)).toEqual(replayed);
+}
+
+sharedTest("FD001 through a serial port gives the alarms of replay, for all 100 engines", () =>
+  expectSameAlarms(sharedPath("data/cmapss/train_FD001.txt"), 100),
+);
+
+test("a made-up fleet through a serial port gives the alarms of replay", async () => {
+  const data = join(scratchFolder(), "fleet.csv");
+  forewarn(["simulate", "--units", "40", "--out", data]);
+  await expectSameAlarms(data, 40);
+});
