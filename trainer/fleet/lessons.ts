@@ -11,7 +11,7 @@ import { type Random, seeded, shuffled } from "../random.ts";
 const MOST_LIVES = 600;
 const MOST_FRAMES = 1_500_000;
 const FEWEST_LIVES = 20;
-const ROWS_PER_LIFE = 80;
+const ROWS_PER_LIFE = 60;
 const ROWS = { fewest: 3000, most: 24_000 };
 /** The share of rows spent on frames that are further from a failure than the model looks. */
 const FAR_ROWS = 0.3;

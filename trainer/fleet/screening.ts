@@ -6,6 +6,8 @@ import type { Lessons } from "./lessons.ts";
 import { call } from "./writing.ts";
 
 const MOST_INPUTS = 18;
+/** A straight line is a rough judge, so the fit itself gets to look at this many, however little they seem to add. */
+const FEWEST_INPUTS = 7;
 /** Shares of the variance of wear: what an input must add to the others, or else explain by itself. */
 const LEAST_ADDED = 0.002;
 const LEAST_ALONE = 0.06;
@@ -65,7 +67,7 @@ function selectForward(covariance: Matrix): number[] {
   while (chosen.length < MOST_INPUTS) {
     const gains = rest.slice(0, target).map((row, at) => row[target] ** 2 / (row[at] + 1e-4 * covariance[at][at]) || 0);
     const gain = Math.max(0, ...gains);
-    if (gain <= LEAST_ADDED * covariance[target][target]) break;
+    if (gain <= (chosen.length < FEWEST_INPUTS ? 0 : LEAST_ADDED * covariance[target][target])) break;
     chosen.push(gains.indexOf(gain));
     eliminate(rest, gains.indexOf(gain));
   }

@@ -5,6 +5,8 @@ import { call, weightedSum } from "./writing.ts";
 
 export interface View {
   readonly name: string;
+  /** More of it in an index of wear can only mean less life. */
+  readonly grows: boolean;
   /** `viewed` names the channel that holds an earlier view of the same thing. */
   readonly of: (name: string, lessons: Lessons, viewed: (view: string) => string) => Quantity;
 }
@@ -13,16 +15,16 @@ const over = (filter: string, share: number) => (name: string, lessons: Lessons)
   call(filter, name, lessons.frames(share));
 
 export const VIEWS: readonly View[] = [
-  { name: "now", of: over("smooth", 0.15) },
-  { name: "recent", of: over("smooth", 0.4) },
-  { name: "start", of: over("baseline", 0.8) },
+  { name: "now", grows: true, of: over("smooth", 0.15) },
+  { name: "recent", grows: true, of: over("smooth", 0.4) },
+  { name: "start", grows: false, of: over("baseline", 0.8) },
   {
-    name: "rise",
+    name: "rise", grows: true,
     of: (_name, _lessons, viewed) =>
       weightedSum(0, [
         [1, viewed("recent")],
         [-1, viewed("start")],
       ]),
   },
-  { name: "trend", of: over("trend", 1) },
+  { name: "trend", grows: true, of: over("trend", 1) },
 ];
