@@ -83,7 +83,7 @@ export const { past, future, quantity, verdicts } = fc.letrec((tie) => {
       node(["tree"], { tree: tie("numbers") }),
     ),
     numbers: treeOf(past, quantity, tie("numbers")),
-    verdicts: treeOf(past, fc.boolean(), tie("verdicts")),
+    verdicts: shallow(some({ leaf: fc.boolean() }), some({ test: past, yes: tie("verdicts"), no: tie("verdicts") })),
   };
 });
 

@@ -20,7 +20,8 @@ export function requireDfa(formula: Formula, pool: Pool): Dfa {
 }
 
 const MAX_REMEMBERED_SHAPES = 2000;
-const shapes = new Map<string, Omit<Dfa, "inputs">>();
+/** A refusal is remembered too: it is the slowest answer to find. */
+const shapes = new Map<string, Omit<Dfa, "inputs"> | InputError>();
 
 const REMEDY = "shorten its bounds, split it, or say it with past operators, whose bounds cost nothing";
 
@@ -40,6 +41,7 @@ function automaton(formula: Formula, pool: Pool, finish: (table: Table) => Merge
     if (shapes.size === MAX_REMEMBERED_SHAPES) shapes.clear();
     shapes.set(key, shape);
   }
+  if (shape instanceof InputError) throw shape;
   return { inputs, ...shape };
 }
 
@@ -114,7 +116,7 @@ class Skeleton {
 const MAX_LETTER_STEPS = 500_000;
 
 /** The combinations of the inputs' truths that some readings give. A temporal part counts as an atom of its own. */
-function possibleLetters(inputs: readonly Formula[], pool: Pool): number[] {
+export function possibleLetters(inputs: readonly Formula[], pool: Pool): number[] {
   const diagrams = new Diagrams(MAX_LETTER_STEPS);
   const propositions = new Propositions(diagrams, pool);
   const opaque = (part: Temporal) => diagrams.atMost(propositions.variable(printFormula(part), 0), 0);
@@ -154,12 +156,16 @@ function violating({ columns, accepting }: Table): Merged {
   });
 }
 
-function packed(table: Merged | undefined, inputCount: number, letters: readonly number[]): Omit<Dfa, "inputs"> {
+function packed(
+  table: Merged | undefined,
+  inputCount: number,
+  letters: readonly number[],
+): Omit<Dfa, "inputs"> | InputError {
   if (!table || table.accepting.length > MAX_DFA_STATES) {
-    throw new InputError(`its automaton grows past the limit of ${MAX_DFA_STATES} states; ${REMEDY}`);
+    return new InputError(`its automaton grows past the limit of ${MAX_DFA_STATES} states; ${REMEDY}`);
   }
   if (table.columns.length > MAX_DFA_CLASSES) {
-    throw new InputError(`its automaton tells more than ${MAX_DFA_CLASSES} kinds of frame apart; split it`);
+    return new InputError(`its automaton tells more than ${MAX_DFA_CLASSES} kinds of frame apart; split it`);
   }
   // An impossible letter is tried only while inputs are unknown. Going as the nearest possible one, it adds least doubt.
   const classes = new Map(letters.map((letter, column) => [letter, table.classOf[column]]));

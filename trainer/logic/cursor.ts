@@ -1,5 +1,7 @@
 /** A position in rule text, with the small steps and the wording of mistakes that all its parsers share. */
+
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { quoted } from "../data/wording.ts";
 import { type Token, tokensOf } from "./tokens.ts";
 import { INFIX_OPERATORS, OPERATOR_LETTERS, STATEMENTS, suggestion } from "./words.ts";
 
@@ -120,9 +122,9 @@ export class Cursor {
     const last = this.tokens[this.position - 1];
     if (last && this.atBoundary()) {
       const place = { ...last.place, column: (last.place.column ?? 1) + last.width };
-      throw new InputError(`expected ${what} after "${last.text}"`, place);
+      throw new InputError(`expected ${what} after ${quoted(last.text)}`, place);
     }
-    const found = this.peek().kind === "end" ? "nothing" : JSON.stringify(this.peek().text.slice(0, 60));
+    const found = this.peek().kind === "end" ? "nothing" : quoted(this.peek().text);
     return this.fail(`expected ${what}, but found ${found}${this.hint(last, likely)}`);
   }
 

@@ -27,20 +27,20 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
       meaning: "$1 without lone readings that jump by more than $2 or lie outside $3 to $4",
     },
   ],
-  ["within", { parameters: ["value", "number", "number"], meaning: "$1, taken as missing outside $2 to $3" }],
+  ["within", { parameters: ["value", "number", "number"], meaning: "$1 taken as missing outside $2 to $3" }],
   ["regime", { parameters: ["value", "number", "list"], repeats: true, meaning: "the nearest operating regime" }],
   [
     "normalise",
-    { parameters: ["value", "value", "list", "list"], meaning: "$1 in deviations from what is usual in $2" },
+    { parameters: ["value", "value", "list", "list"], meaning: "$1 in deviations from its usual value" },
   ],
-  ["index", { parameters: ["sum"], meaning: "$1, where the other terms make up for a missing one" }],
-  ["curve", { parameters: ["value", "list", "list"], meaning: "$1 read off a line that takes $2 to $3" }],
+  ["index", { parameters: ["sum"], meaning: "$1 with the other terms making up for a missing one" }],
+  ["curve", { parameters: ["value", "list", "list"], meaning: "$1 mapped along a curve that takes $2 to $3" }],
   ["product", { parameters: ["value", "value"], meaning: "$1 times $2" }],
   ["ratio", { parameters: ["value", "value"], meaning: "$1 divided by $2" }],
   ["min", { parameters: ["value", "value"], meaning: "the lesser of $1 and $2" }],
   ["max", { parameters: ["value", "value"], meaning: "the greater of $1 and $2" }],
   ["abs", { parameters: ["value"], meaning: "the size of $1" }],
-  ["otherwise", { parameters: ["value", "value"], meaning: "$1, or $2 where that is missing" }],
+  ["otherwise", { parameters: ["value", "value"], meaning: "the first of $1 and $2 that is not missing" }],
 ]);
 
 /** What is wrong with a call of one of `FUNCTIONS`, if anything. */

@@ -1,8 +1,10 @@
 /** What a parsed pool must satisfy beyond its grammar: each name fits its uses, and each operator its position. */
-import { MAX_SIGNALS } from "../../assembly/layout.ts";
+
 import type { Signal } from "../../host/description.ts";
+import { quoted } from "../data/wording.ts";
 import { MAX_NESTING } from "./cursor.ts";
-import { placed, placeOf, refuse } from "./places.ts";
+import { refuse } from "./places.ts";
+import { SignalList, type Use } from "./signal-list.ts";
 import {
   type Atom,
   type Bands,
@@ -25,36 +27,32 @@ export type Definition = Channel | Bands | Rule;
 /** Of a formula or quantity, where each link of a chain such as `a || b || c` counts as a level. */
 export const MAX_DEPTH = 2000;
 
-type Use = Atom | Bands | Extract<Quantity, { kind: "name" }>;
-
 /** The pool's signals: those it declares, then the others by first use. `definitions` are in the file's order. */
 export function resolveSignals(pool: Pool, definitions: readonly Definition[]): Signal[] {
   const uses = new Map(definitions.map((definition) => [definition, usesOf(definition)]));
   const channels = new Map(pool.channels.map((channel) => [channel.name, channel]));
   const cuts = new Map(pool.bands.map((bands) => [bands.name, bands.cuts]));
   const signals = new SignalList(pool);
-  for (const use of [...uses.values()].flat()) {
+  for (const { use, user } of [...uses].flatMap(([user, list]) => list.map((use) => ({ use, user })))) {
     if ("band" in use) checkBand(use, cuts.get(use.name));
-    if (!channels.has(use.name)) signals.add(use);
-    else if (isCategoryTest(use)) refuse(use, `"${use.name}" is a channel, so it is compared with a number`);
+    if (!channels.has(use.name)) signals.add(use, user.name);
+    else if ("kind" in use && use.kind === "category")
+      refuse(use, `${quoted(use.name)} is a channel, so it is compared with a number`);
   }
   checkCycles(channels, uses);
   const { estimate } = pool;
   for (const name of estimate ? [estimate.channel, ...(estimate.interval ?? [])] : []) {
     if (!channels.has(name))
-      refuse(estimate ?? {}, `there is no channel "${name}"${suggestion(name, channels.keys())}`);
+      refuse(estimate ?? {}, `there is no channel ${quoted(name)}${suggestion(name, channels.keys())}`);
   }
   return signals.finish();
-}
-
-function isCategoryTest(use: Use): use is Extract<Atom, { kind: "category" }> {
-  return "kind" in use && use.kind === "category";
 }
 
 function usesOf(definition: Definition): Use[] {
   const uses: Use[] = [];
   const checkDepth = (depth: number) => {
-    if (depth > MAX_DEPTH) refuse(definition, `"${definition.name}" chains more than ${MAX_DEPTH} operators; split it`);
+    if (depth > MAX_DEPTH)
+      refuse(definition, `${quoted(definition.name)} chains more than ${MAX_DEPTH} operators; split it`);
   };
   /** `barrier` says why a future operator may not stand here, if it may not. */
   const inFormula = (formula: Formula, barrier: string | undefined, depth: number) => {
@@ -93,8 +91,9 @@ function misplaced({ kind }: Formula, barrier: string): string {
 
 function checkBand(atom: Extract<Atom, { kind: "band" }>, cuts: readonly number[] | undefined): void {
   if (!cuts)
-    refuse(atom, `"${atom.name}" has no bands; state their cuts, as in: bands ${printName(atom.name)}: [10, 20]`);
-  if (atom.band > cuts.length) refuse(atom, `the bands of "${atom.name}" run from A to ${bandLetters(cuts.length)}`);
+    refuse(atom, `${quoted(atom.name)} has no bands; state their cuts, as in: bands ${printName(atom.name)}: [10, 20]`);
+  if (atom.band > cuts.length)
+    refuse(atom, `the bands of ${quoted(atom.name)} run from A to ${bandLetters(cuts.length)}`);
 }
 
 function checkCycles(channels: ReadonlyMap<string, Channel>, uses: ReadonlyMap<Definition, readonly Use[]>): void {
@@ -105,7 +104,7 @@ function checkCycles(channels: ReadonlyMap<string, Channel>, uses: ReadonlyMap<D
     if (height !== undefined) return height;
     if (path.includes(channel)) {
       const cycle = [...path.slice(path.indexOf(channel)), channel].map(({ name }) => name);
-      refuse(channel, `the channel "${channel.name}" depends on itself: ${cycle.join(" -> ")}`);
+      refuse(channel, `the channel ${quoted(channel.name)} depends on itself: ${cycle.join(" -> ")}`);
     }
     height = 1;
     path.push(channel);
@@ -119,52 +118,4 @@ function checkCycles(channels: ReadonlyMap<string, Channel>, uses: ReadonlyMap<D
     return height;
   };
   for (const channel of channels.values()) heightOf(channel);
-}
-
-/** Gathers signals and their categories from their uses. */
-class SignalList {
-  private readonly signals: Map<string, Signal>;
-  private readonly categories = new Map<string, Set<string>>();
-  private readonly comparedAsNumber = new Map<string, Use>();
-
-  constructor(private readonly pool: Pool) {
-    this.signals = new Map(pool.signals.map((signal) => [signal.name, signal]));
-    for (const { name, categories } of pool.signals) if (categories) this.categories.set(name, new Set(categories));
-  }
-
-  add(use: Use): void {
-    const { name } = use;
-    if (!this.signals.has(name)) this.declare(use);
-    if (isCategoryTest(use)) {
-      this.categories.set(name, (this.categories.get(name) ?? new Set<string>()).add(use.value));
-    } else if (!("kind" in use && use.kind === "name") && !this.comparedAsNumber.has(name)) {
-      this.comparedAsNumber.set(name, use);
-    }
-  }
-
-  /** Where the columns are known, a name outside them is a slip, which would leave its rule blind for good. */
-  private declare(use: Use): void {
-    const { columns, channels } = this.pool;
-    if (columns && !columns.names.includes(use.name)) {
-      const likely = suggestion(use.name, [
-        ...this.signals.keys(),
-        ...channels.map(({ name }) => name),
-        ...columns.names,
-      ]);
-      const remedy = likely || `; if it is a new signal, declare it: signal ${printName(use.name)}`;
-      refuse(use, `there is no signal, channel or column "${use.name}"${remedy}`);
-    }
-    this.signals.set(use.name, placed({ name: use.name }, placeOf(use)));
-  }
-
-  finish(): Signal[] {
-    return [...this.signals.values()].map((signal, position) => {
-      if (position === MAX_SIGNALS) refuse(signal, `a pool reads at most ${MAX_SIGNALS} signals`);
-      const categories = this.categories.get(signal.name);
-      if (!categories) return signal;
-      const asNumber = this.comparedAsNumber.get(signal.name);
-      if (asNumber) refuse(asNumber, `"${signal.name}" is a category elsewhere, so it is compared with text in quotes`);
-      return placed({ ...signal, categories: [...categories] }, placeOf(signal));
-    });
-  }
 }

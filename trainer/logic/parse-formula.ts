@@ -1,5 +1,7 @@
 /** Formulas, by recursive descent. From loosest to tightest: `->`, `||`, `&&`, `since until release`, prefixes. */
+
 import { MAX_PAST_FRAMES, MAX_WINDOW_FRAMES } from "../../assembly/layout.ts";
+import { quoted } from "../data/wording.ts";
 import { type Cursor, keyOf } from "./cursor.ts";
 import { placed } from "./places.ts";
 import type { Atom, Bounds, Comparison, Formula } from "./syntax.ts";
@@ -77,11 +79,11 @@ function notAFormula(cursor: Cursor): never {
   const word = cursor.take();
   const likely = word.kind === "word" && suggestion(word.text, PREFIX_OPERATORS);
   const operandFollows = cursor.at("[", "(", "!") || cursor.atName();
-  if (likely && operandFollows) cursor.fail(`there is no operator "${word.text}"${likely}`, word);
-  if (cursor.at("[")) cursor.fail(`there is no operator "${word.text}"; use once, historically or count`, word);
+  if (likely && operandFollows) cursor.fail(`there is no operator ${quoted(word.text)}${likely}`, word);
+  if (cursor.at("[")) cursor.fail(`there is no operator ${quoted(word.text)}; use once, historically or count`, word);
   if (cursor.at("(", "+", "-", "*", "/")) cursor.fail(`${ARITHMETIC}, and a name that holds a symbol in quotes`, word);
   const spaced = cursor.atName() && !cursor.peek().opensLine ? "; a name with spaces goes in quotes" : "";
-  return cursor.fail(`"${word.text}" needs a comparison, as in ${printName(word.text)} > 0${spaced}`, word);
+  return cursor.fail(`${quoted(word.text)} needs a comparison, as in ${printName(word.text)} > 0${spaced}`, word);
 }
 
 const ARITHMETIC = "arithmetic goes in a channel (channel gap = a - b, then gap > 0)";
@@ -105,7 +107,7 @@ function atom(cursor: Cursor): Atom {
 
 function notAValue(cursor: Cursor, value: Token, equality: boolean): never {
   if (!cursor.atName()) cursor.expected(equality ? "a number or a category in quotes" : "a number");
-  if (equality) cursor.fail(`a category goes in quotes: "${value.text}"`);
+  if (equality) cursor.fail(`a category goes in quotes: ${quoted(value.text)}`);
   return cursor.fail(`a reading is compared with a number; ${ARITHMETIC}`);
 }
 

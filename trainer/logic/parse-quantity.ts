@@ -1,4 +1,5 @@
 /** Arithmetic and trees. Numbers that multiply a term become its weight, so a sum keeps the shape it was written in. */
+import { quoted } from "../data/wording.ts";
 import type { Cursor } from "./cursor.ts";
 import { checkArguments, FUNCTIONS } from "./functions.ts";
 import { formula } from "./parse-formula.ts";
@@ -7,21 +8,36 @@ import type { Argument, Quantity, Term, Tree } from "./syntax.ts";
 import { INFIX_OPERATORS, suggestion } from "./words.ts";
 
 /** `unknown` comes before `else`, so that every branch belongs to one `if` whatever the indentation. */
-export function tree<Leaf>(cursor: Cursor, leaf: () => Leaf): Tree<Leaf> {
-  if (!cursor.accept("if")) return { leaf: leaf() };
-  const branch = () => cursor.nested(() => tree(cursor, leaf));
+function tree<Leaf>(cursor: Cursor, leaf: () => Tree<Leaf>, hasUnknown: boolean): Tree<Leaf> {
+  if (!cursor.accept("if")) return leaf();
+  const branch = () => cursor.nested(() => tree(cursor, leaf, hasUnknown));
   const test = formula(cursor);
   if (!cursor.accept("then")) cursor.expected('"then"', ["then", ...INFIX_OPERATORS]);
   const yes = branch();
+  if (!hasUnknown && cursor.at("unknown")) cursor.fail('only a tree of numbers has an "unknown" branch');
   const unknown = cursor.accept("unknown") && { unknown: branch() };
   if (!cursor.accept("else")) cursor.expected('"else"', ["else", "unknown"]);
   return { test, yes, no: branch(), ...unknown };
 }
 
+/** The body of a `tree` rule. */
+export function verdictTree(cursor: Cursor): Tree<boolean> {
+  const leaf = () => {
+    const opening = cursor.peek();
+    if (!cursor.accept("(")) return { leaf: cursor.expect("alarm", "ok") === "alarm" };
+    const inner = cursor.nested(() => verdictTree(cursor));
+    cursor.close(opening);
+    return inner;
+  };
+  return tree(cursor, leaf, false);
+}
+
 export function quantity(cursor: Cursor): Quantity {
   const { place } = cursor.peek();
   const isTree = cursor.accept("leaf") || cursor.at("if");
-  return isTree ? placed({ kind: "tree", tree: tree(cursor, () => sum(cursor)) }, place) : sum(cursor);
+  return isTree
+    ? placed({ kind: "tree", tree: tree(cursor, () => ({ leaf: sum(cursor) }), true) }, place)
+    : sum(cursor);
 }
 
 /** A factor or product, with the weight that was written on it, if any. */
@@ -78,7 +94,8 @@ function factor(cursor: Cursor): Weighed {
   const name = cursor.name("a number or a name");
   if (!cursor.at("(")) return { of: placed({ kind: "name", name }, token.place) };
   const known = name.toLowerCase();
-  if (!FUNCTIONS.has(known)) cursor.fail(`there is no function "${name}"${suggestion(name, FUNCTIONS.keys())}`, token);
+  if (!FUNCTIONS.has(known))
+    cursor.fail(`there is no function ${quoted(name)}${suggestion(name, FUNCTIONS.keys())}`, token);
   const inputs = callInputs(cursor);
   // `index(x)` is a sum of one term.
   if (known === "index" && inputs.length === 1 && inputs[0].kind !== "sum" && inputs[0].kind !== "list") {

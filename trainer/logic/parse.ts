@@ -1,12 +1,14 @@
 /** Rule text to a pool: the statements. docs/rules.md describes the language. */
+
 import { MAX_PAST_FRAMES, MAX_RULES } from "../../assembly/layout.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { parseDuration } from "../../firmware-bridge/units.ts";
 import type { Estimate, Settings, Signal } from "../../host/description.ts";
+import { quoted } from "../data/wording.ts";
 import { Cursor, keyOf } from "./cursor.ts";
 import { type Definition, resolveSignals } from "./names.ts";
 import { formula } from "./parse-formula.ts";
-import { quantity, tree } from "./parse-quantity.ts";
+import { quantity, verdictTree } from "./parse-quantity.ts";
 import { placed, refuse } from "./places.ts";
 import type { Bands, Channel, Formula, Pool, Rule } from "./syntax.ts";
 import type { Token } from "./tokens.ts";
@@ -73,19 +75,22 @@ class PoolParser {
     if (!token.opensLine && /^[<>]/.test(keyOf(token))) cursor.fail("each comparison stands alone: x > 1 && x < 5");
     if (!token.opensLine) cursor.expected("an operator or the end of the statement", INFIX_OPERATORS);
     const likely = token.kind === "word" && suggestion(token.text, [...STATEMENTS, ...INFIX_OPERATORS]);
-    if (likely) cursor.fail(`no statement begins with "${token.text}"${likely}`);
+    if (likely) cursor.fail(`no statement begins with ${quoted(token.text)}${likely}`);
     return cursor.expected('a statement such as "alarm NAME: ..."');
   }
 
-  private claim(what: string, token: Token): void {
-    if (this.stated.has(what)) this.cursor.fail(`${what} is already stated on line ${this.stated.get(what)}`, token);
-    this.stated.set(what, token.place.line);
+  /** `name` is what the claim is about, if it is not about the whole pool. */
+  private claim(what: string, token: Token, name?: string): void {
+    const key = `${what} ${name}`;
+    const subject = name === undefined ? what : `${what} ${quoted(name)}`;
+    if (this.stated.has(key)) this.cursor.fail(`${subject} is already stated on line ${this.stated.get(key)}`, token);
+    this.stated.set(key, token.place.line);
   }
 
   /** The name that a statement defines. Signals and channels share their names; rules have their own. */
   private define(kind: "signal or channel" | "rule" | "list of bands for"): Token {
     const token = this.cursor.peek();
-    this.claim(`the ${kind} "${this.cursor.name("a name")}"`, token);
+    this.claim(`the ${kind}`, token, this.cursor.name("a name"));
     return token;
   }
 
@@ -104,7 +109,7 @@ class PoolParser {
     this.afterName(":");
     const rule: Rule =
       kind === "tree"
-        ? { name, ...marks, kind, tree: tree(cursor, () => cursor.expect("alarm", "ok") === "alarm") }
+        ? { name, ...marks, kind, tree: verdictTree(cursor) }
         : { name, ...marks, kind, formula: formula(cursor) };
     this.rules.push(placed(rule, place));
     this.definitions.push(rule);
@@ -147,7 +152,7 @@ class PoolParser {
     cursor.series(() => {
       const token = cursor.peek();
       const property = cursor.expect("unit", "range", "categories", "hold", "gather");
-      this.claim(`the ${property} of "${name}"`, token);
+      this.claim(`the ${property} of`, token, name);
       if (property === "unit") signal.unit = cursor.name("a unit in quotes");
       if (property === "range") signal.range = this.range();
       if (property === "categories") signal.categories = this.categories();
@@ -168,7 +173,7 @@ class PoolParser {
     const seen = new Set<string>();
     return cursor.list(() => {
       const [token, value] = [cursor.peek(), cursor.name("a category in quotes")];
-      if (seen.has(value)) cursor.fail(`the category "${value}" is listed twice`, token);
+      if (seen.has(value)) cursor.fail(`the category ${quoted(value)} is listed twice`, token);
       seen.add(value);
       return value;
     });

@@ -16,3 +16,20 @@ export function placeOf(part: object): Place {
 export function refuse(part: object, reason: string): never {
   throw new InputError(reason, placeOf(part));
 }
+
+/** A message that begins with the part's place, as a refusal does. */
+export function remark(part: object, text: string): string {
+  return new InputError(text, placeOf(part)).message;
+}
+
+const doubts = new WeakMap<object, readonly string[]>();
+
+/** Keeps the parser's remarks on a part until its pool is checked. */
+export function doubted<Part extends object>(part: Part, remarks: readonly string[]): Part {
+  doubts.set(part, remarks);
+  return part;
+}
+
+export function doubtsAbout(part: object): readonly string[] {
+  return doubts.get(part) ?? [];
+}

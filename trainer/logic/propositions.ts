@@ -38,7 +38,7 @@ export class Propositions {
 
   constructor(
     readonly diagrams: Diagrams,
-    private readonly pool: Pool,
+    readonly pool: Pool,
   ) {}
 
   /** The variable that `key` stands for, `lag` frames ago. The first variable of each frame is never given out. */

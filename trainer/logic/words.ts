@@ -1,5 +1,7 @@
 /** The words of the rule language, and how names and bands are spelled in it. */
+
 import { distance } from "fastest-levenshtein";
+import { quoted } from "../data/wording.ts";
 
 export const STATEMENTS = [
   "alarm",
@@ -68,7 +70,7 @@ export function bandOf(letters: string): number {
 }
 
 /** The candidate that `word` is most likely a slip for, if any is near enough. */
-export function likelyWord(word: string, candidates: Iterable<string>): string | undefined {
+function likelyWord(word: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
   let least = Math.floor((word.length + 2) / 3) + 1;
   for (const candidate of candidates) {
@@ -78,8 +80,21 @@ export function likelyWord(word: string, candidates: Iterable<string>): string |
   return best;
 }
 
+/** A strict test, for words that are allowed as they stand: `s4` and `s5` differ on purpose, `Wear` and `waer` do not. */
+export function isSlipFor(word: string): (meant: string) => boolean {
+  const digits = (text: string) => text.replace(/\D/g, "");
+  const letters = (text: string) => [...text].sort().join("");
+  const typed = word.toLowerCase();
+  return (meant) => {
+    const known = meant.toLowerCase();
+    if (typed === known || typed.length < 4 || Math.abs(typed.length - known.length) > 1) return typed === known;
+    const edits = distance(typed, known);
+    return edits <= 2 && digits(typed) === digits(known) && (edits === 1 || letters(typed) === letters(known));
+  };
+}
+
 /** The end of a message about a wrong word; empty when nothing is near it. */
 export function suggestion(word: string, candidates: Iterable<string>): string {
   const likely = likelyWord(word, candidates);
-  return likely === undefined || likely === word ? "" : `; did you mean "${likely}"?`;
+  return likely === undefined || likely === word ? "" : `; did you mean ${quoted(likely)}?`;
 }

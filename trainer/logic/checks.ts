@@ -1,0 +1,173 @@
+/** Whether a pool's rules make sense. A refusal rests on a proof; where no proof is found, the rule passes. */
+import { quoted, quotedList } from "../data/wording.ts";
+import { doubtsAbout, refuse, remark } from "./places.ts";
+import { Reasoner } from "./reasoner.ts";
+import { formulasOf, isFuture, type Pool, partsOf, type Rule } from "./syntax.ts";
+
+/** Rules come in very many pairs, so each kind of comparison stops after this many steps. */
+const MAX_COMPARISON_STEPS = 20_000_000;
+
+/** Throws an `InputError` at the first unsound rule. Returns remarks on what is allowed but probably not meant. */
+export function checkPool(pool: Pool): string[] {
+  const reasoner = new Reasoner(pool);
+  const remarks = pool.rules.flatMap((rule) => checkRule(reasoner, rule));
+  const requires = pool.rules.filter((rule) => rule.kind === "require");
+  const conflict = findConflict(reasoner, requires);
+  if (conflict) refuseConflict(shrunk(reasoner, conflict));
+  return [...pool.signals.flatMap(doubtsAbout), ...remarks, ...entailments(reasoner, pool.rules)];
+}
+
+/** Whether every run on which the pool's rules stay silent sooner or later makes `rule` fire. */
+export function contradicts(pool: Pool, rule: Rule): boolean {
+  const reasoner = new Reasoner(pool);
+  const related = new Neighbours(pool.rules).of(rule);
+  if (reasoner.firesWhileSilent(rule, related)) return true;
+  return reasoner.conflict([...pool.rules, rule]) === true && reasoner.conflict(pool.rules) === false;
+}
+
+/** Whether `other` has fired by the time that `rule` first does. `pool` gives the bands. */
+export function entails(pool: Pool, rule: Rule, other: Rule): boolean {
+  return new Reasoner(pool).covers(other, rule);
+}
+
+function checkRule(reasoner: Reasoner, rule: Rule): string[] {
+  const subject = `the ${rule.kind} ${quoted(rule.name)}`;
+  if (reasoner.neverFires(rule)) refuse(rule, `${subject} ${whyNever(rule)}`);
+  if (reasoner.mustFire(rule, "every frame")) {
+    const cause = rule.kind === "require" ? "no readings can satisfy it" : "it holds whatever the readings";
+    refuse(rule, `${subject} always fires: ${cause}`);
+  }
+  if (reasoner.mustFire(rule, "old life")) {
+    return [remark(rule, `${subject} fires whatever the readings, once a life is longer than its bounds`)];
+  }
+  if (reasoner.mustFire(rule, "first frame")) {
+    return [remark(rule, `${subject} fires at the first frame of every life, where there is no past to look at`)];
+  }
+  const firstFrameOnly = rule.kind === "require" && !partsOf(rule.formula).some(isFuture);
+  return firstFrameOnly ? [remark(rule, `${subject} stops checking once it is met; did you mean always (...)?`)] : [];
+}
+
+function whyNever(rule: Rule): string {
+  if (rule.kind !== "require") return "can never fire: no readings satisfy it";
+  const waits = (part: { kind: string; bounds?: unknown }) =>
+    ["eventually", "until"].includes(part.kind) && !part.bounds;
+  const cause = partsOf(rule.formula).some(waits)
+    ? "whatever has happened, later frames could still satisfy it; set a deadline, as in eventually[0,20]"
+    : "no readings can violate it";
+  return `has no bad prefix, so it can never fire: ${cause}`;
+}
+
+/** All the rules at once if that can be settled, and otherwise ever smaller groups of related ones. */
+function findConflict(reasoner: Reasoner, rules: readonly Rule[]): readonly Rule[] | undefined {
+  const overall = reasoner.conflict(rules);
+  if (overall !== undefined) return overall ? rules : undefined;
+  const limit = reasoner.spent + MAX_COMPARISON_STEPS;
+  for (const group of smallGroups(reasoner, rules)) {
+    if (reasoner.spent > limit) break;
+    if (reasoner.conflict(group)) return rules.filter((rule) => group.includes(rule));
+  }
+  return undefined;
+}
+
+function* smallGroups(reasoner: Reasoner, rules: readonly Rule[]): Generator<Rule[]> {
+  const neighbours = new Neighbours(rules);
+  for (const rule of rules) yield [rule];
+  for (const rule of rules) yield [...neighbours.of(rule).filter((other) => reasoner.isInvariant(other)), rule];
+  for (const rule of rules) for (const other of neighbours.before(rule)) yield [other, rule];
+  for (const rule of rules) yield [...neighbours.of(rule), rule];
+}
+
+/** Leaves out ever shorter runs of rules, as long as the rest still conflict. */
+function shrunk(reasoner: Reasoner, conflicting: readonly Rule[]): readonly Rule[] {
+  let rules = conflicting;
+  for (let run = rules.length >> 1; run > 0; run >>= 1) {
+    for (let start = 0; start < rules.length; ) {
+      const rest = rules.toSpliced(start, run);
+      if (reasoner.conflict(rest)) rules = rest;
+      else start += run;
+    }
+  }
+  return rules;
+}
+
+function refuseConflict(rules: readonly Rule[]): never {
+  const rule = rules[rules.length - 1];
+  const subject = `the require ${quoted(rule.name)}`;
+  if (rules.length === 1) refuse(rule, `${subject} always fires sooner or later: no readings can keep to it`);
+  const others = quotedList(rules.slice(0, -1).map(({ name }) => name));
+  return refuse(
+    rule,
+    `${subject} contradicts ${others}: no readings can satisfy ${rules.length > 2 ? "them all" : "both"}`,
+  );
+}
+
+/** At most one remark for each rule that adds nothing. Of rules that are alike, the first is taken to be the wanted one. */
+function entailments(reasoner: Reasoner, rules: readonly Rule[]): string[] {
+  const neighbours = new Neighbours(rules);
+  const limit = reasoner.spent + MAX_COMPARISON_STEPS;
+  const remarks: string[] = [];
+  for (const rule of rules) {
+    if (reasoner.spent > limit) {
+      return [
+        ...remarks,
+        remark(rule, "from here on, rules were not compared with the others: there are too many pairs"),
+      ];
+    }
+    const covers = (other: Rule) => reasoner.covers(other, rule);
+    const wider =
+      neighbours.before(rule).find(covers) ??
+      neighbours.after(rule).find((other) => covers(other) && !reasoner.covers(rule, other));
+    if (wider) remarks.push(remark(rule, entailment(rule, wider, reasoner.covers(rule, wider))));
+  }
+  return remarks;
+}
+
+function entailment(rule: Rule, wider: Rule, mutual: boolean): string {
+  const [name, other] = [quoted(rule.name), quoted(wider.name)];
+  if (mutual) return `${name} and ${other} entail each other: they first fire at the same frame`;
+  if (rule.kind === "require") return `${name} is entailed by ${other}, which has always fired by the time it does`;
+  return `${name} entails ${other}, which ${wider.kind === "require" ? "has always fired by the time" : "fires whenever"} it does`;
+}
+
+/** Rules that test none of the same names have nothing to say about each other. */
+class Neighbours {
+  private readonly positions: Map<Rule, number>;
+  private readonly readers = new Map<string, number[]>();
+
+  constructor(private readonly rules: readonly Rule[]) {
+    this.positions = new Map(rules.map((rule, position) => [rule, position]));
+    for (const [rule, position] of this.positions) {
+      for (const name of namesTested(rule)) {
+        if (!this.readers.has(name)) this.readers.set(name, []);
+        this.readers.get(name)?.push(position);
+      }
+    }
+  }
+
+  of(rule: Rule): Rule[] {
+    return this.sharing(rule, (other) => this.rules[other] !== rule);
+  }
+
+  before(rule: Rule): Rule[] {
+    const position = this.positions.get(rule) ?? 0;
+    return this.sharing(rule, (other) => other < position);
+  }
+
+  after(rule: Rule): Rule[] {
+    const position = this.positions.get(rule) ?? 0;
+    return this.sharing(rule, (other) => other > position);
+  }
+
+  private sharing(rule: Rule, wanted: (position: number) => boolean): Rule[] {
+    const positions = [...namesTested(rule)].flatMap((name) => this.readers.get(name)?.filter(wanted) ?? []);
+    return [...new Set(positions)].map((position) => this.rules[position]);
+  }
+}
+
+function namesTested(rule: Rule): Set<string> {
+  return new Set(
+    formulasOf(rule)
+      .flatMap(partsOf)
+      .flatMap((part) => ("name" in part ? [part.name] : [])),
+  );
+}

@@ -1,0 +1,162 @@
+/**
+ * Answers questions about a pool's rules, for lives with no missing readings. Every search has a budget, counted in
+ * steps so that the answers never depend on the machine. A question that outruns its budget is answered "no".
+ */
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import { type Behaviour, behaviourOf, canAllHold, isCovered } from "./behaviour.ts";
+import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER } from "./diagram.ts";
+import { Propositions } from "./propositions.ts";
+import { type Bounds, type Formula, formulasOf, type Pool, partsOf, type Rule } from "./syntax.ts";
+import { MAX_UNROLLED_FRAMES, Unrolling } from "./unrolling.ts";
+
+/** One question may take this many steps, and all of one kind about a pool this many. */
+const QUESTION_STEPS = 200_000;
+const POOL_STEPS = 4_000_000;
+/** Larger pools look less far back, so that each rule still gets its share. */
+const MOST_RULES_UNROLLED_FULLY = 100;
+const SHALLOW_FRAMES = 6;
+const STEPS_PER_PART = 100;
+const VERY_OLD_FRAMES = 1 << 30;
+
+export class Reasoner {
+  private readonly diagrams = new Diagrams(0);
+  private readonly propositions: Propositions;
+  /** The deepest first. The last sees only the present frame. */
+  private readonly unrollings: readonly Unrolling[];
+  private readonly behaviours = new Map<Rule, Behaviour | undefined>();
+  /** Steps taken by all questions so far. */
+  spent = 0;
+
+  constructor(private readonly pool: Pool) {
+    this.propositions = new Propositions(this.diagrams, pool);
+    const depths = [...(pool.rules.length > MOST_RULES_UNROLLED_FULLY ? [] : [MAX_UNROLLED_FRAMES]), SHALLOW_FRAMES, 0];
+    this.unrollings = depths.map((depth) => new Unrolling(this.propositions, depth));
+  }
+
+  neverFires(rule: Rule): boolean {
+    return this.behaviour(rule)?.states[0].canFire === false;
+  }
+
+  /** Whether the rule asks the same of every frame. */
+  isInvariant(rule: Rule): boolean {
+    return this.behaviour(rule)?.states.length === 1;
+  }
+
+  /** Whether the rule fires at such frames whatever the readings. An old life is one that is past every bound. */
+  mustFire(rule: Rule, at: "every frame" | "first frame" | "old life"): boolean {
+    const states = this.behaviour(rule)?.states ?? [];
+    const [unrolling] = this.unrollings;
+    const holds = () => {
+      if (at === "old life") return states.every(({ fires }) => this.diagrams.implies(this.oldLife(), fires));
+      const frames = at === "first frame" ? this.diagrams.not(unrolling.reaches(0, 1)) : ALWAYS;
+      return this.diagrams.implies(frames, states[0].fires);
+    };
+    return states.length > 0 && this.ask(holds) === true;
+  }
+
+  /** Whether no run meets all these rules for good. Undefined if the search ran out of steps. */
+  conflict(rules: readonly Rule[]): boolean | undefined {
+    const behaviours = rules.flatMap((rule) => this.behaviour(rule) ?? []);
+    return this.ask(() => !canAllHold(this.diagrams, behaviours));
+  }
+
+  /** Whether `other` has fired by the frame at which `rule` first does; among alarms and trees, at that very frame. */
+  covers(other: Rule, rule: Rule): boolean {
+    const [mine, theirs] = [this.behaviour(rule), this.behaviour(other)];
+    if (!mine || !theirs) return false;
+    const covered = () => {
+      if (rule.kind === "require" || other.kind === "require") return isCovered(this.diagrams, mine, theirs);
+      if (this.diagrams.implies(mine.states[0].fires, theirs.states[0].fires)) return true;
+      return rule.kind === "alarm" && other.kind === "alarm" && this.follows(rule.formula, other.formula);
+    };
+    return this.ask(covered) === true;
+  }
+
+  /** Whether `rule` must fire in an old life in which the others have been silent lately. */
+  firesWhileSilent(rule: Rule, others: readonly Rule[]): boolean {
+    const { diagrams, propositions } = this;
+    const forced = (unrolling: Unrolling) => {
+      const silent = (other: Rule, lag: number) => {
+        const moves = behaviourOf(other, unrolling, lag).states.flatMap((state) => state.moves);
+        return propositions.joined("or", [...new Set(moves.map(({ when }) => when))]);
+      };
+      let quiet = this.oldLife();
+      for (let lag = unrolling.depth; lag >= 0; lag--) {
+        for (const other of others) quiet = diagrams.and(quiet, silent(other, lag));
+      }
+      const { states } = behaviourOf(rule, unrolling);
+      return quiet !== NEVER && states.every(({ fires }) => diagrams.implies(quiet, fires));
+    };
+    return this.unrollings.some((unrolling) => this.ask(() => forced(unrolling)));
+  }
+
+  private oldLife(): Condition {
+    return this.unrollings[0].reaches(0, VERY_OLD_FRAMES);
+  }
+
+  /** Looking as far back as the rule's share of steps allows. */
+  private behaviour(rule: Rule): Behaviour | undefined {
+    if (!this.behaviours.has(rule)) {
+      const size = formulasOf(rule).flatMap(partsOf).length;
+      const share = Math.min(POOL_STEPS / this.pool.rules.length, QUESTION_STEPS) + STEPS_PER_PART * size;
+      let behaviour: Behaviour | undefined;
+      for (const unrolling of this.unrollings) behaviour ??= this.ask(() => behaviourOf(rule, unrolling), share);
+      this.behaviours.set(rule, behaviour);
+    }
+    return this.behaviours.get(rule);
+  }
+
+  /** Whether `weak` holds wherever `strong` does, by their shapes. This sees through bounds of any length. */
+  private follows(strong: Formula, weak: Formula): boolean {
+    this.diagrams.spend(1);
+    if (strong.kind === "or") return this.follows(strong.right, weak) && this.follows(strong.left, weak);
+    if (weak.kind === "and") return this.follows(strong, weak.right) && this.follows(strong, weak.left);
+    if (strong.kind === "and") return this.follows(strong.right, weak) || this.follows(strong.left, weak);
+    if (weak.kind === "or") return this.follows(strong, weak.right) || this.follows(strong, weak.left);
+    if ("name" in strong && "name" in weak && strong.name !== weak.name) return false;
+    const present = this.unrollings[this.unrollings.length - 1];
+    return this.diagrams.implies(present.at(strong, 0), present.at(weak, 0)) || this.followsInKind(strong, weak);
+  }
+
+  private followsInKind(strong: Formula, weak: Formula): boolean {
+    if (strong.kind === "not" && weak.kind === "not") return this.follows(weak.operand, strong.operand);
+    if (strong.kind === "since" && weak.kind === "since") {
+      const parts = () => this.follows(strong.left, weak.left) && this.follows(strong.right, weak.right);
+      return isInside(strong.bounds, weak.bounds) && parts();
+    }
+    return (
+      "operand" in strong && "operand" in weak && asksMore(strong, weak) && this.follows(strong.operand, weak.operand)
+    );
+  }
+
+  private ask<Answer>(question: () => Answer, steps = QUESTION_STEPS): Answer | undefined {
+    this.diagrams.steps = steps;
+    try {
+      return ifTractable(question);
+    } catch (error) {
+      // An automaton past its limits is for the compiler to refuse.
+      if (error instanceof InputError) return undefined;
+      throw error;
+    } finally {
+      this.spent += steps - this.diagrams.steps;
+    }
+  }
+}
+
+function isInside(inner: Bounds | undefined, outer: Bounds | undefined): boolean {
+  return !outer || (inner !== undefined && inner.from >= outer.from && inner.to <= outer.to);
+}
+
+/** Whether the first operator implies the second, given the same operand. */
+function asksMore(strong: Formula, weak: Formula): boolean {
+  if (strong.kind === "once" && weak.kind === "once") return isInside(strong.bounds, weak.bounds);
+  if (strong.kind === "historically" && weak.kind === "historically") {
+    // Without bounds it holds from the first frame, while with them it must wait.
+    return !strong.bounds === !weak.bounds && isInside(weak.bounds, strong.bounds);
+  }
+  if (strong.kind === "count" && weak.kind === "count") {
+    const rising = strong.comparison.startsWith(">") && strong.comparison === weak.comparison;
+    return rising && strong.value >= weak.value && isInside(strong.bounds, weak.bounds);
+  }
+  return strong.kind === "previously" && weak.kind === "previously";
+}
