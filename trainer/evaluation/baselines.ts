@@ -19,8 +19,11 @@ const SMOOTHING_FRAMES = 7;
 /** No alarm is raised while the smoothing rests on fewer frames than this. */
 const SETTLING_FRAMES = 10;
 const LEVELS = 400;
-/** As with a B10 life. By lead error alone, the best service interval would be one that nearly every unit fails before. */
-const TOLERATED_MISSES = 0.1;
+/**
+ * The share of failures that each may miss for the sake of its lead error. The interval is a B10 life: by lead error
+ * alone, the best one would be an age that hardly any unit reaches.
+ */
+const TOLERATED_MISSES = { threshold: 1, service: 0.1 };
 
 /** An alarm where `sign * channel >= level`, and how it did on the training lives. */
 interface Setting {
@@ -53,7 +56,7 @@ export const learnInterval: Learner = (fleet, goal) =>
 
 type Offer = (lessons: Lessons, taken: Set<string>) => { beneath: readonly Channel[]; candidates: Channel[] };
 
-function learnLevel(fleet: Fleet, goal: Goal, ruleName: string, offer: Offer): Learned {
+function learnLevel(fleet: Fleet, goal: Goal, ruleName: keyof typeof TOLERATED_MISSES, offer: Offer): Learned {
   if (failuresOf(fleet) === 0) throw new InputError("there is no failure to tune a baseline on");
   const lessons = new Lessons(fleet, goal);
   const taken = new Set(fleet.signals.map(({ name }) => name));
@@ -61,7 +64,8 @@ function learnLevel(fleet: Fleet, goal: Goal, ruleName: string, offer: Offer): L
   const age = { name: claimName("frames_seen", taken), value: call("age") };
   const channels = [...beneath, ...candidates, age];
   const names = candidates.map(({ name }) => name);
-  const best = names.length > 0 ? choose(trySettings(lessons, channels, names), lessons) : undefined;
+  const settings = names.length > 0 ? trySettings(lessons, channels, names) : [];
+  const best = choose(settings, lessons, TOLERATED_MISSES[ruleName]);
   const rules: Rule[] = best ? [{ kind: "alarm", name: ruleName, formula: formulaOf(best, age.name) }] : [];
   const pool = withoutUnused({ signals: fleet.signals, channels, bands: [], rules });
   const stopped = best ? "every level was tried" : "no level keeps within the false alarms allowed";
@@ -125,14 +129,15 @@ function count(setting: Setting, outcome: Outcome, weight: number, goal: Goal): 
 
 /**
  * The least lead error that the false alarms and misses allow. Where failures can be timed, an alarm near the end of a
- * record that is still open is far more likely right than false, so it is not held against a setting.
+ * record that is still open is far more likely right than false, so it is not held against a setting. Where they
+ * cannot, lead error would favour never alarming, so every miss counts first.
  */
-function choose(settings: readonly Setting[], { runs, goal }: Lessons): Setting | undefined {
+function choose(settings: readonly Setting[], { runs, goal }: Lessons, toleratedMisses: number): Setting | undefined {
   const lives = (failed: boolean) =>
     sum(runs.map(({ start, life, weight }) => (start === 0 && (life.ending === "failed") === failed ? weight : 0)));
   const [failures, survivors] = [lives(true), lives(false)];
   const timed = survivors === 0 || settings.some(({ onTime }) => onTime >= failures / 2);
-  const excess = ({ misses }: Setting) => Math.max(0, misses - TOLERATED_MISSES * failures);
+  const excess = ({ misses }: Setting) => Math.max(0, timed ? misses - toleratedMisses * failures : misses);
   return settings
     .filter((setting) => (timed ? setting.refuted : setting.falseAlarms) <= goal.falseAlarms * survivors)
     .sort((one, other) => excess(one) - excess(other) || one.squaredError - other.squaredError)

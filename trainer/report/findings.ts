@@ -90,7 +90,7 @@ function describeWarnings({ summary, wanted }: Trial, frameMs?: number): string[
   ];
 }
 
-function describeFalseAlarms(summary: Summary, frameMs?: number): string {
+export function describeFalseAlarms(summary: Summary, frameMs?: number): string {
   const { survivors, survivorFrames, falseAlarms, falseAlarmShare } = summary;
   if (survivors === 0) return "Every life ended in a failure, so nothing shows how often a sound unit would alarm.";
   const lives = `${counted(survivors, "life", "lives")} without a failure`;
@@ -118,7 +118,7 @@ function describeDoubt({ failures, misses, onTime, survivors, falseAlarms }: Sum
   const isFew = failures > 0 && failures < FEW_FAILURES;
   return [
     `${isFew ? `A test on only ${counted(failures, "failure")} shows little. ` : ""}On more units like these, ` +
-      `expect it to ${ranges.join(", and ")} (95% confidence).`,
+      `expect it to ${ranges.join(", to ").replace(/, (?!.*, )/, " and ")} (95% confidence).`,
   ];
 }
 

@@ -1,0 +1,103 @@
+/** The commands on a monitor and data so small that every answer can be worked out by hand. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { fileOf } from "../support/monitors.ts";
+import { forewarn, forewarnHost, scratchFolder, TRAINER } from "../support/programs.ts";
+
+const RULES = `
+signal oil hold 0
+channel left = 10 - temp
+estimate left
+alarm hot: historically[0,1] (temp > 5)
+alarm dry: oil < 1
+`;
+const DATA = `unit,temp,oil,failed
+=cmd(),1,2,0
+=cmd(),6,,0
+=cmd(),7,2,0
+=cmd(),8.5,0,1
+B,1,2,0
+B,2,2,0
+`;
+
+function desk() {
+  const cwd = scratchFolder();
+  const write = (name, content) => writeFileSync(join(cwd, name), content);
+  write("data.csv", DATA);
+  write("engine.fwm", fileOf(RULES));
+  return { cwd, write, read: (name) => readFileSync(join(cwd, name)), run: (words) => forewarn(words.split(" "), { cwd }) };
+}
+
+test("inspect prints text that compiles to the same file, even when Windows saves it as UTF-16", () => {
+  const { run, write, read } = desk();
+  write("pool.rules", Buffer.from(`\ufeff${run("inspect engine.fwm").stdout.replaceAll("\n", "\r\n")}`, "utf16le"));
+  const facts = JSON.parse(run("compile pool.rules --out again.fwm --json").stdout);
+  expect(read("again.fwm")).toEqual(read("engine.fwm"));
+  expect(facts).toMatchObject({ formulas: 2, largestFormula: 2, indexTerms: 0, trees: 0, warnings: [] });
+});
+
+test("replay --frames gives unlatched verdicts, empty where unknown, and keeps a unit's name from running", () => {
+  expect(desk().run("replay engine.fwm data.csv --frames").stdout).toBe(`unit,frame,alarm,rul,hot,dry
+'=cmd(),1,0,9,0,0
+'=cmd(),2,,4,0,
+'=cmd(),3,1,3,1,0
+'=cmd(),4,1,1.5,1,1
+B,1,0,9,0,0
+B,2,0,8,0,0
+`);
+});
+
+test("replay --json gives the gateway's alarms", () => {
+  const { run, cwd } = desk();
+  const alarmsOf = ({ stdout }) =>
+    stdout
+      .trim()
+      .split("\n")
+      .map((line) => ({ ...JSON.parse(line), id: undefined, time: undefined }))
+      .filter(({ event }) => event === "alarm");
+  const alarms = alarmsOf(run("replay engine.fwm data.csv --json"));
+  expect(alarms.map(({ rule, frame }) => `${rule} ${frame}`)).toEqual(["hot 3", "dry 4"]);
+  expect(alarms).toEqual(alarmsOf(forewarnHost(["run", "--monitor", "engine.fwm", "--input", "data.csv"], { cwd })));
+});
+
+test("replay tells people of each alarm, and of a time when the monitor was blind", () => {
+  const { stdout } = desk().run("replay engine.fwm data.csv");
+  expect(stdout).toMatch(/=cmd\(\) +4 +failed +2 +2 +blind +no readings of oil/);
+  expect(stdout).toMatch(/failed +3 +1 +alarm hot +historically\[0,1\] \(temp > 5\) \(temp 7\)/);
+  expect(stdout).toMatch(/B +2 +running +- +- +no alarm/);
+});
+
+test("evaluate --monitor gives the lead and the estimate's error", () => {
+  const results = JSON.parse(desk().run("evaluate data.csv --monitor engine.fwm --lead 3 --json").stdout);
+  expect(results).toMatchObject({ failures: 1, late: 1, misses: 0, leadError: 2, survivors: 1, falseAlarms: 0 });
+  expect(results.remainingLife.error).toBe(Math.sqrt((6 ** 2 + 2 ** 2 + 2 ** 2 + 1.5 ** 2) / 4));
+});
+
+test.each([
+  ["train data.csv --out new.fwm", "--lead 30"],
+  ["train data.csv --lead 2 --out data.csv", "data.csv: this file is already in use"],
+  ["train data.csv --lead 2 --out nowhere/new.fwm", "nowhere: no such file"],
+  ["train data.csv --lead 2 --false-alarms 5 --out new.fwm", "a share from 0 to 1"],
+  ["evaluate data.csv --folds 5 --lead 2", "the data has 2"],
+  ["replay data.csv engine.fwm", "data.csv: "],
+  ["compile data.csv --out engine.fwm", "data.csv:1:1: "],
+])("%s is refused in a line, and changes no file", (words, reason) => {
+  const { run, cwd, read } = desk();
+  const { status, stderr } = run(words);
+  expect(stderr).toContain(reason);
+  expect([status, stderr.trim().split("\n").length]).toEqual([2, 1]);
+  expect(readdirSync(cwd)).toEqual(["data.csv", "engine.fwm"]);
+  expect([read("data.csv"), read("engine.fwm")]).toEqual([Buffer.from(DATA), Buffer.from(fileOf(RULES))]);
+});
+
+test("replay stops quietly when its reader leaves", async () => {
+  const { cwd, write } = desk();
+  write("long.csv", `temp,oil\n${"1,2\n".repeat(100_000)}`);
+  const child = spawn(process.execPath, [TRAINER, "replay", "engine.fwm", "long.csv", "--frames"], { cwd });
+  child.stdout.once("data", () => child.stdout.destroy());
+  const [stderr, [status]] = await Promise.all([child.stderr.toArray(), once(child, "exit")]);
+  expect([status, stderr.join("")]).toEqual([0, ""]);
+});

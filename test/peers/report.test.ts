@@ -1,0 +1,72 @@
+/** `npm start`, and its report in a real browser. Screenshots are left in `out/screenshots`. */
+import { execFileSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+import { expect, onTestFinished, test } from "vitest";
+import { ROOT } from "../../bench/shared.ts";
+import { forewarn, scratchFolder } from "../support/programs.ts";
+
+async function open(file) {
+  const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 1000, height: 900 }, offline: true });
+  const troubles = [];
+  page.on("console", (message) => troubles.push(message.text()));
+  page.on("request", (request) => /^(file|data):/.test(request.url()) || troubles.push(request.url()));
+  await page.goto(pathToFileURL(file).href);
+  return { page, troubles };
+}
+
+const spillsOver = () => document.documentElement.scrollWidth > innerWidth;
+
+test("the demo warns of unseen failures, and its report shows every part offline", async () => {
+  const cwd = scratchFolder();
+  const printed = execFileSync(process.execPath, [join(ROOT, "dist/trainer/demo.js")], { cwd, encoding: "utf8" });
+  const leads = [...printed.matchAll(/a lead of (\d+) frame/g)].map(([, lead]) => Number(lead));
+  expect(leads).toHaveLength(6);
+  expect(leads.filter((lead) => lead < 15 || lead > 45)).toEqual([]);
+
+  const { page, troubles } = await open(join(cwd, "out/report.html"));
+  const [, warned] = /It warned of (\d+ of \d+ failures)/.exec(printed);
+  expect(await page.textContent("h1")).toContain(warned);
+  for (const id of ["leads", "errors", "other-leads", "rules", "warmup", "data", "units"]) {
+    await page.click(`nav a[href="#${id}"]`);
+    await page.screenshot({ path: join(ROOT, "out/screenshots", `${id}.png`) });
+  }
+  expect(await page.locator("#leads tbody th").allTextContents()).toEqual([
+    "Monitor",
+    "Tuned threshold",
+    "Fixed service interval",
+  ]);
+  const widths = await page.$$eval("#rules img", (images) => images.map((image) => image.naturalWidth));
+  expect(Math.min(...widths, widths.length)).toBeGreaterThan(0);
+
+  expect(await page.locator(".life").count()).toBe(100);
+  const timeline = page.locator(".life svg").last();
+  expect(await timeline.isVisible()).toBe(false);
+  await page.locator(".life summary").last().click();
+  expect(await timeline.isVisible()).toBe(true);
+
+  expect(await page.evaluate(spillsOver)).toBe(false);
+  await page.setViewportSize({ width: 390, height: 800 });
+  expect(await page.evaluate(spillsOver)).toBe(false);
+  expect(troubles).toEqual([]);
+});
+
+test.each([
+  ["6,000 units", "--units 6000 --life-frames 100 --survivors 0.8", 15],
+  ["lives of 100,000 frames", "--units 6 --life-frames 100000", 15_000],
+])("a report on %s stays under 10 MB, and opens", async (_, fleet, lead) => {
+  const cwd = scratchFolder();
+  const run = (words) => expect(forewarn(words.split(" "), { cwd }).status).toBe(0);
+  run(`simulate ${fleet} --seizures 0 --signals 5 --out fleet.csv`);
+  run(`train fleet.csv --lead ${lead} --out engine.fwm`);
+  run("evaluate fleet.csv --monitor engine.fwm --report report.html");
+  expect(statSync(join(cwd, "report.html")).size).toBeLessThan(10e6);
+  const { page, troubles } = await open(join(cwd, "report.html"));
+  expect(await page.locator(".life svg").first().isVisible()).toBe(true);
+  expect(troubles).toEqual([]);
+});

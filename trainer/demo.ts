@@ -1,0 +1,66 @@
+/** `npm start`: the whole job on a made-up fleet, through the two programs as a user would run them. */
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { createRequire } from "node:module";
+import type { EndingEvent, Event } from "../host/events.ts";
+import { counted } from "./data/wording.ts";
+import { describeReasons } from "./replay/overview.ts";
+
+const LEAD = 30;
+const PROGRAMS = { forewarn: "#dist/trainer/main.js", "forewarn-host": "#dist/host/main.js" };
+
+/** Shows a command and runs it. Its output is returned if it is piped, and shown if not. */
+function run(title: string, program: keyof typeof PROGRAMS, words: string, output: "inherit" | "pipe" = "inherit") {
+  console.log(`\n== ${title}\n$ ${program} ${words}\n`);
+  const script = createRequire(import.meta.url).resolve(PROGRAMS[program]);
+  return execFileSync(process.execPath, [script, ...words.split(" ")], {
+    encoding: "utf8",
+    stdio: ["ignore", output, "inherit"],
+  });
+}
+
+function tellStory(unit: string, events: readonly Event[]): void {
+  const alarm = events.find((event) => event.event === "alarm");
+  const failure = events.find((event): event is EndingEvent => event.event === "failure");
+  if (alarm) {
+    const estimate = alarm.rul === undefined ? "" : `, with about ${Math.round(alarm.rul)} frames left`;
+    console.log(`Engine ${unit}: alarm "${alarm.rule}" at frame ${alarm.frame}${estimate}`);
+    console.log(`  because ${describeReasons(alarm.because)}`);
+  } else console.log(`Engine ${unit}: no alarm`);
+  if (!failure) return console.log("  It is still running.");
+  const lead = alarm ? failure.frame - alarm.frame : 0;
+  console.log(`  It failed at frame ${failure.frame}: a lead of ${counted(lead, "frame")}, where ${LEAD} was wanted.`);
+}
+
+const UNSEEN_ENGINES = 8;
+
+mkdirSync("out", { recursive: true });
+run(
+  "Make up a fleet: wear, noise, two load regimes and an event code",
+  "forewarn",
+  "simulate --units 100 --survivors 0.2 --out out/fleet.csv",
+);
+run("Learn from it", "forewarn", `train out/fleet.csv --lead ${LEAD} --out out/engine.fwm --report out/report.html`);
+run(
+  "Make up engines that the monitor has never seen",
+  "forewarn",
+  `simulate --units ${UNSEEN_ENGINES} --survivors 0.25 --seed 2 --out out/unseen.csv`,
+);
+const lines = run(
+  "Stream them through the gateway's decoder and WASM monitor",
+  "forewarn-host",
+  "run --monitor out/engine.fwm --input out/unseen.csv",
+  "pipe",
+);
+const events = lines
+  .trim()
+  .split("\n")
+  .map((line): Event => JSON.parse(line));
+for (let engine = 1; engine <= UNSEEN_ENGINES; engine++) {
+  const unit = String(engine);
+  tellStory(
+    unit,
+    events.filter((event) => event.unit === unit),
+  );
+}
+console.log("\nOpen out/report.html for the charts and the rules in plain English.");

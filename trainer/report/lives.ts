@@ -1,0 +1,71 @@
+/** The report's list of tested lives, each of which opens into its timeline. */
+import type { Life } from "../data/fleet.ts";
+import { counted } from "../data/wording.ts";
+import { type Grade, gradeOf, leadOf, type Outcome } from "../evaluation/summary.ts";
+import type { Heat, Trial } from "../evaluation/trial.ts";
+import { span } from "./findings.ts";
+import { Html, html } from "./html.ts";
+import { lanesOf } from "./lanes.ts";
+import { GRADE_COLOURS } from "./style.ts";
+import { timelineChart } from "./timeline.ts";
+
+/** A timeline takes up to about 30 KB. */
+const MOST_TIMELINES = 300;
+const ENDINGS = { failed: "failure", repaired: "repair", open: "end of the record" };
+
+export interface TestedLife {
+  readonly heat: Heat;
+  readonly life: Life;
+  readonly outcome: Outcome;
+  readonly grade: Grade;
+  /** The id of its row in the page. */
+  readonly anchor: string;
+}
+
+/** Worst first. A large fleet is cut down evenly across the grades, so that each kind of outcome is still shown. */
+export function livesToShow({ heats, wanted }: Trial): TestedLife[] {
+  const all = heats.flatMap((heat, fold) =>
+    heat.outcomes.map((outcome, at) => {
+      return { heat, life: heat.test.lives[at], outcome, grade: gradeOf(outcome, wanted), anchor: `life-${fold}-${at}` };
+    }),
+  );
+  const error = ({ outcome }: TestedLife) => Math.abs(leadOf(outcome) - wanted.lead);
+  const byGrade = Object.keys(GRADE_COLOURS).map((grade) =>
+    all.filter((tested) => tested.grade === grade).sort((one, other) => error(other) - error(one)),
+  );
+  let each = MOST_TIMELINES;
+  while (byGrade.flatMap((group) => group.slice(0, each)).length > MOST_TIMELINES) each--;
+  return byGrade.flatMap((group) => group.slice(0, each));
+}
+
+export function swatch(grade: Grade): Html {
+  return html`<span><i class="swatch" style="background:${GRADE_COLOURS[grade]}"></i>${grade}</span>`;
+}
+
+export function livesHtml(shown: readonly TestedLife[], trial: Trial): Html {
+  const longest = Math.max(...shown.map(({ life }) => life.frameCount));
+  const left = trial.summary.lives - shown.length;
+  const rows = shown.map((tested, at) => lifeHtml(tested, trial, longest, tested.grade !== shown[at - 1]?.grade));
+  return html`<p class="note">The worst come first; click a row for its timeline. The blue line is the estimate of
+remaining life, with its 80% interval, and the dashed line is the truth. Below it are the frames where each rule fired,
+and the events and sensors that changed most.
+${left > 0 && `${counted(left, "more life", "more lives")} did no worse than those of their kind here; --json lists all.`}
+</p>${rows}`;
+}
+
+function lifeHtml({ heat, life, outcome, grade, anchor }: TestedLife, trial: Trial, longest: number, open: boolean) {
+  const { lead, horizon } = trial.wanted;
+  const { frameCount, alarmFrame } = outcome;
+  const turn = Math.max((alarmFrame ?? frameCount - lead) - Math.ceil(lead / 3), 1);
+  const chart = timelineChart(lanesOf(heat.monitor, heat.test, life, turn), outcome, horizon);
+  const share = (frames: number, of: number) => ((100 * frames) / of).toFixed(1);
+  const story =
+    alarmFrame === undefined
+      ? `No alarm in ${span(frameCount)}`
+      : `Alarm ${span(leadOf(outcome))} before the ${ENDINGS[life.ending]}`;
+  return html`<details class="life" id="${anchor}" ${open && "open"}><summary><b>Unit ${life.unit}</b>${swatch(grade)}
+<span>${story}</span><span class="bar" style="width:${share(frameCount, longest)}%"><i
+style="width:${share(leadOf(outcome), frameCount)}%;background:${GRADE_COLOURS[grade]}"></i></span></summary>
+<figure class="scroll">${new Html(chart)}</figure></details>
+`;
+}

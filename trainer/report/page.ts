@@ -1,0 +1,136 @@
+/** The report: one HTML file with no script, that fetches nothing. */
+import { basename } from "node:path";
+import { describeReading } from "../data/notes.ts";
+import { counted, list } from "../data/wording.ts";
+import type { Grade } from "../evaluation/summary.ts";
+import type { Trial } from "../evaluation/trial.ts";
+import { leadChart, warmupCharts } from "./charts.ts";
+import {
+  comparisonTable,
+  contendersOf,
+  describeFalseAlarms,
+  describeMethod,
+  describeTrial,
+  figure,
+  onTimeRange,
+  percent,
+  span,
+  TOO_FEW_TO_CHECK,
+} from "./findings.ts";
+import { Html, html, listHtml, tableHtml } from "./html.ts";
+import { livesHtml, livesToShow, swatch, type TestedLife } from "./lives.ts";
+import { rulesHtml } from "./rules.ts";
+import { STYLE_SHEET } from "./style.ts";
+import type { Subject } from "./subject.ts";
+
+const MOST_LINKS = 40;
+const MOST_WARNINGS = 20;
+
+export async function reportHtml(subject: Subject): Promise<string> {
+  const { heldOut } = subject.study;
+  const shown = heldOut ? livesToShow(heldOut) : [];
+  const bodies: [id: string, title: string, body: Html | undefined][] = [
+    ["leads", "How early it warns", leadsHtml(subject)],
+    ["errors", "Misses and false alarms", heldOut && errorsHtml(heldOut, shown, subject)],
+    ["other-leads", "Other leads", otherLeadsHtml(subject)],
+    ["rules", "The rules", await rulesHtml(subject)],
+    ["warmup", "Warmup", warmupHtml(subject)],
+    ["data", "The data", listHtml(describeReading(subject.notes))],
+    ["units", "Each unit", heldOut && livesHtml(shown, heldOut)],
+  ];
+  const sections = bodies.filter(([, , body]) => body);
+  const sources = list(subject.sources.map((path) => basename(path)), 3);
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>forewarn: ${sources}</title>
+<style>${new Html(STYLE_SHEET)}</style>
+<header>
+<p class="note">forewarn report on ${sources}</p>
+${heldOut ? verdictHtml(heldOut, subject) : html`<h1>This monitor is untested</h1><p>${TOO_FEW_TO_CHECK}</p>`}
+${warningsHtml(subject.warnings)}
+<nav>${sections.map(([id, title]) => html`<a href="#${id}">${title}</a>`)}</nav>
+</header>
+${sections.map(([id, title, body]) => html`<section id="${id}"><h2>${title}</h2>\n${body}</section>\n`)}
+</html>
+`.markup;
+}
+
+function verdictHtml(trial: Trial, { notes, study }: Subject): Html {
+  const { failures, misses, onTime, leadError, leadQuartiles, survivors, falseAlarms } = trial.summary;
+  const typically = misses < failures && `, typically ${span(leadQuartiles[1], notes.frameMs)} ahead`;
+  const headline =
+    failures > 0
+      ? html`Warned of ${figure(failures - misses)} of ${counted(failures, "failure")}${typically}`
+      : `${counted(falseAlarms, "false alarm")} in ${counted(survivors, "life", "lives")} without a failure`;
+  const rival = study.threshold && `; a tuned threshold has ${figure(study.threshold.summary.leadError)}`;
+  const tiles = [
+    ["On time", percent(onTime / failures), `${onTimeRange(trial.wanted.lead).join(" to ")} frames ahead`],
+    ["Lead error", figure(leadError), `frames${rival ?? ""}`],
+    ["Missed", failures > 0 ? figure(misses) : "-", `of ${counted(failures, "failure")}`],
+    survivors > 0
+      ? ["False alarms", figure(falseAlarms), `in ${counted(survivors, "life", "lives")} without a failure`]
+      : ["False alarms", "-", "untested: every life failed"],
+  ].map(([title, value, note]) => html`<div class="tile">${title}<b>${value}</b>${note}</div>`);
+  return html`<h1>${headline}</h1>
+<p class="note">${describeMethod(trial)}.</p>
+<div class="tiles">${tiles}</div>`;
+}
+
+function warningsHtml(warnings: readonly string[]): Html | undefined {
+  if (warnings.length === 0) return undefined;
+  const more = warnings.length > MOST_WARNINGS ? [`And ${warnings.length - MOST_WARNINGS} more.`] : [];
+  return html`<div class="caution">${listHtml([...warnings.slice(0, MOST_WARNINGS), ...more])}</div>`;
+}
+
+function leadsHtml({ study, notes }: Subject): Html | undefined {
+  if (!study.heldOut?.summary.failures) return undefined;
+  const contenders = contendersOf(study);
+  const grades: Grade[] = ["missed", "late", "on time", "early"];
+  const baselines = html`<p class="note">The threshold is the best level of the best single sensor, smoothed and
+corrected for operating regime. The service interval is an age that nine in ten failures come after. Both were tuned without the units that
+they are tested on, within the same allowance of false alarms.</p>`;
+  return html`<p>Bars count failures by the <b>lead</b> of their first alarm: the frames that were left. A frame is one
+reading of each sensor.</p>
+<figure><div class="key">${grades.map(swatch)}</div><div class="scroll">${new Html(leadChart(contenders))}</div></figure>
+${tableHtml(comparisonTable("", contenders))}
+${study.threshold && baselines}
+${listHtml(describeTrial(study.heldOut, notes.frameMs))}`;
+}
+
+function errorsHtml({ summary }: Trial, shown: readonly TestedLife[], { notes }: Subject): Html {
+  const line = (title: string, grade: Grade, count: number) => {
+    const lives = shown.filter((tested) => tested.grade === grade).slice(0, MOST_LINKS);
+    const links = lives.map(({ anchor, life }, at) => html`${at > 0 && ", "}<a href="#${anchor}">${life.unit}</a>`);
+    const more = count > lives.length && ` and ${figure(count - lives.length)} more`;
+    return html`<li><b>${title}: ${figure(count)}.</b> ${count > 0 && html`Unit${count > 1 && "s"} ${links}${more}.`}</li>`;
+  };
+  return html`<ul>
+${line("Missed", "missed", summary.misses)}
+${line("Warned late", "late", summary.late)}
+${line("Warned early", "early", summary.early)}
+${summary.survivors > 0 && line("False alarms", "false alarm", summary.falseAlarms)}
+</ul>
+<p>${describeFalseAlarms(summary, notes.frameMs)}</p>`;
+}
+
+function otherLeadsHtml({ study, notes }: Subject): Html | undefined {
+  if (!study.otherLeads?.length) return undefined;
+  const rows = study.otherLeads.map((trial) => {
+    const { lead } = trial.wanted;
+    return { name: span(lead, notes.frameMs) + (lead === study.goal.lead ? ", as now" : ""), trial };
+  });
+  const { failures } = rows[0].trial.summary;
+  return html`<p>What training with another <code>--lead</code> gives. Each row is learned anew, and tested on the same
+${counted(failures, "held-out failure")}.</p>
+${tableHtml(comparisonTable("Wanted lead", rows))}`;
+}
+
+function warmupHtml({ study: { fit, goal } }: Subject): Html | undefined {
+  if (!fit?.rounds.length) return undefined;
+  return html`<p>Each round adds to the pool. These leads are measured on the lives that it learns from, so they may be
+better than those above; the dashed line is the wanted lead. It stopped because ${fit.stopped}.</p>
+<figure class="columns">${warmupCharts(fit.rounds, goal.lead).map((chart) => new Html(chart))}</figure>`;
+}
