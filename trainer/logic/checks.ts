@@ -2,7 +2,7 @@
 import { quoted, quotedList } from "../data/wording.ts";
 import { doubtsAbout, refuse, remark } from "./places.ts";
 import { Reasoner } from "./reasoner.ts";
-import { formulasOf, isFuture, type Pool, partsOf, type Rule } from "./syntax.ts";
+import { formulasOf, looksAhead, type Pool, partsOf, type Rule } from "./syntax.ts";
 
 /** Rules come in very many pairs, so each kind of comparison stops after this many steps. */
 const MAX_COMPARISON_STEPS = 20_000_000;
@@ -43,7 +43,7 @@ function checkRule(reasoner: Reasoner, rule: Rule): string[] {
   if (reasoner.mustFire(rule, "first frame")) {
     return [remark(rule, `${subject} fires at the first frame of every life, where there is no past to look at`)];
   }
-  const firstFrameOnly = rule.kind === "require" && !partsOf(rule.formula).some(isFuture);
+  const firstFrameOnly = rule.kind === "require" && !looksAhead(rule.formula);
   return firstFrameOnly ? [remark(rule, `${subject} stops checking once it is met; did you mean always (...)?`)] : [];
 }
 

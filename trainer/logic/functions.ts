@@ -29,10 +29,7 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
   ],
   ["within", { parameters: ["value", "number", "number"], meaning: "$1 taken as missing outside $2 to $3" }],
   ["regime", { parameters: ["value", "number", "list"], repeats: true, meaning: "the nearest operating regime" }],
-  [
-    "normalise",
-    { parameters: ["value", "value", "list", "list"], meaning: "$1 in deviations from its usual value" },
-  ],
+  ["normalise", { parameters: ["value", "value", "list", "list"], meaning: "$1 in deviations from its usual value" }],
   ["index", { parameters: ["sum"], meaning: "$1 with the other terms making up for a missing one" }],
   ["curve", { parameters: ["value", "list", "list"], meaning: "$1 mapped along a curve that takes $2 to $3" }],
   ["product", { parameters: ["value", "value"], meaning: "$1 times $2" }],

@@ -134,6 +134,11 @@ export function isFuture(formula: Formula): boolean {
   return FUTURE.has(formula.kind);
 }
 
+/** Whether a future operator stands in the formula, outside any window. */
+export function looksAhead(formula: Formula): boolean {
+  return isFuture(formula) || (formula.kind !== "window" && operandsOf(formula).some(looksAhead));
+}
+
 /** Whether the outermost operator looks back. */
 export function isPast(formula: Formula): boolean {
   return PAST.has(formula.kind);

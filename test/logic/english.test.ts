@@ -1,0 +1,71 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { channelInEnglish, poolInEnglish, ruleInEnglish } from "../../trainer/logic/english.ts";
+import { parsePool } from "../../trainer/logic/parse.ts";
+import { pool as anyPool } from "./arbitrary.ts";
+
+const SIGNALS = 'signal s4: unit "K"\nbands y: [1, 2]\n';
+
+test.each([
+  [
+    "alarm a: historically[0,4] (s4 > 1416.5) && once[0,29] (s11 > 47.5)",
+    "Fires when s4 has been above 1416.5 K for 5 frames in a row, and s11 was above 47.5 at some point in the last 30 frames.",
+  ],
+  ['alarm a: count[0,49] (event == "E7") >= 3', 'Fires when event was "E7" in at least 3 of the last 50 frames.'],
+  ["alarm a: !once[0,23] (x >= 1)\nperiod 1h", "Fires when x was never at least 1 in the last 24 frames (1d)."],
+  ["alarm a: !(x > 1 && y in B)", "Fires when x is at most 1 or y is outside band B (1 to 2)."],
+  [
+    "alarm a: once[5,9] (x > 1 || x < 0)",
+    "Fires when, at some point in the frames from 9 to 5 ago, x was above 1 or x was below 0.",
+  ],
+  [
+    "alarm a: x < 1 since y in C",
+    "Fires when y was in band C (2 or more) at some point in this life, and x was below 1 at every frame since.",
+  ],
+  [
+    "alarm a: window[30] G (x > 1 -> X F y > 1)",
+    "Fires when, over the last 30 frames, whenever x was above 1, y was above 1 at some later frame.",
+  ],
+  ["alarm a: window[9] (x > 1)", "Fires when, over the last 9 frames, x was above 1 at the first frame."],
+  [
+    'require a: always (crank == "on" -> eventually[0,20] (rpm > 600))',
+    'Requires that, whenever crank is "on", rpm is above 600 within 20 frames. Fires as soon as that can no longer be met.',
+  ],
+  [
+    "tree a: if x > 1 then (if y > 1 then alarm else ok) else if z == 0 then ok else alarm",
+    "Fires when x is above 1 and y is above 1. Also fires when x is at most 1 and z is other than 0.",
+  ],
+])("%s", (text, english) => {
+  const pool = parsePool(SIGNALS + text);
+  expect(ruleInEnglish(pool.rules[0], pool)).toBe(english);
+});
+
+test.each([
+  ["2 * x - y - 3", "2 times x minus y minus 3"],
+  ["smooth(within(x, 0, 9), 5)", "x taken as missing outside 0 to 9, smoothed over about 5 frames"],
+  ["a - b + 2 * c - d + e", "a weighted sum that rises with a, c and e, and falls with b and d"],
+  ["60 + (if x > 1 then 1 else 2) + (if x > 2 then 3 else 4)", "60 plus the answers of 2 trees"],
+])("the channel %s", (text, english) => {
+  const pool = parsePool(`channel it = ${text}`);
+  expect(channelInEnglish(pool.channels[0], pool)).toBe(`it is ${english}.`);
+});
+
+test("a channel's trees are read out leaf by leaf", () => {
+  expect(poolInEnglish(parsePool("channel rul = if x > 1 then 5 unknown 30 else 60\nestimate rul"))).toBe(
+    `rul, the remaining life in frames, is the answer of tree 1.
+  Tree 1:
+    If x is above 1: 5.
+    If x is at most 1: 60.
+    If it is not known whether x is above 1: 30.
+`,
+  );
+});
+
+test("any pool can be put into words", () => {
+  fc.assert(
+    fc.property(anyPool, (pool) => {
+      expect(poolInEnglish(pool)).not.toMatch(/undefined|NaN|\$\d|\[object/);
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
