@@ -1,4 +1,5 @@
 /** The warmup loop, which both methods run on: grow the pool a tree at a time, log each round, stop by a criterion. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { deviation, mean } from "../evaluation/statistics.ts";
 import type { Pool } from "../logic/syntax.ts";
@@ -15,8 +16,11 @@ export interface Progress {
 
 /** One warmup in progress. */
 export interface Method {
-  /** Replays the histories, mines where the pool is late or early, and adds a tree. Undefined if none would help. */
-  grow(): Progress | undefined;
+  /**
+   * Replays the histories, mines where the pool is late or early, and adds a tree. When it adds none the loop ends:
+   * it gives the reason, or undefined if no tree would help.
+   */
+  grow(): Progress | string | undefined;
   /** The criterion that the pool now meets, if any. */
   stopReason(round: Round): string | undefined;
   /** All that is learned, with whatever is kept of the deployed pool. */
@@ -36,7 +40,10 @@ export function warmUp(
   let stopped: string | undefined;
   while (stopped === undefined) {
     const progress = method.grow();
-    if (!progress) break;
+    if (typeof progress !== "object") {
+      stopped = progress;
+      break;
+    }
     const { formulas, leads } = progress;
     const round = { round: rounds.length + 1, formulas, meanLead: mean(leads), leadDeviation: deviation(leads) };
     rounds.push(round);
@@ -44,11 +51,13 @@ export function warmUp(
     stopped = method.stopReason(round);
   }
   const { pool, warnings } = method.finish();
+  stopped ??= "no further tree would help";
+  if (pool.rules.length === 0 && !pool.estimate) throw new InputError(`nothing could be learned: ${stopped}`);
   const whole = withoutRedundant(prior.expert ? mergePools(prior.expert, pool) : pool);
   return {
     pool: { ...whole, columns: fleet.columns, periodMs: fleet.periodMs, lead: goal.lead, horizon: goal.horizon },
     rounds,
-    stopped: stopped ?? "no further tree would help",
+    stopped,
     warnings: [...prior.warnings, ...warnings],
   };
 }

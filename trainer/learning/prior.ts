@@ -1,8 +1,10 @@
 /** What a warmup starts from: an expert's rules, a deployed pool, and the histories as those see them. */
+import type { Signal } from "../../host/description.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/frames.ts";
+import { columnFinder } from "../data/roles.ts";
 import type { Pool, Rule } from "../logic/syntax.ts";
 import type { Goal } from "./learner.ts";
 import { mergePools, mergeSignals } from "./merge.ts";
@@ -24,16 +26,25 @@ export function priorOf(fleet: Fleet, goal: Goal): Prior {
   const expert = expertRules(goal);
   const deployed = goal.from && learnedPart(goal.from);
   if (!expert && !deployed) return { fleet, warnings: [] };
-  const signals = [goal.from, goal.expert, fleet].reduce<Fleet["signals"]>(
-    (merged, source) => mergeSignals(merged, source?.signals ?? []),
-    [],
-  );
-  const lives = fleet.lives.map((life) => ({ ...life, frames: framesFor(signals, fleet, life) }));
-  const aligned = { ...fleet, signals, lives };
+  const aligned = alignedWith(mergeSignals(goal.from?.signals ?? [], goal.expert?.signals ?? []), fleet);
+  if (!expert) return { fleet: aligned, deployed, warnings: [] };
+  return { expert, deployed, ...failingAtVerdicts(aligned, expert, goal) };
+}
+
+/** The fleet with the pools' signals first, under their names and in their codes and units. */
+function alignedWith(known: readonly Signal[], fleet: Fleet): Fleet {
+  const find = columnFinder(known.map(({ name }) => name));
+  const offered = fleet.signals.map((signal) => {
+    const same: Signal | undefined = known[find(signal.name)];
+    // Where one has codes and the other numbers, the pool decides, and `framesFor` converts or refuses.
+    if (same && !same.categories !== !signal.categories) return same;
+    return { ...signal, name: same?.name ?? signal.name };
+  });
+  const signals = mergeSignals(known, offered);
   return {
-    expert,
-    deployed,
-    ...(expert ? failingAtVerdicts(aligned, expert, goal) : { fleet: aligned, warnings: [] }),
+    ...fleet,
+    signals,
+    lives: fleet.lives.map((life) => ({ ...life, frames: framesFor(signals, fleet, life) })),
   };
 }
 

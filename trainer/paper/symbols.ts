@@ -1,0 +1,133 @@
+/**
+ * Histories as timelines of symbols. A category is its own symbol. A number gets a SAX letter: its mean over the last
+ * few frames (PAA), less its mean over the life's first frames, is cut into bands that are equally common in training.
+ * Taking off the life's own start is what can be kept of normalising each trace without looking into its future.
+ */
+import { isDeepStrictEqual } from "node:util";
+import type { Signal } from "../../host/description.ts";
+import { Monitor } from "../../host/monitor.ts";
+import { compile } from "../compiler/compile.ts";
+import type { Fleet } from "../data/fleet.ts";
+import { call, significant, weightedSum } from "../fleet/writing.ts";
+import { claimName } from "../learning/names.ts";
+import type { Atom, Bands, Channel, Pool } from "../logic/syntax.ts";
+import type { PaperOptions } from "./goal.ts";
+import { type Proposition, propositionOf } from "./templates.ts";
+import type { Timeline } from "./timeline.ts";
+
+/** Breakpoints are taken from about this many values, evenly spread. */
+const SAMPLED_VALUES = 20_000;
+
+export interface Vocabulary {
+  /** Defines what the propositions name. It has no rules. */
+  readonly pool: Pool;
+  readonly propositions: readonly Proposition[];
+}
+
+/** One array for each life. */
+type Column = readonly Float32Array[];
+
+/** A channel that the deployed pool defines alike keeps its breakpoints. */
+export function vocabularyOf(fleet: Fleet, options: PaperOptions, timeline: Timeline, deployed?: Pool): Vocabulary {
+  const { signals } = fleet;
+  const taken = new Set(signals.map(({ name }) => name));
+  const channels = signals
+    .filter((signal) => !signal.categories)
+    .map((signal) => driftOf(signal, claimName(`${signal.name}_drift`, taken), options));
+  const bands: Bands[] = [];
+  const propositions: Proposition[] = [];
+  traceChannels(fleet, channels).forEach((column, position) => {
+    const { name } = channels[position];
+    const cuts = deployedCuts(channels[position], deployed) ?? breakpoints(column, options.alphabet);
+    if (cuts.length === 0) return;
+    bands.push({ name, cuts });
+    const edges = Float32Array.from(cuts);
+    const atoms = Array.from({ length: cuts.length + 1 }, (_, band): Atom => ({ kind: "band", name, band }));
+    propositions.push(...spell(column, atoms, (value) => bandOf(value, edges), timeline));
+  });
+  signals.forEach(({ name, categories }, position) => {
+    if (!categories) return;
+    const atoms = categories.map((value): Atom => ({ kind: "category", name, comparison: "==", value }));
+    propositions.push(...spell(readings(fleet, position), atoms, (code) => code, timeline));
+  });
+  return { pool: { signals, channels, bands, rules: [] }, propositions };
+}
+
+function driftOf(signal: Signal, name: string, { paa, window }: PaperOptions): Channel {
+  const recent = paa > 1 ? call("average", signal.name, paa) : signal.name;
+  const start = call("baseline", signal.name, window + paa);
+  return {
+    name,
+    value: weightedSum(0, [
+      [1, recent],
+      [-1, start],
+    ]),
+  };
+}
+
+function deployedCuts(channel: Channel, deployed?: Pool): readonly number[] | undefined {
+  const twin = deployed?.channels.find(({ value }) => isDeepStrictEqual(value, channel.value));
+  return deployed?.bands.find(({ name }) => name === twin?.name)?.cuts;
+}
+
+function traceChannels({ signals, lives }: Fleet, channels: readonly Channel[]): Column[] {
+  const names = channels.map(({ name }) => name);
+  const engine = Monitor.loadSync(compile({ signals, channels, bands: [], rules: [] })).engine();
+  const traces = lives.map((life) => {
+    engine.reset();
+    return engine.trace(life.frames, names).channels;
+  });
+  engine.dispose();
+  return names.map((_, position) => traces.map((trace) => trace[position]));
+}
+
+function readings({ signals, lives }: Fleet, position: number): Column {
+  return lives.map(({ frames, frameCount }) =>
+    new Float32Array(frameCount).map((_, frame) => frames[frame * signals.length + position]),
+  );
+}
+
+/** Each cut falls between two different values, as near to its quantile as ties allow. A constant has none. */
+export function breakpoints(column: Column, alphabet: number): number[] {
+  const stride = Math.ceil(column.reduce((total, values) => total + values.length, 0) / SAMPLED_VALUES);
+  const sampled: number[] = [];
+  let next = 0;
+  for (const values of column) {
+    for (; next < values.length; next += stride) if (!Number.isNaN(values[next])) sampled.push(values[next]);
+    next -= values.length;
+  }
+  const sorted = Float32Array.from(sampled).sort();
+  const cuts = new Set<number>();
+  for (let letter = 1; letter < alphabet; letter++) {
+    const wanted = Math.floor((letter * sorted.length) / alphabet);
+    const gaps = [sorted.indexOf(sorted[wanted]), sorted.lastIndexOf(sorted[wanted]) + 1]
+      .filter((gap) => gap > 0 && gap < sorted.length)
+      .sort((first, second) => Math.abs(first - wanted) - Math.abs(second - wanted));
+    if (gaps.length > 0) cuts.add(significant((sorted[gaps[0] - 1] + sorted[gaps[0]]) / 2));
+  }
+  return [...cuts].sort((first, second) => first - second);
+}
+
+function bandOf(value: number, cuts: Float32Array): number {
+  let band = 0;
+  while (band < cuts.length && value >= cuts[band]) band++;
+  return band;
+}
+
+/**
+ * A proposition for each symbol that occurs. A gap repeats the symbol before it: the monitor has no verdict there, so
+ * the miner must not be able to learn from gaps.
+ */
+function spell(column: Column, atoms: Atom[], symbolOf: (value: number) => number, timeline: Timeline): Proposition[] {
+  const rows: (Int32Array | undefined)[] = [];
+  column.forEach((values, life) => {
+    for (let frame = 0, symbol = -1; frame < values.length; frame++) {
+      if (!Number.isNaN(values[frame])) symbol = symbolOf(values[frame]);
+      if (symbol < 0) continue;
+      const row = rows[symbol] ?? timeline.blank();
+      rows[symbol] = row;
+      timeline.set(row, life, frame);
+    }
+  });
+  return rows.flatMap((row, symbol) => (row ? [propositionOf(atoms[symbol], row, timeline)] : []));
+}
