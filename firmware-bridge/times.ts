@@ -28,6 +28,7 @@ const MONTHS = [
 const CLOCK = String.raw`(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]\.?m\.?)?`;
 const ZONE = String.raw`\s*(?:z|(?:utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?)`;
 const DATE_AND_CLOCK = new RegExp(String.raw`^(?:(.{6,40}?)(?:t|,?\s+|_))?${CLOCK}${ZONE}$`, "i");
+const COMPACT = /^(\d{4})(\d\d)(\d\d)[T_ ](\d\d)(\d\d)(?=\d\d)/;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+/;
 const DATE_PARTS = /^(\d{1,4}|\p{L}{3,})(?:st|nd|rd|th)?([-/., ]+)(\d\d?|\p{L}{3,})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})$/u;
 
@@ -40,7 +41,9 @@ let lastDate = { text: "", dmy: Number.NaN, mdy: Number.NaN };
  */
 export function parseTime(text: string, order: DateOrder): number {
   const match = DATE_AND_CLOCK.exec(text);
-  if (!match) return parseDate(text, order);
+  if (!match) {
+    return COMPACT.test(text) ? parseTime(text.replace(COMPACT, "$1-$2-$3T$4:$5:"), order) : parseDate(text, order);
+  }
   const [, date, hours, minutes, seconds = "0", half, zoneSign, zoneHours, zoneMinutes = "0"] = match;
   const hour = half ? (Number(hours) % 12) + (/^p/i.test(half) ? 12 : 0) : Number(hours);
   const second = Number(seconds.replace(",", "."));

@@ -20,6 +20,11 @@ export const readingCell = (value: number): number => (Math.abs(value) <= MAX_RE
 export const EMPTY = 0;
 export const OVERFLOW = 1;
 
+/** "007" may be a code, so its spelling is kept. */
+export function isPaddedCode(text: string): boolean {
+  return /^0\d+$/.test(text);
+}
+
 /** Such as (12.5), 12.5- and 12,5 among decimal points. To take these as missing would lose readings by their value. */
 export function isMisspeltNumber(text: string): boolean {
   return /^[-+(]?[\d.,]*\d[-)]?$/.test(text);
@@ -35,7 +40,7 @@ export class Column {
     readonly name: string,
     public unit: string | undefined,
     readonly verbatim: boolean,
-    private readonly mostWords = MAX_CATEGORIES,
+    private readonly mostWords: number,
   ) {}
 
   /** The cell for a word. */

@@ -1,9 +1,10 @@
 /** From the paths that a user names to streams of UTF-8. */
 import { createReadStream, readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { pipeline } from "node:stream";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { DataOptions } from "./options.ts";
+import type { Tally } from "./tally.ts";
 
 const CHUNK_BYTES = 1 << 20;
 const TABLE_ENDING = /\.((csv|tsv|txt|dat)(\.gz)?|xlsx)$/i;
@@ -12,28 +13,32 @@ const ZIP_MAGIC = "504b0304";
 const OLD_EXCEL_MAGIC = "d0cf11e0";
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
-/** The files at some paths. A folder stands for the tables in and below it, in the order of their names. */
-export function listFiles(paths: readonly string[]): string[] {
+/** The files at some paths. A folder stands for the tables in and below it, in the order of their names, but for `logs`. */
+export function listFiles(paths: readonly string[], logs: readonly (string | undefined)[] = []): string[] {
+  const isLog = (file: string) => logs.some((log) => log !== undefined && resolve(log) === resolve(file));
   return paths.flatMap((path) => {
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found) throw new InputError("there is no such file or folder", { file: path });
     if (!found.isDirectory()) return [path];
     const names = readdirSync(path, { recursive: true, encoding: "utf8" })
       // Office keeps "~$" lock files beside open workbooks.
-      .filter((name) => TABLE_ENDING.test(name) && !/(^|[\\/])(\.|~\$)/.test(name))
+      .filter((name) => TABLE_ENDING.test(name) && !/(^|[\\/])(\.|~\$)/.test(name) && !isLog(join(path, name)))
       .sort(new Intl.Collator("en", { numeric: true }).compare);
     if (names.length === 0) throw new InputError("this folder holds no .csv, .tsv, .txt or .xlsx file", { file: path });
     return names.map((name) => join(path, name));
   });
 }
 
-/** A file's name without its folder and ending. */
-export function fileStem(file: string): string {
-  return basename(file).replace(TABLE_ENDING, "");
+/** What each file's unit is called if it has no unit column: its path below the folder that they share, less the ending. */
+export function unitNames(files: readonly string[]): string[] {
+  if (files.length === 1) return ["1"];
+  const paths = files.map((file) => resolve(file).replace(TABLE_ENDING, "").split(sep));
+  const sharedDepth = paths[0].findIndex((part, depth) => paths.some((path) => path[depth] !== part));
+  return paths.map((path) => path.slice(sharedDepth).join("/"));
 }
 
 /** A table file as chunks of UTF-8, whether it is plain, gzipped, in another encoding or a workbook. */
-export async function* readText(file: string, options: DataOptions): AsyncGenerator<Buffer> {
+export async function* readText(file: string, options: DataOptions, tally?: Tally): AsyncGenerator<Buffer> {
   try {
     let { magic, chunks } = await peek(createReadStream(file, { highWaterMark: CHUNK_BYTES }));
     if (magic.startsWith(GZIP_MAGIC)) {
@@ -43,7 +48,7 @@ export async function* readText(file: string, options: DataOptions): AsyncGenera
     if (magic === OLD_EXCEL_MAGIC)
       throw new InputError("save this workbook as .xlsx with no password, or as CSV", { file });
     const encoding = BYTE_ORDER_MARKS[magic.slice(0, 4)] ?? options.encoding;
-    if (magic === ZIP_MAGIC) yield* (await import("./workbook.ts")).sheetAsCsv(chunks, file, options.sheet);
+    if (magic === ZIP_MAGIC) yield* (await import("./workbook.ts")).sheetAsCsv(chunks, file, options.sheet, tally);
     else yield* encoding ? recode(chunks, encoding) : chunks;
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;

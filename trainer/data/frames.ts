@@ -1,8 +1,8 @@
 /** A fleet's frames as a monitor takes them. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
-import { conversion } from "../../firmware-bridge/units.ts";
 import { categoryCode, OTHER_CATEGORY, type Signal } from "../../host/description.ts";
 import type { Fleet, Life } from "./fleet.ts";
+import { changeOfUnit } from "./numbers.ts";
 import { columnFinder, noSuchColumn } from "./roles.ts";
 import { quoted } from "./wording.ts";
 
@@ -54,11 +54,6 @@ function recoding({ categories }: Signal, to: Signal): Source["change"] {
 
 function converting(from: Signal, to: Signal): Source["change"] {
   if (from.categories) throw new InputError(`${quoted(to.name)} holds text, but the monitor reads it as a number`);
-  const change = conversion(from.unit, to.unit);
-  if (!change) {
-    throw new InputError(
-      `${quoted(to.name)} is in ${from.unit}, which cannot be converted to the monitor's ${to.unit}`,
-    );
-  }
-  return change.scale === 1 && change.offset === 0 ? undefined : (value) => value * change.scale + change.offset;
+  const change = changeOfUnit(to.name, from.unit, to.unit);
+  return change && ((value) => value * change.scale + change.offset);
 }

@@ -6,13 +6,14 @@ import type { Life } from "./fleet.ts";
 import type { Input } from "./inputs.ts";
 import type { Span } from "./lives.ts";
 import type { Table } from "./table.ts";
+import { quoted } from "./wording.ts";
 
 /** What one typed array holds on every Node that we run on. */
 const MAX_VALUES = 2 ** 32 - 1;
 /** Rows are turned from columns into frames this many at a time, which keeps the frames in the cache. */
 const TILE_ROWS = 256;
 
-export interface Sampling {
+interface Sampling {
   readonly periodMs: number;
   /** Milliseconds for each 1 in the time column. */
   readonly stepMs: number;
@@ -22,10 +23,10 @@ export function gatherLives(
   table: Table,
   spans: readonly Span[],
   inputs: readonly Input[],
-  sampling?: Sampling,
+  periodMs: number | undefined,
 ): Life[] {
   const width = inputs.length;
-  const maker = makerOf(table, inputs, sampling);
+  const maker = makerOf(table, inputs, samplingOf(table, periodMs));
   const counts = spans.map(({ rows }) => maker.count(rows));
   const total = counts.reduce((sum, count) => sum + count, 0) * width;
   if (total > MAX_VALUES) throw new InputError("the frames would take over 16 GB; gather them with a longer --period");
@@ -38,6 +39,12 @@ export function gatherLives(
     return { unit, frames, frameCount: counts[index], ending, ...table.placeOf(rows[0]) };
   });
   return lives.filter(({ frameCount }) => frameCount > 0);
+}
+
+function samplingOf({ time }: Table, periodMs: number | undefined): Sampling | undefined {
+  if (!periodMs || !time) return undefined;
+  if (time.stepMs) return { periodMs, stepMs: time.stepMs };
+  throw new InputError(`a period needs the unit of ${quoted(time.heading.name)}: add --time-unit, such as s`);
 }
 
 interface FrameMaker {
@@ -97,6 +104,7 @@ function noEventCode({ signal }: Input): number | undefined {
 
 /** Long format with no period: the rows of one time are one frame. */
 function byInstant(table: Table, times: Float64Array, inputs: readonly Input[]): Player {
+  requireCommonTimes(table, times, inputs);
   const blank = Float32Array.from(inputs, (input) => noEventCode(input) ?? Number.NaN);
   const frame = blank.slice();
   const read = readerOf(table, inputs, (slot, value) => {
@@ -110,6 +118,16 @@ function byInstant(table: Table, times: Float64Array, inputs: readonly Input[]):
       frame.set(blank);
     }
   };
+}
+
+/** Such frames would hold one reading each if every signal had its own times. */
+function requireCommonTimes({ roles }: Table, times: Float64Array, inputs: readonly Input[]): void {
+  const numbers = inputs.filter(({ signal }) => !signal.categories);
+  const firstRows = numbers.flatMap(({ rows }) => [...rows.subarray(0, 100)]);
+  const instants = new Set(firstRows.map((row) => `${roles.unit?.values[row]} ${times[row]}`));
+  if (numbers.length > 1 && instants.size > firstRows.length * 0.9) {
+    throw new InputError("each signal has its own times; add --period, such as 1min, to gather them into frames");
+  }
 }
 
 function byPeriod(table: Table, times: Float64Array, inputs: readonly Input[], { periodMs, stepMs }: Sampling): Player {

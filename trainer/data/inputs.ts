@@ -1,14 +1,16 @@
 /** Chooses a fleet's signals from a table's columns, or in long format from its tags. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
-import { type Heading, readHeadings } from "../../firmware-bridge/names.ts";
+import { readHeadings } from "../../firmware-bridge/names.ts";
 import type { Signal } from "../../host/description.ts";
+import { flawOfText, looksLikeCategory, settleCategory } from "./categories.ts";
+import { type Cells, takeCensus } from "./census.ts";
 import { type Column, EMPTY, OVERFLOW, wordOf } from "./column.ts";
 import { flagTag, type Span } from "./lives.ts";
+import { settleNumber } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
 import { groupByWord } from "./order.ts";
 import { columnFinder, noSuchColumn } from "./roles.ts";
-import { settleSignal } from "./signals.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { quoted } from "./wording.ts";
@@ -17,14 +19,12 @@ const GATHERS = ["mean", "min", "max", "last"] as const;
 /** The qualities of OPC and of `forewarn-host decode` that say that a value is no reading. */
 const POOR_QUALITY = /^(bad|na$|error|invalid)/i;
 
-interface Cells extends Heading {
-  readonly column: Column;
-  readonly rows: Uint32Array;
+interface Offer extends Cells {
   /** In long format, its position among the tag column's words. */
   readonly tag?: number;
 }
 
-export interface Input extends Cells {
+export interface Input extends Offer {
   readonly signal: Signal;
   /** How many of its rows have no reading. */
   readonly missing: number;
@@ -56,26 +56,47 @@ export function chooseInputs(table: Table, spans: readonly Span[], options: Data
   const inputs: Input[] = [];
   const dropped: Dropped[] = [...table.unread].map(([name, reason]) => ({ name, reason }));
   for (const position of options.replaying ? wanted.keys() : offered.keys()) {
-    const cells = offered[position];
-    const candidate = { ...cells, wanted: wanted.get(position), isCode: codes.has(position) };
+    const offer = offered[position];
+    const wish = { signal: wanted.get(position), isCode: codes.has(position) };
     const verdict =
-      ignored.has(position) && !candidate.wanted
-        ? { dropped: "--ignore names it" }
-        : settleSignal(candidate, table, tally, options);
-    if ("dropped" in verdict) dropped.push({ name: cells.name, reason: verdict.dropped });
-    else inputs.push({ ...cells, ...verdict, signal: withGather(verdict.signal, gathers.get(position)) });
+      ignored.has(position) && !wish.signal ? "--ignore names it" : judge(offer, wish, table, options, tally);
+    if (typeof verdict === "string") dropped.push({ name: offer.name, reason: verdict });
+    else inputs.push({ ...offer, ...verdict, signal: withGather(verdict.signal, gathers.get(position)) });
   }
   return { inputs, dropped };
 }
 
-function columnsOf(table: Table, isKept: Uint8Array): Cells[] {
+/** What is asked of a column: to be a monitor's signal, or to be read as a category. */
+interface Wish {
+  readonly signal: Signal | undefined;
+  readonly isCode: boolean;
+}
+
+/** The cells as a signal, or the reason to leave them out. */
+function judge(cells: Cells, { signal, isCode }: Wish, table: Table, options: DataOptions, tally: Tally) {
+  const census = takeCensus(cells);
+  const isCategory = signal ? signal.categories !== undefined : isCode || looksLikeCategory(cells, census);
+  const flaw = isCategory && !signal && !isCode && flawOfText(cells, census, table);
+  if (flaw) return flaw;
+  const known = signal ?? { name: cells.name };
+  const settled = isCategory
+    ? settleCategory(cells, census, known, options.replaying ?? false)
+    : settleNumber(cells, census, known, table, tally);
+  if (signal) return settled;
+  const { range, categories = [] } = settled.signal;
+  if (!range && !categories.some(Boolean)) return "no readings";
+  const varies = range ? range[0] < range[1] : categories.length > 1;
+  return varies || options.keepConstant ? settled : "constant";
+}
+
+function columnsOf(table: Table, isKept: Uint8Array): Offer[] {
   const all = new Uint32Array(table.rowCount);
   let count = 0;
   for (let row = 0; row < all.length; row++) if (isKept[row]) all[count++] = row;
   return table.inputs.map((column) => ({ name: column.name, unit: column.unit, column, rows: all.subarray(0, count) }));
 }
 
-function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, options: DataOptions): Cells[] {
+function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, options: DataOptions): Offer[] {
   const groups = groupByWord(tags.values, tags.words.length, table.rowCount);
   if (groups[OVERFLOW].length > 0) throw new InputError(`long format may have at most ${MAX_COLUMNS} different tags`);
   if (groups[EMPTY].length > 0)

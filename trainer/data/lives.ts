@@ -7,6 +7,7 @@ import { type Column, FIRST_WORD, OVERFLOW, wordOf } from "./column.ts";
 import type { Life } from "./fleet.ts";
 import type { DataOptions } from "./options.ts";
 import { orderRows, type Stretch } from "./order.ts";
+import { noSuchColumn } from "./roles.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { quoted } from "./wording.ts";
@@ -76,9 +77,11 @@ function cut(
 /** In long format, the position among the tag column's words of a tag that marks failures or repairs; else -1. */
 export function flagTag(table: Table, role: FlagRole, options: DataOptions): number {
   const { tag } = table.roles;
-  return tag && !table.roles[role]
-    ? nameFinder(tag.words)(options[role] ?? options.monitor?.columns?.[role] ?? role)
-    : -1;
+  if (!tag || table.roles[role]) return -1;
+  const stated = options[role];
+  const word = nameFinder(tag.words)(stated ?? options.monitor?.columns?.[role] ?? role);
+  if (word < 0 && stated !== undefined) throw noSuchColumn(stated, `--${role}`, [...table.names, ...tag.words]);
+  return word;
 }
 
 function flagOf(table: Table, role: FlagRole, options: DataOptions): Flag | undefined {

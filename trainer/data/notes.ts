@@ -3,8 +3,11 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import { formatHeading, type Heading } from "../../firmware-bridge/names.ts";
 import { formatDuration, parseDuration } from "../../firmware-bridge/units.ts";
 import type { Columns } from "../../host/description.ts";
-import type { Dropped } from "./inputs.ts";
-import { counted, list, quoted } from "./wording.ts";
+import type { Fleet, Life } from "./fleet.ts";
+import type { Dropped, Input } from "./inputs.ts";
+import type { DataOptions } from "./options.ts";
+import type { Table } from "./table.ts";
+import { counted, grouped, list, quoted } from "./wording.ts";
 
 export interface Notes {
   readonly files: number;
@@ -16,6 +19,7 @@ export interface Notes {
   readonly repairs: number;
   readonly open: number;
   readonly columns: Columns;
+  readonly isLongFormat: boolean;
   /** Where the failures and repairs came from, in words. */
   readonly endings: readonly string[];
   readonly periodMs?: number;
@@ -27,6 +31,29 @@ export interface Notes {
   readonly remarks: readonly string[];
 }
 
+export function takeNotes(fleet: Fleet, table: Table, inputs: readonly Input[], options: DataOptions) {
+  const { lives, columns, periodMs } = fleet;
+  const ended = (kind: Life["ending"]) => lives.filter(({ ending }) => ending === kind).length;
+  const sources = [columns.failed, columns.repaired, options.failures, options.repairs].flatMap((name) => name ?? []);
+  const runsToFailure = table.parts.some((part) => part.runsToFailure);
+  return {
+    files: table.parts.length,
+    rows: table.rowCount,
+    frames: lives.reduce((sum, { frameCount }) => sum + frameCount, 0),
+    units: new Set(lives.map(({ unit }) => unit)).size,
+    failures: ended("failed"),
+    repairs: ended("repaired"),
+    open: ended("open"),
+    columns,
+    isLongFormat: table.roles.value !== undefined,
+    endings: sources.map((name) => `by ${quoted(name)}`).concat(runsToFailure ? "each record ends in failure" : []),
+    periodMs,
+    signals: inputs.map(({ signal: { name, unit, categories }, missing, rows }) => {
+      return { name, unit, categories: categories?.length, missingShare: missing / Math.max(rows.length, 1) };
+    }),
+  };
+}
+
 /** The account in plain sentences, one a line. */
 export function describeReading(notes: Notes): string[] {
   const { columns, dropped, endings } = notes;
@@ -36,9 +63,11 @@ export function describeReading(notes: Notes): string[] {
       ? "one a file"
       : "there is no unit column";
   const order = columns.time ? `in the order of ${quoted(columns.time)}` : "in the order of the rows";
-  const lives = `${notes.failures} failed, ${notes.repairs} repaired, ${notes.open} still running at the end`;
+  const [failed, repaired, open] = [notes.failures, notes.repairs, notes.open].map(grouped);
+  const lives = `${failed} failed, ${repaired} repaired, ${open} still running at the end`;
+  const size = `${counted(notes.rows, "row")} from ${counted(notes.files, "file")}`;
   return [
-    `Read ${counted(notes.rows, "row")} from ${counted(notes.files, "file")}: ${counted(notes.units, "unit")} (${unitsBy}), ${order}.`,
+    `Read ${size}: ${counted(notes.units, "unit")} (${unitsBy}), ${order}.`,
     `Lives: ${lives}${endings.length > 0 ? ` (${endings.join("; ")})` : ""}.`,
     `${counted(notes.frames, "frame")}, ${describeFrames(notes)}.`,
     `Signals (${notes.signals.length}): ${list(notes.signals.map(describeSignal), 40)}.`,
@@ -50,9 +79,9 @@ export function describeReading(notes: Notes): string[] {
   ].map((sentence) => sentence.replace(/\p{Cc}/gu, " "));
 }
 
-function describeFrames({ periodMs, frameMs, rows, frames }: Notes): string {
+function describeFrames({ periodMs, frameMs, isLongFormat }: Notes): string {
   if (periodMs) return `one every ${formatDuration(periodMs)}, which the monitor records`;
-  const source = frames * 2 > rows ? "one a row" : "one for each time";
+  const source = isLongFormat ? "one for each time of the long format" : "one a row";
   return frameMs
     ? `${source}, ${formatDuration(frameMs)} apart; without --period, a live feed must keep that pace itself`
     : source;

@@ -14,6 +14,7 @@ export interface Stretch {
 
 /** With more than this share of its times given twice, out of order, a unit is really several. */
 const MOST_CLASHES = 0.2;
+const MACHINES_ADVICE = "If they are different machines, name their column with --unit";
 
 /** One stretch a unit, in the order of their first rows; more where a unit's clock starts again. */
 export function orderRows(table: Table, endsLife: (row: number) => boolean, tally: Tally): Stretch[] {
@@ -65,10 +66,7 @@ function orderByTime(
   }
 
   const sorted = firstDescent ? rows.slice().sort((a, b) => times[a] - times[b] || a - b) : rows;
-  // In long format, each time has a row for every signal.
-  const { kept, repeats, clashes } = table.roles.value
-    ? { kept: sorted, repeats: [], clashes: [] }
-    : dropRepeats(sorted, table, times);
+  const { kept, repeats, clashes } = dropRepeats(sorted, table, times);
   const mayRestart = (at: number) => endsLife(rows[at - 1]) || table.partOf(rows[at - 1]) !== table.partOf(rows[at]);
   if (firstDescent && clashes.length > repeats.length && descents.every(mayRestart)) {
     tally.add("Places where a unit's time starts again, each taken as a new life", firstDescent, descents.length);
@@ -77,33 +75,39 @@ function orderByTime(
   if (firstDescent && clashes.length > rows.length * MOST_CLASHES) {
     const when = `${quoted(time.heading.name)} ${time.spell(times[clashes[0]])}`;
     const reason = `unit ${quoted(unit)} has different rows for ${when}, and for many other times`;
-    throw new InputError(
-      `${reason}. If they are different machines, name their column with --unit`,
-      table.placeOf(clashes[0]),
-    );
+    throw new InputError(`${reason}. ${MACHINES_ADVICE}`, table.placeOf(clashes[0]));
   }
   if (firstDescent) tally.add("Units whose rows were put in time order", firstDescent);
   if (repeats.length > 0) tally.add("Exact repeats of a row, dropped", table.placeOf(repeats[0]), repeats.length);
   if (clashes.length > 0) {
-    tally.add("Rows with the time of another but other readings, kept", table.placeOf(clashes[0]), clashes.length);
+    tally.add(
+      "Rows that differ from another of their unit and time (is --unit right?)",
+      table.placeOf(clashes[0]),
+      clashes.length,
+    );
   }
   return [{ unit, rows: kept }];
 }
 
 /**
- * A row is a repeat if the one before has its time and all its cells. Where a clock is coarser than the rows, equal
- * rows are chance, and all are kept.
+ * A row is a repeat if the one before (in long format, of its tag) has its time and all its cells. Where a clock is
+ * coarser than the rows, equal rows are chance, and all are kept.
  */
 function dropRepeats(rows: Uint32Array, table: Table, times: Float64Array) {
   const columns = table.columns.map(({ values }) => values);
+  const tags = table.roles.tag?.values;
+  const lastRows = new Int32Array(table.roles.tag?.words.length ?? 1).fill(-1);
+  const kept = new Uint32Array(rows.length);
   const [repeats, clashes]: number[][] = [[], []];
-  const kept = rows.filter((row, at) => {
-    if (at === 0 || times[row] !== times[rows[at - 1]]) return true;
-    const isRepeat = columns.every((cells) => Object.is(cells[row], cells[rows[at - 1]]));
-    (isRepeat ? repeats : clashes).push(row);
-    return !isRepeat;
-  });
-  return clashes.length > rows.length * MOST_CLASHES
-    ? { kept: rows, repeats: [], clashes }
-    : { kept, repeats, clashes };
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    const series = tags ? wordOf(tags[row]) : 0;
+    const last = lastRows[series];
+    lastRows[series] = row;
+    kept[at - repeats.length] = row;
+    if (last < 0 || times[row] !== times[last]) continue;
+    (columns.every((cells) => Object.is(cells[row], cells[last])) ? repeats : clashes).push(row);
+  }
+  if (clashes.length > rows.length * MOST_CLASHES) return { kept: rows, repeats: [], clashes };
+  return { kept: kept.subarray(0, rows.length - repeats.length), repeats, clashes };
 }

@@ -1,11 +1,12 @@
-/** Which column of a file does what. */
+/** Which column of a file does what: as the options say, else as the monitor remembers, else by the usual names. */
 import { closest, distance } from "fastest-levenshtein";
 import { parseNumber } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { nameFinder, nameKey, splitHeading } from "../../firmware-bridge/names.ts";
 import { isClockTime } from "../../firmware-bridge/times.ts";
 import { isUnit } from "../../firmware-bridge/units.ts";
-import { isReading, type Layout } from "./layout.ts";
+import { isTime } from "./header.ts";
+import type { Layout } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import { quoted, quotedList } from "./wording.ts";
 
@@ -26,7 +27,7 @@ const USUAL_NAMES: Record<Role, readonly RegExp[]> = {
     /^(timestamp|datetime|zeitstempel)(utc|local)?$/,
     /^(time|zeit|uhrzeit)(utc|local|s|ms)?$/,
     /^(date|datum)$/,
-    /^cycles?$/,
+    /^cycle$/,
   ],
   date: [/^(date|datum|day)$/],
   failed: [/^failed$/],
@@ -38,61 +39,112 @@ const USUAL_NAMES: Record<Role, readonly RegExp[]> = {
 };
 
 export function findRoles(layout: Layout, file: string, options: DataOptions): Roles {
-  const names = layout.headings.map(({ name }) => name);
-  const keys = names.map(nameKey);
-  const find = columnFinder(names);
-  const roles: Roles = {};
-  const taken = new Set([...(options.ignore ?? []), ...(options.category ?? [])].map(find));
-  const assign = (role: Role, position: number) => {
-    if (position < 0 || role in roles) return;
-    roles[role] = position;
-    taken.add(position);
-  };
-  const guess = (role: Role, fits = (_position: number) => true) => {
-    const matches = USUAL_NAMES[role].map((usual) =>
-      keys.findIndex((key, at) => usual.test(key) && !taken.has(at) && fits(at)),
-    );
-    return matches.find((position) => position >= 0) ?? -1;
-  };
-  const cells = (position: number) => layout.sample.map((row) => row.cells[position]).filter(Boolean);
-
-  for (const role of ["unit", "time", "failed", "repaired", "tag", "value"] as const) {
-    const name = options[role];
-    if (name === undefined) continue;
-    if (find(name) < 0) throw noSuchColumn(name, `--${role}`, names, file);
-    if (Object.values(roles).includes(find(name))) throw new InputError(`${quoted(name)} cannot have two roles`);
-    assign(role, find(name));
-  }
+  const casting = new Casting(layout, file);
+  const { roles } = casting;
+  casting.bar([...(options.ignore ?? []), ...(options.category ?? [])]);
+  for (const role of ["unit", "time", "tag", "value"] as const) casting.demand(role, options[role]);
+  for (const role of ["failed", "repaired"] as const) casting.offer(role, options[role]);
+  const remembered = options.monitor?.columns;
   for (const role of ["unit", "time", "failed", "repaired"] as const) {
-    const remembered = options.monitor?.columns?.[role];
-    if (remembered !== undefined && !taken.has(find(remembered))) assign(role, find(remembered));
+    if (options[role] === undefined) casting.offer(role, remembered?.[role]);
   }
-  for (const { name } of options.monitor?.signals ?? []) taken.add(find(name));
-
-  const tag = roles.tag ?? guess("tag");
-  const value = roles.value ?? guess("value");
-  if (tag >= 0 && value >= 0) {
-    assign("tag", tag);
-    assign("value", value);
-    // Here a column called "unit" often holds °C and kPa.
-    const holdsUnits = (at: number) => keys[at] !== "unit" || cells(at).some((cell) => cell.length > 1 && isUnit(cell));
-    assign("measure", guess("measure", holdsUnits));
-    assign("quality", guess("quality"));
-  } else if ("tag" in roles || "value" in roles) {
-    throw new InputError("long format needs both --tag and --value", { file });
+  casting.bar(options.monitor?.signals.map(({ name }) => name) ?? []);
+  casting.guessLongFormat();
+  for (const role of ["failed", "repaired"] as const) {
+    if (options[role] === undefined) casting.assign(role, casting.guess(role));
+    // In long format it may be a tag.
+    else if (!(role in roles || "value" in roles)) casting.demand(role, options[role]);
   }
-  for (const role of ["unit", "failed", "repaired"] as const) assign(role, guess(role));
-
-  const holdsTimes = (at: number) => !taken.has(at) && cells(at).slice(0, 1).some(isTime);
-  assign("time", guess("time", holdsTimes));
-  assign("time", names.map((_, at) => at).find(holdsTimes) ?? guess("time"));
-  if (roles.time !== undefined && cells(roles.time).slice(0, 1).some(isClockTime))
-    assign("date", guess("date", holdsTimes));
+  casting.bar(remembered?.names.filter((name) => nameKey(name) !== "unit") ?? []);
+  casting.assign("unit", casting.guess("unit"));
+  casting.guessTime();
   return roles;
 }
 
-function isTime(cell: string): boolean {
-  return isReading(cell) && parseNumber(cell, ".") === undefined && parseNumber(cell, ",") === undefined;
+/** Gives each role to at most one column, and each column at most one role. The first to be given stands. */
+class Casting {
+  readonly roles: Roles = {};
+  private readonly names: string[];
+  private readonly find: (name: string) => number;
+  /** Columns that have a role, or are to have none. */
+  private readonly taken = new Set([-1]);
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly file: string,
+  ) {
+    this.names = layout.headings.map(({ name }) => name);
+    this.find = columnFinder(this.names);
+  }
+
+  bar(names: readonly string[]): void {
+    for (const name of names) this.taken.add(this.find(name));
+  }
+
+  assign(role: Role, column: number | undefined): void {
+    if (column === undefined || role in this.roles) return;
+    this.roles[role] = column;
+    this.taken.add(column);
+  }
+
+  offer(role: Role, name: string | undefined): void {
+    if (name !== undefined && !this.taken.has(this.find(name))) this.assign(role, this.find(name));
+  }
+
+  demand(role: Role, name: string | undefined): void {
+    if (name === undefined) return;
+    if (this.find(name) < 0) throw noSuchColumn(name, `--${role}`, this.names, this.file);
+    if (this.taken.has(this.find(name))) throw new InputError(`--${role} and another option both name ${quoted(name)}`);
+    this.assign(role, this.find(name));
+  }
+
+  guess(role: Role, fits = (_column: number) => true): number | undefined {
+    const free = this.freeColumns();
+    const keys = free.map((column) => nameKey(this.names[column]));
+    return USUAL_NAMES[role].flatMap((usual) => free.filter((_, at) => usual.test(keys[at]))).find(fits);
+  }
+
+  guessLongFormat(): void {
+    const { tag = this.guess("tag"), value = this.guess("value") } = this.roles;
+    const isStated = "tag" in this.roles || "value" in this.roles;
+    if (isStated && (tag === undefined || value === undefined)) {
+      throw new InputError("long format needs both --tag and --value", { file: this.file });
+    }
+    // Other columns of readings show a wide table, whatever two of them are called.
+    const hasFractions = (column: number) => this.cells(column).some((cell) => (parseNumber(cell) ?? 0) % 1 > 0);
+    const others = () => this.freeColumns().filter((column) => column !== value && column !== this.guess("time"));
+    if (tag === undefined || value === undefined || (!isStated && others().some(hasFractions))) return;
+    this.assign("tag", tag);
+    this.assign("value", value);
+    // Here a column called "unit" often holds °C and kPa.
+    const holdsUnits = (column: number) =>
+      nameKey(this.names[column]) !== "unit" || this.cells(column).some((cell) => cell.length > 1 && isUnit(cell));
+    this.assign("measure", this.guess("measure", holdsUnits));
+    this.assign("quality", this.guess("quality"));
+  }
+
+  guessTime(): void {
+    const holdsTimes = (column: number) => isTime(this.cells(column)[0] ?? "");
+    // A date that stays the same, such as that of installation, orders nothing.
+    const moves = (column: number) => holdsTimes(column) && this.cells(column)[0] !== this.cells(column).at(1);
+    this.assign("time", this.guess("time", holdsTimes) ?? this.guess("time") ?? this.freeColumns().find(moves));
+    const { time } = this.roles;
+    if (time !== undefined && isClockTime(this.cells(time)[0] ?? "")) {
+      const dates = [...this.names.keys()].filter((column) => column !== time && holdsTimes(column));
+      this.assign(
+        "date",
+        dates.find((column) => USUAL_NAMES.date[0].test(nameKey(this.names[column]))),
+      );
+    }
+  }
+
+  private freeColumns(): number[] {
+    return [...this.names.keys()].filter((column) => !this.taken.has(column));
+  }
+
+  private cells(column: number): string[] {
+    return this.layout.sample.map((row) => row[column]).filter(Boolean);
+  }
 }
 
 /** Finds a column by its name, or by its whole heading with the unit; -1 if it is not there. */
@@ -102,11 +154,9 @@ export function columnFinder(names: readonly string[]): (name: string) => number
 }
 
 export function noSuchColumn(name: string, wantedBy: string, names: readonly string[], file?: string): InputError {
-  const named = names.filter(Boolean);
-  const nearest = closest(name, named) ?? "";
-  const hint =
-    distance(name, nearest) <= name.length / 3
-      ? `Did you mean ${quoted(nearest)}?`
-      : `There are ${quotedList(named, 40)}.`;
+  const others = names.filter((other) => other && other !== name);
+  const nearest = closest(name, others) ?? "";
+  const isNear = distance(name, nearest) <= name.length / 3;
+  const hint = isNear ? `Did you mean ${quoted(nearest)}?` : `There are ${quotedList(others, 40)}.`;
   return new InputError(`there is no column ${quoted(name)}, which ${wantedBy} names. ${hint}`, { file });
 }

@@ -2,8 +2,17 @@
 import { type DecimalMark, parseFlag, parseNumber, provenMark, scanDecimal } from "../../firmware-bridge/cells.ts";
 import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
 import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
-import { type Column, FIRST_WORD, isMisspeltNumber, MAX_READING, OVERFLOW, readingCell, wordCell } from "./column.ts";
-import type { Layout } from "./layout.ts";
+import {
+  type Column,
+  FIRST_WORD,
+  isMisspeltNumber,
+  isPaddedCode,
+  MAX_READING,
+  OVERFLOW,
+  readingCell,
+  wordCell,
+} from "./column.ts";
+import { type Layout, requireDecoded } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import type { Roles } from "./roles.ts";
 import { MAX_LINES_A_ROW, RowCutter } from "./rows.ts";
@@ -15,7 +24,6 @@ const ZERO = 0x30;
 const SEMICOLON = 0x3b;
 const SUMMARY = /^((grand |sub)?totals?|sum|summe|gesamt|average|mean):?$/i;
 const COMMENT = /^(#\s|\/\/|```|[-=]{3})/;
-const PADDED_CODE = /^0\d+$/;
 
 /** How one file goes into the table. */
 export interface FilePlan {
@@ -29,6 +37,8 @@ export interface FilePlan {
 export class Scanner {
   private readonly cells: RowCutter;
   private line: number;
+  /** What is still to be passed over, above the data. */
+  private headBytes: number;
   /** Up to the last column that has a name. */
   private readonly leastCells: number;
   private mark: DecimalMark | undefined;
@@ -37,13 +47,14 @@ export class Scanner {
 
   constructor(
     private readonly table: Table,
-    private readonly plan: FilePlan,
+    readonly plan: FilePlan,
     private readonly options: DataOptions,
     private readonly tally: Tally,
   ) {
-    const { separator, bodyLine, headings } = plan.layout;
+    const { separator, bodyAt, bodyLine, headings } = plan.layout;
     this.cells = new RowCutter(separator);
     this.line = bodyLine;
+    this.headBytes = bodyAt;
     this.leastCells = headings.findLastIndex(({ name }) => name) + 1;
     this.settleMark(options.decimal ?? this.sampledMark());
   }
@@ -52,14 +63,15 @@ export class Scanner {
     return { file: this.plan.file, line: this.line };
   }
 
-  /** Reads whole lines. Returns the bytes used: all, unless a quoted cell runs on into more that are to come. */
+  /** Reads whole lines, from the start of the file on. Returns the bytes used: all, unless a quoted cell runs on into more that are to come. */
   scan(bytes: Buffer, isLast: boolean): number {
     const { cells, table } = this;
-    let at = 0;
+    let at = this.headBytes;
+    this.headBytes = 0;
     while (at < bytes.length) {
       const next = cells.cutRow(bytes, at);
       if (next < 0) break;
-      if (table.rowCount === table.lines.length) table.grow();
+      if (table.rowCount === table.lines.length) table.reserve(table.rowCount + 1);
       if (this.isRow(next - at) && this.store(bytes, table.rowCount)) table.lines[table.rowCount++] = this.line;
       this.line += cells.lines;
       at = next;
@@ -118,7 +130,7 @@ export class Scanner {
       if (column === undefined) continue;
       const start = starts[field];
       const plain = column.verbatim ? Number.NaN : scanDecimal(bytes, start, ends[field], markByte);
-      // "007" may be a code, so its spelling is kept.
+      // A leading zero may be part of a code.
       if (Math.abs(plain) <= MAX_READING && (bytes[start] !== ZERO || plain < 1)) column.values[row] = plain;
       else if (!this.storeText(column, this.cells.text(field), row)) return false;
     }
@@ -133,12 +145,12 @@ export class Scanner {
     }
     const value = column.verbatim ? undefined : this.readNumber(text);
     const isNumber = value !== undefined && !Number.isNaN(value);
-    if (!/\d/.test(text) && this.isAside()) return false;
-    if (text.includes("\uFFFD")) throw notUtf8(this.place);
+    if (!isNumber && !/^\d/.test(text) && this.isAside()) return false;
+    if (value === undefined) requireDecoded(text, this.place);
     if (value === undefined && this.isGarbled(column, text)) {
       return this.skip(`Rows with text in ${quoted(column.name)}, which a host takes as garbled`);
     }
-    const word = isNumber && !PADDED_CODE.test(text) ? wordCell(OVERFLOW) : column.intern(text);
+    const word = isNumber && !isPaddedCode(text) ? wordCell(OVERFLOW) : column.intern(text);
     column.values[row] = isNumber && word === wordCell(OVERFLOW) ? readingCell(value) : word;
     return true;
   }
@@ -179,7 +191,7 @@ export class Scanner {
     const { layout, fields, roles } = this.plan;
     const mayBeNumber = (_: string, field: number) => fields[field]?.verbatim === false || field === roles.time;
     let pointsAhead = 0;
-    for (const { cells } of layout.sample) {
+    for (const cells of layout.sample) {
       for (const mark of cells.filter(mayBeNumber).map(provenMark)) if (mark) pointsAhead += mark === "." ? 1 : -1;
       if (Math.abs(pointsAhead) > 20) break;
     }
@@ -195,10 +207,4 @@ export class Scanner {
     const reason = `${quoted(text)} may be ${withPoint} or ${withComma}: add --decimal . or --decimal ,`;
     throw new InputError(reason, this.place);
   }
-}
-
-export function notUtf8(place: Place): InputError {
-  const reason =
-    "this is not UTF-8. Name the file's encoding; for CSV from Excel that is mostly --encoding windows-1252";
-  return new InputError(reason, place);
 }

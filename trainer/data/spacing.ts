@@ -1,49 +1,72 @@
-/** How far apart the rows of a life are in time. */
+/** How far apart the rows of a life are in time, and what follows from it. */
 import type { Stretch } from "./order.ts";
+import type { Table } from "./table.ts";
+import { grouped } from "./wording.ts";
 
-const SAMPLE_SIZE = 20_000;
+/** The usual step is the median of about this many, spread over the rows. */
+const SAMPLE_SIZE = 10_000;
 /** A step within this factor of the usual one is regular; a longer one is a gap. */
 const TOLERANCE = 1.5;
+/** With this share of their steps regular, rows are evenly spaced. Working days alone have 0.8. */
+const EVEN_SHARE = 0.75;
 
-export interface Spacing {
-  /** The median step between different times, in the time column's own unit. */
+interface Spacing {
+  /** In the time column's own unit. */
   readonly usual: number;
-  /** The share of steps that are about that long. */
-  readonly regularShare: number;
+  readonly isEven: boolean;
   readonly gaps: number;
   readonly longestGap: number;
   /** The row after the longest gap. */
   readonly longestGapRow: number;
 }
 
-/** In long format rows share their times, so `skipTies` leaves out the steps of no length. */
-export function measureSpacing(
-  stretches: readonly Stretch[],
-  times: Float64Array,
-  skipTies: boolean,
-): Spacing | undefined {
-  const eachStep = (visit: (step: number, row: number) => void) => {
-    for (const { rows } of stretches) {
-      for (let at = 1; at < rows.length; at++) {
-        const step = times[rows[at]] - times[rows[at - 1]];
-        if (step > 0 || !skipTies) visit(step, rows[at]);
-      }
+export function measureSpacing(stretches: readonly Stretch[], table: Table): Spacing | undefined {
+  if (!table.time) return undefined;
+  const times = table.time.values;
+  // In long format, rows share their times.
+  const skipsTies = table.roles.value !== undefined;
+  const steps = new Float32Array(table.rowCount);
+  let [count, longestGap, longestGapRow] = [0, 0, 0];
+  for (const { rows } of stretches) {
+    for (let at = 1; at < rows.length; at++) {
+      const step = times[rows[at]] - times[rows[at - 1]];
+      if (step > 0 || !skipsTies) steps[count++] = step;
+      if (step > longestGap) [longestGap, longestGapRow] = [step, rows[at]];
     }
-  };
-  // Reservoir by halving: when the sample is full, every other step of it goes, and the stride doubles.
-  let sample: number[] = [];
-  let [steps, stride] = [0, 1];
-  eachStep((step) => {
-    if (steps++ % stride === 0 && step > 0) sample.push(step);
-    if (sample.length === SAMPLE_SIZE) [sample, stride] = [sample.filter((_, at) => at % 2 === 0), stride * 2];
-  });
+  }
+  // The golden ratio keeps the sample out of step with any rhythm in the data.
+  const pick = (_: unknown, nth: number) =>
+    steps[count > SAMPLE_SIZE ? Math.floor(((nth * 0.618034) % 1) * count) : nth];
+  const sample = Float32Array.from({ length: Math.min(count, SAMPLE_SIZE) }, pick).filter((step) => step > 0);
   if (sample.length === 0) return undefined;
-  const usual = Number(Float64Array.from(sample).sort()[(sample.length - 1) >> 1].toPrecision(6));
-  let [regular, gaps, longestGap, longestGapRow] = [0, 0, 0, 0];
-  eachStep((step, row) => {
-    if (step > usual * TOLERANCE) gaps++;
-    else if (step >= usual / TOLERANCE) regular++;
-    if (step > longestGap) [longestGap, longestGapRow] = [step, row];
-  });
-  return { usual, regularShare: regular / steps, gaps, longestGap: Number(longestGap.toPrecision(6)), longestGapRow };
+  const usual = sample.sort()[(sample.length - 1) >> 1];
+  let [regular, gaps] = [0, 0];
+  for (let at = 0; at < count; at++) {
+    if (steps[at] > usual * TOLERANCE) gaps++;
+    else if (steps[at] >= usual / TOLERANCE) regular++;
+  }
+  return { usual, isEven: regular >= count * EVEN_SHARE, gaps, longestGap, longestGapRow };
+}
+
+/** The time that a frame stands for, if it is known, and what the user should hear about the rows' times. */
+export function describeTiming(stretches: readonly Stretch[], table: Table, periodMs: number | undefined) {
+  const { time } = table;
+  const spacing = measureSpacing(stretches, table);
+  const rowMs = spacing && time?.spanMs(spacing.usual);
+  const remarks: string[] = [];
+  if (periodMs && !time) remarks.push("There is no time column, so each row is taken as one period.");
+  if (spacing && time) {
+    if (periodMs && rowMs && rowMs > periodMs * TOLERANCE) {
+      remarks.push(
+        `Rows come every ${time.spellSpan(spacing.usual)}, less often than the period, so frames repeat them.`,
+      );
+    }
+    if (!periodMs && !spacing.isEven) remarks.push("Rows are unevenly spaced in time; --period makes even frames.");
+    if (spacing.isEven && spacing.gaps > 0) {
+      const { file, line } = table.placeOf(spacing.longestGapRow);
+      const longest = `the longest ${time.spellSpan(spacing.longestGap)}, before ${file}:${line}`;
+      remarks.push(`Gaps in time, taken as stops: ${grouped(spacing.gaps)} (${longest}).`);
+    }
+  }
+  return { frameMs: periodMs ?? (spacing?.isEven ? rowMs : undefined), remarks };
 }

@@ -5,7 +5,7 @@ import type { Role } from "./roles.ts";
 import type { TimeColumn } from "./time-column.ts";
 import { grouped } from "./wording.ts";
 
-export const MAX_ROWS = 500_000_000;
+const MAX_ROWS = 500_000_000;
 const FIRST_CAPACITY = 1 << 10;
 
 /** The rows that came from one file. */
@@ -40,10 +40,11 @@ export class Table {
     return column;
   }
 
-  /** Doubles the room for rows. The system commits memory only as it is written, so the spare half costs nothing. */
-  grow(): void {
+  /** Makes room for rows, at least doubling it. The system commits memory only as it is written, so spare is free. */
+  reserve(rows: number): void {
+    if (rows <= this.lines.length) return;
     if (this.rowCount >= MAX_ROWS) throw new InputError(`at most ${grouped(MAX_ROWS)} rows can be read`);
-    const capacity = Math.min(this.lines.length * 2, MAX_ROWS);
+    const capacity = Math.min(Math.max(rows, this.lines.length * 2), MAX_ROWS);
     this.lines = copied(this.lines, new Uint32Array(capacity));
     for (const column of this.columns) column.values = copied(column.values, new Float32Array(capacity));
     if (this.time) this.time.values = copied(this.time.values, new Float64Array(capacity));

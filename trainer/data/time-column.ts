@@ -75,8 +75,13 @@ export class TimeColumn {
       .replace("T", " ");
   }
 
+  /** Rounded, since times such as 0.3 s and a spreadsheet's fractions of a day are not exact. */
+  spanMs(span: number): number | undefined {
+    return this.stepMs && Number((span * this.stepMs).toPrecision(5));
+  }
+
   spellSpan(span: number): string {
-    const { stepMs } = this;
-    return stepMs ? formatDuration(span * stepMs) : String(span);
+    const spanMs = this.spanMs(span);
+    return spanMs ? formatDuration(spanMs) : String(Number(span.toPrecision(5)));
   }
 }

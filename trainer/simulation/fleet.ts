@@ -7,6 +7,7 @@ import { randomNormal } from "d3-random";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Signal } from "../../host/description.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
+import { shortRange } from "../data/numbers.ts";
 import { type Random, seeded, shuffled } from "../random.ts";
 import { type Sensor, sensorsOf, USUAL_SENSOR_COUNT } from "./sensors.ts";
 
@@ -160,5 +161,5 @@ function describe({ name, unit }: Sensor, values: Float32Array, slot: number, wi
     if (values[at] < least) least = values[at];
     if (values[at] > greatest) greatest = values[at];
   }
-  return least <= greatest ? { name, unit, range: [least, greatest] } : { name, unit };
+  return least <= greatest ? { name, unit, range: shortRange(least, greatest) } : { name, unit };
 }

@@ -1,0 +1,82 @@
+/** Reads a maintenance log: a table with a unit, a time and perhaps a kind for each failure or repair. */
+import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
+import { nameKey } from "../../firmware-bridge/names.ts";
+import { DAY_MS } from "../../firmware-bridge/times.ts";
+import { listFiles } from "./files.ts";
+import { isTime } from "./header.ts";
+import type { Layout } from "./layout.ts";
+import { readFlags } from "./lives.ts";
+import type { DataOptions } from "./options.ts";
+import { readTable } from "./read-table.ts";
+import { columnFinder, findRoles, type Roles } from "./roles.ts";
+import type { Table } from "./table.ts";
+import type { Tally } from "./tally.ts";
+import { quoted } from "./wording.ts";
+
+export type Kind = "failed" | "repaired";
+
+export interface Entry {
+  /** Absent if the log has no unit column. */
+  readonly unit?: string;
+  readonly kind: Kind;
+  /** In the unit of the data's time column. They differ where the log gives a day with no time. */
+  readonly earliest: number;
+  readonly latest: number;
+  readonly place: Place;
+}
+
+const KIND_COLUMN = /^(event|type|kind|action|activity|status)$|(event|maintenance|work|order)type$/;
+const KIND_WORDS: Record<Kind, RegExp> = {
+  failed: /(?<!\bno )fail|break ?down|broke|corrective|unplanned|unscheduled|ausfall/i,
+  repaired: /repair|replace|overhaul|prevent|maintenance|service|reparatur|wartung/i,
+};
+
+/** Its rows are of the `usual` kind, unless a column tells. */
+export async function readLog(path: string, usual: Kind, data: Table, options: DataOptions, tally: Tally) {
+  if (!data.time) throw new InputError("a maintenance log needs a time column in the data; name it with --time");
+  const { encoding, decimal, dateOrder = data.time.order } = options;
+  const rolesOf = (layout: Layout, file: string) => logRoles(layout, file, usual, data);
+  const log = await readTable(listFiles([path]), { encoding, decimal, dateOrder }, tally, rolesOf);
+  if (!log.time || log.rowCount === 0) return [];
+  if (log.time.kind !== data.time.kind) {
+    throw new InputError(`the log's times are ${log.time.kind}, but the data's are ${data.time.kind}`, log.placeOf(0));
+  }
+  const times = [...log.time.values.subarray(0, log.rowCount)];
+  const scale = log.time.stepMs && data.time.stepMs ? log.time.stepMs / data.time.stepMs : 1;
+  const hasDaysOnly = log.time.kind === "dates" && times.every((time) => time % DAY_MS === 0);
+  const kindOf = kindReader(log, usual, tally);
+  return times.flatMap((time, row): Entry[] => {
+    const kind = kindOf(row);
+    const unit = log.roles.unit?.name ? log.roles.unit.spell(row) : undefined;
+    const [earliest, latest] = [time * scale, time * scale + (hasDaysOnly ? DAY_MS - 1 : 0)];
+    return kind ? [{ unit, kind, earliest, latest, place: log.placeOf(row) }] : [];
+  });
+}
+
+/** The time is in a column such as "failed at", or in one named as in the data, or as usual. So is the unit. */
+function logRoles(layout: Layout, file: string, kind: Kind, data: Table): Roles {
+  const names = layout.headings.map(({ name }) => name);
+  const ifPresent = (name = "") => (name && columnFinder(names)(name) >= 0 ? name : undefined);
+  const dated = names.filter((_, column) => isTime(layout.sample[0]?.[column] ?? ""));
+  const time = dated.find((name) => KIND_WORDS[kind].test(name)) ?? ifPresent(data.time?.heading.name);
+  const roles = findRoles(layout, file, { unit: ifPresent(data.roles.unit?.name), time });
+  if (roles.time === undefined && dated.length > 0) roles.time = names.indexOf(dated[0]);
+  if (roles.time === undefined) throw new InputError("the log needs a time column, named as in the data", { file });
+  // Such as a column of dates called "repaired".
+  for (const flag of ["failed", "repaired"] as const) if (dated.includes(names[roles[flag] ?? -1])) delete roles[flag];
+  return roles;
+}
+
+/** Tells a row's kind by failed and repaired columns, or by the words of a column such as "event". */
+function kindReader(log: Table, usual: Kind, tally: Tally): (row: number) => Kind | undefined {
+  const [failed, repaired] = [log.roles.failed, log.roles.repaired].map((column) => column && readFlags(log, column));
+  if (failed || repaired) return (row) => (failed?.(row) ? "failed" : repaired?.(row) ? "repaired" : undefined);
+  const kindOf = (text: string) => (["failed", "repaired"] as const).find((kind) => KIND_WORDS[kind].test(text));
+  const column = log.inputs.find(({ name, words }) => KIND_COLUMN.test(nameKey(name)) && words.some(kindOf));
+  if (!column) return () => usual;
+  return (row) => {
+    const kind = kindOf(column.spell(row));
+    if (!kind) tally.add(`Log entries ${quoted(column.spell(row))}, neither failure nor repair`, log.placeOf(row));
+    return kind;
+  };
+}
