@@ -7,6 +7,7 @@ import { counted } from "./data/wording.ts";
 import { describeReasons } from "./replay/overview.ts";
 
 const LEAD = 30;
+const UNSEEN_ENGINES = 8;
 const PROGRAMS = { forewarn: "#dist/trainer/main.js", "forewarn-host": "#dist/host/main.js" };
 
 /** Shows a command and runs it. Its output is returned if it is piped, and shown if not. */
@@ -27,12 +28,11 @@ function tellStory(unit: string, events: readonly Event[]): void {
     console.log(`Engine ${unit}: alarm "${alarm.rule}" at frame ${alarm.frame}${estimate}`);
     console.log(`  because ${describeReasons(alarm.because)}`);
   } else console.log(`Engine ${unit}: no alarm`);
-  if (!failure) return console.log("  It is still running.");
-  const lead = alarm ? failure.frame - alarm.frame : 0;
-  console.log(`  It failed at frame ${failure.frame}: a lead of ${counted(lead, "frame")}, where ${LEAD} was wanted.`);
+  if (failure) {
+    const lead = counted(alarm ? failure.frame - alarm.frame : 0, "frame");
+    console.log(`  It failed at frame ${failure.frame}: a lead of ${lead}, where ${LEAD} was wanted.`);
+  } else console.log("  It is still running.");
 }
-
-const UNSEEN_ENGINES = 8;
 
 mkdirSync("out", { recursive: true });
 run(

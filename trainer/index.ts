@@ -22,6 +22,7 @@ export { type Grade, gradeOf, leadOf, type Outcome, type Summary, summarise } fr
 export type { Trial } from "./evaluation/trial.ts";
 export type { Wishes } from "./evaluation/wishes.ts";
 export { checkPool } from "./logic/checks.ts";
+export { poolInEnglish } from "./logic/english.ts";
 export { measurePool } from "./logic/measure.ts";
 export { parsePool } from "./logic/parse.ts";
 export { printPool } from "./logic/print.ts";

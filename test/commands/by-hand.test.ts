@@ -8,7 +8,7 @@ import { fileOf } from "../support/monitors.ts";
 import { forewarn, forewarnHost, scratchFolder, TRAINER } from "../support/programs.ts";
 
 const RULES = `
-signal oil hold 0
+signal oil: hold 0
 channel left = 10 - temp
 estimate left
 alarm hot: historically[0,1] (temp > 5)
@@ -28,7 +28,12 @@ function desk() {
   const write = (name, content) => writeFileSync(join(cwd, name), content);
   write("data.csv", DATA);
   write("engine.fwm", fileOf(RULES));
-  return { cwd, write, read: (name) => readFileSync(join(cwd, name)), run: (words) => forewarn(words.split(" "), { cwd }) };
+  return {
+    cwd,
+    write,
+    read: (name) => readFileSync(join(cwd, name)),
+    run: (words) => forewarn(words.split(" "), { cwd }),
+  };
 }
 
 test("inspect prints text that compiles to the same file, even when Windows saves it as UTF-16", () => {

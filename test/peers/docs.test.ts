@@ -30,7 +30,9 @@ beforeAll(() => {
   for (const folder of ["bin", "node_modules"]) mkdirSync(join(start, folder));
   symlinkSync(ROOT, join(start, "node_modules/forewarn"));
   for (const [name, script] of Object.entries({ forewarn: TRAINER, "forewarn-host": HOST })) {
-    writeFileSync(join(start, "bin", name), `#!/bin/sh\nexec "${process.execPath}" "${script}" "$@"\n`, { mode: 0o755 });
+    writeFileSync(join(start, "bin", name), `#!/bin/sh\nexec "${process.execPath}" "${script}" "$@"\n`, {
+      mode: 0o755,
+    });
   }
   const setUp = "forewarn simulate --out fleet.csv && forewarn train fleet.csv --lead 30 --out engine.fwm";
   run(start, "bash", ["-c", setUp], setUp);
@@ -49,7 +51,12 @@ function blocksOf(page) {
 }
 
 function patternOf(line) {
-  const parts = line.split("...").map((part) => part.trim().replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, "\\s+"));
+  const parts = line.split("...").map((part) =>
+    part
+      .trim()
+      .replace(/[^\w\s]/g, "\\$&")
+      .replace(/\s+/g, "\\s+"),
+  );
   return new RegExp(parts.join(".*"));
 }
 

@@ -1,17 +1,18 @@
 import type { Argv } from "yargs";
-import { type ArgumentsOf, command, monitorFile, text } from "./flags.ts";
+import { type ArgumentsOf, command, monitorFile } from "./flags.ts";
 
 const builder = (parser: Argv) =>
   parser
     .positional("monitor", monitorFile)
     .options({
-      english: { type: "boolean", describe: "Put each rule into plain English", conflicts: ["json", "draw"] },
-      json: { type: "boolean", describe: "Print its sizes, signals and rules as JSON", conflicts: "draw" },
-      draw: { ...text, describe: "Draw its trees and automata into this folder" },
-      format: { choices: ["svg", "dot"] as const, implies: "draw", describe: "Of drawings", defaultDescription: "svg" },
+      english: { type: "boolean", describe: "Put each rule into plain English", conflicts: ["json", "svg", "dot"] },
+      json: { type: "boolean", describe: "Print its sizes, signals and rules as JSON", conflicts: ["svg", "dot"] },
+      svg: { type: "boolean", describe: "Draw its trees and automata", conflicts: "dot" },
+      dot: { type: "boolean", describe: "Print that drawing in Graphviz's language" },
     })
     .example("$0 inspect engine.fwm --english", "Read what it does")
-    .example("$0 inspect engine.fwm > pool.rules", "Get rule text to edit and compile");
+    .example("$0 inspect engine.fwm > pool.rules", "Get rule text to edit and compile")
+    .example("$0 inspect engine.fwm --svg > trees.svg", "See its trees");
 
 export type InspectArguments = ArgumentsOf<typeof builder>;
 

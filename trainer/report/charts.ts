@@ -68,7 +68,15 @@ export function leadChart(contenders: readonly Contender[]): string {
       Plot.ruleX([wanted.lead], { stroke: INK, strokeDasharray: "3 3" }),
       Plot.ruleY([0], { stroke: FAINT }),
       Plot.text([names[0]], { fy: String, x: wanted.lead, frameAnchor: "top", dy: -18, text: () => "wanted" }),
-      Plot.text(names, { fy: String, frameAnchor: "left", dx: -150, lineWidth: 7, fill: INK, fontSize: 14, fontWeight: 600 }),
+      Plot.text(names, {
+        fy: String,
+        frameAnchor: "left",
+        dx: -150,
+        lineWidth: 7,
+        fill: INK,
+        fontSize: 14,
+        fontWeight: 600,
+      }),
       label(-2, (count) => `${count} missed`),
       label(lastBin, (count) => `${count} beyond`),
     ],
@@ -85,7 +93,15 @@ export function warmupCharts(rounds: readonly Round[], wantedLead: number): [lea
     marginBottom: 38,
     x: { label: "Round", labelArrow: false, tickFormat: wholeOnly, tickSize: 0, inset: 10 },
   };
-  const y = (label: string) => ({ label, labelArrow: false, zero: true, grid: true, nice: true, tickSize: 0, ticks: 5 });
+  const y = (label: string) => ({
+    label,
+    labelArrow: false,
+    zero: true,
+    grid: true,
+    nice: true,
+    tickSize: 0,
+    ticks: 5,
+  });
   const line = (y: keyof Round) => Plot.line(rounds, { x: "round", y, stroke: ACCENT, marker: "dot" });
   const spread = Plot.areaY(rounds, {
     x: "round",

@@ -19,7 +19,9 @@ function markupOf(content: Content): string {
 }
 
 export function tableHtml({ header, rows }: Table): Html {
-  const body = rows.map(([name, ...cells]) => html`<tr><th>${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`);
+  const body = rows.map(
+    ([name, ...cells]) => html`<tr><th>${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`,
+  );
   return html`<div class="scroll"><table>
 <thead><tr>${header.map((title) => html`<th>${title}</th>`)}</tr></thead>
 <tbody>${body}</tbody>

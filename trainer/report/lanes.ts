@@ -18,7 +18,10 @@ export type Point = readonly [frame: number, value: number];
 export type Span = readonly [first: number, last: number];
 
 export interface Lanes {
-  readonly estimate?: { readonly line: Point[]; readonly band: (readonly [frame: number, low: number, high: number])[] };
+  readonly estimate?: {
+    readonly line: Point[];
+    readonly band: (readonly [frame: number, low: number, high: number])[];
+  };
   /** Where rules fired, the earliest first. */
   readonly rules: readonly { readonly name: string; readonly spans: Span[] }[];
   readonly blind: Span[];
@@ -32,7 +35,10 @@ export function lanesOf(monitor: Monitor, fleet: Fleet, life: Life, turn: number
   const { frameCount } = life;
   const frames = framesFor(signals, fleet, life);
   const engine = monitor.engine();
-  const { status, rules, channels } = engine.trace(frames, estimate && [estimate.channel, ...(estimate.interval ?? [])]);
+  const { status, rules, channels } = engine.trace(
+    frames,
+    estimate && [estimate.channel, ...(estimate.interval ?? [])],
+  );
   engine.dispose();
   const words = rules.length / frameCount;
   const fired = monitor.rules.map((name, rule) => ({

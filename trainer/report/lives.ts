@@ -26,7 +26,13 @@ export interface TestedLife {
 export function livesToShow({ heats, wanted }: Trial): TestedLife[] {
   const all = heats.flatMap((heat, fold) =>
     heat.outcomes.map((outcome, at) => {
-      return { heat, life: heat.test.lives[at], outcome, grade: gradeOf(outcome, wanted), anchor: `life-${fold}-${at}` };
+      return {
+        heat,
+        life: heat.test.lives[at],
+        outcome,
+        grade: gradeOf(outcome, wanted),
+        anchor: `life-${fold}-${at}`,
+      };
     }),
   );
   const error = ({ outcome }: TestedLife) => Math.abs(leadOf(outcome) - wanted.lead);

@@ -39,7 +39,10 @@ export async function reportHtml(subject: Subject): Promise<string> {
     ["units", "Each unit", heldOut && livesHtml(shown, heldOut)],
   ];
   const sections = bodies.filter(([, , body]) => body);
-  const sources = list(subject.sources.map((path) => basename(path)), 3);
+  const sources = list(
+    subject.sources.map((path) => basename(path)),
+    3,
+  );
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -1,6 +1,53 @@
-import { type Html, html } from "./html.ts";
+/** The report's account of the pool: plain English beside the rule text, and the trees drawn. */
+import { counted } from "../data/wording.ts";
+import { drawingsOf, svgOf } from "../logic/drawings.ts";
+import { channelInEnglish, ruleInEnglish } from "../logic/english.ts";
+import { measurePool } from "../logic/measure.ts";
+import { parsePool } from "../logic/parse.ts";
+import { printQuantity, printRule } from "../logic/print.ts";
+import type { Pool } from "../logic/syntax.ts";
+import { type Html, html, listHtml } from "./html.ts";
 import type { Subject } from "./subject.ts";
 
-export async function rulesHtml({ monitor }: Subject): Promise<Html> {
-  return html`<pre>${monitor.description.text}</pre>`;
+const MOST_DRAWINGS = 60;
+
+export async function rulesHtml({ monitor, study, changes }: Subject): Promise<Html> {
+  const pool = parsePool(monitor.description.text);
+  const { formulas, trees } = measurePool(pool);
+  const rules = pool.rules.map((rule) =>
+    pairHtml(html`<b>${rule.name}.</b> ${ruleInEnglish(rule, pool)}`, printRule(rule)),
+  );
+  const channels = pool.channels
+    .toReversed()
+    .map((channel) => pairHtml(html`${channelInEnglish(channel, pool)}`, printQuantity(channel.value)));
+  return html`<p>The monitor alarms when any rule fires. It has ${counted(rules.length, "rule")},
+${counted(trees, "tree")} and ${counted(formulas, "formula")}.
+${study.fit && "It was learned from all the data, so it may differ a little from those that were tested."}</p>
+${changes && html`<h3>Changes from the old monitor</h3>${listHtml(changes)}`}
+${rules}
+${
+  channels.length > 0 &&
+  html`<details id="channels"><summary>The ${counted(channels.length, "value")} that it works out from the sensors</summary>
+${channels}</details>`
+}
+${await drawingsHtml(pool)}`;
+}
+
+function pairHtml(english: Html, text: string): Html {
+  return html`<div class="pair"><p>${english}</p><pre>${text}</pre></div>\n`;
+}
+
+/** As images, so that the drawings' ids and styles cannot meet the page's. */
+async function drawingsHtml(pool: Pool): Promise<Html | undefined> {
+  const all = drawingsOf(pool);
+  if (all.length === 0) return undefined;
+  const shown = all.slice(0, MOST_DRAWINGS);
+  const figures = (await svgOf(shown.map(({ dot }) => dot))).map((svg, at) => {
+    const source = `data:image/svg+xml;base64,${Buffer.from(svg).toString("base64")}`;
+    return html`<figure><img alt="${shown[at].title}" src="${source}"></figure>`;
+  });
+  const rest = `And ${all.length - shown.length} more, which forewarn inspect --svg draws.`;
+  return html`<h3>Drawn out</h3>
+<div class="drawings">${figures}</div>
+${all.length > shown.length && html`<p class="note">${rest}</p>`}`;
 }

@@ -52,7 +52,7 @@ summary { cursor: pointer; padding: 6px 0 }
 .pair p { margin: 0; white-space: pre-wrap }
 .drawings { display: flex; flex-wrap: wrap; gap: 12px; margin: 12px 0 }
 .drawings figure { margin: 0; padding: 10px; max-width: 100%; border: 1px solid ${FAINT}; border-radius: 8px }
-.drawings img { display: block; max-width: 100%; margin: auto }
+.drawings img { display: block; max-width: 100%; margin: auto; zoom: 0.66 }
 .life { border-bottom: 1px solid ${FAINT}; font-size: 14px }
 .life summary { display: grid; grid-template-columns: 14px 2fr 2fr 5fr 4fr; gap: 10px; align-items: center }
 .life summary::before { content: "+"; color: ${MUTED} } .life[open] summary::before { content: "\\2212" }

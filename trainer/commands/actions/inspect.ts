@@ -1,12 +1,21 @@
-import { parsePool } from "../../logic/parse.ts";
+import { InputError } from "../../../firmware-bridge/input-error.ts";
+import type { Pool } from "../../logic/syntax.ts";
 import type { InspectArguments } from "../inspect.ts";
-import { factsOf } from "./facts.ts";
 import { loadMonitor } from "./files.ts";
-import { printJson, stream } from "./terminal.ts";
+import { printJson, stream, tell } from "./terminal.ts";
 
-export async function runInspect(argv: InspectArguments): Promise<void> {
-  const monitor = loadMonitor(argv.monitor);
+export async function runInspect({ monitor: file, json, english, svg, dot }: InspectArguments): Promise<void> {
+  const monitor = loadMonitor(file);
   const { text } = monitor.description;
-  if (!argv.json) return stream([text]);
-  printJson(factsOf(monitor, parsePool(text, argv.monitor)));
+  if (!(json || english || svg || dot)) return stream([text]);
+  const pool = (await import("../../logic/parse.ts")).parsePool(text, file);
+  if (json) printJson((await import("./facts.ts")).factsOf(monitor, pool));
+  else if (english) tell([(await import("../../logic/english.ts")).poolInEnglish(pool).trimEnd()]);
+  else await stream(await draw(pool, svg ? "svg" : "dot", file));
+}
+
+async function draw(pool: Pool, format: "svg" | "dot", file: string): Promise<string[]> {
+  const { drawingsOf, poolDot, svgOf } = await import("../../logic/drawings.ts");
+  if (drawingsOf(pool).length === 0) throw new InputError("this monitor has no tree or automaton to draw", { file });
+  return format === "svg" ? svgOf([poolDot(pool)]) : [poolDot(pool)];
 }

@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { InputError } from "../../../firmware-bridge/input-error.ts";
 import { readText } from "../../data/files.ts";
+import { checkPool } from "../../logic/checks.ts";
 import { parsePool } from "../../logic/parse.ts";
 import type { Pool } from "../../logic/syntax.ts";
 
@@ -10,5 +11,5 @@ export async function readRules(file: string): Promise<{ pool: Pool; warnings: s
   if (pool.rules.length === 0 && !pool.estimate) {
     throw new InputError('there is no rule in this file. One looks like "alarm hot: coolant > 105"', { file });
   }
-  return { pool, warnings: [] };
+  return { pool, warnings: checkPool(pool) };
 }
