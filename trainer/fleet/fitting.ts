@@ -13,8 +13,6 @@ const CURVE_WORTH = 0.3;
 const SETTLED = 0.004;
 /** The curvature only steers the steps, and costs the most, so it is taken from about this many rows. */
 const CURVATURE_ROWS = 1500;
-/** A penalty that holds a stretch of a curve level. */
-const RIGID = 100;
 
 /** The loss near some parameters, as a quadratic. */
 interface Quadratic {
@@ -23,20 +21,22 @@ interface Quadratic {
   readonly curvature: Matrix;
 }
 
-/** The first step moves only the curves: while one is flat, the weights have no effect through it. */
 export function fit(card: Scorecard, steps: number): void {
   const penalties = penaltiesOf(card);
   let here = quadraticAt(card, card.parameters, penalties);
   let damping = 1e-3;
   for (let step = 0; step < steps; step++) {
-    const free = [...(step > 0 ? weightPositions(card) : []), ...card.curves.flatMap(heightPositions)];
-    const moved = stepFrom(card, here, free, damping);
+    // While an index has only flat curves its weights have no effect, so nothing but their penalty would move them.
+    const isNew = card.curves.some((curve) => heightPositions(curve).every((at) => card.parameters[at] === 0));
+    const free = [...(isNew ? [] : weightPositions(card)), ...card.curves.flatMap(heightPositions)];
+    const change = solver(submatrix(here.curvature, free), damping)(free.map((at) => here.descent[at]));
+    const moved = card.parameters.slice();
+    for (const [position, at] of free.entries()) moved[at] += change[position];
     const there = quadraticAt(card, moved, penalties);
-    // Dropping a curve may have bent the others upward, and the step that rights them can only cost.
-    const gain = step === 0 ? 1 : 1 - there.loss / here.loss;
+    const gain = 1 - there.loss / here.loss;
     damping *= gain > 0 ? 0.4 : 8;
     if (gain > 0) [card.parameters, here] = [moved, there];
-    if (step > 1 && Math.abs(gain) < SETTLED) break;
+    if (!isNew && Math.abs(gain) < SETTLED) break;
   }
 }
 
@@ -71,29 +71,6 @@ function survivors(parameters: Float64Array, curvature: Matrix, groups: number[]
   return new Set(kept.map(([first]) => positions[first]));
 }
 
-/** Where the quadratic is least. A stretch of a falling curve that would rise there is held level instead. */
-function stepFrom(card: Scorecard, { curvature, descent }: Quadratic, free: number[], damping: number): Float64Array {
-  const matrix = submatrix(curvature, free);
-  for (const [position, row] of matrix.entries()) row[position] *= 1 + damping;
-  const target = free.map((at) => descent[at]);
-  const loose = new Set(card.curves.flatMap((curve) => (curve.falling ? heightPositions(curve).slice(0, -1) : [])));
-  for (;;) {
-    const change = solver(matrix)(target);
-    const moved = card.parameters.slice();
-    for (const [position, at] of free.entries()) moved[at] += change[position];
-    const rising = [...loose].filter((at) => moved[at + 1] > moved[at] + 1e-4);
-    if (rising.length === 0) return moved;
-    for (const at of rising) {
-      const position = free.indexOf(at);
-      const pull = RIGID * (card.parameters[at + 1] - card.parameters[at]);
-      penalise(matrix, RIGID, position, [-1, 1]);
-      target[position] += pull;
-      target[position + 1] -= pull;
-      loose.delete(at);
-    }
-  }
-}
-
 function quadraticAt(card: Scorecard, parameters: Float64Array, penalties: Matrix): Quadratic {
   const { derivatives, positions } = card;
   const health = card.evidence.loss;
@@ -123,6 +100,7 @@ function addProducts(half: Matrix, { derivatives, positions, derivativeCount }: 
   for (let first = 0; first < derivativeCount; first++) {
     const line = half[positions[first]];
     const factor = weight * derivatives[first];
+    if (factor === 0) continue;
     for (let second = 0; second <= first; second++) line[positions[second]] += factor * derivatives[second];
   }
 }

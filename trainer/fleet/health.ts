@@ -31,6 +31,15 @@ export class HealthLoss {
     this.stretchedTruths = this.truths.map((truth) => this.stretch(truth));
   }
 
+  /** Moves each truth this share of the way to a smoother model's estimate, which has less chance in it. */
+  learnFrom(estimates: Float32Array, share: number): void {
+    for (const [row, truth] of this.truths.entries()) {
+      if (truth >= 1 && estimates[row] >= 1) continue;
+      this.truths[row] += share * (Math.min(estimates[row], 1) - truth);
+      this.stretchedTruths[row] = this.stretch(this.truths[row]);
+    }
+  }
+
   residual(row: number, estimate: number): number {
     if (estimate >= 1 && this.truths[row] >= 1) {
       this.slope = 0;

@@ -6,7 +6,7 @@ import type { Channel, Formula, Quantity } from "../logic/syntax.ts";
 import type { Lessons } from "./lessons.ts";
 import { findRegimes } from "./regimes.ts";
 import { type Spread, sortedPresent, spreadOf, spreadsBy } from "./spread.ts";
-import { call, quantity, roundedFor, significant } from "./writing.ts";
+import { call, flagOf, quantity, roundedFor, significant } from "./writing.ts";
 
 /** A jump of this many times what nine in ten stay under is a spike: five deviations of normal noise. */
 const SPIKE = 3;
@@ -16,6 +16,8 @@ const MOST_CATEGORIES = 16;
 
 export interface Input extends Channel {
   readonly kind: "level" | "jitter" | "category";
+  /** What a category's input tests. */
+  readonly test?: Formula;
 }
 
 export interface Conditioning {
@@ -111,11 +113,11 @@ function categoryInputs({ name, categories = [] }: Signal, codes: Float32Array, 
   // Of two categories, either says all.
   return common.slice(common.length === 2 ? 1 : 0, MOST_CATEGORIES).map(({ value, share }) => {
     const test: Formula = { kind: "category", name, comparison: "==", value };
-    const flag: Quantity = { kind: "tree", tree: { test, yes: { leaf: quantity(1) }, no: { leaf: quantity(0) } } };
     return {
       kind: "category",
+      test,
       name: claimName(`${name}_${value || "none"}`, taken),
-      value: standardised(flag, { mean: share, deviation: Math.sqrt(share * (1 - share)) }),
+      value: standardised(flagOf(test), { mean: share, deviation: Math.sqrt(share * (1 - share)) }),
     };
   });
 }

@@ -4,7 +4,7 @@ import { compile } from "../compiler/compile.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { quantile, sum } from "../evaluation/statistics.ts";
 import type { Goal } from "../learning/learner.ts";
-import type { Channel } from "../logic/syntax.ts";
+import type { Channel, Quantity } from "../logic/syntax.ts";
 import { type Random, seeded, shuffled } from "../random.ts";
 
 /** Each for the failed lives and for the rest. More would cost time and change little. */
@@ -16,7 +16,7 @@ const ROWS = { fewest: 3000, most: 24_000 };
 /** The share of rows spent on frames that are further from a failure than the model looks. */
 const FAR_ROWS = 0.3;
 /** Gateways are also fitted to engines in mid-life, so each life is run again with part of its start cut off. */
-const MID_LIFE = { weight: 0.3, leastCut: 0.1, mostCut: 0.6 };
+const MID_LIFE = { weight: 0.4, leastCut: 0.1, mostCut: 0.6 };
 const GOLDEN_RATIO = 0.618034;
 const TRACED_AT_ONCE = 16_384;
 
@@ -96,6 +96,15 @@ export class Lessons {
       }
     });
     return columns;
+  }
+
+  /** Like `trace`, for values that need no name. */
+  evaluate(channels: readonly Channel[], values: readonly Quantity[]): Float32Array[] {
+    const unnamed = values.map((value, at) => ({ name: `\0${at}`, value }));
+    return this.trace(
+      [...channels, ...unnamed],
+      unnamed.map(({ name }) => name),
+    );
   }
 
   private sampleRows(count: number, random: Random): Row[] {

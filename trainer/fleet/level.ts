@@ -1,22 +1,23 @@
-/** The level of an alarm, chosen by each life's first alarm: one early frame is one early warning. */
+/** The alarm on the estimate. Its level is chosen by each life's first alarm: one early frame is one early warning. */
 import type { Fleet, Life } from "../data/fleet.ts";
-import { gradeOf, type Outcome } from "../evaluation/summary.ts";
+import { gradeOf, leadOf, type Outcome } from "../evaluation/summary.ts";
 import type { Goal } from "../learning/learner.ts";
-import type { Channel } from "../logic/syntax.ts";
+import type { Channel, Formula } from "../logic/syntax.ts";
 import { type Run, replay } from "./lessons.ts";
+import { roundedFor } from "./writing.ts";
 
 /** In wanted leads. One life that alarms very early must not make all the others late. */
 const WORST_ERROR = 2;
+const LEVELS = 200;
 /** The cost is averaged over this many levels on each side, so that the choice does not hang on one life. */
 const NEIGHBOURS = 5;
 
-/** The alarm: the channel is at or below a level, and was so for `persistence` frames before. */
+/** An alarm when the estimate is at or below a level, once the smoothing has had some frames to settle. */
 export interface Trigger {
-  readonly channels: readonly Channel[];
-  readonly name: string;
-  readonly persistence: number;
-  /** Falling. */
-  readonly levels: readonly number[];
+  /** Names of channels. */
+  readonly estimate: string;
+  readonly age: string;
+  readonly settling: number;
 }
 
 export interface Choice {
@@ -27,73 +28,115 @@ export interface Choice {
   readonly precise: boolean;
 }
 
+/** Of one level, in lives. */
 interface Tally {
   cost: number;
   onTime: number;
-  /** Alarms that a life outlasted by more than the horizon. */
-  refuted: number;
   falseAlarms: number;
+  /** The false alarms that a life outlasted by more than the horizon. */
+  refuted: number;
 }
 
-export function chooseLevel(fleet: Fleet, runs: readonly Run[], trigger: Trigger, goal: Goal): Choice {
-  const alarms = sweep(fleet, runs, trigger);
-  const tallies = trigger.levels.map((): Tally => ({ cost: 0, onTime: 0, refuted: 0, falseAlarms: 0 }));
+export function withLevel({ estimate, age, settling }: Trigger, level: number): Formula {
+  return {
+    kind: "and",
+    left: { kind: "compare", name: estimate, comparison: "<=", value: level },
+    right: { kind: "compare", name: age, comparison: ">", value: settling },
+  };
+}
+
+/** The inverse of `withLevel`. Undefined for a formula of another shape. */
+export function triggerOf(formula: Formula): (Trigger & { level: number }) | undefined {
+  if (formula.kind !== "and" || formula.left.kind !== "compare" || formula.right.kind !== "compare") return undefined;
+  const { left, right } = formula;
+  if (left.comparison !== "<=" || right.comparison !== ">") return undefined;
+  return { estimate: left.name, level: left.value, age: right.name, settling: right.value };
+}
+
+/** The level of least cost among those that keep the false-alarm budget, or come nearest to it. */
+export function chooseLevel(
+  fleet: Fleet,
+  runs: readonly Run[],
+  channels: readonly Channel[],
+  trigger: Trigger,
+  goal: Goal,
+): Choice {
+  const top = Math.min(goal.horizon, 2 * goal.lead);
+  const levels = Array.from({ length: LEVELS - 1 }, (_, step) => roundedFor(top, top * (1 - (step + 1) / LEVELS)));
+  const alarms = sweep(fleet, runs, channels, trigger, Float32Array.from(levels));
+  const tallies = levels.map((): Tally => ({ cost: 0, onTime: 0, falseAlarms: 0, refuted: 0 }));
   let [failures, survivors] = [0, 0];
   for (const [position, run] of runs.entries()) {
     if (run.start === 0 && run.life.ending === "failed") failures += run.weight;
     else if (run.start === 0) survivors += run.weight;
-    for (const [level, tally] of tallies.entries()) count(tally, run, alarms[position][level], goal);
+    for (let level = 0; level < levels.length; level++) count(tallies[level], run, alarms[position][level], goal);
   }
-  const precise = tallies.some(({ onTime }) => onTime >= failures / 2);
+  const timely = [...levels.keys()].filter((level) => tallies[level].onTime >= failures / 2);
+  const precise = timely.length > 0;
   // Where warnings come true, one in the last frames of a unit that still runs is far more likely right than false.
-  const excess = ({ refuted, falseAlarms }: Tally) =>
-    Math.max(0, (precise ? refuted : falseAlarms) - goal.falseAlarms * survivors);
-  const costAround = (level: number) => {
-    let total = 0;
-    for (let near = level - NEIGHBOURS; near <= level + NEIGHBOURS; near++) {
-      total += tallies[Math.min(Math.max(near, 0), tallies.length - 1)].cost;
-    }
-    return total;
-  };
-  const [best] = [...tallies.keys()]
-    .filter((level) => !precise || tallies[level].onTime >= failures / 2)
-    .sort(
-      (first, second) => excess(tallies[first]) - excess(tallies[second]) || costAround(first) - costAround(second),
-    );
-  return { level: trigger.levels[best], firstAlarms: Int32Array.from(alarms, (frames) => frames[best]), precise };
+  const excess = tallies.map((tally) =>
+    Math.max(0, tally[precise ? "refuted" : "falseAlarms"] - goal.falseAlarms * survivors),
+  );
+  const costs = tallies.map((_, level) => costAround(tallies, level));
+  const [best] = (precise ? timely : [...levels.keys()]).sort(
+    (first, second) => excess[first] - excess[second] || costs[first] - costs[second],
+  );
+  return { level: levels[best], firstAlarms: Int32Array.from(alarms, (frames) => frames[best]), precise };
+}
+
+/** A miss costs 1, and so does an alarm that the life goes on to refute. */
+export function costOf(outcome: Outcome, goal: Goal): number {
+  const lead = leadOf(outcome);
+  if (outcome.ending !== "failed") return lead > goal.horizon ? 1 : 0;
+  return Math.min(Math.abs(lead / goal.lead - 1), WORST_ERROR) ** 2;
 }
 
 export function outcomeOf({ unit, ending, frameCount }: Life, firstAlarm: number): Outcome {
   return { unit, ending, frameCount, alarmFrame: firstAlarm < 0 ? undefined : firstAlarm + 1 };
 }
 
-function count(tally: Tally, { life, start, weight }: Run, frame: number, goal: Goal): void {
-  const lead = frame < 0 ? 0 : life.frameCount - 1 - frame;
-  if (life.ending === "failed") tally.cost += weight * Math.min(Math.abs(lead / goal.lead - 1), WORST_ERROR) ** 2;
-  if (start > 0) return;
-  const grade = gradeOf(outcomeOf(life, frame), goal);
-  if (grade === "on time") tally.onTime += weight;
-  if (grade === "false alarm") tally.falseAlarms += weight;
-  if (grade === "false alarm" && lead > goal.horizon) tally.refuted += weight;
+/** Of the lives that failed. */
+export function leadsOf(lives: readonly Life[], firstAlarms: Int32Array): number[] {
+  return lives.flatMap((life, at) => (life.ending === "failed" ? leadOf(outcomeOf(life, firstAlarms[at])) : []));
 }
 
-/** For each run and level, the frame of the first alarm, in one pass. */
-function sweep(fleet: Fleet, runs: readonly Run[], { channels, name, persistence, levels }: Trigger): Int32Array[] {
+function count(tally: Tally, { life, start, weight }: Run, firstAlarm: number, goal: Goal): void {
+  const outcome = outcomeOf(life, firstAlarm);
+  const cost = weight * costOf(outcome, goal);
+  const grade = start === 0 ? gradeOf(outcome, goal) : undefined;
+  if (life.ending === "failed") tally.cost += cost;
+  if (grade === "on time") tally.onTime += weight;
+  if (grade !== "false alarm") return;
+  tally.falseAlarms += weight;
+  tally.refuted += cost;
+}
+
+function costAround(tallies: readonly Tally[], level: number): number {
+  let total = 0;
+  for (let near = level - NEIGHBOURS; near <= level + NEIGHBOURS; near++) {
+    total += tallies[Math.min(Math.max(near, 0), tallies.length - 1)].cost;
+  }
+  return total;
+}
+
+/** For each run and each of the falling levels, the frame of the first alarm, in one pass. */
+function sweep(
+  fleet: Fleet,
+  runs: readonly Run[],
+  channels: readonly Channel[],
+  trigger: Trigger,
+  levels: Float32Array,
+) {
   const alarms: Int32Array[] = [];
-  let [next, since] = [0, new Float64Array()];
-  const exact = Float32Array.from(levels);
-  // since[level]: the frame from which the channel has stayed at or below it. Only the first `below` levels have one.
-  let below = 0;
-  replay(fleet, runs, channels, [name], (run, first, [values]) => {
+  let next = 0;
+  replay(fleet, runs, channels, [trigger.estimate], (run, first, [values]) => {
     if (first === run.start) {
       alarms.push(new Int32Array(levels.length).fill(-1));
-      [next, below, since] = [0, 0, new Float64Array(levels.length)];
+      next = 0;
     }
     const frames = alarms[alarms.length - 1];
-    for (let at = 0; at < values.length; at++) {
-      while (below > next && !(values[at] <= exact[below - 1])) below--;
-      while (values[at] <= exact[below]) since[below++] = first + at;
-      while (next < below && first + at - since[next] >= persistence) frames[next++] = first + at;
+    for (let at = Math.max(0, run.start + trigger.settling - first); at < values.length; at++) {
+      while (next < levels.length && values[at] <= levels[next]) frames[next++] = first + at;
     }
   });
   return alarms;

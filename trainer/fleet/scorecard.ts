@@ -8,7 +8,7 @@ import { sortedPresent } from "./spread.ts";
 import { roundedFor } from "./writing.ts";
 
 const KNOTS = 6;
-const MOST_DERIVATIVES = 128;
+const MOST_DERIVATIVES = 256;
 
 /** What the scorecard reads at each row. */
 export interface Evidence {
@@ -35,8 +35,6 @@ export interface Curve {
   /** Absent for the curve of age. */
   readonly index: Index | undefined;
   readonly view: number;
-  /** It may never rise, so that more wear never reads as more health. */
-  readonly falling: boolean;
 }
 
 export class Scorecard {
@@ -51,22 +49,19 @@ export class Scorecard {
 
   constructor(readonly evidence: Evidence) {}
 
-  /** With a flat curve on each of its views; `falling` says which of those may never rise. */
-  addIndex(weights: Float64Array, falling: readonly boolean[]): void {
-    const index = { at: this.extend(weights), terms: [...weights.keys()] };
+  /** With a flat curve on each of its views. */
+  addIndex(weights: Float64Array, terms = [...weights.keys()]): Index {
+    const index = { at: this.extend(weights), terms };
     this.indices.push(index);
-    for (const [view, isFalling] of falling.entries()) {
+    for (let view = 0; view < this.evidence.views; view++) {
       const values = this.evidence.ages.map((_, row) => this.viewAt(index, view, this.parameters, row));
-      this.addCurve(values, { index, view, falling: isFalling });
+      this.addCurve(values, index, view);
     }
+    return index;
   }
 
   addAge(): void {
-    this.addCurve(this.evidence.ages, { index: undefined, view: 0, falling: false });
-  }
-
-  heightsOf({ at, knots }: Curve): Float64Array {
-    return this.parameters.subarray(at, at + knots.length);
+    this.addCurve(this.evidence.ages, undefined, 0);
   }
 
   healthAt(parameters: Float64Array, row: number): number {
@@ -98,13 +93,14 @@ export class Scorecard {
       const { terms } = index;
       const first = (row * views + view) * inputs;
       const slope = rise / gap;
-      for (let term = 0; term < terms.length; term++) derivatives[termsAt + term] += slope * viewed[first + terms[term]];
+      for (let term = 0; term < terms.length; term++)
+        derivatives[termsAt + term] += slope * viewed[first + terms[term]];
     }
     this.derivativeCount = count;
     return health;
   }
 
-  private viewAt({ at, terms }: Index, view: number, parameters: Float64Array, row: number): number {
+  viewAt({ at, terms }: Index, view: number, parameters: Float64Array, row: number): number {
     const { viewed, views, inputs } = this.evidence;
     const first = (row * views + view) * inputs;
     let value = 0;
@@ -113,7 +109,7 @@ export class Scorecard {
   }
 
   /** The knots cut the frames near a failure into equally likely bands, and the outer two take in all the rest. */
-  private addCurve(values: Float32Array, { index, view, falling }: Omit<Curve, "at" | "knots">): void {
+  private addCurve(values: Float32Array, index: Index | undefined, view: number): void {
     const { truths } = this.evidence.loss;
     const [all, near] = [values, values.filter((_, row) => truths[row] < 1)].map(sortedPresent);
     const inner = Array.from({ length: KNOTS - 2 }, (_, knot) => quantile(near, (knot + 1) / (KNOTS - 1)));
@@ -121,7 +117,7 @@ export class Scorecard {
     if (!(low < high)) return;
     const rounded = [low, ...inner, high].map((knot) => roundedFor(high - low, knot));
     const knots = [...new Set(rounded)].sort((first, second) => first - second);
-    this.curves.push({ at: this.extend(new Float64Array(knots.length)), knots, index, view, falling });
+    this.curves.push({ at: this.extend(new Float64Array(knots.length)), knots, index, view });
   }
 
   private extend(values: Float64Array): number {

@@ -1,5 +1,4 @@
 /** Narrows the inputs to those worth fitting, and makes a first guess at the two indices. */
-import type { Channel } from "../logic/syntax.ts";
 import type { Conditioning, Input } from "./inputs.ts";
 import { covariances, dot, eliminate, type Matrix, solver, submatrix } from "./least-squares.ts";
 import type { Lessons } from "./lessons.ts";
@@ -21,12 +20,9 @@ export interface Shortlist {
 
 /** `mostCategories` bounds the inputs that test a category, since each is a formula. */
 export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, mostCategories: number): Shortlist {
-  const smoothed = inputs.map(
-    ({ name }, at): Channel => ({ name: `\0${at}`, value: call("smooth", name, lessons.frames(0.4)) }),
-  );
-  const columns = lessons.trace(
-    [...channels, ...smoothed],
-    smoothed.map(({ name }) => name),
+  const columns = lessons.evaluate(
+    channels,
+    inputs.map(({ name }) => call("smooth", name, lessons.frames(0.4))),
   );
   // Wear tends to grow faster and faster, so it is this, not the frames left, that readings follow in proportion.
   const wear = lessons.rows.map(({ left }) => Math.exp((-1.5 * left) / lessons.reach));

@@ -1,5 +1,5 @@
 /** Shorthand for writing channels, with numbers short enough to read. */
-import type { Argument, Quantity } from "../logic/syntax.ts";
+import type { Argument, Formula, Quantity } from "../logic/syntax.ts";
 
 /** A string is a name, and an array is a list. */
 type Written = Quantity | string | number;
@@ -17,6 +17,11 @@ export function call(name: string, ...inputs: (Written | number[])[]): Quantity 
 
 export function weightedSum(constant: number, terms: readonly (readonly [weight: number, of: Written])[]): Quantity {
   return { kind: "sum", constant, terms: terms.map(([weight, of]) => ({ weight, of: quantity(of) })) };
+}
+
+/** 1 where the formula holds, and 0 where it does not. */
+export function flagOf(test: Formula): Quantity {
+  return { kind: "tree", tree: { test, yes: { leaf: quantity(1) }, no: { leaf: quantity(0) } } };
 }
 
 export function significant(value: number, digits = 3): number {
