@@ -99,6 +99,13 @@ describe("a workbook", () => {
   });
 });
 
+test("a long title is passed over", async () => {
+  const title = Array.from({ length: 150 }, (_, line) => `Setting ${line},${line},,\n`).join("");
+  const rows = Array.from({ length: 300 }, (_, row) => `${row},${row},${row},${row}\n`).join("");
+  const { names, notes } = await read(`${title}w,x,y,z\n${rows}`);
+  expect([names.join(), notes.frames]).toEqual(["w,x,y,z", 300]);
+});
+
 test("what is ambiguous needs an option", async () => {
   const dates = table("time,x / 01/02/2024,1 / 02/01/2024,2");
   await expect(read(dates)).rejects.toThrow(/data.csv:2: "01\/02\/2024" may have .* --date-order dmy/);

@@ -40,7 +40,9 @@ export function unitNames(files: readonly string[]): string[] {
 /** A table file as chunks of UTF-8, whether it is plain, gzipped, in another encoding or a workbook. */
 export async function* readText(file: string, options: DataOptions, tally?: Tally): AsyncGenerator<Buffer> {
   try {
-    let { magic, chunks } = await peek(createReadStream(file, { highWaterMark: CHUNK_BYTES }));
+    // A folder may hold thousands of small files, and a pipe has no size.
+    const highWaterMark = Math.min(statSync(file).size || CHUNK_BYTES, CHUNK_BYTES);
+    let { magic, chunks } = await peek(createReadStream(file, { highWaterMark }));
     if (magic.startsWith(GZIP_MAGIC)) {
       const { createGunzip } = await import("node:zlib");
       ({ magic, chunks } = await peek(pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {})));

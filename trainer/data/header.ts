@@ -6,7 +6,9 @@ import { isUnit } from "../../firmware-bridge/units.ts";
 
 type Row = readonly string[];
 
-/** The columns are judged by this many of the last rows, and as many rows of data on end stop the search. */
+/** The table's width is judged by this many of the last rows. */
+export const SAMPLE_ROWS = 32;
+/** Its columns are judged by this many, and as many rows of data on end stop the search for the header. */
 const BODY_ROWS = 8;
 const BRACKETED = /^[[(](.*)[\])]$/;
 
@@ -19,7 +21,7 @@ export class Shape {
   private readonly used: number;
 
   constructor(private readonly rows: readonly Row[]) {
-    const later = rows.slice(rows.length >> 1);
+    const later = rows.slice(rows.length >> 1).slice(-SAMPLE_ROWS);
     this.width = later.map(({ length }) => length).sort((a, b) => a - b)[later.length >> 1] ?? 0;
     const sample = later.slice(-BODY_ROWS);
     const columns = [...Array(this.width).keys()];

@@ -3,12 +3,11 @@ import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
 import { COMMA, MAX_COLUMNS, SEPARATORS, SPACE } from "../../firmware-bridge/lines/cutter.ts";
 import { CMAPSS_COLUMNS } from "../../firmware-bridge/lines/layout.ts";
 import type { Heading } from "../../firmware-bridge/names.ts";
-import { headingsOf, Shape } from "./header.ts";
+import { headingsOf, SAMPLE_ROWS, Shape } from "./header.ts";
 import { RowCutter } from "./rows.ts";
 import { quoted } from "./wording.ts";
 
-/** The header must stand in the first half of these rows. */
-const HEAD_ROWS = 200;
+const MAX_TITLE_ROWS = 200;
 const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
 
 export interface Layout {
@@ -93,11 +92,15 @@ function cutHead(bytes: Buffer, separator: number): Head {
   const rows: string[][] = [];
   const places: Head["places"][number][] = [];
   let at = bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
-  for (let line = 1; at < bytes.length && rows.length < HEAD_ROWS; line += cutter.lines) {
+  // A run of like rows is the table itself, unless they are as narrow as a title's "key, value".
+  let likeRows = 0;
+  const hasEnough = () => likeRows >= SAMPLE_ROWS || rows.length >= MAX_TITLE_ROWS + SAMPLE_ROWS;
+  for (let line = 1; at < bytes.length && !hasEnough(); line += cutter.lines) {
     const next = cutter.cutRow(bytes, at);
     if (next < 0) break;
     const cells = cutter.texts();
     if (cells.some(Boolean)) {
+      likeRows = cells.length === rows.at(-1)?.length && cells.filter(Boolean).length > 3 ? likeRows + 1 : 0;
       rows.push(cells);
       places.push({ at, line });
     }
