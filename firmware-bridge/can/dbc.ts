@@ -29,8 +29,13 @@ interface MessageDraft {
 
 const UNUSED_SIGNALS = "VECTOR__INDEPENDENT_SIG_MSG";
 const MAX_MESSAGE_BYTES = 1785;
-/** To the end of the line, or further while a quoted text is open. */
-const STATEMENT = /(?:[^"\r\n]+|"(?:[^"\\]+|\\[\s\S])*"|")+/g;
+/** Comments, attributes and value tables may span lines. One that lacks its semicolon ends at the next of its kind. */
+const UNENDED = String.raw`(?=\n[ \t]*(?:CM_|BA_|VAL_|SIG_|SG_MUL_)|(?![^]))`;
+const STATEMENT = new RegExp(
+  String.raw`^[ \t]*CM_ [^]*?(?:"\s*;|${UNENDED})|^[ \t]*(?:BA|VAL)_\w* [^]*?(?:;[ \t]*$|${UNENDED})|.+`,
+  "gm",
+);
+const WORD = /"[^"\\]*(?:\\.[^"\\]*)*"|[^\s:,"]+/g;
 const SIGNAL =
   /^SG_\s+(\S+?)(?:\s+(M|m\d*M?))?\s*:\s*(\d+)\s*\|\s*(\d+)\s*@\s*([01])\s*([-+])\s*\(([^,]+),([^)]+)\)\s*(?:\[[^\]]*\])?\s*(?:"([^"]*)")?/;
 
@@ -68,7 +73,7 @@ class DbcReader {
   }
 
   private statement(text: string): void {
-    const [keyword, ...words] = text.replace(/;$/, "").match(/"(?:[^"\\]+|\\.)*"|[^\s:,"]+/g) ?? [];
+    const [keyword, ...words] = text.replace(/;$/, "").match(WORD) ?? [];
     const unquoted = words.map((word) => word.replace(/^"|"$/g, ""));
     const signal = this.messages.get(Number(words[0]))?.signals.get(words[1]);
     if (words.length === 0) return;

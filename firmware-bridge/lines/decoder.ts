@@ -7,7 +7,7 @@ import type { LineColumns, Wanted } from "../source.ts";
 import { type LineReader, LineSplitter } from "../splitter.ts";
 import { CHECKSUM_BYTES, checksumMatches } from "./checksum.ts";
 import { SEPARATORS } from "./cutter.ts";
-import { CMAPSS_COLUMNS, type Layout, layoutOf, readHeader, withUnitsRow } from "./layout.ts";
+import { CMAPSS_COLUMNS, type Cut, type Header, type Layout, layoutOf, readHeader, withUnitsRow } from "./layout.ts";
 import { JsonCells, SeparatedCells } from "./records.ts";
 import { RowReader } from "./row.ts";
 
@@ -28,9 +28,12 @@ export class LinesDecoder implements Decoder, LineReader {
   private origin: "header" | "memory" | "json" | undefined;
   private layout = layoutOf([], undefined);
   private separator = SPACE;
+  /** Otherwise a row can be all words, and must not be taken for a row of units. */
+  private wantsNumbers = true;
   private needsChecksum: boolean;
-  private rowsSinceHeader = 0;
-  /** What is wrong with the columns. It is told when a row uses them, as a title can pass for a header. */
+  /** A title or a device's message can look like a header, so one counts only once a row fits it. */
+  private candidate: Header | undefined;
+  /** What is wrong with the columns. It is told when a row uses them. */
   private problem: string | undefined;
 
   constructor(private readonly framer: Framer) {
@@ -47,9 +50,10 @@ export class LinesDecoder implements Decoder, LineReader {
     }
     this.framer.want(signals);
     this.columns = columns;
+    this.wantsNumbers = signals.length === 0 || signals.some(({ code }) => !code);
     const mappingOf = mappingFinder(this.framer.source);
     const names = this.framer.signals.map(({ name }) => mappingOf(name).from ?? name);
-    this.expected = [...new Set([...names, ...(columns?.names ?? []), "unit"])];
+    this.expected = [...new Set([...names, ...(columns?.names ?? [])])];
     if (this.origin) this.bind(layout);
   }
 
@@ -70,7 +74,7 @@ export class LinesDecoder implements Decoder, LineReader {
   }
 
   explain(): string | undefined {
-    if (this.origin) return this.problem;
+    if (this.origin || this.candidate?.convincing) return this.problem;
     const count = this.columns?.names.length;
     return `no header names the signals${count ? `, and no line has the training file's ${count} columns` : ""}`;
   }
@@ -89,10 +93,11 @@ export class LinesDecoder implements Decoder, LineReader {
     let first = start;
     while (first < end && bytes[first] <= SPACE) first++;
     if (first >= end) return;
+    const unproven = matches === false || (this.needsChecksum && !matches);
     let fault: string | undefined;
-    if (!matches && (this.needsChecksum || matches === false)) fault = "checksum";
+    if (unproven) fault = "checksum";
     else if (bytes[first] === OPEN_BRACE) fault = this.readObject(bytes.toString("utf8", first, end));
-    if (fault === undefined && bytes[first] !== OPEN_BRACE) fault = this.readSeparated(bytes, start, end);
+    else fault = this.readSeparated(bytes, start, end);
     if (fault) this.drop(fault);
   }
 
@@ -109,91 +114,66 @@ export class LinesDecoder implements Decoder, LineReader {
 
   private readSeparated(bytes: Buffer, start: number, end: number): string | undefined {
     const { cells } = this;
+    cells.cut(bytes, start, end, this.separator);
+    const fits = (this.origin === "header" || this.origin === "memory") && cells.fits(this.layout.headings.length);
+    if (fits && !this.candidate && cells.hasNumber()) return this.readRow();
+    if (/^[\s,;|"]*$/.test(bytes.toString("latin1", start, end))) return undefined;
     const cut = (separator: number) => {
       cells.cut(bytes, start, end, separator);
       return cells;
     };
-    cells.cut(bytes, start, end, this.separator);
-    const settled = this.origin === "header" || this.origin === "memory";
-    if (settled && this.fits(this.layout.headings.length) && this.hasNumber()) return this.readRow();
-    if (/^[\s,;|"]*$/.test(bytes.toString("latin1", start, end))) return undefined;
     if (this.takeHeader(cut)) return undefined;
-    if (this.origin === "header") return cut(this.separator) && this.readRowUnderHeader();
-    return this.readFromMemory(cut);
+    return this.findColumns(cut) ?? this.readRow();
   }
 
-  /** Cells past the last column must be empty, as after a separator at the end of the line. */
-  private fits(columnCount: number): boolean {
-    const { count, starts, ends } = this.cells;
-    for (let column = columnCount; column < count; column++) if (ends[column] > starts[column]) return false;
-    return count >= columnCount;
-  }
-
-  /** A quick way to tell most rows from a header. */
-  private hasNumber(): boolean {
-    const { cells } = this;
-    for (let column = cells.count - 1; column >= 0; column--) {
-      const startsAsNumber = cells.bytes[cells.starts[column]] <= 0x39 && cells.ends[column] > cells.starts[column];
-      if (startsAsNumber && Number.isFinite(cells.number(column))) return true;
-    }
-    return false;
-  }
-
-  private takeHeader(cut: (separator: number) => SeparatedCells): boolean {
+  /** True if the line is a header or a row of units, or may yet prove to be. */
+  private takeHeader(cut: Cut): boolean {
+    const { candidate } = this;
     const header = readHeader(cut, this.expected);
-    if (!header) return false;
-    const { headings, matches, separator } = header;
-    const distinct = new Set(headings.map(({ name }) => name)).size === headings.length;
-    // A message such as "unit 3 rebooting" must not displace columns that work; at first, any names are better than none.
-    const convincing = matches > Math.min(headings.length, this.expected.length) / 2;
-    const unopposed =
-      this.rowsSinceHeader === 0 && distinct && headings.length > 1 && this.hasNoBetter(matches, headings);
-    if (!convincing && !unopposed) return false;
-    const repeated = JSON.stringify(headings.map(({ name }) => name)) === JSON.stringify(this.names());
-    this.separator = separator;
-    this.rowsSinceHeader = 0;
-    if (!repeated || this.origin !== "header" || headings.some(({ unit }) => unit)) this.adopt(headings, "header");
+    const withUnits =
+      candidate &&
+      this.wantsNumbers &&
+      !header?.convincing &&
+      withUnitsRow(candidate, cut(candidate.separator).texts());
+    const unopposed = !this.origin && !candidate?.convincing;
+    const next = withUnits || (header?.convincing || unopposed ? header : undefined);
+    if (!next) return false;
+    if (candidate && !withUnits) this.drop("garbled");
+    this.candidate = next;
     return true;
   }
 
-  /** Names that are all strange still count if they have the expected shape: their rows must not pass for ours. */
-  private hasNoBetter(matches: number, headings: readonly Heading[]): boolean {
-    if (this.origin === "header") return this.problem !== undefined && matches > this.framer.routes.length + 1;
-    return matches > 1 || this.expected.length === 1 || headings.length === this.columns?.names.length;
-  }
-
-  private names(): string[] {
-    return this.layout.headings.map(({ name }) => name);
-  }
-
-  private readRowUnderHeader(): string | undefined {
-    if (!this.fits(this.layout.headings.length)) return "wrong-length";
-    const withUnits = this.rowsSinceHeader === 0 && withUnitsRow(this.layout, this.cells.texts());
-    if (!withUnits) return this.readRow();
-    this.adopt(withUnits, "header");
-    return undefined;
-  }
-
-  /** With no header, the columns are those of the training file, and any separator that yields them will do. */
-  private readFromMemory(cut: (separator: number) => SeparatedCells): string | undefined {
-    const names = this.origin === "memory" ? this.names() : (this.columns ?? CMAPSS_COLUMNS).names;
-    const separator = SEPARATORS.find((separator) => cut(separator) && this.fits(names.length));
-    if (separator === undefined) return this.origin || this.columns ? "wrong-length" : "no-header";
+  /** Settles the columns of the line, and leaves it cut into them; or says why it has none. */
+  private findColumns(cut: Cut): string | undefined {
+    const { candidate, origin, layout } = this;
+    if (candidate && cut(candidate.separator).fits(candidate.headings.length)) {
+      this.candidate = undefined;
+      this.separator = candidate.separator;
+      // A header that comes again need not bring its row of units again.
+      const isKnown = ({ name, unit }: Heading, at: number) =>
+        name === layout.headings[at].name && (unit ?? layout.headings[at].unit) === layout.headings[at].unit;
+      const isRepeat = candidate.headings.length === layout.headings.length && candidate.headings.every(isKnown);
+      if (origin !== "header" || !isRepeat) this.adopt(candidate.headings, "header");
+      return undefined;
+    }
+    if (!origin && candidate?.convincing) return "wrong-length";
+    // With no header, the columns are those of the training file, and any separator that yields them will do.
+    const remembered = (this.columns ?? CMAPSS_COLUMNS).names.map((name) => ({ name }));
+    const headings = origin === "header" || origin === "memory" ? layout.headings : remembered;
+    const separators = origin === "header" ? [this.separator] : SEPARATORS;
+    const separator = separators.find((separator) => cut(separator).fits(headings.length));
+    if (separator === undefined) return origin || this.columns ? "wrong-length" : "no-header";
+    if (candidate) this.drop("garbled");
+    this.candidate = undefined;
     this.separator = separator;
-    if (this.origin !== "memory")
-      this.adopt(
-        names.map((name) => ({ name })),
-        "memory",
-      );
-    return this.readRow();
+    if (headings === remembered) this.adopt(remembered, "memory");
+    return undefined;
   }
 
   private readRow(): string | undefined {
     if (this.problem) this.framer.refuse(this.problem);
     if (this.framer.routes.length === 0) return "no-signals";
-    const fault = this.rows.read(this.cells);
-    if (!fault) this.rowsSinceHeader++;
-    return fault;
+    return this.rows.read(this.cells);
   }
 
   private adopt(headings: readonly Heading[], origin: "header" | "memory" | "json"): void {

@@ -3,7 +3,8 @@ import { parseNumber } from "../cells.ts";
 import { type Heading, nameFinder, readHeadings } from "../names.ts";
 import type { LineColumns, Offer } from "../source.ts";
 import { isUnit } from "../units.ts";
-import { type Cutter, SEPARATORS } from "./cutter.ts";
+import { SEPARATORS } from "./cutter.ts";
+import type { SeparatedCells } from "./records.ts";
 
 const numbered = (stem: string, count: number) => Array.from({ length: count }, (_, index) => `${stem}${index + 1}`);
 
@@ -41,33 +42,44 @@ export function layoutOf(headings: readonly Heading[], columns: LineColumns | un
   return { headings, ...roles, offers: offerColumns.map((column) => headings[column]), offerColumns };
 }
 
+/** Cuts the line being read by a separator. */
+export type Cut = (separator: number) => SeparatedCells;
+
 export interface Header {
   readonly headings: readonly Heading[];
   readonly separator: number;
-  /** How many of the expected names it has. */
-  readonly matches: number;
+  /** Whether most of its names are expected, or most of the expected names are in it. */
+  readonly convincing: boolean;
 }
 
-/** The line read as a header, with the separator that shows most of the expected names. Undefined if it cannot be one. */
-export function readHeader(cut: (separator: number) => Cutter, expected: readonly string[]): Header | undefined {
-  let best: Header | undefined;
-  for (const separator of SEPARATORS) {
+/** The line as a header, by the separator that shows the most expected names. Undefined if it holds a number. */
+export function readHeader(cut: Cut, expected: readonly string[]): Header | undefined {
+  const readings = SEPARATORS.map((separator) => {
     const cells = cut(separator).texts();
     while (cells.at(-1) === "") cells.pop();
-    const numbers = cells.filter((cell) => Number.isFinite(parseNumber(cell)));
-    if (cells.length === 0 || numbers.some((cell) => !expected.includes(cell))) continue;
     const headings = readHeadings(cells);
     const find = nameFinder(headings.map(({ name }) => name));
-    const matches = expected.filter((name) => find(name) >= 0).length;
-    const splitsAtLast = best?.headings.length === 1 && matches === best.matches && headings.length > 1;
-    if (!best || matches > best.matches || splitsAtLast) best = { headings, separator, matches };
-  }
-  return best;
+    const hasNumber = cells.some((cell) => isNumber(cell) && !expected.includes(cell));
+    return { headings, separator, hasNumber, matches: expected.filter((name) => find(name) >= 0).length };
+  });
+  const most = Math.max(...readings.map(({ matches }) => matches));
+  const best = readings.filter(({ matches }) => matches === most);
+  const { headings, separator, hasNumber } = best.find(({ headings }) => headings.length > 1) ?? best[0];
+  if (hasNumber || headings.length === 0) return undefined;
+  return { headings, separator, convincing: most > Math.min(headings.length, expected.length) / 2 };
 }
 
-/** The headings with the units of a row of units under them; undefined if the row is not one. */
-export function withUnitsRow(layout: Layout, cells: readonly string[]): Heading[] | undefined {
+function isNumber(cell: string): boolean {
+  return Number.isFinite(parseNumber(cell, ".") ?? parseNumber(cell, ","));
+}
+
+/** The header with the units of a row of units under it; undefined if the row is not one. */
+export function withUnitsRow(header: Header, cells: readonly string[]): Header | undefined {
   const units = cells.map((cell) => cell.replace(/^[[(](.*)[\])]$/, "$1").replace(/^-+$/, ""));
-  if (!units.some(isUnit) || units.some((unit) => unit !== "1" && Number.isFinite(parseNumber(unit)))) return undefined;
-  return layout.headings.map(({ name, unit }, column) => ({ name, unit: unit ?? (units[column] || undefined) }));
+  if (!units.some(isUnit) || units.some(isNumber)) return undefined;
+  const headings = header.headings.map(({ name, unit }, column) => ({
+    name,
+    unit: unit ?? (units[column] || undefined),
+  }));
+  return { ...header, headings };
 }

@@ -21,6 +21,22 @@ export class SeparatedCells extends Cutter implements Cells {
     return Number.isNaN(value) || unproven ? this.numberFromText(this.text(column)) : value;
   }
 
+  /** Cells past the last column must be empty, as after a separator at the end of the line. */
+  fits(columnCount: number): boolean {
+    const { count, starts, ends } = this;
+    for (let column = columnCount; column < count; column++) if (ends[column] > starts[column]) return false;
+    return count >= columnCount;
+  }
+
+  /** A quick way to tell most rows from a header. */
+  hasNumber(): boolean {
+    const { bytes, starts, ends, markByte } = this;
+    for (let column = 0; column < this.count; column++) {
+      if (!Number.isNaN(scanDecimal(bytes, starts[column], ends[column], markByte))) return true;
+    }
+    return false;
+  }
+
   private numberFromText(text: string): number | undefined {
     this.mark ??= provenMark(text);
     this.markByte = this.mark === "," ? COMMA : POINT;

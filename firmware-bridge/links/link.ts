@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
-
 /** A port, while it is open. */
 export interface Connection {
   send(bytes: Uint8Array): void;
@@ -23,5 +21,13 @@ export type Session = (receiver: Receiver, signal: AbortSignal) => Promise<void>
 
 /** False if it was cut short. */
 export function pause(durationMs: number, signal: AbortSignal): Promise<boolean> {
-  return sleep(durationMs, true, { signal }).catch(() => false);
+  return new Promise((resolve) => {
+    const finish = () => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", finish);
+      resolve(!signal.aborted);
+    };
+    const timer = setTimeout(finish, signal.aborted ? 0 : Math.max(durationMs, 0));
+    signal.addEventListener("abort", finish);
+  });
 }

@@ -78,8 +78,7 @@ export class ModbusDecoder implements Decoder {
     for (let dueAt = performance.now(); !connection.signal.aborted; ) {
       const raws = await this.poll(connection);
       if (!connection.signal.aborted) this.deliver(raws);
-      const probe = this.blocks.find(({ device }) => this.master.isProbeDue(device));
-      if (probe) await this.master.ask(probe, connection);
+      await this.master.probe(connection);
       dueAt = Math.max(dueAt + this.pollMs, performance.now());
       await pause(dueAt - performance.now(), connection.signal);
     }
@@ -88,7 +87,6 @@ export class ModbusDecoder implements Decoder {
   private async poll(connection: Connection): Promise<Map<Register, number>> {
     const raws = new Map<Register, number>();
     for (const block of this.blocks) {
-      if (!this.master.trusts(block.device)) continue;
       const answer = await this.master.ask(block, connection);
       const what = `${block.registers[0].name} (address ${block.address})`;
       if (typeof answer === "number") {
@@ -98,8 +96,7 @@ export class ModbusDecoder implements Decoder {
         for (const register of block.registers) {
           raws.set(register, readRegister(register, answer, 2 * (register.address - block.address)));
         }
-      } else if (!connection.signal.aborted)
-        this.framer.say(`Modbus device ${block.device} gave no answer for ${what}`);
+      } else if (!connection.signal.aborted) this.framer.say(`Modbus device ${block.device} does not answer`);
     }
     return raws;
   }

@@ -1,22 +1,32 @@
 /**
  * Asks devices for registers, one request at a time. A reply does not say which request it answers, so once a device
- * has left one unanswered nothing from it is believed: it is only probed, ever more rarely, until it has either
- * answered all that it was asked, or answered and then kept quiet for as long as it had been late.
+ * has left one unanswered nothing from it is believed. It is only probed, ever more rarely, until no reply can still
+ * be on its way: it has answered everything, or the last thing asked, or has spoken and then kept quiet for long.
  */
 import { type Connection, pause } from "../links/link.ts";
-import { FrameFinder, formatRequest, REPLIES, type Reply, type Request } from "./rtu.ts";
+import {
+  FrameFinder,
+  formatRequest,
+  READ_HOLDING,
+  READ_INPUT,
+  REPLIES,
+  REPLY_OVERHEAD_BYTES,
+  REQUEST_BYTES,
+  type Reply,
+  type Request,
+} from "./rtu.ts";
 
-/** The longest wait between probes, and the longest rest, in timeouts. */
+/** The longest wait between probes, and the quiet that is long enough, in timeouts. */
 const MAX_WAIT = 10;
 const BITS_PER_BYTE = 11;
-const FRAME_OVERHEAD_BYTES = 13;
 const GAP_BYTES = 3.5;
 const MIN_GAP_MS = 2;
 
 /** A device's unanswered requests. */
 interface Debt {
-  readonly since: number;
-  requests: number;
+  readonly first: Request;
+  probes: number;
+  replies: number;
   probeAt: number;
   /** Set once it has spoken again: when it may be believed, if it stays quiet. */
   restUntil?: number;
@@ -40,35 +50,42 @@ export class Master {
     this.finder.push(chunk);
   }
 
-  trusts(device: number): boolean {
-    if (performance.now() >= (this.debts.get(device)?.restUntil ?? Number.NaN)) this.debts.delete(device);
-    return !this.debts.has(device);
-  }
-
-  isProbeDue(device: number): boolean {
-    const debt = this.debts.get(device);
-    return debt !== undefined && debt.restUntil === undefined && performance.now() >= debt.probeAt;
-  }
-
-  /** The device's answer; undefined if it gave none, or is not trusted. */
-  async ask(request: Request, { send, signal }: Connection): Promise<Reply["answer"] | undefined> {
-    if (!(await pause(Math.max(GAP_BYTES * this.byteMs, MIN_GAP_MS), signal))) return undefined;
-    const trusted = this.trusts(request.device);
-    const debt = this.debts.get(request.device) ?? { since: performance.now(), requests: 0, probeAt: 0 };
-    debt.requests++;
-    this.finder.clear();
-    const reply = await this.exchange(request, send);
-    if (reply) return trusted ? reply.answer : undefined;
+  /** The device's answer; undefined if it gave none, or was not asked as it is not believed. */
+  async ask(request: Request, connection: Connection): Promise<Reply["answer"] | undefined> {
+    if (this.debtOf(request.device) || !(await this.keepGap(connection))) return undefined;
+    const reply = await this.exchange(request, connection.send);
+    if (reply) return reply.answer;
     // As many bytes as the reply has, with the wrong CRC, were that reply: none is still to come.
-    const garbled = trusted && this.finder.strayBytes === 2 * request.count + 5;
-    if (!signal.aborted) this.drop(garbled ? "bad-crc" : "timeout");
-    debt.probeAt = performance.now() + Math.min(2 * (debt.requests - 1), MAX_WAIT) * this.timeoutMs;
-    if (!garbled) this.debts.set(request.device, debt);
+    const garbled = this.finder.strayBytes === REPLY_OVERHEAD_BYTES + 2 * request.count;
+    this.drop(garbled ? "bad-crc" : "timeout");
+    if (!garbled) this.debts.set(request.device, { first: request, probes: 0, replies: 0, probeAt: 0 });
     return undefined;
   }
 
+  /** Probes one device that is not believed, if it is time to. */
+  async probe(connection: Connection): Promise<void> {
+    const isDue = ({ restUntil, probeAt }: Debt) => restUntil === undefined && performance.now() >= probeAt;
+    const [debt] = [...this.debts.values()].filter(isDue).sort((a, b) => a.probeAt - b.probeAt);
+    if (!debt || !(await this.keepGap(connection)) || this.debtOf(debt.first.device) !== debt) return;
+    // The first probe reads the other table, so that its reply, even a refusal, cannot be the late one.
+    const { first } = debt;
+    const functionCode = debt.probes++ === 0 ? READ_HOLDING + READ_INPUT - first.functionCode : first.functionCode;
+    if (!(await this.exchange({ ...first, functionCode }, connection.send))) this.drop("timeout");
+    debt.probeAt = performance.now() + Math.min(2 * debt.probes, MAX_WAIT) * this.timeoutMs;
+  }
+
+  private debtOf(device: number): Debt | undefined {
+    if (performance.now() >= (this.debts.get(device)?.restUntil ?? Number.NaN)) this.debts.delete(device);
+    return this.debts.get(device);
+  }
+
+  /** Devices find the start of a frame by the silence before it. */
+  private keepGap({ signal }: Connection): Promise<boolean> {
+    return pause(Math.max(GAP_BYTES * this.byteMs, MIN_GAP_MS), signal);
+  }
+
   private exchange(request: Request, send: Connection["send"]): Promise<Reply | undefined> {
-    const transitMs = (FRAME_OVERHEAD_BYTES + 2 * request.count) * this.byteMs;
+    const transitMs = (REQUEST_BYTES + REPLY_OVERHEAD_BYTES + 2 * request.count) * this.byteMs;
     return new Promise((resolve) => {
       const settle = (reply?: Reply) => {
         clearTimeout(timer);
@@ -77,6 +94,7 @@ export class Master {
       };
       const timer = setTimeout(settle, this.timeoutMs + transitMs).unref();
       this.waiting = { request, settle };
+      this.finder.clear();
       send(formatRequest(request));
     });
   }
@@ -88,11 +106,11 @@ export class Master {
     const sizeFits = typeof answer === "number" || answer.length === 2 * (asked?.count ?? 0);
     const expected = asked?.device === device && asked.functionCode === functionCode && sizeFits;
     if (debt) {
-      const nowMs = performance.now();
-      debt.restUntil = nowMs + Math.min(nowMs - debt.since + this.timeoutMs, MAX_WAIT * this.timeoutMs);
-      if (--debt.requests === 0) this.debts.delete(device);
+      debt.restUntil = performance.now() + MAX_WAIT * this.timeoutMs;
+      const answersLast = debt.probes === 1 && functionCode !== debt.first.functionCode;
+      if (++debt.replies > debt.probes || answersLast) this.debts.delete(device);
     }
-    if (debt || !expected) this.drop("late-reply");
+    if (!expected) this.drop("late-reply");
     if (expected) this.waiting?.settle(reply);
   }
 }

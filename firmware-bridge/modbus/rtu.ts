@@ -5,8 +5,9 @@ export const READ_INPUT = 4;
 export const MAX_REGISTERS = 125;
 const EXCEPTION_FLAG = 0x80;
 const CRC_BYTES = 2;
-const REQUEST_BYTES = 8;
-const EXCEPTION_BYTES = 5;
+export const REQUEST_BYTES = 8;
+/** Device, function, length or exception code, and CRC. */
+export const REPLY_OVERHEAD_BYTES = 5;
 const MAX_FRAME_BYTES = 256;
 
 export interface Request {
@@ -67,8 +68,8 @@ export const REQUESTS: FrameForm<Request> = {
 
 export const REPLIES: FrameForm<Reply> = {
   length(functionCode, byteCount) {
-    if (isRead(functionCode ^ EXCEPTION_FLAG)) return EXCEPTION_BYTES;
-    return isRead(functionCode) && byteCount > 0 && byteCount % 2 === 0 ? 3 + byteCount + CRC_BYTES : 0;
+    if (isRead(functionCode ^ EXCEPTION_FLAG)) return REPLY_OVERHEAD_BYTES;
+    return isRead(functionCode) && byteCount > 0 && byteCount % 2 === 0 ? REPLY_OVERHEAD_BYTES + byteCount : 0;
   },
   read: (frame) => ({
     device: frame[0],
@@ -93,7 +94,7 @@ export class FrameFinder<Frame> {
 
   push(chunk: Buffer): void {
     let bytes = Buffer.concat([this.kept, chunk]);
-    for (let at = 0; at + EXCEPTION_BYTES <= bytes.length; at++) {
+    for (let at = 0; at + REPLY_OVERHEAD_BYTES <= bytes.length; at++) {
       const end = at + this.form.length(bytes[at + 1], bytes[at + 2]);
       if (end === at || end > bytes.length || crc16(bytes.subarray(at, end)) !== 0) continue;
       this.onFrame(this.form.read(bytes.subarray(at, end)));

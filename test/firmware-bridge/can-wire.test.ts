@@ -1,0 +1,139 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { formatCandump } from "../../firmware-bridge/can/candump.ts";
+import { FD_LENGTHS } from "../../firmware-bridge/can/frame.ts";
+import { LogReader } from "../../firmware-bridge/can/log.ts";
+import { formatSlcan, SlcanAdapter, SlcanReader } from "../../firmware-bridge/can/slcan.ts";
+import { check, damaged, decodeBytes, named, someCuts } from "../support/feeds.ts";
+
+const NONE = Number.NaN;
+
+/** Each line's frame as [bus, id, extended, data, time], or the reason why it was dropped. */
+function read(Reader, ...lines) {
+  const results = [];
+  const reader = new Reader({
+    frame: ({ bus, id, extended, data, length, timeMs }) =>
+      results.push([bus, id, extended, Buffer.from(data.subarray(0, length)).toString("hex"), timeMs]),
+    drop: (reason) => results.push(reason),
+  });
+  for (const line of lines) reader.line(Buffer.from(`..${line}00`), 2, line.length + 2);
+  return results;
+}
+
+test.each([
+  ["t1232AABB", ["", 0x123, false, "aabb", NONE]],
+  ["t7FF0", ["", 0x7ff, false, "", NONE]],
+  ["T0CF004001ffEA5F", ["", 0x0cf00400, true, "ff", 59_999]],
+  ["x0CF004001FF00010000", ["", 0x0cf00400, true, "ff", 65_536]],
+  [`b1239${"01".repeat(12)}`, ["", 0x123, false, "01".repeat(12), NONE]],
+  [`D00000001F${"02".repeat(64)}`, ["", 1, true, "02".repeat(64), NONE]],
+  ["r1238", "remote-frame"],
+  ["e1a", "bus-error"],
+  ["V1013", "unknown-record"],
+  ...["t1232AAB", "t1232AABG", "t8001AA", "T200000000", `t1239${"01".repeat(12)}`, "t1230EA60", "t"].map((line) => [
+    line,
+    "garbled",
+  ]),
+])("SLCAN %s", (line, expected) => {
+  expect(read(SlcanReader, line)).toEqual([expected]);
+});
+
+test("SLCAN times wrap at 60,000", () => {
+  expect(read(SlcanReader, "t1230EA5F", "t12300001").map((frame) => frame[4])).toEqual([59_999, 60_001]);
+});
+
+test.each([
+  ["(12.500000) can0 123#AABB", ["can0", 0x123, false, "aabb", 12_500]],
+  ["(12.500000001) vcan10 00000123#", ["vcan10", 0x123, true, "", 12_500.000001]],
+  ["(1.0) can0 123#11.22.33 R", ["can0", 0x123, false, "112233", 1000]],
+  ["(1.0)   can0 123#1122334455667788_E", ["can0", 0x123, false, "1122334455667788", 1000]],
+  [`(1.0) can0 123##1${"0A".repeat(12)}`, ["can0", 0x123, false, "0a".repeat(12), 1000]],
+  ["  can0  0CF00400   [2]  FF 8A", ["can0", 0x0cf00400, true, "ff8a", NONE]],
+  [" (000.250000)  can1  RX - -  123  [02]  41 42   'AB'", ["can1", 0x123, false, "4142", 250]],
+  [" (1970-01-02 00:00:00.500000)  can0  123   [0] ", ["can0", 0x123, false, "", 86_400_500]],
+  ["<0x18eeff01> [2] 05 a0 ", ["", 0x18eeff01, true, "05a0", NONE]],
+  ["   0.009 1  CF00400x        Rx   d 2 60 7D  Length = 1", ["1", 0x0cf00400, true, "607d", 9]],
+  ["  3.0 CANFD   2 Rx   201  SomeMsg  0 0 2 2 AA BB 102203 133", ["2", 0x201, false, "aabb", 3000]],
+  ["  3.0 CANFD   1 Tx   1C4D80A7x    1 0 1  1 AA 0 0", ["1", 0x1c4d80a7, true, "aa", 3000]],
+  ["1970-01-01T00:00:01.080Z,2,127488,16,255,2,00,92", ["", 0x09f20010, true, "0092", 1080]],
+  ["(1.0) can0 123#R8", "remote-frame"],
+  ["  can0  123   [8]  remote request", "remote-frame"],
+  ["  2.5 2 100 Rx r", "remote-frame"],
+  ["(1.0) can0 20000004#0000000000000000", "bus-error"],
+  ["  can0  20000004   [8]  00 00 00 00 00 00 00 00   ERRORFRAME", "bus-error"],
+  ["  4.5 2 ErrorFrame Flags = 0xe", "bus-error"],
+  ["DROPCOUNT: dropped 3 CAN frames on 'can0' socket (total drops 3)", "overrun"],
+  ["(1.0) can0 123#AAB", "garbled"],
+  ["(1.0) can0 1234#AA", "garbled"],
+  [`(1.0) can0 123#${"0A".repeat(12)}`, "garbled"],
+  ["  can0  123   [3]  FF 8A", "garbled"],
+  ["  1.0 1  100  Rx   d 3 11 22", "garbled"],
+])("the log line %s", (line, expected) => {
+  expect(read(LogReader, line)).toEqual([expected]);
+});
+
+test("an ASC header sets the base and the kind of times, and banners are not faults", () => {
+  const banners = ["date Mon Oct 25", "base dec  timestamps relative", "# remark", "0.5 Start of measurement"];
+  expect(read(LogReader, ...banners, "0.25 1 256 Rx d 2 255 7")).toEqual([["1", 256, false, "ff07", 750]]);
+});
+
+test("any frame reads back from both written forms", () => {
+  const data = fc.constantFrom(...FD_LENGTHS).chain((size) => fc.uint8Array({ minLength: size, maxLength: size }));
+  check(
+    fc.property(fc.nat(0x1fffffff), fc.boolean(), data, fc.nat(59_999), (number, extended, data, timeMs) => {
+      const frame = { id: extended ? number : number & 0x7ff, extended, data };
+      const expected = [frame.id, extended, Buffer.from(data).toString("hex"), expect.closeTo(timeMs)];
+      expect(read(SlcanReader, formatSlcan(frame, timeMs).trim())).toEqual([["", ...expected]]);
+      expect(read(LogReader, formatCandump(frame, timeMs).trim())).toEqual([["can0", ...expected]]);
+    }),
+  );
+});
+
+const TRAFFIC = {
+  slcan:
+    "T0CF004008607D84481400F084\r\x07T1CECFF008200A0002FFCAFE00\rT1CEBFF0080143FFD403097E90\rT1CEBFF008020C1402FFFFFFFF\r",
+  candump:
+    "(1.0) can0 0CF00400#607D84481400F084\n can0 09F20100 [8] 40 1A 00 2F 06 FF FF BB\r\n1.5 1 CF00400x Rx d 2 60 7D\n" +
+    "<0x09f20100> [2] 41 00\n2016-04-09T16:41:09.080Z,2,127488,16,255,3,00,92,0c\n",
+};
+
+test.each(Object.keys(TRAFFIC))("damaged %s never throws, splits alike, and recovers", (protocol) => {
+  const signals = named("EngineSpeed", "OilPressure", "ActiveFaults");
+  const tail = protocol === "slcan" ? "\rT0CF004008FFFFFF401FFFFFFF\r" : "\n(9.0) can0 0CF00400#FFFFFF401FFFFFFF\n";
+  check(
+    fc.property(damaged(TRAFFIC[protocol]), someCuts, (bytes, cuts) => {
+      const data = Buffer.concat([bytes, Buffer.from(tail)]);
+      const whole = decodeBytes(data, signals, { protocol });
+      expect(decodeBytes(data, signals, { protocol }, cuts)).toEqual(whole);
+      expect(whole.readings.at(-1).slice(1)).toEqual([0, 1000, "ok"]);
+    }),
+    500,
+  );
+});
+
+/** What an adapter is sent, if it refuses the commands that match. */
+async function opening(source, refused = /^$/) {
+  const adapter = new SlcanAdapter(source);
+  let sent = "";
+  const send = (bytes) => {
+    sent += bytes;
+    if (refused.test(String(bytes))) adapter.refusal();
+  };
+  const problem = await adapter.open(send, new AbortController().signal);
+  return [sent.replaceAll("\r", " "), problem];
+}
+
+test("an adapter is opened to listen only, or not at all", async () => {
+  const attempts = [
+    opening({}, /C/),
+    opening({ adapter: "canable", bitrate: 750_000 }),
+    opening({ bitrate: 500_000 }, /L/),
+    opening({ adapter: "canable" }, /M1/),
+  ];
+  expect(await Promise.all(attempts)).toEqual([
+    ["C S5 L ", undefined],
+    ["C S7 M1 O ", undefined],
+    ["C S6 L ", expect.stringContaining("is it a canable adapter?")],
+    ["C S5 M1 ", expect.stringContaining("is it a lawicel adapter?")],
+  ]);
+});
