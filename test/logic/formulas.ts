@@ -40,6 +40,10 @@ export function formulaMakers(
     const left = below(size);
     return `(${make(left)}) ${operator} (${make(size - 1 - left)})`;
   };
+  const countTest = () => {
+    const comparison = pick(["<", "<=", ">", ">=", "==", "!="]);
+    return `${comparison} ${pick([0, 1, 2, pick(pastBounds) >> 1, /[<>]/.test(comparison) ? 1.5 : 3])}`;
+  };
   const past = (size) => {
     if (size <= 0) return below(40) === 0 ? pick(["true", "false"]) : pick(atoms);
     return pick([
@@ -48,8 +52,7 @@ export function formulaMakers(
       () => `${pick(["once", "historically"])}${bounds(pastBounds)} (${past(size - 1)})`,
       () => binary(past, size, pick(["&&", "||", "->"])),
       () => binary(past, size, `since${bounds(pastBounds)}`),
-      () =>
-        `count${bounds(pastBounds)} (${past(size - 1)}) ${pick(["<", "<=", ">", ">=", "==", "!="])} ${pick([0, 1, 1.5, 2, pick(pastBounds) >> 1])}`,
+      () => `count${bounds(pastBounds)} (${past(size - 1)}) ${countTest()}`,
       () => (windows.length > 0 ? `window[${pick(windows)}] (${future(Math.min(size, 4) - 1)})` : past(size)),
     ])();
   };

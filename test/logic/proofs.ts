@@ -1,0 +1,211 @@
+/** The compiled monitor against the definition. `npm test` runs a little of each proof, and the peer tests a lot. */
+import { expect } from "vitest";
+import { Monitor } from "../../host/monitor.ts";
+import { compile } from "../../trainer/compiler/compile.ts";
+import { parsePool } from "../../trainer/logic/parse.ts";
+import { printRule } from "../../trainer/logic/print.ts";
+import { UNKNOWN, verdictsOf } from "../support/definition.ts";
+import { chance, FREE_ATOMS, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames, sequences } from "./formulas.ts";
+
+const FREE_SIGNALS = "signal p: hold 0\nsignal q: hold 0\n";
+const MIXED_VALUES = [0, 0.1, 1, 1.5, 2, 3, 4];
+
+/** Each rule's truth at each frame, in the definition's terms. */
+export function monitored(monitor, frames) {
+  const engine = monitor.engine();
+  const { rules, unknown, status } = engine.trace(frames);
+  engine.dispose();
+  const words = Math.ceil(monitor.rules.length / 32);
+  const bit = (bits, frame, rule) => (bits[frame * words + (rule >> 5)] >>> (rule & 31)) & 1;
+  const truths = monitor.rules.map((_, rule) =>
+    new Float32Array(status.length).map((_, frame) => bit(rules, frame, rule) + UNKNOWN * bit(unknown, frame, rule)),
+  );
+  const worst = (frame) => [0, 2, 1][2 * truths.reduce((most, truth) => Math.max(most, truth[frame]), 0)];
+  if (status.some((value, frame) => value !== worst(frame))) expect.fail("the status is not that of the worst rule");
+  return truths;
+}
+
+/** Compares every verdict of every life, and returns how many there were. */
+export function prove(pool, lives) {
+  const monitor = Monitor.loadSync(compile(pool));
+  let verdicts = 0;
+  for (const frames of lives) {
+    const [found, defined] = [monitored(monitor, frames), verdictsOf(pool, frames)];
+    pool.rules.forEach((rule, at) => {
+      const frame = found[at].findIndex((truth, frame) => truth !== defined[at][frame]);
+      verdicts += found[at].length;
+      if (frame < 0) return;
+      const lately = frames.slice(Math.max(0, frame - 8) * pool.signals.length, (frame + 1) * pool.signals.length);
+      expect(found[at][frame], `${printRule(rule)} at frame ${frame + 1}, after ${lately}`).toBe(defined[at][frame]);
+    });
+  }
+  return verdicts;
+}
+
+const named = (bodies) => bodies.map(([kind, body], at) => `${kind} r${at}: ${body}`).join("\n");
+
+/** Every formula of up to `size` operators from these, over p and q. */
+function allFormulas(size, prefixes, infixes) {
+  const bySize = [FREE_ATOMS.slice(0, 2)];
+  for (let operators = 1; operators <= size; operators++) {
+    const prefixed = prefixes.flatMap((prefix) => bySize.at(-1).map((operand) => prefix.replace("_", operand)));
+    const pairs = bySize.flatMap((lefts, at) =>
+      lefts.flatMap((left) => bySize.at(-1 - at).map((right) => [left, right])),
+    );
+    bySize.push([
+      ...prefixed,
+      ...infixes.flatMap((infix) => pairs.map(([left, right]) => `(${left}) ${infix} (${right})`)),
+    ]);
+  }
+  return bySize.flat();
+}
+
+/** All formulas of up to `size` operators, on all traces of `length` frames of these values. */
+export function allShortTraces(size, length, values) {
+  const spans = (operator, rest = " (_)") => ["", "[0,1]", "[1,2]"].map((bounds) => operator + bounds + rest);
+  const past = allFormulas(
+    size,
+    [
+      "!(_)",
+      "previously (_)",
+      ...spans("once"),
+      ...spans("historically"),
+      ...spans("count", " (_) >= 2"),
+      "count[0,2] (_) == 1",
+    ],
+    ["&&", "||", "->", ...spans("since", "")],
+  );
+  const future = allFormulas(
+    size,
+    ["!(_)", "next (_)", ...spans("always"), ...spans("eventually")],
+    ["&&", "||", "release", ...spans("until", "")],
+  );
+  const rules = [
+    ...past.map((formula) => ["alarm", formula]),
+    ...future.flatMap((formula) => [
+      ["alarm", `window[3] (${formula})`],
+      ["require", formula],
+    ]),
+  ];
+  const lives = [...sequences(values, 2 * length)].map((life) => Float32Array.from(life));
+  return prove(parsePool(FREE_SIGNALS + named(rules)), lives);
+}
+
+function randomPool(dice, count, options, declarations = MIXED_SIGNALS) {
+  const { past, future, tree } = formulaMakers(dice, { atoms: MIXED_ATOMS, ...options });
+  const rules = Array.from({ length: count }, () =>
+    dice.pick([
+      () => ["alarm", past(1 + dice.below(3))],
+      () => ["alarm", past(1 + dice.below(8))],
+      () => ["alarm", past(1 + dice.below(5))],
+      () => ["require", dice.below(2) ? `always (${future(1 + dice.below(2))})` : future(1 + dice.below(3))],
+      () => ["tree", tree(3)],
+    ])(),
+  );
+  return parsePool(declarations + named(rules));
+}
+
+export function randomRules(seed, { pools, rules, frames, runs = [1, 1, 2, 5, 12], ...options }) {
+  const dice = chance(seed);
+  let verdicts = 0;
+  for (let round = 0; round < pools; round++) {
+    const pool = randomPool(dice, dice.pick(rules), options);
+    const life = (missing) => randomFrames(dice, pool.signals, frames, { values: MIXED_VALUES, runs, missing });
+    verdicts += prove(pool, [0, 0.02, 0.3].map(life));
+  }
+  return verdicts;
+}
+
+/** Each past operator at each bound, on runs and gaps that end just before, on and just after that bound. */
+export function longBounds(bound) {
+  const spans = [`[0,${bound}]`, `[${bound},${bound}]`, `[2,${bound + 2}]`, `[${bound >> 1},${bound}]`];
+  const rules = spans.flatMap((span) => [
+    `once${span} (p > 0.5)`,
+    `historically${span} (p < 0.5)`,
+    `q > 0.5 since${span} p > 0.5`,
+    `count${span} (p > 0.5) >= 2`,
+    `count${span} (p < 0.5) > ${bound - 1}`,
+  ]);
+  const life = (gap) => {
+    const marks = [bound, 2 * bound + 1, 2 * bound + 2, 3 * bound + 4];
+    const frames = new Float32Array(2 * (4 * bound + 9)).map((_, at) => at % 2);
+    for (const [position, frame] of marks.entries()) frames[2 * frame] = position === 2 ? gap : 1;
+    frames[2 * (3 * bound + 6) + 1] = gap === 1 ? 0 : gap;
+    return frames;
+  };
+  return prove(parsePool(FREE_SIGNALS + named(rules.map((rule) => ["alarm", rule]))), [life(1), life(Number.NaN)]);
+}
+
+/** Windows of this length and deadlines nearly as long, on traces whose runs are about as long as they are. */
+export function longWindows(length) {
+  const deadline = Math.max(length - 24, 1);
+  const windows = [
+    "always (p > 0.5)",
+    "eventually always (q > 0.5)",
+    "p > 0.5 until q > 0.5",
+    "always (p > 0.5 -> next eventually q > 0.5)",
+    `eventually[${length - 1},${length - 1}] (p > 0.5)`,
+    "eventually (always[0,20] (p > 0.5) && q > 0.5)",
+  ].map((formula) => ["alarm", `window[${length}] (${formula})`]);
+  const pool = parsePool(
+    FREE_SIGNALS + named([...windows, ["require", `always (p > 0.5 -> eventually[0,${deadline}] (q > 0.5))`]]),
+  );
+  const dice = chance(length);
+  const runs = [1, 3, deadline, deadline + 1, length, length + 1];
+  const life = (missing) => randomFrames(dice, pool.signals, 5 * length + 50, { values: [0, 1], runs, missing });
+  return prove(pool, [life(0), life(0.1)]);
+}
+
+/** Many rules over many signals, so that a rule's inputs lie far apart in the table. */
+export function largePool(ruleCount, signalCount, frames) {
+  const dice = chance(ruleCount);
+  const atoms = Array.from(
+    { length: 4 * signalCount },
+    (_, at) => `s${at >> 2} ${dice.pick(["<", ">=", ">"])} ${at % 4}`,
+  );
+  const pool = randomPool(dice, ruleCount, { atoms, pastBounds: [0, 1, 4, 30, 300] }, "");
+  const life = (missing) =>
+    randomFrames(dice, pool.signals, frames, { values: MIXED_VALUES, runs: [1, 4, 40], missing });
+  return prove(pool, [life(0), life(0.02)]);
+}
+
+/** `step`, `run` in pieces, and a new engine restored at every frame all give what one `trace` does. */
+export function everyWayOfRunning(seed, frameCount) {
+  const dice = chance(seed);
+  const pool = randomPool(dice, 40, { pastBounds: [0, 1, 3, 20, 260], windows: [1, 5, 17, 40] });
+  const file = compile(pool);
+  const monitors = [Monitor.loadSync(file), Monitor.loadSync(file)];
+  const width = pool.signals.length;
+  const frames = randomFrames(dice, pool.signals, frameCount, {
+    values: MIXED_VALUES,
+    runs: [1, 3, 30],
+    missing: dice.pick([0, 0.05]),
+  });
+  const whole = monitors[0].engine().trace(frames);
+  const rowOf = (bits, frame) => [...bits.subarray(2 * frame, 2 * frame + 2)];
+  const expectAt = (engine, frame) =>
+    expect([...engine.rules, ...engine.unknown].join()).toBe(
+      [...rowOf(whole.rules, frame), ...rowOf(whole.unknown, frame)].join(),
+    );
+  const [stepped, inPieces] = [monitors[0].engine(), monitors[0].engine()];
+  let restored = monitors[1].engine();
+  for (let frame = 0; frame < frameCount; frame++) {
+    const values = frames.subarray(frame * width, (frame + 1) * width);
+    expect(stepped.step(values)).toBe(["ok", "alarm", "unknown"][whole.status[frame]]);
+    expectAt(stepped, frame);
+    const saved = restored.save();
+    restored.dispose();
+    restored = monitors[frame % 2].engine();
+    restored.restore(saved);
+    restored.step(values);
+    expectAt(restored, frame);
+  }
+  for (let first = 0, end = 0; first < frameCount; first = end) {
+    end = Math.min(first + dice.pick([1, 2, 17, 150]), frameCount);
+    const { rules, status } = inPieces.run(frames.subarray(first * width, end * width));
+    expect([...rules, ...status]).toEqual([
+      ...whole.rules.subarray(2 * first, 2 * end),
+      ...whole.status.subarray(first, end),
+    ]);
+  }
+}
