@@ -7,7 +7,7 @@ import type { Fleet } from "../data/fleet.ts";
 import { conditionSignals } from "../fleet/inputs.ts";
 import { Lessons, replay } from "../fleet/lessons.ts";
 import { sortedPresent } from "../fleet/spread.ts";
-import { call, significant } from "../fleet/writing.ts";
+import { call } from "../fleet/writing.ts";
 import type { Goal, Learned, Learner } from "../learning/learner.ts";
 import { claimName, withoutUnused } from "../learning/names.ts";
 import type { Channel, Formula, Rule } from "../logic/syntax.ts";
@@ -18,12 +18,12 @@ import { gradeOf, leadOf, type Outcome } from "./summary.ts";
 const SMOOTHING_FRAMES = 7;
 /** No alarm is raised while the smoothing rests on fewer frames than this. */
 const SETTLING_FRAMES = 10;
-const LEVELS = 400;
+const LEVELS = 300;
 /**
- * The share of failures that each may miss for the sake of its lead error. The interval is a B10 life: by lead error
- * alone, the best one would be an age that hardly any unit reaches.
+ * The share of failures that each may miss for the sake of its lead error. A miss costs only the wanted lead, so by
+ * lead error alone a vague alarm does best by never sounding. The interval is thus a B10 life.
  */
-const TOLERATED_MISSES = { threshold: 1, service: 0.1 };
+const TOLERATED_MISSES = { threshold: 0.3, service: 0.1 };
 
 /** An alarm where `sign * channel >= level`, and how it did on the training lives. */
 interface Setting {
@@ -32,43 +32,51 @@ interface Setting {
   readonly level: number;
   squaredError: number;
   misses: number;
-  onTime: number;
   falseAlarms: number;
-  /** The false alarms that a life outlasted by more than the horizon. */
-  refuted: number;
 }
 
-/** It is given the pool's regimes and spike filters, so that the comparison is with the best that one signal can do. */
+/** The channels on which a baseline may set its level. */
+interface Choices {
+  readonly candidates: readonly Channel[];
+  readonly beneath: readonly Channel[];
+  readonly signs: readonly (1 | -1)[];
+}
+
+/** It may use the pool's regimes and spike filters, so that the comparison is with the best that one signal can do. */
 export const learnThreshold: Learner = (fleet, goal) =>
   learnLevel(fleet, goal, "threshold", (lessons, taken) => {
     const { inputs, channels } = conditionSignals(lessons, taken);
-    const smoothed = inputs
-      .filter(({ kind }) => kind !== "jitter")
-      .map(({ name }) => ({ name: claimName(`${name}_smooth`, taken), value: call("smooth", name, SMOOTHING_FRAMES) }));
-    return { beneath: channels, candidates: smoothed };
+    const candidates = [
+      ...inputs.filter(({ kind }) => kind !== "jitter"),
+      ...fleet.signals.filter(({ categories }) => !categories),
+    ].map(({ name }) => ({ name: claimName(`${name}_smooth`, taken), value: call("smooth", name, SMOOTHING_FRAMES) }));
+    return { candidates, beneath: channels, signs: [1, -1] };
   });
 
 export const learnInterval: Learner = (fleet, goal) =>
   learnLevel(fleet, goal, "service", (_, taken) => ({
-    beneath: [],
     candidates: [{ name: claimName("frames_in_service", taken), value: call("age") }],
+    beneath: [],
+    signs: [1],
   }));
 
-type Offer = (lessons: Lessons, taken: Set<string>) => { beneath: readonly Channel[]; candidates: Channel[] };
-
-function learnLevel(fleet: Fleet, goal: Goal, ruleName: keyof typeof TOLERATED_MISSES, offer: Offer): Learned {
+function learnLevel(
+  fleet: Fleet,
+  goal: Goal,
+  name: keyof typeof TOLERATED_MISSES,
+  offer: (lessons: Lessons, taken: Set<string>) => Choices,
+): Learned {
   if (failuresOf(fleet) === 0) throw new InputError("there is no failure to tune a baseline on");
   const lessons = new Lessons(fleet, goal);
-  const taken = new Set(fleet.signals.map(({ name }) => name));
-  const { beneath, candidates } = offer(lessons, taken);
+  const taken = new Set(fleet.signals.map((signal) => signal.name));
+  const choices = offer(lessons, taken);
+  const best = choose(trySettings(lessons, choices), lessons, TOLERATED_MISSES[name]);
   const age = { name: claimName("frames_seen", taken), value: call("age") };
-  const channels = [...beneath, ...candidates, age];
-  const names = candidates.map(({ name }) => name);
-  const settings = names.length > 0 ? trySettings(lessons, channels, names) : [];
-  const best = choose(settings, lessons, TOLERATED_MISSES[ruleName]);
-  const rules: Rule[] = best ? [{ kind: "alarm", name: ruleName, formula: formulaOf(best, age.name) }] : [];
+  const channels = [...choices.beneath, ...choices.candidates, age];
+  const rules: Rule[] = best ? [{ kind: "alarm", name, formula: formulaOf(best, age.name) }] : [];
   const pool = withoutUnused({ signals: fleet.signals, channels, bands: [], rules });
   const stopped = best ? "every level was tried" : "no level keeps within the false alarms allowed";
+  // A monitor needs a signal to count frames by, even if it reads none.
   return { pool: { ...pool, signals: fleet.signals }, rounds: [], stopped, warnings: [] };
 }
 
@@ -81,13 +89,19 @@ function formulaOf({ name, sign, level }: Setting, age: string): Formula {
 }
 
 /** One pass over the lives tries every level: a ladder of rising levels is climbed once in each. */
-function trySettings(lessons: Lessons, channels: readonly Channel[], names: readonly string[]): Setting[] {
-  const ladders = lessons.trace(channels, names).flatMap((values, column) =>
-    ([1, -1] as const).map((sign) => {
-      const settings = levelsOf(values, sign).map((level) => newSetting(names[column], sign, level));
-      return { column, sign, settings, levels: Float32Array.from(settings, ({ level }) => level), next: 0 };
-    }),
-  );
+function trySettings(lessons: Lessons, { candidates, beneath, signs }: Choices): Setting[] {
+  if (candidates.length === 0) return [];
+  const [channels, names] = [[...beneath, ...candidates], candidates.map(({ name }) => name)];
+  const ladders = lessons
+    .trace(channels, names)
+    .map(levelsOf)
+    .flatMap((rising, column) =>
+      signs.map((sign) => {
+        const signed = sign > 0 ? rising : rising.map((level) => -level).reverse();
+        const settings = signed.map((level) => newSetting(names[column], sign, level));
+        return { column, sign, settings, levels: Float32Array.from(settings, ({ level }) => level), next: 0 };
+      }),
+    );
   const runs = lessons.runs.filter(({ start }) => start === 0);
   replay(lessons.fleet, runs, channels, names, ({ life, weight }, first, traced) => {
     const { unit, ending, frameCount } = life;
@@ -107,39 +121,32 @@ function trySettings(lessons: Lessons, channels: readonly Channel[], names: read
   return ladders.flatMap(({ settings }) => settings);
 }
 
-function levelsOf(values: Float32Array, sign: number): number[] {
-  const sorted = sortedPresent(values.map((value) => sign * value));
+function levelsOf(values: Float32Array): number[] {
+  const sorted = sortedPresent(values);
   const picks = Math.min(LEVELS, sorted.length);
   const levels = Array.from({ length: picks }, (_, pick) => sorted[Math.floor(((pick + 0.5) * sorted.length) / picks)]);
-  return [...new Set(levels.map((level) => significant(level, 4)))];
+  return [...new Set(levels)];
 }
 
 function newSetting(name: string, sign: 1 | -1, level: number): Setting {
-  return { name, sign, level, squaredError: 0, misses: 0, onTime: 0, falseAlarms: 0, refuted: 0 };
+  return { name, sign, level, squaredError: 0, misses: 0, falseAlarms: 0 };
 }
 
 function count(setting: Setting, outcome: Outcome, weight: number, goal: Goal): void {
   const [lead, grade] = [leadOf(outcome), gradeOf(outcome, goal)];
   if (outcome.ending === "failed") setting.squaredError += weight * (lead - goal.lead) ** 2;
   if (grade === "missed") setting.misses += weight;
-  if (grade === "on time") setting.onTime += weight;
   if (grade === "false alarm") setting.falseAlarms += weight;
-  if (grade === "false alarm" && lead > goal.horizon) setting.refuted += weight;
 }
 
-/**
- * The least lead error that the false alarms and misses allow. Where failures can be timed, an alarm near the end of a
- * record that is still open is far more likely right than false, so it is not held against a setting. Where they
- * cannot, lead error would favour never alarming, so every miss counts first.
- */
+/** The least lead error that the false alarms and misses allow. */
 function choose(settings: readonly Setting[], { runs, goal }: Lessons, toleratedMisses: number): Setting | undefined {
   const lives = (failed: boolean) =>
     sum(runs.map(({ start, life, weight }) => (start === 0 && (life.ending === "failed") === failed ? weight : 0)));
   const [failures, survivors] = [lives(true), lives(false)];
-  const timed = survivors === 0 || settings.some(({ onTime }) => onTime >= failures / 2);
-  const excess = ({ misses }: Setting) => Math.max(0, timed ? misses - toleratedMisses * failures : misses);
+  const excess = ({ misses }: Setting) => Math.max(0, misses - toleratedMisses * failures);
   return settings
-    .filter((setting) => (timed ? setting.refuted : setting.falseAlarms) <= goal.falseAlarms * survivors)
+    .filter(({ falseAlarms }) => falseAlarms <= goal.falseAlarms * survivors)
     .sort((one, other) => excess(one) - excess(other) || one.squaredError - other.squaredError)
     .at(0);
 }
