@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import type { CommandModule, Options } from "yargs";
 import { reportError } from "../failure.ts";
+import { keepHeapSmall } from "../service/small-heap.ts";
 import { configFrom, type RunArguments, runOptions } from "./options.ts";
 
 export const runCommand: CommandModule<object, RunArguments> = {
@@ -15,6 +16,7 @@ export const runCommand: CommandModule<object, RunArguments> = {
 };
 
 export async function run(argv: RunArguments): Promise<never> {
+  keepHeapSmall();
   try {
     const [config, { runGateway }] = await Promise.all([configFrom(argv), import("../service/serve.ts")]);
     await runGateway(config);

@@ -9,22 +9,20 @@ import { syncFolder } from "../whole-file.ts";
 import { framesRecord, layoutRecord, readFrameFile } from "./frame-file.ts";
 import type { Layout } from "./layout.ts";
 import { endingPath, listLives, livesFolder, type RecordedLife, type Segment, segmentPath } from "./lives.ts";
+import { WaitingFrames } from "./waiting-frames.ts";
 import { writeAt } from "./write-at.ts";
 
 /** A life's first frames are never dropped while it lasts: baselines are taken from them. */
 export const OPENING_FRAMES = 1024;
 const MIN_SEGMENT_BYTES = 16 << 10;
 const MAX_SEGMENT_BYTES = 1 << 20;
-/** A life's frames are written at once when this many values wait. */
-const MAX_WAITING_VALUES = MIN_SEGMENT_BYTES / Float32Array.BYTES_PER_ELEMENT;
 /** Until the recorder is full, it makes no choices. Then it first cuts any life that has more than this share. */
 const FAIR_SHARE = 1 / 16;
 
-/** A life in progress, and its frames that wait to be written. */
+/** A life in progress, and the places of its frames that wait to be written. */
 interface Tape {
   readonly life: RecordedLife;
-  waiting: Float32Array;
-  waitingValues: number;
+  readonly places: number[];
   firstFrame: number;
   layout?: Layout;
   /** The layout that the last segment ends with; undefined until this process has written to it. */
@@ -37,6 +35,7 @@ export class Recorder {
   readonly #lives: Set<RecordedLife>;
   readonly #tapes = new Map<string, Tape>();
   readonly #unflushed = new Set<Tape>();
+  readonly #waiting = new WaitingFrames();
   bytes = 0;
 
   /** `attempt` runs each write, and deals with its failure. */
@@ -76,19 +75,16 @@ export class Recorder {
   /** Copies the frame. `lastEventId` names the life, if this frame begins one. */
   record(unit: string, frameNumber: number, frame: Float32Array, layout: Layout, lastEventId: number): void {
     const tape = this.#tapes.get(unit) ?? this.#openTape({ unit, id: lastEventId, segments: [] });
-    if (tape.layout !== layout || tape.waitingValues >= MAX_WAITING_VALUES) this.#write(tape);
-    if (tape.waitingValues === 0) {
-      tape.firstFrame = frameNumber;
-      tape.layout = layout;
-      this.#unflushed.add(tape);
+    if (!this.#waiting.hasRoomFor(frame)) {
+      const engines = this.#unflushed.size;
+      this.flush();
+      this.#waiting.clear(engines * frame.length);
     }
-    if (tape.waitingValues + frame.length > tape.waiting.length) {
-      const larger = new Float32Array(2 * (tape.waitingValues + frame.length));
-      larger.set(tape.waiting);
-      tape.waiting = larger;
-    }
-    tape.waiting.set(frame, tape.waitingValues);
-    tape.waitingValues += frame.length;
+    if (tape.layout !== layout) this.#write(tape);
+    if (tape.places.push(this.#waiting.add(frame)) > 1) return;
+    tape.firstFrame = frameNumber;
+    tape.layout = layout;
+    this.#unflushed.add(tape);
   }
 
   /** Marks the life that the event with this id ended. Told twice, it leaves the next life alone. */
@@ -106,10 +102,11 @@ export class Recorder {
   /** Writes the waiting frames of one unit, or of all. */
   flush(unit?: string): void {
     for (const tape of unit === undefined ? this.#unflushed : [this.#tapes.get(unit)]) if (tape) this.#write(tape);
+    if (this.#unflushed.size === 0) this.#waiting.clear();
   }
 
   #openTape(life: RecordedLife): Tape {
-    const tape = { life, waiting: new Float32Array(0), waitingValues: 0, firstFrame: 0 };
+    const tape = { life, places: [], firstFrame: 0 };
     this.#lives.add(life);
     this.#tapes.set(life.unit, tape);
     return tape;
@@ -118,8 +115,8 @@ export class Recorder {
   #write(tape: Tape): void {
     const { layout, firstFrame } = tape;
     if (!this.#unflushed.delete(tape) || !layout) return;
-    const frames = framesRecord(firstFrame, tape.waiting.subarray(0, tape.waitingValues));
-    tape.waitingValues = 0;
+    const frames = framesRecord(firstFrame, this.#waiting.gather(tape.places, layout.signals.length));
+    tape.places.length = 0;
     this.attempt(() => {
       const segment = this.#segmentFor(tape);
       const sameLayout = segment.bytes > 0 && tape.writtenLayout === layout;
