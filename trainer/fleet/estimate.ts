@@ -36,12 +36,21 @@ export function calibrate({ rows, goal: { horizon }, failures }: Lessons, health
   const leftOf = (band: readonly Point[]) => frames(meanOf(band, "left"));
   const bands = rising(bandsOf(points, horizon), [healthOf, leftOf]);
   const lefts = bands.map(leftOf);
+  const healths = bands.map(healthOf);
+  const errors = bands.map((band, at) => {
+    const [before, after] = [Math.max(at - 1, 0), Math.min(at + 1, bands.length - 1)];
+    // Within a band the estimate itself follows the health, so that much of the scatter is no error.
+    const slope = (side: number) => (lefts[side] - lefts[at]) / (healths[side] - healths[at]) || 0;
+    const estimateAt = (value: number) =>
+      lefts[at] + (value - healths[at]) * slope(value < healths[at] ? before : after);
+    return band.map((point) => ({ ...point, left: point.left - estimateAt(point.health) }));
+  });
   const ends = (share: number) =>
-    bands.map((band, at) => frames(lefts[at] + (1 + OPTIMISM / failures) * (leftAt(band, share) - lefts[at])));
+    errors.map((band, at) => frames(lefts[at] + (1 + OPTIMISM / failures) * leftAt(band, share)));
   const lows = ends(OUTSIDE_INTERVAL / 2).map((low, at) => Math.min(low, lefts[at]));
   const highs = ends(1 - OUTSIDE_INTERVAL / 2).map((high, at) => Math.max(high, lefts[at]));
   return {
-    estimate: (name) => call("curve", name, bands.map(healthOf), lefts),
+    estimate: (name) => call("curve", name, healths, lefts),
     interval: (name) => [call("curve", name, lefts, lows), call("curve", name, lefts, highs)],
   };
 }

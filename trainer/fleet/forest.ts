@@ -2,149 +2,131 @@
  * The sum that the remaining life is read from: a straight line in the views, and trees for all that bends. After
  * each new tree, every leaf and weight is fitted afresh, so that few trees do the work of many.
  */
-import type { Formula, Quantity, Tree } from "../logic/syntax.ts";
-import { fit, simplify } from "./fitting.ts";
+import { sum } from "../evaluation/statistics.ts";
+import type { Quantity, Tree } from "../logic/syntax.ts";
+import { refine, simplify } from "./fitting.ts";
 import type { HealthLoss } from "./health.ts";
 import type { Ladder } from "./ladders.ts";
 import { covariances, solver } from "./least-squares.ts";
 import type { Lessons } from "./lessons.ts";
-import { type Index, Scorecard } from "./scorecard.ts";
-import { spreadOf } from "./spread.ts";
-import { type Branch, type Errors, growTree, TESTS_PER_TREE } from "./trees.ts";
+import { type Column, type Index, Scorecard, type Term } from "./scorecard.ts";
+import { type Spread, spreadOf } from "./spread.ts";
+import { type Branch, growTree } from "./trees.ts";
 import { quantity, roundedFor, significant, weightedSum } from "./writing.ts";
 
-export const MOST_TREES = 40;
 /** What a test adds to the sum for each unit of its weight. The less it is, the more the penalty shrinks the leaves. */
 const STEP = 0.3;
 /** A test must take this share off the loss of one failure. */
 const TEST_WORTH = 0.05;
 
-/** In frames, where a life is near the wanted lead. */
-export interface Written {
-  readonly line: Quantity;
-  readonly trees: readonly Tree<Quantity>[];
-}
-
 export class Forest {
   private readonly card: Scorecard;
   private readonly index: Index;
-  /** The views come first among the card's inputs, then a constant, then a column for each test. */
-  private readonly scales: { readonly name: string; readonly mean: number; readonly deviation: number }[];
+  /** The terms of the line. Their columns are in deviations from the mean. */
+  private readonly views: (Spread & { readonly name: string; readonly term: Term })[];
+  private readonly constant: Term;
   private readonly roots: Branch[] = [];
-  private readonly columns = new Map<Branch, number>();
+  private readonly steps = new Map<Branch, Term>();
 
   constructor(
     private readonly lessons: Lessons,
-    private readonly loss: HealthLoss,
-    views: ReadonlyMap<string, Float32Array>,
-    budget: { readonly terms: number; readonly trees: number },
+    loss: HealthLoss,
+    views: ReadonlyMap<string, Column>,
+    mostTerms: number,
   ) {
-    this.scales = [...views].map(([name, values]) => ({ name, ...spreadOf(values) }));
-    const standard = [...views.values()].map((values, at) => {
-      const { mean, deviation } = this.scales[at];
-      return values.map((value) => (value - mean) / deviation || 0);
-    });
-    const inputs = views.size + 1 + budget.trees * TESTS_PER_TREE;
-    const ages = new Float32Array(lessons.rows.length);
-    const viewed = new Float32Array(ages.length * inputs);
-    for (const [input, column] of [...standard, ages.map(() => 1)].entries()) {
-      for (let row = 0; row < ages.length; row++) viewed[row * inputs + input] = column[row];
-    }
-    this.card = new Scorecard({ inputs, views: 1, viewed, ages, loss, failures: lessons.failures });
-    const guess = new Float64Array(inputs);
-    guess.set(straightFit(standard, loss));
-    this.index = this.card.addIndex(guess, [...standard.keys()]);
-    fit(this.card, 6);
-    simplify(this.card, budget.terms);
-    this.index.terms.push(views.size);
-    fit(this.card, 3);
+    const spreads = [...views.values()].map(spreadOf);
+    const columns = [...views.values()].map((values, at) =>
+      values.map((value) => (value - spreads[at].mean) / spreads[at].deviation || 0),
+    );
+    this.card = new Scorecard(loss, lessons.failures);
+    this.index = this.card.addIndex(
+      columns.map((column) => [column]),
+      straightFit(columns, loss),
+    );
+    const all = [...views.keys()].map((name, at) => ({ name, ...spreads[at], term: this.index.terms[at] }));
+    refine(this.card, 6);
+    simplify(this.card, mostTerms);
+    this.views = all.filter(({ term }) => this.index.terms.includes(term));
+    this.constant = this.card.addTerm(this.index, [new Float32Array(lessons.rows.length).fill(1)]);
+    refine(this.card, 3);
   }
 
-  /** False if no test would help. */
+  get trees(): number {
+    return this.roots.length;
+  }
+
+  /** Adds a tree of at most that many tests. False if none would help. */
   grow(ladders: readonly Ladder[], tests: number): boolean {
-    const { inputs, viewed } = this.card.evidence;
-    const { errors, loss } = this.errors();
-    const root = growTree(ladders, errors, tests, (TEST_WORTH * loss) / this.lessons.failures);
+    const { health, placings } = this.card.read();
+    const { loss, descent, curvature } = this.card.loss.errorsOf(health);
+    // A tree moves the sum, which reaches the health through the one curve.
+    for (const { slopes } of placings.values()) {
+      for (let row = 0; row < slopes.length; row++) {
+        descent[row] *= slopes[row];
+        curvature[row] *= slopes[row] * slopes[row];
+      }
+    }
+    const root = growTree(ladders, { descent, curvature }, tests, (TEST_WORTH * loss) / this.lessons.failures);
     if (!root) return false;
     this.roots.push(root);
-    const waiting = [root];
-    for (const branch of waiting) {
-      if (!branch.fork) continue;
-      const column = this.scales.length + 1 + this.columns.size;
-      for (const row of branch.fork.yes.rows) viewed[row * inputs + column] = STEP;
-      for (const row of branch.fork.no.rows) viewed[row * inputs + column] = -STEP;
-      this.columns.set(branch, column);
-      this.index.terms.push(column);
-      waiting.push(branch.fork.yes, branch.fork.no);
-    }
-    fit(this.card, 1);
+    this.addSteps(root);
+    refine(this.card, 1);
     return true;
   }
 
-  /** Each tree's highest leaf is zero, so the others say how many frames their tests take off. */
-  write(): Written {
+  /** In frames, near the wanted lead. Each tree's highest leaf is zero, so the others say what their tests take off. */
+  write(): { line: Quantity; trees: Tree<Quantity>[] } {
     const { lead } = this.lessons.goal;
     const { gain, offset } = this.inFrames();
-    const weightOf = (input: number) => gain * this.card.parameters[this.index.at + input];
-    const views = this.scales.flatMap((scale, input) =>
-      this.index.terms.includes(input) ? { ...scale, weight: significant(weightOf(input) / scale.deviation) } : [],
-    );
-    let constant = offset + weightOf(this.scales.length);
-    for (const { weight, mean } of views) constant -= weight * mean;
-    const stepAt = (branch: Branch) => STEP * weightOf(this.columns.get(branch) ?? Number.NaN);
+    const weightOf = (term?: Term) => (term ? gain * this.card.parameters[term.at] : 0);
+    const stepAt = (branch: Branch) => STEP * weightOf(this.steps.get(branch));
     const highest = (branch: Branch): number =>
       branch.fork ? Math.max(highest(branch.fork.yes) + stepAt(branch), highest(branch.fork.no) - stepAt(branch)) : 0;
     const treeOf = (branch: Branch, value: number): Tree<Quantity> => {
       if (!branch.fork) return { leaf: quantity(roundedFor(lead, value)) };
-      const { test, yes, no } = branch.fork;
-      return withFallback(test, treeOf(yes, value + stepAt(branch)), treeOf(no, value - stepAt(branch)));
+      const { test } = branch.fork;
+      const [yes, no] = [
+        treeOf(branch.fork.yes, value + stepAt(branch)),
+        treeOf(branch.fork.no, value - stepAt(branch)),
+      ];
+      // A lost view makes the whole sum unknown anyway, but a lost category must not.
+      return test.kind === "category" ? { test, yes, no, unknown: no } : { test, yes, no };
     };
-    for (const root of this.roots) constant += highest(root);
+    const terms = this.views.map(
+      ({ name, term, deviation }) => [significant(weightOf(term) / deviation), name] as const,
+    );
+    const means = sum(terms.map(([weight], at) => weight * this.views[at].mean));
+    const constant = offset + weightOf(this.constant) + sum(this.roots.map(highest)) - means;
     return {
-      line: weightedSum(
-        roundedFor(lead, constant),
-        views.map(({ weight, name }) => [weight, name]),
-      ),
+      line: weightedSum(roundedFor(lead, constant), terms),
       trees: this.roots.map((root) => treeOf(root, -highest(root))),
     };
   }
 
-  /** The straight line that turns the sum into frames, where a failure is about the wanted lead away. */
+  private addSteps(branch: Branch): void {
+    if (!branch.fork) return;
+    const column = new Float32Array(this.lessons.rows.length);
+    for (const row of branch.fork.yes.rows) column[row] = STEP;
+    for (const row of branch.fork.no.rows) column[row] = -STEP;
+    this.steps.set(branch, this.card.addTerm(this.index, [column]));
+    this.addSteps(branch.fork.yes);
+    this.addSteps(branch.fork.no);
+  }
+
+  /** The straight line that gives the sum the mean and the deviation of the frames left, near a failure. */
   private inFrames(): { gain: number; offset: number } {
     const { rows, goal } = this.lessons;
-    const near = [...rows.keys()].filter((row) => rows[row].left <= 1.5 * goal.lead);
-    const sums = Float32Array.from(near, (row) => this.card.viewAt(this.index, 0, this.card.parameters, row));
-    const [ofSums, ofLefts] = [sums, Float32Array.from(near, (row) => rows[row].left)].map(spreadOf);
-    const gain = ofSums.deviation > 0 ? ofLefts.deviation / ofSums.deviation : goal.lead;
-    return { gain, offset: ofLefts.mean - gain * ofSums.mean };
+    const isNear = (_: number, row: number) => rows[row].left <= 1.5 * goal.lead;
+    const sums = spreadOf(this.card.sumOf(this.index, 0).filter(isNear));
+    const lefts = spreadOf(Float32Array.from(rows, ({ left }) => left).filter(isNear));
+    const gain = sums.deviation > 0 ? lefts.deviation / sums.deviation : goal.lead;
+    return { gain, offset: lefts.mean - gain * sums.mean };
   }
-
-  private errors(): { errors: Errors; loss: number } {
-    const { card, index } = this;
-    const { weights } = this.loss;
-    const errors = { descent: new Float64Array(weights.length), curvature: new Float64Array(weights.length) };
-    // The constant input is 1, so the derivative by its weight is that by the sum itself.
-    const constant = index.terms.indexOf(this.scales.length);
-    let loss = 0;
-    for (let row = 0; row < weights.length; row++) {
-      const residual = this.loss.residual(row, card.healthAt(card.parameters, row));
-      const slope = this.loss.slope * card.derivatives[constant];
-      errors.descent[row] = weights[row] * slope * residual;
-      errors.curvature[row] = weights[row] * slope * slope;
-      loss += weights[row] * residual * residual;
-    }
-    return { errors, loss };
-  }
-}
-
-/** A lost view makes the whole sum unknown anyway, but a lost category must not. */
-function withFallback(test: Formula, yes: Tree<Quantity>, no: Tree<Quantity>): Tree<Quantity> {
-  return test.kind === "category" ? { test, yes, no, unknown: no } : { test, yes, no };
 }
 
 /** Weights that give a sum with a deviation of about 1. */
-function straightFit(columns: readonly Float32Array[], { truths, weights }: HealthLoss): Float64Array {
+function straightFit(columns: readonly Column[], { truths, weights }: HealthLoss): Float64Array {
   const matrix = covariances([...columns, truths], weights);
   const [target] = matrix.splice(-1);
-  return solver(matrix, 0.01)(target).map((weight) => weight / Math.sqrt(target[columns.length]));
+  return solver(matrix, 0.01)(target).map((weight) => weight / Math.sqrt(target[columns.length]) || 0);
 }

@@ -1,6 +1,6 @@
 /**
- * The scale that the scorecard is fitted on. Health is 0 at a failure and 1 when none is within reach. It is the
- * logarithm of the frames left, so that the effects of wear, age and speed of decline multiply.
+ * The scale that models are fitted on. Health is 0 at a failure and 1 when none is within reach. It is the logarithm
+ * of the frames left, so that the effects of wear, age and speed of decline multiply.
  */
 import { sum } from "../evaluation/statistics.ts";
 import type { Lessons } from "./lessons.ts";
@@ -10,14 +10,18 @@ const FOCUS = 2;
 /** In wanted leads. */
 const FOCUS_WIDTH = 0.6;
 
+export interface Errors {
+  readonly loss: number;
+  /** For each row: half the rate at which the loss falls as its estimate rises, and the rate at which that dies away. */
+  readonly descent: Float32Array;
+  readonly curvature: Float32Array;
+}
+
 export class HealthLoss {
-  /** The true health at each row. */
-  readonly truths: Float64Array;
+  /** The health to aim for at each row. */
+  readonly truths: Float32Array;
   /** They add up to 1. */
-  readonly weights: Float64Array;
-  /** After `residual`: how fast that falls as the estimate rises. Zero where both are at full health or above. */
-  slope = 0;
-  private readonly stretchedTruths: Float64Array;
+  readonly weights: Float32Array;
   private readonly atLead: number;
   private readonly width: number;
 
@@ -26,33 +30,33 @@ export class HealthLoss {
     const mass = sum(rows.map(({ weight }) => weight));
     this.atLead = healthAt(lead);
     this.width = healthAt(lead * (1 + FOCUS_WIDTH / 2)) - healthAt(lead * (1 - FOCUS_WIDTH / 2));
-    this.truths = Float64Array.from(rows, ({ left }) => healthAt(left));
-    this.weights = Float64Array.from(rows, ({ weight }) => weight / mass);
-    this.stretchedTruths = this.truths.map((truth) => this.stretch(truth));
+    this.truths = Float32Array.from(rows, ({ left }) => healthAt(left));
+    this.weights = Float32Array.from(rows, ({ weight }) => weight / mass);
   }
 
   /** Moves each truth this share of the way to a smoother model's estimate, which has less chance in it. */
   learnFrom(estimates: Float32Array, share: number): void {
-    for (const [row, truth] of this.truths.entries()) {
-      if (truth >= 1 && estimates[row] >= 1) continue;
-      this.truths[row] += share * (Math.min(estimates[row], 1) - truth);
-      this.stretchedTruths[row] = this.stretch(this.truths[row]);
-    }
+    for (const [row, truth] of this.truths.entries()) this.truths[row] += share * (Math.min(estimates[row], 1) - truth);
   }
 
-  residual(row: number, estimate: number): number {
-    if (estimate >= 1 && this.truths[row] >= 1) {
-      this.slope = 0;
-      return 0;
+  /** Errors are measured on the plain scale plus a smooth step at the wanted lead. Above full health there are none. */
+  errorsOf(estimates: Float32Array): Errors {
+    const { truths, weights, atLead, width } = this;
+    const descent = new Float32Array(truths.length);
+    const curvature = new Float32Array(truths.length);
+    let loss = 0;
+    for (let row = 0; row < truths.length; row++) {
+      if (estimates[row] >= 1 && truths[row] >= 1) continue;
+      const ofTruth = (truths[row] - atLead) / width;
+      const ofEstimate = (estimates[row] - atLead) / width;
+      const flatness = 1 / Math.sqrt(1 + ofEstimate * ofEstimate);
+      const step = ofTruth / Math.sqrt(1 + ofTruth * ofTruth) - ofEstimate * flatness;
+      const residual = (truths[row] - estimates[row] + FOCUS * width * step) / (1 + FOCUS / 2);
+      const slope = (1 + FOCUS * flatness * flatness * flatness) / (1 + FOCUS / 2);
+      loss += weights[row] * residual * residual;
+      descent[row] = weights[row] * slope * residual;
+      curvature[row] = weights[row] * slope * slope;
     }
-    return this.stretchedTruths[row] - this.stretch(estimate);
-  }
-
-  /** A smooth step at the wanted lead, on top of the plain scale. It sets `slope`. */
-  private stretch(health: number): number {
-    const offset = (health - this.atLead) / this.width;
-    const flatness = 1 / Math.sqrt(1 + offset * offset);
-    this.slope = (1 + FOCUS * flatness * flatness * flatness) / (1 + FOCUS / 2);
-    return (health + FOCUS * this.width * offset * flatness) / (1 + FOCUS / 2);
+    return { loss, descent, curvature };
   }
 }

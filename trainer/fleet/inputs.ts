@@ -13,6 +13,8 @@ const SPIKE = 3;
 /** A reading is taken as missing when it is this many times the whole trained range outside that range. */
 const ABSURD = 3;
 const MOST_CATEGORIES = 16;
+/** A state lasts at least this many frames on average, and so does its absence. */
+const LASTING = 20;
 
 export interface Input extends Channel {
   readonly kind: "level" | "jitter" | "category";
@@ -45,16 +47,12 @@ export function conditionSignals(lessons: Lessons, taken: Set<string>): Conditio
     count: regimes?.count ?? 1,
     groups: [groupsAt(-1), groupsAt(0), groupsAt(1)],
   };
-  const inputs = lessons.fleet.signals.flatMap((signal, position) =>
-    signal.categories
-      ? categoryInputs(signal, lessons.readings(position), taken)
-      : numberInputs(
-          signal.name,
-          [-1, 0, 1].map((offset) => lessons.readings(position, offset)),
-          setting,
-          taken,
-        ),
-  );
+  const inputs = lessons.fleet.signals.flatMap((signal, position) => {
+    const readings = [-1, 0, 1].map((offset) => lessons.readings(position, offset));
+    return signal.categories
+      ? categoryInputs(signal, readings, taken)
+      : numberInputs(signal.name, readings, setting, taken);
+  });
   return { inputs, channels: [...shared, ...inputs] };
 }
 
@@ -82,8 +80,8 @@ function numberInputs(signal: string, readings: Float32Array[], setting: Setting
   const level: Input = { kind: "level", name: claimName(`${signal}_z`, taken), value };
   if (!(commonJump > 0)) return [level];
   const jitter = call("abs", call("increase", level.name, 1));
-  const usualJump = spreadOf(jumps.filter((jump) => jump <= step));
-  if (!(usualJump.deviation > 0)) return [level];
+  // Of normal noise, these are the mean and the deviation of the jumps.
+  const usualJump = { mean: 0.485 * commonJump, deviation: 0.367 * commonJump };
   return [
     level,
     { kind: "jitter", name: claimName(`${signal}_jitter`, taken), value: standardised(jitter, usualJump) },
@@ -102,13 +100,20 @@ function usualByRegime(spreads: readonly Spread[]): { means: number[]; deviation
   return { means, deviations };
 }
 
-/** Whether the signal is in each of its commoner categories. Smoothed, that is the rate of an event. */
-function categoryInputs({ name, categories = [] }: Signal, codes: Float32Array, taken: Set<string>): Input[] {
-  const counts = new Int32Array(categories.length);
-  for (const code of codes) counts[code]++;
+/** Whether the signal is in each of its commoner states. A category that comes and goes is an event, not a state. */
+function categoryInputs(
+  { name, categories = [] }: Signal,
+  [before, codes]: Float32Array[],
+  taken: Set<string>,
+): Input[] {
+  const [counts, changes] = [new Int32Array(categories.length), new Int32Array(categories.length)];
+  for (const [row, code] of codes.entries()) {
+    counts[code]++;
+    if (Math.abs(code - before[row]) > 0) changes[code]++;
+  }
   const common = categories
-    .map((value, code) => ({ value, share: counts[code] / codes.length }))
-    .filter(({ share }) => share > 0.005 && share < 0.995)
+    .map((value, code) => ({ value, share: counts[code] / codes.length, entries: changes[code] / codes.length }))
+    .filter(({ share, entries }) => entries * LASTING < Math.min(share, 1 - share))
     .sort((first, second) => second.share - first.share);
   // Of two categories, either says all.
   return common.slice(common.length === 2 ? 1 : 0, MOST_CATEGORIES).map(({ value, share }) => {

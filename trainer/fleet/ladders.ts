@@ -3,7 +3,8 @@
  * truth of them all. Their thresholds are SAX breakpoints: they cut the frames near a failure into equally likely bands.
  */
 import { quantile } from "../evaluation/statistics.ts";
-import type { Channel, Formula, Quantity } from "../logic/syntax.ts";
+import type { Formula, Quantity } from "../logic/syntax.ts";
+import type { Indices } from "./indices.ts";
 import type { Lessons } from "./lessons.ts";
 import { sortedPresent } from "./spread.ts";
 import { flagOf, roundedFor, weightedSum } from "./writing.ts";
@@ -22,7 +23,7 @@ export interface Ladder {
 /** `views` are the named channels with their values at each row. Each of `flags` is a ladder of one rung. */
 export function laddersOf(
   lessons: Lessons,
-  channels: readonly Channel[],
+  { channels, age }: Indices,
   views: ReadonlyMap<string, Float32Array>,
   flags: readonly Formula[],
 ): Ladder[] {
@@ -33,10 +34,7 @@ export function laddersOf(
     );
     const some = atoms.filter((_, band) => band % TEMPORAL_STEP === 1);
     const over = (kind: "historically" | "once") => some.map((operand): Formula => ({ kind, bounds, operand }));
-    const isAge = channels.some(
-      ({ name: own, value }) => own === name && value.kind === "call" && value.name === "age",
-    );
-    return isAge ? [atoms] : [atoms, over("historically"), over("once")];
+    return name === age ? [atoms] : [atoms, over("historically"), over("once")];
   });
   const all = [...ladders, ...flags.map((flag) => [flag])].filter((rungs) => rungs.length > 0);
   const heightOf = (rungs: Formula[]): Quantity =>

@@ -17,16 +17,30 @@ export function dot(left: ArrayLike<number>, right: ArrayLike<number>, length = 
   return total;
 }
 
-/** Weighted covariances. A missing value counts as its column's mean. */
-export function covariances(columns: readonly ArrayLike<number>[], weights: ArrayLike<number>): Matrix {
-  const centred = columns.map((column) => centredAndWeighed(column, weights));
+/** The sums of the products of each pair of columns. */
+export function gram(columns: readonly Float64Array[]): Matrix {
   const matrix = zeros(columns.length);
-  for (const [row, values] of centred.entries()) {
-    for (let column = 0; column <= row; column++) {
-      matrix[row][column] = matrix[column][row] = dot(values, centred[column]);
+  for (let row = 0; row < columns.length; row++) {
+    for (let column = 0; column <= row; column += 2) {
+      // Two at once share the reading of the row's column, and keep two chains of additions going.
+      const next = Math.min(column + 1, row);
+      const [own, first, second] = [columns[row], columns[column], columns[next]];
+      let withFirst = 0;
+      let withSecond = 0;
+      for (let at = 0; at < own.length; at++) {
+        withFirst += own[at] * first[at];
+        withSecond += own[at] * second[at];
+      }
+      matrix[row][column] = matrix[column][row] = withFirst;
+      matrix[row][next] = matrix[next][row] = withSecond;
     }
   }
   return matrix;
+}
+
+/** Weighted covariances. A missing value counts as its column's mean. */
+export function covariances(columns: readonly ArrayLike<number>[], weights: ArrayLike<number>): Matrix {
+  return gram(columns.map((column) => centredAndWeighed(column, weights)));
 }
 
 function centredAndWeighed(column: ArrayLike<number>, weights: ArrayLike<number>): Float64Array {

@@ -1,8 +1,8 @@
 /** Narrows the inputs to those worth fitting, and makes a first guess at the two indices. */
-import type { Conditioning, Input } from "./inputs.ts";
+import type { Conditioning } from "./inputs.ts";
 import { covariances, dot, eliminate, type Matrix, solver, submatrix } from "./least-squares.ts";
 import type { Lessons } from "./lessons.ts";
-import { call } from "./writing.ts";
+import { call, needed } from "./writing.ts";
 
 const MOST_INPUTS = 18;
 /** A straight line is a rough judge, so the fit itself gets to look at this many, however little they seem to add. */
@@ -12,10 +12,9 @@ const LEAST_ADDED = 0.002;
 const LEAST_ALONE = 0.06;
 const RIDGE = 0.01;
 
-export interface Shortlist {
-  readonly inputs: readonly Input[];
+export interface Shortlist extends Conditioning {
   /** Weights of the inputs: for what rises toward a failure, then for what else differs between lives near one. */
-  readonly indices: readonly Float64Array[];
+  readonly guesses: readonly Float64Array[];
 }
 
 /** `mostCategories` bounds the inputs that test a category, since each is a formula. */
@@ -25,8 +24,8 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
     inputs.map(({ name }) => call("smooth", name, lessons.frames(0.4))),
   );
   // Wear tends to grow faster and faster, so it is this, not the frames left, that readings follow in proportion.
-  const wear = lessons.rows.map(({ left }) => Math.exp((-1.5 * left) / lessons.reach));
-  const weights = lessons.rows.map(({ weight }) => weight);
+  const wear = Float32Array.from(lessons.rows, ({ left }) => Math.exp((-1.5 * left) / lessons.reach));
+  const weights = Float32Array.from(lessons.rows, ({ weight }) => weight);
   const matrix = covariances([...columns, wear], weights);
   const explained = columns.map((column, at) => {
     const [[own, both], [, whole]] = covariances([column.map((value) => value * value), wear], weights);
@@ -42,17 +41,18 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
     .sort((first, second) => first - second);
   const among = submatrix(matrix, kept);
   const first = solver(among, RIDGE)(kept.map((at) => matrix[at][inputs.length]));
-  const nearWeights = lessons.rows.map(({ weight, left }) => (left < lessons.reach ? weight : 0));
+  const nearWeights = Float32Array.from(lessons.rows, ({ weight, left }) => (left < lessons.reach ? weight : 0));
   const near = covariances(
     kept.map((at) => columns[at]),
     nearWeights,
   );
-  const indices = kept.length > 1 ? [first, widestBeside(first, near)] : [first];
+  const guesses = [first, widestBeside(first, near)].slice(0, kept.length);
   const unitSpread = (index: Float64Array) => {
     const deviation = Math.sqrt(dot(index, times(among, index)));
     return index.map((weight) => weight / deviation || 0);
   };
-  return { inputs: kept.map((at) => inputs[at]), indices: indices.map(unitSpread) };
+  const names = kept.map((at) => inputs[at].name);
+  return { inputs: kept.map((at) => inputs[at]), channels: needed(channels, names), guesses: guesses.map(unitSpread) };
 }
 
 /** Columns in the order in which each explains most of what the earlier ones leave of the last column. */

@@ -21,7 +21,8 @@ export function sortedPresent(values: Float32Array): Float32Array {
 /** Of the values that are present and not wild. All NaN if there are none. */
 export function spreadOf(values: Float32Array): Spread {
   const usual = withoutWild(sortedPresent(values));
-  let [total, squares] = [0, 0];
+  let total = 0;
+  let squares = 0;
   for (let at = 0; at < usual.length; at++) total += usual[at];
   const mean = total / usual.length;
   for (let at = 0; at < usual.length; at++) squares += (usual[at] - mean) ** 2;
@@ -50,6 +51,7 @@ export function tamed(values: Float32Array, { low, high }: Spread): Float32Array
 
 /** `spreadOf` the values in each group. `groups` gives each value's, or -1. */
 export function spreadsBy(groups: Int32Array, count: number, values: Float32Array): Spread[] {
+  if (count === 1) return [spreadOf(values)];
   const members: number[][] = Array.from({ length: count }, () => []);
   for (let at = 0; at < values.length; at++) members[groups[at]]?.push(values[at]);
   return members.map((member) => spreadOf(Float32Array.from(member)));

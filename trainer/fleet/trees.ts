@@ -1,16 +1,13 @@
 /** Chooses the tests of one small tree, to fit what the pool still gets wrong. Its leaves get their values later. */
 import type { Formula } from "../logic/syntax.ts";
+import type { Errors } from "./health.ts";
 import type { Ladder } from "./ladders.ts";
 
 export const TESTS_PER_TREE = 3;
 /** A leaf rests on at least this share of the weight. */
 const SMALLEST_LEAF = 0.03;
 
-/** For each row: how fast the loss falls as the row's score rises, and how fast that fall dies away. */
-export interface Errors {
-  readonly descent: Float64Array;
-  readonly curvature: Float64Array;
-}
+type Slopes = Pick<Errors, "descent" | "curvature">;
 
 export interface Branch {
   /** The rows that reach it. */
@@ -25,7 +22,7 @@ interface Split {
 }
 
 /** Best split first, while one takes at least `leastGain` off the loss. Undefined if none does. */
-export function growTree(ladders: readonly Ladder[], errors: Errors, tests: number, leastGain: number) {
+export function growTree(ladders: readonly Ladder[], errors: Slopes, tests: number, leastGain: number) {
   const root: Branch = { rows: Int32Array.from(errors.descent.keys()) };
   const smallest = SMALLEST_LEAF * errors.curvature.reduce((total, value) => total + value, 0);
   const splits = new Map<Branch, Split | undefined>();
@@ -44,7 +41,7 @@ export function growTree(ladders: readonly Ladder[], errors: Errors, tests: numb
   return root.fork && root;
 }
 
-function bestSplit(ladders: readonly Ladder[], errors: Errors, reached: Int32Array, smallest: number) {
+function bestSplit(ladders: readonly Ladder[], errors: Slopes, reached: Int32Array, smallest: number) {
   const { descent, curvature } = errors;
   const rows = reached.filter((row) => curvature[row] > 0);
   let best: Split | undefined;

@@ -2,22 +2,23 @@
 import type { Fleet } from "../data/fleet.ts";
 import type { Goal } from "../learning/learner.ts";
 import type { Progress } from "../learning/loop.ts";
-import { claimName, withoutUnused } from "../learning/names.ts";
+import { claimName } from "../learning/names.ts";
 import { measurePool } from "../logic/measure.ts";
 import type { Channel, Pool, Quantity } from "../logic/syntax.ts";
 import { calibrate } from "./estimate.ts";
-import { Forest, MOST_TREES } from "./forest.ts";
+import { Forest } from "./forest.ts";
 import { HealthLoss } from "./health.ts";
-import { learnIndices } from "./indices.ts";
+import { type Indices, learnIndices } from "./indices.ts";
 import { conditionSignals } from "./inputs.ts";
 import { laddersOf } from "./ladders.ts";
 import { Lessons } from "./lessons.ts";
 import { type Choice, chooseLevel, leadsOf, type Trigger, withLevel } from "./level.ts";
 import { shortlist } from "./screening.ts";
 import { TESTS_PER_TREE } from "./trees.ts";
-import { call, weightedSum } from "./writing.ts";
+import { needed, weightedSum } from "./writing.ts";
 
 const MOST_CATEGORY_INPUTS = 4;
+const MOST_TREES = 40;
 /** The share of the index terms that is kept for the line through the views. */
 const LINE_SHARE = 0.25;
 /** How far the trees' targets are moved from the truth to the scorecard's estimate. */
@@ -41,29 +42,31 @@ export function* learnWear(fleet: Fleet, goal: Goal, budget: Budget): Generator<
   const lessons = new Lessons(fleet, goal);
   const loss = new HealthLoss(lessons);
   const taken = new Set(fleet.signals.map(({ name }) => name));
-  const age = claimName("age", taken);
-  const conditioning = conditionSignals(lessons, taken);
-  const chosen = shortlist(lessons, conditioning, Math.min(MOST_CATEGORY_INPUTS, budget.formulas - 1));
-  const inputs = [age, ...chosen.inputs.map(({ name }) => name)];
-  const channels = needed([{ name: age, value: call("age") }, ...conditioning.channels], inputs);
-  const mostTerms = Math.max(1, Math.ceil((1 - LINE_SHARE) * budget.indexTerms));
-  const indices = learnIndices({ lessons, loss, age, channels, ...chosen }, mostTerms, taken);
-  const base = needed(indices.channels, [age, ...indices.views]);
+  const chosen = shortlist(
+    lessons,
+    conditionSignals(lessons, taken),
+    Math.min(MOST_CATEGORY_INPUTS, budget.formulas - 1),
+  );
+  const mostTerms = Math.ceil((1 - LINE_SHARE) * budget.indexTerms);
+  const indices = learnIndices(lessons, loss, chosen, mostTerms, taken);
   loss.learnFrom(indices.health, TEACHING);
 
-  const traced = lessons.trace(base, indices.views);
+  const traced = lessons.trace(indices.channels, indices.views);
   const views = new Map(indices.views.map((name, at) => [name, traced[at]]));
-  const flags = chosen.inputs.flatMap(({ test }) => test ?? []);
-  const ladders = laddersOf(lessons, base, views, flags);
-  const mostTrees = Math.min(MOST_TREES, Math.ceil((budget.formulas - 1) / TESTS_PER_TREE));
-  const forest = new Forest(lessons, loss, views, { terms: budget.indexTerms - indices.terms, trees: mostTrees });
-  for (let trees = 0; ; trees++) {
-    const draft = new Draft(lessons, base, age, forest, new Set(taken));
+  const ladders = laddersOf(
+    lessons,
+    indices,
+    views,
+    chosen.inputs.flatMap(({ test }) => test ?? []),
+  );
+  const forest = new Forest(lessons, loss, views, budget.indexTerms - indices.terms);
+  for (;;) {
+    const draft = new Draft(lessons, indices, forest, new Set(taken));
     const progress = draft.progress();
     yield progress;
     const formulas = Math.floor(budget.formulas * (progress.precise ? 1 : IMPRECISE_SHARE));
-    const tests = Math.min(TESTS_PER_TREE, formulas - draft.formulas);
-    if (trees === mostTrees || !forest.grow(ladders, tests)) return draft.finish();
+    const hasRoom = forest.trees < Math.min(MOST_TREES, (formulas - 1) / TESTS_PER_TREE);
+    if (!hasRoom || !forest.grow(ladders, Math.min(TESTS_PER_TREE, formulas - draft.formulas))) return draft.finish();
   }
 }
 
@@ -76,8 +79,7 @@ class Draft {
 
   constructor(
     private readonly lessons: Lessons,
-    base: readonly Channel[],
-    private readonly age: string,
+    private readonly indices: Indices,
     forest: Forest,
     private readonly taken: Set<string>,
   ) {
@@ -94,7 +96,7 @@ class Draft {
       ),
     );
     this.sum = sum.name;
-    this.channels = needed([...base, ...parts, sum], [age, sum.name]);
+    this.channels = needed([...indices.channels, ...parts, sum], [indices.age, sum.name]);
     this.formulas = 1 + measurePool({ signals: [], channels: this.channels, bands: [], rules: [] }).formulas;
   }
 
@@ -134,23 +136,10 @@ class Draft {
   }
 
   private triggerOn(estimate: string): Trigger {
-    return { estimate, age: this.age, settling: this.lessons.frames(SETTLING) };
+    return { estimate, age: this.indices.age, settling: this.lessons.frames(SETTLING) };
   }
 
   private channel(name: string, value: Quantity): Channel {
     return { name: claimName(name, this.taken), value };
   }
-}
-
-/** The named channels, and those that they rest on. */
-function needed(channels: readonly Channel[], names: readonly string[]): Channel[] {
-  const root = {
-    name: "\0",
-    value: weightedSum(
-      0,
-      names.map((name) => [1, name]),
-    ),
-  };
-  const pool = { signals: [], channels: [...channels, root], bands: [], rules: [], estimate: { channel: root.name } };
-  return withoutUnused(pool).channels.slice(0, -1);
 }

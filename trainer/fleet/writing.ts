@@ -1,5 +1,6 @@
 /** Shorthand for writing channels, with numbers short enough to read. */
-import type { Argument, Formula, Quantity } from "../logic/syntax.ts";
+import { withoutUnused } from "../learning/names.ts";
+import type { Argument, Channel, Formula, Quantity } from "../logic/syntax.ts";
 
 /** A string is a name, and an array is a list. */
 type Written = Quantity | string | number;
@@ -22,6 +23,19 @@ export function weightedSum(constant: number, terms: readonly (readonly [weight:
 /** 1 where the formula holds, and 0 where it does not. */
 export function flagOf(test: Formula): Quantity {
   return { kind: "tree", tree: { test, yes: { leaf: quantity(1) }, no: { leaf: quantity(0) } } };
+}
+
+/** The named channels, and those that they rest on. */
+export function needed(channels: readonly Channel[], names: readonly string[]): Channel[] {
+  const root = {
+    name: "\0",
+    value: weightedSum(
+      0,
+      names.map((name) => [1, name]),
+    ),
+  };
+  const pool = { signals: [], channels: [...channels, root], bands: [], rules: [], estimate: { channel: root.name } };
+  return withoutUnused(pool).channels.slice(0, -1);
 }
 
 export function significant(value: number, digits = 3): number {
