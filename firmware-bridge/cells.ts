@@ -89,6 +89,12 @@ export function parseFlag(text: string): boolean | undefined {
   return FALSE_WORDS.test(cell) || isMissing(cell) ? false : undefined;
 }
 
+/** True and false as 1 and 0, in a column of numbers. There, a single letter is more likely noise. */
+export function truthValue(text: string): number | undefined {
+  const truth = text.length > 1 ? parseFlag(text) : undefined;
+  return truth === undefined ? undefined : Number(truth);
+}
+
 /** The shortest decimal that reads back as the same float32; empty for no reading. */
 export function formatFloat32(value: number): string {
   if (!Number.isFinite(value)) return "";

@@ -55,10 +55,10 @@ export class Framer implements TrackContext {
     this.timedByArrival = source.clock ? source.clock === "arrival" : this.live;
   }
 
-  /** The routes that `signals` would have. Throws if one that is not optional would have none. */
-  check(signals: readonly WantedSignal[], offers: readonly Offer[]): readonly Route[] {
+  /** The routes that `signals` would have. Throws any problem but the one that is `known`. */
+  check(signals: readonly WantedSignal[], offers: readonly Offer[], known?: string): readonly Route[] {
     const { routes, problem } = findRoutes(offers, this.withRunning(signals), this.source);
-    if (problem) throw new InputError(problem);
+    if (problem && problem !== known) throw new InputError(problem);
     return routes;
   }
 

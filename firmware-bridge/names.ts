@@ -47,3 +47,16 @@ export function nameFinder(names: readonly string[]): (name: string) => number {
   });
   return (name) => bySpelling.get(name) ?? byKey.get(nameKey(name)) ?? -1;
 }
+
+/** The name keys of columns that are taken to name the machine, or to hold the time. The likeliest come first. */
+export const UNIT_KEYS = [
+  /^unit$/,
+  /^(unit|engine|machine|asset|device|equipment|vehicle|serial)(id|nr|no|number|name)$/,
+  /^(asset|machine|engine)$/,
+];
+export const TIME_KEYS = [
+  /^(timestamp|datetime|zeitstempel)(utc|local)?$/,
+  /^(time|zeit|uhrzeit)(utc|local|s|ms)?$/,
+  /^(date|datum)$/,
+  /^cycle$/,
+];

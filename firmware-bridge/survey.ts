@@ -1,6 +1,15 @@
 /** Reads every signal that a source offers, for people who want to see what is there. */
 import { openFeed } from "./feed.ts";
+import { nameFinder } from "./names.ts";
 import type { Feed, FeedListener, Offer, Position, Quality, Source } from "./source.ts";
+
+/** Which signals to show. */
+export interface Choice {
+  /** Whether to include those of a controller's list of faults. */
+  readonly faults: boolean;
+  /** Only these. */
+  readonly names?: readonly string[];
+}
 
 export interface Sighting {
   engine: string;
@@ -16,12 +25,10 @@ export interface SurveyListener extends Pick<FeedListener, "link" | "problem" | 
   sighting(sighting: Sighting): void;
 }
 
-/** As `openFeed`, for the offers that `include` accepts, now and as more turn up. It makes no frames. */
-export async function openSurvey(
-  source: Source,
-  include: (offer: Offer) => boolean,
-  listener: SurveyListener,
-): Promise<Feed> {
+/** As `openFeed`, for the chosen offers, now and as more turn up. It makes no frames. */
+export async function openSurvey(source: Source, { faults, names }: Choice, listener: SurveyListener): Promise<Feed> {
+  const findName = nameFinder(names ?? []);
+  const include = ({ name, diagnostic }: Offer) => (names ? findName(name) >= 0 : faults || !diagnostic);
   let offers: readonly Offer[] = [];
   let texts: (string | undefined)[] = [];
   const wantAll = (offered: readonly Offer[]) => {
@@ -35,7 +42,7 @@ export async function openSurvey(
   };
   const feed = await openFeed(
     { ...source, periodMs: undefined, running: undefined },
-    { signals: [] },
+    { signals: names?.map((name) => ({ name })) ?? [] },
     {
       ...listener,
       offered: wantAll,

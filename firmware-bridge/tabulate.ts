@@ -1,29 +1,13 @@
 /** A CAN log as CSV: a row for each reading, or for each period. */
 import { csvCell, formatFloat32 } from "./cells.ts";
 import { openFeed } from "./feed.ts";
-import { formatHeading, nameFinder } from "./names.ts";
+import { formatHeading } from "./names.ts";
 import type { FeedListener, FeedStatus, Offer, Source, WantedSignal } from "./source.ts";
-import { openSurvey } from "./survey.ts";
+import { type Choice, openSurvey } from "./survey.ts";
 
 export interface TableOutput extends Pick<FeedListener, "problem" | "drain"> {
   /** One line, with its ending. */
   write(line: string): void;
-}
-
-/** Which signals to show. */
-export interface Choice {
-  /** Whether to include those of a controller's list of faults. */
-  readonly faults: boolean;
-  /** Only these. */
-  readonly names?: readonly string[];
-}
-
-/** Throws if a name is not that of a signal. */
-async function filterFor(source: Source, { faults, names }: Choice): Promise<(offer: Offer) => boolean> {
-  if (!names) return ({ diagnostic }) => faults || !diagnostic;
-  await openFeed({ ...source, running: undefined }, { signals: names.map((name) => ({ name })) }, {});
-  const find = nameFinder(names);
-  return ({ name }) => find(name) >= 0;
 }
 
 function seconds(timeMs: number): string {
@@ -34,7 +18,7 @@ export async function tabulateReadings(source: Source, choice: Choice, output: T
   const names = new Map<Offer, string>();
   let lineNumber = 0;
   let start = "";
-  const feed = await openSurvey(source, await filterFor(source, choice), {
+  const feed = await openSurvey(source, choice, {
     ...output,
     sighting({ offer, value, quality, position: { line, timeMs } }) {
       if (lineNumber === 0) output.write("line,time,signal,value,quality\n");
@@ -49,9 +33,9 @@ export async function tabulateReadings(source: Source, choice: Choice, output: T
 }
 
 /** The signals that have a reading somewhere. One is a category if its value table names all that it shows. */
-async function findColumns(source: Source, include: (offer: Offer) => boolean, output: TableOutput): Promise<Offer[]> {
+async function findColumns(source: Source, choice: Choice, output: TableOutput): Promise<Offer[]> {
   const allLabelled = new Map<string, boolean>();
-  const feed = await openSurvey(source, include, {
+  const feed = await openSurvey(source, choice, {
     problem: output.problem,
     sighting({ offer: { name, labels }, value, quality }) {
       if (quality === "ok" && allLabelled.get(name) !== false) allLabelled.set(name, labels?.has(value) ?? false);
@@ -64,7 +48,7 @@ async function findColumns(source: Source, include: (offer: Offer) => boolean, o
 
 /** Reads the file twice, as the columns must be known before the first row. */
 export async function tabulateFrames(source: Source, choice: Choice, output: TableOutput): Promise<FeedStatus> {
-  const columns = await findColumns(source, await filterFor(source, choice), output);
+  const columns = await findColumns(source, choice, output);
   const categories = columns.map(({ labels }) => labels && [...labels.values()].filter(Boolean));
   const signals = columns.map(({ name }, slot): WantedSignal => {
     const texts = categories[slot];

@@ -91,7 +91,8 @@ export async function simulate(argv: SimulateArguments): Promise<void> {
   const fleet = { ...whole, lives: chosenLives(whole, argv.only) };
   killSensors(fleet, argv.dead ?? []);
   const playback = playbackOf(fleet, argv);
-  if (serial !== undefined) return playOnPort(serial, playback);
+  const announce = () => console.error(`forewarn: playing ${playback.protocol} on ${serial}`);
+  if (serial !== undefined) return playOnPort(serial, playback, announce);
   const isTable = playback.protocol === "lines" && !playback.json && !playback.checksum && !playback.mischief;
   const pieces = isTable ? csvChunks(fleet) : playedBytes(playback);
   if (out === undefined) await pipeline(Readable.from(pieces), process.stdout, { end: false });

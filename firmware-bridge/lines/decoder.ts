@@ -22,11 +22,11 @@ export class LinesDecoder implements Decoder, LineReader {
   private readonly json = new JsonCells();
   private readonly rows: RowReader;
   private columns: LineColumns | undefined;
-  /** The names by which a header is known. */
-  private expected: readonly string[] = [];
+  /** The source's names for the signals that are not optional. */
+  private needed: readonly string[] = [];
   /** Where the columns were learnt from; undefined until a line has shown it. */
   private origin: "header" | "memory" | "json" | undefined;
-  private layout = layoutOf([], undefined);
+  private layout = layoutOf([]);
   private separator = SPACE;
   /** Otherwise a row can be all words, and must not be taken for a row of units. */
   private wantsNumbers = true;
@@ -42,18 +42,16 @@ export class LinesDecoder implements Decoder, LineReader {
   }
 
   plan({ signals, columns }: Wanted): void {
-    const layout = layoutOf(this.layout.headings, columns);
-    // The signals in use are already known to be lacking, and JSON objects may yet bring more keys.
-    const added = signals.filter(({ name }) => !this.framer.signals.some((old) => old.name === name && !old.optional));
-    if (this.origin && this.origin !== "json" && added.some(({ optional }) => !optional)) {
-      this.framer.check(signals, layout.offers);
-    }
-    this.framer.want(signals);
+    const { framer } = this;
+    const mappingOf = mappingFinder(framer.source);
+    const needed = signals.filter(({ optional }) => !optional).map(({ name }) => mappingOf(name).from ?? name);
+    const layout = layoutOf(this.layout.headings, columns, needed);
+    // What is lacking already is no reason to refuse, and JSON objects may yet bring more keys.
+    if (this.origin && this.origin !== "json") framer.check(signals, layout.offers, this.problem);
+    framer.want(signals);
+    this.needed = needed;
     this.columns = columns;
-    this.wantsNumbers = signals.length === 0 || signals.some(({ code }) => !code);
-    const mappingOf = mappingFinder(this.framer.source);
-    const names = this.framer.signals.map(({ name }) => mappingOf(name).from ?? name);
-    this.expected = [...new Set([...names, ...(columns?.names ?? [])])];
+    this.wantsNumbers = needed.length === 0 || signals.some(({ code, optional }) => !code && !optional);
     if (this.origin) this.bind(layout);
   }
 
@@ -129,7 +127,8 @@ export class LinesDecoder implements Decoder, LineReader {
   /** True if the line is a header or a row of units, or may yet prove to be. */
   private takeHeader(cut: Cut): boolean {
     const { candidate } = this;
-    const header = readHeader(cut, this.expected);
+    const current = this.layout.headings.map(({ name }) => name);
+    const header = readHeader(cut, this.needed, [...(this.columns?.names ?? []), ...current]);
     const withUnits =
       candidate &&
       this.wantsNumbers &&
@@ -178,7 +177,7 @@ export class LinesDecoder implements Decoder, LineReader {
 
   private adopt(headings: readonly Heading[], origin: "header" | "memory" | "json"): void {
     this.origin = origin;
-    this.bind(layoutOf(headings, this.columns));
+    this.bind(layoutOf(headings, this.columns, this.needed));
     this.framer.listener.offered?.(this.layout.offers);
   }
 

@@ -1,6 +1,6 @@
 /** What the columns of a line are, and whether a line is a header. */
 import { parseNumber } from "../cells.ts";
-import { type Heading, nameFinder, readHeadings } from "../names.ts";
+import { type Heading, nameFinder, nameKey, readHeadings, TIME_KEYS, UNIT_KEYS } from "../names.ts";
 import type { LineColumns, Offer } from "../source.ts";
 import { isUnit } from "../units.ts";
 import { SEPARATORS } from "./cutter.ts";
@@ -27,15 +27,20 @@ export interface Layout {
   readonly offerColumns: readonly number[];
 }
 
-export function layoutOf(headings: readonly Heading[], columns: LineColumns | undefined): Layout {
+/** A role goes to the column that is remembered for it, or else to one with a usual name that is not a signal's. */
+export function layoutOf(headings: readonly Heading[], columns?: LineColumns, signals: readonly string[] = []): Layout {
   const find = nameFinder(headings.map(({ name }) => name));
-  const first = (...names: (string | undefined)[]) =>
-    names.map((name) => (name === undefined ? -1 : find(name))).find((column) => column >= 0) ?? -1;
+  const signalColumns = signals.map(find);
+  const keys = headings.map(({ name }, column) => (signalColumns.includes(column) ? "" : nameKey(name)));
+  const columnOf = (remembered: string | undefined, usual: readonly RegExp[]) => {
+    const guesses = usual.map((pattern) => keys.findIndex((key) => pattern.test(key)));
+    return [remembered === undefined ? -1 : find(remembered), ...guesses].find((column) => column >= 0) ?? -1;
+  };
   const roles = {
-    unit: first(columns?.unit, "unit"),
-    time: first(columns?.time, ...["time", "timestamp"].filter((name) => !columns?.names.includes(name))),
-    failed: first(columns?.failed, "failed"),
-    repaired: first(columns?.repaired, "repaired"),
+    unit: columnOf(columns?.unit, UNIT_KEYS),
+    time: columnOf(columns?.time, TIME_KEYS),
+    failed: columnOf(columns?.failed, [/^failed$/]),
+    repaired: columnOf(columns?.repaired, [/^repaired$/]),
   };
   const taken = Object.values(roles);
   const offerColumns = [...headings.keys()].filter((column) => headings[column].name && !taken.includes(column));
@@ -48,25 +53,28 @@ export type Cut = (separator: number) => SeparatedCells;
 export interface Header {
   readonly headings: readonly Heading[];
   readonly separator: number;
-  /** Whether most of its names are expected, or most of the expected names are in it. */
+  /** Whether most of its names are expected, or most of the needed signals are in it. */
   readonly convincing: boolean;
 }
 
 /** The line as a header, by the separator that shows the most expected names. Undefined if it holds a number. */
-export function readHeader(cut: Cut, expected: readonly string[]): Header | undefined {
+export function readHeader(cut: Cut, needed: readonly string[], remembered: readonly string[]): Header | undefined {
+  const expected = [...new Set([...needed, ...remembered])];
   const readings = SEPARATORS.map((separator) => {
     const cells = cut(separator).texts();
     while (cells.at(-1) === "") cells.pop();
     const headings = readHeadings(cells);
     const find = nameFinder(headings.map(({ name }) => name));
     const hasNumber = cells.some((cell) => isNumber(cell) && !expected.includes(cell));
-    return { headings, separator, hasNumber, matches: expected.filter((name) => find(name) >= 0).length };
+    const count = (names: readonly string[]) => names.filter((name) => find(name) >= 0).length;
+    const matches = count(expected);
+    const convincing = count(needed) > needed.length / 2 || matches > Math.max(headings.length / 2, 1);
+    return { headings, separator, convincing, hasNumber, matches };
   });
   const most = Math.max(...readings.map(({ matches }) => matches));
   const best = readings.filter(({ matches }) => matches === most);
-  const { headings, separator, hasNumber } = best.find(({ headings }) => headings.length > 1) ?? best[0];
-  if (hasNumber || headings.length === 0) return undefined;
-  return { headings, separator, convincing: most > Math.min(headings.length, expected.length) / 2 };
+  const { hasNumber, ...header } = best.find(({ headings }) => headings.length > 1) ?? best[0];
+  return hasNumber || header.headings.length === 0 ? undefined : header;
 }
 
 function isNumber(cell: string): boolean {

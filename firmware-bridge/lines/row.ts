@@ -1,16 +1,10 @@
 /** Turns the cells of one line into one engine's row. */
-import { parseFlag } from "../cells.ts";
+import { parseFlag, truthValue } from "../cells.ts";
 import type { Framer } from "../framer.ts";
 import { type Route, routeValue } from "../routes.ts";
 import { timeReader } from "./clock.ts";
 import type { Layout } from "./layout.ts";
 import type { Cells } from "./records.ts";
-
-/** A single letter is more likely noise than a truth. */
-function truthValue(text: string): number | undefined {
-  const truth = text.length > 1 ? parseFlag(text) : undefined;
-  return truth === undefined ? undefined : Number(truth);
-}
 
 export class RowReader {
   private values = new Float64Array(0);

@@ -90,12 +90,13 @@ async function serve(port: Port, { rows, intervalMs, mischief }: Playback, devic
   }
 }
 
-export async function playOnPort(path: string, playback: Playback): Promise<void> {
+export async function playOnPort(path: string, playback: Playback, onOpen?: () => void): Promise<void> {
   const { protocol, signals, registers } = playback;
   if (protocol === "modbus" && registers === undefined) throw new InputError("modbus needs --registers or --describe");
   const player = protocol === "modbus" ? new ModbusDevices(signals, registers as string) : speakerFor(playback);
   const port = await Port.open(path, playback);
   try {
+    onOpen?.();
     await (player instanceof ModbusDevices ? serve(port, playback, player) : speak(port, playback, player));
     await port.drain();
     await sleep(LINGER_MS);

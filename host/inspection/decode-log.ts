@@ -8,7 +8,8 @@ import { describeDrops } from "../../firmware-bridge/feed.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { protocolOf } from "../../firmware-bridge/protocol.ts";
 import type { Source } from "../../firmware-bridge/source.ts";
-import { type Choice, type TableOutput, tabulateFrames, tabulateReadings } from "../../firmware-bridge/tabulate.ts";
+import type { Choice } from "../../firmware-bridge/survey.ts";
+import { type TableOutput, tabulateFrames, tabulateReadings } from "../../firmware-bridge/tabulate.ts";
 import { log } from "../service/faults.ts";
 
 /** Lines are written a chunk's worth at a time. */

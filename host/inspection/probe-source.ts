@@ -6,10 +6,12 @@ import type { Feed, Source } from "../../firmware-bridge/source.ts";
 import { openSurvey, type Sighting } from "../../firmware-bridge/survey.ts";
 import { Failure } from "../failure.ts";
 import { log, printable } from "../service/faults.ts";
+import { textTable } from "../text-table.ts";
 
 const PIPE_DURATION_MS = 5000;
 const REDRAW_MS = 500;
 const MAX_ROWS = 10_000;
+const HEADER = ["Engine", "Signal", "Value", "Unit", "Readings", "Per second"];
 const CLEAR_SCREEN = "\x1b[H\x1b[J";
 
 export async function probePorts(): Promise<void> {
@@ -56,14 +58,8 @@ class Board {
       String(count),
       lastMs > firstMs ? String(Number((((count - 1) * 1000) / (lastMs - firstMs)).toPrecision(3))) : "-",
     ]);
-    return alignColumns([["Engine", "Signal", "Value", "Unit", "Readings", "Per second"], ...cells]);
+    return textTable([HEADER, ...cells.map((row) => row.map(printable))]);
   }
-}
-
-function alignColumns(rows: readonly (readonly string[])[]): string {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const line = (row: readonly string[]) => row.map((cell, column) => printable(cell).padEnd(widths[column])).join("  ");
-  return rows.map((row) => line(row).trimEnd()).join("\n");
 }
 
 function report(board: Board, feed: Feed): string {
@@ -75,14 +71,18 @@ export async function probeSource(source: Source, statedMs: number | undefined):
   const board = new Board();
   const isFile = source.input !== undefined && source.input !== "-";
   let trouble: string | undefined;
-  const feed = await openSurvey(source, () => true, {
-    sighting: (sighting) => board.note(sighting, isFile ? sighting.position.timeMs : performance.now()),
-    problem: log,
-    link(_up, reason) {
-      trouble = reason;
-      if (reason) log(reason);
+  const feed = await openSurvey(
+    source,
+    { faults: true },
+    {
+      sighting: (sighting) => board.note(sighting, isFile ? sighting.position.timeMs : performance.now()),
+      problem: log,
+      link(_up, reason) {
+        trouble = reason;
+        if (reason) log(reason);
+      },
     },
-  });
+  );
   const isLive = process.stdout.isTTY && !isFile;
   const durationMs = statedMs ?? (isLive || isFile ? undefined : PIPE_DURATION_MS);
   const stop = () => feed.close();

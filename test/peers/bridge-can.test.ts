@@ -1,0 +1,125 @@
+/** SLCAN and the log forms, against python-can and can-utils. */
+import { execFileSync } from "node:child_process";
+import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { named, scratchFile } from "../support/feeds.ts";
+import { background, liveFeed, python } from "../support/live-feed.ts";
+import { forewarn, forewarnHost, scratchFolder, TRAINER } from "../support/programs.ts";
+import { ptyPair, until } from "../support/pty.ts";
+import { launchHost } from "../support/running-host.ts";
+
+const SPEEDS = `
+def speeds(count):
+    for step in range(count):
+        data = b"\\xff\\xff\\xff" + (8 * step).to_bytes(2, "little") + b"\\xff\\xff\\xff"
+        yield can.Message(timestamp=1e9 + step / 100, arbitration_id=0x0CF00400, data=data, channel="can0")
+`;
+const counting = (count) => [...Array(count).keys()];
+
+test("python-can's SLCAN frames are all read, and the host sends only its three commands", async () => {
+  const cable = await ptyPair();
+  const peer = python(
+    `import can, sys${SPEEDS}
+bus = can.Bus(interface="slcan", channel=sys.argv[1], bitrate=250000, sleep_after_open=0)
+print("open")
+sys.stdin.readline()
+for message in speeds(2000):
+    bus.send(message)
+bus.send(can.Message(arbitration_id=0x123, is_extended_id=False, is_remote_frame=True, dlc=8))
+sys.stdin.readline()
+print(repr(bus.serialPortOrig.read(1000)))`,
+    cable.device,
+  );
+  await until(() => peer.output);
+  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 1000 };
+  const { feed, readings, links } = await liveFeed(source, named("EngineSpeed"));
+  await until(() => links.length > 0);
+  peer.child.stdin.write("\n");
+  await until(() => feed.status().dropped["remote-frame"]);
+  expect(readings.map(([, , speed]) => speed)).toEqual(counting(2000));
+  await new Promise((resolve) => setTimeout(resolve, 500));
+  peer.child.stdin.write("\n");
+  await peer.done;
+  expect(peer.output).toBe("open\nb'C\\rS5\\rL\\r'\n");
+});
+
+test("python-can reads what simulate plays", async () => {
+  const cable = await ptyPair();
+  const peer = python(
+    `import can, sys
+bus = can.Bus(interface="slcan", channel=sys.argv[1], sleep_after_open=0)
+print("open")
+for _ in range(2):
+    message = bus.recv(60)
+    print(hex(message.arbitration_id), message.data.hex())`,
+    cable.gateway,
+  );
+  await until(() => peer.output);
+  const data = scratchFile("data.csv", "CoolantTemp (degF),FuelTemp\n212,0\n32,1\n");
+  forewarn(["simulate", data, "--serial", cable.device, "--protocol", "slcan", "--interval", "10ms"]);
+  await peer.done;
+  expect(peer.output).toBe("open\n0x18feee00 8c28ffffffffffff\n0x18feee00 2829ffffffffffff\n");
+});
+
+test("logs as python-can and can-utils write them decode alike", async () => {
+  const folder = scratchFolder();
+  const logs = ["python.log", "python.asc", "utils.asc", "long.txt"].map((name) => join(folder, name));
+  const writer = `import can, sys${SPEEDS}
+for path in sys.argv[1:]:
+    with can.Logger(path) as log:
+        for message in speeds(50):
+            log(message)`;
+  expect(await python(writer, logs[0], logs[1]).done).toBe(0);
+  execFileSync("log2asc", ["-I", logs[0], "-O", logs[2], "can0"]);
+  writeFileSync(logs[3], execFileSync("log2long", { input: readFileSync(logs[0]) }));
+  for (const log of logs) {
+    const { stdout, stderr } = forewarnHost(["decode", log, "--signals", "EngineSpeed"]);
+    const rows = stdout.trim().split("\n").slice(1);
+    expect([stderr, ...rows.map((row) => Number(row.split(",")[3]))], log).toEqual(["", ...counting(50)]);
+  }
+});
+
+test("a candump child that dies is started again, and its complaint is told", async () => {
+  // A stand-in, since a machine without CAN sockets can only make the real one fail.
+  const script = '#!/bin/sh\necho "(1.0) can0 0CF00400#FFFFFF401F"\nprintf "(1.0) can0 0CF"\necho "down: $*" >&2\n';
+  const candump = scratchFile("candump", script);
+  chmodSync(candump, 0o755);
+  vi.stubEnv("PATH", dirname(candump));
+  onTestFinished(vi.unstubAllEnvs);
+  const { feed, readings, links } = await liveFeed({ socketcan: "can0", periodMs: 100 }, named("EngineSpeed"));
+  await until(() => links.length >= 6);
+  expect(links.slice(0, 3)).toEqual(["up", "candump can0: down: -L -d can0,0:0,#FFFFFFFF", "up"]);
+  expect(readings.slice(0, 3)).toEqual(Array(3).fill(["can0:0", 0, 1000, "ok"]));
+  expect(Object.keys(feed.status().dropped)).toEqual(["torn"]);
+});
+
+test("from a CAN log, through decode and train, to a live SLCAN alarm", async () => {
+  const [log, frames, monitor] = ["fleet.log", "frames.csv", "engine.fwm"].map((name) => join(scratchFolder(), name));
+  const fleet = ["simulate", "--seizures", "0", "--interval", "100ms"];
+  forewarn([...fleet, "--units", "40", "--protocol", "candump", "--out", log]);
+  writeFileSync(frames, forewarnHost(["decode", log, "--period", "100ms"]).stdout);
+  const training = forewarn([
+    "train",
+    frames,
+    "--run-to-failure",
+    "--period",
+    "100ms",
+    "--lead",
+    "3s",
+    "--out",
+    monitor,
+  ]);
+  expect(training.status, training.stderr).toBe(0);
+
+  const unseen = [...fleet, "--seed", "2", "--only", "1"];
+  const lifeFrames = forewarn(unseen).stdout.trim().split("\n").length - 1;
+  const cable = await ptyPair();
+  const host = await launchHost(["--monitor", monitor, "--serial", cable.gateway, "--protocol", "slcan"]).ready();
+  const engine = background(process.execPath, TRAINER, ...unseen, "--serial", cable.device, "--protocol", "slcan");
+  expect(await engine.done).toBe(0);
+  const alarms = host.events.filter(({ event }) => event === "alarm");
+  expect(alarms).toMatchObject([{ unit: "0", rule: "wear" }]);
+  expect(lifeFrames - alarms[0].frame).toBeGreaterThan(10);
+  expect(lifeFrames - alarms[0].frame).toBeLessThan(55);
+});

@@ -1,0 +1,105 @@
+/** The serial link, on real ptys. */
+import { writeFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { expect, onTestFinished, test } from "vitest";
+import { openFeed } from "../../firmware-bridge/index.ts";
+import { seeded } from "../../trainer/random.ts";
+import { named } from "../support/feeds.ts";
+import { background, liveFeed } from "../support/live-feed.ts";
+import { ptyPair, until } from "../support/pty.ts";
+
+function heapAfterCollecting() {
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  return process.memoryUsage().heapUsed;
+}
+
+async function shareOfCore(durationMs) {
+  const before = process.cpuUsage();
+  await sleep(durationMs);
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000 / durationMs;
+}
+
+const flood = (port, line) => background("sh", "-c", 'exec yes "$1" > "$2"', "sh", line, port);
+
+test("a port that is missing at the start, then pulled in traffic 20 times, is read again each time", async () => {
+  const cable = await ptyPair({ plugged: false });
+  const links = [];
+  const values = new Set();
+  const columns = { names: ["a", "b"] };
+  const listener = { frame: (_, frame) => values.add(frame.join()), link: (up, reason) => links.push(reason ?? up) };
+  const feed = await openFeed({ serial: cable.gateway }, { signals: named("a", "b"), columns }, listener);
+  const running = feed.run();
+  onTestFinished(() => feed.close() ?? running);
+  await until(() => links.length === 1);
+  expect(links).toEqual([`${cable.gateway}: No such file or directory`]);
+
+  const heaps = [];
+  for (let pull = 1; pull <= 20; pull++) {
+    await cable.plug();
+    await until(() => links.length === 2 * pull);
+    const { frames } = feed.status();
+    const sender = flood(cable.device, "12345,67890");
+    await until(() => feed.status().frames > frames + 5000);
+    await cable.unplug();
+    await until(() => links.length === 2 * pull + 1);
+    await sender.done;
+    if (pull % 5 === 0) heaps.push(heapAfterCollecting());
+  }
+  expect([...values]).toEqual(["12345,67890"]);
+  expect(heaps.at(-1) - heaps[0]).toBeLessThan(1_000_000);
+  await sleep(500);
+  // The fault that this guards against is a spin, which takes 40% of a core.
+  expect(await shareOfCore(2000)).toBeLessThan(0.05);
+});
+
+test("a line that was under way when the port opened is not taken for a whole one", async () => {
+  const cable = await ptyPair();
+  flood(cable.device, "123456789012,5");
+  for (let attempt = 0; attempt < 10; attempt++) {
+    const values = new Set();
+    const wanted = { signals: named("b"), columns: { names: ["unit", "b"] } };
+    const feed = await openFeed({ serial: cable.gateway, baud: 300 }, wanted, { frame: (unit) => values.add(unit) });
+    const running = feed.run();
+    await until(() => values.size > 0);
+    feed.close();
+    await running;
+    expect([...values]).toEqual(["123456789012"]);
+  }
+});
+
+test("a megabyte of noise makes no frame, is reported, and does not stop the lines after it", async () => {
+  const cable = await ptyPair();
+  const { feed, frames, links, problems } = await liveFeed({ serial: cable.gateway }, named("oil", "rpm"));
+  await until(() => links.length > 0);
+  const random = seeded(1);
+  await writeFile(
+    cable.device,
+    Uint8Array.from({ length: 1_000_000 }, () => random() * 256),
+  );
+  await until(() => links.length > 1);
+  expect(problems.at(-1)).toMatch(/^bytes arrive, but nothing can be read: .* noise/);
+  await writeFile(cable.device, "\noil,rpm\n3,1500\n");
+  await until(() => feed.status().up);
+  expect(frames).toEqual([["1", 3, 1500]]);
+  expect(links).toEqual(["up", "bytes arrive, but nothing can be read", "up"]);
+});
+
+test("an adapter that repeats one frame does not keep other signals fresh, and silence is noticed", async () => {
+  const cable = await ptyPair();
+  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 100, silenceMs: 1500 };
+  const { feed, frames, links, states } = await liveFeed(source, named("EngineSpeed", "OilPressure"));
+  await until(() => links.length > 0);
+  await writeFile(cable.device, "T18FEEF008FFFFFF64FFFFFFFF\r");
+  const sender = flood(cable.device, "T0CF004008FFFFFF401FFFFFFF");
+  await until(() => frames.length >= 10);
+  expect([frames[0][2], frames[9]]).toEqual([400, ["0", 1000, Number.NaN]]);
+  const [speedAgeMs, oilAgeMs] = feed.status().engines[0].ageMs;
+  expect(oilAgeMs).toBeGreaterThan(speedAgeMs + 300);
+  sender.child.kill();
+  await until(() => links.length > 1);
+  expect([links[1], states]).toEqual(["no readings arrive", [["0", "silent"]]]);
+});
