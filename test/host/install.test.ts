@@ -17,11 +17,11 @@ const installing = (rules) => ({
 test("a new monitor gets the life's history, even of signals that the old one did not read, and keeps its latches", async () => {
   const place = site(`${HOT}\nalarm gone: x > 8`);
   const host = await place.start();
-  host.send("x,y,code", "9,100,E1", "9,101,E7", "9,102,");
+  host.send("x,y,code", "9,100,E1", "9,101,E7", "9,102,E1");
   await host.took(3);
   const next = `${HOT}\nchannel rise = y - baseline(y, 1)\nalarm risen: rise > 3.5 && once (code == "E7")`;
   expect(forewarnHost(["install", place.write("new.fwm", fileOf(next)), "--state", place.state]).status).toBe(0);
-  host.send("9,103,", "9,104,");
+  host.send("9,103,E1", "9,104,E1");
   await host.took(5);
   await host.stop("SIGKILL");
   expect(host.story()).toEqual(["alarm 1@1 hot", "alarm 1@1 gone", "clear 1@3 gone", "alarm 1@5 risen"]);
@@ -29,7 +29,7 @@ test("a new monitor gets the life's history, even of signals that the old one di
   const restarted = await place.start();
   expect((await restarted.status()).sources[0].checksum).toBe(host.events.find(({ checksum }) => checksum).checksum);
   expect(forewarnHost(["rollback", "--state", place.state]).status).toBe(0);
-  restarted.send("x,y,code", "9,105,");
+  restarted.send("x,y,code", "9,105,E1");
   await restarted.stop();
   expect(restarted.story()).toEqual(["clear 1@5 risen", "recur 1@6 gone"]);
 });
@@ -101,7 +101,7 @@ test.each([
   const host = await place.start();
   const rows = ["=a,1,0.1,E1,0,0", "=a,2,0.2,,1,0", "=a,3,0.3,E2,0,0", "=a,4,,,0,1", "=a,5,0.5,E1,0,0", "b,6,0.6,,0,0"];
   host.send(
-    "time,unit,x,oil [bar],code,failed,repaired",
+    "time [s],unit,x,oil [bar],code,failed,repaired",
     rows.map((row, second) => `${second},${row}`),
   );
   await host.stop();

@@ -44,12 +44,12 @@ test("check shows the mapping, and refuses a unit that cannot be converted", () 
   const { config, write } = site(`signal x: unit "kPa"\n${HOT}`, {
     sources: [{ input: "in.csv", signals: { x: { from: "oil" } } }],
   });
-  write("in.csv", "oil [psi]\n1\n");
+  write("in.csv", "rpm,oil [psi]\n900,1\n");
   expect(forewarnHost(["check", "--config", config])).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(/x \[kPa\] +from oil \[psi\]/),
   });
-  write("in.csv", "oil [degC]\n1\n");
+  write("in.csv", "rpm,oil [degC]\n900,1\n");
   expect(forewarnHost(["check", "--config", config])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("cannot be converted"),
