@@ -18,7 +18,7 @@ const NUMBERS = [
   "2nd",
   "age",
 ];
-const CATEGORIES = ["", "E7", "on", "“x”", "a\tb", "\ud800"];
+const CATEGORIES = ["", "E7", "on", "“x”", "a\tb", "\ud800", "\ufffd\u009b"];
 const COMPARISON = fc.constantFrom("<", "<=", ">", ">=", "==", "!=");
 
 const number = fc.oneof(fc.constantFrom(0, -0, 1, -1, 2.5), fc.double({ noNaN: true }));

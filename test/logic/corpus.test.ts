@@ -10,7 +10,9 @@ import { monitored } from "./proofs.ts";
 
 /** Each case's title, its rule text, and its lines that begin with `mark`. */
 function casesIn(file, mark) {
-  const cases = readFileSync(new URL(`cases/${file}`, import.meta.url), "utf8").split(/^== /m).slice(1);
+  const cases = readFileSync(new URL(`cases/${file}`, import.meta.url), "utf8")
+    .split(/^== /m)
+    .slice(1);
   return cases.map((text) => {
     const [title, ...lines] = text.split(/\r?\n/);
     const marked = lines.filter((line) => line.startsWith(mark));
@@ -26,8 +28,12 @@ test.each(casesIn("verdicts.txt", "|"))("%s", (_, text, lines) => {
     const cell = rows.get(name)[frame];
     return categories && cell !== "?" ? monitor.code(name, cell) : Number(cell);
   };
-  const expected = pool.rules.map(({ name }) => Float32Array.from(rows.get(name), (cell) => (cell === "?" ? UNKNOWN : Number(cell))));
-  const frames = Float32Array.from([...expected[0].keys()].flatMap((frame) => pool.signals.map((signal) => reading(signal, frame))));
+  const expected = pool.rules.map(({ name }) =>
+    Float32Array.from(rows.get(name), (cell) => (cell === "?" ? UNKNOWN : Number(cell))),
+  );
+  const frames = Float32Array.from(
+    [...expected[0].keys()].flatMap((frame) => pool.signals.map((signal) => reading(signal, frame))),
+  );
   expect(verdictsOf(pool, frames)).toEqual(expected);
   expect(monitored(monitor, frames)).toEqual(expected);
 });

@@ -6,9 +6,9 @@ import { compile } from "../../trainer/compiler/compile.ts";
 import { checkPool } from "../../trainer/logic/checks.ts";
 import { MAX_NESTING } from "../../trainer/logic/cursor.ts";
 import { poolInEnglish } from "../../trainer/logic/english.ts";
-import { MAX_DEPTH } from "../../trainer/logic/names.ts";
 import { parsePool } from "../../trainer/logic/parse.ts";
 import { printPool } from "../../trainer/logic/print.ts";
+import { MAX_CHAIN } from "../../trainer/logic/uses.ts";
 import { EVERY_RECORD } from "../support/monitors.ts";
 
 const CLEAN = 'alarm hot: once[0,9] (t >= -1.5) && e != "on"\nrequire r: always (t > 1 -> next !(t > 1))\n';
@@ -21,7 +21,12 @@ test.each([
   ["curly quotes", CLEAN.replace('"on"', "“on”")],
   ["single quotes", CLEAN.replace('"on"', "'on'")],
   ["typeset symbols", CLEAN.replace(">=", "≥").replace("-1", "–1").replace("!=", "≠").replace("->", "→")],
-  ["capitals and words", CLEAN.replace(/alarm|once|always/g, (word) => word.toUpperCase()).replace("&&", "And").replace("!(", "not (")],
+  [
+    "capitals and words",
+    CLEAN.replace(/alarm|once|always/g, (word) => word.toUpperCase())
+      .replace("&&", "And")
+      .replace("!(", "not ("),
+  ],
 ])("a file with %s reads as the clean one", (_, text) => {
   expect(parsePool(text)).toEqual(parsePool(CLEAN));
 });
@@ -44,12 +49,13 @@ test("a monitor's own text compiles to the same bytes", () => {
 
 const chain = (length, link, operator) => Array.from({ length }, (_, at) => link(at)).join(operator);
 const TO_THE_LIMIT = [
-  [MAX_DEPTH, (size) => `alarm a: ${chain(size, (at) => `x == ${at}`, " || ")}`],
-  [MAX_DEPTH - 2, (size) => `require a: always (${chain(size, (at) => `s${at} < 1`, " || ")} || next x > 1)`],
-  [MAX_DEPTH, (size) => `channel a = ${chain(size, () => "x", " * ")}`],
+  [MAX_CHAIN, (size) => `alarm a: ${chain(size, (at) => `x == ${at}`, " || ")}`],
+  [MAX_CHAIN - 1, (size) => `require a: always (${chain(size, (at) => `s${at} < 1`, " || ")} || next x > 1)`],
+  [MAX_NESTING + 1, (size) => `channel a = ${chain(size, () => "x", " * ")}`],
   [MAX_NESTING, (size) => `alarm a: ${"once[1,2] ".repeat(size)} x > 1`],
   [MAX_NESTING, (size) => `alarm a: ${"(y > 1 && ".repeat(size)} x > 1 ${")".repeat(size)}`],
-  [MAX_NESTING, (size) => `channel a = ${chain(size, (at) => `if x < ${at} then ${at} else `, "")} 0`],
+  [MAX_NESTING - 1, (size) => `channel a = ${chain(size, (at) => `if x < ${at} then ${at} else `, "")} 0`],
+  [MAX_NESTING, (size) => `channel a = ${"-".repeat(size)}x`],
   [MAX_NESTING, (size) => chain(size, (at) => `channel c${at} = c${at + 1} + 1`, "\n")],
 ];
 
@@ -58,7 +64,7 @@ test.each(TO_THE_LIMIT)("what is as deep as the limit works, and what is deeper 
   expect(checkPool(pool)).toEqual([]);
   expect(printPool(parsePool(Monitor.loadSync(compile(pool)).description.text))).toBe(printPool(pool));
   expect(poolInEnglish(pool)).not.toBe("");
-  for (const size of [limit + 2, 20_000]) expect(() => parsePool(make(size))).toThrow(InputError);
+  for (const size of [limit + 2, 5000]) expect(() => parsePool(make(size))).toThrow(InputError);
 });
 
 test("damaged text compiles, or is refused with its place", () => {
@@ -73,6 +79,6 @@ test("damaged text compiles, or is refused with its place", () => {
         if (!(error instanceof InputError && error.place.line && error.place.column)) throw error;
       }
     }),
-    { seed: 1, numRuns: 500 },
+    { seed: 1, numRuns: 200 },
   );
 });

@@ -47,11 +47,14 @@ function readAutomaton(hoa) {
     const isTrue = (atom) => (frame[names[atom.replace("!", "")]] === 1) !== atom.startsWith("!");
     return label.split(" | ").some((cube) => cube.split("&").every(isTrue));
   };
-  const rows = hoa.split("State: ").slice(1).map((text) => {
-    const edges = [...text.matchAll(/^\[(.*)\] (\d+)( \{0\})?$/gm)];
-    const taken = FRAMES.map((frame) => edges.find(([, label]) => holds(label, frame)));
-    return taken.map(([, , to, mark]) => ({ to: Number(to), accepts: Boolean(mark) }));
-  });
+  const rows = hoa
+    .split("State: ")
+    .slice(1)
+    .map((text) => {
+      const edges = [...text.matchAll(/^\[(.*)\] (\d+)( \{0\})?$/gm)];
+      const taken = FRAMES.map((frame) => edges.find(([, label]) => holds(label, frame)));
+      return taken.map(([, , to, mark]) => ({ to: Number(to), accepts: Boolean(mark) }));
+    });
   return { start: Number(hoa.match(/^Start: (\d+)/m)[1]), edge: (state, frame) => rows[state][frame] };
 }
 
@@ -86,7 +89,8 @@ function sizeOf(spot, states) {
 
 /** Fires on an edge that rejects and leads to a state that never accepts again, and then starts afresh. */
 function badPrefixes(spot) {
-  const isHopeless = (state) => FRAMES.every((_, frame) => spot.edge(state, frame).to === state && !spot.edge(state, frame).accepts);
+  const isHopeless = (state) =>
+    FRAMES.every((_, frame) => spot.edge(state, frame).to === state && !spot.edge(state, frame).accepts);
   const edge = (state, frame) => {
     const { to, accepts } = spot.edge(state, frame);
     return isHopeless(to) && !accepts ? { to: spot.start, accepts: true } : { to, accepts: false };
@@ -100,9 +104,11 @@ test("languages and sizes agree with Spot on 2,000 formulas", () => {
   const texts = new Set();
   while (texts.size < 2000) texts.add(future(1 + dice.below(7)));
   const input = [...texts].map((text) => `${withoutSinks(inSpotSyntax(parseFormula(text)))}\n`).join("");
-  const automata = execFileSync("ltlf2dfa", ["-F-", "-Ht"], { input, encoding: "utf8", maxBuffer: 1 << 28 }).split(
-    "--END--",
-  );
+  const automata = execFileSync("ltlf2dfa", ["-F-", "-Ht", "--translation=direct"], {
+    input,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  }).split("--END--");
   expect(automata.length - 1).toBe(texts.size);
   [...texts].forEach((text, at) => {
     const [formula, spot] = [parseFormula(text), readAutomaton(automata[at])];

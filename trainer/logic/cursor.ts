@@ -5,8 +5,10 @@ import { quoted } from "../data/wording.ts";
 import { type Token, tokensOf } from "./tokens.ts";
 import { INFIX_OPERATORS, OPERATOR_LETTERS, STATEMENTS, suggestion } from "./words.ts";
 
-/** Of parentheses, operators and branches inside one another. */
-export const MAX_NESTING = 256;
+/** Of operators, functions, branches and channels inside one another. */
+export const MAX_NESTING = 128;
+/** The printer may spend a sign and parentheses on each level, and what it prints must parse. */
+const MAX_RECURSION = 3 * MAX_NESTING;
 
 const STATEMENT_WORDS: ReadonlySet<string> = new Set(STATEMENTS);
 
@@ -107,7 +109,7 @@ export class Cursor {
   }
 
   nested<Part>(parse: () => Part): Part {
-    if (++this.nesting > MAX_NESTING) this.fail(`this is nested more than ${MAX_NESTING} levels deep`);
+    if (++this.nesting > MAX_RECURSION) this.fail(`this is nested more than ${MAX_NESTING} levels deep`);
     const part = parse();
     this.nesting--;
     return part;

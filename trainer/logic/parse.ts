@@ -6,12 +6,13 @@ import { parseDuration } from "../../firmware-bridge/units.ts";
 import type { Estimate, Settings, Signal } from "../../host/description.ts";
 import { quoted } from "../data/wording.ts";
 import { Cursor, keyOf } from "./cursor.ts";
-import { type Definition, resolveSignals } from "./names.ts";
+import { resolveSignals } from "./names.ts";
 import { formula } from "./parse-formula.ts";
 import { quantity, verdictTree } from "./parse-quantity.ts";
 import { placed, refuse } from "./places.ts";
 import type { Bands, Channel, Formula, Pool, Rule } from "./syntax.ts";
 import type { Token } from "./tokens.ts";
+import type { Definition } from "./uses.ts";
 import { INFIX_OPERATORS, ROLES, STATEMENTS, suggestion } from "./words.ts";
 
 /** Throws an `InputError` that names the file, line and column of the first mistake. */

@@ -2,7 +2,7 @@
 import { formatDuration } from "../../firmware-bridge/units.ts";
 import type { Signal } from "../../host/description.ts";
 import type { Argument, Bounds, Formula, Pool, Quantity, Rule, Term, Tree } from "./syntax.ts";
-import { bandLetters, printName, ROLES } from "./words.ts";
+import { bandLetters, printName, printText, ROLES } from "./words.ts";
 
 /** Past this many characters, a sum or call is laid out over several lines. */
 const LINE_WIDTH = 100;
@@ -33,9 +33,9 @@ function settings({ columns, periodMs, lead, horizon }: Pool): string[] {
 
 function printSignal({ name, unit, range, categories, holdFrames, gather }: Signal): string {
   const properties = [
-    unit !== undefined && `unit ${JSON.stringify(unit)}`,
+    unit !== undefined && `unit ${printText(unit)}`,
     range && `range ${list(range.map(printNumber))}`,
-    categories && `categories ${list(categories.map((value) => JSON.stringify(value)))}`,
+    categories && `categories ${list(categories.map((value) => printText(value)))}`,
     holdFrames !== undefined && `hold ${holdFrames}`,
     gather && `gather ${gather}`,
   ].filter(Boolean);
@@ -69,7 +69,7 @@ export function printFormula(formula: Formula): string {
     case "compare":
       return `${printName(formula.name)} ${formula.comparison} ${printNumber(formula.value)}`;
     case "category":
-      return `${printName(formula.name)} ${formula.comparison} ${JSON.stringify(formula.value)}`;
+      return `${printName(formula.name)} ${formula.comparison} ${printText(formula.value)}`;
     case "band":
       return `${printName(formula.name)} in ${bandLetters(formula.band)}`;
     case "not":

@@ -4,11 +4,9 @@ import { MAX_SIGNALS } from "../../assembly/layout.ts";
 import type { Signal } from "../../host/description.ts";
 import { quoted } from "../data/wording.ts";
 import { doubted, placed, placeOf, refuse, remark } from "./places.ts";
-import type { Atom, Bands, Pool, Quantity } from "./syntax.ts";
+import type { Pool } from "./syntax.ts";
+import type { Use } from "./uses.ts";
 import { isSlipFor, printName, suggestion } from "./words.ts";
-
-/** A place where a signal or channel is named. */
-export type Use = Atom | Bands | Extract<Quantity, { kind: "name" }>;
 
 interface Entry {
   readonly signal: Signal;

@@ -60,6 +60,9 @@ export function tokensOf(text: string, file?: string): Token[] {
   const lines = text.replace(/^\ufeff/, "").split(/\r\n?|\n/);
   for (const [index, line] of lines.entries()) {
     const before = tokens.length;
+    // In a comment, a character that was lost in decoding does no harm.
+    const lost = line.split("#", 1)[0].search(/[\0\ufffd]/);
+    if (lost >= 0) throw new InputError("save the rules as UTF-8 text", { file, line: index + 1, column: lost + 1 });
     for (let at = skipBlanks(line, 0); at < line.length && line[at] !== "#"; ) {
       const place = { file, line: index + 1, column: at + 1 };
       const { kind, text, width } = line[at] in CLOSING_QUOTES ? quoted(line, at, place) : bare(line, at, place);
@@ -87,9 +90,6 @@ function bare(line: string, at: number, place: Place): Lexeme {
     return { kind, text: kind === "symbol" ? (SPELLINGS[text] ?? text) : text, width: text.length };
   }
   const [character] = line.slice(at, at + 2);
-  if (character === "\0" || character === "\ufffd") {
-    throw new InputError("this is not UTF-8 text; save the rules as UTF-8", place);
-  }
   const hint = character === ";" ? "a statement needs no mark at its end" : "a name that holds it goes in quotes";
   throw new InputError(`${JSON.stringify(character)} has no meaning here; ${hint}`, place);
 }

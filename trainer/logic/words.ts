@@ -57,7 +57,13 @@ const WHOLE_WORD = new RegExp(`^${WORD.source}$`, "u");
 
 /** A name as rule text: in quotes, unless it is one word that the language does not use. */
 export function printName(name: string): string {
-  return WHOLE_WORD.test(name) && !RESERVED.has(name.toLowerCase()) ? name : JSON.stringify(name);
+  return WHOLE_WORD.test(name) && !RESERVED.has(name.toLowerCase()) ? name : printText(name);
+}
+
+/** In quotes. Besides JSON's escapes: controls that could steer a terminal, and the mark of a decoding fault. */
+export function printText(text: string): string {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(text).replace(/[\u007f-\u009f\ufffd]/g, escaped);
 }
 
 /** A to Z, then AA, as in a spreadsheet. */
