@@ -1,5 +1,5 @@
 /** The package as users get it: installed outside the checkout, with none of the tools that built it. */
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -28,7 +28,11 @@ export const wrongFrame = () => engine.step("1");
 export const wrongSource = () => openFeed({ input: 1 }, { signals: [] }, {});
 `;
 
-const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
+function run(cwd, program, ...args) {
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd, encoding: "utf8" });
+  expect(status, `${program} ${args.join(" ")}\n${stdout}${stderr}`).toBe(0);
+  return stdout;
+}
 
 const SOURCES = {
   // The checkout is built already, and building it again would disturb whatever else runs from it.

@@ -1,7 +1,7 @@
 import type { Argv, CommandModule } from "yargs";
 import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
 import { linkOptions } from "../../host/commands/source-options.ts";
-import { withDataOptions } from "../data/options.ts";
+import { withDataOptions } from "./data-flags.ts";
 
 const FLEET = "A made-up fleet:";
 const OUTPUT = "Output:";

@@ -1,0 +1,40 @@
+import type { Argv } from "yargs";
+
+const word = (describe: string) => ({ describe, type: "string", requiresArg: true, group: "Data:" }) as const;
+const words = (describe: string) => ({ ...word(describe), array: true }) as const;
+
+const FLAGS = {
+  unit: word("The column that names the machine"),
+  time: word("The column that orders a unit's rows"),
+  failed: word("The column that is true at a failure"),
+  "run-to-failure": { describe: "Every unit fails at its last row", type: "boolean", group: "Data:" },
+  repaired: word("The column that is true at a repair"),
+  failures: word("A maintenance log with the unit and time of each failure"),
+  repairs: word("A maintenance log with the unit and time of each repair"),
+  ignore: words("Columns to leave out"),
+  category: words("Columns of numbers that are codes, not amounts"),
+  tag: word("Long format: the column that names the signal"),
+  value: word("Long format: the column that holds its reading"),
+  period: word("Gather rows into one frame a period, such as 1h"),
+  gather: words("How a period's readings become one: SIGNAL=mean, min, max or last"),
+  "time-unit": word("The unit of a time column of plain numbers, such as s"),
+  "date-order": { ...word("Whether 01/02/2024 has the day or the month first"), choices: ["dmy", "mdy"] as const },
+  decimal: { ...word("The decimal mark, where the file leaves it open"), choices: [".", ","] as const },
+  encoding: word("The text encoding, if not UTF-8 or UTF-16, such as windows-1252"),
+  sheet: word("The sheet of an xlsx workbook, if not the longest"),
+} as const;
+
+/** Adds the flags of every command that reads DATA. The parsed arguments are then `DataOptions`. */
+export function withDataOptions<Parsed>(parser: Argv<Parsed>) {
+  return parser.options(FLAGS).check((parsed) => {
+    const isRepeated = ([flag, form]: [string, object]) => Array.isArray(parsed[flag]) && !("array" in form);
+    const [repeated] = Object.entries(FLAGS).find(isRepeated) ?? [];
+    if (repeated) throw new InputError(`--${repeated} can be given only once`);
+    return true;
+  });
+}
+
+export function checkOptions({ failed, runToFailure, gather, period, monitor }: DataOptions): void {
+  if (failed !== undefined && runToFailure) throw new InputError("give --failed or --run-to-failure, not both");
+  if (gather?.length && !period && !monitor?.periodMs) throw new InputError("--gather needs --period");
+}
