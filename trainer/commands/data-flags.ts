@@ -1,4 +1,5 @@
 import type { Argv } from "yargs";
+import { InputError } from "../../firmware-bridge/input-error.ts";
 
 const word = (describe: string) => ({ describe, type: "string", requiresArg: true, group: "Data:" }) as const;
 const words = (describe: string) => ({ ...word(describe), array: true }) as const;
@@ -32,9 +33,4 @@ export function withDataOptions<Parsed>(parser: Argv<Parsed>) {
     if (repeated) throw new InputError(`--${repeated} can be given only once`);
     return true;
   });
-}
-
-export function checkOptions({ failed, runToFailure, gather, period, monitor }: DataOptions): void {
-  if (failed !== undefined && runToFailure) throw new InputError("give --failed or --run-to-failure, not both");
-  if (gather?.length && !period && !monitor?.periodMs) throw new InputError("--gather needs --period");
 }

@@ -40,3 +40,8 @@ export interface DataOptions {
   /** Keep the columns that never change, from which nothing can be learned. */
   readonly keepConstant?: boolean;
 }
+
+export function checkOptions({ failed, runToFailure, gather, period, monitor }: DataOptions): void {
+  if (failed !== undefined && runToFailure) throw new InputError("give --failed or --run-to-failure, not both");
+  if (gather?.length && !period && !monitor?.periodMs) throw new InputError("--gather needs --period");
+}
