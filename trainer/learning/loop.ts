@@ -1,7 +1,9 @@
 /** The warmup loop, which both methods run on: grow the pool a tree at a time, log each round, stop by a criterion. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Fleet } from "../data/fleet.ts";
+import { quoted } from "../data/wording.ts";
 import { deviation, mean } from "../evaluation/statistics.ts";
+import { contradicts } from "../logic/checks.ts";
 import type { Pool } from "../logic/syntax.ts";
 import type { Goal, Learned, Round } from "./learner.ts";
 import { mergePools } from "./merge.ts";
@@ -14,6 +16,8 @@ export interface Progress {
   readonly leads: readonly number[];
 }
 
+type Result = Pick<Learned, "pool" | "warnings">;
+
 /** One warmup in progress. */
 export interface Method {
   /**
@@ -24,7 +28,7 @@ export interface Method {
   /** The criterion that the pool now meets, if any. */
   stopReason(round: Round): string | undefined;
   /** All that is learned, with whatever is kept of the deployed pool. */
-  finish(): { readonly pool: Pool; readonly warnings: readonly string[] };
+  finish(): Result;
 }
 
 /** Methods need not know of expert rules: `begin` gets lives that fail at their verdicts, and they are added after. */
@@ -36,28 +40,45 @@ export function warmUp(
 ): Learned {
   const prior = priorOf(fleet, goal);
   const method = begin(prior.fleet, prior.deployed);
+  const { rounds, stopped } = runRounds(method, onRound);
+  const learned = method.finish();
+  if (learned.pool.rules.length === 0 && !learned.pool.estimate) {
+    throw new InputError(`nothing could be learned: ${stopped}`);
+  }
+  const joined = prior.expert ? joinExpert(prior.expert, learned.pool) : { pool: learned.pool, warnings: [] };
+  const settings = { columns: fleet.columns, periodMs: fleet.periodMs, lead: goal.lead, horizon: goal.horizon };
+  return {
+    pool: { ...withoutRedundant(joined.pool), ...settings },
+    rounds,
+    stopped,
+    warnings: [...prior.warnings, ...learned.warnings, ...joined.warnings],
+  };
+}
+
+function runRounds(method: Method, onRound?: (round: Round) => void): Pick<Learned, "rounds" | "stopped"> {
   const rounds: Round[] = [];
-  let stopped: string | undefined;
-  while (stopped === undefined) {
-    const progress = method.grow();
-    if (typeof progress !== "object") {
-      stopped = progress;
-      break;
-    }
+  for (;;) {
+    const progress = method.grow() ?? "no further tree would help";
+    if (typeof progress === "string") return { rounds, stopped: progress };
     const { formulas, leads } = progress;
     const round = { round: rounds.length + 1, formulas, meanLead: mean(leads), leadDeviation: deviation(leads) };
     rounds.push(round);
     onRound?.(round);
-    stopped = method.stopReason(round);
+    const stopped = method.stopReason(round);
+    if (stopped) return { rounds, stopped };
   }
-  const { pool, warnings } = method.finish();
-  stopped ??= "no further tree would help";
-  if (pool.rules.length === 0 && !pool.estimate) throw new InputError(`nothing could be learned: ${stopped}`);
-  const whole = withoutRedundant(prior.expert ? mergePools(prior.expert, pool) : pool);
+}
+
+/** The expert's rules come first, as written. A learned rule that no behaviour they allow can keep silent is left out. */
+function joinExpert(expert: Pool, learned: Pool): Result {
+  const merged = mergePools(expert, learned);
+  const asWritten = { ...merged, rules: expert.rules };
+  const contrary = merged.rules.slice(expert.rules.length).filter((rule) => contradicts(asWritten, rule));
   return {
-    pool: { ...whole, columns: fleet.columns, periodMs: fleet.periodMs, lead: goal.lead, horizon: goal.horizon },
-    rounds,
-    stopped,
-    warnings: [...prior.warnings, ...warnings],
+    pool: { ...merged, rules: merged.rules.filter((rule) => !contrary.includes(rule)) },
+    warnings: contrary.map(
+      ({ name }) =>
+        `The learned rule ${quoted(name)} was left out: it would fire on every run that the expert's rules allow.`,
+    ),
   };
 }

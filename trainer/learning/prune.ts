@@ -32,20 +32,23 @@ function exclusive(first: Path, second: Path): boolean {
   return [...first].some(([test, truth]) => second.get(test) === !truth);
 }
 
-/** A `require` has none: its verdict rests on where it last started afresh. */
+/**
+ * A `require` has none: its verdict rests on where it last started afresh. Nor has a tree that asks one thing twice on
+ * a path, since it can be unknown where every answer would lead to the same verdict.
+ */
 function pathsOf(rule: Rule): Paths | undefined {
   if (rule.kind === "require") return undefined;
   const firing: Path[] = [];
   const silent: Path[] = [];
-  const walk = (node: Tree<boolean>, path: Path): void => {
+  const walk = (node: Tree<boolean>, path: Path): boolean => {
     if ("leaf" in node) {
       (node.leaf ? firing : silent).push(path);
-      return;
+      return true;
     }
     const test = printFormula(node.test);
-    if (path.get(test) !== false) walk(node.yes, new Map(path).set(test, true));
-    if (path.get(test) !== true) walk(node.no, new Map(path).set(test, false));
+    if (path.has(test)) return false;
+    return walk(node.yes, new Map(path).set(test, true)) && walk(node.no, new Map(path).set(test, false));
   };
-  walk(rule.kind === "tree" ? rule.tree : { test: rule.formula, yes: { leaf: true }, no: { leaf: false } }, new Map());
-  return { firing, silent };
+  const tree = rule.kind === "tree" ? rule.tree : { test: rule.formula, yes: { leaf: true }, no: { leaf: false } };
+  return walk(tree, new Map()) ? { firing, silent } : undefined;
 }

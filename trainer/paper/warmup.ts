@@ -83,8 +83,7 @@ class PaperMethod implements Method {
     if (!best) return undefined;
     const tests = testsOf(best.tree).length;
     if (tests > maxTreeTests) return `the next tree needs ${tests} tests, more than ${maxTreeTests}`;
-    if (best.accuracy < minAccuracy)
-      return `the next tree's accuracy is ${best.accuracy.toFixed(2)}, below ${minAccuracy}`;
+    if (best.accuracy < minAccuracy) return `the next tree's accuracy would be below ${minAccuracy}`;
     this.trees.push(best.rule);
     this.outcomes = best.outcomes;
     const leads = best.outcomes.filter(({ ending }) => ending === "failed").map(leadOf);
