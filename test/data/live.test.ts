@@ -41,7 +41,10 @@ test.each([
 ])("replay and a host raise the same alarms from a messy file, with %s", (_, separator, mark, periodMs) => {
   const header = ["Unit", "time", "OIL [kPa]", "event", "open", "failed", "repaired"];
   const lines = [header, ...messyRows()].map((row) => row.join(separator).replaceAll(".", mark));
-  const [data, monitor] = saved({ "data.csv": `\uFEFF${lines.join("\r\n")}\r\n`, "pool.fwm": compile({ ...POOL, periodMs }) });
+  const [data, monitor] = saved({
+    "data.csv": `\uFEFF${lines.join("\r\n")}\r\n`,
+    "pool.fwm": compile({ ...POOL, periodMs }),
+  });
   const replayed = alarmsOf(forewarn(["replay", monitor, data, "--json"]));
   expect(replayed.length).toBeGreaterThan(200);
   expect(alarmsOf(forewarnHost(["run", "--monitor", monitor, "--input", data]))).toEqual(replayed);
