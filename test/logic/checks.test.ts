@@ -45,6 +45,8 @@ test.each([
     /3:9: the require "c" contradicts "a":/,
   ],
   ["require a: always (x < 3)\nrequire b: eventually[0,1000] (x > 5)", /"b" contradicts "a"/],
+  ["require a: always (x < 3)\nrequire b: always once[0,1000] (x > 5)", /"b" contradicts "a"/],
+  ["require a: always (x < 3)\nrequire b: always !historically[0,9] (x < 5)", /"b" contradicts "a"/],
   ["require a: always (x < 3)\nrequire b: (y > 0) until (x > 5)", /"b" contradicts "a"/],
   [
     "require a: always (x > 0)\nrequire b: always (x > 0 -> eventually[0,9] (y > 0))\nrequire c: always (y < 0)",
@@ -153,6 +155,23 @@ test.each([50, 120])("in a pool of %i rules, no trace belies what is proved", (c
     });
   });
   expect(proved).toBeGreaterThan(count);
+});
+
+test("requires that some life keeps are never said to conflict", () => {
+  const dice = chance(3);
+  const { future } = formulaMakers(dice, { atoms: ["x > 1", "x > 2", "x < 2"], pastBounds: [0, 1, 2], windows: [2] });
+  const rules = Array.from({ length: 40 }, (_, at) => `require r${at}: always (${future(dice.below(3))})`);
+  const pool = parsePool(`signal x\n${rules.join("\n")}`);
+  // A life that repeats a short pattern for this long has shown all that it will ever do.
+  const repeated = (pattern) => Array.from({ length: 30 }, (_, frame) => pattern[frame % pattern.length]);
+  const kept = [...sequences([0, 1.5, 2, 3], 2)].map((pattern) =>
+    verdictsOf(pool, repeated(pattern)).map((verdicts) => !verdicts.includes(1)),
+  );
+  const reasoner = new Reasoner(pool);
+  const pairs = Array.from({ length: 150 }, () => [dice.below(40), dice.below(40)]);
+  const conflicting = pairs.filter((pair) => reasoner.conflict(pair.map((at) => pool.rules[at])));
+  expect(conflicting.length).toBeGreaterThan(20);
+  expect(conflicting.filter(([a, b]) => kept.some((life) => life[a] && life[b]))).toEqual([]);
 });
 
 test("one rule can be compared with another by itself", () => {

@@ -1,11 +1,13 @@
 /** Whether a pool's rules make sense. A refusal rests on a proof; where no proof is found, the rule passes. */
 import { quoted, quotedList } from "../data/wording.ts";
+import { Neighbours } from "./neighbours.ts";
 import { doubtsAbout, refuse, remark } from "./places.ts";
-import { Reasoner } from "./reasoner.ts";
-import { formulasOf, looksAhead, type Pool, partsOf, type Rule } from "./syntax.ts";
+import { looksBack, Reasoner } from "./reasoner.ts";
+import { looksAhead, type Pool, partsOf, type Rule } from "./syntax.ts";
 
-/** Rules come in very many pairs, so each kind of comparison stops after this many steps. */
-const MAX_COMPARISON_STEPS = 20_000_000;
+/** Rules come in very many pairs and groups, so each kind of comparison stops after this many steps. */
+const MAX_CONFLICT_STEPS = 5_000_000;
+const MAX_ENTAILMENT_STEPS = 30_000_000;
 
 /** Throws an `InputError` at the first unsound rule. Returns remarks on what is allowed but probably not meant. */
 export function checkPool(pool: Pool): string[] {
@@ -21,8 +23,7 @@ export function checkPool(pool: Pool): string[] {
 export function contradicts(pool: Pool, rule: Rule): boolean {
   const reasoner = new Reasoner(pool);
   const related = new Neighbours(pool.rules).of(rule);
-  if (reasoner.firesWhileSilent(rule, related)) return true;
-  return reasoner.conflict([...pool.rules, rule]) === true && reasoner.conflict(pool.rules) === false;
+  return [related, pool.rules].some((rules) => reasoner.conflict([...rules, rule]) && !reasoner.conflict(rules));
 }
 
 /** Whether `other` has fired by the time that `rule` first does. `pool` gives the bands. */
@@ -57,24 +58,25 @@ function whyNever(rule: Rule): string {
   return `has no bad prefix, so it can never fire: ${cause}`;
 }
 
-/** All the rules at once if that can be settled, and otherwise ever smaller groups of related ones. */
+/** All the rules at once, and then small groups of related ones, on which a search gets further. */
 function findConflict(reasoner: Reasoner, rules: readonly Rule[]): readonly Rule[] | undefined {
   const overall = reasoner.conflict(rules);
-  if (overall !== undefined) return overall ? rules : undefined;
-  const limit = reasoner.spent + MAX_COMPARISON_STEPS;
-  for (const group of smallGroups(reasoner, rules)) {
+  if (overall) return rules;
+  const limit = reasoner.spent + MAX_CONFLICT_STEPS;
+  const neighbours = new Neighbours(rules);
+  function* groups(): Generator<Rule[]> {
+    for (const rule of overall === undefined ? rules : rules.filter(looksBack)) {
+      yield [...neighbours.of(rule).filter((other) => reasoner.isInvariant(other)), rule];
+    }
+    if (overall !== undefined) return;
+    for (const rule of rules) for (const other of neighbours.before(rule)) yield [other, rule];
+    for (const rule of rules) yield [...neighbours.of(rule), rule];
+  }
+  for (const group of groups()) {
     if (reasoner.spent > limit) break;
     if (reasoner.conflict(group)) return rules.filter((rule) => group.includes(rule));
   }
   return undefined;
-}
-
-function* smallGroups(reasoner: Reasoner, rules: readonly Rule[]): Generator<Rule[]> {
-  const neighbours = new Neighbours(rules);
-  for (const rule of rules) yield [rule];
-  for (const rule of rules) yield [...neighbours.of(rule).filter((other) => reasoner.isInvariant(other)), rule];
-  for (const rule of rules) for (const other of neighbours.before(rule)) yield [other, rule];
-  for (const rule of rules) yield [...neighbours.of(rule), rule];
 }
 
 /** Leaves out ever shorter runs of rules, as long as the rest still conflict. */
@@ -95,24 +97,19 @@ function refuseConflict(rules: readonly Rule[]): never {
   const subject = `the require ${quoted(rule.name)}`;
   if (rules.length === 1) refuse(rule, `${subject} always fires sooner or later: no readings can keep to it`);
   const others = quotedList(rules.slice(0, -1).map(({ name }) => name));
-  return refuse(
-    rule,
-    `${subject} contradicts ${others}: no readings can satisfy ${rules.length > 2 ? "them all" : "both"}`,
-  );
+  const all = rules.length > 2 ? "them all" : "both";
+  return refuse(rule, `${subject} contradicts ${others}: no readings can satisfy ${all}`);
 }
 
-/** At most one remark for each rule that adds nothing. Of rules that are alike, the first is taken to be the wanted one. */
+const TOO_MANY_PAIRS = "from here on, rules were not compared with the others: there are too many pairs";
+
+/** One remark for each rule that adds nothing. Of rules that are alike, the first is taken to be the wanted one. */
 function entailments(reasoner: Reasoner, rules: readonly Rule[]): string[] {
   const neighbours = new Neighbours(rules);
-  const limit = reasoner.spent + MAX_COMPARISON_STEPS;
+  const limit = reasoner.spent + MAX_ENTAILMENT_STEPS;
   const remarks: string[] = [];
   for (const rule of rules) {
-    if (reasoner.spent > limit) {
-      return [
-        ...remarks,
-        remark(rule, "from here on, rules were not compared with the others: there are too many pairs"),
-      ];
-    }
+    if (reasoner.spent > limit) return [...remarks, remark(rule, TOO_MANY_PAIRS)];
     const covers = (other: Rule) => reasoner.covers(other, rule);
     const wider =
       neighbours.before(rule).find(covers) ??
@@ -126,48 +123,6 @@ function entailment(rule: Rule, wider: Rule, mutual: boolean): string {
   const [name, other] = [quoted(rule.name), quoted(wider.name)];
   if (mutual) return `${name} and ${other} entail each other: they first fire at the same frame`;
   if (rule.kind === "require") return `${name} is entailed by ${other}, which has always fired by the time it does`;
-  return `${name} entails ${other}, which ${wider.kind === "require" ? "has always fired by the time" : "fires whenever"} it does`;
-}
-
-/** Rules that test none of the same names have nothing to say about each other. */
-class Neighbours {
-  private readonly positions: Map<Rule, number>;
-  private readonly readers = new Map<string, number[]>();
-
-  constructor(private readonly rules: readonly Rule[]) {
-    this.positions = new Map(rules.map((rule, position) => [rule, position]));
-    for (const [rule, position] of this.positions) {
-      for (const name of namesTested(rule)) {
-        if (!this.readers.has(name)) this.readers.set(name, []);
-        this.readers.get(name)?.push(position);
-      }
-    }
-  }
-
-  of(rule: Rule): Rule[] {
-    return this.sharing(rule, (other) => this.rules[other] !== rule);
-  }
-
-  before(rule: Rule): Rule[] {
-    const position = this.positions.get(rule) ?? 0;
-    return this.sharing(rule, (other) => other < position);
-  }
-
-  after(rule: Rule): Rule[] {
-    const position = this.positions.get(rule) ?? 0;
-    return this.sharing(rule, (other) => other > position);
-  }
-
-  private sharing(rule: Rule, wanted: (position: number) => boolean): Rule[] {
-    const positions = [...namesTested(rule)].flatMap((name) => this.readers.get(name)?.filter(wanted) ?? []);
-    return [...new Set(positions)].map((position) => this.rules[position]);
-  }
-}
-
-function namesTested(rule: Rule): Set<string> {
-  return new Set(
-    formulasOf(rule)
-      .flatMap(partsOf)
-      .flatMap((part) => ("name" in part ? [part.name] : [])),
-  );
+  const when = wider.kind === "require" ? "has always fired by the time" : "fires whenever";
+  return `${name} entails ${other}, which ${when} it does`;
 }

@@ -6,7 +6,7 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import { type Behaviour, behaviourOf, canAllHold, isCovered } from "./behaviour.ts";
 import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER } from "./diagram.ts";
 import { Propositions } from "./propositions.ts";
-import { type Bounds, type Formula, formulasOf, type Pool, partsOf, type Rule } from "./syntax.ts";
+import { type Bounds, type Formula, formulasOf, isPast, type Pool, partsOf, type Rule } from "./syntax.ts";
 import { MAX_UNROLLED_FRAMES, Unrolling } from "./unrolling.ts";
 
 /** One question may take this many steps, and all of one kind about a pool this many. */
@@ -45,11 +45,9 @@ export class Reasoner {
   /** Whether the rule fires at such frames whatever the readings. An old life is one that is past every bound. */
   mustFire(rule: Rule, at: "every frame" | "first frame" | "old life"): boolean {
     const states = this.behaviour(rule)?.states ?? [];
-    const [unrolling] = this.unrollings;
     const holds = () => {
       if (at === "old life") return states.every(({ fires }) => this.diagrams.implies(this.oldLife(), fires));
-      const frames = at === "first frame" ? this.diagrams.not(unrolling.reaches(0, 1)) : ALWAYS;
-      return this.diagrams.implies(frames, states[0].fires);
+      return this.diagrams.implies(at === "first frame" ? this.firstFrame() : ALWAYS, states[0].fires);
     };
     return states.length > 0 && this.ask(holds) === true;
   }
@@ -57,7 +55,12 @@ export class Reasoner {
   /** Whether no run meets all these rules for good. Undefined if the search ran out of steps. */
   conflict(rules: readonly Rule[]): boolean | undefined {
     const behaviours = rules.flatMap((rule) => this.behaviour(rule) ?? []);
-    return this.ask(() => !canAllHold(this.diagrams, behaviours));
+    const found = this.ask(() => !canAllHold(this.diagrams, behaviours));
+    if (found || !rules.some(looksBack)) return found;
+    // That search takes each frame's past as a given, so it cannot see that the rules also bind that past.
+    const clashLater = (unrolling: Unrolling) => this.ask(() => this.clashLater(rules, unrolling));
+    const [deepest, next] = this.unrollings;
+    return this.clashAtStart(rules) || (clashLater(deepest) ?? clashLater(next)) || found;
   }
 
   /** Whether `other` has fired by the frame at which `rule` first does; among alarms and trees, at that very frame. */
@@ -72,22 +75,35 @@ export class Reasoner {
     return this.ask(covered) === true;
   }
 
-  /** Whether `rule` must fire in an old life in which the others have been silent lately. */
-  firesWhileSilent(rule: Rule, others: readonly Rule[]): boolean {
+  /** Whether the rules cannot all be silent at a life's first frame, though each of them can. */
+  private clashAtStart(rules: readonly Rule[]): boolean {
+    const starts = rules.flatMap((rule) =>
+      this.mustFire(rule, "first frame") ? [] : (this.behaviour(rule)?.states[0] ?? []),
+    );
+    const anyFires = () =>
+      this.propositions.joined(
+        "or",
+        starts.map(({ fires }) => fires),
+      );
+    return this.ask(() => this.diagrams.implies(this.firstFrame(), anyFires())) === true;
+  }
+
+  /** Whether, in an old life, the rules cannot all have been silent at every frame that the unrolling sees. */
+  private clashLater(rules: readonly Rule[], unrolling: Unrolling): boolean {
     const { diagrams, propositions } = this;
-    const forced = (unrolling: Unrolling) => {
-      const silent = (other: Rule, lag: number) => {
-        const moves = behaviourOf(other, unrolling, lag).states.flatMap((state) => state.moves);
-        return propositions.joined("or", [...new Set(moves.map(({ when }) => when))]);
-      };
-      let quiet = this.oldLife();
-      for (let lag = unrolling.depth; lag >= 0; lag--) {
-        for (const other of others) quiet = diagrams.and(quiet, silent(other, lag));
+    let silent = this.oldLife();
+    for (let lag = unrolling.depth; lag >= 0; lag--) {
+      for (const rule of rules) {
+        diagrams.spend(STEPS_PER_PART);
+        const moves = behaviourOf(rule, unrolling, lag).states.flatMap((state) => state.moves);
+        silent = diagrams.and(silent, propositions.joined("or", [...new Set(moves.map(({ when }) => when))]));
       }
-      const { states } = behaviourOf(rule, unrolling);
-      return quiet !== NEVER && states.every(({ fires }) => diagrams.implies(quiet, fires));
-    };
-    return this.unrollings.some((unrolling) => this.ask(() => forced(unrolling)));
+    }
+    return silent === NEVER;
+  }
+
+  private firstFrame(): Condition {
+    return this.diagrams.not(this.unrollings[0].reaches(0, 1));
   }
 
   private oldLife(): Condition {
@@ -141,6 +157,12 @@ export class Reasoner {
       this.spent += steps - this.diagrams.steps;
     }
   }
+}
+
+export function looksBack(rule: Rule): boolean {
+  return formulasOf(rule)
+    .flatMap(partsOf)
+    .some((part) => isPast(part) || part.kind === "window");
 }
 
 function isInside(inner: Bounds | undefined, outer: Bounds | undefined): boolean {

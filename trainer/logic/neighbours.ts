@@ -1,0 +1,41 @@
+/** Which rules test the same signals or channels. The others have nothing to say about each other. */
+import { formulasOf, partsOf, type Rule } from "./syntax.ts";
+
+export class Neighbours {
+  private readonly positions: Map<Rule, number>;
+  private readonly readers = new Map<string, number[]>();
+
+  constructor(private readonly rules: readonly Rule[]) {
+    this.positions = new Map(rules.map((rule, position) => [rule, position]));
+    for (const [rule, position] of this.positions) {
+      for (const name of namesTested(rule)) {
+        if (!this.readers.has(name)) this.readers.set(name, []);
+        this.readers.get(name)?.push(position);
+      }
+    }
+  }
+
+  of(rule: Rule): Rule[] {
+    return this.sharing(rule, (other) => this.rules[other] !== rule);
+  }
+
+  before(rule: Rule): Rule[] {
+    const position = this.positions.get(rule) ?? 0;
+    return this.sharing(rule, (other) => other < position);
+  }
+
+  after(rule: Rule): Rule[] {
+    const position = this.positions.get(rule) ?? 0;
+    return this.sharing(rule, (other) => other > position);
+  }
+
+  private sharing(rule: Rule, wanted: (position: number) => boolean): Rule[] {
+    const positions = [...namesTested(rule)].flatMap((name) => this.readers.get(name)?.filter(wanted) ?? []);
+    return [...new Set(positions)].map((position) => this.rules[position]);
+  }
+}
+
+function namesTested(rule: Rule): Set<string> {
+  const parts = formulasOf(rule).flatMap(partsOf);
+  return new Set(parts.flatMap((part) => ("name" in part ? [part.name] : [])));
+}
