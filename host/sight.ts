@@ -10,6 +10,14 @@ export const RANGE_TEST_FRAMES = 8;
 /** Tests in a row that a signal must fail to be reported, or pass to be reported back. */
 const RANGE_TESTS = 4;
 
+const SEVERITY: Record<Health, number> = { ok: 0, degraded: 1, blind: 2 };
+/**
+ * A loose wire could make an event of every frame. After this many relapses, each within `STEADY_FRAMES` of getting
+ * better, sight counts as better only when it has been so for that long.
+ */
+const FREE_RELAPSES = 3;
+const STEADY_FRAMES = 100;
+
 export class Sight {
   health: Health = "ok";
   /** Names of the signals that are reported as out of range. */
@@ -17,6 +25,9 @@ export class Sight {
   /** Stale signals that have been reported since sight was last whole. */
   readonly #reported = new Set<number>();
   readonly #contraryTests: Uint8Array;
+  #relapses = 0;
+  #improvedAtFrame = Number.NEGATIVE_INFINITY;
+  #betterFrames = 0;
 
   constructor(
     private readonly unit: string,
@@ -31,7 +42,9 @@ export class Sight {
   update(): void {
     const { engine, unit } = this;
     const before = this.health;
-    this.health = this.#someRuleUnknown() ? "blind" : engine.degraded ? "degraded" : "ok";
+    const health = this.#someRuleUnknown() ? "blind" : engine.degraded ? "degraded" : "ok";
+    if (!this.#counts(health)) return;
+    this.health = health;
     if (this.health === "ok") {
       if (before !== "ok") this.#restore();
       return;
@@ -78,6 +91,19 @@ export class Sight {
         this.#turnRange(name, value, range);
       }
     }
+  }
+
+  /** Whether to report this frame's health. Getting worse is never held back. */
+  #counts(health: Health): boolean {
+    const change = SEVERITY[health] - SEVERITY[this.health];
+    const { frame } = this.engine;
+    if (change > 0) this.#relapses = Math.abs(frame - this.#improvedAtFrame) < STEADY_FRAMES ? this.#relapses + 1 : 0;
+    this.#betterFrames = change < 0 ? this.#betterFrames + 1 : 0;
+    if (change >= 0) return true;
+    if (this.#relapses >= FREE_RELAPSES && this.#betterFrames < STEADY_FRAMES) return false;
+    this.#improvedAtFrame = frame;
+    this.#betterFrames = 0;
+    return true;
   }
 
   #someRuleUnknown(): boolean {

@@ -6,9 +6,12 @@ import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Monitor } from "../../host/monitor.ts";
 import { ask } from "../../host/service/socket.ts";
 import type { Status } from "../../host/service/status.ts";
+import { compile } from "../../trainer/compiler/compile.ts";
 import { quantile } from "../../trainer/evaluation/statistics.ts";
+import { parsePool } from "../../trainer/logic/parse.ts";
 import { type Cable, layCable, type NodeProcess, startBareNode, startHost } from "../gateway/processes.ts";
 import { report, skip } from "../measure.ts";
 import { ROOT } from "../shared.ts";
@@ -31,17 +34,19 @@ export async function run(): Promise<void> {
   if (process.platform !== "linux" || spawnSync("socat", ["-V"]).error)
     return skip("gateway", "it needs Linux and socat");
   const folder = mkdtempSync(join(tmpdir(), "forewarn-"));
+  const inMemory = mkdtempSync("/dev/shm/forewarn-");
   const cable = await layCable(folder);
   try {
     const rig = { folder, cable, ...trainOnMadeUpFleet(folder) };
     await startUp(rig);
     await memoryOnSerial(rig);
-    await latency(rig);
+    await latency(rig, "through socat and a pipe", []);
+    await latency(rig, "journalled on a RAM disk", ["--state", inMemory]);
     await manyEngines(rig);
     await longRun(rig);
   } finally {
     cable.cut();
-    rmSync(folder, { recursive: true });
+    for (const path of [folder, inMemory]) rmSync(path, { recursive: true });
   }
 }
 
@@ -111,16 +116,21 @@ async function memoryOnSerial(rig: Rig): Promise<void> {
   await Promise.all([bare.stop(), host.stop()]);
 }
 
-/** Each sample ends a life, so that every line gives an event. With no state folder there is no disk sync. */
-async function latency({ monitor, cable, header, lives }: Rig): Promise<void> {
-  const host = await startHost(["--monitor", monitor, "--serial", cable.port]);
+/** The learned monitor gains a rule that each sample's last line fires. That line also ends the life, and so the latch. */
+async function latency({ folder, monitor, cable, header, lives }: Rig, what: string, flags: string[]): Promise<void> {
+  const probed = join(folder, "probed.fwm");
+  const { text } = Monitor.loadSync(readFileSync(monitor)).description;
+  writeFileSync(probed, compile(parsePool(`${text}\nalarm probe: load > 500`)));
+  const host = await startHost(["--monitor", probed, "--serial", cable.port, ...flags]);
   const device = openSync(cable.device, constants.O_WRONLY | constants.O_NOCTTY);
   writeSync(device, `${header}\n`);
+  const [calm] = lives[0];
+  const overloaded = calm.replace(/,[^,]*/, ",999");
   const samplesMs: number[] = [];
   for (let sample = 0; sample < LATENCY_SAMPLES; sample++) {
-    writeSync(device, `1,${lives[0][0]},0\n1,${lives[0][1]},1`);
+    writeSync(device, `1,${calm},0\n1,${overloaded},1`);
     await sleep(1);
-    const told = host.printed('"failure"');
+    const told = host.printed('"probe"');
     const began = performance.now();
     writeSync(device, "\n");
     await told;
@@ -129,7 +139,7 @@ async function latency({ monitor, cable, header, lives }: Rig): Promise<void> {
   closeSync(device);
   await host.stop();
   samplesMs.sort((a, b) => a - b);
-  report("Last byte to event, through socat and a pipe: median", quantile(samplesMs, 0.5), "ms");
+  report(`Last byte to alarm, ${what}: median`, quantile(samplesMs, 0.5), "ms");
   report("  99th percentile", quantile(samplesMs, 0.99), "ms", { atMost: 2 });
 }
 

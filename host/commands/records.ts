@@ -8,33 +8,30 @@ import { livesFolder } from "../store/lives.ts";
 import { writeWhole } from "../whole-file.ts";
 import { type HostArguments, hostOptions, stateFolderFrom, text } from "./options.ts";
 
-export const exportCommand: CommandModule<object, HostArguments & { out?: string; source?: string; unit?: string[] }> =
-  {
-    command: "export",
-    describe: "Write the recorded lives as CSV, for forewarn train --from",
-    builder: (parser) =>
-      parser
-        .options({
-          ...hostOptions,
-          out: { ...text, describe: "File to write; standard output by default" },
-          source: { ...text, describe: "Only the engines of this source, where there are several" },
-          unit: { ...text, array: true, describe: "Only these engines" },
-        })
-        .example("$0 export --state state --out lives.csv", ""),
-    async handler({ out, source, unit: units, ...host }) {
-      const folder = await existingFolder(host);
-      const [{ ask }, { exportLives }] = await Promise.all([
-        import("../service/socket.ts"),
-        import("../store/export.ts"),
-      ]);
-      await ask(folder, { command: "flush" });
-      const wanted = (unit: string) =>
-        (units?.includes(unit) ?? true) && (source === undefined || unit.split("/")[0] === source);
-      const pieces = exportLives(folder, wanted, log);
-      if (out === undefined) await print(pieces);
-      else writeWhole(out, pieces);
-    },
-  };
+export const exportCommand: CommandModule<object, HostArguments & { out?: string; unit?: string[] }> = {
+  command: "export",
+  describe: "Write the recorded lives as CSV, for forewarn train --from",
+  builder: (parser) =>
+    parser
+      .options({
+        ...hostOptions,
+        out: { ...text, describe: "File to write; standard output by default" },
+        unit: { ...text, array: true, describe: "Only these engines; SOURCE stands for every SOURCE/NAME" },
+      })
+      .example("$0 export --state state --out lives.csv", ""),
+  async handler({ out, unit: units, ...host }) {
+    const folder = await existingFolder(host);
+    const [{ ask }, { exportLives }] = await Promise.all([
+      import("../service/socket.ts"),
+      import("../store/export.ts"),
+    ]);
+    await ask(folder, { command: "flush" });
+    const wanted = (unit: string) => units?.some((name) => unit === name || unit.startsWith(`${name}/`)) ?? true;
+    const pieces = exportLives(folder, wanted, log);
+    if (out === undefined) await print(pieces);
+    else writeWhole(out, pieces);
+  },
+};
 
 export const eventsCommand: CommandModule<object, HostArguments & { after: number }> = {
   command: "events",

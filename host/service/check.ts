@@ -1,7 +1,7 @@
 /** `forewarn-host check`: all that `run` would refuse, found without opening a port or writing a file. */
 import { existsSync } from "node:fs";
 import { openFeed } from "../../firmware-bridge/feed.ts";
-import { formatHeading } from "../../firmware-bridge/names.ts";
+import { formatHeading, nameFinder } from "../../firmware-bridge/names.ts";
 import { protocolOf } from "../../firmware-bridge/protocol.ts";
 import { findRoutes } from "../../firmware-bridge/routes.ts";
 import type { Feed } from "../../firmware-bridge/source.ts";
@@ -18,7 +18,7 @@ import { admission } from "./release.ts";
 export async function checkConfig(config: Config): Promise<string[]> {
   const lines: string[] = [];
   const warn = (warning: string) => void lines.push(`Warning: ${warning}`);
-  const installed = config.state === undefined ? undefined : new Installed(config.state, warn);
+  const installed = config.state === undefined ? undefined : new Installed(config.state, warn, { readOnly: true });
   const plans = planSources(config, await admission(config.publicKey), installed);
   checkRuleNames(config, plans);
   for (const plan of plans) lines.push(...(await checkSource(plan, config.publicKey !== undefined, warn)));
@@ -34,6 +34,11 @@ async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) 
   // A file is read as far as its first frame, since that is where its columns are known.
   if (link.input !== undefined && link.input !== "-") await feed.run();
   if (link.serial !== undefined && !existsSync(link.serial)) warn(`${link.serial} is not there; run would wait for it`);
+  const findSignal = nameFinder([...release.monitor.signals, ...plan.record]);
+  for (const signal of Object.keys(link.signals ?? {})) {
+    if (findSignal(signal) < 0 && !link.running?.includes(signal))
+      warn(`${signal} is mapped, but the monitor does not read it`);
+  }
   const offers = feed.offered();
   const { routes } = findRoutes(offers, wanted.signals, link);
   const rows = wanted.signals.map((signal, slot) => {
@@ -41,7 +46,7 @@ async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) 
     const from = offer ? formatHeading(offer) : `${link.signals?.[signal.name]?.from ?? signal.name} (not yet seen)`;
     return [`  ${formatHeading(signal)}`, `from ${from}`];
   });
-  const period = link.periodMs === undefined ? "each reading" : `every ${formatDuration(link.periodMs)}`;
+  const period = link.periodMs === undefined ? "for each row" : `every ${formatDuration(link.periodMs)}`;
   return [
     `${name}: ${protocolOf(link)} from ${link.serial ?? link.input ?? link.socketcan}, a frame ${period}`,
     `  ${release.file}: monitor ${release.checksum}${signed ? ", signed" : ""}, ${release.monitor.rules.length} rule(s)`,

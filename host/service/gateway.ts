@@ -16,9 +16,8 @@ import { Station, type Surroundings } from "./station.ts";
 
 /** The most that a crash of the host loses of the frames. */
 const FLUSH_MS = 200;
-const SNAPSHOT_MS = 3_600_000;
-/** How often writes that have failed are tried again. */
-const RETRY_MS = 10_000;
+/** How often a snapshot is considered, and writes that have failed are tried again. */
+const UPKEEP_MS = 10_000;
 const MIN_WAIT_MS = 10_000;
 const WAIT_PERIODS = 3;
 /** How long an output gets to finish, on the way out. */
@@ -74,8 +73,9 @@ export class Gateway implements Surroundings {
   /** Resolves when every input has ended or `stop` was called, and the state is saved. */
   async run(): Promise<void> {
     for (const output of this.outputs) output.start();
-    setInterval(() => this.checkpoint(), SNAPSHOT_MS).unref();
-    setInterval(() => this.faults.reasons.length > 0 && this.checkpoint(), RETRY_MS).unref();
+    setInterval(() => {
+      if (this.folder?.snapshotDue || this.faults.reasons.length > 0) this.checkpoint();
+    }, UPKEEP_MS).unref();
     try {
       await Promise.all(this.stations.map((station) => this.#runStation(station)));
     } finally {

@@ -2,7 +2,7 @@
  * What a station asks of its feed: first the monitor's signals, then others that only the recorder wants, so that
  * retraining can find causes that today's monitor does not know. A frame thus starts with the monitor's frame.
  */
-import { type Heading, nameKey } from "../../firmware-bridge/names.ts";
+import { nameKey } from "../../firmware-bridge/names.ts";
 import type { Wanted, WantedSignal } from "../../firmware-bridge/source.ts";
 import { categoryCode, type Description, OTHER_CATEGORY, type Signal } from "../description.ts";
 import type { Layout } from "../store/layout.ts";
@@ -62,7 +62,9 @@ export class Inputs {
   get layout(): Layout {
     if (this.#layout) return this.#layout;
     const { names: _, ...columns } = this.description.columns ?? {};
-    const signals = this.#slots.map(({ name, unit, categories }) => ({ name, unit, categories: categories?.slice() }));
+    const signals = this.#slots.map(({ name, unit, gather, categories }) => {
+      return { name, unit, gather, categories: categories?.slice() };
+    });
     this.#layout = { signals, periodMs: this.periodMs, columns };
     return this.#layout;
   }
@@ -81,18 +83,18 @@ export class Inputs {
   }
 
   /** Adds signals for the recorder, or gives a unit to those that had none. */
-  add(extras: readonly (Heading & Pick<Signal, "categories">)[]): void {
+  add(extras: Layout["signals"]): void {
     if (!this.recording) return;
     const own = this.description.signals.length;
     const positions = new Map(this.#slots.map(({ name }, position) => [nameKey(name), position]));
-    for (const { name, unit, categories } of extras) {
+    for (const { name, unit, gather, categories } of extras) {
       const position = positions.get(nameKey(name)) ?? this.#slots.length;
       const known = this.#slots[position];
       if (known ? position < own || known.unit || !unit : position >= own + MAX_EXTRA_SIGNALS) continue;
       positions.set(nameKey(name), position);
       if (known) Object.assign(known, { unit });
       else {
-        this.#slots.push({ name, unit, categories: categories?.slice(), undecided: !categories });
+        this.#slots.push({ name, unit, gather, categories: categories?.slice(), undecided: !categories });
         if (!categories) this.#undecided.push(position);
       }
       this.#layout = undefined;

@@ -29,10 +29,12 @@ export class Installed {
   constructor(
     stateFolder: string,
     private readonly report: (reason: string) => void,
+    { readOnly = false } = {},
   ) {
     this.#folder = join(stateFolder, "monitors");
     this.#index = new SealedFile(join(stateFolder, "installed"), FORMAT);
-    this.#installations = this.#index.read(report)?.installations ?? [];
+    const found = readOnly ? this.#index.read(report) : this.#index.readOrSetAside(report);
+    this.#installations = found?.installations ?? [];
   }
 
   /** The monitor that a source is to run. One that is damaged or no longer admitted gives way to the one before. */

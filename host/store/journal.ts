@@ -40,9 +40,15 @@ export class Journal {
       .sort((a, b) => a.firstId - b.firstId);
     const last = this.#segments.at(-1);
     if (!last) return;
-    // What follows the last line feed was being written when the host died, so it was never published.
-    last.bytes = readFileSync(last.path).lastIndexOf(LINE_FEED) + 1;
-    this.lastId = entriesOf(last).at(-1)?.id ?? last.firstId - 1;
+    try {
+      // What follows the last line feed was being written when the host died, so it was never published.
+      last.bytes = readFileSync(last.path).lastIndexOf(LINE_FEED) + 1;
+      this.lastId = entriesOf(last).at(-1)?.id ?? last.firstId - 1;
+    } catch {
+      // A file that cannot be read counts as full, so that the next event begins another. `after` reports it.
+      last.bytes = maxBytes / SEGMENTS;
+      this.lastId = last.firstId;
+    }
   }
 
   /** Returns once the entries would outlast a power cut. Gives those that it took, which are at least one. */

@@ -5,7 +5,7 @@ import { type Columns, categoryCode, OTHER_CATEGORY, type Signal } from "../desc
 
 /** Never changed: when a feed gains a signal or a category, it gets a new layout. */
 export interface Layout {
-  readonly signals: readonly Pick<Signal, "name" | "unit" | "categories">[];
+  readonly signals: readonly Pick<Signal, "name" | "unit" | "categories" | "gather">[];
   readonly periodMs?: number;
   /** The roles that the monitor remembers, so that an export can use the same names. */
   readonly columns?: Omit<Columns, "names">;

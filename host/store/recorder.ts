@@ -12,8 +12,10 @@ import { endingPath, listLives, livesFolder, type RecordedLife, type Segment, se
 import { WaitingFrames } from "./waiting-frames.ts";
 import { writeAt } from "./write-at.ts";
 
-/** A life's first frames are never dropped while it lasts: baselines are taken from them. */
+/** The files that hold a life's first frames are never dropped while it lasts: baselines are taken from them. */
 export const OPENING_FRAMES = 1024;
+/** Each costs a block or two on the disk, however short it is. */
+const MAX_ENDED_LIVES = 10_000;
 const MIN_SEGMENT_BYTES = 16 << 10;
 const MAX_SEGMENT_BYTES = 1 << 20;
 /** Until the recorder is full, it makes no choices. Then it first cuts any life that has more than this share. */
@@ -37,6 +39,8 @@ export class Recorder {
   readonly #unflushed = new Set<Tape>();
   readonly #waiting = new WaitingFrames();
   bytes = 0;
+  /** Since it was opened, whatever has been dropped. */
+  writtenBytes = 0;
 
   /** `attempt` runs each write, and deals with its failure. */
   constructor(
@@ -96,6 +100,7 @@ export class Recorder {
     this.attempt(() => {
       writeFileSync(endingPath(this.#folder, life), "");
       syncFolder(this.#folder);
+      if (this.#lives.size - this.#tapes.size > MAX_ENDED_LIVES) this.#dropOldestEnded();
     });
   }
 
@@ -125,6 +130,7 @@ export class Recorder {
       tape.writtenLayout = layout;
       segment.bytes += bytes.length;
       this.bytes += bytes.length;
+      this.writtenBytes += bytes.length;
       while (this.bytes > this.maxBytes && this.#makeRoom());
     });
   }
@@ -138,8 +144,7 @@ export class Recorder {
     }
     const share = (this.maxBytes * FAIR_SHARE) / this.#tapes.size;
     const room = Math.min(Math.max(share, MIN_SEGMENT_BYTES), MAX_SEGMENT_BYTES);
-    const leavesOpening = last && last.firstFrame <= OPENING_FRAMES && firstFrame > OPENING_FRAMES;
-    if (last && (last.firstFrame >= firstFrame || (last.bytes < room && !leavesOpening))) return last;
+    if (last && (last.firstFrame >= firstFrame || last.bytes < room)) return last;
     const segment = { firstFrame, path: segmentPath(this.#folder, life, firstFrame), bytes: 0 };
     life.segments.push(segment);
     return segment;
@@ -149,24 +154,27 @@ export class Recorder {
   #makeRoom(): boolean {
     let longest: RecordedLife | undefined;
     let longestBytes = 0;
-    let oldestEnded: RecordedLife | undefined;
     let endedBytes = 0;
     for (const life of this.#lives) {
       const bytes = bytesOf(life);
-      if (life.ending) {
-        oldestEnded ??= life;
-        endedBytes += bytes;
-      }
+      if (life.ending) endedBytes += bytes;
       if (bytes > longestBytes && middleOf(life) >= 0) [longest, longestBytes] = [life, bytes];
     }
-    if (longest && (longestBytes > this.maxBytes * FAIR_SHARE || endedBytes <= this.maxBytes / 2)) {
-      this.#remove(longest.segments.splice(middleOf(longest), 1));
-    } else if (oldestEnded) {
-      this.#remove(oldestEnded.segments);
-      rmSync(endingPath(this.#folder, oldestEnded), { force: true });
-      this.#lives.delete(oldestEnded);
-    } else return false;
+    if (!longest || (longestBytes <= this.maxBytes * FAIR_SHARE && endedBytes > this.maxBytes / 2)) {
+      return this.#dropOldestEnded();
+    }
+    this.#remove(longest.segments.splice(middleOf(longest), 1));
     return true;
+  }
+
+  #dropOldestEnded(): boolean {
+    for (const life of this.#lives) {
+      if (!life.ending) continue;
+      this.#remove(life.segments);
+      rmSync(endingPath(this.#folder, life), { force: true });
+      return this.#lives.delete(life);
+    }
+    return false;
   }
 
   #remove(segments: readonly Segment[]): void {

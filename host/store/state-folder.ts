@@ -1,3 +1,5 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Config } from "../config/config.ts";
 import type { Faults } from "../service/faults.ts";
 import { Cursor } from "./cursor.ts";
@@ -5,6 +7,10 @@ import { Installed } from "./installed.ts";
 import { Journal } from "./journal.ts";
 import { Recorder } from "./recorder.ts";
 import { type Snapshot, snapshotFile } from "./snapshot.ts";
+
+const SNAPSHOT_MS = 3_600_000;
+/** A snapshot is also due when this share of the recorder is newer, so that what a restart needs is still there. */
+const UNSAVED_SHARE = 1 / 8;
 
 /** All that a gateway keeps on disk. Only the host that holds the folder's lock may open it. */
 export class StateFolder {
@@ -19,16 +25,19 @@ export class StateFolder {
   readonly lastEventId: number;
   /** The last event that the snapshot on disk includes. */
   savedEventId: number;
+  #savedAtMs = performance.now();
+  #savedBytes = 0;
   #found: Snapshot | undefined;
 
   constructor(
     private readonly path: string,
-    { journalBytes, recorderBytes }: Config,
+    private readonly config: Config,
     private readonly faults: Faults,
   ) {
+    for (const name of readdirSync(path)) if (/^(engines|installed)\.\d+\.part$/.test(name)) rmSync(join(path, name));
     const report = (reason: string) => void this.damage.push(reason);
-    this.journal = new Journal(path, journalBytes);
-    this.recorder = new Recorder(path, recorderBytes, (write) => faults.attempt("the recorder", write));
+    this.journal = new Journal(path, config.journalBytes);
+    this.recorder = new Recorder(path, config.recorderBytes, (write) => faults.attempt("the recorder", write));
     this.installed = new Installed(path, report);
     this.stdoutCursor = new Cursor(path, "stdout");
     this.mqttCursor = new Cursor(path, "mqtt");
@@ -47,11 +56,20 @@ export class StateFolder {
     return found;
   }
 
+  get snapshotDue(): boolean {
+    const unsavedBytes = this.recorder.writtenBytes - this.#savedBytes;
+    return (
+      performance.now() - this.#savedAtMs > SNAPSHOT_MS || unsavedBytes > this.config.recorderBytes * UNSAVED_SHARE
+    );
+  }
+
   save(snapshot: Snapshot): void {
     this.recorder.flush();
     this.faults.attempt("the engines' state", () => {
       snapshotFile(this.path).write(snapshot);
       this.savedEventId = snapshot.lastEventId;
+      this.#savedAtMs = performance.now();
+      this.#savedBytes = this.recorder.writtenBytes;
     });
   }
 }

@@ -76,6 +76,11 @@ test("a saved watch and the events since give the same alarms as one that never 
   fc.assert(property, { seed: 2, numRuns: 500 });
 });
 
+test("a loose wire is told a few times, and then stays blind until it has been steady", () => {
+  const story = play(`${"?.".repeat(500)}${".".repeat(200)}`);
+  expect(story).toBe("blind@1 restored@2 blind@3 restored@4 blind@5 restored@6 blind@7 restored@1099");
+});
+
 test("an alarm on one rule does not hide that another is blind, and a rule that works round a signal is degraded", () => {
   const rules = "signal x: hold 0\nsignal y: hold 0\nsignal z: hold 0\nalarm a: x > 5\nalarm b: y > 5 && z > 5";
   const { watch, events } = watching({}, monitorOf(rules));
