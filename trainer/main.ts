@@ -4,6 +4,7 @@ import { runProgram } from "../host/program.ts";
 import { bundleCommand } from "./commands/bundle.ts";
 import { compileCommand } from "./commands/compile.ts";
 import { evaluateCommand } from "./commands/evaluate.ts";
+import { examples } from "./commands/flags.ts";
 import { inspectCommand } from "./commands/inspect.ts";
 import { keygenCommand } from "./commands/keygen.ts";
 import { replayCommand } from "./commands/replay.ts";
@@ -23,7 +24,11 @@ await runProgram("forewarn", (parser) =>
     .command(keygenCommand)
     .command(signCommand)
     .command(bundleCommand)
-    .example("$0 simulate --out fleet.csv", "Make up some data to try")
-    .example("$0 train fleet.csv --lead 30 --out engine.fwm", "Learn to warn 30 frames ahead")
-    .example("$0 train --help", "See a command's options"),
+    .example(
+      examples({
+        "Make up some data to try": "simulate --out fleet.csv",
+        "Learn to warn 30 frames ahead": "train fleet.csv --lead 30 --out engine.fwm",
+        "See a command's options": "train --help",
+      }),
+    ),
 );

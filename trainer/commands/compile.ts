@@ -1,11 +1,15 @@
 import type { Argv } from "yargs";
-import { type ArgumentsOf, command, jsonFlag, outFlag } from "./flags.ts";
+import { type ArgumentsOf, command, examples, jsonFlag, outFlag } from "./flags.ts";
 
 const builder = (parser: Argv) =>
   parser
     .positional("rules", { type: "string", demandOption: true, describe: "Rule text: your own, or from inspect" })
     .options({ out: outFlag, json: jsonFlag })
-    .example("$0 compile pool.rules --out engine.fwm", "")
+    .example(
+      examples({
+        "Compile a rule file": "compile pool.rules --out engine.fwm",
+      }),
+    )
     .epilogue("A rule looks like this:\n  alarm hot: historically[0,4] (coolant > 105) && rpm > 600");
 
 export type CompileArguments = ArgumentsOf<typeof builder>;

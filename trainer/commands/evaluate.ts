@@ -1,5 +1,15 @@
 import type { Argv } from "yargs";
-import { type ArgumentsOf, command, jsonFlag, METHOD_FLAGS, number, reportFlag, text, withLearning } from "./flags.ts";
+import {
+  type ArgumentsOf,
+  command,
+  examples,
+  jsonFlag,
+  METHOD_FLAGS,
+  number,
+  reportFlag,
+  text,
+  withLearning,
+} from "./flags.ts";
 
 const builder = (parser: Argv) =>
   withLearning(
@@ -10,9 +20,12 @@ const builder = (parser: Argv) =>
       report: reportFlag,
       json: jsonFlag,
     }),
-  )
-    .example("$0 evaluate fleet.csv --folds 5 --lead 30", "What training gives on unseen units")
-    .example("$0 evaluate new.csv --monitor engine.fwm --report report.html", "How a monitor does on new data");
+  ).example(
+    examples({
+      "What training gives on unseen units": "evaluate fleet.csv --folds 5 --lead 30",
+      "How a monitor does on new data": "evaluate new.csv --monitor engine.fwm --report report.html",
+    }),
+  );
 
 export type EvaluateArguments = ArgumentsOf<typeof builder>;
 

@@ -14,6 +14,11 @@ export function command<Flags>(module: CommandModule<object, Flags>): CommandMod
   return module;
 }
 
+/** Each command gets a line of its own, under its note. Beside it, help would fold it where it cannot be copied. */
+export function examples(commandsByNote: Record<string, string>): [string][] {
+  return Object.entries(commandsByNote).flatMap(([note, words]): [string][] => [[`# ${note}`], [`$0 ${words}`]]);
+}
+
 export const text = { type: "string", requiresArg: true } as const;
 export const number = { type: "number", requiresArg: true } as const;
 export const monitorFile = { type: "string", demandOption: true, describe: "The monitor, a .fwm file" } as const;

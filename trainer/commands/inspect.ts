@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { type ArgumentsOf, command, monitorFile } from "./flags.ts";
+import { type ArgumentsOf, command, examples, monitorFile } from "./flags.ts";
 
 const builder = (parser: Argv) =>
   parser
@@ -10,9 +10,13 @@ const builder = (parser: Argv) =>
       svg: { type: "boolean", describe: "Draw its trees and automata", conflicts: "dot" },
       dot: { type: "boolean", describe: "Print that drawing in Graphviz's language" },
     })
-    .example("$0 inspect engine.fwm --english", "Read what it does")
-    .example("$0 inspect engine.fwm > pool.rules", "Get rule text to edit and compile")
-    .example("$0 inspect engine.fwm --svg > trees.svg", "See its trees");
+    .example(
+      examples({
+        "Read what it does": "inspect engine.fwm --english",
+        "Get rule text to edit and compile": "inspect engine.fwm > pool.rules",
+        "See its trees": "inspect engine.fwm --svg > trees.svg",
+      }),
+    );
 
 export type InspectArguments = ArgumentsOf<typeof builder>;
 

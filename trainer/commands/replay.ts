@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { type ArgumentsOf, command, monitorFile, withData } from "./flags.ts";
+import { type ArgumentsOf, command, examples, monitorFile, withData } from "./flags.ts";
 
 const builder = (parser: Argv) =>
   withData(
@@ -7,9 +7,12 @@ const builder = (parser: Argv) =>
       json: { type: "boolean", describe: "Print the events that a gateway would, one a line", conflicts: "frames" },
       frames: { type: "boolean", describe: "Print CSV with each frame's verdicts and remaining life" },
     }),
-  )
-    .example("$0 replay engine.fwm new.csv", "When each unit alarms, and why")
-    .example("$0 replay engine.fwm new.csv --frames > verdicts.csv", "For a spreadsheet");
+  ).example(
+    examples({
+      "When each unit alarms, and why": "replay engine.fwm new.csv",
+      "For a spreadsheet": "replay engine.fwm new.csv --frames > verdicts.csv",
+    }),
+  );
 
 export type ReplayArguments = ArgumentsOf<typeof builder>;
 

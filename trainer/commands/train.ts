@@ -1,11 +1,15 @@
 import type { Argv } from "yargs";
-import { type ArgumentsOf, command, jsonFlag, outFlag, reportFlag, withLearning } from "./flags.ts";
+import { type ArgumentsOf, command, examples, jsonFlag, outFlag, reportFlag, withLearning } from "./flags.ts";
 
 const builder = (parser: Argv) =>
-  withLearning(parser.options({ out: outFlag, report: reportFlag, json: jsonFlag }))
-    .example("$0 train fleet.csv --lead 30 --out engine.fwm", "The columns unit and failed need no flag")
-    .example("$0 train export.xlsx --unit Pump --time Date --failures log.csv --lead 48h -o pump.fwm", "")
-    .example("$0 train new.csv --from engine.fwm --out next.fwm --report next.html", "Extend a monitor");
+  withLearning(parser.options({ out: outFlag, report: reportFlag, json: jsonFlag })).example(
+    examples({
+      "The columns unit and failed need no flag": "train fleet.csv --lead 30 --out engine.fwm",
+      "Failures are in a maintenance log":
+        "train export.xlsx --unit Pump --time Date --failures log.csv --lead 48h -o pump.fwm",
+      "Extend a monitor": "train new.csv --from engine.fwm --out next.fwm --report next.html",
+    }),
+  );
 
 export type TrainArguments = ArgumentsOf<typeof builder>;
 

@@ -7,7 +7,7 @@ import type { Fleet, Life } from "../data/fleet.ts";
 import { counted, list } from "../data/wording.ts";
 import { replay } from "./events.ts";
 
-const MOST_CONDITIONS = 3;
+const MOST_CONDITIONS = 2;
 const MOST_READINGS = 4;
 const ENDINGS = { failed: "failed", repaired: "repaired", open: "running" };
 

@@ -1,11 +1,17 @@
 /** The files that commands name, other than data. */
-import { accessSync, constants, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../../firmware-bridge/input-error.ts";
 import { Monitor } from "../../../host/monitor.ts";
 
+export function refuseFolder(file: string): void {
+  if (statSync(file || ".", { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError("this is a folder; name a file", { file });
+  }
+}
+
 export function loadMonitor(file: string): Monitor {
-  if (statSync(file).isDirectory()) throw new InputError("this is a folder, not a monitor", { file });
+  refuseFolder(file);
   try {
     return Monitor.loadSync(readFileSync(file));
   } catch (error) {
@@ -20,9 +26,8 @@ export function checkOutputs(outputs: readonly (string | undefined)[], inputs: r
     if (file === undefined) continue;
     if (named.has(identityOf(file))) throw new InputError("this file is already in use by the command", { file });
     named.add(identityOf(file));
-    const found = statSync(file, { throwIfNoEntry: false });
-    if (found?.isDirectory() || file === "") throw new InputError("this is a folder; name a file to write", { file });
-    accessSync(found ? file : dirname(file), constants.W_OK);
+    refuseFolder(file);
+    accessSync(existsSync(file) ? file : dirname(file), constants.W_OK);
   }
 }
 

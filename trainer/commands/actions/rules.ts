@@ -4,9 +4,11 @@ import { readText } from "../../data/files.ts";
 import { checkPool } from "../../logic/checks.ts";
 import { parsePool } from "../../logic/parse.ts";
 import type { Pool } from "../../logic/syntax.ts";
+import { refuseFolder } from "./files.ts";
 
 /** A user's rule file, parsed and checked. */
 export async function readRules(file: string): Promise<{ pool: Pool; warnings: string[] }> {
+  refuseFolder(file);
   const pool = parsePool(await text(readText(file, {})), file);
   if (pool.rules.length === 0 && !pool.estimate) {
     throw new InputError('there is no rule in this file. One looks like "alarm hot: coolant > 105"', { file });
