@@ -59,12 +59,13 @@ export function isClockTime(text: string): boolean {
 
 /**
  * The milliseconds in one step of a time column of plain numbers. Its heading may say, as "t [s]", "time_ms" and "day"
- * do. Otherwise only Unix times of 2001 to 2096 can be told, by their size.
+ * do. Otherwise only Unix times of 2001 to 2096, and a spreadsheet's days in a column of dates, are told by their size.
  */
 export function timeStepMs({ name, unit }: Heading, example: number): number | undefined {
   const lastWord = name.split(/[\s_]+/).at(-1) ?? name;
   const unixStepMs = [1e3, 1, 1e-3, 1e-6].find((stepMs) => example * stepMs >= 1e12 && example * stepMs < 4e12);
-  return timeUnitMs(unit ?? lastWord) ?? unixStepMs;
+  const isSerialDate = /^dat(e|um)/i.test(name) && example > 30_000 && example < 70_000;
+  return timeUnitMs(unit ?? lastWord) ?? (isSerialDate ? DAY_MS : unixStepMs);
 }
 
 function parseDate(text: string, order: DateOrder): number {

@@ -49,6 +49,11 @@ test("the order of the rows is no matter", async () => {
   await fc.assert(fc.asyncProperty(fc.shuffledSubarray(rows, { minLength: 12 }), isSame), { seed: 1, numRuns: 30 });
 });
 
+test("units that are spelt almost alike are pointed out", async () => {
+  const { account } = await read(table("unit,x / Pump 1,1 / pump1,2"));
+  expect(account).toMatch(/but for case or spaces, kept apart: 1 \(at .*data.csv:3\)/);
+});
+
 describe("time", () => {
   test("may start again after a failure", async () => {
     const { lives } = await read(table("cycle,x,failed / 1,1,0 / 2,2,1 / 1,3,0 / 2,4,0"));

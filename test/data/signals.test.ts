@@ -48,6 +48,7 @@ test.each([
   [{ unit: "x", time: "x" }, 'both name "x"'],
   [{ ignore: ["x"] }, 'no column can serve as a signal: "x" (--ignore names it)'],
   [{ period: "1h" }, "add --time-unit"],
+  [{ period: "1s", timeUnit: "h" }, "rows come every 1h, far too seldom for a period of 1s"],
   [{ period: "1h", timeUnit: "s", gather: ["x=median"] }, "--gather takes SIGNAL=mean"],
 ])("the options %j are refused", async (options, message) => {
   await expect(read(table("unit,time,x / a,1,1 / a,2,2"), options)).rejects.toThrow(message);
@@ -68,12 +69,13 @@ describe("a period", () => {
   test("is remembered with the roles and the way to gather", async () => {
     const { fleet: monitor, lives } = await read(text, options);
     expect((await read(text, { monitor, replaying: true })).lives).toBe(lives);
+    await expect(read(text, { monitor, period: "2h" })).rejects.toThrow("frames of 1h, so --period cannot be 2h");
   });
 });
 
 describe("long format", () => {
   test("makes a frame of each time", async () => {
-    const oil = "a,1,oil,3.5,bar,Good / a,2,oil,0,bar,Bad / a,2,oil,0,bar,Bad / a,3,oil,4,bar,Good";
+    const oil = "a,1,oil,3.5,bar,Good / a,2,oil,0,bar,Bad / a,2,oil,0,bar,Bad / a,3,OIL,4,bar,Good";
     const others = "a,1,mode,idle,,Good / a,2,mode,run,,Good / a,3,mode,run,,Good / a,3,failed,1,,Good";
     const { lives, fleet } = await read(table(`asset,time,tag,value,unit,quality / ${others} / ${oil}`));
     expect(lives).toBe("a failed: idle,3.5 run,NaN run,4");

@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
+import { zipSync } from "fflate";
 import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
 import writeWorkbook from "write-excel-file/node";
@@ -92,11 +93,23 @@ describe("a workbook", () => {
     expect(account).toContain("Sheets other than the longest, not read: 1");
   });
 
+  test("is refused by the size that it would unpack to", async () => {
+    const zip = Buffer.from(zipSync({ "sheet.xml": new Uint8Array(9) }, { level: 0 }));
+    // The unpacked size stands 24 bytes into an entry of the zip's directory.
+    zip.writeUInt32LE(4e8, zip.indexOf("PK\x01\x02") + 24);
+    await expect(read(zip)).rejects.toThrow("may unpack to at most 300 MB");
+  });
+
   test("needs a choice among sheets that are alike", async () => {
     const paths = await book({ One: rows, Two: rows.slice(0, -2) });
     await expect(readPaths(paths)).rejects.toThrow("choose one with --sheet");
     expect((await readPaths(paths, { sheet: "two" })).lives).toBe(LIFE_OF_A);
   });
+});
+
+test("a first row that is mostly text is still data", async () => {
+  const { lives } = await read(table("time,x,y,z / 10:00,offline,offline,offline / 10:01,1.5,2.5,3.5 / 10:02,2,3,4"));
+  expect(lives).toBe("1 open: NaN,NaN,NaN 1.5,2.5,3.5 2,3,4");
 });
 
 test("a long title is passed over", async () => {

@@ -37,6 +37,7 @@ test("any moment reads back as Date and Intl spell it", () => {
 
 test("the unit of a numeric time comes from its heading, or from the size of a Unix time", () => {
   expect(timeStepMs({ name: "t", unit: "min" }, 0)).toBe(60_000);
+  expect(timeStepMs({ name: "Date" }, 45_000)).toBe(86_400_000);
   expect(timeStepMs({ name: "time_ms" }, 0)).toBe(1);
   expect([1.7e9, 1.7e12, 45_000].map((value) => timeStepMs({ name: "time" }, value))).toEqual([1000, 1, undefined]);
 });

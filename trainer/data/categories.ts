@@ -45,7 +45,8 @@ export function flawOfText(cells: Cells, { texts, counts }: Census, table: Table
     return whole && (fraction || (isUnit(suffix) && spelt.length > FEW_TEXTS));
   });
   if (amounts.length > spelt.length / 2) {
-    const reason = `${quoted(cells.name)} holds cells such as ${quoted(words[amounts[0]])}, which are not plain numbers`;
+    const example = quoted(words[amounts[0]]);
+    const reason = `${quoted(cells.name)} holds cells such as ${example}, which are not plain numbers`;
     const advice = "Put a unit in the heading, or name the column with --category or --ignore";
     throw new InputError(`${reason}. ${advice}`, firstPlaceOf(amounts[0], cells, table));
   }
@@ -90,7 +91,7 @@ export function settleCategory(cells: Cells, census: Census, known: Signal, clos
   return { signal, missing };
 }
 
-/** Of spellings that a monitor takes as one, the commonest is listed. Sorted, so that the order of rows is no matter. */
+/** Of spellings that a monitor takes as one, the commonest is listed. Sorted, so the rows' order is no matter. */
 function newCategories(words: readonly string[], counts: Uint32Array, listed: readonly string[], rowCount: number) {
   const isWorthListing = (word: number) => counts[word] > (isBlank(words[word]) ? rowCount * NO_EVENT_SHARE : 0);
   const commonestFirst = [...words.keys()]

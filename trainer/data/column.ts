@@ -12,9 +12,8 @@ export const MAX_READING = 1e30;
 export const MAX_UNITS = 1_000_000;
 export const MAX_CATEGORIES = 1000;
 
-export const wordCell = (word: number): number => FIRST_WORD + word * WORD_STEP;
+const wordCell = (word: number): number => FIRST_WORD + word * WORD_STEP;
 export const wordOf = (cell: number): number => (cell - FIRST_WORD) / WORD_STEP;
-export const readingCell = (value: number): number => (Math.abs(value) <= MAX_READING ? value : Number.NaN);
 
 /** The first two words of every column: an empty cell, and any word for which there was no more room. */
 export const EMPTY = 0;
@@ -30,28 +29,45 @@ export function isMisspeltNumber(text: string): boolean {
   return /^[-+(]?[\d.,]*\d[-)]?$/.test(text);
 }
 
+/** Equal for names that differ only as typing makes them. Unlike `nameKey`, it keeps "FT-1.1" apart from "FT-11". */
+export function typedKey(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\s+|\.$/g, "");
+}
+
 export class Column {
   values = new Float32Array(0);
   readonly words = ["", ""];
   private readonly positions = new Map([["", EMPTY]]);
 
-  /** In a `verbatim` column, numbers are words too. */
+  /** In a `verbatim` column, numbers are words too. Spellings with one key are one word. */
   constructor(
     readonly name: string,
     public unit: string | undefined,
     readonly verbatim: boolean,
     private readonly mostWords: number,
+    private readonly keyOf = (word: string) => word,
   ) {}
 
   /** The cell for a word. */
   intern(word: string): number {
     let position = this.positions.get(word);
     if (position === undefined) {
-      if (this.positions.size > this.mostWords) return wordCell(OVERFLOW);
-      position = this.words.push(word) - 1;
-      this.positions.set(word, position);
+      if (this.words.length - 2 >= this.mostWords) return wordCell(OVERFLOW);
+      const key = this.keyOf(word);
+      position = this.positions.get(key) ?? this.words.push(word) - 1;
+      this.positions.set(word, position).set(key, position);
     }
     return wordCell(position);
+  }
+
+  /** The cell for a number that was spelt `text`. */
+  numberCell(value: number, text: string): number {
+    const word = isPaddedCode(text) ? this.intern(text) : undefined;
+    if (word !== undefined && wordOf(word) !== OVERFLOW) return word;
+    return Math.abs(value) <= MAX_READING ? value : Number.NaN;
   }
 
   /** The cell for a word that the column has had. */

@@ -3,7 +3,7 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
 import { type Heading, nameFinder } from "../../firmware-bridge/names.ts";
 import { timeUnitMs } from "../../firmware-bridge/units.ts";
-import { Column, MAX_CATEGORIES, MAX_UNITS } from "./column.ts";
+import { Column, MAX_CATEGORIES, MAX_UNITS, typedKey } from "./column.ts";
 import type { Layout } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import { columnFinder, type Role, type Roles } from "./roles.ts";
@@ -46,7 +46,8 @@ export function matchFields(table: Table, layout: Layout, roles: Roles, options:
 function columnForRole(table: Table, role: Role, name: string): Column | undefined {
   if (role === "time" || role === "date") return undefined;
   const mostWords = role === "unit" ? MAX_UNITS : MAX_COLUMNS;
-  return table.roles[role] ?? table.add(new Column(name, undefined, role !== "value", mostWords), role);
+  const keyOf = role === "tag" ? typedKey : undefined;
+  return table.roles[role] ?? table.add(new Column(name, undefined, role !== "value", mostWords, keyOf), role);
 }
 
 /** The first file decides whether the table has a time column; the others must agree. */

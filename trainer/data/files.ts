@@ -13,7 +13,7 @@ const ZIP_MAGIC = "504b0304";
 const OLD_EXCEL_MAGIC = "d0cf11e0";
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
-/** The files at some paths. A folder stands for the tables in and below it, in the order of their names, but for `logs`. */
+/** The files at some paths. A folder stands for the tables in and below it but `logs`, in the order of their names. */
 export function listFiles(paths: readonly string[], logs: readonly (string | undefined)[] = []): string[] {
   const isLog = (file: string) => logs.some((log) => log !== undefined && resolve(log) === resolve(file));
   return paths.flatMap((path) => {
@@ -29,7 +29,7 @@ export function listFiles(paths: readonly string[], logs: readonly (string | und
   });
 }
 
-/** What each file's unit is called if it has no unit column: its path below the folder that they share, less the ending. */
+/** The unit of each file that has no unit column: its path below the folder that they share, less the ending. */
 export function unitNames(files: readonly string[]): string[] {
   if (files.length === 1) return ["1"];
   const paths = files.map((file) => resolve(file).replace(TABLE_ENDING, "").split(sep));
@@ -47,8 +47,9 @@ export async function* readText(file: string, options: DataOptions, tally?: Tall
       const { createGunzip } = await import("node:zlib");
       ({ magic, chunks } = await peek(pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {})));
     }
-    if (magic === OLD_EXCEL_MAGIC)
+    if (magic === OLD_EXCEL_MAGIC) {
       throw new InputError("save this workbook as .xlsx with no password, or as CSV", { file });
+    }
     const encoding = BYTE_ORDER_MARKS[magic.slice(0, 4)] ?? options.encoding;
     if (magic === ZIP_MAGIC) yield* (await import("./workbook.ts")).sheetAsCsv(chunks, file, options.sheet, tally);
     else yield* encoding ? recode(chunks, encoding) : chunks;

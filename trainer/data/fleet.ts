@@ -4,7 +4,7 @@ import type { Columns, Signal } from "../../host/description.ts";
 /** One unit, from new or repaired to failure, repair or the end of the record. */
 export interface Life {
   readonly unit: string;
-  /** Frames end to end, each in the order of the fleet's signals; NaN where missing. Shared, so workers need no copy. */
+  /** Frames end to end, each in the order of the fleet's signals; NaN where missing. Shared with workers. */
   readonly frames: Float32Array;
   readonly frameCount: number;
   /** A failed life fails at its last frame. */

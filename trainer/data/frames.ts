@@ -22,8 +22,9 @@ export function framesFor(signals: readonly Signal[], fleet: Pick<Fleet, "signal
   }
   const { sources } = last;
   const [heldWidth, width] = [fleet.signals.length, signals.length];
-  if (width === heldWidth && sources.every(({ slot, change }, position) => slot === position && !change))
+  if (width === heldWidth && sources.every(({ slot, change }, position) => slot === position && !change)) {
     return life.frames;
+  }
   const held = life.frames;
   const frames = new Float32Array(life.frameCount * width);
   for (let position = 0; position < width; position++) {

@@ -37,9 +37,11 @@ export class Shape {
       return { header, body: header + 1 };
     }
     const header = this.bestHeader() ?? (this.hasNumberedHeader() ? 0 : -1);
-    const body = rows.findIndex(
-      (row, index) => index > header && this.isData(row) && (header >= 0 || this.isFull(row)),
-    );
+    // Below a header, any reading shows data, but for the "1" that stands for no unit.
+    const hasReading = (row: Row) => this.readings.some((column) => row[column] !== "1" && isReading(row[column]));
+    const startsBody = (row: Row) =>
+      header < 0 ? this.isData(row) && this.isFull(row) : this.isData(row) || hasReading(row);
+    const body = rows.findIndex((row, index) => index > header && startsBody(row));
     return { header, body: body < 0 ? header + 1 : body };
   }
 

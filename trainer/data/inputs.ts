@@ -99,13 +99,15 @@ function columnsOf(table: Table, isKept: Uint8Array): Offer[] {
 function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, options: DataOptions): Offer[] {
   const groups = groupByWord(tags.values, tags.words.length, table.rowCount);
   if (groups[OVERFLOW].length > 0) throw new InputError(`long format may have at most ${MAX_COLUMNS} different tags`);
-  if (groups[EMPTY].length > 0)
+  if (groups[EMPTY].length > 0) {
     throw new InputError(`this row's ${quoted(tags.name)} is empty`, table.placeOf(groups[EMPTY][0]));
+  }
   const { measure, quality } = table.roles;
   if (quality) {
     const isPoor = quality.words.map((word) => POOR_QUALITY.test(word));
-    for (let row = 0; row < table.rowCount; row++)
+    for (let row = 0; row < table.rowCount; row++) {
       if (isPoor[wordOf(quality.values[row])]) column.values[row] = Number.NaN;
+    }
   }
   const flags = [flagTag(table, "failed", options), flagTag(table, "repaired", options)];
   return readHeadings(tags.words).flatMap(({ name, unit }, tag) => {
@@ -120,8 +122,9 @@ function soleUnit(name: string, measure: Column, rows: Uint32Array, table: Table
   for (const row of rows) {
     const stated = measure.spell(row);
     unit ||= stated;
-    if (stated && stated !== unit)
+    if (stated && stated !== unit) {
       throw new InputError(`${quoted(name)} is in ${stated} here, but in ${unit} before`, table.placeOf(row));
+    }
   }
   return unit || undefined;
 }

@@ -35,8 +35,9 @@ export async function applyLogs(spans: Span[], table: Table, options: DataOption
 /** Each unit's entries in time order, a failure before the repair of the same time. */
 function entriesByUnit(entries: readonly Entry[], units: readonly string[], tally: Tally): Map<string, Entry[]> {
   const unnamed = entries.find(({ unit }) => unit === undefined);
-  if (unnamed && units.length > 1)
+  if (unnamed && units.length > 1) {
     throw new InputError("the log needs a unit column, named as in the data", unnamed.place);
+  }
   const find = nameFinder(units);
   const positions = entries.map(({ unit = units[0] }) => find(unit));
   if (positions.every((position) => position < 0)) {
@@ -48,8 +49,9 @@ function entriesByUnit(entries: readonly Entry[], units: readonly string[], tall
     if (positions[index] < 0) tally.add("Log entries for units that have no data", entry.place);
     else lists[positions[index]].push(entry);
   });
-  for (const list of lists)
+  for (const list of lists) {
     list.sort((a, b) => a.latest - b.latest || Number(b.kind === "failed") - Number(a.kind === "failed"));
+  }
   return new Map(units.map((unit, position) => [unit, lists[position]]));
 }
 
@@ -67,8 +69,9 @@ function split(span: Span, entries: readonly Entry[], times: Float64Array, usual
     const patience = Math.max(usualStep * MOST_UNSEEN_STEPS, (lastSeen - times[rows[start]]) * MOST_UNSEEN_SHARE);
     const wasSeen = kind === "repaired" || earliest - lastSeen <= patience;
     if (!wasSeen) tally.add("Failures logged long after the last reading before them, not learned from", place);
-    if (latest - earliest > usualStep)
+    if (latest - earliest > usualStep) {
       tally.add("Log entries with no time of day, put at the day's last reading", place);
+    }
     const hasFailed = end === rows.length && span.ending === "failed";
     spans.push({ unit, rows: rows.subarray(start, end), ending: hasFailed ? "failed" : wasSeen ? kind : "open" });
     start = end;

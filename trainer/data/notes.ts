@@ -57,11 +57,8 @@ export function takeNotes(fleet: Fleet, table: Table, inputs: readonly Input[], 
 /** The account in plain sentences, one a line. */
 export function describeReading(notes: Notes): string[] {
   const { columns, dropped, endings } = notes;
-  const unitsBy = columns.unit
-    ? `by ${quoted(columns.unit)}`
-    : notes.files > 1
-      ? "one a file"
-      : "there is no unit column";
+  const withoutColumn = notes.files > 1 ? "one a file" : "there is no unit column";
+  const unitsBy = columns.unit ? `by ${quoted(columns.unit)}` : withoutColumn;
   const order = columns.time ? `in the order of ${quoted(columns.time)}` : "in the order of the rows";
   const [failed, repaired, open] = [notes.failures, notes.repairs, notes.open].map(grouped);
   const lives = `${failed} failed, ${repaired} repaired, ${open} still running at the end`;
@@ -105,8 +102,9 @@ export function framesIn(span: string | number, notes: Pick<Notes, "frameMs">, o
     const needs = "evenly spaced rows with a time column (--time, and --time-unit for plain numbers), or --period";
     throw new InputError(`${option} ${span} needs ${needs}. Or give it in frames`);
   }
-  if (spanMs < notes.frameMs)
+  if (spanMs < notes.frameMs) {
     throw new InputError(`${option} ${span} is less than one frame (${formatDuration(notes.frameMs)})`);
+  }
   return Math.round(spanMs / notes.frameMs);
 }
 

@@ -1,5 +1,5 @@
 /** Makes a numeric signal of a column. */
-import { formatFloat32, parseFlag, parseNumber } from "../../firmware-bridge/cells.ts";
+import { formatFloat32, parseNumber, truthValue } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { type Conversion, conversion } from "../../firmware-bridge/units.ts";
 import type { Signal } from "../../host/description.ts";
@@ -17,7 +17,7 @@ export function settleNumber(cells: Cells, census: Census, known: Signal, table:
   const needsRewriting = change !== undefined || census.counts.some(Boolean);
   if (needsRewriting) {
     reportTexts(cells, census, table, tally);
-    const readings = column.words.map((word) => parseNumber(word) ?? Number(parseFlag(word)));
+    const readings = column.words.map((word) => parseNumber(word) ?? truthValue(word) ?? Number.NaN);
     rewrite(column.values, rows, Float32Array.from(readings), change);
   }
   const { numbers, least, greatest } = needsRewriting ? takeCensus(cells) : census;
@@ -49,7 +49,7 @@ function rewrite(values: Float32Array, rows: Uint32Array, readings: Float32Array
 /** Text among numbers is a missing reading, unless it is a number that cannot be read or there is nothing else. */
 function reportTexts(cells: Cells, { texts, counts, numbers }: Census, table: Table, tally: Tally): void {
   const { words } = cells.column;
-  const strays = texts.filter((word) => parseFlag(words[word]) === undefined);
+  const strays = texts.filter((word) => truthValue(words[word]) === undefined);
   if (strays.length === 0) return;
   const misspelt = strays.find((word) => isMisspeltNumber(words[word]));
   const example = misspelt ?? strays.find((word) => word !== OVERFLOW) ?? OVERFLOW;

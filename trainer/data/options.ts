@@ -2,6 +2,7 @@
 import type { DecimalMark } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { DateOrder } from "../../firmware-bridge/times.ts";
+import { formatDuration, parseDuration } from "../../firmware-bridge/units.ts";
 import type { Description } from "../../host/description.ts";
 
 export interface DataOptions {
@@ -31,8 +32,8 @@ export interface DataOptions {
   readonly sheet?: string;
 
   /**
-   * A monitor or pool that is to run on the data. Its roles, period and gather settings apply unless others are given,
-   * and its signals must be there: they are read as it reads them, and never dropped.
+   * A monitor or pool that is to run on the data. Its period applies, and so do its roles and gather settings unless
+   * others are given. Its signals must be there: they are read as it reads them, and never dropped.
    */
   readonly monitor?: Pick<Description, "signals" | "columns" | "periodMs">;
   /** Nothing is to be learned: read only the monitor's signals, and keep each life that a live host would run. */
@@ -41,7 +42,15 @@ export interface DataOptions {
   readonly keepConstant?: boolean;
 }
 
-export function checkOptions({ failed, runToFailure, gather, period, monitor }: DataOptions): void {
+/** The period that the options and the monitor agree on, if any. Options that contradict each other are refused. */
+export function checkedPeriodMs({ failed, runToFailure, gather, period, monitor }: DataOptions): number | undefined {
   if (failed !== undefined && runToFailure) throw new InputError("give --failed or --run-to-failure, not both");
-  if (gather?.length && !period && !monitor?.periodMs) throw new InputError("--gather needs --period");
+  const periodMs = period === undefined ? monitor?.periodMs : parseDuration(period, "--period");
+  if (gather?.length && !periodMs) throw new InputError("--gather needs --period");
+  if (monitor?.periodMs && monitor.periodMs !== periodMs) {
+    throw new InputError(
+      `the rules count frames of ${formatDuration(monitor.periodMs)}, so --period cannot be ${period}`,
+    );
+  }
+  return periodMs;
 }

@@ -1,6 +1,6 @@
 /** Puts a table's rows in order: unit by unit, and each unit's by time. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
-import { EMPTY, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
+import { EMPTY, MAX_UNITS, OVERFLOW, typedKey, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import type { TimeColumn } from "./time-column.ts";
@@ -20,6 +20,11 @@ const MACHINES_ADVICE = "If they are different machines, name their column with 
 export function orderRows(table: Table, endsLife: (row: number) => boolean, tally: Tally): Stretch[] {
   const { time } = table;
   const units = groupByUnit(table);
+  const keys = new Set<string>();
+  for (const { unit, rows } of units) {
+    const isNew = keys.size < keys.add(typedKey(unit)).size;
+    if (!isNew) tally.add("Units named as another but for case or spaces, kept apart", table.placeOf(rows[0]));
+  }
   return time ? units.flatMap((unit) => orderByTime(unit, table, time, endsLife, tally)) : units;
 }
 

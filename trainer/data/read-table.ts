@@ -70,6 +70,7 @@ class TableReader {
     const layout = readLayout(head, file, options.monitor?.columns?.names);
     const roles = this.rolesOf(layout, file, options);
     tally.add("Lines above the header, skipped", { file, line: 1 }, layout.titleLines);
+    tally.add("Rows below the header taken as units or remarks", { file }, layout.headerRows.length - 1);
     table.reserve(table.rowCount + expectedRows(layout, file));
     matchTime(table, layout.headings[roles.time ?? -1], file, options);
     if (table.parts.length === 0) table.names = layout.headings.map(({ name }) => name);

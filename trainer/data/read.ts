@@ -1,6 +1,5 @@
 /** From a user's files to a fleet: cells, then rows in order, then lives, signals and frames. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
-import { parseDuration } from "../../firmware-bridge/units.ts";
 import type { Columns } from "../../host/description.ts";
 import { listFiles } from "./files.ts";
 import type { Fleet } from "./fleet.ts";
@@ -9,7 +8,7 @@ import { chooseInputs, type Input } from "./inputs.ts";
 import { findLives, flagTag } from "./lives.ts";
 import { applyLogs } from "./maintenance.ts";
 import { type Notes, takeNotes } from "./notes.ts";
-import { checkOptions, type DataOptions } from "./options.ts";
+import { checkedPeriodMs, type DataOptions } from "./options.ts";
 import { readTable } from "./read-table.ts";
 import { describeTiming } from "./spacing.ts";
 import type { Table } from "./table.ts";
@@ -21,18 +20,19 @@ export interface Reading {
   readonly notes: Notes;
 }
 
-/** Time and memory are linear in the cells: about 9 bytes each while reading, and 4 afterwards. */
+/** Time and memory are linear in the cells: about 10 bytes each while reading, and 4 afterwards. */
 export async function readFleet(paths: readonly string[], options: DataOptions = {}): Promise<Reading> {
-  checkOptions(options);
-  const periodMs = options.period === undefined ? options.monitor?.periodMs : parseDuration(options.period, "--period");
+  const periodMs = checkedPeriodMs(options);
   const tally = new Tally();
   const table = await readTable(listFiles(paths, [options.failures, options.repairs]), options, tally);
   const place = { file: paths[0] };
   if (table.rowCount === 0) throw new InputError(["there are no rows of data.", ...tally.sentences()].join(" "), place);
-  if (table.roles.value && !table.time)
+  if (table.roles.value && !table.time) {
     throw new InputError("long format needs a time column; name it with --time", place);
+  }
 
   const spans = await applyLogs(findLives(table, options, tally), table, options, tally);
+  const { frameMs, remarks } = describeTiming(spans, table, periodMs);
   const { inputs, dropped } = chooseInputs(table, spans, options, tally);
   if (inputs.length === 0 && !options.monitor) {
     const reasons = list(dropped.map(({ name, reason }) => `${quoted(name)} (${reason})`));
@@ -44,7 +44,6 @@ export async function readFleet(paths: readonly string[], options: DataOptions =
     ...(periodMs && { periodMs }),
     lives: gatherLives(table, spans, inputs, periodMs),
   };
-  const { frameMs, remarks } = describeTiming(spans, table, periodMs);
   const findings = { dropped, frameMs, remarks: [...tally.sentences(), ...remarks] };
   return { fleet, notes: { ...takeNotes(fleet, table, inputs, options), ...findings } };
 }

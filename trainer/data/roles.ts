@@ -2,7 +2,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { parseNumber } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
-import { nameFinder, nameKey, splitHeading } from "../../firmware-bridge/names.ts";
+import { nameFinder, nameKey, splitHeading, TIME_KEYS, UNIT_KEYS } from "../../firmware-bridge/names.ts";
 import { isClockTime } from "../../firmware-bridge/times.ts";
 import { isUnit } from "../../firmware-bridge/units.ts";
 import { isTime } from "./header.ts";
@@ -18,17 +18,8 @@ export type Roles = Partial<Record<Role, number>>;
 
 /** The name keys that take a role with no option, the likeliest first. */
 const USUAL_NAMES: Record<Role, readonly RegExp[]> = {
-  unit: [
-    /^unit$/,
-    /^(unit|engine|machine|asset|device|equipment|vehicle|serial)(id|nr|no|number|name)$/,
-    /^(asset|machine|engine)$/,
-  ],
-  time: [
-    /^(timestamp|datetime|zeitstempel)(utc|local)?$/,
-    /^(time|zeit|uhrzeit)(utc|local|s|ms)?$/,
-    /^(date|datum)$/,
-    /^cycle$/,
-  ],
+  unit: UNIT_KEYS,
+  time: TIME_KEYS,
   date: [/^(date|datum|day)$/],
   failed: [/^failed$/],
   repaired: [/^repaired$/],

@@ -1,17 +1,8 @@
 /** Turns the body of one file into rows of a table. A plain decimal never becomes a string. */
-import { type DecimalMark, parseFlag, parseNumber, provenMark, scanDecimal } from "../../firmware-bridge/cells.ts";
+import { type DecimalMark, parseNumber, provenMark, scanDecimal, truthValue } from "../../firmware-bridge/cells.ts";
 import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
 import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
-import {
-  type Column,
-  FIRST_WORD,
-  isMisspeltNumber,
-  isPaddedCode,
-  MAX_READING,
-  OVERFLOW,
-  readingCell,
-  wordCell,
-} from "./column.ts";
+import { type Column, FIRST_WORD, isMisspeltNumber, MAX_READING } from "./column.ts";
 import { type Layout, requireDecoded } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import type { Roles } from "./roles.ts";
@@ -63,7 +54,7 @@ export class Scanner {
     return { file: this.plan.file, line: this.line };
   }
 
-  /** Reads whole lines, from the start of the file on. Returns the bytes used: all, unless a quoted cell runs on into more that are to come. */
+  /** Reads the file's next whole lines. Returns the bytes used: all, unless a quoted cell runs on past them. */
   scan(bytes: Buffer, isLast: boolean): number {
     const { cells, table } = this;
     let at = this.headBytes;
@@ -86,8 +77,9 @@ export class Scanner {
   private isRow(byteCount: number): boolean {
     const { starts, ends, count } = this.cells;
     const width = this.plan.fields.length;
-    if (count === 0 && byteCount > MAX_COLUMNS)
+    if (count === 0 && byteCount > MAX_COLUMNS) {
       throw new InputError(`this row has over ${MAX_COLUMNS} cells`, this.place);
+    }
     let filled = count;
     while (filled > 0 && starts[filled - 1] === ends[filled - 1]) filled--;
     const fits = count >= this.leastCells && filled <= width;
@@ -96,23 +88,29 @@ export class Scanner {
     const first = this.cells.text(0);
     const isSentence = filled === 1 && (width > 2 || !fits) && /\p{L}.* /u.test(first);
     if (isSentence || (COMMENT.test(first) && width > 1)) return this.skip("Lines of remarks");
-    if (fits || this.isAside()) return fits;
+    if (fits || this.skipsAside()) return fits;
     const hint = count > width ? "A text or number that holds the separator needs quotes." : "Is the file cut short?";
     throw new InputError(`this row has ${counted(count, "cell")}, but the table has ${width}. ${hint}`, this.place);
   }
 
-  /** Whether the row repeats the header or holds totals; if so, it is counted as skipped. */
-  private isAside(): boolean {
+  /** Counts the row as skipped if it repeats the header or holds totals. */
+  private skipsAside(): boolean {
+    const kind = this.kindOfAside();
+    if (kind) this.skip(kind);
+    return kind !== undefined;
+  }
+
+  private kindOfAside(): string | undefined {
     const { layout, roles, fields } = this.plan;
     const texts = this.cells.texts();
     const joined = texts.join();
-    if (layout.headerRows.some((header) => header.join() === joined)) return !this.skip("Repeats of the header");
+    if (layout.headerRows.some((header) => header.join() === joined)) return "Repeats of the header";
     const first = texts.findIndex(Boolean);
-    if (!SUMMARY.test(texts[first]) || this.table.rowCount === 0) return false;
+    if (!SUMMARY.test(texts[first]) || this.table.rowCount === 0) return undefined;
     // In a column of text, "Average" may be a value like any other.
     const isOutOfPlace = [roles.unit, roles.time].some((field) => field === first || texts[field ?? first] === "");
     const isAmongNumbers = (fields[first]?.values[this.table.rowCount - 1] ?? 0) < FIRST_WORD;
-    return (isOutOfPlace || isAmongNumbers) && !this.skip("Rows of totals");
+    return isOutOfPlace || isAmongNumbers ? "Rows of totals" : undefined;
   }
 
   private skip(what: string): false {
@@ -145,20 +143,19 @@ export class Scanner {
     }
     const value = column.verbatim ? undefined : this.readNumber(text);
     const isNumber = value !== undefined && !Number.isNaN(value);
-    if (!isNumber && !/^\d/.test(text) && this.isAside()) return false;
+    if (!isNumber && !/^\d/.test(text) && this.skipsAside()) return false;
     if (value === undefined) requireDecoded(text, this.place);
     if (value === undefined && this.isGarbled(column, text)) {
       return this.skip(`Rows with text in ${quoted(column.name)}, which a host takes as garbled`);
     }
-    const word = isNumber && !isPaddedCode(text) ? wordCell(OVERFLOW) : column.intern(text);
-    column.values[row] = isNumber && word === wordCell(OVERFLOW) ? readingCell(value) : word;
+    column.values[row] = isNumber ? column.numberCell(value, text) : column.intern(text);
     return true;
   }
 
   /** A replay must see the frames that a live host would. */
   private isGarbled(column: Column, text: string): boolean {
     if (!this.options.replaying || column.verbatim || column === this.table.roles.value) return false;
-    return parseFlag(text) === undefined && !isMisspeltNumber(text);
+    return truthValue(text) === undefined && !isMisspeltNumber(text);
   }
 
   private storeTime(bytes: Buffer, row: number): boolean {
@@ -172,7 +169,7 @@ export class Scanner {
     if (time.setText(row, text)) return true;
     const value = this.readNumber(text) ?? Number.NaN;
     if (Number.isFinite(value) && time.setNumber(row, value)) return true;
-    if (this.isAside()) return false;
+    if (this.skipsAside()) return false;
     throw new InputError(time.complaint(text), this.place);
   }
 

@@ -1,4 +1,6 @@
 /** How far apart the rows of a life are in time, and what follows from it. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
+import { formatDuration } from "../../firmware-bridge/units.ts";
 import type { Stretch } from "./order.ts";
 import type { Table } from "./table.ts";
 import { grouped } from "./wording.ts";
@@ -9,6 +11,7 @@ const SAMPLE_SIZE = 10_000;
 const TOLERANCE = 1.5;
 /** With this share of their steps regular, rows are evenly spaced. Working days alone have 0.8. */
 const EVEN_SHARE = 0.75;
+const MOST_PERIODS_A_ROW = 100;
 
 interface Spacing {
   /** In the time column's own unit. */
@@ -57,9 +60,11 @@ export function describeTiming(stretches: readonly Stretch[], table: Table, peri
   if (periodMs && !time) remarks.push("There is no time column, so each row is taken as one period.");
   if (spacing && time) {
     if (periodMs && rowMs && rowMs > periodMs * TOLERANCE) {
-      remarks.push(
-        `Rows come every ${time.spellSpan(spacing.usual)}, less often than the period, so frames repeat them.`,
-      );
+      const pace = time.spellSpan(spacing.usual);
+      if (rowMs > periodMs * MOST_PERIODS_A_ROW) {
+        throw new InputError(`rows come every ${pace}, far too seldom for a period of ${formatDuration(periodMs)}`);
+      }
+      remarks.push(`Rows come every ${pace}, less often than the period, so frames repeat them.`);
     }
     if (!periodMs && !spacing.isEven) remarks.push("Rows are unevenly spaced in time; --period makes even frames.");
     if (spacing.isEven && spacing.gaps > 0) {

@@ -1,13 +1,14 @@
 /** A sheet of an xlsx workbook as CSV, so that it is then read as any other table. */
 import { buffer } from "node:stream/consumers";
+import { type UnzipFileInfo, unzipSync } from "fflate";
 import readWorkbook from "read-excel-file/node";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { nameFinder } from "../../firmware-bridge/names.ts";
 import type { Tally } from "./tally.ts";
 import { quoted, quotedList } from "./wording.ts";
 
-/** The library holds a whole workbook in memory, at many times its size on disk. */
-const MAX_WORKBOOK_MB = 100;
+/** Some ten million cells. The library holds a whole workbook in memory, at about six times this size. */
+const MAX_UNPACKED_MB = 300;
 const ROWS_A_CHUNK = 10_000;
 
 /** The sheet of that name, or else the longest. */
@@ -31,12 +32,24 @@ export async function* sheetAsCsv(chunks: AsyncIterable<Buffer>, file: string, n
 
 async function readSheets(chunks: AsyncIterable<Buffer>, file: string) {
   const bytes = await buffer(chunks);
-  if (bytes.length > MAX_WORKBOOK_MB * 1e6) {
-    throw new InputError(`a workbook may be at most ${MAX_WORKBOOK_MB} MB; save the sheet as CSV`, { file });
+  try {
+    if (unpackedBytes(bytes) <= MAX_UNPACKED_MB * 1e6) return await readWorkbook(bytes);
+  } catch (error) {
+    const reason = `this is no readable xlsx workbook (${(error as Error).message}); if it is a zip, unpack it`;
+    throw new InputError(reason, { file });
   }
-  return readWorkbook(bytes).catch(({ message }: Error) => {
-    throw new InputError(`this is no readable xlsx workbook (${message}); if it is a zip, unpack it`, { file });
-  });
+  throw new InputError(`a workbook may unpack to at most ${MAX_UNPACKED_MB} MB; save the sheet as CSV`, { file });
+}
+
+/** By the zip's directory; nothing is unpacked. */
+function unpackedBytes(zip: Buffer): number {
+  let total = 0;
+  const filter = ({ originalSize }: UnzipFileInfo) => {
+    total += originalSize;
+    return false;
+  };
+  unzipSync(zip, { filter });
+  return total;
 }
 
 function spell(cell: unknown): string {

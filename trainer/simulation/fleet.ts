@@ -99,8 +99,9 @@ function checkedPlan(wishes: FleetPlan): Required<FleetPlan> {
     }
     plan[key] = value;
   }
-  if (plan.units * plan.lifeFrames * plan.signals > MAX_VALUES)
+  if (plan.units * plan.lifeFrames * plan.signals > MAX_VALUES) {
     throw new InputError("such a fleet would take over 8 GB");
+  }
   return plan;
 }
 
