@@ -28,7 +28,7 @@ for message in speeds(2000):
     bus.send(message)
 bus.send(can.Message(arbitration_id=0x123, is_extended_id=False, is_remote_frame=True, dlc=8))
 sys.stdin.readline()
-print(repr(bus.serialPortOrig.read(1000)))`,
+print(repr(bus.serialPortOrig.read_all()))`,
     cable.device,
   );
   await until(() => peer.output);
