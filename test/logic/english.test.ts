@@ -16,7 +16,7 @@ test.each([
   ["alarm a: !(x > 1 && y in B)", "Fires when x is at most 1 or y is outside band B (1 to 2)."],
   [
     "alarm a: once[5,9] (x > 1 || x < 0)",
-    "Fires when, at some point in the frames from 9 to 5 ago, x was above 1 or x was below 0.",
+    "Fires when, at some point in the 5 frames that ended 5 frames ago, x was above 1 or x was below 0.",
   ],
   [
     "alarm a: x < 1 since y in C",
@@ -44,21 +44,29 @@ test.each([
   ["2 * x - y - 3", "2 times x minus y minus 3"],
   ["smooth(within(x, 0, 9), 5)", "x taken as missing outside 0 to 9, smoothed over about 5 frames"],
   ["a - b + 2 * c - d + e", "a weighted sum that rises with a, c and e, and falls with b and d"],
-  ["60 + (if x > 1 then 1 else 2) + (if x > 2 then 3 else 4)", "60 plus the answers of 2 trees"],
+  ["60 + (if x > 1 then 1 else 2) + (if x > 2 then 3 else 4)", "the sum of 60 and the answers of 2 trees"],
 ])("the channel %s", (text, english) => {
   const pool = parsePool(`channel it = ${text}`);
   expect(channelInEnglish(pool.channels[0], pool)).toBe(`it is ${english}.`);
 });
 
-test("a channel's trees are read out leaf by leaf", () => {
-  expect(poolInEnglish(parsePool("channel rul = if x > 1 then 5 unknown 30 else 60\nestimate rul"))).toBe(
-    `rul, the remaining life in frames, is the answer of tree 1.
-  Tree 1:
-    If x is above 1: 5.
-    If x is at most 1: 60.
-    If it is not known whether x is above 1: 30.
-`,
-  );
+test("rules come first, then the estimate, and a tree is read out in its own shape", () => {
+  const text = `channel x = increase(s, 1)
+    channel rul = if x > 1 then if y > 2 then 5 else 9 unknown 30 else if y > 0 then 50 else 60
+    estimate rul
+    alarm worn: rul < 30`;
+  expect(poolInEnglish(parsePool(text))).toBe(`worn: Fires when rul is below 30.
+
+rul, the remaining life in frames, is chosen by a tree that looks at x and y.
+  If x is above 1:
+    If y is above 2: 5.
+    Otherwise: 9.
+  If that is not known: 30.
+  Otherwise, if y is above 0: 50.
+  Otherwise: 60.
+
+x is the rise of s in the last 1 frame.
+`);
 });
 
 test("any pool can be put into words", () => {

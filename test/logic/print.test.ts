@@ -29,10 +29,10 @@ channel wear = smooth(index(0.5 + 0.25 * s4 - 2 * "oil temp"), 10)
 channel rul =
   60
   + (
-    if wear in B
-    then
+    if wear in B then
       if once[0,9] (event == "E7") then -30 else -20
     unknown -5
+    else if s4 > 1400 then -2
     else 0
   )
   + (if wear in B then -1 else s4 / 1000)

@@ -2,9 +2,8 @@
 import { counted } from "../data/wording.ts";
 import { possibleLetters, requireDfa, windowDfa } from "./automata.ts";
 import type { Dfa } from "./dfa.ts";
-import { treesOf } from "./english.ts";
 import { printFormula, printQuantity } from "./print.ts";
-import { type Formula, formulasOf, type Pool, partsOf, type Quantity, type Tree, testsOf } from "./syntax.ts";
+import { type Formula, formulasOf, type Pool, partsOf, type Quantity, type Tree, testsOf, treesOf } from "./syntax.ts";
 import { printName } from "./words.ts";
 
 export interface Drawing {

@@ -90,24 +90,17 @@ class Speaker {
         return this.clause(formula.operand, !holds, moment, verb);
       case "and":
       case "or": {
-        const conjunction = (formula.kind === "and") === holds ? "and" : "or";
-        return clauses(
-          chainOf(formula).map((part) => this.joined(part, holds, moment)),
-          conjunction,
-        );
+        const parts = chainOf(formula).map((part) => this.joined(part, holds, moment));
+        return clauses(parts, (formula.kind === "and") === holds ? "and" : "or");
       }
       case "implies": {
-        const [premise, conclusion] = [
-          this.joined(formula.left, true, moment),
-          this.joined(formula.right, holds, moment),
-        ];
+        const premise = this.joined(formula.left, true, moment);
+        const conclusion = this.joined(formula.right, holds, moment);
         return holds ? `if ${premise}, then ${conclusion}` : `${premise}, and yet ${conclusion}`;
       }
       case "count": {
         const amount = `${COUNTS[formula.comparison][holds ? 0 : 1]} ${formula.value.toLocaleString("en")}`;
-        const span = formula.bounds
-          ? this.span(formula.bounds, moment)
-          : `the frames of ${this.span(undefined, moment)}`;
+        const span = (formula.bounds ? "" : "the frames of ") + this.span(formula.bounds, moment);
         return this.qualified(formula.operand, true, "earlier", `in ${amount} of ${span}`);
       }
       case "once":
@@ -161,10 +154,11 @@ class Speaker {
   private span(bounds: Bounds | undefined, moment: Moment): string {
     const now = moment === "now";
     if (!bounds) return now ? "this life" : "the life up to then";
-    if (bounds.from === 0)
-      return now ? `the last ${this.length(bounds.to + 1)}` : `the ${this.length(bounds.to + 1)} up to then`;
-    const [to, from] = [bounds.to, bounds.from].map((count) => count.toLocaleString("en"));
-    return `the frames from ${to} to ${from} ${now ? "ago" : "before that"}`;
+    const { from, to } = bounds;
+    if (to === 0) return now ? "this frame" : "that frame";
+    const length = this.length(to - from + 1);
+    if (from > 0) return `the ${length} that ended ${this.exactly(from, moment)}`;
+    return now ? `the last ${length}` : `the ${length} up to then`;
   }
 
   private exactly(lag: number, moment: Moment): string {
@@ -188,19 +182,15 @@ class Speaker {
     if (!holds && isSimple(operand)) {
       return this.qualified(operand, true, moment, `in ${this.span(bounds, moment)}`, "was never");
     }
-    if (holds && bounds && bounds.from === bounds.to)
-      return this.qualified(operand, true, "earlier", this.exactly(bounds.to, moment));
-    return this.qualified(
-      operand,
-      true,
-      "earlier",
-      `at ${holds ? "some" : "no"} point in ${this.span(bounds, moment)}`,
-    );
+    const somewhere = `at ${holds ? "some" : "no"} point in ${this.span(bounds, moment)}`;
+    const when = holds && bounds && bounds.from === bounds.to ? this.exactly(bounds.to, moment) : somewhere;
+    return this.qualified(operand, true, "earlier", when);
   }
 
   private back(formula: Formula, moment: Moment): string {
     if (formula.kind === "window") {
-      return `over ${this.span({ from: 0, to: formula.frames - 1 }, moment)}, ${this.clause(formula.operand, true, "window")}`;
+      const span = this.span({ from: 0, to: formula.frames - 1 }, moment);
+      return `over ${span}, ${this.clause(formula.operand, true, "window")}`;
     }
     const [first, second] = operandsOf(formula);
     if (formula.kind !== "since") return this.once(first, { from: 1, to: 1 }, true, moment);
@@ -229,11 +219,12 @@ class Speaker {
         return this.qualified(first, true, later, deadline(bounds, start));
       case "always":
         if (first.kind !== "implies") return this.qualified(first, true, later, stretch(bounds, start));
-        return `${start && !bounds ? "" : `${stretch(bounds, start)}, `}${this.whenever(first.left, first.right, later)}`;
+        return (start && !bounds ? "" : `${stretch(bounds, start)}, `) + this.whenever(first.left, first.right, later);
       case "until": {
         const ending = bounds ? deadline(bounds, start) : isOver(moment) ? "before the end" : "sooner or later";
         const happens = `which ${isOver(moment) ? "happened" : "happens"} ${ending}`;
-        return `${this.enclosed(first, later)} ${start ? "from the start " : ""}until ${this.enclosed(second, later)}, ${happens}`;
+        const [held, ended] = [first, second].map((part) => this.enclosed(part, later));
+        return `${held} ${start ? "from the start " : ""}until ${ended}, ${happens}`;
       }
       default:
         return [second, first]

@@ -37,7 +37,7 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
   ["min", { parameters: ["value", "value"], meaning: "the lesser of $1 and $2" }],
   ["max", { parameters: ["value", "value"], meaning: "the greater of $1 and $2" }],
   ["abs", { parameters: ["value"], meaning: "the size of $1" }],
-  ["otherwise", { parameters: ["value", "value"], meaning: "the first of $1 and $2 that is not missing" }],
+  ["otherwise", { parameters: ["value", "value"], meaning: "$1, or $2 where that is missing" }],
 ]);
 
 /** What is wrong with a call of one of `FUNCTIONS`, if anything. */

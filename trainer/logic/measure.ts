@@ -1,6 +1,6 @@
 /** How much there is to read in a pool. */
 import { printFormula, printQuantity } from "./print.ts";
-import { formulasOf, type Pool, partsOf, type Quantity, quantitiesOf, testsOf } from "./syntax.ts";
+import { formulasOf, type Pool, partsOf, type Quantity, quantitiesOf, testsOf, treesOf } from "./syntax.ts";
 
 export interface PoolSize {
   /** The distinct formulas that trees and rules test. */
@@ -14,7 +14,7 @@ export interface PoolSize {
 
 export function measurePool(pool: Pool): PoolSize {
   const quantities = pool.channels.flatMap(({ value }) => quantitiesOf(value));
-  const trees = quantities.flatMap((quantity) => (quantity.kind === "tree" ? [quantity.tree] : []));
+  const trees = pool.channels.flatMap(treesOf);
   const tested = [...trees.flatMap(testsOf), ...pool.rules.flatMap(formulasOf)];
   const indices = new Map(quantities.flatMap(linearIndex).map((sum) => [printQuantity(sum), sum.terms.length]));
   return {

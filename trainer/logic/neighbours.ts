@@ -1,5 +1,5 @@
 /** Which rules test the same signals or channels. The others have nothing to say about each other. */
-import { formulasOf, partsOf, type Rule } from "./syntax.ts";
+import { formulasOf, namesIn, type Rule } from "./syntax.ts";
 
 export class Neighbours {
   private readonly positions: Map<Rule, number>;
@@ -8,7 +8,7 @@ export class Neighbours {
   constructor(private readonly rules: readonly Rule[]) {
     this.positions = new Map(rules.map((rule, position) => [rule, position]));
     for (const [rule, position] of this.positions) {
-      for (const name of namesTested(rule)) {
+      for (const name of namesIn(formulasOf(rule))) {
         if (!this.readers.has(name)) this.readers.set(name, []);
         this.readers.get(name)?.push(position);
       }
@@ -30,12 +30,7 @@ export class Neighbours {
   }
 
   private sharing(rule: Rule, wanted: (position: number) => boolean): Rule[] {
-    const positions = [...namesTested(rule)].flatMap((name) => this.readers.get(name)?.filter(wanted) ?? []);
+    const positions = [...namesIn(formulasOf(rule))].flatMap((name) => this.readers.get(name)?.filter(wanted) ?? []);
     return [...new Set(positions)].map((position) => this.rules[position]);
   }
-}
-
-function namesTested(rule: Rule): Set<string> {
-  const parts = formulasOf(rule).flatMap(partsOf);
-  return new Set(parts.flatMap((part) => ("name" in part ? [part.name] : [])));
 }

@@ -3,12 +3,14 @@
 import { MAX_PAST_FRAMES, MAX_WINDOW_FRAMES } from "../../assembly/layout.ts";
 import { quoted } from "../data/wording.ts";
 import { type Cursor, keyOf } from "./cursor.ts";
+import { FUNCTIONS } from "./functions.ts";
 import { placed } from "./places.ts";
 import type { Atom, Bounds, Comparison, Formula } from "./syntax.ts";
 import type { Token } from "./tokens.ts";
 import { bandOf, PREFIX_OPERATORS, printName, suggestion } from "./words.ts";
 
 const COMPARISONS: readonly string[] = ["<", "<=", ">", ">=", "==", "!=", "="];
+const ARITHMETIC = "arithmetic goes in a channel, as in channel gap = abs(a - b)";
 
 export function formula(cursor: Cursor): Formula {
   const left = chain(cursor, "or", "||", () => chain(cursor, "and", "&&", () => temporal(cursor)));
@@ -77,16 +79,16 @@ function notAFormula(cursor: Cursor): never {
   if (!cursor.atName()) cursor.expected("a condition such as rpm > 600");
   if (cursor.at("if")) cursor.fail('"if" begins a tree, as in tree NAME: if ... then alarm else ok');
   const word = cursor.take();
-  const likely = word.kind === "word" && suggestion(word.text, PREFIX_OPERATORS);
-  const operandFollows = cursor.at("[", "(", "!") || cursor.atName();
-  if (likely && operandFollows) cursor.fail(`there is no operator ${quoted(word.text)}${likely}`, word);
-  if (cursor.at("[")) cursor.fail(`there is no operator ${quoted(word.text)}; use once, historically or count`, word);
-  if (cursor.at("(", "+", "-", "*", "/")) cursor.fail(`${ARITHMETIC}, and a name that holds a symbol in quotes`, word);
+  if (cursor.at("(") && FUNCTIONS.has(keyOf(word))) {
+    cursor.fail(`a function is not compared itself; ${ARITHMETIC}`, word);
+  }
+  const likely = word.kind === "word" ? suggestion(word.text, PREFIX_OPERATORS) : "";
+  const operandFollows = cursor.at("[", "(", "!") || (likely && cursor.atName());
+  if (operandFollows) cursor.fail(`there is no operator ${quoted(word.text)}${likely}`, word);
+  if (cursor.at("+", "-", "*", "/")) cursor.fail(`${ARITHMETIC}; a name that holds a symbol goes in quotes`, word);
   const spaced = cursor.atName() && !cursor.peek().opensLine ? "; a name with spaces goes in quotes" : "";
   return cursor.fail(`${quoted(word.text)} needs a comparison, as in ${printName(word.text)} > 0${spaced}`, word);
 }
-
-const ARITHMETIC = "arithmetic goes in a channel (channel gap = a - b, then gap > 0)";
 
 function atom(cursor: Cursor): Atom {
   const name = cursor.take().text;
@@ -101,7 +103,7 @@ function atom(cursor: Cursor): Atom {
   const value = cursor.peek();
   const equality = relation === "==" || relation === "!=";
   if (value.kind !== "quoted") return notAValue(cursor, value, equality);
-  if (!equality) cursor.fail(`a category is compared with == or !=, and a number stands without quotes`, operator);
+  if (!equality) cursor.fail("a category is compared with == or !=, and a number stands without quotes", operator);
   return { kind: "category", name, comparison: relation, value: cursor.take().text };
 }
 

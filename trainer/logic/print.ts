@@ -103,19 +103,18 @@ function joined(formula: Formula): string {
   return "left" in formula ? `(${printFormula(formula)})` : printFormula(formula);
 }
 
-function printTree<Leaf>(tree: Tree<Leaf>, printLeaf: (leaf: Leaf) => string): string {
+function printTree<Leaf>(tree: Tree<Leaf>, printLeaf: (leaf: Leaf) => string, mayShareLine = true): string {
   if ("leaf" in tree) return printLeaf(tree.leaf);
-  const branch = (word: string, subtree: Tree<Leaf>) => {
+  const branch = (head: string, subtree: Tree<Leaf>) => {
     const text = printTree(subtree, printLeaf);
-    return "leaf" in subtree ? headed(word, text) : `${word}\n${indented(text)}`;
+    return "leaf" in subtree ? headed(head, text) : `${head}\n${indented(text)}`;
   };
   const lines = [
-    `if ${printFormula(tree.test)}`,
-    branch("then", tree.yes),
+    branch(`if ${printFormula(tree.test)} then`, tree.yes),
     ...(tree.unknown ? [branch("unknown", tree.unknown)] : []),
-    branch("else", tree.no),
+    "leaf" in tree.no ? branch("else", tree.no) : `else ${printTree(tree.no, printLeaf, false)}`,
   ];
-  return onLines(lines, " ");
+  return mayShareLine && "leaf" in tree.no ? onLines(lines, " ") : lines.join("\n");
 }
 
 function onLines(parts: readonly string[], separator: string): string {

@@ -126,6 +126,16 @@ export function quantitiesOf(quantity: Quantity): Quantity[] {
   return descend(quantity, inputsOf);
 }
 
+/** In the order of the text. */
+export function treesOf(channel: Channel): Tree<Quantity>[] {
+  return quantitiesOf(channel.value).flatMap((quantity) => (quantity.kind === "tree" ? [quantity.tree] : []));
+}
+
+/** The signals and channels that these formulas test. */
+export function namesIn(formulas: readonly Formula[]): Set<string> {
+  return new Set(formulas.flatMap(partsOf).flatMap((part) => ("name" in part ? [part.name] : [])));
+}
+
 const FUTURE: ReadonlySet<string> = new Set(["next", "always", "eventually", "until", "release"]);
 const PAST: ReadonlySet<string> = new Set(["previously", "once", "historically", "since", "count"]);
 
