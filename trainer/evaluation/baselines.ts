@@ -47,7 +47,7 @@ export const learnThreshold: Learner = (fleet, goal) =>
   learnLevel(fleet, goal, "threshold", (lessons, taken) => {
     const { inputs, channels } = conditionSignals(lessons, taken);
     const candidates = [
-      ...inputs.filter(({ kind }) => kind !== "jitter"),
+      ...inputs.filter(({ kind }) => kind !== "derived"),
       ...fleet.signals.filter(({ categories }) => !categories),
     ].map(({ name }) => ({ name: claimName(`${name}_smooth`, taken), value: call("smooth", name, SMOOTHING_FRAMES) }));
     return { candidates, beneath: channels, signs: [1, -1] };

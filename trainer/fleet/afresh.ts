@@ -27,26 +27,11 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
   const warnings = pending.length > 0 && !causes.alone ? [pendingWarning(pending)] : [];
   if (causes.rules.length === 0) return { pool: withoutUnused(wear.pool), warnings };
 
-  // A life that an event cut short ended with little wear, so it misled the first fit.
-  const isCaused = (at: number) =>
-    causes.firstAlarms[at] >= 0 && (wear.firstAlarms[at] < 0 || wear.firstAlarms[at] > causes.firstAlarms[at]);
-  const rest = withoutFailures(fleet, isCaused);
-  const refits = !causes.alone && rest.lives.some(({ ending }) => ending === "failed");
-  const refitBudget = { ...budget, formulas: budget.formulas - causes.formulas - COUNTDOWN_FORMULAS };
-  const final = refits ? finished(learnWear(rest, goal, refitBudget)) : wear;
-  const base = causes.alone ? { ...final.pool, rules: [] } : final.pool;
+  const base = causes.alone ? { ...wear.pool, rules: [] } : wear.pool;
   const pool = withoutUnused(joinPools(base, poolOfCauses(fleet, goal, causes)));
-  const firstAlarms = causes.alone ? causes.firstAlarms : earlierOf(causes.firstAlarms, final.firstAlarms);
+  const firstAlarms = causes.alone ? causes.firstAlarms : earlierOf(causes.firstAlarms, wear.firstAlarms);
   yield { formulas: measurePool(pool).formulas, leads: leadsOf(fleet.lives, firstAlarms) };
   return { pool, warnings };
-}
-
-/** The fleet as if the chosen failures had been headed off, so that they are no examples of what is left to learn. */
-export function withoutFailures(fleet: Fleet, isChosen: (position: number) => boolean): Fleet {
-  const lives = fleet.lives.map(
-    (life, at): Life => (life.ending === "failed" && isChosen(at) ? { ...life, ending: "repaired" } : life),
-  );
-  return { ...fleet, lives };
 }
 
 export function finished<Value>(steps: Generator<unknown, Value>): Value {

@@ -1,4 +1,5 @@
 /** How a scorecard's loss changes with its parameters: the two sides of the normal equations. */
+import { sum } from "../evaluation/statistics.ts";
 import type { Errors } from "./health.ts";
 import { gram, type Matrix } from "./least-squares.ts";
 import type { Column, Curve, Index, Placing, Reading, Scorecard } from "./scorecard.ts";
@@ -23,10 +24,7 @@ export function curvatureOf(
   errors: Errors,
   positions: readonly number[],
 ): Matrix {
-  const erring = Int32Array.from(errors.curvature.keys()).filter((row) => errors.curvature[row] > 0);
-  const stride = Math.ceil(erring.length / CURVATURE_ROWS);
-  const rows = erring.filter((_, at) => at % stride === 0);
-  const scales = Float64Array.from(rows, (row) => Math.sqrt(stride * errors.curvature[row]));
+  const { rows, scales } = weightyRows(errors.curvature);
   const derivatives = Array.from(card.parameters, () => new Float64Array(rows.length));
   for (const [index, curve, { knots, shares, slopes }] of placed(card, placings)) {
     const throughCurve = new Float64Array(rows.length);
@@ -39,6 +37,22 @@ export function curvatureOf(
     for (const { at, views } of index.terms) addProducts(derivatives[at], throughCurve, views[curve.view], rows);
   }
   return gram(positions.map((at) => derivatives[at]));
+}
+
+/** Rows in proportion to their curvature, each with the square root of the curvature that it stands for. */
+function weightyRows(curvature: Column): { rows: Int32Array; scales: Float64Array } {
+  const share = sum(curvature) / CURVATURE_ROWS;
+  const [rows, scales]: number[][] = [[], []];
+  let owed = share / 2;
+  for (let row = 0; row < curvature.length; row++) {
+    owed += curvature[row];
+    const picks = Math.floor(owed / share);
+    if (!(picks > 0)) continue;
+    owed -= picks * share;
+    rows.push(row);
+    scales.push(Math.sqrt(picks * share));
+  }
+  return { rows: Int32Array.from(rows), scales: Float64Array.from(scales) };
 }
 
 function placed({ indices }: Scorecard, placings: Reading["placings"]): [Index, Curve, Placing][] {
@@ -66,6 +80,6 @@ function sumOfProducts(first: Column, second: Column): number {
   return total;
 }
 
-function addProducts(sum: Float64Array, factors: Float64Array, column: Column, rows: Int32Array): void {
-  for (let at = 0; at < rows.length; at++) sum[at] += factors[at] * column[rows[at]];
+function addProducts(total: Float64Array, factors: Float64Array, column: Column, rows: Int32Array): void {
+  for (let at = 0; at < rows.length; at++) total[at] += factors[at] * column[rows[at]];
 }

@@ -12,8 +12,9 @@ import type { Goal } from "../learning/learner.ts";
 import type { Progress } from "../learning/loop.ts";
 import { measurePool } from "../logic/measure.ts";
 import type { Pool } from "../logic/syntax.ts";
-import { finished, learnAfresh, type Result, withoutFailures } from "./afresh.ts";
+import { finished, learnAfresh, type Result } from "./afresh.ts";
 import { joinPools } from "./joining.ts";
+import { withoutFailures } from "./lessons.ts";
 import { chooseLevel, costOf, triggerOf, withLevel } from "./level.ts";
 import type { Budget } from "./wear.ts";
 

@@ -1,4 +1,4 @@
-/** Fits a scorecard's weights and curves together, by Levenberg and Marquardt's method, and drops what does little. */
+/** Fits a scorecard's weights and curves together, by Gauss and Newton's method, and drops what does little. */
 import { curvatureOf, descentOf } from "./derivatives.ts";
 import { dot, type Matrix, Surgeon, solver, zeros } from "./least-squares.ts";
 import type { Curve, Scorecard } from "./scorecard.ts";
@@ -12,11 +12,13 @@ const TERM_WORTH = 0.1;
 const CURVE_WORTH = 0.3;
 /** A step that changes the loss by less than this share is the last. */
 const SETTLED = 0.004;
+const DAMPING = 3e-4;
+/** A step that makes things worse is halved, down to this share of its length. */
+const SHORTEST_STEP = 0.1;
 
 export function refine(card: Scorecard, steps: number): void {
   const penalties = penaltiesOf(card);
   let here = assess(card, card.parameters, penalties);
-  let damping = 1e-3;
   for (let step = 0; step < steps; step++) {
     const curves = curvesOf(card).map(heightPositions);
     // While an index has only flat curves its weights have no effect, so nothing but their penalty would move them.
@@ -24,14 +26,15 @@ export function refine(card: Scorecard, steps: number): void {
     const free = [...(isNew ? [] : weightPositions(card)), ...curves.flat()];
     const descent = descentOf(card, here.reading, here.errors);
     const target = free.map((at) => descent[at] - dot(penalties[at], card.parameters));
-    const change = solver(here.curvature(free), damping)(target);
-    const moved = card.parameters.slice();
-    for (const [position, at] of free.entries()) moved[at] += change[position];
-    const there = assess(card, moved, penalties);
-    const gain = 1 - there.loss / here.loss;
-    damping *= gain > 0 ? 0.4 : 8;
-    if (gain > 0) [card.parameters, here] = [moved, there];
-    if (!isNew && Math.abs(gain) < SETTLED) break;
+    const change = solver(here.curvature(free), DAMPING)(target);
+    const before = here.loss;
+    for (let length = 1; length > SHORTEST_STEP && here.loss === before; length /= 2) {
+      const moved = card.parameters.slice();
+      for (const [position, at] of free.entries()) moved[at] += length * change[position];
+      const there = assess(card, moved, penalties);
+      if (there.loss < before) [card.parameters, here] = [moved, there];
+    }
+    if (!isNew && here.loss > (1 - SETTLED) * before) break;
   }
 }
 

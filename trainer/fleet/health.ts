@@ -6,7 +6,7 @@ import { sum } from "../evaluation/statistics.ts";
 import type { Lessons } from "./lessons.ts";
 
 /** An error counts for this much more where the truth or the estimate is near the wanted lead. */
-const FOCUS = 2;
+const FOCUS = 4;
 /** In wanted leads. */
 const FOCUS_WIDTH = 0.6;
 
@@ -22,7 +22,7 @@ export class HealthLoss {
   readonly truths: Float32Array;
   /** They add up to 1. */
   readonly weights: Float32Array;
-  private readonly atLead: number;
+  readonly atLead: number;
   private readonly width: number;
 
   constructor({ rows, reach, goal: { lead } }: Lessons) {

@@ -10,12 +10,14 @@ import type { HealthLoss } from "./health.ts";
 import type { Lessons } from "./lessons.ts";
 import { type Column, Scorecard } from "./scorecard.ts";
 import type { Shortlist } from "./screening.ts";
-import { VIEWS, viewChannels } from "./views.ts";
+import { viewsOf } from "./views.ts";
 import { call, needed, quantity, roundedFor, weightedSum } from "./writing.ts";
 
 const INDEX_NAMES = ["wear", "pattern"];
 /** Steps of fitting: with the first index, with both, and with what is left of them. */
 const STEPS = [4, 6, 4];
+const LIVES_PER_INDEX = 12;
+const LIVES_FOR_AGE = 12;
 
 export interface Indices {
   /** The age, the views, and all that they rest on. */
@@ -40,7 +42,7 @@ export function learnIndices(
   const card = new Scorecard(loss, lessons.failures);
   const ages = Float32Array.from(lessons.rows, ({ run, frame }) => frame - run.start + 1);
   const ageIndex = ageTells(lessons) || columns.length === 0 ? card.addIndex([[ages]], [1], true) : undefined;
-  for (const [position, guess] of shortlist.guesses.entries()) {
+  for (const [position, guess] of shortlist.guesses.slice(0, lessons.affords(LIVES_PER_INDEX)).entries()) {
     card.addIndex(columns, guess);
     refine(card, STEPS[position]);
   }
@@ -54,9 +56,9 @@ export function learnIndices(
     const name = claimName(INDEX_NAMES[position], taken);
     const inputOf = (viewed: readonly Column[]) => shortlist.inputs[columns.indexOf(viewed)].name;
     const value = indexOf(terms.map((term) => [card.parameters[term.at], inputOf(term.views)]));
-    const viewed = viewChannels(name, lessons, taken);
+    const { views: viewed, hidden } = viewsOf(name, lessons, taken);
     // The second index only refines the first, so the pool can do without it.
-    channels.push({ name, value: position > 0 ? call("otherwise", value, 0) : value }, ...viewed);
+    channels.push({ name, value: position > 0 ? call("otherwise", value, 0) : value }, ...viewed, ...hidden);
     views.push(...curves.map(({ view }) => viewed[view].name));
   }
   return {
@@ -70,22 +72,20 @@ export function learnIndices(
 
 /** By input, then by view. A missing value counts as the usual one. */
 function viewsOfInputs(lessons: Lessons, { inputs, channels }: Shortlist, taken: Set<string>): (readonly Column[])[] {
-  const byInput = inputs.map(({ name }) => viewChannels(name, lessons, taken));
+  const byInput = inputs.map(({ name }) => viewsOf(name, lessons, taken));
   // One view of all the inputs, then the next: that is the order in which the monitor runs them four at a time.
-  const views = VIEWS.flatMap((_, view) => byInput.map((viewed) => viewed[view]));
-  const columns = lessons.trace(
-    [...channels, ...views],
-    views.map(({ name }) => name),
-  );
+  const views = byInput[0]?.views.flatMap((_, view) => byInput.map(({ views }) => views[view])) ?? [];
+  const names = views.map(({ name }) => name);
+  const columns = lessons.trace([...channels, ...views, ...byInput.flatMap(({ hidden }) => hidden)], names);
   for (const column of columns) for (let row = 0; row < column.length; row++) column[row] ||= 0;
-  return inputs.map((_, input) => VIEWS.map((_, view) => columns[view * inputs.length + input]));
+  return inputs.map((_, input) => columns.filter((_, at) => at % inputs.length === input));
 }
 
 /** Where records were cut to a length, or most are still open, a frame's age tells of the cut and not of the fault. */
-function ageTells({ fleet: { lives } }: Lessons): boolean {
+function ageTells({ fleet: { lives }, failures }: Lessons): boolean {
   const lengths = lives.filter(({ ending }) => ending === "failed").map(({ frameCount }) => frameCount);
   const open = lives.filter(({ ending }) => ending === "open").length;
-  return lengths.length > open && deviation(lengths) > 0.05 * mean(lengths);
+  return failures >= LIVES_FOR_AGE && lengths.length > open && deviation(lengths) > 0.05 * mean(lengths);
 }
 
 /** The weightiest term first. An index of one term is that input itself. */

@@ -17,7 +17,9 @@ const MOST_CATEGORIES = 16;
 const LASTING = 20;
 
 export interface Input extends Channel {
-  readonly kind: "level" | "jitter" | "category";
+  readonly kind: "level" | "category" | "derived";
+  /** The level that it is derived from. */
+  readonly source?: string;
   /** What a category's input tests. */
   readonly test?: Formula;
 }
@@ -56,7 +58,7 @@ export function conditionSignals(lessons: Lessons, taken: Set<string>): Conditio
   return { inputs, channels: [...shared, ...inputs] };
 }
 
-/** The level, rid of wild readings, and how much it jumps about. Nothing if the regime alone decides the signal. */
+/** The level without wild readings, how far it strays either way, and how it jitters. Nothing for a flat signal. */
 function numberInputs(signal: string, readings: Float32Array[], setting: Setting, taken: Set<string>): Input[] {
   const usual = usualByRegime(spreadsBy(setting.groups[1], setting.count, readings[1]));
   if (!usual) return [];
@@ -79,12 +81,17 @@ function numberInputs(signal: string, readings: Float32Array[], setting: Setting
   const value = call("despike", credible, step, limit(low - margin), limit(high + margin));
   const level: Input = { kind: "level", name: claimName(`${signal}_z`, taken), value };
   if (!(commonJump > 0)) return [level];
-  const jitter = call("abs", call("increase", level.name, 1));
-  // Of normal noise, these are the mean and the deviation of the jumps.
-  const usualJump = { mean: 0.485 * commonJump, deviation: 0.367 * commonJump };
+  const derived = (suffix: string, of: Quantity, mean: number, deviation: number): Input => ({
+    kind: "derived",
+    source: level.name,
+    name: claimName(`${signal}_${suffix}`, taken),
+    value: standardised(call("abs", of), { mean, deviation }),
+  });
+  // The means and deviations are those of normal noise.
   return [
     level,
-    { kind: "jitter", name: claimName(`${signal}_jitter`, taken), value: standardised(jitter, usualJump) },
+    derived("stray", quantity(level.name), 0.8, 0.6),
+    derived("jitter", call("increase", level.name, 1), 0.485 * commonJump, 0.367 * commonJump),
   ];
 }
 

@@ -70,6 +70,11 @@ export class Lessons {
     return Math.max(1, Math.round(share * this.timeScale));
   }
 
+  /** How many parts a model may have, if it takes that many failures to tell each from chance. */
+  affords(failuresEach: number): number {
+    return Math.ceil(this.failures / failuresEach);
+  }
+
   /** A signal at each row, or that many frames from it. NaN where it is missing or outside the life. */
   readings(signal: number, offset = 0): Float32Array {
     const { rows } = this;
@@ -86,6 +91,7 @@ export class Lessons {
   trace(channels: readonly Channel[], names: readonly string[], offset = 0): Float32Array[] {
     const { rows } = this;
     const columns = names.map(() => new Float32Array(rows.length));
+    if (names.length === 0) return columns;
     let next = 0;
     replay(this.fleet, this.runs, channels, names, (run, first, traced) => {
       const from = next;
@@ -130,7 +136,15 @@ export class Lessons {
   }
 }
 
-export function lengthOf({ life, start }: Run): number {
+/** The fleet as if the chosen failures had been headed off, so that they are no examples of what is left to learn. */
+export function withoutFailures(fleet: Fleet, isChosen: (position: number) => boolean): Fleet {
+  const lives = fleet.lives.map(
+    (life, at): Life => (life.ending === "failed" && isChosen(at) ? { ...life, ending: "repaired" } : life),
+  );
+  return { ...fleet, lives };
+}
+
+function lengthOf({ life, start }: Run): number {
   return life.frameCount - start;
 }
 

@@ -1,6 +1,6 @@
 /** Narrows the inputs to those worth fitting, and makes a first guess at the two indices. */
 import type { Conditioning } from "./inputs.ts";
-import { covariances, dot, eliminate, type Matrix, solver, submatrix } from "./least-squares.ts";
+import { covariances, dot, eliminate, type Matrix, solver } from "./least-squares.ts";
 import type { Lessons } from "./lessons.ts";
 import { call, needed } from "./writing.ts";
 
@@ -26,21 +26,27 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
   // Wear tends to grow faster and faster, so it is this, not the frames left, that readings follow in proportion.
   const wear = Float32Array.from(lessons.rows, ({ left }) => Math.exp((-1.5 * left) / lessons.reach));
   const weights = Float32Array.from(lessons.rows, ({ weight }) => weight);
-  const matrix = covariances([...columns, wear], weights);
-  const explained = columns.map((column, at) => {
-    const [[own, both], [, whole]] = covariances([column.map((value) => value * value), wear], weights);
-    return Math.max(matrix[at][inputs.length] ** 2 / matrix[at][at] || 0, both ** 2 / own || 0) / whole;
+  const explained = columns.map((column) => {
+    const [[own, both], [, whole]] = covariances([column, wear], weights);
+    return both ** 2 / own / whole || 0;
   });
+  const levelOf = (at: number) => inputs.findIndex(({ name }) => name === inputs[at].source);
+  // What is derived from a level also follows that level, so it is of use only where it says more.
+  const candidates = [...inputs.keys()].filter(
+    (at) => levelOf(at) < 0 || explained[at] > Math.max(LEAST_ALONE, explained[levelOf(at)]),
+  );
+  const matrix = covariances([...candidates.map((at) => columns[at]), wear], weights);
   const telling = [...inputs.keys()]
-    .filter((at) => explained[at] >= LEAST_ALONE && inputs[at].kind !== "jitter")
-    .sort((first, second) => explained[second] - explained[first]);
+    .filter((at) => explained[at] >= LEAST_ALONE)
+    .sort((first, second) => explained[second] - explained[first])
+    .flatMap((at) => [at, levelOf(at)].filter((input) => candidates.includes(input)));
   let categories = 0;
-  const kept = [...new Set([...selectForward(matrix), ...telling])]
+  const kept = [...new Set([...selectForward(matrix).map((at) => candidates[at]), ...telling])]
     .filter((at) => inputs[at].kind !== "category" || ++categories <= mostCategories)
     .slice(0, MOST_INPUTS)
     .sort((first, second) => first - second);
-  const among = submatrix(matrix, kept);
-  const first = solver(among, RIDGE)(kept.map((at) => matrix[at][inputs.length]));
+  const among = covariances([...kept.map((at) => columns[at]), wear], weights);
+  const first = solver(among.slice(0, -1), RIDGE)(among[kept.length]);
   const nearWeights = Float32Array.from(lessons.rows, ({ weight, left }) => (left < lessons.reach ? weight : 0));
   const near = covariances(
     kept.map((at) => columns[at]),
@@ -85,5 +91,5 @@ function widestBeside(index: Float64Array, covariance: Matrix): Float64Array {
 }
 
 function times(matrix: Matrix, vector: Float64Array): Float64Array {
-  return Float64Array.from(matrix, (row) => dot(row, vector));
+  return Float64Array.from(matrix, (row) => dot(vector, row));
 }

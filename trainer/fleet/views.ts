@@ -4,33 +4,28 @@ import type { Channel, Quantity } from "../logic/syntax.ts";
 import type { Lessons } from "./lessons.ts";
 import { call, weightedSum } from "./writing.ts";
 
-interface View {
-  readonly name: string;
-  /** `viewed` names the channel that holds an earlier view of the same thing. */
-  readonly of: (name: string, lessons: Lessons, viewed: (view: string) => string) => Quantity;
-}
+/** With few failures, only the first views are used: the later ones could tell a handful of lives apart by chance. */
+const LIVES_PER_VIEW = 3;
 
-const over = (filter: string, share: number) => (name: string, lessons: Lessons) =>
-  call(filter, name, lessons.frames(share));
-
-export const VIEWS: readonly View[] = [
-  { name: "now", of: over("smooth", 0.15) },
-  { name: "recent", of: over("smooth", 0.4) },
-  { name: "start", of: over("baseline", 0.8) },
-  {
-    name: "rise",
-    of: (_name, _lessons, viewed) =>
+/** Each view of the named channel, called after it. `hidden` are channels that the views rest on. */
+export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { views: Channel[]; hidden: Channel[] } {
+  const view = (suffix: string, value: Quantity) => ({ name: claimName(`${name}_${suffix}`, taken), value });
+  const recent = view("recent", call("smooth", name, lessons.frames(0.4)));
+  const start = view("start", call("baseline", name, lessons.frames(0.8)));
+  const all = [
+    recent,
+    view(
+      "rise",
       weightedSum(0, [
-        [1, viewed("recent")],
-        [-1, viewed("start")],
+        [1, recent.name],
+        [-1, start.name],
       ]),
-  },
-  { name: "trend", of: over("trend", 1) },
-];
-
-/** Each view of the named channel, called after it. */
-export function viewChannels(name: string, lessons: Lessons, taken: Set<string>): Channel[] {
-  const names = new Map(VIEWS.map((view) => [view.name, claimName(`${name}_${view.name}`, taken)]));
-  const viewed = (view: string) => names.get(view) ?? view;
-  return VIEWS.map((view) => ({ name: viewed(view.name), value: view.of(name, lessons, viewed) }));
+    ),
+    view("now", call("smooth", name, lessons.frames(0.15))),
+    view("trend", call("trend", name, lessons.frames(1))),
+    start,
+    view("pace", call("trend", name, lessons.frames(0.3))),
+  ];
+  const count = Math.max(2, lessons.affords(LIVES_PER_VIEW));
+  return { views: all.slice(0, count), hidden: all.slice(count) };
 }

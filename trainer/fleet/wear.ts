@@ -1,5 +1,5 @@
 /** Learns gradual wear in rounds: the indices first, then a tree a round. It ends with an estimate and an alarm on it. */
-import type { Fleet } from "../data/fleet.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
 import type { Goal } from "../learning/learner.ts";
 import type { Progress } from "../learning/loop.ts";
 import { claimName } from "../learning/names.ts";
@@ -11,14 +11,17 @@ import { HealthLoss } from "./health.ts";
 import { type Indices, learnIndices } from "./indices.ts";
 import { conditionSignals } from "./inputs.ts";
 import { laddersOf } from "./ladders.ts";
-import { Lessons } from "./lessons.ts";
+import { Lessons, withoutFailures } from "./lessons.ts";
 import { type Choice, chooseLevel, leadsOf, type Trigger, withLevel } from "./level.ts";
 import { shortlist } from "./screening.ts";
 import { TESTS_PER_TREE } from "./trees.ts";
 import { needed, weightedSum } from "./writing.ts";
 
 const MOST_CATEGORY_INPUTS = 4;
+const SUDDEN = 0.8;
+const MOST_SUDDEN = 0.7;
 const MOST_TREES = 40;
+const LIVES_PER_TREE = 3;
 /** The share of the index terms that is kept for the line through the views. */
 const LINE_SHARE = 0.25;
 /** How far the trees' targets are moved from the truth to the scorecard's estimate. */
@@ -38,17 +41,32 @@ export interface Wear extends Omit<Choice, "level"> {
   readonly pool: Pool;
 }
 
-export function* learnWear(fleet: Fleet, goal: Goal, budget: Budget): Generator<Progress, Wear> {
+/** The first stage: indices, and what they were fitted to. */
+function groundwork(fleet: Fleet, goal: Goal, budget: Budget) {
   const lessons = new Lessons(fleet, goal);
   const loss = new HealthLoss(lessons);
   const taken = new Set(fleet.signals.map(({ name }) => name));
-  const chosen = shortlist(
-    lessons,
-    conditionSignals(lessons, taken),
-    Math.min(MOST_CATEGORY_INPUTS, budget.formulas - 1),
-  );
-  const mostTerms = Math.ceil((1 - LINE_SHARE) * budget.indexTerms);
-  const indices = learnIndices(lessons, loss, chosen, mostTerms, taken);
+  const mostCategories = Math.min(MOST_CATEGORY_INPUTS, budget.formulas - 1);
+  const chosen = shortlist(lessons, conditionSignals(lessons, taken), mostCategories);
+  const indices = learnIndices(lessons, loss, chosen, Math.ceil((1 - LINE_SHARE) * budget.indexTerms), taken);
+  return { lessons, loss, taken, chosen, indices };
+}
+
+/** The lives that still looked sound just before they failed. Something other than wear ended them. */
+function suddenFailures({ lessons, loss, indices }: ReturnType<typeof groundwork>): Set<Life> {
+  const last = new Map<Life, number>();
+  for (const [row, { run, left }] of lessons.rows.entries()) {
+    if (run.start === 0 && left <= lessons.goal.lead) last.set(run.life, indices.health[row]);
+  }
+  const sudden = [...last].filter(([, health]) => health > SUDDEN * loss.atLead).map(([life]) => life);
+  return new Set(sudden.length <= MOST_SUDDEN * last.size ? sudden : []);
+}
+
+export function* learnWear(fleet: Fleet, goal: Goal, budget: Budget): Generator<Progress, Wear> {
+  const first = groundwork(fleet, goal, budget);
+  const sudden = suddenFailures(first);
+  const gradual = withoutFailures(fleet, (at) => sudden.has(fleet.lives[at]));
+  const { lessons, loss, taken, chosen, indices } = sudden.size > 0 ? groundwork(gradual, goal, budget) : first;
   loss.learnFrom(indices.health, TEACHING);
 
   const traced = lessons.trace(indices.channels, indices.views);
@@ -65,7 +83,8 @@ export function* learnWear(fleet: Fleet, goal: Goal, budget: Budget): Generator<
     const progress = draft.progress();
     yield progress;
     const formulas = Math.floor(budget.formulas * (progress.precise ? 1 : IMPRECISE_SHARE));
-    const hasRoom = forest.trees < Math.min(MOST_TREES, (formulas - 1) / TESTS_PER_TREE);
+    const hasRoom =
+      forest.trees < Math.min(MOST_TREES, lessons.affords(LIVES_PER_TREE), (formulas - 1) / TESTS_PER_TREE);
     if (!hasRoom || !forest.grow(ladders, Math.min(TESTS_PER_TREE, formulas - draft.formulas))) return draft.finish();
   }
 }
