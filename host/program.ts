@@ -4,11 +4,16 @@ import yargs, { type Argv } from "yargs";
 import { InputError } from "../firmware-bridge/input-error.ts";
 import { exitOnClosedPipe, reportError } from "./failure.ts";
 
+/** The published types lack this method. */
+type Parser = Argv & { usageConfiguration(settings: object): Argv };
+
 /** Parses the process's arguments, runs the command that `addCommands` registered, and sets the exit status. */
 export async function runProgram(name: string, addCommands: (parser: Argv) => Argv): Promise<void> {
   process.stdout.on("error", exitOnClosedPipe);
   process.stderr.on("error", () => {});
-  const parser = yargs(process.argv.slice(2))
+  const args = process.argv.slice(2);
+  const parser = (yargs(args) as Parser)
+    .usageConfiguration({ "hide-types": true })
     .scriptName(name)
     .version(createRequire(import.meta.url)("forewarn/package.json").version)
     .detectLocale(false)
@@ -17,21 +22,30 @@ export async function runProgram(name: string, addCommands: (parser: Argv) => Ar
     .strict()
     .demandCommand(1, "Name a command.")
     .recommendCommands()
-    .check(refuseNaN, true)
+    .check(refuseOddValues, true)
     .exitProcess(false)
     .fail((message, error) => {
       throw error && error.name !== "YError" ? error : new InputError(`${message}\nSee ${name} --help.`);
     });
   try {
-    await addCommands(parser).parseAsync();
+    addCommands(parser);
+    if (args.length > 0) await parser.parseAsync();
+    else {
+      console.error(await parser.getHelp());
+      process.exitCode = 2;
+    }
   } catch (error) {
     reportError(name, error);
   }
 }
 
-/** yargs lets a number option that is no number through, as NaN. */
-function refuseNaN(options: Record<string, unknown>): true {
-  const bad = Object.keys(options).find((key) => [options[key]].flat().some(Number.isNaN));
-  if (bad) throw new InputError(`--${bad} takes a number`);
+/** yargs lets a number option that is no number through as NaN, and a flag that is given twice as a list. */
+function refuseOddValues(values: Record<string, unknown>, declared: object): true {
+  // Its types call the second argument the aliases, but it is all that the command has declared.
+  const { key: names, array: lists } = declared as { key: object; array: string[] };
+  for (const name of Object.keys(names)) {
+    if ([values[name]].flat().some(Number.isNaN)) throw new InputError(`--${name} takes a number`);
+    if (Array.isArray(values[name]) && !lists.includes(name)) throw new InputError(`--${name} can be given only once`);
+  }
   return true;
 }

@@ -15,7 +15,9 @@ const MAX_CONFIG_BYTES = 1 << 20;
 const MAX_DEPTH = 32;
 
 export function parseConfigFile(file: string): ConfigFile {
-  if (statSync(file).size > MAX_CONFIG_BYTES) throw new InputError("a config file has at most 1 MiB", { file });
+  const stats = statSync(file);
+  if (stats.isDirectory()) throw new InputError("is a folder, and not a config file", { file });
+  if (stats.size > MAX_CONFIG_BYTES) throw new InputError("a config file has at most 1 MiB", { file });
   const text = new TextDecoder().decode(readFileSync(file));
   if (text.includes("\0")) throw new InputError("this is not UTF-8 text. Save it as UTF-8", { file });
   const placeAt = (offset: number): Place => {

@@ -4,7 +4,7 @@
  * together at least one sees the other, and one that was killed leaves nothing that could keep the next out.
  */
 import { once } from "node:events";
-import { mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { InputError } from "../../firmware-bridge/input-error.ts";
@@ -41,6 +41,7 @@ async function dial(path: string): Promise<Socket | undefined> {
 
 /** Makes the folder if need be, locks it, and answers requests until the function that it returns is called. */
 export async function serve<Request>(folder: string, answer: (request: Request) => unknown): Promise<() => void> {
+  if (statSync(folder, { throwIfNoEntry: false })?.isFile()) throw new InputError("is not a folder", { file: folder });
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const reach = shortPath(folder);
   const own = `host-${process.pid}_${Math.random().toString(36).slice(2, 8)}.sock`;

@@ -31,6 +31,7 @@ test("a file's columns pick the engine and end its lives, and a garbled line is 
 
 test.each([
   [["--input", "absent.csv"], "absent.csv: no such file"],
+  [["--input", "a", "--input", "b"], "--input can be given only once"],
   [["--input", "-", "--baud", "fast"], "--baud takes a number"],
   [["--input", "-", "--period", "2s"], "made for a period of 1s, and cannot run at 2s"],
 ])("run %j is a mistake, told without a stack trace", (args, message) => {
