@@ -11,8 +11,8 @@ import { crossValidate, ifPossible, runTrial, type Trial } from "./trial.ts";
 import { goalOf, type Wishes } from "./wishes.ts";
 
 const BASELINE_FOLDS = 5;
-/** The leads that a thorough study tries, as multiples of the wanted one. */
-const LEAD_MULTIPLES = [0.5, 1, 1.5, 2];
+/** The other leads that a thorough study tries, as multiples of the wanted one. */
+const LEAD_MULTIPLES = [0.5, 1.5, 2];
 
 export interface Study {
   readonly goal: PaperGoal;
@@ -44,13 +44,15 @@ export interface EvaluationOptions extends StudyOptions {
 export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}): Promise<Study & { fit: Fit }> {
   return withCrew(wishes, options, async (crew, method, goal) => {
     const folds = options.thorough ? evenFoldsOf(fleet) : enoughOf(evenFoldsOf(fleet));
-    const [fit, heldOut, baselines, otherLeads] = await Promise.all([
+    const [fit, heldOut, baselines, others] = await Promise.all([
       crew.fit({ learner: method, fleet, goal }),
       unitsOf(fleet).length > 1 ? ifPossible(crossValidate(crew, method, folds, goal)) : undefined,
       options.thorough ? tryBaselines(crew, folds, goal) : {},
       options.thorough ? tryOtherLeads(crew, method, folds, goal) : undefined,
     ]);
-    return { goal, fit, ...(heldOut && { heldOut, deployed: tryDeployed(folds, goal), ...baselines, otherLeads }) };
+    if (!heldOut) return { goal, fit };
+    const otherLeads = others && amongOthers(heldOut, others, folds);
+    return { goal, fit, heldOut, deployed: tryDeployed(folds, goal), ...baselines, otherLeads };
   });
 }
 
@@ -65,12 +67,13 @@ export function evaluateMethod(
     if (!Number.isInteger(count) || count < 2) throw new InputError("--folds takes a whole number from 2");
     if (count > units) throw new InputError(`--folds ${count} needs at least as many units, and the data has ${units}`);
     const folds = withCutStarts(foldsOf(fleet, count), options);
-    const [heldOut, fit, otherLeads, baselines] = await Promise.all([
+    const [heldOut, fit, others, baselines] = await Promise.all([
       crossValidate(crew, method, folds, goal),
       options.thorough ? crew.fit({ learner: method, fleet, goal }) : undefined,
       options.thorough ? tryOtherLeads(crew, method, folds, goal) : undefined,
       tryBaselines(crew, folds, goal),
     ]);
+    const otherLeads = others && amongOthers(heldOut, others, folds);
     return { goal, fit, heldOut, deployed: tryDeployed(folds, goal), ...baselines, otherLeads };
   });
 }
@@ -125,9 +128,16 @@ async function tryBaselines(crew: Crew, folds: readonly Fold[], goal: PaperGoal)
 
 async function tryOtherLeads(crew: Crew, method: Method, folds: readonly Fold[], goal: PaperGoal): Promise<Trial[]> {
   const leads = new Set(LEAD_MULTIPLES.map((multiple) => Math.ceil(multiple * goal.lead)));
+  leads.delete(goal.lead);
   const trials = [...leads].map((lead) => {
     const horizon = Math.round((goal.horizon * lead) / goal.lead);
     return ifPossible(crossValidate(crew, method, enoughOf(folds), { ...goal, lead, horizon }));
   });
   return (await Promise.all(trials)).filter((trial) => trial !== undefined);
+}
+
+/** The wanted lead joins the others, on only the folds that they were tested on. */
+function amongOthers({ heats, wanted }: Trial, others: readonly Trial[], folds: readonly Fold[]): Trial[] {
+  const own = runTrial(heats.slice(0, enoughOf(folds).length), wanted);
+  return [own, ...others].sort((one, other) => one.wanted.lead - other.wanted.lead);
 }

@@ -34,8 +34,8 @@ export function figure(value: number): string {
 /** Never rounded to all or nothing unless it is. */
 export function percent(share: number): string {
   if (Number.isNaN(share)) return "-";
-  const nearEnd = share < 0.1 || share > 0.99;
-  return `${nearEnd ? Number((100 * share).toPrecision(share < 0.1 ? 2 : 4)) : Math.round(100 * share)}%`;
+  if (share > 0.99 && share < 1) return `${Math.floor(1000 * share) / 10}%`;
+  return `${share < 0.1 ? Number((100 * share).toPrecision(2)) : Math.round(100 * share)}%`;
 }
 
 const TIME_UNITS = [
@@ -110,15 +110,15 @@ function describeEstimate({ summary, wanted }: Trial): string[] {
 
 function describeDoubt({ failures, misses, onTime, survivors, falseAlarms }: Summary): string[] {
   const between = (hits: number, trials: number) => shareInterval(hits, trials).map(percent).join(" to ");
+  const warning = `warn of ${between(failures - misses, failures)} of failures (${between(onTime, failures)} on time)`;
   const ranges = [
-    ...(failures > 0 ? [`warn of ${between(failures - misses, failures)} of failures`] : []),
-    ...(failures > 0 ? [`be on time for ${between(onTime, failures)}`] : []),
+    ...(failures > 0 ? [warning] : []),
     ...(survivors > 0 ? [`alarm in ${between(falseAlarms, survivors)} of sound lives`] : []),
   ];
   const isFew = failures > 0 && failures < FEW_FAILURES;
   return [
     `${isFew ? `A test on only ${counted(failures, "failure")} shows little. ` : ""}On more units like these, ` +
-      `expect it to ${ranges.join(", to ").replace(/, (?!.*, )/, " and ")} (95% confidence).`,
+      `expect it to ${ranges.join(" and to ")}, with 95% confidence.`,
   ];
 }
 

@@ -55,6 +55,7 @@ export function livesHtml(shown: readonly TestedLife[], trial: Trial): Html {
   return html`<p class="note">The worst come first; click a row for its timeline. The blue line is the estimate of
 remaining life, with its 80% interval, and the dashed line is the truth. Below it are the frames where each rule fired,
 and the events and sensors that changed most.
+${trial.heats[0].fit && "Each unit is run by the monitor that was learned without it."}
 ${left > 0 && `${counted(left, "more life", "more lives")} did no worse than those of their kind here; --json lists all.`}
 </p>${rows}`;
 }

@@ -1,11 +1,11 @@
 /** The report's account of the pool: plain English beside the rule text, and the trees drawn. */
 import { counted } from "../data/wording.ts";
 import { drawingsOf, svgOf } from "../logic/drawings.ts";
-import { channelInEnglish, ruleInEnglish } from "../logic/english.ts";
+import { channelInEnglish, ruleInEnglish, treeInEnglish, treesOf } from "../logic/english.ts";
 import { measurePool } from "../logic/measure.ts";
 import { parsePool } from "../logic/parse.ts";
 import { printQuantity, printRule } from "../logic/print.ts";
-import type { Pool } from "../logic/syntax.ts";
+import { type Channel, type Pool, quantitiesOf } from "../logic/syntax.ts";
 import { type Html, html, listHtml } from "./html.ts";
 import type { Subject } from "./subject.ts";
 
@@ -17,20 +17,30 @@ export async function rulesHtml({ monitor, study, changes }: Subject): Promise<H
   const rules = pool.rules.map((rule) =>
     pairHtml(html`<b>${rule.name}.</b> ${ruleInEnglish(rule, pool)}`, printRule(rule)),
   );
-  const channels = pool.channels
-    .toReversed()
-    .map((channel) => pairHtml(html`${channelInEnglish(channel, pool)}`, printQuantity(channel.value)));
+  const lastFirst = pool.channels.toReversed();
+  const main = lastFirst.filter((channel) => isMain(channel, pool));
+  const rest = lastFirst.filter((channel) => !main.includes(channel));
+  const channelHtml = (channel: Channel) => {
+    const cases = treesOf(channel).flatMap((tree) => treeInEnglish(tree, pool));
+    return pairHtml(html`${[channelInEnglish(channel, pool), ...cases].join("\n")}`, printQuantity(channel.value));
+  };
+  const folded = html`<details id="channels">
+<summary>${counted(rest.length, "more value")} that it works out on the way</summary>${rest.map(channelHtml)}</details>`;
   return html`<p>The monitor alarms when any rule fires. It has ${counted(rules.length, "rule")},
 ${counted(trees, "tree")} and ${counted(formulas, "formula")}.
 ${study.fit && "It was learned from all the data, so it may differ a little from those that were tested."}</p>
 ${changes && html`<h3>Changes from the old monitor</h3>${listHtml(changes)}`}
 ${rules}
-${
-  channels.length > 0 &&
-  html`<details id="channels"><summary>The ${counted(channels.length, "value")} that it works out from the sensors</summary>
-${channels}</details>`
-}
+${pool.channels.length > 0 && html`<h3>What they rest on</h3>`}
+${main.map(channelHtml)}
+${rest.length > 0 && folded}
 ${await drawingsHtml(pool)}`;
+}
+
+/** The estimate, and the indices that say which sensors count. */
+function isMain({ name, value }: Channel, pool: Pool): boolean {
+  const isIndex = quantitiesOf(value).some((part) => part.kind === "call" && part.name === "index");
+  return isIndex || name === pool.estimate?.channel;
 }
 
 function pairHtml(english: Html, text: string): Html {

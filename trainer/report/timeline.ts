@@ -37,8 +37,8 @@ class Stack {
   strip(name: string, spans: readonly Span[], stroke: string, leastFrames: number): void {
     const middle = this.#claim(name, HEIGHTS.strip) + HEIGHTS.strip / 2;
     const points = spans.flatMap(([first, last]): Point[] => [
-      [first - 1, middle],
-      [Math.max(last, first - 1 + leastFrames), middle],
+      [first - 0.5, middle],
+      [Math.max(last + 0.5, first + leastFrames), middle],
       [last, Number.NaN],
     ]);
     this.line(points, Number, { stroke, strokeWidth: HEIGHTS.strip, strokeLinecap: "butt" });
