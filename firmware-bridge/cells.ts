@@ -21,9 +21,16 @@ const NUMBER_FORMS: Record<DecimalMark, RegExp> = {
 };
 const GROUP_MARKS: Record<DecimalMark, RegExp> = { ".": /[,'’\s]/g, ",": /[.'’\s]/g };
 
-/** A cell's number; NaN if it stands for no reading; undefined if it is other text. Thousands may be grouped. */
+/**
+ * A cell's number; NaN if it stands for no reading; undefined if it is other text. Thousands may be grouped,
+ * and a percent sign may follow.
+ */
 export function parseNumber(text: string, mark: DecimalMark = "."): number | undefined {
-  const cell = text.trim().normalize("NFKC").replace("−", "-");
+  const cell = text
+    .trim()
+    .normalize("NFKC")
+    .replace("−", "-")
+    .replace(/(?<=\d) ?%$/, "");
   if (NUMBER_FORMS[mark].test(cell)) return Number(cell.replace(GROUP_MARKS[mark], "").replace(",", "."));
   return isMissing(cell) ? Number.NaN : undefined;
 }
@@ -84,6 +91,7 @@ const FALSE_WORDS = /^(0([.,]0+)?|false|f|no|n|ok|falsch|faux|falso|nein|non)$/i
 
 /** A cell of a failed or repaired column. No reading is false; undefined is text that is neither. */
 export function parseFlag(text: string): boolean | undefined {
+  if (text === "0" || text === "") return false;
   const cell = text.trim();
   if (TRUE_WORDS.test(cell)) return true;
   return FALSE_WORDS.test(cell) || isMissing(cell) ? false : undefined;
@@ -98,10 +106,15 @@ export function truthValue(text: string): number | undefined {
 /** The shortest decimal that reads back as the same float32; empty for no reading. */
 export function formatFloat32(value: number): string {
   if (!Number.isFinite(value)) return "";
-  if (Number.isInteger(value) && Math.abs(value) < 2 ** 24) return String(value);
+  const single = Math.fround(value);
+  // Most readings have few decimals, and arithmetic finds those far sooner than text does.
+  for (let places = 0; places < 8 && Math.abs(value) < 2 ** 24; places++) {
+    const short = Math.round(value * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places];
+    if (Math.fround(short) === single) return String(short);
+  }
   for (let digits = 6; digits < 9; digits++) {
     const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === Math.fround(value)) return String(short);
+    if (Math.fround(short) === single) return String(short);
   }
   return String(Number(value.toPrecision(9)));
 }

@@ -9,6 +9,8 @@ export interface Route extends Conversion {
   readonly offer: number;
   readonly slot: number;
   readonly signal: WantedSignal;
+  /** Whether a number needs only its conversion. */
+  readonly plain: boolean;
   readonly invalid: readonly number[] | undefined;
   readonly labels: ReadonlyMap<number, string> | undefined;
 }
@@ -45,9 +47,11 @@ export function findRoutes(offers: readonly Offer[], signals: readonly WantedSig
     const offer = findOffer(heading.name);
     const [sentIn, wantedIn] = [unit ?? offers[offer]?.unit, signal.unit ?? (from === signal.name ? heading.unit : "")];
     const converted = conversion(sentIn, wantedIn);
-    if (offer >= 0 && converted)
-      routes.push({ ...converted, offer, slot, signal, invalid, labels: offers[offer].labels });
-    else if (signal.optional) return;
+    if (offer >= 0 && converted) {
+      const { scale, offset } = converted;
+      const plain = !signal.code && !invalid;
+      routes.push({ scale, offset, offer, slot, signal, plain, invalid, labels: offers[offer].labels });
+    } else if (signal.optional) return;
     else if (offer < 0) absent.push(from);
     else problems.push(`${from} comes in ${sentIn}, which cannot be converted to ${wantedIn}`);
   });
@@ -60,6 +64,7 @@ export function findRoutes(offers: readonly Offer[], signals: readonly WantedSig
 
 /** A number from the source as a frame's value: in the wanted unit, or as the code of its label. */
 export function routeValue(route: Route, value: number): number {
+  if (route.plain) return value * route.scale + route.offset;
   if (route.invalid?.includes(value)) return Number.NaN;
   const { code } = route.signal;
   if (code === undefined || Number.isNaN(value)) return value * route.scale + route.offset;

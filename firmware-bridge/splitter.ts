@@ -12,6 +12,11 @@ const LINE_FEED = 0x0a;
 const RETURN = 0x0d;
 const SPACE = 0x20;
 
+/** Whether all four bytes are at least a space. Subtracting one from each borrows into the top bit of a smaller one. */
+function isPrintable(word: number): boolean {
+  return ((word - 0x20202020) & ~word & 0x80808080) === 0;
+}
+
 export class LineSplitter {
   /** Of the line being read, from 1. */
   lineNumber = 1;
@@ -33,7 +38,9 @@ export class LineSplitter {
   push(chunk: Buffer): void {
     const length = chunk.length;
     let start = 0;
+    const words = new DataView(chunk.buffer, chunk.byteOffset, length);
     for (let at = 0; at < length; at++) {
+      while (at + 4 < length && isPrintable(words.getInt32(at, true))) at += 4;
       const byte = chunk[at];
       if (byte >= SPACE || byte === TAB) continue;
       if (byte === LINE_FEED && at === start && this.afterReturn && this.keptBytes === 0 && !this.fault) {

@@ -25,17 +25,22 @@ export function readLogLine(bytes: Buffer, start: number, end: number, frame: Ca
   return frame.hasValidId() && frame.readData(bytes, hashAt + 1, digits >> 1);
 }
 
-/** Returns where the interface's name starts, or -1. */
+/** Returns where the interface's name starts, or -1. The sums stay 32-bit integers, for speed. */
 function readTime(bytes: Buffer, start: number, end: number, frame: CanFrame): number {
   let at = start;
   let seconds = 0;
-  for (; at < end && (bytes[at] - ZERO) >>> 0 <= 9; at++) seconds = seconds * 10 + (bytes[at] - ZERO);
-  if (bytes[at] !== POINT) return -1;
+  for (let digit = bytes[at] - ZERO; digit >>> 0 <= 9 && at < end; digit = bytes[++at] - ZERO) {
+    seconds = (Math.imul(seconds, 10) + digit) | 0;
+  }
+  const fits = at - start < 10 || (at - start === 10 && bytes[start] < ZERO + 4);
+  if (!fits || bytes[at] !== POINT) return -1;
   const fractionAt = ++at;
   let fraction = 0;
-  for (; at < end && (bytes[at] - ZERO) >>> 0 <= 9; at++) fraction = fraction * 10 + (bytes[at] - ZERO);
+  for (let digit = bytes[at] - ZERO; digit >>> 0 <= 9 && at < end; digit = bytes[++at] - ZERO) {
+    fraction = (Math.imul(fraction, 10) + digit) | 0;
+  }
   if (at - fractionAt >= FRACTION_UNITS.length || bytes[at] !== CLOSE || bytes[at + 1] !== SPACE) return -1;
-  frame.timeMs = seconds * 1000 + fraction / FRACTION_UNITS[at - fractionAt];
+  frame.timeMs = (seconds >>> 0) * 1000 + fraction / FRACTION_UNITS[at - fractionAt];
   return at + 2;
 }
 

@@ -1,10 +1,9 @@
-import { HEX_DIGITS } from "../hex.ts";
+import { readHexBytes } from "../hex.ts";
 
 export const MAX_STANDARD_ID = 0x7ff;
 export const MAX_EXTENDED_ID = 0x1fffffff;
 /** A CAN FD frame's length, by its length code. */
 export const FD_LENGTHS = [0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, 64];
-export const MAX_FD_BYTES = 64;
 /** Some logs hold NMEA 2000 messages that are already put together. */
 export const MAX_FRAME_BYTES = 223;
 
@@ -21,14 +20,8 @@ export class CanFrame {
 
   /** Takes its data from pairs of hex digits. False if there is anything else. */
   readData(bytes: Uint8Array, start: number, length: number): boolean {
-    let faults = 0;
-    for (let index = 0, at = start; index < length; index++, at += 2) {
-      const byte = (HEX_DIGITS[bytes[at]] << 4) | HEX_DIGITS[bytes[at + 1]];
-      faults |= byte;
-      this.data[index] = byte;
-    }
     this.length = length;
-    return faults >= 0;
+    return readHexBytes(bytes, start, length, this.data);
   }
 
   hasValidId(): boolean {

@@ -1,5 +1,5 @@
 /** SLCAN, the text that Lawicel and CANable adapters speak over a serial port. */
-import { formatHex, HEX_DIGITS, readHex } from "../hex.ts";
+import { formatHex, readHex } from "../hex.ts";
 import { InputError } from "../input-error.ts";
 import { pause } from "../links/link.ts";
 import type { Source } from "../source.ts";
@@ -47,7 +47,7 @@ export class SlcanReader implements LineReader {
   private read(bytes: Buffer, start: number, end: number, extended: boolean, maxLengthCode: number): boolean {
     const { frame } = this;
     const lengthAt = start + (extended ? 9 : 4);
-    const lengthCode = lengthAt < end ? HEX_DIGITS[bytes[lengthAt]] : -1;
+    const lengthCode = lengthAt < end ? readHex(bytes, lengthAt, lengthAt + 1) : -1;
     if (lengthCode < 0 || lengthCode > maxLengthCode) return false;
     const length = FD_LENGTHS[lengthCode];
     const timeAt = lengthAt + 1 + 2 * length;

@@ -34,13 +34,17 @@ export class Cutter {
       if (at === end && separator === SPACE) break;
       if (count === MAX_COLUMNS) return 0;
       const quoted = at < end && bytes[at] === QUOTE;
-      starts[count] = quoted ? at + 1 : at;
-      if (quoted) at = closingQuote(bytes, at + 1, end);
+      const cellStart = quoted ? at + 1 : at;
+      if (quoted) at = closingQuote(bytes, cellStart, end);
       if (quoted && at === end) return 0;
       let cellEnd = at;
-      while (at < end && bytes[at] !== separator && bytes[at] !== alsoSeparator) at++;
+      for (; at < end; at++) {
+        const byte = bytes[at];
+        if (byte === separator || byte === alsoSeparator) break;
+      }
       if (!quoted) cellEnd = at;
-      while (cellEnd > starts[count] && bytes[cellEnd - 1] <= SPACE) cellEnd--;
+      while (cellEnd > cellStart && bytes[cellEnd - 1] <= SPACE) cellEnd--;
+      starts[count] = cellStart;
       ends[count++] = cellEnd;
     }
     this.count = count;
@@ -49,7 +53,8 @@ export class Cutter {
 
   text(column: number): string {
     const { bytes } = this;
-    const [start, end] = [this.starts[column], this.ends[column]];
+    const start = this.starts[column];
+    const end = this.ends[column];
     const last = this.lastTexts[column] ?? "";
     let same = end - start === last.length;
     for (let at = start; same && at < end; at++) same = bytes[at] === last.charCodeAt(at - start);

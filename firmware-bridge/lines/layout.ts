@@ -73,7 +73,7 @@ export function readHeader(cut: Cut, needed: readonly string[], remembered: read
   });
   const most = Math.max(...readings.map(({ matches }) => matches));
   const best = readings.filter(({ matches }) => matches === most);
-  const { hasNumber, ...header } = best.find(({ headings }) => headings.length > 1) ?? best[0];
+  const { hasNumber, ...header } = best.find(({ headings }) => headings.length > 1 && most === 0) ?? best[0];
   return hasNumber || header.headings.length === 0 ? undefined : header;
 }
 

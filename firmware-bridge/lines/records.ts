@@ -5,6 +5,8 @@ import { COMMA, Cutter, MAX_COLUMNS } from "./cutter.ts";
 const POINT = 0x2e;
 
 export interface Cells {
+  /** As `number` where that is quickly told, and else NaN. It allocates nothing. */
+  quickNumber(column: number): number;
   /** NaN for no reading; undefined for text that is not a number. */
   number(column: number): number | undefined;
   text(column: number): string;
@@ -15,10 +17,14 @@ export class SeparatedCells extends Cutter implements Cells {
   private mark: DecimalMark | undefined;
   private markByte = POINT;
 
-  number(column: number): number | undefined {
+  quickNumber(column: number): number {
     const value = scanDecimal(this.bytes, this.starts[column], this.ends[column], this.markByte);
-    const unproven = this.mark === undefined && !Number.isInteger(value);
-    return Number.isNaN(value) || unproven ? this.numberFromText(this.text(column)) : value;
+    return this.mark !== undefined || Number.isInteger(value) ? value : Number.NaN;
+  }
+
+  number(column: number): number | undefined {
+    const quick = this.quickNumber(column);
+    return Number.isNaN(quick) ? this.numberFromText(this.text(column)) : quick;
   }
 
   /** Cells past the last column must be empty, as after a separator at the end of the line. */
@@ -38,6 +44,7 @@ export class SeparatedCells extends Cutter implements Cells {
   }
 
   private numberFromText(text: string): number | undefined {
+    if (text === "") return Number.NaN;
     this.mark ??= provenMark(text);
     this.markByte = this.mark === "," ? COMMA : POINT;
     const likelyMark = this.separator !== COMMA && text.includes(",") ? "," : ".";
@@ -67,9 +74,13 @@ export class JsonCells implements Cells {
     return true;
   }
 
-  number(column: number): number | undefined {
+  quickNumber(column: number): number {
     const value = this.value(column);
-    return typeof value === "number" ? value : parseNumber(this.text(column));
+    return typeof value === "number" ? value : Number.NaN;
+  }
+
+  number(column: number): number | undefined {
+    return parseNumber(this.text(column));
   }
 
   text(column: number): string {

@@ -51,16 +51,21 @@ export class RowReader {
     const { routes, columns, values } = this;
     for (let index = 0; index < routes.length; index++) {
       const route = routes[index];
-      const { code, codeOther, optional } = route.signal;
-      const column = columns[index];
-      const number = code
-        ? undefined
-        : (cells.number(column) ?? (codeOther ? undefined : truthValue(cells.text(column))));
-      if (number !== undefined) values[route.slot] = routeValue(route, number);
-      else if (code || optional) values[route.slot] = (code ?? codeOther)?.(cells.text(column)) ?? Number.NaN;
-      else return false;
+      const quick = route.plain ? cells.quickNumber(columns[index]) : Number.NaN;
+      if (!Number.isNaN(quick)) values[route.slot] = routeValue(route, quick);
+      else if (!this.readOther(cells, route, columns[index])) return false;
     }
     return true;
+  }
+
+  /** False if the cell garbles its line. */
+  private readOther(cells: Cells, route: Route, column: number): boolean {
+    const { code, codeOther, optional } = route.signal;
+    const text = cells.text(column);
+    const number = code ? undefined : (cells.number(column) ?? (codeOther ? undefined : truthValue(text)));
+    const coded = number === undefined ? (code ?? codeOther)?.(text) : routeValue(route, number);
+    this.values[route.slot] = coded ?? Number.NaN;
+    return coded !== undefined || optional === true;
   }
 
   private readPosition(cells: Cells, layout: Layout): boolean {

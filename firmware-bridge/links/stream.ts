@@ -1,32 +1,48 @@
-import { open } from "node:fs/promises";
-import { addAbortSignal, pipeline, type Readable } from "node:stream";
+import { type FileHandle, open } from "node:fs/promises";
+import { addAbortSignal, pipeline } from "node:stream";
 import { InputError } from "../input-error.ts";
 import type { Session } from "./link.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
-async function openStream(path: string): Promise<Readable> {
-  if (path === "-") return process.stdin;
-  const file = (await open(path)).createReadStream({ highWaterMark: CHUNK_BYTES });
-  if (!/\.gz$/i.test(path)) return file;
-  const { createGunzip } = await import("node:zlib");
+/** Into one buffer again and again, which spares a large file most of its page faults. */
+async function* readChunks(file: FileHandle, signal: AbortSignal): AsyncGenerator<Buffer> {
+  const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  try {
+    for (;;) {
+      const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);
+      if (bytesRead === 0 || signal.aborted) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+async function openChunks(path: string, signal: AbortSignal): Promise<AsyncIterable<Buffer>> {
+  if (path === "-") return addAbortSignal(signal, process.stdin);
+  const file = await open(path);
+  if (!/\.gz$/i.test(path)) return readChunks(file, signal);
+  const gunzip = (await import("node:zlib")).createGunzip({ chunkSize: CHUNK_BYTES });
   // An error reaches the reader through the last stream.
-  return pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  pipeline(file.createReadStream(), gunzip, () => {});
+  return addAbortSignal(signal, gunzip);
 }
 
 /** A file, gzipped if its name says so, or standard input for "-". */
 export function streamSession(path: string): Session {
   return async (receiver, signal) => {
-    const stream = addAbortSignal(signal, await openStream(path));
+    const chunks = await openChunks(path, signal);
     receiver.opened();
     try {
-      for await (const chunk of stream) {
+      for await (const chunk of chunks) {
         receiver.data(chunk);
         await receiver.drain();
       }
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
       if (code?.startsWith("Z_")) throw new InputError(`cannot be unzipped: ${message}`, { file: path });
+      if (code === "EISDIR") throw new InputError("is a folder", { file: path });
       if (code !== "ABORT_ERR") throw error;
     }
   };
