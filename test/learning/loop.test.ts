@@ -56,14 +56,14 @@ test("a life fails at an expert's first verdict, in the expert's own name and un
 
 test("an expert's rule that fires too soon to be anticipated is warned of", () => {
   const { warnings } = run("learned alarm low: oil < 1", { expert: parsePool("alarm full: oil > 4") });
-  expect(warnings).toEqual([expect.stringContaining("In 3 of 3 lives")]);
+  expect(warnings).toEqual([expect.stringContaining("In 3 it fires within the first 2 frames")]);
 });
 
 test("a learned rule that contradicts an expert's property is left out", () => {
   const expert = parsePool("require fed: always (oil > 2)");
   const { pool, warnings } = run("learned alarm contrary: oil > 1\nlearned alarm low: oil < 4", { expert });
   expect(namesOf(pool)).toEqual(["fed", "low"]);
-  expect(warnings).toEqual([expect.stringContaining('"contrary" was left out')]);
+  expect(warnings).toContainEqual(expect.stringContaining('"contrary" was left out'));
 });
 
 test("a deployed pool's written rules stay, unless rewritten, and the method gets its learned ones", () => {

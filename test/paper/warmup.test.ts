@@ -41,7 +41,7 @@ const outcomesOf = (pool, fleet) => firstAlarms(Monitor.loadSync(compile(pool)),
 test("each round warns earlier, until unseen lives get the wanted lead", () => {
   const fleet = wearing(1);
   const { pool, rounds, stopped } = learnPaper(fleet, GOAL);
-  expect(stopped).toBe("the mean lead reached 40");
+  expect(stopped).toBe("the mean lead has come to the wanted 40");
   const leads = rounds.map(({ meanLead }) => meanLead);
   expect(leads.length).toBeGreaterThan(2);
   expect(leads).toEqual([...new Set(leads)].sort((first, second) => first - second));
@@ -105,10 +105,18 @@ test("lives are cut at real and predicted failures", () => {
     { ending: "repaired", frameCount: 8, alarmFrame: 7 },
     { ending: "open", frameCount: 8 },
   ];
-  const { failure, normal } = contrastOf(outcomes, new Timeline([8, 8, 8, 8], 3), 2, 1);
+  const { failure, normal } = contrastOf(outcomes, new Timeline([8, 8, 8, 8], 3), { lead: 6, horizon: 2 }, 1);
   const lastFrames = ({ windows }) => Array.from({ length: 32 }, (_, at) => ((windows[0] >> at) & 1 ? "x" : "."));
   expect(lastFrames(failure).join("").match(/.{8}/g)).toEqual(["......x.", "....x...", "........", "........"]);
   expect(lastFrames(normal).join("").match(/.{8}/g)).toEqual(["..xx....", "........", "..xxx...", "..xxxxxx"]);
+});
+
+test("a life with the wanted lead gives no failure window, and all that is too early is normal", () => {
+  const outcomes = [{ ending: "failed", frameCount: 16, alarmFrame: 13 }];
+  const { failure, normal } = contrastOf(outcomes, new Timeline([16], 6), { lead: 3, horizon: 6 }, 1);
+  expect(failure.windows[0]).toBe(0);
+  // From the first whole window to the one with 5 frames left.
+  expect(normal.windows[0]).toBe(0b111_1110_0000);
 });
 
 test.each([

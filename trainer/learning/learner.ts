@@ -28,7 +28,7 @@ export interface Round {
 export interface Learned {
   readonly pool: Pool;
   readonly rounds: readonly Round[];
-  /** Why the warmup ended, as a clause: "the mean lead reached 30". */
+  /** Why the warmup ended, as a clause: "no further tree would help". */
   readonly stopped: string;
   /** What the user should know about the data or the result, in plain words. */
   readonly warnings: readonly string[];

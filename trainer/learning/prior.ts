@@ -5,6 +5,7 @@ import { compile } from "../compiler/compile.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/frames.ts";
 import { columnFinder } from "../data/roles.ts";
+import { counted } from "../data/wording.ts";
 import type { Pool, Rule } from "../logic/syntax.ts";
 import type { Goal } from "./learner.ts";
 import { mergePools, mergeSignals } from "./merge.ts";
@@ -78,9 +79,16 @@ function failingAtVerdicts(fleet: Fleet, expert: Pool, goal: Goal): Pick<Prior, 
     };
   });
   engine.dispose();
-  const hurried = lives.filter((life, at) => life !== fleet.lives[at] && life.frameCount <= goal.lead).length;
-  const warning =
-    `In ${hurried} of ${lives.length} lives an expert's rule fires within the first ${goal.lead} frames. ` +
-    "That counts as a failure, too soon to be warned of, and the rest of those lives teaches nothing.";
-  return { fleet: { ...fleet, lives }, warnings: hurried > 0 ? [warning] : [] };
+  const cut = lives.filter((life, position) => life !== fleet.lives[position]);
+  return { fleet: { ...fleet, lives }, warnings: verdictWarnings(cut, goal) };
+}
+
+function verdictWarnings(cut: readonly Life[], { lead }: Goal): string[] {
+  if (cut.length === 0) return [];
+  const hurried = cut.filter(({ frameCount }) => frameCount <= lead).length;
+  const tooSoon = ` In ${hurried} it fires within the first ${lead} frames, too soon to be warned of.`;
+  return [
+    `An expert's rule fires in ${counted(cut.length, "life", "lives")}. That counts as the failure there: ` +
+      `lead and remaining life are learned up to it, and the frames after it are not used.${hurried > 0 ? tooSoon : ""}`,
+  ];
 }

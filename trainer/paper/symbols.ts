@@ -53,9 +53,14 @@ export function vocabularyOf(fleet: Fleet, options: PaperOptions, timeline: Time
   return { pool: { signals, channels, bands, rules: [] }, propositions };
 }
 
+/** The frames whose mean is taken as the level at which a life starts. */
+export function startFrames(window: number): number {
+  return Math.ceil(1.5 * window);
+}
+
 function driftOf(signal: Signal, name: string, { paa, window }: PaperOptions): Channel {
   const recent = paa > 1 ? call("average", signal.name, paa) : signal.name;
-  const start = call("baseline", signal.name, window + paa);
+  const start = call("baseline", signal.name, startFrames(window));
   return {
     name,
     value: weightedSum(0, [

@@ -28,7 +28,7 @@ const MAX_ROUNDS = 200;
 /** Trees tried in one round. Each weighs the normal traces more, or less, than the one before. */
 const ATTEMPTS = 6;
 /** A mean lead has reached the wanted one when it is between these shares of it. */
-const [NEAR_ENOUGH, TOO_FAR] = [0.98, 1.05];
+const [NEAR_ENOUGH, TOO_FAR] = [0.97, 1.03];
 const FEW_FAILURES = 10;
 
 export const learnPaper: Learner<PaperGoal> = (fleet, goal, onRound) => {
@@ -91,7 +91,7 @@ class PaperMethod implements Method {
   }
 
   stopReason({ round, meanLead }: Round): string | undefined {
-    if (meanLead >= NEAR_ENOUGH * this.goal.lead) return `the mean lead reached ${this.goal.lead}`;
+    if (meanLead >= NEAR_ENOUGH * this.goal.lead) return `the mean lead has come to the wanted ${this.goal.lead}`;
     return round >= MAX_ROUNDS
       ? `it reached the limit of ${MAX_ROUNDS} rounds; a longer --window needs fewer`
       : undefined;
@@ -129,7 +129,7 @@ class PaperMethod implements Method {
   }
 
   private contrast(caution = 1): Contrast {
-    return contrastOf(this.outcomes, this.timeline, this.goal.horizon, caution);
+    return contrastOf(this.outcomes, this.timeline, this.goal, caution);
   }
 
   private nextName(): string {

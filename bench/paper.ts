@@ -1,0 +1,116 @@
+/** `npm run paper -- FILE`: the experiment of "Learning How to Monitor" on C-MAPSS FD001, as docs/paper.md reports it. */
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../firmware-bridge/input-error.ts";
+import { runProgram } from "../host/program.ts";
+import { writeWhole } from "../host/whole-file.ts";
+import type { Fleet } from "../trainer/data/fleet.ts";
+import { readFleet } from "../trainer/data/read.ts";
+import { Crew } from "../trainer/evaluation/crew.ts";
+import type { Method } from "../trainer/evaluation/fit.ts";
+import { type Fold, holdOut, unitsOf } from "../trainer/evaluation/folds.ts";
+import { deviation, mean } from "../trainer/evaluation/statistics.ts";
+import { leadOf } from "../trainer/evaluation/summary.ts";
+import { crossValidate, type Trial } from "../trainer/evaluation/trial.ts";
+import { seeded, shuffled } from "../trainer/random.ts";
+import { flaggedWindows, leadByRound } from "./experiment/figures.ts";
+import { yardsticks } from "./experiment/yardsticks.ts";
+import { report } from "./measure.ts";
+
+const SHORTEST_LIFE = 200;
+const [ENGINES, HELD_OUT] = [48, 18];
+const GOAL = { lead: 140, horizon: 280, window: 30, falseAlarms: 0.01, maxFormulas: 32 };
+
+async function longLives(file: string): Promise<Fleet> {
+  const { fleet } = await readFleet([file], { runToFailure: true });
+  const lives = fleet.lives.filter(({ frameCount }) => frameCount >= SHORTEST_LIFE);
+  if (lives.length !== ENGINES) {
+    const found = `this file has ${lives.length}`;
+    throw new InputError(`train_FD001.txt has ${ENGINES} engines of ${SHORTEST_LIFE} cycles or more; ${found}`, {
+      file,
+    });
+  }
+  return { ...fleet, lives };
+}
+
+/** One trial for each fold. The fold's number, from 1, seeds its learner as it seeded its split. */
+async function trialsOf(method: Method, folds: readonly Fold[]): Promise<{ heats: Trial["heats"]; seconds: number }> {
+  const began = performance.now();
+  const crew = new Crew(method);
+  try {
+    const trials = folds.map((fold, position) => crossValidate(crew, method, [fold], { ...GOAL, seed: position + 1 }));
+    const heats = (await Promise.all(trials)).flatMap((trial) => trial.heats);
+    return { heats, seconds: (performance.now() - began) / 1000 };
+  } finally {
+    crew.close();
+  }
+}
+
+const leadsOf = (heats: Trial["heats"]) => heats.map(({ outcomes }) => outcomes.map(leadOf));
+
+function printTable(rows: Record<string, readonly number[][]>): void {
+  console.log("| Held-out lead | Mean | Deviation, all seeds pooled | Deviation within a seed: mean (least to most) |");
+  console.log("|---|---|---|---|");
+  for (const [name, bySeed] of Object.entries(rows)) {
+    const within = bySeed.map(deviation);
+    const figures = [
+      mean(bySeed.flat()),
+      deviation(bySeed.flat()),
+      mean(within),
+      Math.min(...within),
+      Math.max(...within),
+    ];
+    const [centre, pooled, usual, least, most] = figures.map((figure) => figure.toFixed(1));
+    console.log(`| ${name} | ${centre} | ${pooled} | ${usual} (${least} to ${most}) |`);
+  }
+}
+
+async function runExperiment(file: string, seeds: number, out: string): Promise<void> {
+  if (!Number.isInteger(seeds) || seeds < 1) throw new InputError("--seeds takes a whole number from 1");
+  const fleet = await longLives(file);
+  const folds = Array.from({ length: seeds }, (_, position) =>
+    holdOut(fleet, new Set(shuffled(unitsOf(fleet), seeded(position + 1)).slice(0, HELD_OUT))),
+  );
+  const paper = await trialsOf("paper", folds);
+  const byDefault = await trialsOf("fleet", folds);
+  const [paperLeads, defaultLeads] = [leadsOf(paper.heats), leadsOf(byDefault.heats)];
+  printTable({
+    "`--method paper`": paperLeads,
+    "`--method fleet`": defaultLeads,
+    ...yardsticks(fleet, folds, GOAL.lead),
+  });
+
+  const warmups = paper.heats.map(({ fit }) => fit?.rounds ?? []);
+  const lastRounds = warmups.flatMap((rounds) => rounds.slice(-1));
+  console.log(`\n--method paper, means over ${seeds} seeds`);
+  report("iterations, each adding a tree", mean(lastRounds.map(({ round }) => round)), "");
+  report("formulas that the trees test", mean(lastRounds.map(({ formulas }) => formulas)), "");
+  report("mean lead on the training engines", mean(lastRounds.map(({ meanLead }) => meanLead)), "cycles");
+  report("its deviation", mean(lastRounds.map(({ leadDeviation }) => leadDeviation)), "cycles");
+  console.log("\nTargets");
+  report("--method paper: mean lead off 140 by", Math.abs(mean(paperLeads.flat()) - GOAL.lead), "cycles", {
+    atMost: 15,
+  });
+  report("--method paper: pooled deviation", deviation(paperLeads.flat()), "cycles", { atMost: 39 });
+  report("--method fleet: pooled deviation", deviation(defaultLeads.flat()), "cycles", { atMost: 30 });
+  report(`--method paper: time for ${seeds} seeds`, paper.seconds, "s");
+
+  const [{ monitor, test }] = paper.heats;
+  mkdirSync(out, { recursive: true });
+  writeWhole(join(out, "paper-warmup.svg"), leadByRound(warmups, GOAL.lead));
+  writeWhole(join(out, "paper-flags.svg"), flaggedWindows(monitor, test, test.lives[0], GOAL.lead));
+  console.log(`\nWrote paper-warmup.svg and paper-flags.svg in ${out}`);
+}
+
+await runProgram("npm run paper --", (parser) =>
+  parser.command(
+    "$0 <file>",
+    "Run the published experiment, and draw its figures",
+    (command) =>
+      command
+        .positional("file", { type: "string", demandOption: true, describe: "NASA's train_FD001.txt" })
+        .option("seeds", { type: "number", default: 100, describe: "Random splits of the engines" })
+        .option("out", { type: "string", default: "out", describe: "Folder for the two figures" }),
+    ({ file, seeds, out }) => runExperiment(file, seeds, out),
+  ),
+);
