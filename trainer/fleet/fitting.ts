@@ -16,9 +16,11 @@ const DAMPING = 3e-4;
 /** A step that makes things worse is halved, down to this share of its length. */
 const SHORTEST_STEP = 0.1;
 
-export function refine(card: Scorecard, steps: number): void {
+/** False if no step lowered the loss. */
+export function refine(card: Scorecard, steps: number): boolean {
   const penalties = penaltiesOf(card);
   let here = assess(card, card.parameters, penalties);
+  const first = here;
   for (let step = 0; step < steps; step++) {
     const curves = curvesOf(card).map(heightPositions);
     // While an index has only flat curves its weights have no effect, so nothing but their penalty would move them.
@@ -36,6 +38,7 @@ export function refine(card: Scorecard, steps: number): void {
     }
     if (!isNew && here.loss > (1 - SETTLED) * before) break;
   }
+  return here !== first;
 }
 
 /** Drops the curves and the terms that do little, and then terms until there are at most `mostTerms`. */

@@ -2,6 +2,7 @@
  * The sum that the remaining life is read from: a straight line in the views, and trees for all that bends. After
  * each new tree, every leaf and weight is fitted afresh, so that few trees do the work of many.
  */
+import { isDeepStrictEqual } from "node:util";
 import { sum } from "../evaluation/statistics.ts";
 import type { Quantity, Tree } from "../logic/syntax.ts";
 import { refine, simplify } from "./fitting.ts";
@@ -68,10 +69,10 @@ export class Forest {
     }
     const root = growTree(ladders, { descent, curvature }, tests, (TEST_WORTH * loss) / this.lessons.failures);
     if (!root) return false;
-    this.roots.push(root);
     this.addSteps(root);
-    refine(this.card, 1);
-    return true;
+    const helps = refine(this.card, 1);
+    if (helps) this.roots.push(root);
+    return helps;
   }
 
   /** In frames, near the wanted lead. Each tree's highest leaf is zero, so the others say what their tests take off. */
@@ -89,6 +90,7 @@ export class Forest {
         treeOf(branch.fork.yes, value + stepAt(branch)),
         treeOf(branch.fork.no, value - stepAt(branch)),
       ];
+      if (isDeepStrictEqual(yes, no)) return yes;
       // A lost view makes the whole sum unknown anyway, but a lost category must not.
       return test.kind === "category" ? { test, yes, no, unknown: no } : { test, yes, no };
     };
@@ -99,7 +101,7 @@ export class Forest {
     const constant = offset + weightOf(this.constant) + sum(this.roots.map(highest)) - means;
     return {
       line: weightedSum(roundedFor(lead, constant), terms),
-      trees: this.roots.map((root) => treeOf(root, -highest(root))),
+      trees: this.roots.map((root) => treeOf(root, -highest(root))).filter((tree) => "test" in tree),
     };
   }
 

@@ -16,8 +16,6 @@ import { call, needed, quantity, roundedFor, weightedSum } from "./writing.ts";
 const INDEX_NAMES = ["wear", "pattern"];
 /** Steps of fitting: with the first index, with both, and with what is left of them. */
 const STEPS = [4, 6, 4];
-const LIVES_PER_INDEX = 12;
-const LIVES_FOR_AGE = 12;
 
 export interface Indices {
   /** The age, the views, and all that they rest on. */
@@ -42,8 +40,8 @@ export function learnIndices(
   const card = new Scorecard(loss, lessons.failures);
   const ages = Float32Array.from(lessons.rows, ({ run, frame }) => frame - run.start + 1);
   const ageIndex = ageTells(lessons) || columns.length === 0 ? card.addIndex([[ages]], [1], true) : undefined;
-  for (const [position, guess] of shortlist.guesses.slice(0, lessons.affords(LIVES_PER_INDEX)).entries()) {
-    card.addIndex(columns, guess);
+  for (const [position, guess] of shortlist.guesses.entries()) {
+    card.addIndex(columns, guess, lessons.scarce);
     refine(card, STEPS[position]);
   }
   simplify(card, mostTerms);
@@ -51,7 +49,7 @@ export function learnIndices(
 
   const channels = [age, ...shortlist.channels];
   const views = ageIndex?.curves.length ? [age.name] : [];
-  const indices = card.indices.filter(({ fixed }) => !fixed);
+  const indices = card.indices.filter((index) => index !== ageIndex);
   for (const [position, { terms, curves }] of indices.entries()) {
     const name = claimName(INDEX_NAMES[position], taken);
     const inputOf = (viewed: readonly Column[]) => shortlist.inputs[columns.indexOf(viewed)].name;
@@ -82,10 +80,10 @@ function viewsOfInputs(lessons: Lessons, { inputs, channels }: Shortlist, taken:
 }
 
 /** Where records were cut to a length, or most are still open, a frame's age tells of the cut and not of the fault. */
-function ageTells({ fleet: { lives }, failures }: Lessons): boolean {
+function ageTells({ fleet: { lives } }: Lessons): boolean {
   const lengths = lives.filter(({ ending }) => ending === "failed").map(({ frameCount }) => frameCount);
   const open = lives.filter(({ ending }) => ending === "open").length;
-  return failures >= LIVES_FOR_AGE && lengths.length > open && deviation(lengths) > 0.05 * mean(lengths);
+  return lengths.length > open && deviation(lengths) > 0.05 * mean(lengths);
 }
 
 /** The weightiest term first. An index of one term is that input itself. */

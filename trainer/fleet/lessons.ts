@@ -11,6 +11,7 @@ import { type Random, seeded, shuffled } from "../random.ts";
 const MOST_LIVES = 600;
 const MOST_FRAMES = 1_500_000;
 const FEWEST_LIVES = 20;
+const ENOUGH_FAILURES = 12;
 const ROWS_PER_LIFE = 60;
 const ROWS = { fewest: 3000, most: 24_000 };
 /** The share of rows spent on frames that are further from a failure than the model looks. */
@@ -43,6 +44,8 @@ export class Lessons {
   /** In the order of the runs, and of the frames within each. */
   readonly rows: readonly Row[];
   readonly failures: number;
+  /** So few lives failed that whatever could tell them apart by chance is left out of the model. */
+  readonly scarce: boolean;
   /** The frames before a failure within which the model tells one remaining life from another. */
   readonly reach: number;
   /** The frames to which smoothing and the like are scaled: the lead, unless that is much of a life. */
@@ -58,6 +61,7 @@ export class Lessons {
     const whole = [...someOf(failed, random), ...someOf(others, random)];
     const lengths = Float64Array.from(failed, ({ frameCount }) => frameCount).sort();
     this.failures = Math.min(failed.length, MOST_LIVES);
+    this.scarce = failed.length < ENOUGH_FAILURES;
     this.reach = Math.max(goal.horizon, 2 * goal.lead) + Math.round(0.25 * goal.lead);
     this.timeScale = Math.min(goal.lead, quantile(lengths, 0.5) / 6);
     this.runs = [...whole, ...midLifeRuns(whole, goal.horizon, random)];

@@ -1,4 +1,4 @@
-/** Narrows the inputs to those worth fitting, and makes a first guess at the two indices. */
+/** Narrows the inputs to those worth fitting, and makes a first guess at the weights of the indices. */
 import type { Conditioning } from "./inputs.ts";
 import { covariances, dot, eliminate, type Matrix, solver } from "./least-squares.ts";
 import type { Lessons } from "./lessons.ts";
@@ -11,69 +11,97 @@ const FEWEST_INPUTS = 7;
 const LEAST_ADDED = 0.002;
 const LEAST_ALONE = 0.06;
 const RIDGE = 0.01;
+/** Where failures are scarce, what an input must add: no fit will follow to drop it again. */
+const LEAST_ADDED_IF_SCARCE = 0.01;
+const FAILURES_FOR_TWO_INDICES = 20;
 
 export interface Shortlist extends Conditioning {
   /** Weights of the inputs: for what rises toward a failure, then for what else differs between lives near one. */
   readonly guesses: readonly Float64Array[];
 }
 
-/** `mostCategories` bounds the inputs that test a category, since each is a formula. */
-export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, mostCategories: number): Shortlist {
+export interface Room {
+  readonly terms: number;
+  /** An input that tests a category takes one. */
+  readonly formulas: number;
+}
+
+export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, room: Room): Shortlist {
+  // Noise is the one thing that a few lives measure well. Left unsmoothed, it makes each sensor count by its precision.
+  const span = lessons.scarce ? 1 : lessons.frames(0.4);
   const columns = lessons.evaluate(
     channels,
-    inputs.map(({ name }) => call("smooth", name, lessons.frames(0.4))),
+    inputs.map(({ name }) => call("smooth", name, span)),
   );
   // Wear tends to grow faster and faster, so it is this, not the frames left, that readings follow in proportion.
   const wear = Float32Array.from(lessons.rows, ({ left }) => Math.exp((-1.5 * left) / lessons.reach));
   const weights = Float32Array.from(lessons.rows, ({ weight }) => weight);
-  const explained = columns.map((column) => {
-    const [[own, both], [, whole]] = covariances([column, wear], weights);
+  const withWear = (some: readonly number[]) => covariances([...some.map((at) => columns[at]), wear], weights);
+
+  const explained = inputs.map((_, at) => {
+    const [[own, both], [, whole]] = withWear([at]);
     return both ** 2 / own / whole || 0;
   });
-  const levelOf = (at: number) => inputs.findIndex(({ name }) => name === inputs[at].source);
+  const sources = inputs.map(({ source }) => inputs.findIndex(({ name }) => name === source));
   // What is derived from a level also follows that level, so it is of use only where it says more.
   const candidates = [...inputs.keys()].filter(
-    (at) => levelOf(at) < 0 || explained[at] > Math.max(LEAST_ALONE, explained[levelOf(at)]),
+    (at) => sources[at] < 0 || explained[at] > Math.max(LEAST_ALONE, explained[sources[at]]),
   );
-  const matrix = covariances([...candidates.map((at) => columns[at]), wear], weights);
+  const forward = selectForward(withWear(candidates), lessons.scarce).map((at) => candidates[at]);
+  // Sensors that repeat each other add little to a straight line, but they cut the noise and stand in for a dead one.
   const telling = [...inputs.keys()]
     .filter((at) => explained[at] >= LEAST_ALONE)
     .sort((first, second) => explained[second] - explained[first])
-    .flatMap((at) => [at, levelOf(at)].filter((input) => candidates.includes(input)));
-  let categories = 0;
-  const kept = [...new Set([...selectForward(matrix).map((at) => candidates[at]), ...telling])]
-    .filter((at) => inputs[at].kind !== "category" || ++categories <= mostCategories)
-    .slice(0, MOST_INPUTS)
+    .flatMap((at) => [at, sources[at]].filter((input) => candidates.includes(input)));
+  let formulas = 0;
+  const kept = [...new Set([...forward, ...telling])]
+    .filter((at) => !inputs[at].test || ++formulas <= room.formulas)
+    .slice(0, lessons.scarce ? room.terms : MOST_INPUTS)
     .sort((first, second) => first - second);
-  const among = covariances([...kept.map((at) => columns[at]), wear], weights);
-  const first = solver(among.slice(0, -1), RIDGE)(among[kept.length]);
-  const nearWeights = Float32Array.from(lessons.rows, ({ weight, left }) => (left < lessons.reach ? weight : 0));
-  const near = covariances(
-    kept.map((at) => columns[at]),
-    nearWeights,
-  );
-  const guesses = [first, widestBeside(first, near)].slice(0, kept.length);
-  const unitSpread = (index: Float64Array) => {
-    const deviation = Math.sqrt(dot(index, times(among, index)));
-    return index.map((weight) => weight / deviation || 0);
+  const chosen = kept.map((at) => inputs[at]);
+  return {
+    inputs: chosen,
+    channels: needed(
+      channels,
+      chosen.map(({ name }) => name),
+    ),
+    guesses: guessesFor(
+      lessons,
+      kept.map((at) => columns[at]),
+      withWear(kept),
+    ),
   };
-  const names = kept.map((at) => inputs[at].name);
-  return { inputs: kept.map((at) => inputs[at]), channels: needed(channels, names), guesses: guesses.map(unitSpread) };
 }
 
 /** Columns in the order in which each explains most of what the earlier ones leave of the last column. */
-function selectForward(covariance: Matrix): number[] {
+function selectForward(covariance: Matrix, scarce: boolean): number[] {
   const target = covariance.length - 1;
   const rest = covariance.map((row) => row.slice());
   const chosen: number[] = [];
   while (chosen.length < MOST_INPUTS) {
     const gains = rest.slice(0, target).map((row, at) => row[target] ** 2 / (row[at] + 1e-4 * covariance[at][at]) || 0);
     const gain = Math.max(0, ...gains);
-    if (gain <= (chosen.length < FEWEST_INPUTS ? 0 : LEAST_ADDED * covariance[target][target])) break;
+    const isFree = chosen.length < (scarce ? 1 : FEWEST_INPUTS);
+    const least = isFree ? 0 : scarce ? LEAST_ADDED_IF_SCARCE : LEAST_ADDED;
+    if (gain <= least * covariance[target][target]) break;
     chosen.push(gains.indexOf(gain));
     eliminate(rest, gains.indexOf(gain));
   }
   return chosen;
+}
+
+/** Each gives an index with a deviation of 1. The last row and column of `covariance` are those of wear. */
+function guessesFor({ rows, reach, failures }: Lessons, columns: Float32Array[], covariance: Matrix): Float64Array[] {
+  const among = covariance.slice(0, -1);
+  const guesses = columns.length > 0 ? [solver(among, RIDGE)(covariance[columns.length])] : [];
+  if (columns.length > 1 && failures >= FAILURES_FOR_TWO_INDICES) {
+    const nearFailure = Float32Array.from(rows, ({ weight, left }) => (left < reach ? weight : 0));
+    guesses.push(widestBeside(guesses[0], covariances(columns, nearFailure)));
+  }
+  return guesses.map((index) => {
+    const deviation = Math.sqrt(dot(index, times(among, index)));
+    return index.map((weight) => weight / deviation || 0);
+  });
 }
 
 /** The first principal component of what the index leaves unexplained, by power iteration. */

@@ -5,7 +5,7 @@ import type { Lessons } from "./lessons.ts";
 import { call, weightedSum } from "./writing.ts";
 
 /** With few failures, only the first views are used: the later ones could tell a handful of lives apart by chance. */
-const LIVES_PER_VIEW = 3;
+const LIVES_PER_VIEW = 5;
 
 /** Each view of the named channel, called after it. `hidden` are channels that the views rest on. */
 export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { views: Channel[]; hidden: Channel[] } {
@@ -23,9 +23,9 @@ export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { v
     ),
     view("now", call("smooth", name, lessons.frames(0.15))),
     view("trend", call("trend", name, lessons.frames(1))),
-    start,
     view("pace", call("trend", name, lessons.frames(0.3))),
+    start,
   ];
-  const count = Math.max(2, lessons.affords(LIVES_PER_VIEW));
+  const count = Math.max(4, lessons.affords(LIVES_PER_VIEW));
   return { views: all.slice(0, count), hidden: all.slice(count) };
 }

@@ -46,9 +46,10 @@ function groundwork(fleet: Fleet, goal: Goal, budget: Budget) {
   const lessons = new Lessons(fleet, goal);
   const loss = new HealthLoss(lessons);
   const taken = new Set(fleet.signals.map(({ name }) => name));
-  const mostCategories = Math.min(MOST_CATEGORY_INPUTS, budget.formulas - 1);
-  const chosen = shortlist(lessons, conditionSignals(lessons, taken), mostCategories);
-  const indices = learnIndices(lessons, loss, chosen, Math.ceil((1 - LINE_SHARE) * budget.indexTerms), taken);
+  const terms = Math.max(1, Math.ceil((1 - LINE_SHARE) * budget.indexTerms));
+  const formulas = Math.min(MOST_CATEGORY_INPUTS, budget.formulas - 1);
+  const chosen = shortlist(lessons, conditionSignals(lessons, taken), { terms, formulas });
+  const indices = learnIndices(lessons, loss, chosen, terms, taken);
   return { lessons, loss, taken, chosen, indices };
 }
 
