@@ -15,7 +15,7 @@ const text = v.pipe(v.string("must be text in double quotes"), v.nonEmpty("must 
 const flag = v.boolean("must be true or false");
 
 function whole(least: number, most: number) {
-  const message = `must be a whole number from ${least} to ${most}`;
+  const message = `must be a whole number from ${least} to ${most}, with no quotes`;
   return v.pipe(v.number(message), v.integer(message), v.minValue(least, message), v.maxValue(most, message));
 }
 

@@ -93,7 +93,9 @@ export class Recovery {
 
   /** This holds even where a full disk kept the earlier life's ending out of the journal. */
   #isOfEarlierLife(unit: string, eventId: number): boolean {
-    return eventId <= (this.recorder.lifeOf(unit)?.id ?? 0);
+    const life = this.recorder.lifeOf(unit);
+    // A recording that starts in mid-life, because a power cut took its start, says nothing of when the life began.
+    return life?.segments[0]?.firstFrame === 1 && eventId <= life.id;
   }
 
   #tracked(unit: string): Tracked | undefined {

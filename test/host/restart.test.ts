@@ -46,6 +46,33 @@ test("a damaged state file is set aside and reported, and the journal and record
   expect(existsSync(join(place.state, "engines.damaged"))).toBe(true);
 });
 
+test("a life whose recording was lost keeps its latches and its age over later kills", async () => {
+  const place = site(RULES);
+  await firstRun(place, "SIGKILL");
+  rmSync(join(place.state, "lives"), { recursive: true });
+  const second = await place.start();
+  second.send("unit,x", "a,9");
+  await second.took(1);
+  await second.ask({ command: "flush" });
+  await second.stop("SIGKILL");
+  const { engines } = await (await place.start()).status();
+  expect(engines[0]).toMatchObject({ unit: "a", frame: 2, alarms: [{ rule: "hot", frame: 1 }] });
+});
+
+test("an alarm stays latched after its event has left the journal", async () => {
+  const rules = Array.from({ length: 200 }, (_, level) => `alarm r${level}: x > ${level}`);
+  const place = site(rules.join("\n"), { journalMegabytes: 1 });
+  const host = await place.start();
+  host.send(
+    "unit,x",
+    Array.from({ length: 40 }, (_, unit) => `${unit},999`),
+  );
+  await host.took(40);
+  await host.stop("SIGKILL");
+  expect(readdirSync(join(place.state, "journal"))).not.toContain("000000000001.v1.log");
+  expect((await (await place.start()).status()).engines[0].alarms).toHaveLength(200);
+});
+
 test("with every file damaged, the host starts and raises alarms", async () => {
   const place = site(RULES);
   await firstRun(place, "SIGTERM");
