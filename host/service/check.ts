@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { openFeed } from "../../firmware-bridge/feed.ts";
 import { formatHeading, nameFinder } from "../../firmware-bridge/names.ts";
 import { protocolOf } from "../../firmware-bridge/protocol.ts";
-import { findRoutes } from "../../firmware-bridge/routes.ts";
+import { findRoutes, listed } from "../../firmware-bridge/routes.ts";
 import type { Feed } from "../../firmware-bridge/source.ts";
 import { formatDuration } from "../../firmware-bridge/units.ts";
 import type { Config } from "../config/config.ts";
@@ -40,6 +40,9 @@ async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) 
       warn(`${signal} is mapped, but the monitor does not read it`);
   }
   const offers = feed.offered();
+  const findOffer = nameFinder(offers.map((offer) => offer.name));
+  const absent = plan.record.filter((signal) => findOffer(link.signals?.[signal]?.from ?? signal) < 0);
+  if (offers.length > 0 && absent.length > 0) warn(`${name} has no ${listed(absent)} to record`);
   const { routes } = findRoutes(offers, wanted.signals, link);
   const rows = wanted.signals.map((signal, slot) => {
     const offer = offers[routes.find((route) => route.slot === slot)?.offer ?? -1];

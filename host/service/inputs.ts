@@ -16,6 +16,7 @@ const MAX_CATEGORY_CHARS = 64;
 interface Slot extends Omit<Signal, "categories"> {
   categories?: string[];
   undecided?: boolean;
+  sentIn?: string;
 }
 
 export class Inputs {
@@ -62,8 +63,8 @@ export class Inputs {
   get layout(): Layout {
     if (this.#layout) return this.#layout;
     const { names: _, ...columns } = this.description.columns ?? {};
-    const signals = this.#slots.map(({ name, unit, gather, categories }) => {
-      return { name, unit, gather, categories: categories?.slice() };
+    const signals = this.#slots.map(({ name, unit, sentIn, gather, categories }) => {
+      return { name, unit: unit ?? sentIn, gather, categories: categories?.slice() };
     });
     this.#layout = { signals, periodMs: this.periodMs, columns };
     return this.#layout;
@@ -82,23 +83,28 @@ export class Inputs {
     return { signals, columns: this.description.columns };
   }
 
-  /** Adds signals for the recorder, or gives a unit to those that had none. */
+  /** Adds signals for the recorder. */
   add(extras: Layout["signals"]): void {
     if (!this.recording) return;
-    const own = this.description.signals.length;
-    const positions = new Map(this.#slots.map(({ name }, position) => [nameKey(name), position]));
+    const known = new Set(this.#slots.map(({ name }) => nameKey(name)));
+    const limit = this.description.signals.length + MAX_EXTRA_SIGNALS;
     for (const { name, unit, gather, categories } of extras) {
-      const position = positions.get(nameKey(name)) ?? this.#slots.length;
-      const known = this.#slots[position];
-      if (known ? position < own || known.unit || !unit : position >= own + MAX_EXTRA_SIGNALS) continue;
-      positions.set(nameKey(name), position);
-      if (known) Object.assign(known, { unit });
-      else {
-        this.#slots.push({ name, unit, gather, categories: categories?.slice(), undecided: !categories });
-        if (!categories) this.#undecided.push(position);
-      }
+      if (known.has(nameKey(name)) || this.#slots.length >= limit) continue;
+      known.add(nameKey(name));
+      if (!categories) this.#undecided.push(this.#slots.length);
+      this.#slots.push({ name, unit, gather, categories: categories?.slice(), undecided: !categories });
       this.#layout = undefined;
       this.outdated = true;
+    }
+  }
+
+  /** A signal that is wanted in no unit comes in the source's. A later monitor that has one must know which that was. */
+  learnUnits(unitSentIn: (signal: string) => string | undefined): void {
+    for (const slot of this.#slots) {
+      const sentIn = slot.unit ? undefined : unitSentIn(slot.name);
+      if (sentIn === slot.sentIn) continue;
+      slot.sentIn = sentIn;
+      this.#layout = undefined;
     }
   }
 

@@ -2,7 +2,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { openFeed } from "../../firmware-bridge/feed.ts";
 import { LifeEnds } from "../../firmware-bridge/life-ends.ts";
+import { nameFinder } from "../../firmware-bridge/names.ts";
 import { protocolOf } from "../../firmware-bridge/protocol.ts";
+import { mappingFinder } from "../../firmware-bridge/routes.ts";
 import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source.ts";
 import type { Event } from "../events.ts";
 import { catchUp } from "../store/history.ts";
@@ -118,9 +120,10 @@ export class Station implements FeedListener {
 
   /** Every column of a line is worth recording, but a DBC may offer thousands of signals. */
   offered(offers: readonly Offer[]): void {
-    const names = new Set(this.recordedSignals);
-    const onCan = ["slcan", "candump"].includes(protocolOf(this.plan.link));
-    this.#inputs.add(offers.filter(({ name }) => !onCan || names.has(name)));
+    const { link } = this.plan;
+    if (!["slcan", "candump"].includes(protocolOf(link))) this.#inputs.add(offers.map(({ name }) => ({ name })));
+    const [mappingOf, find] = [mappingFinder(link), nameFinder(offers.map(({ name }) => name))];
+    this.#inputs.learnUnits((signal) => mappingOf(signal).unit ?? offers[find(mappingOf(signal).from ?? signal)]?.unit);
     if (this.#inputs.outdated) this.feed.want(this.#inputs.wanted());
   }
 
@@ -180,6 +183,7 @@ export class Station implements FeedListener {
       swap: () => {
         this.#inputs = nextInputs();
         this.feed.want(this.#inputs.wanted());
+        this.offered(this.feed.offered());
         this.release = next;
         for (const tracked of this.engines.values()) this.#carryOver(tracked, rehearsed);
         for (const watch of rehearsed.values()) watch.dispose();

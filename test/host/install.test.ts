@@ -62,6 +62,14 @@ test("a monitor that is damaged or does not fit the feed is refused, and the old
   expect(host.story()).toEqual(["alarm 1@2 hot"]);
 });
 
+test("history that was recorded in the source's unit is converted for a monitor that states another", async () => {
+  const host = await site(HOT).start();
+  host.send("x [bar],y [bar]", "1,2");
+  await host.took(1);
+  await host.ask(installing(`signal x: unit "kPa"\nsignal y: unit "kPa"\nchannel rul = x + y\nestimate rul\n${HOT}`));
+  expect((await host.status()).engines[0].rul).toBe(300);
+});
+
 test("categories keep their meaning across an install, whatever their codes", async () => {
   const host = await site('alarm a: code == "A"\nalarm b: code == "B"').start();
   host.send("x,code", "0,Z");
