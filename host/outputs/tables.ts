@@ -7,8 +7,10 @@ export interface Table {
   readonly rows: readonly { readonly cells: readonly string[]; readonly level: "good" | "warn" | "bad" }[];
 }
 
-export function headline({ healthy, problems }: Status): string {
-  return healthy ? "Healthy" : `Not healthy: ${problems.join("; ")}`;
+export function headline({ healthy, problems, engines }: Status): string {
+  const alarmed = engines.filter(({ alarms }) => alarms.length > 0).length;
+  const gateway = healthy ? "The gateway is healthy" : `The gateway is not healthy: ${problems.join("; ")}`;
+  return `${alarmed} of ${engines.length} engine(s) in alarm. ${gateway}.`;
 }
 
 /** Engines come with the most urgent first. */

@@ -5,9 +5,10 @@ import { type Event, isEnding } from "../events.ts";
 import type { Output } from "../outputs/output.ts";
 import { StdoutOutput } from "../outputs/stdout.ts";
 import { Cursor } from "../store/cursor.ts";
+import type { Layout } from "../store/layout.ts";
+import type { Recorder } from "../store/recorder.ts";
 import type { StateFolder } from "../store/state-folder.ts";
 import { Faults, log } from "./faults.ts";
-import type { Inputs } from "./inputs.ts";
 import { Outbox } from "./outbox.ts";
 import { checkRuleNames, planSources } from "./plan.ts";
 import { Recovery, takeSnapshot } from "./recovery.ts";
@@ -44,7 +45,7 @@ export class Gateway implements Surroundings {
     this.#printsOnly = !this.folder && !config.http;
   }
 
-  get recorder() {
+  get recorder(): Recorder | undefined {
     return this.folder?.recorder;
   }
 
@@ -111,7 +112,7 @@ export class Gateway implements Surroundings {
     recorder.end(event.unit, event.event, id);
   }
 
-  record(unit: string, frameNumber: number, frame: Float32Array, { layout }: Inputs): void {
+  record(unit: string, frameNumber: number, frame: Float32Array, layout: Layout): void {
     this.recorder?.record(unit, frameNumber, frame, layout, this.outbox.lastId);
     if (this.#flushDue) return;
     this.#flushDue = true;

@@ -83,7 +83,7 @@ export class Recovery {
   #replayFrames(station: Station, { watch, lifeEnds }: Tracked): void {
     const life = this.recorder.lifeOf(watch.unit);
     const age = this.#ages.get(watch.unit) ?? 0;
-    if (life) Array.from(catchUp(watch, life, station.plan.link.periodMs));
+    if (life) catchUp(watch, life, station.plan.link.periodMs);
     watch.alarms.clearOrphans();
     if (lifeEnds.state === "down" && watch.engine.frame > 0) lifeEnds.state = "new";
     // A frame is recorded just before its alarm is journalled, and the host may have died between the two.

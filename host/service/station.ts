@@ -7,7 +7,9 @@ import { protocolOf } from "../../firmware-bridge/protocol.ts";
 import { mappingFinder } from "../../firmware-bridge/routes.ts";
 import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source.ts";
 import type { Event } from "../events.ts";
-import { catchUp } from "../store/history.ts";
+import { catchUp, catchUpInSteps } from "../store/history.ts";
+import type { Layout } from "../store/layout.ts";
+import type { RecordedLife } from "../store/lives.ts";
 import type { Recorder } from "../store/recorder.ts";
 import { type SavedWatch, Watch } from "../watch.ts";
 import { log } from "./faults.ts";
@@ -31,7 +33,7 @@ export interface Tracked {
 export interface Surroundings {
   readonly recorder: Recorder | undefined;
   publish(event: Event): void;
-  record(unit: string, frameNumber: number, frame: Float32Array, inputs: Inputs): void;
+  record(unit: string, frameNumber: number, frame: Float32Array, layout: Layout): void;
   drain(station: Station): Promise<void> | undefined;
 }
 
@@ -91,7 +93,7 @@ export class Station implements FeedListener {
     if (meaning === "fresh") watch.end("failure");
     // A stopped engine's frame comes only to tell the end of its life.
     if (tracked.state !== "stopped") {
-      if (this.plan.recording) this.around.record(unit, watch.engine.frame + 1, frame, inputs);
+      if (this.plan.recording) this.around.record(unit, watch.engine.frame + 1, frame, inputs.layout);
       watch.step(inputs.forMonitor(frame));
     }
     if (meaning === "failed") watch.end("failure");
@@ -166,13 +168,13 @@ export class Station implements FeedListener {
   async prepare(next: Release): Promise<{ check(): void; swap(): void }> {
     const { recorder } = this.around;
     const { periodMs } = this.plan.link;
-    const rehearsed = new Map<object, Watch>();
+    const rehearsed = new Map<RecordedLife, Watch>();
     for (const unit of [...this.engines.keys()]) {
       const life = recorder?.lifeOf(unit);
       if (!life) continue;
       const watch = this.#watch(next, unit);
       rehearsed.set(life, watch);
-      for (const _ of catchUp(watch, life, periodMs)) await nextTurn();
+      for (const _ of catchUpInSteps(watch, life, periodMs)) await nextTurn();
     }
     const nextInputs = () => new Inputs(next.monitor.description, periodMs, this.plan.recording, this.#inputs.layout);
     return {
@@ -191,13 +193,13 @@ export class Station implements FeedListener {
     };
   }
 
-  #carryOver(tracked: Tracked, rehearsed: ReadonlyMap<object, Watch>): void {
+  #carryOver(tracked: Tracked, rehearsed: ReadonlyMap<RecordedLife, Watch>): void {
     const old = tracked.watch;
     const watch = this.#watch(this.release, old.unit, old.save());
     const life = this.around.recorder?.lifeOf(old.unit);
     const rehearsal = life && rehearsed.get(life);
     if (rehearsal) watch.engine.restore(rehearsal.engine.save());
-    if (life) Array.from(catchUp(watch, life, this.plan.link.periodMs));
+    if (life) catchUp(watch, life, this.plan.link.periodMs);
     watch.engine.skip(old.engine.frame - watch.engine.frame);
     tracked.watch = watch;
     old.dispose();
