@@ -12,18 +12,19 @@ export interface TrackContext {
   readonly sampled: readonly SampledSignal[];
   /** When the bytes being read arrived, by the monotonic clock. */
   readonly nowMs: number;
-  /** Of all the engines' readings together. */
-  readonly pace: Pace;
+  /** When any engine last gave a reading. */
+  heardAt: number;
   frames: number;
 }
 
 export class EngineTrack {
-  state: EngineState = "running";
   /** For each signal, when its last good reading arrived. */
   heardAt = new Float64Array(0);
   readonly pace = new Pace();
   private readonly sampler: Sampler | undefined;
   private frame = new Float32Array(0);
+  private silent = false;
+  private stopped = false;
   private failed: boolean | undefined;
   private repaired: boolean | undefined;
 
@@ -35,6 +36,10 @@ export class EngineTrack {
       this.sampler = new Sampler([], context.periodMs, (values, startMs) => this.emit(values, startMs));
     }
     this.rearrange([]);
+  }
+
+  get state(): EngineState {
+    return this.silent ? "silent" : this.stopped ? "stopped" : "running";
   }
 
   /** Takes up the context's signals: signal i goes on from old position `from[i]`, if any. */
@@ -79,32 +84,38 @@ export class EngineTrack {
   }
 
   fallSilent(): void {
-    if (this.state === "silent") return;
-    this.flush();
-    this.enter("silent");
+    if (this.silent) return;
+    this.silent = true;
+    this.announce();
   }
 
   private hear(): void {
-    const { nowMs, pace } = this.context;
+    const { nowMs } = this.context;
     if (nowMs === this.pace.lastAt) return;
     this.pace.mark(nowMs);
-    pace.mark(nowMs);
+    this.context.heardAt = nowMs;
+    if (!this.silent) return;
+    this.silent = false;
+    this.announce();
   }
 
-  private enter(state: EngineState): void {
-    if (state === this.state) return;
-    this.state = state;
-    this.context.listener.state?.(this.name, state);
+  private announce(): void {
+    this.context.listener.state?.(this.name, this.state);
   }
 
   private emit(values: Float32Array | Float64Array, startMs: number | undefined): void {
     const { context, frame, failed, repaired } = this;
     const stopped = context.running?.isStopped(Math.fround(values[frame.length])) ?? false;
-    this.enter(stopped ? "stopped" : "running");
+    if (stopped !== this.stopped) {
+      this.stopped = stopped;
+      if (!this.silent) this.announce();
+    }
     // An engine that has failed has usually stopped too, and the end of its life must still be told.
     if (stopped && !failed && !repaired) return;
     for (let slot = 0; slot < frame.length; slot++) frame[slot] = values[slot];
     context.frames++;
     context.listener.frame?.(this.name, frame, failed, repaired, startMs);
+    // A period can end well into a silence, and its frame must not make the engine look well.
+    if (this.silent) this.announce();
   }
 }

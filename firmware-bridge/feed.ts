@@ -1,19 +1,29 @@
 /** Joins a link to a protocol's decoder, keeps the link up, and notices silence. */
-import { type Decoder, Framer } from "./framer.ts";
+import { type Decoder, Framer, MAX_ENGINES } from "./framer.ts";
 import { InputError } from "./input-error.ts";
 import { type Connection, pause, type Receiver, type Session } from "./links/link.ts";
 import { type Protocol, protocolOf } from "./protocol.ts";
-import type { Pace } from "./sampler.ts";
+import { MISSED_INTERVALS } from "./sampler.ts";
 import type { Feed, FeedListener, FeedStatus, Offer, Source, Wanted } from "./source.ts";
 
 const MIN_SILENCE_MS = 10_000;
-const SILENT_PERIODS = 3;
 const MAX_TICK_MS = 500;
 const FIRST_RETRY_MS = 50;
 const MAX_RETRY_MS = 1000;
 const CAN_BATCH_MS = 10;
-/** Reopening a port can cost the line that arrives meanwhile, and a sender of lines may just be slow. */
 const MIN_LINES_REOPEN_MS = 600_000;
+
+/** Unless a source says otherwise: the least quiet that is silence, and after which its port is opened again. */
+interface Patience {
+  readonly silenceMs: number;
+  readonly reopenMs: number;
+}
+
+function patienceFor(protocol: Protocol, { periodMs = 0, pollMs = 0 }: Source): Patience {
+  const silenceMs = Math.max(MIN_SILENCE_MS, MISSED_INTERVALS * (protocol === "lines" ? periodMs : pollMs));
+  // Reopening can cost the line that arrives meanwhile, and a sender of lines may just be slow.
+  return { silenceMs, reopenMs: protocol === "lines" ? MIN_LINES_REOPEN_MS : 0 };
+}
 
 async function loadDecoder(protocol: Protocol, framer: Framer): Promise<Decoder> {
   if (protocol === "lines") return new (await import("./lines/decoder.ts")).LinesDecoder(framer);
@@ -37,7 +47,7 @@ export async function openFeed(source: Source, wanted: Wanted, listener: FeedLis
   const framer = new Framer(source, listener);
   const [decoder, session] = await Promise.all([loadDecoder(protocol, framer), loadSession(protocol, source)]);
   decoder.plan(wanted);
-  return new LinkedFeed(framer, decoder, session, protocol === "lines" ? MIN_LINES_REOPEN_MS : 0);
+  return new LinkedFeed(framer, decoder, session, patienceFor(protocol, source));
 }
 
 class LinkedFeed implements Feed, Receiver {
@@ -55,7 +65,7 @@ class LinkedFeed implements Feed, Receiver {
     private readonly framer: Framer,
     private readonly decoder: Decoder,
     private readonly session: Session,
-    private readonly minReopenMs: number,
+    private readonly patience: Patience,
   ) {}
 
   async run(): Promise<void> {
@@ -179,24 +189,25 @@ class LinkedFeed implements Feed, Receiver {
     // A file is never silent, and a slow consumer must not make it seem so.
     if (!framer.live && framer.source.input !== "-") return;
     framer.nowMs = performance.now();
-    for (const engine of framer.engines.values()) {
-      if (framer.timedByArrival) engine.advance(framer.nowMs);
-      if (framer.nowMs - engine.pace.lastAt > this.silenceMs(engine.pace)) engine.fallSilent();
+    const { nowMs, engines, source } = framer;
+    const limitMs = (usualMs: number) => source.silenceMs ?? Math.max(this.patience.silenceMs, usualMs);
+    let anyHeard = false;
+    for (const engine of engines.values()) {
+      if (framer.timedByArrival) engine.advance(nowMs);
+      if (nowMs - engine.pace.lastAt > limitMs(engine.pace.patience)) engine.fallSilent();
+      if (engine.state !== "silent") anyHeard = true;
+      // Noise makes up engines, which must not keep real ones out for ever.
+      else if (engines.size >= MAX_ENGINES) engines.delete(engine.name);
     }
     this.noticeRecovery();
-    const quietMs = framer.nowMs - Math.max(this.openedAt, framer.pace.lastAt || 0);
-    if (quietMs <= this.silenceMs(framer.pace)) return;
+    const quietMs = nowMs - Math.max(this.openedAt, framer.heardAt);
+    if (anyHeard || quietMs <= limitMs(0)) return;
     if (this.up) this.noticeSilence();
     // An adapter that has reset, or a port that was pulled without a word, is cured by opening it again.
-    if (quietMs > (framer.source.silenceMs ?? this.minReopenMs)) {
-      this.openedAt = framer.nowMs;
+    if (quietMs > (source.silenceMs ?? this.patience.reopenMs)) {
+      this.openedAt = nowMs;
       this.attempt.abort();
     }
-  }
-
-  private silenceMs(pace: Pace): number {
-    const { periodMs = 0, source } = this.framer;
-    return source.silenceMs ?? Math.max(MIN_SILENCE_MS, pace.patience, SILENT_PERIODS * periodMs);
   }
 
   private noticeSilence(): void {
@@ -207,7 +218,7 @@ class LinkedFeed implements Feed, Receiver {
   }
 
   private noticeRecovery(): void {
-    if (this.silentSince === undefined || !(this.framer.pace.lastAt > this.silentSince)) return;
+    if (this.silentSince === undefined || this.framer.heardAt <= this.silentSince) return;
     this.silentSince = undefined;
     this.setLink(undefined);
   }

@@ -3,7 +3,7 @@ import { EngineTrack, type TrackContext } from "./engine-track.ts";
 import { InputError } from "./input-error.ts";
 import type { Connection } from "./links/link.ts";
 import { findRoutes, mappingFinder, parseRunning, type Route, type RunningCondition, routeValue } from "./routes.ts";
-import { Pace, type SampledSignal } from "./sampler.ts";
+import type { SampledSignal } from "./sampler.ts";
 import type { FeedListener, Offer, Position, Quality, Source, Wanted, WantedSignal } from "./source.ts";
 
 export const MAX_ENGINES = 100_000;
@@ -36,7 +36,7 @@ export class Framer implements TrackContext {
   /** Whether periods are timed by `nowMs` and not by the data's own times. */
   timedByArrival: boolean;
   nowMs = performance.now();
-  readonly pace = new Pace();
+  heardAt = 0;
   frames = 0;
   offers: readonly Offer[] = [];
   /** The wanted signals, and then that of the running condition. */

@@ -15,9 +15,9 @@ export interface SampledSignal {
   readonly noEvent?: number;
 }
 
-const MISSED_INTERVALS = 3;
+export const MISSED_INTERVALS = 3;
 /** Bounds the frames that one reading can make, however slow its signal seems. */
-export const MAX_HELD_PERIODS = 10_000;
+const MAX_HELD_PERIODS = 10_000;
 /** Keeps 0.3 s, which is not exact in binary, out of the period before its own. */
 const ROUNDING_SLACK = 1e-6;
 

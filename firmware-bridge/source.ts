@@ -39,7 +39,7 @@ export interface Source {
   readonly clock?: (typeof CLOCKS)[number];
   /** Such as "EngineSpeed > 400". No frame is made while it is false. */
   readonly running?: string;
-  /** How long without a reading is silence. By default three usual intervals or periods, and at least 10 s. */
+  /** How long without a reading is silence. By default three of an engine's usual intervals, and at least 10 s. */
   readonly silenceMs?: number;
   /** By the wanted signal's name. */
   readonly signals?: Readonly<Record<string, Mapping>>;
@@ -125,7 +125,7 @@ export interface FeedListener {
   reading?(engine: string, slot: number, value: number, quality: Quality, position: Position): void;
   /** Each change: up once the source is open; down when it cannot be opened, is lost or gives no readings. */
   link?(up: boolean, reason?: string): void;
-  /** Each change, before the frame that follows it. An engine is running when first heard. */
+  /** Each change, and again after a frame that ends during a silence. An engine is running when first heard. */
   state?(engine: string, state: EngineState): void;
   /** A header, or a new fault code, has changed the source's signals. `feed.want` may be called here, ahead of the frames that follow. */
   offered?(offers: readonly Offer[]): void;

@@ -11,7 +11,7 @@ import { CMAPSS_COLUMNS, type Cut, type Header, type Layout, layoutOf, readHeade
 import { JsonCells, SeparatedCells } from "./records.ts";
 import { RowReader } from "./row.ts";
 
-export const MAX_LINE_BYTES = 65_536;
+const MAX_LINE_BYTES = 65_536;
 const OPEN_BRACE = 0x7b;
 const SPACE = 0x20;
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");

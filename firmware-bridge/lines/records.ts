@@ -3,6 +3,8 @@ import { cellText, type DecimalMark, parseNumber, provenMark, scanDecimal } from
 import { COMMA, Cutter, MAX_COLUMNS } from "./cutter.ts";
 
 const POINT = 0x2e;
+/** After this many cells like 1.234 and none like 1.5, three decimals are the sender's habit. */
+const MAX_DOUBTFUL_CELLS = 1000;
 
 export interface Cells {
   /** As `number` where that is quickly told, and else NaN. It allocates nothing. */
@@ -16,6 +18,7 @@ export class SeparatedCells extends Cutter implements Cells {
   /** Settled by the first cell that proves it, so that "1,234" then means the same as in the rest of the data. */
   private mark: DecimalMark | undefined;
   private markByte = POINT;
+  private doubtfulCells = 0;
 
   quickNumber(column: number): number {
     const value = scanDecimal(this.bytes, this.starts[column], this.ends[column], this.markByte);
@@ -46,9 +49,10 @@ export class SeparatedCells extends Cutter implements Cells {
   private numberFromText(text: string): number | undefined {
     if (text === "") return Number.NaN;
     this.mark ??= provenMark(text);
-    this.markByte = this.mark === "," ? COMMA : POINT;
     const likelyMark = this.separator !== COMMA && text.includes(",") ? "," : ".";
     const mark = this.mark ?? likelyMark;
+    if (/\d[.,]\d/.test(text) && ++this.doubtfulCells > MAX_DOUBTFUL_CELLS) this.mark = mark;
+    this.markByte = this.mark === "," ? COMMA : POINT;
     return parseNumber(text, mark) ?? parseNumber(text, mark === "," ? "." : ",");
   }
 }

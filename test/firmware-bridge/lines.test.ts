@@ -75,6 +75,7 @@ test("units are converted, from a heading, a row of units or the mapping", () =>
   const signals = named({ name: "oil", unit: "kPa" });
   const mapped = { signals: { oil: { from: "p1", unit: "bar", invalid: [-1] } } };
   expect(decodeBytes("oil (bar),x\n2,0\n", signals).frames).toEqual([["1", 200]]);
+  expect(decodeBytes("oil [bar]\n2\n", signals).frames).toEqual([["1", 200]]);
   expect(decodeBytes("oil,x\nbar,-\n2,0\noil,x\n3,0\n", signals).frames.flat()).toEqual(["1", 200, "1", 300]);
   expect(decodeBytes("p1,x\n2,0\n-1,0\n", signals, mapped).frames.flat()).toEqual(["1", 200, "1", NONE]);
 });

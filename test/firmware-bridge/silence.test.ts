@@ -1,0 +1,58 @@
+import { PassThrough } from "node:stream";
+import { afterEach, expect, test, vi } from "vitest";
+import { named } from "../support/feeds.ts";
+import { liveFeed } from "../support/live-feed.ts";
+
+afterEach(() => {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+});
+
+/** A feed of lines on a pipe, by a fake clock. `send` writes a line, and lets so many seconds pass. */
+async function pipedFeed(source) {
+  const pipe = new PassThrough();
+  vi.spyOn(process, "stdin", "get").mockReturnValue(pipe);
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+  const live = await liveFeed({ input: "-", ...source }, named("rpm"));
+  const send = async (line, seconds) => {
+    pipe.write(`${line}\n`);
+    await new Promise(setImmediate);
+    await vi.advanceTimersByTimeAsync(seconds * 1000);
+  };
+  await send("unit,rpm", 0.1);
+  return { ...live, send };
+}
+
+test("an engine that falls silent is told while another talks on, and again when it returns", async () => {
+  const { send, states, links } = await pipedFeed({});
+  await send("a,1", 1);
+  for (let second = 0; second < 12; second++) await send("b,1", 1);
+  await send("a,1", 1);
+  expect(states.flat()).toEqual(["a", "silent", "a", "running"]);
+  expect(links).toEqual(["up"]);
+});
+
+test("engines that report in a burst every minute are not silent, once their pace is known", async () => {
+  const { send, states, links } = await pipedFeed({});
+  for (let minute = 0; minute < 6; minute++) {
+    if (minute === 2) states.length = links.length = 0;
+    for (const unit of "abc") await send(`${unit},1`, unit === "c" ? 60 : 0.1);
+  }
+  expect([states, links]).toEqual([[], []]);
+  await send("", 130);
+  expect(links).toEqual(["no readings arrive"]);
+});
+
+test("a silence does not split a period, and the period's frame does not end the silence", async () => {
+  const { send, frames, states } = await pipedFeed({ periodMs: 60_000, silenceMs: 5000 });
+  await send("a,1", 20);
+  await send("a,3", 45);
+  expect(frames).toEqual([["a", 2]]);
+  expect(states.map(([, state]) => state)).toEqual(["silent", "running", "silent", "silent"]);
+});
+
+test("a feed faster than the period makes one frame a period, without waiting for the next line", async () => {
+  const { send, frames } = await pipedFeed({ periodMs: 1000 });
+  for (const rpm of [1, 2, 3, 4, 5, 6]) await send(`a,${rpm}`, 0.33);
+  expect(frames.map(([, rpm]) => rpm)).toEqual([2, 5]);
+});
