@@ -116,7 +116,7 @@ async function memoryOnSerial(rig: Rig): Promise<void> {
   await Promise.all([bare.stop(), host.stop()]);
 }
 
-/** The learned monitor gains a rule that each sample's last line fires. That line also ends the life, and so the latch. */
+/** The monitor gains a rule that each sample's last line fires. That line also ends the life, and so the latch. */
 async function latency({ folder, monitor, cable, header, lives }: Rig, what: string, flags: string[]): Promise<void> {
   const probed = join(folder, "probed.fwm");
   const { text } = Monitor.loadSync(readFileSync(monitor)).description;

@@ -49,10 +49,11 @@ async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) 
     const from = offer ? formatHeading(offer) : `${link.signals?.[signal.name]?.from ?? signal.name} (not yet seen)`;
     return [`  ${formatHeading(signal)}`, `from ${from}`];
   });
+  const { rules } = release.monitor;
   const period = link.periodMs === undefined ? "for each row" : `every ${formatDuration(link.periodMs)}`;
   return [
     `${name}: ${protocolOf(link)} from ${link.serial ?? link.input ?? link.socketcan}, a frame ${period}`,
-    `  ${release.file}: monitor ${release.checksum}${signed ? ", signed" : ""}, ${release.monitor.rules.length} rule(s)`,
+    `  ${release.file}: ${signed ? "signed " : ""}monitor ${release.checksum}, ${rules.length} rule(s)`,
     textTable(rows),
   ];
 }

@@ -98,7 +98,7 @@ export class Inputs {
     }
   }
 
-  /** A signal that is wanted in no unit comes in the source's. A later monitor that has one must know which that was. */
+  /** A signal that is wanted in no unit comes in the source's, which a later monitor may need to know. */
   learnUnits(unitSentIn: (signal: string) => string | undefined): void {
     for (const slot of this.#slots) {
       const sentIn = slot.unit ? undefined : unitSentIn(slot.name);

@@ -4,7 +4,7 @@ import { nameFinder } from "../../firmware-bridge/names.ts";
 import { listed } from "../../firmware-bridge/routes.ts";
 import type { Gateway } from "./gateway.ts";
 import type { MonitorFile, Release } from "./release.ts";
-import type { Station } from "./station.ts";
+import type { Changeover, Station } from "./station.ts";
 import { periodOf } from "./timing.ts";
 
 export class Installer {
@@ -40,15 +40,20 @@ export class Installer {
       if (periodOf(next, plan.link.periodMs) === plan.link.periodMs) continue;
       throw new InputError("this monitor has a period and the running one has none. Configure it, and restart");
     }
-    const changes = [];
+    const changes: Changeover[] = [];
     for (const station of stations) changes.push(await station.prepare(next));
     // From here on nothing waits, so no frame can come between.
-    for (const change of changes) change.check();
     const lines = stations.flatMap((station) => describeChange(station, next));
     const replacements = stations.map(({ plan, release }) => {
       return { source: plan.name, configured: plan.configured, previous: release };
     });
-    gateway.folder?.installed.install(next, replacements);
+    try {
+      for (const change of changes) change.retarget();
+      gateway.folder?.installed.install(next, replacements);
+    } catch (error) {
+      for (const change of changes) change.undo();
+      throw error;
+    }
     for (const { plan } of stations) gateway.publish({ event: "install", source: plan.name, checksum: next.checksum });
     for (const change of changes) change.swap();
     gateway.checkpoint();

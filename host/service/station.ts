@@ -29,6 +29,15 @@ export interface Tracked {
   state: EngineState | "waiting";
 }
 
+/** The steps of a change of monitor. No frame may come between them. */
+export interface Changeover {
+  /** Asks the feed for the new monitor's signals, and throws if it lacks one. */
+  retarget(): void;
+  /** Takes back `retarget`, if that was done. */
+  undo(): void;
+  swap(): void;
+}
+
 /** What a station needs of the gateway. */
 export interface Surroundings {
   readonly recorder: Recorder | undefined;
@@ -74,6 +83,7 @@ export class Station implements FeedListener {
 
   /** The input is complete, so a unit that was marked failed throughout has failed. */
   finish(): void {
+    this.trouble = "the input has ended";
     for (const { watch, lifeEnds } of this.engines.values()) {
       if (lifeEnds.end() !== "failed") continue;
       lifeEnds.state = "new";
@@ -161,11 +171,8 @@ export class Station implements FeedListener {
     }
   }
 
-  /**
-   * Rebuilds every engine's history under another monitor, while frames go on reaching the present one.
-   * Then `check` throws if the source lacks a signal, and `swap` makes the change between two frames.
-   */
-  async prepare(next: Release): Promise<{ check(): void; swap(): void }> {
+  /** Rebuilds every engine's history under another monitor, while frames go on reaching the present one. */
+  async prepare(next: Release): Promise<Changeover> {
     const { recorder } = this.around;
     const { periodMs } = this.plan.link;
     const rehearsed = new Map<RecordedLife, Watch>();
@@ -176,21 +183,33 @@ export class Station implements FeedListener {
       rehearsed.set(life, watch);
       for (const _ of catchUpInSteps(watch, life, periodMs)) await nextTurn();
     }
-    const nextInputs = () => new Inputs(next.monitor.description, periodMs, this.plan.recording, this.#inputs.layout);
+    const before = this.#inputs;
     return {
-      check: () => {
-        this.feed.want(nextInputs().wanted());
-        this.feed.want(this.#inputs.wanted());
+      retarget: () => {
+        const inputs = new Inputs(next.monitor.description, periodMs, this.plan.recording, before.layout);
+        this.feed.want(inputs.wanted());
+        this.#inputs = inputs;
       },
+      undo: () => this.#returnTo(before),
       swap: () => {
-        this.#inputs = nextInputs();
-        this.feed.want(this.#inputs.wanted());
         this.offered(this.feed.offered());
         this.release = next;
         for (const tracked of this.engines.values()) this.#carryOver(tracked, rehearsed);
         for (const watch of rehearsed.values()) watch.dispose();
       },
     };
+  }
+
+  #returnTo(inputs: Inputs): void {
+    if (this.#inputs === inputs) return;
+    this.#inputs = inputs;
+    const wanted = inputs.wanted();
+    try {
+      this.feed.want(wanted);
+    } catch {
+      // The source already lacked one of the old signals, and will not be asked for it anew.
+      this.feed.want({ ...wanted, signals: wanted.signals.map((signal) => ({ ...signal, optional: true })) });
+    }
   }
 
   #carryOver(tracked: Tracked, rehearsed: ReadonlyMap<RecordedLife, Watch>): void {

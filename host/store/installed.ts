@@ -75,7 +75,7 @@ export class Installed {
     }
   }
 
-  /** Forgets an installation that a new configured file has overtaken, so that putting the old file back is no surprise. */
+  /** Forgets an installation that a new configured file has overtaken, lest the old file bring it back. */
   forgetOvertaken(source: string, configured: Release): void {
     const standing = this.#installations.filter(
       (old) => old.source !== source || old === this.#find(source, configured),

@@ -12,7 +12,7 @@ function load(text, flags = {}, folder = scratchFolder()) {
   return loadConfig({ config: join(folder, "gateway.json"), link: {}, ...flags });
 }
 
-test("a config may have comments, trailing commas and a byte-order mark, and its paths start from its folder", async () => {
+test("a config may have comments, trailing commas and a BOM, and its paths start from its folder", async () => {
   const folder = scratchFolder();
   const text = `\ufeff{\r\n// pump room\r\n"monitor": "a.fwm", "http": { "port": 9100 },
     "sources": [{ "serial": "/dev/ttyS0", "period": "2s", "signals": { "oil": { "stale": "1min" } }, },], }`;

@@ -1,5 +1,5 @@
 /** The online phase on the gateway: recording, export, signatures, install and rollback. */
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readFleet } from "../../trainer/data/read.ts";
@@ -14,7 +14,7 @@ const installing = (rules) => ({
   bytes: Buffer.from(fileOf(rules)).toString("base64"),
 });
 
-test("a new monitor gets the life's history, even of signals that the old one did not read, and keeps its latches", async () => {
+test("a new monitor keeps the latches, and gets the history even of signals that are new to it", async () => {
   const place = site(`${HOT}\nalarm gone: x > 8`);
   const host = await place.start();
   host.send("x,y,code", "9,100,E1", "9,101,E7", "9,102,E1");
@@ -34,7 +34,7 @@ test("a new monitor gets the life's history, even of signals that the old one di
   expect(restarted.story()).toEqual(["clear 1@5 risen", "recur 1@6 gone"]);
 });
 
-test("installs in heavy traffic lose no frame, and an engine whose middle was dropped keeps its opening and age", async () => {
+test("installs in heavy traffic lose no frame, and a life with its middle cut keeps its opening and age", async () => {
   const host = await site(HOT, { recorderMegabytes: 1 }).start();
   const frames = 400_000;
   host.send("x", "1");
@@ -68,6 +68,22 @@ test("history that was recorded in the source's unit is converted for a monitor 
   await host.took(1);
   await host.ask(installing(`signal x: unit "kPa"\nsignal y: unit "kPa"\nchannel rul = x + y\nestimate rul\n${HOT}`));
   expect((await host.status()).engines[0].rul).toBe(300);
+});
+
+test("an install that cannot be written changes nothing, and can be tried again", async () => {
+  const place = site("alarm hot: gone > 5 || x > 5");
+  const host = await place.start();
+  host.send('{"x":0,"y":9}');
+  await host.took(1);
+  const obstacle = place.write("state/monitors", "");
+  await expect(host.ask(installing("alarm hot: y > 9"))).rejects.toThrow("monitors");
+  host.send('{"x":9,"y":0}');
+  await host.took(2);
+  rmSync(obstacle);
+  await host.ask(installing("alarm hot: y > 9"));
+  host.send('{"x":9,"y":0}');
+  await host.stop();
+  expect(host.story()).toEqual(["blind 1@1", "restored 1@2", "alarm 1@2 hot", "clear 1@3 hot"]);
 });
 
 test("categories keep their meaning across an install, whatever their codes", async () => {

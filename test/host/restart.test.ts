@@ -91,7 +91,7 @@ test("a state folder of format 1 opens whole", async () => {
   await secondRun(place);
 });
 
-test("two hosts cannot share a state folder, however long its path, and only its owner can open the socket", async () => {
+test("two hosts cannot share a state folder, even one with a long path, and its socket is private", async () => {
   const { config, folder, start } = site(RULES, { state: "long".repeat(40) });
   await start();
   const second = forewarnHost(["run", "--config", config]);

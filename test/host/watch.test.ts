@@ -50,7 +50,7 @@ test.each([
   expect(play(script, watching({ delaysOf: () => ({ onFrames: 2, offFrames: 1 }) }))).toBe(expected);
 });
 
-test("no alarm is raised twice without an acknowledgement and a clear between, and a clear never outlasts the truth", () => {
+test("an ack and a clear stand between any two alarms, and a firing rule is never left told as clear", () => {
   const property = fc.property(scripts, (script) => {
     const run = watching();
     play(`${script}u#`, run);
@@ -81,7 +81,7 @@ test("a loose wire is told a few times, and then stays blind until it has been s
   expect(story).toBe("blind@1 restored@2 blind@3 restored@4 blind@5 restored@6 blind@7 restored@1099");
 });
 
-test("an alarm on one rule does not hide that another is blind, and a rule that works round a signal is degraded", () => {
+test("working round a signal is degraded, and an alarm on one rule does not hide that another is blind", () => {
   const rules = "signal x: hold 0\nsignal y: hold 0\nsignal z: hold 0\nalarm a: x > 5\nalarm b: y > 5 && z > 5";
   const { watch, events } = watching({}, monitorOf(rules));
   for (const frame of [

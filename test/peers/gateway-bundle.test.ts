@@ -6,7 +6,7 @@ import { forewarn } from "../support/programs.ts";
 import { ptyPair } from "../support/pty.ts";
 import { site } from "../support/running-host.ts";
 
-test("the bundle runs outside the checkout, has both kinds of serial binding and no trainer, and its unit verifies", async () => {
+test("the bundle runs on its own, has ARM and x64 bindings and no trainer, and its unit verifies", async () => {
   const cable = await ptyPair();
   const place = site("alarm hot: x > 5", { sources: [{ serial: cable.gateway }], http: { port: 0 } });
   const bundle = join(place.folder, "bundle");

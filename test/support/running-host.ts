@@ -19,7 +19,7 @@ export const eventsIn = (text) =>
 export const brief = ({ event, unit, frame, rule }) =>
   [event, unit && `${unit}@${frame}`, rule].filter(Boolean).join(" ");
 
-/** A scratch folder with a monitor of these rules and a config file, which reads standard input unless told otherwise. */
+/** A scratch folder with a monitor of these rules and a config file, which by default reads standard input. */
 export function site(rules, settings = {}) {
   const folder = scratchFolder();
   const write = (name, content) => {
