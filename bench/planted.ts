@@ -79,7 +79,7 @@ export function unanswered(frames: number): Plant {
     rule: `!B since[${frames},${frames}] A`,
     span: frames,
     hit: (draw) => [...apart("B", draw(1, frames), "A"), ...quiet(frames)],
-    nearMiss: (draw) => apart("A", draw(1, frames), "B"),
+    nearMiss: (draw) => [...apart("B", draw(1, frames), "A"), ...quiet(draw(0, frames - 1)), "B"],
   };
 }
 
@@ -134,17 +134,12 @@ function scriptsOf({ plants, delay }: Planting, cause: number, random: Random): 
   return plants.map((plant, position) => {
     const gap = () => quiet(plant.span + draw(1, 12));
     const misses = (frames: number) => {
-      const script: Episode = [];
-      while (script.length < frames) script.push(...gap(), ...plant.nearMiss(draw));
-      return [...script, ...gap()];
+      const script = gap();
+      while (script.length < frames) script.push(...plant.nearMiss(draw), ...gap());
+      return script;
     };
-    if (position !== cause) return misses(calm + wait).slice(0, calm + wait);
-    const lead = [...misses(0), ...plant.hit(draw)];
-    // Whole episodes only: one that was cut short could meet the rule.
-    for (let next = misses(1); lead.length + next.length <= calm; next = misses(1).slice(0, -plant.span)) {
-      lead.unshift(...next);
-    }
-    return [...quiet(calm - lead.length), ...lead, ...misses(wait).slice(0, wait)];
+    if (position !== cause) return misses(calm + wait).slice(-calm - wait);
+    return [...[...misses(calm), ...plant.hit(draw)].slice(-calm), ...misses(wait).slice(0, wait)];
   });
 }
 

@@ -59,7 +59,7 @@ const { formula } = fc.letrec((tie) => ({
 test("formulas on lanes hold at just the frames where the compiled table fires", () => {
   const lives = randomLives(1);
   const lanes = new Lanes(lives);
-  const truths = new Truths(lanes, new Columns({ signals, lives }, []));
+  const truths = new Truths(lanes, new Columns(signals, []));
   const agrees = (formula, keep) => {
     const rules = [{ kind: "alarm", name: "rule", formula }];
     const engine = Monitor.loadSync(compile({ signals, channels: [], bands: [], rules })).engine();
@@ -75,7 +75,7 @@ test("formulas on lanes hold at just the frames where the compiled table fires",
         expect(held.join(""), printFormula(formula)).toBe(fired[life].join("").padStart(held.length, "0"));
       });
     }
-    expect([...lanes.firstFrames(bits)]).toEqual(fired.map((frames) => frames.indexOf(1)));
+    expect([...lanes.leadsOf(bits)]).toEqual(fired.map((frames) => frames.toReversed().lastIndexOf(1)));
   };
   fc.assert(fc.property(formula, fc.boolean(), agrees), { seed: 1, numRuns: 300 });
 });

@@ -11,19 +11,28 @@ export interface Audit {
   readonly warnings: readonly string[];
 }
 
-export function auditFleet(given: Fleet): Audit {
-  const leaks = findLeaks(given);
+/** Signals in `keep` stay whatever they look like. */
+export function auditFleet(given: Fleet, keep: readonly string[] = []): Audit {
+  const suspects = findLeaks(given);
+  const leaks = suspects.filter(({ signal }) => !keep.includes(signal));
   const fleet = leaks.length > 0 ? withoutSignals(given, new Set(leaks.map(({ signal }) => signal))) : given;
   const warnings = [
-    ...leaks.map(({ signal, reason }) => `Column "${signal}" gives the answer away, so it is left out: it ${reason}.`),
+    ...suspects.map((leak) => describeLeak(leak, leaks.includes(leak))),
     ...findRepairs(fleet).map((repair) => describeRepair(repair, fleet.lives)),
   ];
   return { fleet, leaks, warnings };
 }
 
+function describeLeak({ signal, reason }: Leak, leftOut: boolean): string {
+  const outcome = leftOut
+    ? `It is left out; --keep "${signal}" uses it anyway.`
+    : "It is kept, so the results may be far better than a gateway's will be.";
+  return `Column "${signal}" gives the answer away: it ${reason}. ${outcome}`;
+}
+
 function describeRepair({ life, frame }: Repair, lives: readonly Life[]): string {
   const ordinal = lives.filter(({ unit }) => unit === life.unit).indexOf(life);
-  const start = life.line === undefined ? "" : `, which starts at ${life.file ?? "line "}:${life.line}`;
+  const start = life.file === undefined ? "" : ` (the life starts at ${life.file}:${life.line})`;
   return (
     `Unit ${life.unit} looks repaired at row ${frame + 1} of its life${ordinal > 0 ? ` number ${ordinal + 1}` : ""}` +
     `${start}: its wear falls back there, and no repair is recorded. If it was, say so in a "repaired" column.`

@@ -7,15 +7,14 @@ import { summarise } from "../evaluation/summary.ts";
 import { outcomeOf } from "../fleet/level.ts";
 import type { Goal } from "../learning/learner.ts";
 import { withoutUnused } from "../learning/names.ts";
-import { type Channel, type Formula, partsOf, type Rule } from "../logic/syntax.ts";
+import type { Channel, Rule } from "../logic/syntax.ts";
 import { Cover, LEAST_WORTH } from "./cover.ts";
 import { UNTIMELY } from "./ledger.ts";
-import { type Workbench, workbenchFor } from "./workbench.ts";
+import { channelsOf } from "./standing-in.ts";
+import { Workbench } from "./workbench.ts";
 
 /** A pool that warns of fewer failures than this on time may have misread the fleet, and is worth replacing. */
 const TRUSTED_SHARE = 0.6;
-/** A pool can do without a signal if its other rules keep this share of its worth. */
-const DISPENSABLE = 0.6;
 
 export interface PoolSoFar {
   /** Formulas left in the budget. */
@@ -44,7 +43,7 @@ export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
   const worthReplacing = onTime < TRUSTED_SHARE * failures;
   if (pool.formulas < 1 || !(worthJoining || worthReplacing)) return nothing;
 
-  const bench = workbenchFor(fleet, goal);
+  const bench = new Workbench(fleet, goal);
   const joined = new Cover(bench, pool.firstAlarms);
   const fresh = new Cover(bench);
   if (worthReplacing) fresh.fill(pool.formulas);
@@ -53,28 +52,11 @@ export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
   const cover = alone ? fresh : joined;
   if (cover.formulas.length === 0) return nothing;
 
-  const rules = cover.formulas.map((formula, at) => ruleOf(formula, `cause_${at + 1}`, cover, bench));
-  const used = withoutUnused({ signals: fleet.signals, channels: bench.channels, bands: [], rules });
-  const channels = used.channels.map(({ name, value }) => ({ name, value }));
-  const replayed = firstAlarms(Monitor.loadSync(compile({ ...used, channels })), fleet);
-  const frames = Int32Array.from(replayed, ({ alarmFrame = 0 }) => alarmFrame - 1);
+  const rules = cover.formulas.map(
+    (formula, at): Rule => ({ kind: "alarm", name: `cause_${at + 1}`, learned: true, formula }),
+  );
+  const channels = channelsOf(cover, bench.channels);
+  const monitor = Monitor.loadSync(compile(withoutUnused({ signals: fleet.signals, channels, bands: [], rules })));
+  const frames = Int32Array.from(firstAlarms(monitor, fleet), ({ alarmFrame = 0 }) => alarmFrame - 1);
   return { channels, rules, formulas: rules.length, alone, firstAlarms: frames };
-}
-
-/**
- * A rule that loses a signal is unknown, and then the monitor is blind. That is right for a rule that the pool
- * depends on. One that the others can stand in for stays quiet instead, and the monitor says that it is degraded.
- */
-function ruleOf(formula: Formula, name: string, cover: Cover, { channels }: Workbench): Rule {
-  const signalsOf = (of: Formula) =>
-    partsOf(of).flatMap((part) =>
-      "name" in part ? (channels.find((channel) => channel.name === part.name)?.signal ?? part.name) : [],
-    );
-  const dispensable = signalsOf(formula).every((lost) => {
-    const others = cover.formulas.filter((other) => !signalsOf(other).includes(lost));
-    return cover.creditWith(others) >= DISPENSABLE * cover.credit;
-  });
-  if (!dispensable) return { kind: "alarm", name, learned: true, formula };
-  const [yes, no] = [{ leaf: true }, { leaf: false }];
-  return { kind: "tree", name, learned: true, tree: { test: formula, yes, no, unknown: no } };
 }

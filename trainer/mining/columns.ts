@@ -1,59 +1,78 @@
-/** The values that atoms read, a channel at a time and only when asked for. Channels come from the WASM monitor. */
+/** The values that atoms read, made only for the lives and signals asked for. Channels come from the WASM monitor. */
+
+import type { Signal } from "../../host/description.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
-import type { Fleet } from "../data/fleet.ts";
+import type { Life } from "../data/fleet.ts";
+import { sum } from "../evaluation/statistics.ts";
 import type { Conditioned } from "./conditioning.ts";
-import type { Readings } from "./truths.ts";
 
-export class Columns implements Readings {
-  private readonly known = new Map<string, Float32Array[]>();
+/** One signal or channel in one life. */
+export interface Track {
+  readonly values: Float32Array;
+  readonly greatest: number;
+}
+
+export class Columns {
+  /** For each signal, and each life: the values of the signal's channels, or of the signal if it has none. */
+  private readonly known = new Map<string, Map<Life, Track[]>>();
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly signals: readonly Signal[],
     private readonly channels: readonly Conditioned[],
   ) {}
 
-  column(name: string): readonly Float32Array[] {
-    const column = this.known.get(name);
-    if (column) return column;
-    const signal = this.channels.find((channel) => channel.name === name)?.signal;
-    if (signal) this.trace(this.channels.filter((channel) => channel.signal === signal));
-    else this.known.set(name, this.readings(name));
-    return this.column(name);
+  /** A signal's or channel's values, one track for each life. */
+  of(name: string, lives: readonly Life[]): Track[] {
+    const signal = this.signalOf(name);
+    const channels = this.channels.filter((channel) => channel.signal === signal);
+    const known = this.known.get(signal) ?? new Map<Life, Track[]>();
+    this.known.set(signal, known);
+    const missing = lives.filter((life) => !known.has(life));
+    if (missing.length > 0) {
+      const traces = this.trace(signal, channels, missing);
+      for (const [at, life] of missing.entries()) known.set(life, traces[at].map(trackOf));
+    }
+    const position = Math.max(
+      0,
+      channels.findIndex((channel) => channel.name === name),
+    );
+    return lives.flatMap((life) => known.get(life)?.[position] ?? []);
   }
 
-  code(name: string, category: string): number {
-    return this.fleet.signals[this.positionOf(name)].categories?.indexOf(category) ?? Number.NaN;
+  /** The signal that a channel is made from. A signal is its own. */
+  signalOf(name: string): string {
+    return this.channels.find((channel) => channel.name === name)?.signal ?? name;
   }
 
-  /** The channels of one signal. */
-  private trace(channels: readonly Conditioned[]): void {
-    const signals = [this.fleet.signals[this.positionOf(channels[0].signal)]];
-    const engine = Monitor.loadSync(compile({ signals, channels, bands: [], rules: [] })).engine();
+  code(signal: string, category: string): number {
+    return this.signals.find(({ name }) => name === signal)?.categories?.indexOf(category) ?? Number.NaN;
+  }
+
+  private trace(signal: string, channels: readonly Conditioned[], lives: readonly Life[]): Float32Array[][] {
+    const [position, width] = [this.signals.findIndex(({ name }) => name === signal), this.signals.length];
+    const all = new Float32Array(sum(lives.map(({ frameCount }) => frameCount)));
+    let end = 0;
+    const readings = lives.map(({ frames, frameCount }) => {
+      for (let frame = 0; frame < frameCount; frame++) all[end + frame] = frames[frame * width + position];
+      end += frameCount;
+      return all.subarray(end - frameCount, end);
+    });
+    if (channels.length === 0) return readings.map((values) => [values]);
+    const pool = { signals: [this.signals[position]], channels, bands: [], rules: [] };
+    const engine = Monitor.loadSync(compile(pool)).engine();
     const names = channels.map(({ name }) => name);
-    const traces = this.readings(signals[0].name).map((frames) => {
+    const traces = readings.map((frames) => {
       engine.reset();
       return engine.trace(frames, names).channels;
     });
     engine.dispose();
-    for (const [position, name] of names.entries()) {
-      this.known.set(
-        name,
-        traces.map((trace) => trace[position]),
-      );
-    }
+    return traces;
   }
+}
 
-  private readings(signal: string): Float32Array[] {
-    const [position, width] = [this.positionOf(signal), this.fleet.signals.length];
-    return this.fleet.lives.map(({ frames, frameCount }) => {
-      const values = new Float32Array(frameCount);
-      for (let frame = 0; frame < frameCount; frame++) values[frame] = frames[frame * width + position];
-      return values;
-    });
-  }
-
-  private positionOf(signal: string): number {
-    return this.fleet.signals.findIndex(({ name }) => name === signal);
-  }
+function trackOf(values: Float32Array): Track {
+  let greatest = -Infinity;
+  for (let frame = 0; frame < values.length; frame++) if (values[frame] > greatest) greatest = values[frame];
+  return { values, greatest };
 }

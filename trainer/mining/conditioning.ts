@@ -6,7 +6,7 @@ import { claimName } from "../learning/names.ts";
 import type { Channel } from "../logic/syntax.ts";
 
 /** A jump or a level is plausible if one life in ten shows it, with some room to spare. */
-const PLAUSIBLE_SHARE = 0.9;
+const PLAUSIBLE_SHARE = Number(process.env.PS ?? 0.9);
 const ROOM = 1.5;
 /** A counter may be reset or corrected, but this share of its changes are rises. */
 const COUNTER_RISES = 0.7;
@@ -45,7 +45,7 @@ export function conditionSignals({ signals, lives }: Fleet, spans: readonly numb
       (span): Conditioned => ({
         name: claimName(`${signal}_rise${span}`, taken),
         signal,
-        value: call("increase", name, span),
+        value: call("increase", clean.value, span),
         role: "tally",
         span,
       }),

@@ -4,14 +4,13 @@
  * until the budget is spent, so that the budget goes to the rules that buy the most warnings with it.
  */
 import { median } from "../evaluation/statistics.ts";
+import { printFormula } from "../logic/print.ts";
 import type { Formula } from "../logic/syntax.ts";
 import { Evidence } from "./evidence.ts";
-import type { Bits } from "./lanes.ts";
-import { Ledger, leadAt } from "./ledger.ts";
-import { or } from "./operators.ts";
-import type { Sample } from "./sample.ts";
-import { isAllowed, lengthOf, shapeOf, within } from "./shapes.ts";
-import { centre, type Score, type Scored, tune } from "./tuning.ts";
+import { earlier, type Leads, Ledger } from "./ledger.ts";
+import { fewOfEachShape, Search } from "./search.ts";
+import { isAllowed, lengthOf, within } from "./shapes.ts";
+import { byScore, centre, type Score, type Scored, tune } from "./tuning.ts";
 import type { Workbench } from "./workbench.ts";
 
 const P = (k: string, d: number) => Number(process.env[k] ?? d);
@@ -22,27 +21,35 @@ export const LEAST_WORTH = 2;
 const LEAST_STEP = 0.4;
 /** Each rule was fitted to the survivors at hand, so it will trouble about this many more of as many others. */
 const UNSEEN_FALSE_ALARMS = P("UN", 0.5);
-const LOWEST_PRICE = P("LP", 0.5);
+const LOWEST_PRICE = P("LP", 0.3);
 /** The candidates that are tuned in full each round. */
-const FINALISTS = 5;
+const FINALISTS = P("FIN", 8);
+/** The search is made again when fewer than this share of the failures that it saw are left. */
+const STALE = P("FR", 0.8);
 
 export class Cover {
-  formulas: Formula[] = [];
+  readonly formulas: Formula[] = [];
   readonly ledger: Ledger;
-  private readonly prior: Bits;
+  private readonly silence: Leads;
+  private readonly prior: Leads;
   private readonly allowed: number;
   private candidates: Formula[] = [];
-  private searchedWith = Infinity;
+  private searchedAmong = Infinity;
+  private triedPairs = false;
 
-  /** `priorAlarms` gives, for each life of the fleet, the first alarm of the rules that these will join. */
+  /** `priorAlarms` gives, for each life of the fleet, the frame at which the rules that these will join first alarm. */
   constructor(
     private readonly bench: Workbench,
-    private readonly priorAlarms?: Int32Array,
+    priorAlarms?: Int32Array,
   ) {
-    const { lanes, lives } = bench.judged;
-    this.ledger = new Ledger(lanes, bench.goal);
-    this.prior = lanes.from((life) => priorAlarms?.[lives[life].source] ?? -1);
-    this.allowed = Math.floor(bench.goal.falseAlarms * this.ledger.survivors + 1e-9);
+    const { lives, sources, goal } = bench;
+    this.ledger = new Ledger(lives, goal.lead);
+    this.silence = new Int32Array(lives.length).fill(-1);
+    this.prior = Int32Array.from(lives, ({ frameCount }, life) => {
+      const frame = priorAlarms?.[sources[life]] ?? -1;
+      return frame < 0 ? -1 : Math.max(-1, frameCount - 1 - frame);
+    });
+    this.allowed = Math.floor(goal.falseAlarms * this.ledger.survivors + 1e-9);
   }
 
   get credit(): number {
@@ -51,102 +58,104 @@ export class Cover {
 
   /** What the prior rules and these formulas are worth together. */
   creditWith(formulas: readonly Formula[]): number {
-    return this.ledger.of(this.alarms(formulas), this.prior).credit;
+    return this.ledger.gainOf(this.leadsWith(formulas), this.silence).credit;
   }
 
-  fill(maxFormulas: number): this {
-    const highest = this.allowed > 0 ? this.ledger.failures / this.allowed : LOWEST_PRICE;
+  fill(maxFormulas: number): void {
+    const highest = this.allowed > 0 ? this.ledger.failures / this.allowed / P("HI", 2) : 0;
     for (let price = Math.max(highest, LOWEST_PRICE); price >= LOWEST_PRICE; price /= Math.SQRT2) {
       this.retune(price);
       while (this.formulas.length < maxFormulas && this.add(price)) this.retune(price);
     }
     for (const [position, formula] of this.formulas.entries()) {
       const worth = this.worthBeside(this.formulas.toSpliced(position, 1), LOWEST_PRICE);
-      this.formulas[position] = centre(formula, worth, this.bench.vocabulary);
+      this.formulas[position] = centre(formula, worth, this.bench.vocabulary, 0);
     }
-    return this;
   }
 
-  /** Where the prior rules or any of these formulas fire. */
-  private alarms(formulas: readonly Formula[]): Bits {
-    const { truths } = this.bench.judged;
-    return formulas.reduce<Bits>(
-      (bits, formula) => or(bits, truths.of(truths.keep(formula)), bits),
-      this.prior.slice(),
-    );
+  private leadsWith(formulas: readonly Formula[]): Leads {
+    return formulas.map((formula) => this.bench.leadsOf(formula)).reduce(earlier, this.prior);
   }
 
-  /** Searches anew once a good share of the failures that the last search saw have been explained. */
   private add(price: number): boolean {
-    const { open, left } = this.unexplained();
+    const { bench, ledger } = this;
+    const open = this.unexplained();
+    const left = open.filter((life) => bench.lives[life].ending === "failed").length;
     if (left <= LEAST_WORTH) return false;
-    const evidenceIn = ({ lanes, lives }: Sample) =>
-      new Evidence(
-        lanes,
-        lanes.select((life) => open.has(lives[life].source)),
-        this.bench.goal.lead,
-      );
-    const fresh = left < P("FR", 0.8) * this.searchedWith;
-    const look = (thoroughly: boolean) => {
-      const found = this.bench.search.run(evidenceIn(this.bench.searched), thoroughly);
-      const known = new Map(
-        [...this.candidates, ...found.map(({ formula }) => formula).reverse()].map((f) => [shapeOf(f), f]),
-      );
-      this.candidates = [...known.values()];
-    };
-    if (fresh) {
-      this.searchedWith = left;
-      look(false);
+    const isReal = this.testAmong(open);
+    let search: Search | undefined;
+    if (left < STALE * this.searchedAmong) {
+      this.searchedAmong = left;
+      search = new Search(bench.truthsOf(bench.sampleOf(open)), bench.vocabulary, bench.goal.lead);
+      this.admit(search.fromAtoms());
+      if (this.allowed > 0) this.narrow = search.narrow();
     }
-    const evidence = evidenceIn(this.bench.judged);
-    let best = this.bestCandidate(price, evidence);
-    if (fresh && 4 * left > this.ledger.failures && (best?.score ?? 0) < left / 4 && !this.thorough) {
-      this.thorough = true;
-      look(true);
-      best = this.bestCandidate(price, evidence);
+    let best = this.bestCandidate(price, isReal);
+    if (
+      search &&
+      !this.triedPairs &&
+      this.credit >= 0.9 * (ledger.failures - left) &&
+      4 * left > ledger.failures &&
+      4 * (best?.score ?? 0) < left
+    ) {
+      this.triedPairs = true;
+      this.admit(search.fromPairs());
+      best = this.bestCandidate(price, isReal);
     }
     if (best) this.formulas.push(best.formula);
+    if (best && process.env.V)
+      console.log(
+        price.toFixed(1),
+        left,
+        best.score.toFixed(1),
+        printFormula(best.formula),
+        this.ledger.gainOf(this.leadsWith(this.formulas), this.silence),
+      );
     return best !== undefined;
   }
-  private thorough = false;
+  private narrow: Formula[] = [];
 
-  /** The lives with no alarm of these rules, and at most a late one of the prior rules; and how many of them fail. */
-  private unexplained(): { open: Set<number>; left: number } {
-    const { lanes, lives } = this.bench.judged;
-    const firstFrames = lanes.firstFrames(this.alarms(this.formulas));
-    const open = lives.filter((life, at) => {
-      const frame = firstFrames[at];
-      if (frame < 0 || life.ending !== "failed") return frame < 0;
-      const lead = leadAt(life, frame);
-      return lead === 0 || (frame === this.priorAlarms?.[life.source] && 3 * lead < 2 * this.bench.goal.lead);
-    });
-    return {
-      open: new Set(open.map(({ source }) => source)),
-      left: open.filter(({ ending }) => ending === "failed").length,
-    };
+  private admit(found: readonly Formula[]): void {
+    this.candidates = fewOfEachShape([...found, ...this.candidates], 1);
   }
 
-  private bestCandidate(price: number, evidence: Evidence): Scored | undefined {
-    const { vocabulary, judged } = this.bench;
+  /** Whether a formula says more about the failures among these lives than chance would. */
+  private testAmong(open: readonly number[]): (formula: Formula) => boolean {
+    const { bench } = this;
+    const truths = bench.truthsOf(open.map((life) => bench.lives[life]));
+    const evidence = new Evidence(truths.lanes, bench.goal.lead);
+    return (formula) => evidence.of(truths.of(formula)).nats >= lengthOf(formula, bench.vocabulary) + LEAST_EVIDENCE;
+  }
+
+  /** The lives with no alarm, and the failures with only a late one of the prior rules. */
+  private unexplained(): number[] {
+    const { lives, goal } = this.bench;
+    const leads = this.leadsWith(this.formulas);
+    const isLate = (life: number) =>
+      leads[life] === 0 || (leads[life] === this.prior[life] && 3 * leads[life] < 2 * goal.lead);
+    return [...lives.keys()].filter((life) => leads[life] < 0 || (lives[life].ending === "failed" && isLate(life)));
+  }
+
+  private bestCandidate(price: number, isReal: (formula: Formula) => boolean): Scored | undefined {
     const worth = this.worthBeside(this.formulas, price);
-    const isReal = (formula: Formula) =>
-      evidence.of(judged.truths.of(formula)) >= lengthOf(formula, vocabulary) + LEAST_EVIDENCE;
-    const byWorth = (a: Scored, b: Scored) => b.score - a.score;
-    return this.candidates
-      .filter(isReal)
-      .map((formula) => this.timed(formula, worth))
-      .sort(byWorth)
-      .slice(0, P("FIN", FINALISTS))
-      .map(({ formula }) => tune(formula, worth, vocabulary, LEAST_STEP))
-      .sort(byWorth)
+    const ranked = [
+      ...this.candidates.map((formula) => this.timed(formula, worth)),
+      ...this.narrow.map((formula) => ({ formula, score: worth(formula) })),
+    ].sort(byScore);
+    return fewOfEachShape(
+      ranked.map(({ formula }) => formula),
+      1,
+    )
+      .slice(0, FINALISTS)
+      .map((formula) => tune(formula, worth, this.bench.vocabulary, LEAST_STEP))
+      .sort(byScore)
       .find(({ formula, score }) => score >= LEAST_WORTH && isReal(formula));
   }
 
   /** A cause that comes well before the wanted lead is better announced after a wait. */
   private timed(formula: Formula, worth: Score): Scored {
-    const { judged, goal, vocabulary } = this.bench;
-    const frames = judged.lanes.firstFrames(judged.truths.of(formula));
-    const leads = judged.lives.flatMap((life, at) => (life.ending === "failed" && leadAt(life, frames[at])) || []);
+    const { lives, goal, vocabulary } = this.bench;
+    const leads = this.bench.leadsOf(formula).filter((lead, life) => lead > 0 && lives[life].ending === "failed");
     const wait = Math.round(median(leads) - goal.lead);
     const [prompt, delayed] = [{ formula, score: worth(formula) }, within(wait, wait, formula)];
     if (!(wait > 0 && isAllowed(delayed, vocabulary))) return prompt;
@@ -167,15 +176,16 @@ export class Cover {
   /** In failures warned of, less the price of false alarms and of length. Overspending is worth less than nothing. */
   private worthBeside(others: readonly Formula[], price: number): Score {
     const { ledger, bench } = this;
-    const alarms = this.alarms(others);
-    const before = ledger.of(alarms, alarms);
-    const spare = Math.max(0, this.allowed - before.falseAlarms - UNSEEN_FALSE_ALARMS * (others.length + 1));
+    const before = this.leadsWith(others);
+    const spent =
+      ledger.gainOf(before, this.silence).falseAlarms +
+      Math.min(UNSEEN_FALSE_ALARMS * (others.length + 1), this.allowed / 10);
+    const spare = Math.max(0, this.allowed - spent);
     const lengthPrice = 0.05 + ledger.failures * P("LEN", 0.0003);
     return (formula) => {
-      const after = ledger.of(bench.judged.truths.of(formula), alarms);
-      const troubled = after.falseAlarms - before.falseAlarms;
-      const cost = price * troubled + lengthPrice * lengthOf(formula, bench.vocabulary);
-      return troubled > spare ? -cost - ledger.failures : after.credit - before.credit - cost;
+      const { credit, falseAlarms } = ledger.gainOf(bench.leadsOf(formula), before);
+      const worth = credit - price * falseAlarms - lengthPrice * lengthOf(formula, bench.vocabulary);
+      return falseAlarms > spare ? Math.min(worth, 0) - (falseAlarms - spare) : worth;
     };
   }
 }

@@ -4,6 +4,7 @@
  * of them first alarm at a given lead.
  */
 import type { Life } from "../data/fleet.ts";
+import type { Track } from "./columns.ts";
 
 const LANES = 32;
 
@@ -46,33 +47,24 @@ export class Lanes {
       }
     }
     this.words = start;
-    this.alive = this.from(() => 0);
+    this.alive = this.blank();
+    for (const strip of this.strips) {
+      for (const [lane, life] of strip.lives.entries()) this.alive[strip.end - lives[life].frameCount] |= 1 << lane;
+      for (let at = strip.start + 1; at < strip.end; at++) this.alive[at] |= this.alive[at - 1];
+    }
   }
 
   blank(): Bits {
     return new Int32Array(this.words);
   }
 
-  /** True in each life from the frame that `firstFrame` gives it; never, where that is negative. */
-  from(firstFrame: (life: number) => number): Bits {
-    const bits = this.blank();
-    for (const { start, end, lives } of this.strips) {
-      lives.forEach((life, lane) => {
-        const frame = firstFrame(life);
-        const { frameCount } = this.lives[life];
-        if (frame >= 0 && frame < frameCount) bits[end - frameCount + frame] |= 1 << lane;
-      });
-      for (let at = start + 1; at < end; at++) bits[at] |= bits[at - 1];
-    }
-    return bits;
-  }
-
   /** True where a life's value is from `low` to `high`, so never where it is missing. */
-  between(column: readonly Float32Array[], low: number, high: number): Bits {
+  between(column: readonly Track[], low: number, high: number): Bits {
     const bits = this.blank();
     for (const { end, lives } of this.strips) {
       for (let lane = 0; lane < lives.length; lane++) {
-        const values = column[lives[lane]];
+        const { values, greatest } = column[lives[lane]];
+        if (greatest < low) continue;
         const first = end - values.length;
         for (let frame = 0; frame < values.length; frame++) {
           bits[first + frame] |= (+(values[frame] >= low) & +(values[frame] <= high)) << lane;
@@ -82,24 +74,16 @@ export class Lanes {
     return bits;
   }
 
-  /** For each life, its first true frame, from 0; -1 if it has none. */
-  firstFrames(bits: Bits): Int32Array {
-    const frames = new Int32Array(this.lives.length).fill(-1);
+  /** For each life, the frames left at its first true one; -1 if it has none. */
+  leadsOf(bits: Bits): Int32Array {
+    const leads = new Int32Array(this.lives.length).fill(-1);
     for (const { start, end, lives } of this.strips) {
       for (let at = start, seen = 0; at < end; seen |= bits[at++]) {
         for (let fresh = bits[at] & ~seen; fresh !== 0; fresh &= fresh - 1) {
-          const life = lives[31 - Math.clz32(fresh & -fresh)];
-          frames[life] = this.lives[life].frameCount - (end - at);
+          leads[lives[31 - Math.clz32(fresh & -fresh)]] = end - 1 - at;
         }
       }
     }
-    return frames;
-  }
-
-  /** For each strip, the lanes whose lives pass the test. */
-  select(test: (life: number) => boolean): Int32Array {
-    return Int32Array.from(this.strips, ({ lives }) =>
-      lives.reduce((mask, life, lane) => mask | (+test(life) << lane), 0),
-    );
+    return leads;
   }
 }

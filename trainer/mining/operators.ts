@@ -10,13 +10,8 @@ export function and(left: Bits, right: Bits, out: Bits): Bits {
   return out;
 }
 
-export function or(left: Bits, right: Bits, out: Bits): Bits {
-  for (let at = 0; at < out.length; at++) out[at] = left[at] | right[at];
-  return out;
-}
-
-export function not({ alive }: Lanes, operand: Bits, out: Bits): Bits {
-  for (let at = 0; at < out.length; at++) out[at] = ~operand[at] & alive[at];
+export function andNot(left: Bits, right: Bits, out: Bits): Bits {
+  for (let at = 0; at < out.length; at++) out[at] = left[at] & ~right[at];
   return out;
 }
 

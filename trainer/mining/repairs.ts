@@ -8,15 +8,17 @@ import { median, quantile } from "../evaluation/statistics.ts";
 import { covariances, dot, solver } from "../fleet/least-squares.ts";
 
 const LEAST_FAILURES = 5;
-const SAMPLED_ROWS = 2000;
+const SAMPLED_ROWS = 1200;
+/** Its multiples, less their whole parts, spread evenly. */
+const GOLDEN = (1 + Math.sqrt(5)) / 2;
 const MAX_SIGNALS = 100;
-/** Wear is followed in steps of this share of a usual life, and compared over this many steps on each side. */
-const STEP_SHARE = 1 / 200;
-const NEAR_STEPS = 8;
-const FAR_STEPS = 24;
+/** Wear is followed at about this many points of a usual life, and compared over at most this many on each side. */
+const POINTS = 200;
+const MOST_SIDE = 10;
 /** A repair undoes at least this share of the wear of a whole life, and is this many times a usual change. */
-const LEAST_FALL = 0.25;
+const LEAST_FALL = 0.15;
 const UNUSUAL = 7;
+const WEARING = 0.65;
 /** Falls in more than this share of lives are how these machines run. */
 const MOST_REPAIRED = 0.4;
 
@@ -26,7 +28,7 @@ export interface Repair {
   readonly frame: number;
 }
 
-/** A signal's part in the wear. Readings are held between `low` and `high`, so that a wild one does little. */
+/** A signal's part in the wear. A reading far outside `low` to `high` is wild, and taken as missing. */
 interface Term {
   readonly position: number;
   readonly low: number;
@@ -38,16 +40,21 @@ export function findRepairs(fleet: Fleet): Repair[] {
   const failed = fleet.lives.filter(({ ending }) => ending === "failed");
   if (failed.length < LEAST_FAILURES) return [];
   const terms = wearTerms(fleet, failed);
-  const step = Math.ceil(STEP_SHARE * median(failed.map(({ frameCount }) => frameCount)));
+  const usualLife = median(failed.map(({ frameCount }) => frameCount));
+  const step = Math.ceil(usualLife / POINTS);
+  const side = Math.min(MOST_SIDE, Math.max(3, Math.round(usualLife / 12)));
   const curves = new Map(fleet.lives.map((life) => [life, wearCurve(life, fleet.signals.length, terms, step)]));
-  const failing = failed.flatMap((life) => curves.get(life) ?? []).filter((curve) => curve.length >= 2 * NEAR_STEPS);
-  const rises = failing.map((curve) => median(curve.subarray(-NEAR_STEPS)) - median(curve.subarray(0, NEAR_STEPS)));
-  const usualChange = median(failing.flatMap(changesOf));
-  // Unless nearly every failure follows plain wear, there is nothing that a repair would undo.
-  if (!(quantile(Float64Array.from(rises).sort(), 0.2) > UNUSUAL * usualChange)) return [];
+  const failing = failed.flatMap((life) => curves.get(life) ?? []).filter((curve) => curve.length >= 2 * side);
+  const rises = failing.map((curve) => median(curve.subarray(-side)) - median(curve.subarray(0, side)) || 0);
+  const changes = failing.flatMap((curve) =>
+    [0.2, 0.35, 0.5, 0.65].map((share) => Math.abs(fallAt(curve, Math.ceil(share * curve.length), side))),
+  );
+  const usualChange = median(changes.filter(Number.isFinite));
   const leastFall = Math.max(LEAST_FALL * median(rises), UNUSUAL * usualChange);
+  // Unless most failures follow gradual wear, there is nothing that a repair would undo.
+  if (!(usualChange > 0) || rises.filter((rise) => rise > leastFall).length < WEARING * rises.length) return [];
   const repairs = [...curves].flatMap(([life, curve]) =>
-    fallsIn(curve, leastFall).map((at) => ({ life, frame: at * step })),
+    fallsIn(curve, side, leastFall).map((at) => ({ life, frame: at * step })),
   );
   return new Set(repairs.map(({ life }) => life)).size > MOST_REPAIRED * fleet.lives.length ? [] : repairs;
 }
@@ -55,12 +62,21 @@ export function findRepairs(fleet: Fleet): Repair[] {
 function wearTerms({ signals }: Fleet, failed: readonly Life[]): Term[] {
   // Rows come by turns from the first fifth and the last tenth of a life.
   const rows = Array.from({ length: SAMPLED_ROWS }, (_, row) => {
-    const { frames, frameCount } = failed[Math.floor((row / SAMPLED_ROWS) * failed.length)];
+    const { frames, frameCount } = failed[Math.floor((((row >> 1) * GOLDEN) % 1) * failed.length)];
     const spread = (row * Math.SQRT2) % 1;
     return { frames, at: Math.floor(frameCount * (row % 2 ? 0.9 + spread / 10 : spread / 5)) * signals.length };
   });
-  const numeric = [...signals.keys()].filter((position) => !signals[position].categories).slice(0, MAX_SIGNALS);
-  const limited = numeric.map((position) => {
+  // A clock tells the ends of lives from their starts better than any sensor, and runs on through a repair.
+  const isClock = (position: number) => {
+    const steps = rows
+      .slice(0, 400)
+      .map(({ frames, at }) => frames[at + position] - frames[at + position - signals.length])
+      .filter(Number.isFinite);
+    const usual = median(steps);
+    return steps.filter((step) => Math.abs(step - usual) < usual / 10).length > 0.8 * steps.length;
+  };
+  const sensors = [...signals.keys()].filter((position) => !signals[position].categories && !isClock(position));
+  const limited = sensors.slice(0, MAX_SIGNALS).map((position) => {
     const values = new Float32Array(rows.map(({ frames, at }) => frames[at + position]));
     const sorted = values.filter(Number.isFinite).sort();
     const [low, high] = [quantile(sorted, 0.005), quantile(sorted, 0.995)];
@@ -88,28 +104,23 @@ function wearCurve({ frames, frameCount }: Life, width: number, terms: readonly 
   return curve;
 }
 
-/** The fall from the `steps` before a point to those after it. */
-function fallAt(curve: Float64Array, at: number, steps: number): number {
-  return median(curve.subarray(Math.max(0, at - steps), at)) - median(curve.subarray(at, at + steps));
-}
-
-function changesOf(curve: Float64Array): number[] {
-  const places = [0.2, 0.35, 0.5, 0.65].map((share) => Math.ceil(share * curve.length));
-  return places.map((at) => Math.abs(fallAt(curve, at, NEAR_STEPS))).filter(Number.isFinite);
+/** The fall from the `side` points before a point to those after it. */
+function fallAt(curve: Float64Array, at: number, side: number): number {
+  return median(curve.subarray(Math.max(0, at - side), at)) - median(curve.subarray(at, at + side));
 }
 
 /** Means are quick and find the exact frame; medians then make sure that it is no outlier, and no passing hump. */
-function fallsIn(curve: Float64Array, leastFall: number): number[] {
+function fallsIn(curve: Float64Array, side: number, leastFall: number): number[] {
   const suspects: { at: number; fall: number }[] = [];
-  for (let at = FAR_STEPS; at + FAR_STEPS <= curve.length; at++) {
+  for (let at = 2 * side; at + 2 * side <= curve.length; at++) {
     let fall = 0;
-    for (let step = 0; step < NEAR_STEPS; step++) fall += (curve[at - 1 - step] - curve[at + step]) / NEAR_STEPS;
+    for (let point = 0; point < side; point++) fall += (curve[at - 1 - point] - curve[at + point]) / side;
     if (fall > leastFall) suspects.push({ at, fall });
   }
   const falls: number[] = [];
   for (const { at } of suspects.sort((a, b) => b.fall - a.fall)) {
-    if (falls.some((other) => Math.abs(other - at) < FAR_STEPS)) continue;
-    if (fallAt(curve, at, NEAR_STEPS) > leastFall && fallAt(curve, at, FAR_STEPS) > leastFall / 2) falls.push(at);
+    if (falls.some((other) => Math.abs(other - at) < 3 * side)) continue;
+    if (fallAt(curve, at, side) > leastFall && fallAt(curve, at, 3 * side) > leastFall / 2) falls.push(at);
   }
   return falls.sort((a, b) => a - b);
 }

@@ -72,7 +72,7 @@ export function isAllowed(formula: Formula, { time }: Vocabulary): boolean {
 /** The length of a formula's description: how much evidence the best of all formulas like it would get by chance. */
 export function lengthOf(formula: Formula, vocabulary: Vocabulary): number {
   if ("name" in formula) {
-    const hidden = vocabulary.spanning.has(formula.name) ? OPERATOR_NATS + 2 * NUMBER_NATS : 0;
+    const hidden = vocabulary.counted.has(formula.name) ? OPERATOR_NATS + 2 * NUMBER_NATS : 0;
     return Math.log(vocabulary.atoms.length) + hidden;
   }
   const bounds = "bounds" in formula ? formula.bounds : undefined;

@@ -3,15 +3,9 @@
  * and so do the results that are reported.
  */
 import type { Atom, Formula } from "../logic/syntax.ts";
-import type { Bits, Lanes } from "./lanes.ts";
-import { and, atLeast, historically, not, once, or, since } from "./operators.ts";
-
-/** What the atoms read. */
-export interface Readings {
-  /** A signal's or channel's values, one array for each life. */
-  column(name: string): readonly Float32Array[];
-  code(name: string, category: string): number;
-}
+import type { Columns, Track } from "./columns.ts";
+import { type Bits, type Lanes, popcount } from "./lanes.ts";
+import { and, andNot, atLeast, historically, once, since } from "./operators.ts";
 
 /** Beyond this, the truths that are kept for reuse are dropped and made again. */
 const MAX_KEPT_WORDS = 1 << 24;
@@ -20,11 +14,12 @@ export class Truths {
   private readonly spares: Bits[] = [];
   private readonly wanted = new WeakSet<Formula>();
   private readonly kept = [new Map<Formula, Bits>(), new Map<Formula, Bits>()];
+  private readonly tracks = new Map<string, Track[]>();
   private readonly ranges = new Map<string, Bits>();
 
   constructor(
     readonly lanes: Lanes,
-    private readonly readings: Readings,
+    readonly columns: Columns,
   ) {}
 
   /** Where the formula is true, and neither false nor unknown. Valid until the next call. */
@@ -33,6 +28,12 @@ export class Truths {
       for (const store of [...this.kept, this.ranges]) store.clear();
     }
     return this.evaluate(formula, false, 0);
+  }
+
+  /** Whether it holds at most frames. */
+  isUsual(formula: Formula): boolean {
+    const frames = (bits: Bits) => bits.reduce((total, word) => total + popcount(word), 0);
+    return 2 * frames(this.of(formula)) > frames(this.lanes.alive);
   }
 
   /** Marks a formula that many candidates will contain, so that it is worked out once. */
@@ -58,7 +59,7 @@ export class Truths {
   private apply(formula: Formula, leniently: boolean, depth: number, out: Bits): Bits {
     const { lanes } = this;
     if ("name" in formula) return this.atom(formula, leniently, out);
-    if (formula.kind === "not") return not(lanes, this.evaluate(formula.operand, !leniently, depth + 1), out);
+    if (formula.kind === "not") return andNot(lanes.alive, this.evaluate(formula.operand, !leniently, depth + 1), out);
     const bounds = "bounds" in formula ? formula.bounds : undefined;
     if ("left" in formula) {
       const left = this.evaluate(formula.left, leniently, depth + 1);
@@ -79,19 +80,27 @@ export class Truths {
   private atom(atom: Atom, leniently: boolean, out: Bits): Bits {
     if (atom.kind === "band") throw new Error("The miner makes no bands");
     const { name, comparison } = atom;
-    const value = atom.kind === "category" ? this.readings.code(name, atom.value) : Math.fround(atom.value);
+    const value = atom.kind === "category" ? this.columns.code(name, atom.value) : Math.fround(atom.value);
     const present = this.between(name, -Infinity, Infinity);
-    const low = comparison === "<=" || comparison === ">" ? -Infinity : value;
-    const high = comparison === ">=" || comparison === "<" ? Infinity : value;
-    const inside = this.between(name, low, high);
-    const flip = comparison.endsWith("=") && comparison !== "!=" ? 0 : -1;
-    for (let at = 0; at < out.length; at++) out[at] = (inside[at] ^ flip) & present[at];
-    return leniently ? or(out, not(this.lanes, present, this.lanes.blank()), out) : out;
+    // Readings are 32-bit, so none lies between a value and this.
+    const justAbove = value + Math.abs(value) * 1e-12 + Number.MIN_VALUE;
+    const low = comparison === ">" || comparison === "<=" ? justAbove : value;
+    const inside = this.between(name, low, comparison === "==" || comparison === "!=" ? value : Infinity);
+    const negated = comparison === "<" || comparison === "<=" || comparison === "!=";
+    // Where a reading is missing, it is neither inside nor outside.
+    const decisive = negated === leniently ? inside : andNot(present, inside, out);
+    if (leniently) return andNot(this.lanes.alive, decisive, out);
+    out.set(decisive);
+    return out;
   }
 
   private between(name: string, low: number, high: number): Bits {
     const key = `${low} ${high} ${name}`;
-    const bits = this.ranges.get(key) ?? this.lanes.between(this.readings.column(name), low, high);
+    const known = this.ranges.get(key);
+    if (known) return known;
+    const column = this.tracks.get(name) ?? this.columns.of(name, this.lanes.lives);
+    const bits = this.lanes.between(column, low, high);
+    this.tracks.set(name, column);
     this.ranges.set(key, bits);
     return bits;
   }

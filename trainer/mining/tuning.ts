@@ -8,6 +8,10 @@ export interface Scored {
   readonly score: number;
 }
 
+export function byScore(a: Scored, b: Scored): number {
+  return b.score - a.score;
+}
+
 export type Score = (formula: Formula) => number;
 
 /** From coarse to fine: the share by which a bound moves, and the share of all cuts that a threshold passes. */
@@ -70,10 +74,10 @@ function movedBounds(part: Formula, way: number, stride: number): Formula[] {
  * Moves each threshold and upper bound to the middle of the range over which the score is no worse. The histories
  * cannot tell those values apart, and the middle is the safest on lives that they do not hold.
  */
-export function centre(start: Formula, score: Score, vocabulary: Vocabulary): Formula {
+export function centre(start: Formula, score: Score, vocabulary: Vocabulary, slack: number): Formula {
   let formula = start;
   for (const position of partsOf(start).keys()) {
-    const [whole, part, least] = [formula, partsOf(formula)[position], score(formula)];
+    const [whole, part, least] = [formula, partsOf(formula)[position], score(formula) - slack];
     const replaced = (by: Formula) => rewrites(whole, (old) => (old === part ? [by] : []))[0];
     const holds = (by: Formula) => isAllowed(replaced(by), vocabulary) && score(replaced(by)) >= least;
     const middle = middleOf(part, holds, vocabulary);
@@ -87,10 +91,15 @@ function middleOf(part: Formula, holds: (part: Formula) => boolean, vocabulary: 
     const cuts = vocabulary.cuts.get(part.name) ?? [];
     const place = placeAmong(cuts, part.value);
     const [low, high] = extent(place, (at) => at in cuts && holds({ ...part, value: cuts[at] }));
-    return low < high ? { ...part, value: roundestBetween(cuts[low], cuts[high]) } : undefined;
+    return low + 1 < high ? { ...part, value: roundestBetween(cuts[low], cuts[high]) } : undefined;
   }
-  if (!("bounds" in part) || !part.bounds || part.bounds.from === part.bounds.to) return undefined;
+  if (!("bounds" in part) || !part.bounds) return undefined;
   const { from } = part.bounds;
+  if (from === part.bounds.to) {
+    // A deadline is the longest that an answer was seen to take.
+    const after = (frames: number) => ({ ...part, bounds: { from: frames, to: frames } });
+    return part.kind === "since" ? after(extent(from, (frames) => frames > 0 && holds(after(frames)))[0]) : undefined;
+  }
   const until = (to: number) => ({ ...part, bounds: { from, to } });
   const [low, high] = extent(part.bounds.to, (to) => to > from && holds(until(to)));
   // Where nothing limits it from above, the least bound that serves is the one that the histories show.

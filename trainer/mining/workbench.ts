@@ -1,33 +1,94 @@
-/** All that the miner prepares once for a fleet. */
-import type { Fleet } from "../data/fleet.ts";
+/** What the miner prepares once for a fleet. It works on samples, so that its time and memory level off. */
+import type { Fleet, Life } from "../data/fleet.ts";
 import type { Goal } from "../learning/learner.ts";
+import type { Formula } from "../logic/syntax.ts";
+import { seeded, shuffled } from "../random.ts";
+import { Columns } from "./columns.ts";
 import { type Conditioned, conditionSignals } from "./conditioning.ts";
-import { excerptsOf, Sample } from "./sample.ts";
-import { Search } from "./search.ts";
+import { Lanes } from "./lanes.ts";
+import { Truths } from "./truths.ts";
 import { timeScales, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 
-const SEARCHED_FRAMES = 200_000;
-const JUDGED_FRAMES = 2_000_000;
+/** Of each kind of life, failed and not: formulas are sought in a small sample, and chosen by a large one. */
+const SEARCHED = { lives: 1024, frames: 64_000 };
+const JUDGED = { lives: 16_384, frames: 1_000_000 };
+/** However long they are. */
+const LEAST_LIVES = 64;
+/** The search sees only the end of a life that is longer than this, and than this many leads. */
+const SEARCHED_END = { frames: 2000, leads: 16 };
+const MAX_REMEMBERED_LEADS = 1 << 24;
 
-export interface Workbench {
-  readonly goal: Goal;
+export class Workbench {
+  /** In a random order. A repaired life lacks its last horizon: an alarm there is neither false nor known to be true. */
+  readonly lives: readonly Life[];
+  /** For each of them, its position in the fleet. */
+  readonly sources: readonly number[];
   readonly channels: readonly Conditioned[];
+  readonly columns: Columns;
   readonly vocabulary: Vocabulary;
-  /** A small sample to search, and a large one to choose by. */
-  readonly searched: Sample;
-  readonly judged: Sample;
-  readonly search: Search;
+  private readonly ends: readonly Life[];
+  private readonly truths: Truths;
+  private readonly remembered = new Map<string, Int32Array>();
+
+  constructor(
+    fleet: Fleet,
+    readonly goal: Goal,
+  ) {
+    const excerpt = (life: Life, from: number, to: number): Life => {
+      const frames = life.frames.subarray(from * fleet.signals.length, to * fleet.signals.length);
+      return to - from === life.frameCount ? life : { ...life, frames, frameCount: to - from };
+    };
+    const usable = fleet.lives.map((life) =>
+      excerpt(life, 0, Math.max(0, life.frameCount - (life.ending === "repaired" ? goal.horizon + 1 : 0))),
+    );
+    const order = shuffled([...usable.keys()], seeded(goal.seed)).filter((life) => usable[life].frameCount > 0);
+    this.sources = firstOfEachKind(order, usable, JUDGED);
+    this.lives = this.sources.map((life) => usable[life]);
+    const longest = Math.max(SEARCHED_END.frames, SEARCHED_END.leads * goal.lead);
+    this.ends = this.lives.map((life) => excerpt(life, Math.max(0, life.frameCount - longest), life.frameCount));
+
+    const time = timeScales(fleet, goal.lead);
+    this.channels = conditionSignals({ ...fleet, lives: this.lives }, time.spans.slice(1));
+    this.columns = new Columns(fleet.signals, this.channels);
+    this.truths = this.truthsOf(this.lives);
+    const sample = { ...fleet, lives: this.sampleOf([...this.lives.keys()]) };
+    this.vocabulary = vocabularyOf(sample, this.channels, this.columns, time);
+  }
+
+  truthsOf(lives: readonly Life[]): Truths {
+    return new Truths(new Lanes(lives), this.columns);
+  }
+
+  /** To search: some of the lives at these positions. */
+  sampleOf(positions: readonly number[]): Life[] {
+    return firstOfEachKind(positions, this.ends, SEARCHED).map((life) => this.ends[life]);
+  }
+
+  /** For each life, the frames left when the formula first holds; -1 if it never does. */
+  leadsOf(formula: Formula): Int32Array {
+    if (formula.kind === "once" && formula.bounds && formula.bounds.from === formula.bounds.to) {
+      // A wait spares no survivor: that its record ended first says nothing about the rule.
+      const wait = formula.bounds.to;
+      const waited = (lead: number, life: number) => (this.lives[life].ending === "failed" ? lead - wait : lead);
+      return this.leadsOf(formula.operand).map((lead, life) => Math.max(-1, waited(lead, life)));
+    }
+    if (this.remembered.size * this.lives.length > MAX_REMEMBERED_LEADS) this.remembered.clear();
+    const key = JSON.stringify(formula);
+    const leads = this.remembered.get(key) ?? this.truths.lanes.leadsOf(this.truths.of(formula));
+    this.remembered.set(key, leads);
+    return leads;
+  }
 }
 
-export function workbenchFor(fleet: Fleet, goal: Goal): Workbench {
-  const time = timeScales(fleet, goal.lead);
-  const many = excerptsOf(fleet, goal, { frames: JUDGED_FRAMES, lifeFrames: Number.POSITIVE_INFINITY });
-  const lifeFrames = Math.max(SEARCHED_FRAMES / 64, 16 * goal.lead);
-  const few = excerptsOf(fleet, goal, { frames: SEARCHED_FRAMES, lifeFrames });
-  const channels = conditionSignals({ ...fleet, lives: many }, time.spans.slice(1));
-  const judged = new Sample(fleet, many, channels);
-  const isAll = few.length === many.length && few.every(({ cut }) => cut === 0);
-  const searched = isAll ? judged : new Sample(fleet, few, channels);
-  const vocabulary = vocabularyOf(searched.fleet, channels, searched.columns, time);
-  return { goal, channels, vocabulary, searched, judged, search: new Search(searched.truths, vocabulary) };
+function firstOfEachKind(positions: readonly number[], lives: readonly Life[], most: typeof JUDGED): number[] {
+  return [true, false].flatMap((failed) => {
+    let frames = 0;
+    return positions
+      .filter((life) => (lives[life].ending === "failed") === failed)
+      .slice(0, most.lives)
+      .filter((life, taken) => {
+        frames += lives[life].frameCount;
+        return taken < LEAST_LIVES || frames <= most.frames;
+      });
+  });
 }
