@@ -1,4 +1,5 @@
 /** One pool for a fleet: gradual wear, the events that failures follow, or both, as the first alarms show to be best. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { counted } from "../data/wording.ts";
 import type { Goal } from "../learning/learner.ts";
@@ -25,7 +26,11 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
     firstAlarms: wear.firstAlarms.map((frame, at) => (isPending(fleet.lives[at], wear, at, goal) ? -1 : frame)),
   });
   const warnings = pending.length > 0 && !causes.alone ? [pendingWarning(pending)] : [];
-  if (causes.rules.length === 0) return { pool: withoutUnused(wear.pool), warnings };
+  if (causes.rules.length === 0) {
+    const pool = withoutUnused(wear.pool);
+    if (pool.signals.length === 0) throw new InputError("no signal changes in a way that tells of the failures");
+    return { pool, warnings };
+  }
 
   const base = causes.alone ? { ...wear.pool, rules: [] } : wear.pool;
   const pool = withoutUnused(joinPools(base, poolOfCauses(fleet, goal, causes)));

@@ -3,10 +3,10 @@ import { curvatureOf, descentOf } from "./derivatives.ts";
 import { dot, type Matrix, Surgeon, solver, zeros } from "./least-squares.ts";
 import type { Curve, Scorecard } from "./scorecard.ts";
 
-/** Each is divided by the number of failures, so that a few give a plain model and many a detailed one. */
-const WEIGHT_PENALTY = 4e-3;
-const RISE_PENALTY = 1e-3;
-const BEND_PENALTY = 0.08;
+/** As shares of the loss of one failure, so that a few noisy lives give a plain model and many clear ones a fine one. */
+const WEIGHT_PENALTY = 2;
+const RISE_PENALTY = 0.5;
+const BEND_PENALTY = 40;
 /** A term or a curve stays if it takes this share off the loss of one failure. */
 const TERM_WORTH = 0.1;
 const CURVE_WORTH = 0.3;
@@ -27,23 +27,25 @@ export function refine(card: Scorecard, steps: number): boolean {
     const isNew = curves.some((heights) => heights.every((at) => card.parameters[at] === 0));
     const free = [...(isNew ? [] : weightPositions(card)), ...curves.flat()];
     const descent = descentOf(card, here.reading, here.errors);
-    const target = free.map((at) => descent[at] - dot(penalties[at], card.parameters));
+    const target = free.map((at) => descent[at] - here.perFailure * dot(penalties[at], card.parameters));
     const change = solver(here.curvature(free), DAMPING)(target);
-    const before = here.loss;
-    for (let length = 1; length > SHORTEST_STEP && here.loss === before; length /= 2) {
+    const { perFailure } = here;
+    const lossOf = ({ errors, penalty }: typeof here) => errors.loss + perFailure * penalty;
+    const before = lossOf(here);
+    for (let length = 1; length > SHORTEST_STEP && lossOf(here) === before; length /= 2) {
       const moved = card.parameters.slice();
       for (const [position, at] of free.entries()) moved[at] += length * change[position];
       const there = assess(card, moved, penalties);
-      if (there.loss < before) [card.parameters, here] = [moved, there];
+      if (lossOf(there) < before) [card.parameters, here] = [moved, there];
     }
-    if (!isNew && here.loss > (1 - SETTLED) * before) break;
+    if (!isNew && lossOf(here) > (1 - SETTLED) * before) break;
   }
   return here !== first;
 }
 
 /** Drops the curves and the terms that do little, and then terms until there are at most `mostTerms`. */
 export function simplify(card: Scorecard, mostTerms: number): void {
-  const { loss, curvature } = assess(card, card.parameters, penaltiesOf(card));
+  const { perFailure, curvature } = assess(card, card.parameters, penaltiesOf(card));
   /** The first position of each group that stays; one always does. Their parameters make up for the rest. */
   const survivors = (groups: number[][], worth: number, most: number): Set<number> => {
     const positions = groups.flat();
@@ -53,7 +55,7 @@ export function simplify(card: Scorecard, mostTerms: number): void {
     while (kept.length > 1) {
       const costs = kept.map((group) => surgeon.costOf(group));
       const cheapest = costs.indexOf(Math.min(...costs));
-      if (costs[cheapest] >= (worth * loss) / card.failures && kept.length <= most) break;
+      if (costs[cheapest] >= worth * perFailure && kept.length <= most) break;
       surgeon.remove(kept.splice(cheapest, 1)[0]);
     }
     for (const [position, at] of positions.entries()) card.parameters[at] = values[position];
@@ -78,11 +80,12 @@ function assess(card: Scorecard, parameters: Float64Array, penalties: Matrix) {
   const reading = card.read(parameters);
   const errors = card.loss.errorsOf(reading.health);
   const penalty = penalties.reduce((total, row, at) => total + parameters[at] * dot(row, parameters), 0);
+  const perFailure = errors.loss / card.failures;
   const curvature = (positions: readonly number[]): Matrix =>
     curvatureOf(card, reading, errors, positions).map((row, first) =>
-      row.map((value, second) => value + penalties[positions[first]][positions[second]]),
+      row.map((value, second) => value + perFailure * penalties[positions[first]][positions[second]]),
     );
-  return { reading, errors, loss: errors.loss + penalty, curvature };
+  return { reading, errors, penalty, perFailure, curvature };
 }
 
 /** Small weights share the work among sensors, so that one may die. Curves should be flat, or else straight. */
@@ -92,7 +95,7 @@ function penaltiesOf(card: Scorecard): Matrix {
   const penalise = (strength: number, at: number, pattern: readonly number[]) => {
     for (const [row, first] of pattern.entries()) {
       for (const [column, second] of pattern.entries()) {
-        matrix[at + row][at + column] += (strength / card.failures) * first * second;
+        matrix[at + row][at + column] += strength * first * second;
       }
     }
   };
@@ -102,7 +105,7 @@ function penaltiesOf(card: Scorecard): Matrix {
     // Knots that crowd together must not make the curve rigid between them.
     const steepness = knots.slice(1).map((knot, before) => 1 / ((knot - knots[before]) / evenGap + 0.2));
     // One curve may rise as a whole while another sinks; this settles which.
-    penalise(1e-6, at, [1]);
+    penalise(1e-3, at, [1]);
     for (const [knot, after] of steepness.entries()) {
       const before = steepness[knot - 1];
       penalise(RISE_PENALTY, at + knot, [-1, 1]);

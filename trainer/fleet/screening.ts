@@ -13,7 +13,7 @@ const LEAST_ALONE = 0.06;
 const RIDGE = 0.01;
 /** Where failures are scarce, what an input must add: no fit will follow to drop it again. */
 const LEAST_ADDED_IF_SCARCE = 0.01;
-const FAILURES_FOR_TWO_INDICES = 20;
+const FAILURES_FOR_TWO_INDICES = 40;
 
 export interface Shortlist extends Conditioning {
   /** Weights of the inputs: for what rises toward a failure, then for what else differs between lives near one. */

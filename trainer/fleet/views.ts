@@ -11,7 +11,7 @@ const LIVES_PER_VIEW = 5;
 export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { views: Channel[]; hidden: Channel[] } {
   const view = (suffix: string, value: Quantity) => ({ name: claimName(`${name}_${suffix}`, taken), value });
   const recent = view("recent", call("smooth", name, lessons.frames(0.4)));
-  const start = view("start", call("baseline", name, lessons.frames(0.8)));
+  const start = view("start", call("baseline", name, lessons.frames(1.3)));
   const all = [
     recent,
     view(
