@@ -1,7 +1,8 @@
 /**
  * Gathers one engine's readings, which come at their own rates, into one frame a period. Periods are whole multiples
  * of the period on the caller's clock. A signal with no reading in a period keeps its last one until it is stale,
- * and is then NaN. A period in which every signal is stale makes no frame, so a gap of any length costs the same.
+ * and is then NaN. Once the engine as a whole is overdue no frames are made, so a gap of any length costs the same,
+ * and a slow signal does not keep an engine ageing after it is switched off.
  */
 
 export type Gather = "mean" | "min" | "max" | "last";
@@ -42,6 +43,11 @@ export class Pace {
   }
 }
 
+/** Whether something that keeps this pace, in periods, can still be expected. */
+function isAwaited(pace: Pace, period: number): boolean {
+  return period - pace.lastAt < Math.min(Math.max(pace.patience, MISSED_INTERVALS), MAX_HELD_PERIODS);
+}
+
 /** One signal's readings in the open period, and the one that it holds. */
 class Gatherer {
   private heard = false;
@@ -70,10 +76,11 @@ class Gatherer {
     else if (this.gather === "max") this.gathered = Math.max(this.gathered, value);
   }
 
-  isFresh(period: number): boolean {
-    if (this.heard || this.noEvent !== undefined) return this.heard;
-    const held = this.heldPeriods ?? Math.max(this.pace.patience, MISSED_INTERVALS) - 1;
-    return period - this.pace.lastAt <= Math.min(held, MAX_HELD_PERIODS);
+  /** Whether its last reading stands for a period that has none. */
+  holds(period: number): boolean {
+    const { noEvent, heldPeriods, pace } = this;
+    if (noEvent !== undefined) return false;
+    return heldPeriods === undefined ? isAwaited(pace, period) : period - pace.lastAt <= heldPeriods;
   }
 
   forget(): void {
@@ -83,7 +90,7 @@ class Gatherer {
   /** The period's value. The next period starts empty. */
   close(period: number): number {
     const { count, heard } = this;
-    if (!heard) return this.noEvent ?? (this.isFresh(period) ? this.last : Number.NaN);
+    if (!heard) return this.noEvent ?? (this.holds(period) ? this.last : Number.NaN);
     this.pace.mark(period);
     this.heard = false;
     this.count = 0;
@@ -97,6 +104,8 @@ export class Sampler {
   private gatherers: Gatherer[] = [];
   private frame = new Float32Array(0);
   private period = Number.NaN;
+  private heard = false;
+  private pace = new Pace();
 
   /** `emit` gets the frame, which is reused, and the time at which its period began. */
   constructor(
@@ -126,6 +135,7 @@ export class Sampler {
 
   /** NaN is a sensor saying that it has no value: the last reading no longer stands. */
   add(slot: number, value: number): void {
+    this.heard = true;
     this.gatherers[slot].add(Math.fround(value));
   }
 
@@ -140,12 +150,15 @@ export class Sampler {
   flush(): void {
     this.closePeriod();
     for (const gatherer of this.gatherers) gatherer.forget();
+    this.pace = new Pace();
     this.period = Number.NaN;
   }
 
   private closePeriod(): boolean {
     const { gatherers, frame, period } = this;
-    if (!gatherers.some((gatherer) => gatherer.isFresh(period))) return false;
+    if (this.heard) this.pace.mark(period);
+    else if (!isAwaited(this.pace, period) || !gatherers.some((gatherer) => gatherer.holds(period))) return false;
+    this.heard = false;
     for (let slot = 0; slot < gatherers.length; slot++) frame[slot] = gatherers[slot].close(period);
     this.emit(frame, period * this.periodMs);
     return true;

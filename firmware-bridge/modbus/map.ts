@@ -7,9 +7,9 @@ import { nameKey } from "../names.ts";
 import { asStored, ORDERS, type Register, sizeOf, TYPES } from "./register.ts";
 import { READ_HOLDING, READ_INPUT } from "./rtu.ts";
 
-const COLUMNS = "name device register address table type order scale offset unit invalid labels engine comment".split(
-  " ",
-);
+const COLUMNS = "name device register address table type order scale offset unit invalid labels engine".split(" ");
+/** Any other column may be a misspelt one, whose values must not be ignored. */
+const REMARKS = /^((comment|remark|note|description)s?)?$/;
 const TABLES = { holding: READ_HOLDING, input: READ_INPUT };
 const MAX_DEVICE = 247;
 const ADDRESSES = 0x10000;
@@ -57,7 +57,7 @@ function locate(row: MapRow): { functionCode: number; address: number } {
     const functionCode = TABLES[row.choice("table", ["holding", "input"])];
     return { functionCode, address: row.whole("address", "", 0, ADDRESSES - 1) };
   }
-  const [, table, number] = /^([34])(\d{4,5})$/.exec(row.text("register")) ?? [];
+  const [, table, number] = /^([34])(\d{4,5})(?:[.,]0+)?$/.exec(row.text("register")) ?? [];
   if (!(Number(number) >= 1)) row.fail("register counts from 40001 or 30001; put a number from 0 under address");
   return { functionCode: table === "4" ? READ_HOLDING : READ_INPUT, address: Number(number) - 1 };
 }
@@ -121,13 +121,15 @@ function splitTable(text: string): { table: string[][]; headerAt: number } | und
 }
 
 export function parseRegisterMap(text: string, file: string): Register[] {
-  const split = splitTable(text);
+  const split = splitTable(text.replace(/\r\n?/g, "\n"));
   if (!split) throw new InputError("a register map needs a header with name, and register or address", { file });
   const { table, headerAt } = split;
   const header = table[headerAt].map(nameKey);
-  const stranger = header.find((column, at) => column && (!COLUMNS.includes(column) || header.indexOf(column) < at));
+  const stranger = header.find(
+    (column, at) => !REMARKS.test(column) && (!COLUMNS.includes(column) || header.indexOf(column) < at),
+  );
   if (stranger) {
-    const reason = `the column "${stranger}" is unknown or repeated; the columns are ${COLUMNS.join(", ")}`;
+    const reason = `the column "${stranger}" is unknown or repeated; the columns are ${COLUMNS.join(", ")} and comment`;
     throw new InputError(reason, { file, line: headerAt + 1 });
   }
   const rows = table.flatMap((cells, index) => {

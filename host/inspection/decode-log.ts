@@ -43,10 +43,11 @@ export async function decodeLog(given: Source, choice: Choice): Promise<void> {
   if (source.running !== undefined && source.periodMs === undefined) throw new InputError("--running needs --period");
   const output = new StandardOutput();
   const rereadable = async () => (input === "-" || statSync(input).isFIFO() ? spool(input) : input);
-  const { dropped } =
+  const { bytes, dropped } =
     source.periodMs === undefined
       ? await tabulateReadings(source, choice, output)
       : await tabulateFrames({ ...source, input: await rereadable() }, choice, output);
+  if (bytes === 0) throw new InputError("the log is empty", { file: input });
   await output.drain();
   if (Object.keys(dropped).length > 0) log(`frames left out: ${describeDrops(dropped)}`);
 }

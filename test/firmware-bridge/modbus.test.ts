@@ -36,7 +36,7 @@ test("a map reads the same as a spreadsheet saves it", () => {
     { functionCode: 4, address: 10, type: "uint16" },
   ]);
   const messy =
-    "\ufeffGenset map\r\n\r\nName;Address;Table;Type;Scale;Invalid\r\nrpm;0;;INT16;0,5;0x8000\r\n;;\r\noil;10;Input";
+    "\ufeffGenset map\r\n\r\nName;Address;Table;Type;Scale;Invalid;Remarks\nrpm;0;;INT16;0,5;0x8000\r\n;;\r\noil;10;Input";
   expect(parse(messy)).toEqual(clean);
 });
 

@@ -75,6 +75,17 @@ test("a gap of years makes no frames, and a clock that is set back loses none", 
   expect(sample([{}], readings).map(([seconds]) => seconds)).toEqual([0, 1, 2, 3, 1e8, 5, 6]);
 });
 
+test("a slow signal does not keep frames coming after the engine is switched off", () => {
+  const hours = [0, 30, 200].map((second) => [second, 1, 219]);
+  const frames = sample([{}, {}], merged(everySecond(40, 0), hours));
+  expect(frames.map(([seconds]) => seconds).slice(39)).toEqual([39, 40, 41, 200]);
+});
+
+test("a feed slower than the period is resampled, once its pace is known", () => {
+  const readings = [0, 10, 20].map((second) => [second, 0, second]);
+  expect(column(sample([{}], readings), 0)).toEqual([0, 0, 0, ...Array(10).fill(10), 20]);
+});
+
 test("tenths of a second fall in their own periods", () => {
   const readings = Array.from({ length: 500 }, (_, tenth) => [tenth * 0.1, 0, tenth]);
   expect(column(sample([{}], readings, 100), 0)).toEqual([...readings.keys()]);
