@@ -11,7 +11,7 @@ require answered: always (x > 1 -> eventually[0,100] (y > 1))
 test("each tree and automaton has a drawing, with its tests on it", () => {
   const drawings = drawingsOf(POOL);
   expect(drawings.map(({ title }) => title)).toEqual([
-    "rul, tree 1",
+    "rul",
     String.raw`tree "<b>&lt;\\N"`,
     "require answered",
     "window[9] ((x > 5) until (x < 3))",

@@ -17,9 +17,19 @@ const COMPARE = {
 const FUTURE = ["next", "always", "eventually", "until", "release"];
 const CONNECTIVES = ["not", "and", "or", "implies"];
 
+/** For what depends on the formula alone, since one formula is judged on thousands of traces. */
+function onceEach(work) {
+  const results = new WeakMap();
+  return (formula, ...rest) => {
+    if (!results.has(formula)) results.set(formula, work(formula, ...rest));
+    return results.get(formula);
+  };
+}
+
 const operands = (formula) => [formula.operand, formula.left, formula.right].filter(Boolean);
-const looksAhead = (formula) =>
-  FUTURE.includes(formula.kind) || (formula.kind !== "window" && operands(formula).some(looksAhead));
+const looksAhead = onceEach(
+  (formula) => FUTURE.includes(formula.kind) || (formula.kind !== "window" && operands(formula).some(looksAhead)),
+);
 const span = (formula) => [formula.bounds?.from ?? 0, formula.bounds?.to ?? Number.POSITIVE_INFINITY];
 
 /**
@@ -175,15 +185,13 @@ export function finiteTruths(formula, inputTruths) {
  * So a prefix is known by the set of outlooks that would complete it, and is bad when that set is empty.
  */
 function violations(formula, trace) {
-  const inputs = [...new Map(inputsOf(formula).map((input) => [JSON.stringify(input), input])).values()];
+  const { inputs, letters, before, satisfied } = outlooks(formula, trace.pool);
   const truths = inputs.map((input) => truthsOf(input, trace));
-  const letters = lettersOf(inputs, trace.pool);
-  const { before, satisfied } = outlooks(formula, inputs, letters);
   let prefixes = [satisfied];
   return new Float32Array(trace.length).map((_, frame) => {
     const allowed = (letter) => letter.every((truth, input) => Math.abs(truth - truths[input][frame]) < 1);
     const steps = before.filter((_, letter) => allowed(letters[letter]));
-    const longer = prefixes.flatMap((prefix) => steps.map((step) => step.map((outlook) => prefix[outlook])));
+    const longer = prefixes.flatMap((prefix) => steps.map((step) => prefix.map((_, outlook) => prefix[step[outlook]])));
     const bad = longer.map((prefix) => !prefix.includes(1));
     const restarted = longer.map((prefix, at) => (bad[at] ? satisfied : prefix));
     prefixes =
@@ -193,7 +201,9 @@ function violations(formula, trace) {
 }
 
 /** `before[letter][outlook]` is the outlook with that letter put in front. Outlook 0 is that of the empty trace. */
-function outlooks(formula, inputs, letters) {
+const outlooks = onceEach((formula, pool) => {
+  const inputs = [...new Map(inputsOf(formula).map((input) => [JSON.stringify(input), input])).values()];
+  const letters = lettersOf(inputs, pool);
   const texts = inputs.map((input) => JSON.stringify(input));
   const bits = new Map(inputsOf(formula).map((input) => [input, texts.indexOf(JSON.stringify(input))]));
   const found = [{ owed: [], satisfied: 0 }];
@@ -208,11 +218,9 @@ function outlooks(formula, inputs, letters) {
       before[position].push(numbers.get(key));
     });
   }
-  return {
-    before: before.map((step) => Int32Array.from(step)),
-    satisfied: Int32Array.from(found, ({ satisfied }) => satisfied),
-  };
-}
+  const satisfied = Uint8Array.from(found, (outlook) => outlook.satisfied);
+  return { inputs, letters, before, satisfied };
+});
 
 /**
  * The truth at a trace's first frame. For each future operator in turn, `later` lists the distances at which the rest

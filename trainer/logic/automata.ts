@@ -20,16 +20,15 @@ export function requireDfa(formula: Formula, pool: Pool): Dfa {
 }
 
 const MAX_REMEMBERED_SHAPES = 2000;
-/** A refusal is remembered too: it is the slowest answer to find. */
-const shapes = new Map<string, Omit<Dfa, "inputs"> | InputError>();
+const shapes = new Map<string, Omit<Dfa, "inputs">>();
 
 const REMEDY = "shorten its bounds, split it, or say it with past operators, whose bounds cost nothing";
 
 function automaton(formula: Formula, pool: Pool, finish: (table: Table) => Merged): Dfa {
   const { terms, inputs } = new Skeleton(formula);
   if (inputs.length > MAX_DFA_INPUTS) {
-    const reason = `its future operators join ${inputs.length} different conditions, and the limit is ${MAX_DFA_INPUTS}`;
-    throw new InputError(`${reason}; split it`);
+    const reason = `its future operators join ${inputs.length} different conditions`;
+    throw new InputError(`${reason}, and the limit is ${MAX_DFA_INPUTS}; split it`);
   }
   const letters = possibleLetters(inputs, pool);
   const key = JSON.stringify([finish.name, terms, letters]);
@@ -41,7 +40,6 @@ function automaton(formula: Formula, pool: Pool, finish: (table: Table) => Merge
     if (shapes.size === MAX_REMEMBERED_SHAPES) shapes.clear();
     shapes.set(key, shape);
   }
-  if (shape instanceof InputError) throw shape;
   return { inputs, ...shape };
 }
 
@@ -156,18 +154,14 @@ function violating({ columns, accepting }: Table): Merged {
   });
 }
 
-function packed(
-  table: Merged | undefined,
-  inputCount: number,
-  letters: readonly number[],
-): Omit<Dfa, "inputs"> | InputError {
+function packed(table: Merged | undefined, inputCount: number, letters: readonly number[]): Omit<Dfa, "inputs"> {
   if (!table || table.accepting.length > MAX_DFA_STATES) {
-    return new InputError(`its automaton grows past the limit of ${MAX_DFA_STATES} states; ${REMEDY}`);
+    throw new InputError(`its automaton grows past the limit of ${MAX_DFA_STATES} states; ${REMEDY}`);
   }
   if (table.columns.length > MAX_DFA_CLASSES) {
-    return new InputError(`its automaton tells more than ${MAX_DFA_CLASSES} kinds of frame apart; split it`);
+    throw new InputError(`its automaton tells more than ${MAX_DFA_CLASSES} kinds of frame apart; split it`);
   }
-  // An impossible letter is tried only while inputs are unknown. Going as the nearest possible one, it adds least doubt.
+  // Impossible letters are tried only while inputs are unknown. As the nearest possible one, each adds least doubt.
   const classes = new Map(letters.map((letter, column) => [letter, table.classOf[column]]));
   for (const [letter, letterClass] of classes) {
     for (let bit = 0; bit < inputCount; bit++) {

@@ -7,6 +7,9 @@ import { ALWAYS, type Condition, type Diagrams, NEVER } from "./diagram.ts";
 import { type Formula, operandsOf, type Rule } from "./syntax.ts";
 import type { Unrolling } from "./unrolling.ts";
 
+/** What a state or move costs, in steps of a diagram. */
+const SEARCH_STEP = 10;
+
 export interface State {
   readonly number: number;
   /** The frames at which the rule fires from here. */
@@ -46,7 +49,8 @@ export function behaviourOf(rule: Rule, unrolling: Unrolling, lag = 0): Behaviou
 
 function requireStates(formula: Formula, unrolling: Unrolling, lag: number): State[] {
   const { diagrams, propositions } = unrolling;
-  const dfa = requireDfa(formula, propositions.pool);
+  const dfa = unrolling.automaton(formula, requireDfa);
+  diagrams.spend(dfa.next.length * SEARCH_STEP);
   const classes = Array.from({ length: dfa.classCount }, (_, wanted) =>
     unrolling.byClass(dfa, lag, (letterClass) => (letterClass === wanted ? ALWAYS : NEVER)),
   );
@@ -70,7 +74,6 @@ function requireStates(formula: Formula, unrolling: Unrolling, lag: number): Sta
   stateOf(0);
   for (const [number, state] of states) {
     for (const target of new Set(classes.map((_, letterClass) => targetOf(number, letterClass)))) {
-      diagrams.spend(classes.length / 8);
       const when = dfa.accepting[target] ? NEVER : leading(number, (other) => other === target);
       if (when === NEVER) continue;
       state.moves.push({ when, to: stateOf(target) });
@@ -97,8 +100,11 @@ function isDeadlineOnly(formula: Formula, holds: boolean): boolean {
   return operandsOf(formula).every((operand, position) => isDeadlineOnly(operand, holds !== flips(position)));
 }
 
-/** Whether some endless run meets all these rules: a depth-first search for a loop on which none fires. */
-export function canAllHold(diagrams: Diagrams, behaviours: readonly Behaviour[]): boolean {
+/**
+ * Whether some endless run meets all these rules: a depth-first search for a loop on which none fires. A `hasty` search
+ * keeps to the first readings that suit the rules so far. That is much quicker, but only its "yes" can be trusted.
+ */
+export function canAllHold(diagrams: Diagrams, behaviours: readonly Behaviour[], hasty: boolean): boolean {
   // Rules with one state leave no choice, so a dead end among them is found before any choice is tried.
   const ordered = behaviours.toReversed().sort((a, b) => a.states.length - b.states.length);
   const onPath = new Map<string, boolean>();
@@ -110,7 +116,7 @@ export function canAllHold(diagrams: Diagrams, behaviours: readonly Behaviour[])
       if (onPath.get(key) && states.every((state, at) => !(ordered[at].mustSettle && state.canFire))) return true;
       if (!onPath.has(key)) {
         onPath.set(key, true);
-        path.push({ key, successors: jointMoves(diagrams, states) });
+        path.push({ key, successors: jointMoves(diagrams, states, hasty) });
       }
     }
     const { key, successors } = path[path.length - 1];
@@ -123,11 +129,8 @@ export function canAllHold(diagrams: Diagrams, behaviours: readonly Behaviour[])
   return false;
 }
 
-/** What a visit to a joint state costs, in steps of a diagram. */
-const SEARCH_STEP = 10;
-
 /** Each way in which one frame can leave all the rules silent. */
-function* jointMoves(diagrams: Diagrams, states: readonly State[]): Generator<State[], undefined> {
+function* jointMoves(diagrams: Diagrams, states: readonly State[], hasty: boolean): Generator<State[], undefined> {
   const tried = [0];
   const agreed = [ALWAYS];
   const targets: State[] = [];
@@ -140,7 +143,8 @@ function* jointMoves(diagrams: Diagrams, states: readonly State[]): Generator<St
       continue;
     }
     diagrams.spend(1);
-    agreed[at + 1] = diagrams.and(agreed[at], move.when);
+    const both = diagrams.and(agreed[at], move.when);
+    agreed[at + 1] = hasty ? diagrams.example(both) : both;
     targets[at] = move.to;
     if (agreed[at + 1] !== NEVER) tried.push(0);
   }

@@ -1,9 +1,11 @@
 /** Whether a pool's rules make sense. A refusal rests on a proof; where no proof is found, the rule passes. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
 import { quoted, quotedList } from "../data/wording.ts";
+import { requireDfa, windowDfa } from "./automata.ts";
 import { Neighbours } from "./neighbours.ts";
 import { doubtsAbout, refuse, remark } from "./places.ts";
-import { looksBack, Reasoner } from "./reasoner.ts";
-import { looksAhead, type Pool, partsOf, type Rule } from "./syntax.ts";
+import { pastOf, Reasoner } from "./reasoner.ts";
+import { formulasOf, looksAhead, namesIn, type Pool, partsOf, type Rule } from "./syntax.ts";
 
 /** Rules come in very many pairs and groups, so each kind of comparison stops after this many steps. */
 const MAX_CONFLICT_STEPS = 5_000_000;
@@ -11,6 +13,7 @@ const MAX_ENTAILMENT_STEPS = 30_000_000;
 
 /** Throws an `InputError` at the first unsound rule. Returns remarks on what is allowed but probably not meant. */
 export function checkPool(pool: Pool): string[] {
+  for (const rule of pool.rules) checkAutomata(rule, pool);
   const reasoner = new Reasoner(pool);
   const remarks = pool.rules.flatMap((rule) => checkRule(reasoner, rule));
   const requires = pool.rules.filter((rule) => rule.kind === "require");
@@ -32,7 +35,7 @@ export function entails(pool: Pool, rule: Rule, other: Rule): boolean {
 }
 
 function checkRule(reasoner: Reasoner, rule: Rule): string[] {
-  const subject = `the ${rule.kind} ${quoted(rule.name)}`;
+  const subject = subjectOf(rule);
   if (reasoner.neverFires(rule)) refuse(rule, `${subject} ${whyNever(rule)}`);
   if (reasoner.mustFire(rule, "every frame")) {
     const cause = rule.kind === "require" ? "no readings can satisfy it" : "it holds whatever the readings";
@@ -47,6 +50,19 @@ function checkRule(reasoner: Reasoner, rule: Rule): string[] {
   const firstFrameOnly = rule.kind === "require" && !looksAhead(rule.formula);
   return firstFrameOnly ? [remark(rule, `${subject} stops checking once it is met; did you mean always (...)?`)] : [];
 }
+
+/** Builds the rule's automata, so that one past its limits is refused by name before any search meets it. */
+function checkAutomata(rule: Rule, pool: Pool): void {
+  try {
+    if (rule.kind === "require") requireDfa(rule.formula, pool);
+    for (const part of pastOf(rule)) if (part.kind === "window") windowDfa(part.operand, pool);
+  } catch (error) {
+    if (error instanceof InputError) refuse(rule, `${subjectOf(rule)} is too complex: ${error.reason}`);
+    throw error;
+  }
+}
+
+const subjectOf = (rule: Rule) => `the ${rule.kind} ${quoted(rule.name)}`;
 
 function whyNever(rule: Rule): string {
   if (rule.kind !== "require") return "can never fire: no readings satisfy it";
@@ -65,8 +81,10 @@ function findConflict(reasoner: Reasoner, rules: readonly Rule[]): readonly Rule
   const limit = reasoner.spent + MAX_CONFLICT_STEPS;
   const neighbours = new Neighbours(rules);
   function* groups(): Generator<Rule[]> {
-    for (const rule of overall === undefined ? rules : rules.filter(looksBack)) {
-      yield [...neighbours.of(rule).filter((other) => reasoner.isInvariant(other)), rule];
+    for (const rule of rules) {
+      const names = namesIn(overall === undefined ? formulasOf(rule) : pastOf(rule));
+      const invariants = neighbours.testing(names).filter((other) => other !== rule && reasoner.isInvariant(other));
+      if (invariants.length > 0 || overall === undefined) yield [...invariants, rule];
     }
     if (overall !== undefined) return;
     for (const rule of rules) for (const other of neighbours.before(rule)) yield [other, rule];
@@ -94,7 +112,7 @@ function shrunk(reasoner: Reasoner, conflicting: readonly Rule[]): readonly Rule
 
 function refuseConflict(rules: readonly Rule[]): never {
   const rule = rules[rules.length - 1];
-  const subject = `the require ${quoted(rule.name)}`;
+  const subject = subjectOf(rule);
   if (rules.length === 1) refuse(rule, `${subject} always fires sooner or later: no readings can keep to it`);
   const others = quotedList(rules.slice(0, -1).map(({ name }) => name));
   const all = rules.length > 2 ? "them all" : "both";

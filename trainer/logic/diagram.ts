@@ -114,6 +114,19 @@ export class Diagrams {
     return holds;
   }
 
+  /** One way in which the condition holds, asking few questions. */
+  example(condition: Condition): Condition {
+    const path: Condition[] = [];
+    const leadsYes = (node: Condition) => this.yes(node) !== NEVER && this.no(node) !== ALWAYS;
+    let node = condition;
+    for (; node > ALWAYS; node = leadsYes(node) ? this.yes(node) : this.no(node)) path.push(node);
+    this.spend(path.length);
+    return path.reduceRight((rest, step) => {
+      const [yes, no] = leadsYes(step) ? [rest, NEVER] : [NEVER, rest];
+      return this.node(this.variable(step), this.threshold(step), yes, no);
+    }, node);
+  }
+
   /** The one whose question comes first. */
   private earlier(a: Condition, b: Condition): Condition {
     return (this.variable(a) - this.variable(b) || this.threshold(a) - this.threshold(b)) <= 0 ? a : b;

@@ -26,10 +26,10 @@ export function drawingsOf(pool: Pool): Drawing[] {
   }));
 }
 
-/** Lays out any of these graphs. Graphviz is large, so it is loaded only here. */
+/** Each graph as a whole SVG file. Graphviz is large, so it is loaded only here. */
 export async function svgOf(dots: readonly string[]): Promise<string[]> {
   const graphviz = await (await import("@viz-js/viz")).instance();
-  return dots.map((dot) => graphviz.renderString(dot, { format: "svg_inline" }));
+  return dots.map((dot) => graphviz.renderString(dot, { format: "svg" }));
 }
 
 /** All the drawings as one graph, one below another. */
@@ -52,10 +52,12 @@ function figuresOf(pool: Pool): Figure[] {
     figures.push({ title, statements: (prefix) => treeStatements(tree, printLeaf, prefix) });
   const drawAutomaton = (title: string, dfa: Dfa, accepting: string) =>
     figures.push({ title, statements: (prefix) => automatonStatements(dfa, pool, accepting, prefix) });
-  const printLeaf = (leaf: Quantity) => (leaf.kind === "tree" ? "the next tree" : printQuantity(leaf));
+  const printLeaf = (leaf: Quantity) => (leaf.kind === "tree" ? "another tree" : printQuantity(leaf));
   for (const channel of pool.channels) {
-    for (const [at, tree] of treesOf(channel).entries())
-      drawTree(`${printName(channel.name)}, tree ${at + 1}`, tree, printLeaf);
+    const trees = treesOf(channel);
+    for (const [at, tree] of trees.entries()) {
+      drawTree(printName(channel.name) + (trees.length > 1 ? `, tree ${at + 1}` : ""), tree, printLeaf);
+    }
   }
   for (const rule of pool.rules) {
     const title = `${rule.kind} ${printName(rule.name)}`;

@@ -7,19 +7,19 @@ import { type Channel, namesIn, type Pool, type Quantity, type Rule, type Tree, 
 export function poolInEnglish(pool: Pool): string {
   const rules = pool.rules.map((rule) => `${rule.name}: ${ruleInEnglish(rule, pool)}`);
   const isEstimate = (channel: Channel) => Number(roleOf(channel, pool) !== undefined);
-  const channels = pool.channels
-    .toSorted((a, b) => isEstimate(b) - isEstimate(a))
-    .map((channel) => {
-      const trees = treesOf(channel);
-      const lines = trees.flatMap((tree, at) => {
-        const cases = treeLines(tree, pool, trees);
-        return trees.length === 1 && channel.value.kind === "tree"
-          ? cases
-          : [`Tree ${at + 1}:`, ...cases.map(indented)];
-      });
-      return [channelInEnglish(channel, pool), ...lines.map(indented)].join("\n");
-    });
-  return [...rules, ...channels].map((paragraph) => `${paragraph}\n`).join("\n");
+  const channels = pool.channels.toSorted((a, b) => isEstimate(b) - isEstimate(a));
+  const paragraphs = [...rules, ...channels.map((channel) => channelAndTreesInEnglish(channel, pool))];
+  return paragraphs.map((paragraph) => `${paragraph}\n`).join("\n");
+}
+
+/** The channel's sentence, then its trees on indented lines. */
+export function channelAndTreesInEnglish(channel: Channel, pool: Pool): string {
+  const trees = treesOf(channel);
+  const lines = trees.flatMap((tree, at) => {
+    const cases = treeLines(tree, pool, trees);
+    return trees.length === 1 && channel.value.kind === "tree" ? cases : [`Tree ${at + 1}:`, ...cases.map(indented)];
+  });
+  return [channelInEnglish(channel, pool), ...lines.map(indented)].join("\n");
 }
 
 export function ruleInEnglish(rule: Rule, pool: Pool): string {

@@ -27,8 +27,9 @@ export function measurePool(pool: Pool): PoolSize {
 
 /** The sum in a call of `index`, or any other that weighs several values: it takes as much reading. */
 function linearIndex(quantity: Quantity): Extract<Quantity, { kind: "sum" }>[] {
-  if (quantity.kind === "call")
-    return quantity.name === "index" ? quantity.inputs.filter((input) => input.kind === "sum") : [];
+  if (quantity.kind === "call" && quantity.name === "index") {
+    return quantity.inputs.filter((input) => input.kind === "sum");
+  }
   if (quantity.kind !== "sum") return [];
   const weighed = quantity.terms.filter(({ weight, of }) => Math.abs(weight) !== 1 && of.kind !== "tree");
   return weighed.length > 1 ? [quantity] : [];

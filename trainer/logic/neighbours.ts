@@ -15,22 +15,26 @@ export class Neighbours {
     }
   }
 
+  testing(names: Iterable<string>): Rule[] {
+    return this.among(names, () => true);
+  }
+
   of(rule: Rule): Rule[] {
-    return this.sharing(rule, (other) => this.rules[other] !== rule);
+    return this.among(namesIn(formulasOf(rule)), (other) => this.rules[other] !== rule);
   }
 
   before(rule: Rule): Rule[] {
     const position = this.positions.get(rule) ?? 0;
-    return this.sharing(rule, (other) => other < position);
+    return this.among(namesIn(formulasOf(rule)), (other) => other < position);
   }
 
   after(rule: Rule): Rule[] {
     const position = this.positions.get(rule) ?? 0;
-    return this.sharing(rule, (other) => other > position);
+    return this.among(namesIn(formulasOf(rule)), (other) => other > position);
   }
 
-  private sharing(rule: Rule, wanted: (position: number) => boolean): Rule[] {
-    const positions = [...namesIn(formulasOf(rule))].flatMap((name) => this.readers.get(name)?.filter(wanted) ?? []);
+  private among(names: Iterable<string>, wanted: (position: number) => boolean): Rule[] {
+    const positions = [...names].flatMap((name) => this.readers.get(name)?.filter(wanted) ?? []);
     return [...new Set(positions)].map((position) => this.rules[position]);
   }
 }

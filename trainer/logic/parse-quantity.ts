@@ -94,8 +94,9 @@ function factor(cursor: Cursor): Weighed {
   const name = cursor.name("a number or a name");
   if (!cursor.at("(")) return { of: placed({ kind: "name", name }, token.place) };
   const known = name.toLowerCase();
-  if (!FUNCTIONS.has(known))
+  if (!FUNCTIONS.has(known)) {
     cursor.fail(`there is no function ${quoted(name)}${suggestion(name, FUNCTIONS.keys())}`, token);
+  }
   const inputs = callInputs(cursor);
   // `index(x)` is a sum of one term.
   if (known === "index" && inputs.length === 1 && inputs[0].kind !== "sum" && inputs[0].kind !== "list") {

@@ -83,8 +83,10 @@ export function printFormula(formula: Formula): string {
     }
     case "window":
       return `window[${formula.frames}] ${enclosed(formula.operand)}`;
-    case "count":
-      return `count${printBounds(formula.bounds)} (${printFormula(formula.operand)}) ${formula.comparison} ${printNumber(formula.value)}`;
+    case "count": {
+      const { bounds, operand, comparison, value } = formula;
+      return `count${printBounds(bounds)} (${printFormula(operand)}) ${comparison} ${printNumber(value)}`;
+    }
     default: {
       const operator = formula.kind + printBounds("bounds" in formula ? formula.bounds : undefined);
       if ("operand" in formula) return `${operator} ${enclosed(formula.operand)}`;

@@ -2,7 +2,7 @@
  * Answers questions about a pool's rules, for lives with no missing readings. Every search has a budget, counted in
  * steps so that the answers never depend on the machine. A question that outruns its budget is answered "no".
  */
-import { InputError } from "../../firmware-bridge/input-error.ts";
+import { requireDfa } from "./automata.ts";
 import { type Behaviour, behaviourOf, canAllHold, isCovered } from "./behaviour.ts";
 import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER } from "./diagram.ts";
 import { Propositions } from "./propositions.ts";
@@ -16,6 +16,8 @@ const POOL_STEPS = 4_000_000;
 const MOST_RULES_UNROLLED_FULLY = 100;
 const SHALLOW_FRAMES = 6;
 const STEPS_PER_PART = 100;
+const STEPS_PER_RULE_IN_SEARCH = 1000;
+const STEPS_PER_QUESTION = 10;
 const VERY_OLD_FRAMES = 1 << 30;
 
 export class Reasoner {
@@ -34,7 +36,9 @@ export class Reasoner {
   }
 
   neverFires(rule: Rule): boolean {
-    return this.behaviour(rule)?.states[0].canFire === false;
+    const behaviour = this.behaviour(rule);
+    if (behaviour) return !behaviour.states[0].canFire;
+    return rule.kind === "require" && !requireDfa(rule.formula, this.pool).accepting.includes(1);
   }
 
   /** Whether the rule asks the same of every frame. */
@@ -55,8 +59,10 @@ export class Reasoner {
   /** Whether no run meets all these rules for good. Undefined if the search ran out of steps. */
   conflict(rules: readonly Rule[]): boolean | undefined {
     const behaviours = rules.flatMap((rule) => this.behaviour(rule) ?? []);
-    const found = this.ask(() => !canAllHold(this.diagrams, behaviours));
-    if (found || !rules.some(looksBack)) return found;
+    const steps = QUESTION_STEPS + STEPS_PER_RULE_IN_SEARCH * rules.length;
+    const search = (hasty: boolean) => this.ask(() => !canAllHold(this.diagrams, behaviours, hasty), steps);
+    const found = search(true) === false ? false : search(false);
+    if (found || rules.every((rule) => pastOf(rule).length === 0)) return found;
     // That search takes each frame's past as a given, so it cannot see that the rules also bind that past.
     const clashLater = (unrolling: Unrolling) => this.ask(() => this.clashLater(rules, unrolling));
     const [deepest, next] = this.unrollings;
@@ -77,15 +83,11 @@ export class Reasoner {
 
   /** Whether the rules cannot all be silent at a life's first frame, though each of them can. */
   private clashAtStart(rules: readonly Rule[]): boolean {
-    const starts = rules.flatMap((rule) =>
-      this.mustFire(rule, "first frame") ? [] : (this.behaviour(rule)?.states[0] ?? []),
-    );
-    const anyFires = () =>
-      this.propositions.joined(
-        "or",
-        starts.map(({ fires }) => fires),
-      );
-    return this.ask(() => this.diagrams.implies(this.firstFrame(), anyFires())) === true;
+    const { diagrams } = this;
+    const hopeful = rules.filter((rule) => !this.mustFire(rule, "first frame"));
+    const firings = hopeful.map((rule) => this.behaviour(rule)?.states[0].fires ?? NEVER);
+    const silent = () => firings.reduceRight((rest, fires) => diagrams.choose(fires, NEVER, rest), this.firstFrame());
+    return this.ask(silent) === NEVER;
   }
 
   /** Whether, in an old life, the rules cannot all have been silent at every frame that the unrolling sees. */
@@ -94,7 +96,6 @@ export class Reasoner {
     let silent = this.oldLife();
     for (let lag = unrolling.depth; lag >= 0; lag--) {
       for (const rule of rules) {
-        diagrams.spend(STEPS_PER_PART);
         const moves = behaviourOf(rule, unrolling, lag).states.flatMap((state) => state.moves);
         silent = diagrams.and(silent, propositions.joined("or", [...new Set(moves.map(({ when }) => when))]));
       }
@@ -147,22 +148,16 @@ export class Reasoner {
 
   private ask<Answer>(question: () => Answer, steps = QUESTION_STEPS): Answer | undefined {
     this.diagrams.steps = steps;
-    try {
-      return ifTractable(question);
-    } catch (error) {
-      // An automaton past its limits is for the compiler to refuse.
-      if (error instanceof InputError) return undefined;
-      throw error;
-    } finally {
-      this.spent += steps - this.diagrams.steps;
-    }
+    const answer = ifTractable(question);
+    this.spent += steps - this.diagrams.steps + STEPS_PER_QUESTION;
+    return answer;
   }
 }
 
-export function looksBack(rule: Rule): boolean {
-  return formulasOf(rule)
-    .flatMap(partsOf)
-    .some((part) => isPast(part) || part.kind === "window");
+/** The parts of a rule that look at earlier frames. */
+export function pastOf(rule: Rule): Formula[] {
+  const parts = formulasOf(rule).flatMap(partsOf);
+  return parts.filter((part) => isPast(part) || part.kind === "window");
 }
 
 function isInside(inner: Bounds | undefined, outer: Bounds | undefined): boolean {

@@ -16,6 +16,10 @@ interface Entry {
   asNumber?: Use;
 }
 
+function doubt(use: Use, typed: string, kind: "signal" | "category", meant: string): string {
+  return remark(use, `${quoted(typed)} is taken as a new ${kind}; did you mean ${quoted(meant)}?`);
+}
+
 export class SignalList {
   private readonly entries = new Map<string, Entry>();
   private readonly declared: readonly string[];
@@ -30,10 +34,7 @@ export class SignalList {
     const entry = this.entries.get(use.name) ?? this.declare(use, user);
     if ("kind" in use && use.kind === "category") {
       const meant = entry.categories.has(use.value) ? undefined : entry.signal.categories?.find(isSlipFor(use.value));
-      if (meant)
-        entry.doubts.push(
-          remark(use, `${quoted(use.value)} is taken as a new category; did you mean ${quoted(meant)}?`),
-        );
+      if (meant) entry.doubts.push(doubt(use, use.value, "category", meant));
       entry.categories.add(use.value);
     } else if (!("kind" in use && use.kind === "name")) entry.asNumber ??= use;
   }
@@ -41,8 +42,9 @@ export class SignalList {
   finish(): Signal[] {
     return [...this.entries.values()].map(({ signal, categories, doubts, asNumber }) => {
       if (!signal.categories && categories.size === 0) return doubted(signal, doubts);
-      if (asNumber)
+      if (asNumber) {
         refuse(asNumber, `${quoted(signal.name)} is a category elsewhere, so it is compared with text in quotes`);
+      }
       return doubted(placed({ ...signal, categories: [...categories] }, placeOf(signal)), doubts);
     });
   }
@@ -58,8 +60,7 @@ export class SignalList {
     }
     const entry = this.enter(placed({ name }, placeOf(use)));
     const meant = columns ? undefined : this.declared.filter(isSlipFor(name)).find((other) => other !== user);
-    if (meant)
-      entry.doubts.push(remark(use, `${quoted(name)} is taken as a new signal; did you mean ${quoted(meant)}?`));
+    if (meant) entry.doubts.push(doubt(use, name, "signal", meant));
     return entry;
   }
 

@@ -76,7 +76,7 @@ export type Rule = { readonly name: string; readonly learned?: boolean } & (
 );
 
 export interface Pool extends Settings {
-  /** Every signal that the pool reads, in the order of a frame's values. Each category that a formula names is listed. */
+  /** Every signal that it reads, in the order of a frame's values. Each category that a formula names is listed. */
   readonly signals: readonly Signal[];
   readonly channels: readonly Channel[];
   readonly bands: readonly Bands[];

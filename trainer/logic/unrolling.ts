@@ -15,7 +15,8 @@ export const MAX_UNROLLED_FRAMES = 40;
 
 const WHOLE_LIFE: Bounds = { from: 0, to: UNBOUNDED };
 /** Past this many table look-ups, a window's automaton is taken to be in any of its states. */
-const MAX_WINDOW_LOOKUPS = 1 << 23;
+const MAX_WINDOW_LOOKUPS = 1 << 21;
+const LOOKUPS_PER_STEP = 64;
 
 /** A condition, given how many frames ago it is asked. */
 type Lagged = (lag: number) => Condition;
@@ -42,6 +43,12 @@ export class Unrolling {
   tree(tree: Tree<boolean>, lag: number): Condition {
     if ("leaf" in tree) return tree.leaf ? ALWAYS : NEVER;
     return this.diagrams.choose(this.at(tree.test, lag), this.tree(tree.yes, lag), this.tree(tree.no, lag));
+  }
+
+  automaton(formula: Formula, build: typeof windowDfa): Dfa {
+    const dfa = this.automata.get(formula) ?? build(formula, this.propositions.pool);
+    this.automata.set(formula, dfa);
+    return dfa;
   }
 
   /** The condition that `outcome` gives for the class of the letter that the automaton read `lag` frames ago. */
@@ -153,8 +160,7 @@ export class Unrolling {
 
   /** The automaton reads the frames within the depth. Before them, it is in any state that it can have reached. */
   private window(operand: Formula, frames: number, lag: number): Condition {
-    const dfa = this.automata.get(operand) ?? windowDfa(operand, this.propositions.pool);
-    this.automata.set(operand, dfa);
+    const dfa = this.automaton(operand, windowDfa);
     const seen = Math.min(frames, this.depth - lag + 1);
     const known = new Map<number, Condition>();
     const accepts = (state: number, left: number): Condition => {
@@ -167,26 +173,27 @@ export class Unrolling {
       return result;
     };
     const key = `window ${frames - seen} ${printFormula(operand)}`;
-    return statesAfter(dfa, frames - seen)
+    return this.statesAfter(dfa, frames - seen)
       .map((state) => ({ state, condition: accepts(state, seen) }))
       .reduceRight((higher, { state, condition }) => ({
         state,
         condition: this.diagrams.choose(this.beyond(key, state), condition, higher.condition),
       })).condition;
   }
-}
 
-/** In rising order. */
-function statesAfter({ next, stateCount, classCount }: Dfa, frames: number): number[] {
-  const states = Array.from({ length: stateCount }, (_, state) => state);
-  if (frames * next.length > MAX_WINDOW_LOOKUPS) return states;
-  let reached = new Uint8Array(stateCount).fill(1, 0, 1);
-  for (let frame = 0; frame < frames; frame++) {
-    const after = new Uint8Array(stateCount);
-    for (let letter = 0; letter < classCount; letter++) {
-      for (let state = 0; state < stateCount; state++) after[next[letter * stateCount + state]] |= reached[state];
+  /** In rising order. */
+  private statesAfter({ next, stateCount, classCount }: Dfa, frames: number): number[] {
+    const states = Array.from({ length: stateCount }, (_, state) => state);
+    if (frames * next.length > MAX_WINDOW_LOOKUPS) return states;
+    this.diagrams.spend((frames * next.length) / LOOKUPS_PER_STEP);
+    let reached = new Uint8Array(stateCount).fill(1, 0, 1);
+    for (let frame = 0; frame < frames; frame++) {
+      const after = new Uint8Array(stateCount);
+      for (let letter = 0; letter < classCount; letter++) {
+        for (let state = 0; state < stateCount; state++) after[next[letter * stateCount + state]] |= reached[state];
+      }
+      reached = after;
     }
-    reached = after;
+    return states.filter((state) => reached[state]);
   }
-  return states.filter((state) => reached[state]);
 }

@@ -86,7 +86,7 @@ function likelyWord(word: string, candidates: Iterable<string>): string | undefi
   return best;
 }
 
-/** A strict test, for words that are allowed as they stand: `s4` and `s5` differ on purpose, `Wear` and `waer` do not. */
+/** Strict, for words that are allowed as they stand: `s4` and `s5` differ on purpose, `Wear` and `waer` do not. */
 export function isSlipFor(word: string): (meant: string) => boolean {
   const digits = (text: string) => text.replace(/\D/g, "");
   const letters = (text: string) => [...text].sort().join("");
