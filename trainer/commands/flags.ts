@@ -66,6 +66,11 @@ export const METHOD_FLAGS = {
   method: optional({ choices: ["fleet", "paper"] as const }, LEARNING, "paper is the published method", "fleet"),
   rules: optional(text, LEARNING, "Your own rules: they are kept, and their alarms are anticipated like failures"),
   from: optional(text, LEARNING, "A monitor to extend with these lives"),
+  keep: optional(
+    { ...text, array: true } as const,
+    LEARNING,
+    "Columns to use even if they seem to give the answer away",
+  ),
   "max-formulas": optional(number, LEARNING, "The most formulas that the pool may test", DEFAULTS.maxFormulas),
   seed: optional(number, LEARNING, "The same seed and data give the same monitor", DEFAULTS.seed),
   ...PAPER_FLAGS,

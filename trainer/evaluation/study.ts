@@ -3,6 +3,7 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet } from "../data/fleet.ts";
+import { priorOf } from "../learning/prior.ts";
 import type { PaperGoal } from "../paper/goal.ts";
 import { Crew } from "./crew.ts";
 import type { Fit, Method } from "./fit.ts";
@@ -43,7 +44,8 @@ export interface EvaluationOptions extends StudyOptions {
 /** Learns a monitor from the whole fleet and, beside that, checks the method on held-out units. */
 export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}): Promise<Study & { fit: Fit }> {
   return withCrew(wishes, options, async (crew, method, goal) => {
-    const folds = options.thorough ? evenFoldsOf(fleet) : enoughOf(evenFoldsOf(fleet));
+    const allFolds = evenFoldsOf(asGraded(fleet, goal));
+    const folds = options.thorough ? allFolds : enoughOf(allFolds);
     const [fit, heldOut, baselines, others] = await Promise.all([
       crew.fit({ learner: method, fleet, goal }),
       unitsOf(fleet).length > 1 ? ifPossible(crossValidate(crew, method, folds, goal)) : undefined,
@@ -66,7 +68,7 @@ export function evaluateMethod(
     const [count, units] = [options.folds ?? 5, unitsOf(fleet).length];
     if (!Number.isInteger(count) || count < 2) throw new InputError("--folds takes a whole number from 2");
     if (count > units) throw new InputError(`--folds ${count} needs at least as many units, and the data has ${units}`);
-    const folds = withCutStarts(foldsOf(fleet, count), options);
+    const folds = withCutStarts(foldsOf(asGraded(fleet, goal), count), options);
     const [heldOut, fit, others, baselines] = await Promise.all([
       crossValidate(crew, method, folds, goal),
       options.thorough ? crew.fit({ learner: method, fleet, goal }) : undefined,
@@ -102,6 +104,12 @@ async function withCrew<Result>(
   } finally {
     crew.close();
   }
+}
+
+/** A learner takes the first alarm of an expert's rule for the failure, so its warnings are graded against that too. */
+function asGraded(fleet: Fleet, goal: PaperGoal): Fleet {
+  const prior = priorOf(fleet, goal);
+  return prior.expert ? prior.fleet : fleet;
 }
 
 function withCutStarts(folds: readonly Fold[], { cutStart = 0 }: EvaluationOptions): Fold[] {

@@ -133,6 +133,15 @@ export function contendersOf({ heldOut, deployed, threshold, interval }: Study):
   return Object.entries(named).flatMap(([name, trial]) => (trial ? [{ name, trial }] : []));
 }
 
+/** A sentence for each rival that is no worse in misses or false alarms, and better in lead error. */
+export function describeDefeats([own, ...rivals]: readonly Contender[]): string[] {
+  const ours = own.trial.summary;
+  return rivals
+    .filter(({ trial: { summary } }) => summary.misses <= ours.misses && summary.falseAlarms <= ours.falseAlarms)
+    .filter(({ trial: { summary } }) => summary.leadError < ours.leadError)
+    .map(({ name }) => `On these lives the ${name.toLowerCase()} did better than the ${own.name.toLowerCase()}.`);
+}
+
 export function comparisonTable(corner: string, contenders: readonly Contender[]): Table {
   const [{ failures, survivors }] = contenders.map(({ trial }) => trial.summary);
   const columns: [title: string, shown: boolean, cell: (summary: Summary) => string][] = [

@@ -8,6 +8,7 @@ import { leadChart, warmupCharts } from "./charts.ts";
 import {
   comparisonTable,
   contendersOf,
+  describeDefeats,
   describeFalseAlarms,
   describeMethod,
   describeTrial,
@@ -53,7 +54,7 @@ export async function reportHtml(subject: Subject): Promise<string> {
 <header>
 <p class="note">forewarn report on ${sources}</p>
 ${heldOut ? verdictHtml(heldOut, subject) : html`<h1>This monitor is untested</h1><p>${TOO_FEW_TO_CHECK}</p>`}
-${warningsHtml(subject.warnings)}
+${warningsHtml([...(heldOut ? describeDefeats(contendersOf(subject.study)) : []), ...subject.warnings])}
 <nav>${sections.map(([id, title]) => html`<a href="#${id}">${title}</a>`)}</nav>
 </header>
 ${sections.map(([id, title, body]) => html`<section id="${id}"><h2>${title}</h2>\n${body}</section>\n`)}

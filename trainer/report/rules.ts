@@ -1,7 +1,7 @@
 /** The report's account of the pool: plain English beside the rule text, and the trees drawn. */
 import { counted } from "../data/wording.ts";
 import { drawingsOf, svgOf } from "../logic/drawings.ts";
-import { channelInEnglish, ruleInEnglish, treeInEnglish, treesOf } from "../logic/english.ts";
+import { channelAndTreesInEnglish, ruleInEnglish } from "../logic/english.ts";
 import { measurePool } from "../logic/measure.ts";
 import { parsePool } from "../logic/parse.ts";
 import { printQuantity, printRule } from "../logic/print.ts";
@@ -20,10 +20,8 @@ export async function rulesHtml({ monitor, study, changes }: Subject): Promise<H
   const lastFirst = pool.channels.toReversed();
   const main = lastFirst.filter((channel) => isMain(channel, pool));
   const rest = lastFirst.filter((channel) => !main.includes(channel));
-  const channelHtml = (channel: Channel) => {
-    const cases = treesOf(channel).flatMap((tree) => treeInEnglish(tree, pool));
-    return pairHtml(html`${[channelInEnglish(channel, pool), ...cases].join("\n")}`, printQuantity(channel.value));
-  };
+  const channelHtml = (channel: Channel) =>
+    pairHtml(html`${channelAndTreesInEnglish(channel, pool)}`, printQuantity(channel.value));
   const folded = html`<details id="channels">
 <summary>${counted(rest.length, "more value")} that it works out on the way</summary>${rest.map(channelHtml)}</details>`;
   return html`<p>The monitor alarms when any rule fires. It has ${counted(rules.length, "rule")},

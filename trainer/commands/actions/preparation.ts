@@ -37,9 +37,10 @@ export async function prepareLearning(argv: Arguments): Promise<Preparation> {
   if (lead === undefined) {
     throw new InputError("say how long before a failure to warn: --lead 30 for 30 frames (rows), or --lead 48h");
   }
-  const { fleet, notes } = await readData(argv, feedOf(from, expert?.pool));
+  const feed = feedOf(from, expert?.pool);
+  const { fleet, notes } = await readData(argv, feed);
   if (!expert && !from) requireFailures(notes);
-  const audit = auditFleet(fleet);
+  const audit = auditFleet(fleet, [...(argv.keep ?? []), ...(feed?.signals.map(({ name }) => name) ?? [])]);
   const warnings = [
     ...(stray ? [`--${stray} has no effect without --method paper.`] : []),
     ...(expert?.warnings ?? []),

@@ -4,7 +4,7 @@ import { writeWhole } from "../../../host/whole-file.ts";
 import type { Study } from "../../evaluation/study.ts";
 import { gradeOf, leadOf } from "../../evaluation/summary.ts";
 import { outcomesOf, type Trial } from "../../evaluation/trial.ts";
-import { comparisonTable, contendersOf, describeTrial } from "../../report/findings.ts";
+import { comparisonTable, contendersOf, describeDefeats, describeTrial } from "../../report/findings.ts";
 import type { Subject } from "../../report/subject.ts";
 import { showProgress, tell } from "./terminal.ts";
 
@@ -13,7 +13,7 @@ export function tellResults(heading: string, study: Study & { heldOut: Trial }, 
   const { header, rows } = comparisonTable("", contenders);
   tell(
     [`${heading}:`, ...describeTrial(study.heldOut, frameMs).map((sentence) => `  ${sentence}`)],
-    contenders.length > 1 ? [textTable([header, ...rows])] : [],
+    contenders.length > 1 ? [textTable([header, ...rows]), ...describeDefeats(contenders)] : [],
   );
 }
 
