@@ -1,5 +1,4 @@
 import type { Argv } from "yargs";
-import { InputError } from "../../firmware-bridge/input-error.ts";
 
 const word = (describe: string) => ({ describe, type: "string", requiresArg: true, group: "Data:" }) as const;
 const words = (describe: string) => ({ ...word(describe), array: true }) as const;
@@ -27,10 +26,5 @@ const FLAGS = {
 
 /** Adds the flags of every command that reads DATA. The parsed arguments are then `DataOptions`. */
 export function withDataOptions<Parsed>(parser: Argv<Parsed>) {
-  return parser.options(FLAGS).check((parsed) => {
-    const isRepeated = ([flag, form]: [string, object]) => Array.isArray(parsed[flag]) && !("array" in form);
-    const [repeated] = Object.entries(FLAGS).find(isRepeated) ?? [];
-    if (repeated) throw new InputError(`--${repeated} can be given only once`);
-    return true;
-  });
+  return parser.options(FLAGS);
 }
