@@ -5,6 +5,9 @@ import type { Cursor } from "../store/cursor.ts";
 import type { Entry } from "../store/journal.ts";
 import { Output } from "./output.ts";
 
+/** The most that a kill can keep from a stalled reader. The rest is printed after the restart. */
+const EVENTS_PER_WRITE = 16;
+
 /** Node writes to a terminal synchronously, so Ctrl-S or a dead SSH link would stop the monitoring. */
 function unblockTerminal(stream: NodeJS.WriteStream): void {
   if (stream.isTTY) (stream as { _handle?: { setBlocking?(on: boolean): void } })._handle?.setBlocking?.(false);
@@ -25,17 +28,23 @@ export class StdoutOutput extends Output {
     if (!essential) [process.stdout, process.stderr].forEach(unblockTerminal);
   }
 
-  protected deliver(entries: readonly Entry[]): Promise<void> | undefined {
+  protected deliver(entries: readonly Entry[], from = 0): Promise<void> | undefined {
+    for (let first = from; first < entries.length; first += EVENTS_PER_WRITE) {
+      const written = this.#print(entries.slice(first, first + EVENTS_PER_WRITE));
+      if (process.stdout.writableLength > 0) return written.then(() => this.deliver(entries, first + EVENTS_PER_WRITE));
+    }
+    return undefined;
+  }
+
+  #print(entries: readonly Entry[]): Promise<void> {
     // The cursor goes first: no kill can then make an event appear twice, and the journal has it in any case.
     this.cursor.moveTo(entries[entries.length - 1].id);
-    const text = `${entries.map(({ json }) => json).join("\n")}\n`;
-    const written = new Promise<void>((resolve) => {
-      process.stdout.write(text, (error) => {
+    return new Promise((resolve) => {
+      process.stdout.write(`${entries.map(({ json }) => json).join("\n")}\n`, (error) => {
         if (!error) this.open = true;
         resolve();
       });
     });
-    return process.stdout.writableLength > 0 ? written : undefined;
   }
 
   async close(): Promise<void> {}

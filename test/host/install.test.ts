@@ -83,7 +83,7 @@ test("an install that cannot be written changes nothing, and can be tried again"
   await host.ask(installing("alarm hot: y > 9"));
   host.send('{"x":9,"y":0}');
   await host.stop();
-  expect(host.story()).toEqual(["blind 1@1", "restored 1@2", "alarm 1@2 hot", "clear 1@3 hot"]);
+  expect(host.story()).toEqual(["blind 1@1", "degraded 1@2", "alarm 1@2 hot", "restored 1@3", "clear 1@3 hot"]);
 });
 
 test("categories keep their meaning across an install, whatever their codes", async () => {

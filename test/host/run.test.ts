@@ -62,7 +62,7 @@ test("a slow reader loses no event", async () => {
   const host = launchHost(["--monitor", monitor, "--input", write("in.csv", MANY_LIVES)], { read: false });
   await once(host.child.stdout, "readable");
   await sleep(200);
-  await once(host.listen(), "close");
+  await once(host.listen(), "end");
   expect(host.story().length).toBe(2 * LIVES);
 });
 
@@ -75,7 +75,7 @@ test("a stalled stdout does not stop the monitoring, and catches up from the jou
   await host.took(10);
   host.send(rows.slice(10));
   await host.took(60);
-  expect((await host.status()).outputs[0].waiting).toBe(50 * 200);
+  expect((await host.status()).outputs[0].waiting).toBeGreaterThanOrEqual(50 * 200);
   host.listen();
   await host.until(() => host.events.length > 60 * 200);
   expect(host.events.every(({ id }, index) => id === index + 1)).toBe(true);

@@ -53,7 +53,7 @@ function expectLatching(journal) {
   return [...latches].map(([unit, { acknowledged }]) => `${unit} ${acknowledged}`).sort();
 }
 
-test("200 kills lose no published alarm or acknowledgement, raise none twice, and the host always restarts", async () => {
+test("200 kills lose no published alarm or ack, raise none twice, and the host always restarts", async () => {
   const random = seeded(7);
   const pick = () => UNITS[Math.floor(random() * UNITS.length)];
   const cable = await ptyPair();

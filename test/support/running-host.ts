@@ -2,7 +2,6 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
 import { ask } from "../../host/service/socket.ts";
 import { fileOf } from "./monitors.ts";
@@ -45,11 +44,18 @@ export function launchHost(args, { state, read = true, through = [], program = H
   child.stderr.on("data", (chunk) => {
     host.log += chunk;
   });
+  let unfinished = "";
   const host = {
     child,
     events: [],
     log: "",
-    listen: () => createInterface(child.stdout).on("line", (line) => host.events.push(JSON.parse(line))),
+    listen: () =>
+      child.stdout.setEncoding("utf8").on("data", (chunk) => {
+        // A kill can cut the last line short.
+        const lines = (unfinished + chunk).split("\n");
+        unfinished = lines.pop();
+        for (const line of lines) host.events.push(JSON.parse(line));
+      }),
     /** Of engines only. */
     story: () => host.events.filter(({ unit }) => unit !== undefined).map(brief),
     send: (...lines) => child.stdin.write(`${lines.flat().join("\n")}\n`),
