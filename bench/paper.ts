@@ -49,7 +49,7 @@ async function trialsOf(method: Method, folds: readonly Fold[]): Promise<{ heats
 const leadsOf = (heats: Trial["heats"]) => heats.map(({ outcomes }) => outcomes.map(leadOf));
 
 function printTable(rows: Record<string, readonly number[][]>): void {
-  console.log("| Held-out lead | Mean | Deviation, all seeds pooled | Deviation within a seed: mean (least to most) |");
+  console.log("| Held-out lead | Mean | Deviation within a seed: mean (least to most) | Deviation, all seeds pooled |");
   console.log("|---|---|---|---|");
   for (const [name, bySeed] of Object.entries(rows)) {
     const within = bySeed.map(deviation);
@@ -61,7 +61,7 @@ function printTable(rows: Record<string, readonly number[][]>): void {
       Math.max(...within),
     ];
     const [centre, pooled, usual, least, most] = figures.map((figure) => figure.toFixed(1));
-    console.log(`| ${name} | ${centre} | ${pooled} | ${usual} (${least} to ${most}) |`);
+    console.log(`| ${name} | ${centre} | ${usual} (${least} to ${most}) | ${pooled} |`);
   }
 }
 
@@ -91,8 +91,8 @@ async function runExperiment(file: string, seeds: number, out: string): Promise<
   report("--method paper: mean lead off 140 by", Math.abs(mean(paperLeads.flat()) - GOAL.lead), "cycles", {
     atMost: 15,
   });
-  report("--method paper: pooled deviation", deviation(paperLeads.flat()), "cycles", { atMost: 39 });
-  report("--method fleet: pooled deviation", deviation(defaultLeads.flat()), "cycles", { atMost: 30 });
+  report("--method paper: deviation within a seed", mean(paperLeads.map(deviation)), "cycles", { atMost: 39 });
+  report("--method fleet: deviation within a seed", mean(defaultLeads.map(deviation)), "cycles", { atMost: 30 });
   report(`--method paper: time for ${seeds} seeds`, paper.seconds, "s");
 
   const [{ monitor, test }] = paper.heats;

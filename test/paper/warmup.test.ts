@@ -7,7 +7,7 @@ import { checkPool } from "../../trainer/logic/checks.ts";
 import { parsePool } from "../../trainer/logic/parse.ts";
 import { printPool } from "../../trainer/logic/print.ts";
 import { contrastOf } from "../../trainer/paper/contrast.ts";
-import { breakpoints } from "../../trainer/paper/symbols.ts";
+import { breakpoints, vocabularyOf } from "../../trainer/paper/symbols.ts";
 import { Timeline } from "../../trainer/paper/timeline.ts";
 import { learnPaper } from "../../trainer/paper/warmup.ts";
 import { seeded } from "../../trainer/random.ts";
@@ -127,4 +127,14 @@ test.each([
   [[Number.NaN], 5, []],
 ])("%j in %i letters is cut at %j", (values, alphabet, cuts) => {
   expect(breakpoints([Float32Array.from(values)], alphabet)).toEqual(cuts);
+});
+
+test("a signal that stands still in each life gets no bands from rounding errors", () => {
+  const lives = [7.1, 33.3, 1234.56, 0.7, 999].map((level) => ({
+    frames: new Float32Array(100).fill(level),
+    frameCount: 100,
+  }));
+  const timeline = new Timeline([100, 100, 100, 100, 100], 30);
+  const options = { window: 30, paa: 10, alphabet: 5 };
+  expect(vocabularyOf({ signals: [{ name: "starts" }], lives }, options, timeline).pool.bands).toEqual([]);
 });

@@ -6,12 +6,11 @@ import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/frames.ts";
 import { columnFinder } from "../data/roles.ts";
 import { counted } from "../data/wording.ts";
+import { firstAlarms } from "../evaluation/leads.ts";
 import type { Pool, Rule } from "../logic/syntax.ts";
 import type { Goal } from "./learner.ts";
 import { mergePools, mergeSignals } from "./merge.ts";
 import { withoutUnused } from "./names.ts";
-
-const ALARM = 1;
 
 export interface Prior {
   /** In the codes and units of the two pools. A life fails at the first verdict of an expert's rule. */
@@ -64,13 +63,10 @@ function learnedPart(from: Pool): Pool | undefined {
 }
 
 function failingAtVerdicts(fleet: Fleet, expert: Pool, goal: Goal): Pick<Prior, "fleet" | "warnings"> {
-  const engine = Monitor.loadSync(compile({ ...expert, signals: fleet.signals })).engine();
-  const lives = fleet.lives.map((life): Life => {
-    engine.reset();
-    const { status } = engine.run(life.frames);
-    const frame = status.indexOf(ALARM);
-    if (frame < 0) return life;
-    const frameCount = frame + 1;
+  const outcomes = firstAlarms(Monitor.loadSync(compile({ ...expert, signals: fleet.signals })), fleet);
+  const lives = fleet.lives.map((life, position): Life => {
+    const frameCount = outcomes[position].alarmFrame;
+    if (frameCount === undefined) return life;
     return {
       ...life,
       frames: life.frames.subarray(0, frameCount * fleet.signals.length),
@@ -78,7 +74,6 @@ function failingAtVerdicts(fleet: Fleet, expert: Pool, goal: Goal): Pick<Prior, 
       ending: "failed",
     };
   });
-  engine.dispose();
   const cut = lives.filter((life, position) => life !== fleet.lives[position]);
   return { fleet: { ...fleet, lives }, warnings: verdictWarnings(cut, goal) };
 }

@@ -17,6 +17,8 @@ import type { Timeline } from "./timeline.ts";
 
 /** Breakpoints are taken from about this many values, evenly spread. */
 const SAMPLED_VALUES = 20_000;
+/** A few steps of a 32-bit float, as a share of its value. */
+const ROUNDING = 2 ** -20;
 
 export interface Vocabulary {
   /** Defines what the propositions name. It has no rules. */
@@ -31,14 +33,17 @@ type Column = readonly Float32Array[];
 export function vocabularyOf(fleet: Fleet, options: PaperOptions, timeline: Timeline, deployed?: Pool): Vocabulary {
   const { signals } = fleet;
   const taken = new Set(signals.map(({ name }) => name));
-  const channels = signals
-    .filter((signal) => !signal.categories)
+  const numeric = [...signals.keys()].filter((signal) => !signals[signal].categories);
+  const channels = numeric
+    .map((signal) => signals[signal])
     .map((signal) => driftOf(signal, claimName(`${signal.name}_drift`, taken), options));
   const bands: Bands[] = [];
   const propositions: Proposition[] = [];
   traceChannels(fleet, channels).forEach((column, position) => {
     const { name } = channels[position];
-    const cuts = deployedCuts(channels[position], deployed) ?? breakpoints(column, options.alphabet);
+    const cuts =
+      deployedCuts(channels[position], deployed) ??
+      breakpoints(withoutRounding(column, readings(fleet, numeric[position])), options.alphabet);
     if (cuts.length === 0) return;
     bands.push({ name, cuts });
     const edges = Float32Array.from(cuts);
@@ -90,6 +95,14 @@ function readings({ signals, lives }: Fleet, position: number): Column {
   return lives.map(({ frames, frameCount }) =>
     new Float32Array(frameCount).map((_, frame) => frames[frame * signals.length + position]),
   );
+}
+
+/** A signal that stands still drifts by the rounding errors of its two means. No band must tell those apart. */
+function withoutRounding(drifts: Column, levels: Column): Column {
+  return drifts.map((values, life) => {
+    const greatest = levels[life].reduce((most, level) => Math.max(most, Math.abs(level) || 0), 0);
+    return values.map((drift) => (Math.abs(drift) <= ROUNDING * greatest ? 0 : drift));
+  });
 }
 
 /** Each cut falls between two different values, as near to its quantile as ties allow. A constant has none. */
