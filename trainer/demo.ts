@@ -1,9 +1,12 @@
 /** `npm start`: the whole job on a made-up fleet, through the two programs as a user would run them. */
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { EndingEvent, Event } from "../host/events.ts";
+import { Monitor } from "../host/monitor.ts";
 import { counted } from "./data/wording.ts";
+import { parsePool } from "./logic/parse.ts";
+import type { Pool } from "./logic/syntax.ts";
 import { describeReasons } from "./replay/overview.ts";
 
 const LEAD = 30;
@@ -20,13 +23,13 @@ function run(title: string, program: keyof typeof PROGRAMS, words: string, outpu
   });
 }
 
-function tellStory(unit: string, events: readonly Event[]): void {
+function tellStory(unit: number, events: readonly Event[], pool: Pool): void {
   const alarm = events.find((event) => event.event === "alarm");
   const failure = events.find((event): event is EndingEvent => event.event === "failure");
   if (alarm) {
     const estimate = alarm.rul === undefined ? "" : `, with about ${Math.round(alarm.rul)} frames left`;
     console.log(`Engine ${unit}: alarm "${alarm.rule}" at frame ${alarm.frame}${estimate}`);
-    console.log(`  because ${describeReasons(alarm.because)}`);
+    console.log(`  because ${describeReasons(alarm.because, pool)}`);
   } else console.log(`Engine ${unit}: no alarm`);
   if (failure) {
     const lead = counted(alarm ? failure.frame - alarm.frame : 0, "frame");
@@ -56,11 +59,9 @@ const events = lines
   .trim()
   .split("\n")
   .map((line): Event => JSON.parse(line));
+const pool = parsePool((await Monitor.load(readFileSync("out/engine.fwm"))).description.text);
 for (let engine = 1; engine <= UNSEEN_ENGINES; engine++) {
-  const unit = String(engine);
-  tellStory(
-    unit,
-    events.filter((event) => event.unit === unit),
-  );
+  const own = events.filter(({ unit }) => unit === String(engine));
+  tellStory(engine, own, pool);
 }
 console.log("\nOpen out/report.html for the charts and the rules in plain English.");

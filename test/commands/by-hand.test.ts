@@ -71,7 +71,7 @@ test("replay --json gives the gateway's alarms", () => {
 test("replay tells people of each alarm, and of a time when the monitor was blind", () => {
   const { stdout } = desk().run("replay engine.fwm data.csv");
   expect(stdout).toMatch(/=cmd\(\) +4 +failed +2 +2 +blind +no readings of oil/);
-  expect(stdout).toMatch(/failed +3 +1 +alarm hot +historically\[0,1\] \(temp > 5\) \(temp 7\)/);
+  expect(stdout).toMatch(/failed +3 +1 +alarm hot +temp has been above 5 .* \(temp 7\)/);
   expect(stdout).toMatch(/B +2 +running +- +- +no alarm/);
 });
 

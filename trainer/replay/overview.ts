@@ -5,16 +5,22 @@ import type { Monitor } from "../../host/monitor.ts";
 import { textTable } from "../../host/text-table.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { counted, list } from "../data/wording.ts";
+import { formulaInEnglish, propertyInEnglish } from "../logic/english-formula.ts";
+import { parseFormula, parsePool } from "../logic/parse.ts";
+import type { Pool } from "../logic/syntax.ts";
 import { replay } from "./events.ts";
 
 const MOST_CONDITIONS = 2;
 const MOST_READINGS = 4;
+/** How the condition of a `require` begins. */
+const VIOLATED = "violated: ";
 const ENDINGS = { failed: "failed", repaired: "repaired", open: "running" };
 
 /** Paragraphs of lines. */
 export function describeReplay(monitor: Monitor, fleet: Fleet): string[][] {
   const lives = [...replay(monitor, fleet)];
-  const rows = lives.flatMap(({ life, events }) => rowsOf(life, events));
+  const pool = parsePool(monitor.description.text);
+  const rows = lives.flatMap(({ life, events }) => rowsOf(life, events, pool));
   const having = (kind: EngineEvent["event"]) =>
     lives.filter(({ events }) => events.some(({ event }) => event === kind)).length;
   const blind = having("blind") > 0 ? ` In ${having("blind")}, the monitor was blind for a time.` : "";
@@ -25,11 +31,11 @@ export function describeReplay(monitor: Monitor, fleet: Fleet): string[][] {
 }
 
 /** Of the events that say how well a unit was seen, only the first of each kind is shown. */
-function rowsOf(life: Life, events: readonly EngineEvent[]): string[][] {
+function rowsOf(life: Life, events: readonly EngineEvent[], pool: Pool): string[][] {
   const opening = [life.unit, String(life.frameCount), ENDINGS[life.ending]];
   const shown = new Set<string>();
   const rows = events.flatMap((event) => {
-    const cells = cellsOf(event);
+    const cells = cellsOf(event, pool);
     if (!cells || shown.has(cells[0])) return [];
     shown.add(cells[0]);
     const left = life.ending === "failed" ? String(life.frameCount - event.frame) : "-";
@@ -38,10 +44,10 @@ function rowsOf(life: Life, events: readonly EngineEvent[]): string[][] {
   return rows.length > 0 ? rows : [[...opening, "-", "-", "no alarm"]];
 }
 
-function cellsOf(event: EngineEvent): [what: string, why: string] | undefined {
+function cellsOf(event: EngineEvent, pool: Pool): [what: string, why: string] | undefined {
   switch (event.event) {
     case "alarm":
-      return [`alarm ${event.rule}`, describeReasons(event.because)];
+      return [`alarm ${event.rule}`, describeReasons(event.because, pool)];
     case "blind":
       return ["blind", event.signals ? `no readings of ${list(event.signals)}` : event.reason];
     case "degraded":
@@ -54,13 +60,19 @@ function cellsOf(event: EngineEvent): [what: string, why: string] | undefined {
 }
 
 /** The first few conditions and readings. `replay --json` has them all. */
-export function describeReasons(reasons: readonly Reason[]): string {
-  const conditions = reasons.map(({ condition }) => condition);
+export function describeReasons(reasons: readonly Reason[], pool: Pool): string {
+  const conditions = reasons.slice(0, MOST_CONDITIONS).map(({ condition }) => inEnglish(condition, pool));
+  if (reasons.length > MOST_CONDITIONS) conditions.push(`${reasons.length - MOST_CONDITIONS} more`);
   const readings = reasons.flatMap(({ readings, units }) =>
     Object.entries(readings).map(([name, value]) => {
       const shown = typeof value === "number" ? Number(value.toPrecision(5)) : (value ?? "missing");
       return [name, shown, units?.[name]].filter((part) => part !== undefined).join(" ");
     }),
   );
-  return `${list(conditions, MOST_CONDITIONS)} (${list([...new Set(readings)], MOST_READINGS)})`;
+  return `${conditions.join("; ")} (${list([...new Set(readings)], MOST_READINGS)})`;
+}
+
+function inEnglish(condition: string, pool: Pool): string {
+  if (!condition.startsWith(VIOLATED)) return formulaInEnglish(parseFormula(condition), pool);
+  return VIOLATED + propertyInEnglish(parseFormula(condition.slice(VIOLATED.length)), pool);
 }

@@ -79,7 +79,7 @@ function describeWarnings({ summary, wanted }: Trial, frameMs?: number): string[
   const { failures, misses, onTime, early, late, leadError } = summary;
   if (failures === 0) return ["No life ended in a failure, so nothing shows how early it warns."];
   if (misses === failures) return [`It warned of none of ${counted(failures, "failure")}.`];
-  const [low, median, high] = summary.leadQuartiles;
+  const [low, median, high] = summary.leadQuartiles.map(Math.round);
   return [
     `It warned of ${figure(failures - misses)} of ${counted(failures, "failure")}, typically ${span(median, frameMs)} ` +
       `ahead; the middle half of the warnings came ${figure(low)} to ${figure(high)} frames ahead.`,

@@ -64,12 +64,13 @@ function lifeHtml({ heat, life, outcome, grade, anchor }: TestedLife, trial: Tri
   const { lead, horizon } = trial.wanted;
   const { frameCount, alarmFrame } = outcome;
   const turn = Math.max((alarmFrame ?? frameCount - lead) - Math.ceil(lead / 3), 1);
-  const chart = timelineChart(lanesOf(heat.monitor, heat.test, life, turn), outcome, horizon);
+  const lanes = lanesOf(heat.monitor, heat.test, life, turn);
+  const chart = timelineChart(lanes, outcome, horizon);
   const share = (frames: number, of: number) => ((100 * frames) / of).toFixed(1);
   const story =
     alarmFrame === undefined
       ? `No alarm in ${span(frameCount)}`
-      : `Alarm ${span(leadOf(outcome))} before the ${ENDINGS[life.ending]}`;
+      : `${lanes.rules[0].name} fired ${span(leadOf(outcome))} before the ${ENDINGS[life.ending]}`;
   return html`<details class="life" id="${anchor}" ${open && "open"}><summary><b>Unit ${life.unit}</b>${swatch(grade)}
 <span>${story}</span><span class="bar" style="width:${share(frameCount, longest)}%"><i
 style="width:${share(leadOf(outcome), frameCount)}%;background:${GRADE_COLOURS[grade]}"></i></span></summary>

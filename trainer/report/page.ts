@@ -64,7 +64,7 @@ ${sections.map(([id, title, body]) => html`<section id="${id}"><h2>${title}</h2>
 
 function verdictHtml(trial: Trial, { notes, study }: Subject): Html {
   const { failures, misses, onTime, leadError, leadQuartiles, survivors, falseAlarms } = trial.summary;
-  const typically = misses < failures && `, typically ${span(leadQuartiles[1], notes.frameMs)} ahead`;
+  const typically = misses < failures && `, typically ${span(Math.round(leadQuartiles[1]), notes.frameMs)} ahead`;
   const headline =
     failures > 0
       ? html`Warned of ${figure(failures - misses)} of ${counted(failures, "failure")}${typically}`

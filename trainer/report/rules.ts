@@ -5,7 +5,7 @@ import { channelAndTreesInEnglish, ruleInEnglish } from "../logic/english.ts";
 import { measurePool } from "../logic/measure.ts";
 import { parsePool } from "../logic/parse.ts";
 import { printQuantity, printRule } from "../logic/print.ts";
-import { type Channel, type Pool, quantitiesOf } from "../logic/syntax.ts";
+import { type Channel, formulasOf, namesIn, type Pool, quantitiesOf } from "../logic/syntax.ts";
 import { type Html, html, listHtml } from "./html.ts";
 import type { Subject } from "./subject.ts";
 
@@ -17,9 +17,8 @@ export async function rulesHtml({ monitor, study, changes }: Subject): Promise<H
   const rules = pool.rules.map((rule) =>
     pairHtml(html`<b>${rule.name}.</b> ${ruleInEnglish(rule, pool)}`, printRule(rule)),
   );
-  const lastFirst = pool.channels.toReversed();
-  const main = lastFirst.filter((channel) => isMain(channel, pool));
-  const rest = lastFirst.filter((channel) => !main.includes(channel));
+  const main = mainChannels(pool);
+  const rest = pool.channels.filter((channel) => !main.includes(channel));
   const channelHtml = (channel: Channel) =>
     pairHtml(html`${channelAndTreesInEnglish(channel, pool)}`, printQuantity(channel.value));
   const folded = html`<details id="channels">
@@ -35,10 +34,13 @@ ${rest.length > 0 && folded}
 ${await drawingsHtml(pool)}`;
 }
 
-/** The estimate, and the indices that say which sensors count. */
-function isMain({ name, value }: Channel, pool: Pool): boolean {
-  const isIndex = quantitiesOf(value).some((part) => part.kind === "call" && part.name === "index");
-  return isIndex || name === pool.estimate?.channel;
+/** Those that the rules name, the estimate, and the indices that say which sensors count. */
+function mainChannels({ channels, rules, estimate }: Pool): Channel[] {
+  const named = namesIn(rules.flatMap(formulasOf));
+  const isIndex = ({ value }: Channel) => quantitiesOf(value).some((part) => "inputs" in part && part.name === "index");
+  return channels.filter(
+    (channel) => named.has(channel.name) || channel.name === estimate?.channel || isIndex(channel),
+  );
 }
 
 function pairHtml(english: Html, text: string): Html {
@@ -56,6 +58,7 @@ async function drawingsHtml(pool: Pool): Promise<Html | undefined> {
   });
   const rest = `And ${all.length - shown.length} more, which forewarn inspect --svg draws.`;
   return html`<h3>Drawn out</h3>
+<p class="note">Read a tree from the top: each box is a test, and its answers lead down to a result.</p>
 <div class="drawings">${figures}</div>
 ${all.length > shown.length && html`<p class="note">${rest}</p>`}`;
 }
