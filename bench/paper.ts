@@ -1,4 +1,4 @@
-/** `npm run paper -- FILE`: the experiment of "Learning How to Monitor" on C-MAPSS FD001, as docs/paper.md reports it. */
+/** `npm run paper -- FILE`: the experiment of "Learning How to Monitor" on C-MAPSS FD001. See docs/paper.md. */
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../firmware-bridge/input-error.ts";
@@ -12,6 +12,7 @@ import { type Fold, holdOut, unitsOf } from "../trainer/evaluation/folds.ts";
 import { deviation, mean } from "../trainer/evaluation/statistics.ts";
 import { leadOf } from "../trainer/evaluation/summary.ts";
 import { crossValidate, type Trial } from "../trainer/evaluation/trial.ts";
+import type { Round } from "../trainer/learning/learner.ts";
 import { seeded, shuffled } from "../trainer/random.ts";
 import { flaggedWindows, leadByRound } from "./experiment/figures.ts";
 import { yardsticks } from "./experiment/yardsticks.ts";
@@ -25,10 +26,8 @@ async function longLives(file: string): Promise<Fleet> {
   const { fleet } = await readFleet([file], { runToFailure: true });
   const lives = fleet.lives.filter(({ frameCount }) => frameCount >= SHORTEST_LIFE);
   if (lives.length !== ENGINES) {
-    const found = `this file has ${lives.length}`;
-    throw new InputError(`train_FD001.txt has ${ENGINES} engines of ${SHORTEST_LIFE} cycles or more; ${found}`, {
-      file,
-    });
+    const wanted = `train_FD001.txt has ${ENGINES} engines of ${SHORTEST_LIFE} cycles or more`;
+    throw new InputError(`${wanted}; this file has ${lives.length}`, { file });
   }
   return { ...fleet, lives };
 }
@@ -48,21 +47,26 @@ async function trialsOf(method: Method, folds: readonly Fold[]): Promise<{ heats
 
 const leadsOf = (heats: Trial["heats"]) => heats.map(({ outcomes }) => outcomes.map(leadOf));
 
+const rounded = (figure: number) => figure.toFixed(1);
+
 function printTable(rows: Record<string, readonly number[][]>): void {
   console.log("| Held-out lead | Mean | Deviation within a seed: mean (least to most) | Deviation, all seeds pooled |");
   console.log("|---|---|---|---|");
   for (const [name, bySeed] of Object.entries(rows)) {
     const within = bySeed.map(deviation);
-    const figures = [
-      mean(bySeed.flat()),
-      deviation(bySeed.flat()),
-      mean(within),
-      Math.min(...within),
-      Math.max(...within),
-    ];
-    const [centre, pooled, usual, least, most] = figures.map((figure) => figure.toFixed(1));
+    const [centre, pooled] = [mean(bySeed.flat()), deviation(bySeed.flat())].map(rounded);
+    const [usual, least, most] = [mean(within), Math.min(...within), Math.max(...within)].map(rounded);
     console.log(`| ${name} | ${centre} | ${usual} (${least} to ${most}) | ${pooled} |`);
   }
+}
+
+function printWarmups(warmups: readonly (readonly Round[])[]): void {
+  const atEnd = (figure: keyof Round) => mean(warmups.map((rounds) => rounds[rounds.length - 1][figure]));
+  console.log(`\n--method paper, means over ${warmups.length} seeds`);
+  report("iterations, each adding a tree", atEnd("round"), "");
+  report("formulas that the trees test", atEnd("formulas"), "");
+  report("mean lead on the training engines", atEnd("meanLead"), "cycles");
+  report("its deviation", atEnd("leadDeviation"), "cycles");
 }
 
 async function runExperiment(file: string, seeds: number, out: string): Promise<void> {
@@ -81,16 +85,10 @@ async function runExperiment(file: string, seeds: number, out: string): Promise<
   });
 
   const warmups = paper.heats.map(({ fit }) => fit?.rounds ?? []);
-  const lastRounds = warmups.flatMap((rounds) => rounds.slice(-1));
-  console.log(`\n--method paper, means over ${seeds} seeds`);
-  report("iterations, each adding a tree", mean(lastRounds.map(({ round }) => round)), "");
-  report("formulas that the trees test", mean(lastRounds.map(({ formulas }) => formulas)), "");
-  report("mean lead on the training engines", mean(lastRounds.map(({ meanLead }) => meanLead)), "cycles");
-  report("its deviation", mean(lastRounds.map(({ leadDeviation }) => leadDeviation)), "cycles");
+  printWarmups(warmups);
   console.log("\nTargets");
-  report("--method paper: mean lead off 140 by", Math.abs(mean(paperLeads.flat()) - GOAL.lead), "cycles", {
-    atMost: 15,
-  });
+  const bias = Math.abs(mean(paperLeads.flat()) - GOAL.lead);
+  report(`--method paper: distance of the mean lead from ${GOAL.lead}`, bias, "cycles", { atMost: 15 });
   report("--method paper: deviation within a seed", mean(paperLeads.map(deviation)), "cycles", { atMost: 39 });
   report("--method fleet: deviation within a seed", mean(defaultLeads.map(deviation)), "cycles", { atMost: 30 });
   report(`--method paper: time for ${seeds} seeds`, paper.seconds, "s");

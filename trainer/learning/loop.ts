@@ -69,7 +69,7 @@ function runRounds(method: Method, onRound?: (round: Round) => void): Pick<Learn
   }
 }
 
-/** The expert's rules come first, as written. A learned rule that no behaviour they allow can keep silent is left out. */
+/** The expert's rules come first, as written. A learned rule that contradicts them is left out. */
 function joinExpert(expert: Pool, learned: Pool): Result {
   const merged = mergePools(expert, learned);
   const asWritten = { ...merged, rules: expert.rules };

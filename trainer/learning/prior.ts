@@ -81,9 +81,9 @@ function failingAtVerdicts(fleet: Fleet, expert: Pool, goal: Goal): Pick<Prior, 
 function verdictWarnings(cut: readonly Life[], { lead }: Goal): string[] {
   if (cut.length === 0) return [];
   const hurried = cut.filter(({ frameCount }) => frameCount <= lead).length;
-  const tooSoon = ` In ${hurried} it fires within the first ${lead} frames, too soon to be warned of.`;
+  const tooSoon = hurried > 0 ? ` In ${hurried} it fires within the first ${lead} frames, too soon to warn of.` : "";
   return [
     `An expert's rule fires in ${counted(cut.length, "life", "lives")}. That counts as the failure there: ` +
-      `lead and remaining life are learned up to it, and the frames after it are not used.${hurried > 0 ? tooSoon : ""}`,
+      `lead and remaining life are learned up to it, and the frames after it are not used.${tooSoon}`,
   ];
 }

@@ -24,7 +24,7 @@ export function weigh(examples: Examples, windows: Row): number {
 }
 
 /**
- * A tree slides over the stream, so a normal trace is all the windows that lie within it; `caution` scales their weight.
+ * A tree slides over the stream, so a normal trace is all the windows within it; `caution` scales their weight.
  * Two things keep the warmup from running past the wanted lead: a life that has it gives no failure window, and a
  * window too early to be on time is normal, however near the verdict.
  */

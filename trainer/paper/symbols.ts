@@ -5,12 +5,11 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import type { Signal } from "../../host/description.ts";
-import { Monitor } from "../../host/monitor.ts";
-import { compile } from "../compiler/compile.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { call, significant, weightedSum } from "../fleet/writing.ts";
 import { claimName } from "../learning/names.ts";
 import type { Atom, Bands, Channel, Pool } from "../logic/syntax.ts";
+import { Columns } from "../mining/columns.ts";
 import type { PaperOptions } from "./goal.ts";
 import { type Proposition, propositionOf } from "./templates.ts";
 import type { Timeline } from "./timeline.ts";
@@ -33,28 +32,28 @@ type Column = readonly Float32Array[];
 export function vocabularyOf(fleet: Fleet, options: PaperOptions, timeline: Timeline, deployed?: Pool): Vocabulary {
   const { signals } = fleet;
   const taken = new Set(signals.map(({ name }) => name));
-  const numeric = [...signals.keys()].filter((signal) => !signals[signal].categories);
-  const channels = numeric
-    .map((signal) => signals[signal])
-    .map((signal) => driftOf(signal, claimName(`${signal.name}_drift`, taken), options));
+  const channels: Channel[] = [];
   const bands: Bands[] = [];
   const propositions: Proposition[] = [];
-  traceChannels(fleet, channels).forEach((column, position) => {
-    const { name } = channels[position];
-    const cuts =
-      deployedCuts(channels[position], deployed) ??
-      breakpoints(withoutRounding(column, readings(fleet, numeric[position])), options.alphabet);
-    if (cuts.length === 0) return;
+  for (const signal of signals) {
+    const readings = columnOf(fleet, signal);
+    if (signal.categories) {
+      const { name } = signal;
+      const atoms = signal.categories.map((value): Atom => ({ kind: "category", name, comparison: "==", value }));
+      propositions.push(...spell(readings, atoms, (code) => code, timeline));
+      continue;
+    }
+    const name = claimName(`${signal.name}_drift`, taken);
+    const channel = driftOf(signal, name, options);
+    const drifts = columnOf(fleet, signal, channel);
+    const cuts = deployedCuts(channel, deployed) ?? breakpoints(withoutRounding(drifts, readings), options.alphabet);
+    if (cuts.length === 0) continue;
+    channels.push(channel);
     bands.push({ name, cuts });
     const edges = Float32Array.from(cuts);
     const atoms = Array.from({ length: cuts.length + 1 }, (_, band): Atom => ({ kind: "band", name, band }));
-    propositions.push(...spell(column, atoms, (value) => bandOf(value, edges), timeline));
-  });
-  signals.forEach(({ name, categories }, position) => {
-    if (!categories) return;
-    const atoms = categories.map((value): Atom => ({ kind: "category", name, comparison: "==", value }));
-    propositions.push(...spell(readings(fleet, position), atoms, (code) => code, timeline));
-  });
+    propositions.push(...spell(drifts, atoms, (value) => bandOf(value, edges), timeline));
+  }
   return { pool: { signals, channels, bands, rules: [] }, propositions };
 }
 
@@ -80,21 +79,10 @@ function deployedCuts(channel: Channel, deployed?: Pool): readonly number[] | un
   return deployed?.bands.find(({ name }) => name === twin?.name)?.cuts;
 }
 
-function traceChannels({ signals, lives }: Fleet, channels: readonly Channel[]): Column[] {
-  const names = channels.map(({ name }) => name);
-  const engine = Monitor.loadSync(compile({ signals, channels, bands: [], rules: [] })).engine();
-  const traces = lives.map((life) => {
-    engine.reset();
-    return engine.trace(life.frames, names).channels;
-  });
-  engine.dispose();
-  return names.map((_, position) => traces.map((trace) => trace[position]));
-}
-
-function readings({ signals, lives }: Fleet, position: number): Column {
-  return lives.map(({ frames, frameCount }) =>
-    new Float32Array(frameCount).map((_, frame) => frames[frame * signals.length + position]),
-  );
+/** The readings of a signal, or the values that the monitor gives a channel made from it. */
+function columnOf({ signals, lives }: Fleet, signal: Signal, channel?: Channel): Column {
+  const columns = new Columns(signals, channel ? [{ ...channel, signal: signal.name, role: "level" }] : []);
+  return columns.of((channel ?? signal).name, lives).map(({ values }) => values);
 }
 
 /** A signal that stands still drifts by the rounding errors of its two means. No band must tell those apart. */

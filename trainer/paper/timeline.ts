@@ -82,7 +82,7 @@ export function until(held: Row, goal: Row, out: Row): void {
   }
 }
 
-/** `held since trigger`, unbounded. It is the carry of an addition in which `trigger` generates and `held` propagates. */
+/** `held since trigger`, unbounded: the carries of an addition, which `trigger` starts and `held` passes on. */
 export function since(held: Row, trigger: Row, out: Row): void {
   for (let at = 0, carry = 0; at < out.length; at++) {
     const either = held[at] | trigger[at];
