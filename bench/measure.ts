@@ -25,7 +25,7 @@ export function report(what: string, value: number, unit: string, target?: Targe
   console.log(`  ${what.padEnd(66)}${figure} ${unit}${target ? judge(value, target) : ""}`);
 }
 
-function judge(value: number, target: Target): string {
+export function judge(value: number, target: Target): string {
   const [words, met] =
     "atMost" in target
       ? [`at most ${target.atMost}`, value <= target.atMost]

@@ -10,7 +10,7 @@ const BAND_ENDS = [0.03, 0.12, 0.24, 0.36, 0.48, 0.6, 0.7, 0.78, 0.86, 1];
 const BEYOND_SHARE = 0.25;
 const OUTSIDE_INTERVAL = 0.2;
 /** New lives stray further than those fitted to: by this share of the interval, divided by the number of failures. */
-const OPTIMISM = 6;
+const OPTIMISM = 7;
 
 interface Point {
   readonly health: number;

@@ -4,8 +4,8 @@ import { dot, type Matrix, Surgeon, solver, zeros } from "./least-squares.ts";
 import type { Curve, Scorecard } from "./scorecard.ts";
 
 /** As shares of the loss of one failure, so that a few noisy lives give a plain model and many clear ones a fine one. */
-const WEIGHT_PENALTY = 2;
-const RISE_PENALTY = 0.5;
+const WEIGHT_PENALTY = 7;
+const RISE_PENALTY = 3;
 const BEND_PENALTY = 40;
 /** A term or a curve stays if it takes this share off the loss of one failure. */
 const TERM_WORTH = 0.1;

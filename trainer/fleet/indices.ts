@@ -8,10 +8,11 @@ import type { Channel, Quantity } from "../logic/syntax.ts";
 import { refine, simplify } from "./fitting.ts";
 import type { HealthLoss } from "./health.ts";
 import type { Lessons } from "./lessons.ts";
-import { type Column, Scorecard } from "./scorecard.ts";
+import { type Column, type Index, Scorecard } from "./scorecard.ts";
 import type { Shortlist } from "./screening.ts";
+import { standIns } from "./stand-ins.ts";
 import { viewsOf } from "./views.ts";
-import { call, needed, quantity, roundedFor, weightedSum } from "./writing.ts";
+import { call, needed, roundedFor, signed, weightedSum } from "./writing.ts";
 
 const INDEX_NAMES = ["wear", "pattern"];
 /** Steps of fitting: with the first index, with both, and with what is left of them. */
@@ -35,7 +36,6 @@ export function learnIndices(
   mostTerms: number,
   taken: Set<string>,
 ): Indices {
-  const age = { name: claimName("age", taken), value: call("age") };
   const columns = viewsOfInputs(lessons, shortlist, new Set(taken));
   const card = new Scorecard(loss, lessons.failures);
   const ages = Float32Array.from(lessons.rows, ({ run, frame }) => frame - run.start + 1);
@@ -47,17 +47,21 @@ export function learnIndices(
   simplify(card, mostTerms);
   refine(card, STEPS[2]);
 
-  const channels = [age, ...shortlist.channels];
-  const views = ageIndex?.curves.length ? [age.name] : [];
   const indices = card.indices.filter((index) => index !== ageIndex);
-  for (const [position, { terms, curves }] of indices.entries()) {
+  const weightsIn = ({ terms }: Index) =>
+    columns.map((own) => sum(terms.flatMap(({ views, at }) => (views === own ? card.parameters[at] : []))));
+  const weights = indices.map(weightsIn);
+  const inputs = backedInputs(lessons, shortlist, columns, weights[0] ?? [], taken);
+  const age = { name: claimName("age", taken), value: call("age") };
+  const channels = [age, ...shortlist.channels, ...inputs.filter((input) => !shortlist.channels.includes(input))];
+  const views = ageIndex?.curves.length ? [age.name] : [];
+  for (const [position, { curves }] of indices.entries()) {
     const name = claimName(INDEX_NAMES[position], taken);
-    const inputOf = (viewed: readonly Column[]) => shortlist.inputs[columns.indexOf(viewed)].name;
-    const value = indexOf(terms.map((term) => [card.parameters[term.at], inputOf(term.views)]));
-    const { views: viewed, hidden } = viewsOf(name, lessons, taken);
+    const value = indexOf(weights[position], inputs);
+    const viewed = viewsOf(name, lessons, taken);
     // The second index only refines the first, so the pool can do without it.
-    channels.push({ name, value: position > 0 ? call("otherwise", value, 0) : value }, ...viewed, ...hidden);
-    views.push(...curves.map(({ view }) => viewed[view].name));
+    channels.push({ name, value: position > 0 ? call("otherwise", value, 0) : value }, ...viewed.channels);
+    views.push(...curves.map(({ view }) => viewed.views[view].name));
   }
   return {
     channels: needed(channels, [age.name, ...views]),
@@ -72,11 +76,11 @@ export function learnIndices(
 function viewsOfInputs(lessons: Lessons, { inputs, channels }: Shortlist, taken: Set<string>): (readonly Column[])[] {
   const byInput = inputs.map(({ name }) => viewsOf(name, lessons, taken));
   // One view of all the inputs, then the next: that is the order in which the monitor runs them four at a time.
-  const views = byInput[0]?.views.flatMap((_, view) => byInput.map(({ views }) => views[view])) ?? [];
-  const names = views.map(({ name }) => name);
-  const columns = lessons.trace([...channels, ...views, ...byInput.flatMap(({ hidden }) => hidden)], names);
+  const viewed = byInput[0]?.channels.flatMap((_, at) => byInput.map((own) => own.channels[at])) ?? [];
+  const names = byInput.flatMap(({ views }) => views.map(({ name }) => name));
+  const columns = lessons.trace([...channels, ...viewed], names);
   for (const column of columns) for (let row = 0; row < column.length; row++) column[row] ||= 0;
-  return inputs.map((_, input) => columns.filter((_, at) => at % inputs.length === input));
+  return byInput.map(({ views }, input) => columns.slice(input * views.length, (input + 1) * views.length));
 }
 
 /** Where records were cut to a length, or most are still open, a frame's age tells of the cut and not of the fault. */
@@ -86,16 +90,34 @@ function ageTells({ fleet: { lives } }: Lessons): boolean {
   return lengths.length > open && deviation(lengths) > 0.05 * mean(lengths);
 }
 
-/** The weightiest term first. An index of one term is that input itself. */
-function indexOf(terms: [weight: number, input: string][]): Quantity {
-  terms.sort(([first], [second]) => Math.abs(second) - Math.abs(first));
-  const [[largest, input]] = terms;
-  if (terms.length === 1) return largest < 0 ? weightedSum(0, [[-1, input]]) : quantity(input);
-  return call(
-    "index",
-    weightedSum(
-      0,
-      terms.map(([weight, name]) => [roundedFor(Math.abs(largest), weight), name]),
-    ),
+/** Each input or, if it needs a stand-in, a channel that falls back on that. */
+function backedInputs(
+  lessons: Lessons,
+  { inputs }: Shortlist,
+  columns: readonly (readonly Column[])[],
+  weights: readonly number[],
+  taken: Set<string>,
+): Channel[] {
+  const found = standIns(
+    lessons,
+    columns.map(([recent]) => recent),
+    weights,
   );
+  return inputs.map((input, at) => {
+    const standIn = found.get(at);
+    if (!standIn) return input;
+    const other = inputs[standIn.input].name;
+    const name = claimName(`${input.name}_or_${other}`, taken);
+    return { name, value: call("otherwise", input.name, signed(standIn.sign, other)) };
+  });
+}
+
+/** The weightiest term first. An index of one term is that input itself. */
+function indexOf(weights: readonly number[], inputs: readonly Channel[]): Quantity {
+  const largest = Math.max(...weights.map(Math.abs));
+  const terms = weights
+    .map((weight, at) => [roundedFor(largest, weight), inputs[at].name] as const)
+    .filter(([weight]) => weight !== 0)
+    .sort(([first], [second]) => Math.abs(second) - Math.abs(first));
+  return terms.length === 1 ? signed(...terms[0]) : call("index", weightedSum(0, terms));
 }

@@ -7,8 +7,8 @@ import { call, weightedSum } from "./writing.ts";
 /** With few failures, only the first views are used: the later ones could tell a handful of lives apart by chance. */
 const LIVES_PER_VIEW = 5;
 
-/** Each view of the named channel, called after it. `hidden` are channels that the views rest on. */
-export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { views: Channel[]; hidden: Channel[] } {
+/** Each view of the named channel, called after it. `channels` are the views and all that they rest on. */
+export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { views: Channel[]; channels: Channel[] } {
   const view = (suffix: string, value: Quantity) => ({ name: claimName(`${name}_${suffix}`, taken), value });
   const recent = view("recent", call("smooth", name, lessons.frames(0.4)));
   const start = view("start", call("baseline", name, lessons.frames(1.3)));
@@ -27,5 +27,5 @@ export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { v
     start,
   ];
   const count = Math.max(4, lessons.affords(LIVES_PER_VIEW));
-  return { views: all.slice(0, count), hidden: all.slice(count) };
+  return { views: all.slice(0, count), channels: all };
 }

@@ -20,6 +20,11 @@ export function weightedSum(constant: number, terms: readonly (readonly [weight:
   return { kind: "sum", constant, terms: terms.map(([weight, of]) => ({ weight, of: quantity(of) })) };
 }
 
+/** The channel, or its negative. */
+export function signed(sign: number, name: string): Quantity {
+  return sign < 0 ? weightedSum(0, [[-1, name]]) : quantity(name);
+}
+
 /** 1 where the formula holds, and 0 where it does not. */
 export function flagOf(test: Formula): Quantity {
   return { kind: "tree", tree: { test, yes: { leaf: quantity(1) }, no: { leaf: quantity(0) } } };
