@@ -2,6 +2,7 @@
 import { EngineTrack, type TrackContext } from "./engine-track.ts";
 import { InputError } from "./input-error.ts";
 import type { Connection } from "./links/link.ts";
+import { nameFinder } from "./names.ts";
 import { findRoutes, mappingFinder, parseRunning, type Route, type RunningCondition, routeValue } from "./routes.ts";
 import type { SampledSignal } from "./sampler.ts";
 import type { FeedListener, Offer, Position, Quality, Source, Wanted, WantedSignal } from "./source.ts";
@@ -79,6 +80,10 @@ export class Framer implements TrackContext {
       return slot;
     });
     for (const engine of this.engines.values()) engine.rearrange(from);
+    const findSignal = nameFinder(this.signals.map(({ name }) => name));
+    for (const name of Object.keys(this.source.signals ?? {})) {
+      if (findSignal(name) < 0) this.say(`the mapping of ${name} has no effect, as no signal of that name is wanted`);
+    }
   }
 
   /** Routes the wanted signals from these. Returns what is wrong, if one cannot be had; it is then NaN. */
@@ -110,8 +115,10 @@ export class Framer implements TrackContext {
   /** The data has no times. A pipe is then timed by arrival; a file is read too fast for that. */
   untimed(): void {
     if (this.periodMs === undefined || this.timedByArrival) return;
-    if (this.source.input === "-" && this.source.clock === undefined) this.timedByArrival = true;
-    else this.refuse("a period needs times, and this data has none");
+    if (this.source.input === "-" && this.source.clock === undefined) {
+      this.timedByArrival = true;
+      this.say("the data has no times, so periods are timed by its arrival");
+    } else this.refuse("a period needs times, and this data has none");
   }
 
   /** Hands on one reading in the source's unit. Returns it as a frame would hold it. */

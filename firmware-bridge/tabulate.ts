@@ -57,15 +57,13 @@ export async function tabulateFrames(source: Source, choice: Choice, output: Tab
   });
   const cell = (value: number, slot: number) =>
     categories[slot] ? csvCell(categories[slot][value] ?? "") : formatFloat32(value);
-  const header = ["unit", "time [s]", ...columns.map(formatHeading)].map(csvCell).join(",");
-  let rows = 0;
+  output.write(`${["unit", "time [s]", ...columns.map(formatHeading)].map(csvCell).join(",")}\n`);
   const feed = await openFeed(
     source,
     { signals },
     {
       drain: output.drain,
       frame(engine, frame, _failed, _repaired, startMs = Number.NaN) {
-        if (rows++ === 0) output.write(`${header}\n`);
         output.write(`${csvCell(engine)},${seconds(startMs)},${Array.from(frame, cell).join(",")}\n`);
       },
     },

@@ -3,7 +3,7 @@ import type { EngineTrack } from "../engine-track.ts";
 import type { Framer } from "../framer.ts";
 import { formatHex } from "../hex.ts";
 import { type Catalogue, frameKey } from "./catalogue.ts";
-import { DM1_PGN, type Fault, readFaults } from "./faults.ts";
+import { DM1_PGN, type Fault, MIN_DM1_BYTES, readFaults } from "./faults.ts";
 import type { CanFrame } from "./frame.ts";
 import { ENGINE_DYNAMIC_PGN, hasEngineInstance, pgnOf } from "./j1939.ts";
 import type { MessagePlan, Plan } from "./plan.ts";
@@ -142,8 +142,8 @@ export class Bus {
     const { framer, context } = this;
     const engine =
       this.engines.get(key) ?? this.addEngine(key, context.current.faultsMakeEngine || framer.periodMs === undefined);
-    if (engine && length < 6) framer.drop("short");
-    if (!engine || length < 6) return;
+    if (engine && length < MIN_DM1_BYTES) framer.drop("short");
+    if (!engine || length < MIN_DM1_BYTES) return;
     const faults = readFaults(data, length);
     context.sawFaults(faults);
     engine.advance(framer.timeMs());
@@ -160,6 +160,9 @@ export class Bus {
     }
     const own = key === WHOLE_BUS ? "" : key < FIRST_INSTANCE ? String(key) : `engine${key - FIRST_INSTANCE}`;
     const given = key === (this.address ?? WHOLE_BUS) ? this.engineName : undefined;
+    if (this.engineName !== given && this.address === undefined) {
+      this.framer.say(`engines go by their addresses, and not by the name ${this.engineName}, unless address pins one`);
+    }
     const engine = this.framer.engine(given ?? ([this.name, own].filter(Boolean).join(":") || undefined));
     if (engine) this.engines.set(key, engine);
     return engine;

@@ -8,6 +8,7 @@ const LAMPS = ["ProtectLamp", "AmberWarningLamp", "RedStopLamp", "MalfunctionLam
 const COUNT = "ActiveFaults";
 const LAMP_BYTES = 2;
 const FAULT_BYTES = 4;
+export const MIN_DM1_BYTES = LAMP_BYTES + FAULT_BYTES;
 const NO_SPN = 0x7ffff;
 
 export interface Fault {

@@ -89,6 +89,11 @@ test("a file in the wrong unit or with a signal missing is refused; a port says 
   expect(problems).toHaveLength(1);
 });
 
+test("a mapping whose name is misspelt is reported", () => {
+  const { problems } = decodeBytes("oil\n2\n", named("oil"), { signals: { oli: { unit: "psi" } } });
+  expect(problems).toEqual([expect.stringContaining("the mapping of oli has no effect")]);
+});
+
 test("rows under a foreign header are not taken for the training file's", () => {
   expect(() => decodeBytes("a,b,c,d\n7,1,1500,2.5\n", wanted)).toThrow("no single signal named oil, rpm");
 });
