@@ -82,10 +82,8 @@ test("evaluate --monitor gives the lead and the estimate's error", () => {
 });
 
 test.each([
-  ["train data.csv --out new.fwm", "--lead 30"],
   ["train data.csv --lead 2 --out data.csv", "data.csv: this file is already in use"],
   ["train data.csv --lead 2 --out nowhere/new.fwm", "nowhere: no such file"],
-  ["train data.csv --lead 2 --false-alarms 5 --out new.fwm", "a share from 0 to 1"],
   ["evaluate data.csv --folds 5 --lead 2", "the data has 2"],
   ["replay data.csv engine.fwm", "data.csv: "],
   ["compile data.csv --out engine.fwm", "data.csv:1:1: "],

@@ -38,3 +38,12 @@ test("one unit is learned from, with no claim made; --from then compares old and
   expect([monitor.lead, heldOut.failures]).toEqual([15, 3]);
   expect(heldOut.deployed.leadError).toBeCloseTo(old.leadError, 9);
 });
+
+test.each([
+  [{ lead: 1.5 }, "--lead takes a whole number"],
+  [{ lead: 30, horizon: 10 }, "--horizon must be"],
+  [{ lead: 30, falseAlarms: 5 }, "a share from 0 to 1"],
+  [{ lead: 30, maxFormulas: 0 }, "--max-formulas takes"],
+])("the wish %j is refused", async (wishes, reason) => {
+  await expect(train(makeFleet(PLAN), wishes, { crew: new Crew("fleet", { threads: 1 }) })).rejects.toThrow(reason);
+});

@@ -53,6 +53,7 @@ test("a summary holds the figures worked out by hand", () => {
 test("share intervals match those of Newcombe (1998), table II", () => {
   expect(shareInterval(81, 263).map((end) => end.toFixed(4))).toEqual(["0.2553", "0.3662"]);
   expect(shareInterval(0, 20).map((end) => end.toFixed(4))).toEqual(["0.0000", "0.1611"]);
+  expect(shareInterval(100, 100)[1]).toBe(1);
 });
 
 const fleetOf = (units) => ({

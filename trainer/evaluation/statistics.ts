@@ -34,7 +34,7 @@ export function shareInterval(hits: number, trials: number): [number, number] {
   const padding = NORMAL_95 ** 2;
   const centre = (hits + padding / 2) / (trials + padding);
   const reach = (NORMAL_95 * Math.sqrt((hits * (trials - hits)) / trials + padding / 4)) / (trials + padding);
-  return [Math.max(0, centre - reach), Math.min(1, centre + reach)];
+  return [hits === 0 ? 0 : centre - reach, hits === trials ? 1 : centre + reach];
 }
 
 export function median(values: ArrayLike<number>): number {

@@ -8,9 +8,10 @@ import { sum } from "../evaluation/statistics.ts";
 
 const BUCKETS = 110;
 const MOST_SPANS = 220;
-const MOST_RULES = 6;
+const MOST_RULES = 16;
 const MOST_SENSORS = 4;
 const MOST_EVENTS = 2;
+const MOST_CATEGORIES = 32;
 const UNKNOWN = 2;
 
 /** Frames count from 1. NaN breaks a line. */
@@ -73,8 +74,6 @@ function estimateLane([estimate, low, high]: readonly Float32Array[]): Lanes["es
   const everyOther = line.filter((_, at) => at % 2 === 0 || at === line.length - 1);
   return { line, band: low ? everyOther.map(([frame]) => [frame, low[frame - 1], high[frame - 1]]) : [] };
 }
-
-const MOST_CATEGORIES = 32;
 
 /** A 0/1 series for each category that occurs in under half of the life. */
 function eventsOf({ signal, values }: { signal: Signal; values: Float32Array }) {

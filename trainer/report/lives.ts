@@ -52,12 +52,16 @@ export function livesHtml(shown: readonly TestedLife[], trial: Trial): Html {
   const longest = Math.max(...shown.map(({ life }) => life.frameCount));
   const left = trial.summary.lives - shown.length;
   const rows = shown.map((tested, at) => lifeHtml(tested, trial, longest, tested.grade !== shown[at - 1]?.grade));
-  return html`<p class="note">The worst come first; click a row for its timeline. The blue line is the estimate of
-remaining life, with its 80% interval, and the dashed line is the truth. Below it are the frames where each rule fired,
-and the events and sensors that changed most.
-${trial.heats[0].fit && "Each unit is run by the monitor that was learned without it."}
-${left > 0 && `${counted(left, "more life", "more lives")} did no worse than those of their kind here; --json lists all.`}
-</p>${rows}`;
+  const [{ monitor, fit }] = trial.heats;
+  const sentences = [
+    "The worst come first; click a row for its timeline.",
+    "It shows the frames where each rule fired, and the events and sensors that changed most.",
+    monitor.description.estimate && "The blue line is the estimate of remaining life, and the dashed one the truth.",
+    fit && "Each unit is run by the monitor that was learned without it.",
+    left > 0 &&
+      `${counted(left, "more life", "more lives")} did no worse than those of their kind here; --json lists all.`,
+  ];
+  return html`<p class="note">${sentences.filter(Boolean).join(" ")}</p>${rows}`;
 }
 
 function lifeHtml({ heat, life, outcome, grade, anchor }: TestedLife, trial: Trial, longest: number, open: boolean) {
