@@ -28,6 +28,7 @@ test.each([
   ["codes among words", "0 007 E7 A1", "0 007 E7 A1"],
   ["an event that sounds like a lost reading", " error ", " error "],
   ["truths", "TRUE false  yes", "1 0 NaN 1"],
+  ["percentages", "85.6% 7%", "85.6 7"],
   ["padded numbers", "007 012 0.5 00.25", "7 12 0.5 0.25"],
   ["numbers with a remark", "1.5 offline offline 2e3 1e31", "1.5 NaN NaN 2000 NaN"],
 ])("a column of %s", async (_, column, values) => {
