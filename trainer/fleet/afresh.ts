@@ -7,9 +7,10 @@ import type { Method, Progress } from "../learning/loop.ts";
 import { withoutUnused } from "../learning/names.ts";
 import { measurePool } from "../logic/measure.ts";
 import { mineCauses } from "../mining/causes.ts";
+import type { Wear } from "./draft.ts";
 import { COUNTDOWN_FORMULAS, joinPools, poolOfCauses } from "./joining.ts";
 import { leadsOf } from "./level.ts";
-import { type Budget, learnWear, type Wear } from "./wear.ts";
+import { type Budget, learnWear } from "./wear.ts";
 
 /** The share of the formulas that wear leaves for mined rules, and for extending the pool later. */
 const RESERVE = 0.2;

@@ -7,6 +7,8 @@ import type { Lessons } from "./lessons.ts";
 
 /** An error counts for this much more where the truth or the estimate is near the wanted lead. */
 const FOCUS = 4;
+/** A horizon of more wanted leads than this shows that the estimate matters too, and the focus is less in proportion. */
+const FOCUSED_HORIZON = 2;
 /** In wanted leads. */
 const FOCUS_WIDTH = 0.6;
 
@@ -23,11 +25,13 @@ export class HealthLoss {
   /** They add up to 1. */
   readonly weights: Float32Array;
   readonly atLead: number;
+  private readonly focus: number;
   private readonly width: number;
 
-  constructor({ rows, reach, goal: { lead } }: Lessons) {
+  constructor({ rows, reach, goal: { lead, horizon } }: Lessons) {
     const healthAt = (left: number) => Math.log1p(Math.min(left, reach) / lead) / Math.log1p(reach / lead);
     const mass = sum(rows.map(({ weight }) => weight));
+    this.focus = FOCUS * Math.min(1, (FOCUSED_HORIZON * lead) / horizon);
     this.atLead = healthAt(lead);
     this.width = healthAt(lead * (1 + FOCUS_WIDTH / 2)) - healthAt(lead * (1 - FOCUS_WIDTH / 2));
     this.truths = Float32Array.from(rows, ({ left }) => healthAt(left));
@@ -41,7 +45,7 @@ export class HealthLoss {
 
   /** Errors are measured on the plain scale plus a smooth step at the wanted lead. Above full health there are none. */
   errorsOf(estimates: Float32Array): Errors {
-    const { truths, weights, atLead, width } = this;
+    const { truths, weights, atLead, width, focus } = this;
     const descent = new Float32Array(truths.length);
     const curvature = new Float32Array(truths.length);
     let loss = 0;
@@ -51,8 +55,8 @@ export class HealthLoss {
       const ofEstimate = (estimates[row] - atLead) / width;
       const flatness = 1 / Math.sqrt(1 + ofEstimate * ofEstimate);
       const step = ofTruth / Math.sqrt(1 + ofTruth * ofTruth) - ofEstimate * flatness;
-      const residual = (truths[row] - estimates[row] + FOCUS * width * step) / (1 + FOCUS / 2);
-      const slope = (1 + FOCUS * flatness * flatness * flatness) / (1 + FOCUS / 2);
+      const residual = (truths[row] - estimates[row] + focus * width * step) / (1 + focus / 2);
+      const slope = (1 + focus * flatness * flatness * flatness) / (1 + focus / 2);
       loss += weights[row] * residual * residual;
       descent[row] = weights[row] * slope * residual;
       curvature[row] = weights[row] * slope * slope;

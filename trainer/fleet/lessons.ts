@@ -74,11 +74,6 @@ export class Lessons {
     return Math.max(1, Math.round(share * this.timeScale));
   }
 
-  /** How many parts a model may have, if it takes that many failures to tell each from chance. */
-  affords(failuresEach: number): number {
-    return Math.ceil(this.failures / failuresEach);
-  }
-
   /** A signal at each row, or that many frames from it. NaN where it is missing or outside the life. */
   readings(signal: number, offset = 0): Float32Array {
     const { rows } = this;

@@ -117,17 +117,22 @@ function addCurve(health: Column, values: Column, xs: Float64Array, heights: Flo
   const knots = new Uint8Array(values.length);
   const shares = new Float32Array(values.length);
   const slopes = new Float32Array(values.length);
+  const last = xs.length - 1;
+  const perGap = xs.map((x, knot) => 1 / (xs[knot + 1] - x));
+  let knot = 0;
   for (let row = 0; row < values.length; row++) {
-    let knot = 0;
-    for (let inner = 1; inner < xs.length - 1; inner++) knot += +(values[row] > xs[inner]);
-    const gap = xs[knot + 1] - xs[knot];
+    const value = values[row];
+    // Neighbouring rows are alike, so the search goes on from where the last one ended.
+    while (knot > 0 && value < xs[knot]) knot--;
+    while (knot < last - 1 && value > xs[knot + 1]) knot++;
     const rise = heights[knot + 1] - heights[knot];
-    const along = (values[row] - xs[knot]) / gap;
-    const share = Math.min(Math.max(along, 0), 1);
+    let share = (value - xs[knot]) * perGap[knot];
+    if (share < 0) share = 0;
+    else if (share > 1) share = 1;
+    else slopes[row] = rise * perGap[knot];
     health[row] += heights[knot] + share * rise;
     knots[row] = knot;
     shares[row] = share;
-    slopes[row] = share === along ? rise / gap : 0;
   }
   return { knots, shares, slopes };
 }

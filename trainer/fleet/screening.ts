@@ -43,9 +43,9 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
     return both ** 2 / own / whole || 0;
   });
   const sources = inputs.map(({ source }) => inputs.findIndex(({ name }) => name === source));
-  // What is derived from a level also follows that level, so it is of use only where it says more.
+  // What is derived from a level also follows that level, so it is of use only where it says far more.
   const candidates = [...inputs.keys()].filter(
-    (at) => sources[at] < 0 || explained[at] > Math.max(LEAST_ALONE, explained[sources[at]]),
+    (at) => sources[at] < 0 || explained[at] > Math.max(LEAST_ALONE, 2 * explained[sources[at]]),
   );
   const forward = selectForward(withWear(candidates), lessons.scarce).map((at) => candidates[at]);
   // Sensors that repeat each other add little to a straight line, but they cut the noise and stand in for a dead one.

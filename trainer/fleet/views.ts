@@ -5,7 +5,7 @@ import type { Lessons } from "./lessons.ts";
 import { call, weightedSum } from "./writing.ts";
 
 /** With few failures, only the first views are used: the later ones could tell a handful of lives apart by chance. */
-const LIVES_PER_VIEW = 5;
+const FAILURES_PER_VIEW = 5;
 
 /** Each view of the named channel, called after it. `channels` are the views and all that they rest on. */
 export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { views: Channel[]; channels: Channel[] } {
@@ -26,6 +26,6 @@ export function viewsOf(name: string, lessons: Lessons, taken: Set<string>): { v
     view("pace", call("trend", name, lessons.frames(0.3))),
     start,
   ];
-  const count = Math.max(4, lessons.affords(LIVES_PER_VIEW));
+  const count = Math.max(4, Math.ceil(lessons.failures / FAILURES_PER_VIEW));
   return { views: all.slice(0, count), channels: all };
 }
