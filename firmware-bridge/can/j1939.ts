@@ -1,6 +1,6 @@
 /** J1939 identifiers, which NMEA 2000 shares. */
 
-export const GLOBAL_ADDRESS = 0xff;
+const GLOBAL_ADDRESS = 0xff;
 /** The source address that DBC files use for "any". */
 export const PLACEHOLDER_ADDRESS = 0xfe;
 const FIRST_BROADCAST_FORMAT = 240;

@@ -19,7 +19,7 @@ const FULL_BUFFER_WAIT_MS = 2;
 const NOTHING = Buffer.alloc(0);
 
 /** Loaded on first use, and by `require`, which takes several megabytes less than `import`. */
-export function serialBinding(): Binding {
+function serialBinding(): Binding {
   const serialport: typeof import("serialport") = createRequire(import.meta.url)("serialport");
   return serialport.SerialPort.binding;
 }

@@ -25,7 +25,7 @@ export interface Reply {
 }
 
 /** Zero over a frame that ends in its own CRC. */
-export function crc16(bytes: Uint8Array): number {
+function crc16(bytes: Uint8Array): number {
   let crc = 0xffff;
   for (const byte of bytes) {
     crc ^= byte;
