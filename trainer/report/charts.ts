@@ -1,47 +1,50 @@
 /** The charts of a whole study. Their size does not grow with the fleet. */
 import * as Plot from "@observablehq/plot";
 import { quantile } from "../evaluation/statistics.ts";
-import { type Grade, gradeOf, leadOf } from "../evaluation/summary.ts";
-import { outcomesOf } from "../evaluation/trial.ts";
+import { type Grade, gradeOf, leadOf, type Outcome } from "../evaluation/summary.ts";
+import { outcomesOf, type Trial } from "../evaluation/trial.ts";
 import type { Round } from "../learning/learner.ts";
 import { type Contender, figure, onTimeRange } from "./findings.ts";
-import { ACCENT, CHART, FAINT, GRADE_COLOURS, INK } from "./style.ts";
+import { ACCENT, CHART, FAINT, GRADE_COLOURS, INK, MUTED } from "./style.ts";
 import { plotSvg } from "./svg.ts";
 
 const MOST_BINS = 48;
 const ROW_HEIGHT = 104;
+const LABEL_WIDTH = 160;
 
 interface Bar {
   readonly name: string;
   readonly grade: Grade;
   readonly bin: number;
-  count: number;
+  readonly count: number;
 }
 
-/** A histogram of leads for each contender, on one scale. Misses stand apart at the left, and outliers at the right. */
+/** Misses are told beside the name and not as a bar, which could dwarf all the others. */
+function barsOf({ name, trial }: Contender, binOf: (lead: number) => number): Bar[] {
+  const bars = new Map<string, Bar>();
+  for (const outcome of flaggedOf(trial)) {
+    const [grade, bin] = [gradeOf(outcome, trial.wanted), binOf(leadOf(outcome))];
+    const key = `${bin} ${grade}`;
+    bars.set(key, { name, grade, bin, count: (bars.get(key)?.count ?? 0) + 1 });
+  }
+  return [...bars.values()];
+}
+
+function flaggedOf(trial: Trial): Outcome[] {
+  return outcomesOf(trial).filter((outcome) => outcome.ending === "failed" && leadOf(outcome) > 0);
+}
+
+/** A histogram of leads for each contender, on one scale. The last bin holds all that lie beyond it. */
 export function leadChart(contenders: readonly Contender[]): string {
-  const { wanted } = contenders[0].trial;
-  const failures = contenders.map(({ trial }) => outcomesOf(trial).filter(({ ending }) => ending === "failed"));
-  const reach = Math.max(3 * wanted.lead, quantile(Float64Array.from(failures[0], leadOf).sort(), 0.95));
+  const [{ trial, name: topName }] = contenders;
+  const { lead } = trial.wanted;
+  const reach = Math.max(3 * lead, quantile(Float64Array.from(flaggedOf(trial), leadOf).sort(), 0.95) || 0);
   const step = Math.ceil(reach / MOST_BINS);
   const lastBin = Math.ceil(reach / step);
-  const bars = new Map<string, Bar>();
-  for (const [row, { name }] of contenders.entries()) {
-    for (const outcome of failures[row]) {
-      const grade = gradeOf(outcome, wanted);
-      const bin = grade === "missed" ? -2 : Math.min(Math.floor((leadOf(outcome) - 1) / step), lastBin);
-      const key = `${row} ${bin} ${grade}`;
-      bars.set(key, { name, grade, bin, count: (bars.get(key)?.count ?? 0) + 1 });
-    }
-  }
   const edge = (bin: number) => bin * step + 0.5;
-  const [from, to] = onTimeRange(wanted.lead);
-  const names = contenders.map(({ name }) => name);
-  const label = (bin: number, text: (count: string) => string) =>
-    Plot.text(
-      [...bars.values()].filter((bar) => bar.bin === bin),
-      { fy: "name", x: edge(bin + 0.5), y: "count", dy: -8, text: ({ count }) => text(figure(count)), fontSize: 11 },
-    );
+  const bars = contenders.flatMap((each) => barsOf(each, (left) => Math.min(Math.floor((left - 1) / step), lastBin)));
+  const beyond = bars.filter(({ bin }) => bin === lastBin);
+  const [from, to] = onTimeRange(lead);
   return plotSvg({
     ...CHART,
     className: "wide",
@@ -49,14 +52,14 @@ export function leadChart(contenders: readonly Contender[]): string {
     height: 70 + ROW_HEIGHT * contenders.length,
     marginTop: 26,
     marginBottom: 44,
-    marginLeft: 150,
+    marginLeft: LABEL_WIDTH,
     marginRight: 30,
-    fy: { domain: names, axis: null, paddingInner: 0.24 },
-    x: { domain: [edge(-3), edge(lastBin + 1)], label: "Frames left at the first alarm", labelArrow: false },
+    fy: { domain: contenders.map(({ name }) => name), axis: null, paddingInner: 0.2 },
+    x: { domain: [0, edge(lastBin + 1)], label: "Frames left at the first alarm", labelArrow: false },
     y: { label: null, ticks: 2, tickSize: 0, tickFormat: wholeOnly },
     marks: [
       Plot.rect([0], { x1: from - 0.5, x2: to + 0.5, fill: GRADE_COLOURS["on time"], fillOpacity: 0.09 }),
-      Plot.rectY([...bars.values()], {
+      Plot.rectY(bars, {
         fy: "name",
         x1: ({ bin }) => edge(bin),
         x2: ({ bin }) => edge(bin + 1),
@@ -65,22 +68,34 @@ export function leadChart(contenders: readonly Contender[]): string {
         insetLeft: 1,
         title: ({ count, grade }) => `${count} ${grade}`,
       }),
-      Plot.ruleX([wanted.lead], { stroke: INK, strokeDasharray: "3 3" }),
+      Plot.ruleX([lead], { stroke: INK, strokeDasharray: "3 3" }),
       Plot.ruleY([0], { stroke: FAINT }),
-      Plot.text([names[0]], { fy: String, x: wanted.lead, frameAnchor: "top", dy: -18, text: () => "wanted" }),
-      Plot.text(names, {
-        fy: String,
-        frameAnchor: "left",
-        dx: -150,
-        lineWidth: 7,
-        fill: INK,
-        fontSize: 14,
-        fontWeight: 600,
-      }),
-      label(-2, (count) => `${count} missed`),
-      label(lastBin, (count) => `${count} beyond`),
+      Plot.text([topName], { fy: String, x: lead, frameAnchor: "top", dy: -18, text: () => "wanted" }),
+      Plot.text(beyond, { fy: "name", x: edge(lastBin + 0.5), y: "count", dy: -8, text: () => "beyond" }),
+      rowLabels(contenders),
     ],
   });
+}
+
+function rowLabels(contenders: readonly Contender[]): Plot.Markish {
+  const place = { fy: "name", frameAnchor: "left", dx: -LABEL_WIDTH } as const;
+  return [
+    Plot.text(contenders, {
+      ...place,
+      text: "name",
+      lineAnchor: "bottom",
+      lineWidth: 7,
+      fill: INK,
+      fontSize: 14,
+      fontWeight: 600,
+    }),
+    Plot.text(contenders, {
+      ...place,
+      dy: 14,
+      text: ({ trial }: Contender) => `${figure(trial.summary.misses)} missed`,
+      fill: ({ trial }: Contender) => (trial.summary.misses > 0 ? GRADE_COLOURS.missed : MUTED),
+    }),
+  ];
 }
 
 /** The mean and deviation of lead on the training lives, and the pool's size, round by round. */

@@ -39,6 +39,7 @@ export function percent(share: number): string {
 }
 
 const TIME_UNITS = [
+  ["years", 365.25 * 86_400_000],
   ["days", 86_400_000],
   ["hours", 3_600_000],
   ["minutes", 60_000],
@@ -49,7 +50,9 @@ const TIME_UNITS = [
 export function span(frames: number, frameMs?: number): string {
   const [unit, unitMs] = TIME_UNITS.find(([, unitMs]) => frames * (frameMs ?? 0) >= 3 * unitMs) ?? [];
   const inFrames = `${figure(frames)} ${frames === 1 ? "frame" : "frames"}`;
-  return unitMs && frameMs ? `${inFrames} (${figure((frames * frameMs) / unitMs)} ${unit})` : inFrames;
+  if (!unitMs || !frameMs) return inFrames;
+  const inTime = `${figure((frames * frameMs) / unitMs)} ${unit}`;
+  return frameMs === unitMs ? inTime : `${inFrames} (${inTime})`;
 }
 
 /** The leads that count as on time. */
@@ -149,7 +152,7 @@ export function comparisonTable(corner: string, contenders: readonly Contender[]
     ["On time", failures > 0, ({ onTime }) => percent(onTime / failures)],
     ["Missed", failures > 0, ({ misses }) => figure(misses)],
     ["Lead quartiles", failures > 0, ({ leadQuartiles }) => leadQuartiles.map(Math.round).map(figure).join(" / ")],
-    ["Lead error", failures > 0, ({ leadError }) => figure(leadError)],
+    ["Lead error", failures > 0, ({ leadError, recall }) => (recall > 0 ? figure(leadError) : "-")],
     ["False alarms", survivors > 0, (all) => `${figure(all.falseAlarms)} (${percent(all.falseAlarmShare)})`],
   ];
   const shown = columns.filter(([, isShown]) => isShown);

@@ -69,11 +69,12 @@ function verdictHtml(trial: Trial, { notes, study }: Subject): Html {
     failures > 0
       ? html`Warned of ${figure(failures - misses)} of ${counted(failures, "failure")}${typically}`
       : `${counted(falseAlarms, "false alarm")} in ${counted(survivors, "life", "lives")} without a failure`;
-  const rival = study.threshold && `; a tuned threshold has ${figure(study.threshold.summary.leadError)}`;
+  const rival = (key: "leadError" | "misses") =>
+    study.threshold ? `; a tuned threshold: ${figure(study.threshold.summary[key])}` : "";
   const tiles = [
     ["On time", percent(onTime / failures), `${onTimeRange(trial.wanted.lead).join(" to ")} frames ahead`],
-    ["Lead error", figure(leadError), `frames${rival ?? ""}`],
-    ["Missed", failures > 0 ? figure(misses) : "-", `of ${counted(failures, "failure")}`],
+    ["Lead error", figure(leadError), `frames${rival("leadError")}`],
+    ["Missed", failures > 0 ? figure(misses) : "-", `of ${counted(failures, "failure")}${rival("misses")}`],
     survivors > 0
       ? ["False alarms", figure(falseAlarms), `in ${counted(survivors, "life", "lives")} without a failure`]
       : ["False alarms", "-", "untested: every life failed"],
@@ -92,10 +93,10 @@ function warningsHtml(warnings: readonly string[]): Html | undefined {
 function leadsHtml({ study, notes }: Subject): Html | undefined {
   if (!study.heldOut?.summary.failures) return undefined;
   const contenders = contendersOf(study);
-  const grades: Grade[] = ["missed", "late", "on time", "early"];
+  const grades: Grade[] = ["late", "on time", "early"];
   const baselines = html`<p class="note">The threshold is the best level of the best single sensor, smoothed and
-corrected for operating regime. The service interval is an age that nine in ten failures come after. Both were tuned without the units that
-they are tested on, within the same allowance of false alarms.</p>`;
+corrected for operating regime. The service interval is an age that nine in ten failures come after, if the false
+alarms allow it. Both were tuned without the units that they are tested on.</p>`;
   return html`<p>Bars count failures by the <b>lead</b> of their first alarm: the frames that were left. A frame is one
 reading of each sensor.</p>
 <figure><div class="key">${grades.map(swatch)}</div><div class="scroll">${new Html(leadChart(contenders))}</div></figure>
