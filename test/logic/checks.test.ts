@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkPool, contradicts, entails } from "../../trainer/logic/checks.ts";
+import { checkPool, contradicts } from "../../trainer/logic/checks.ts";
 import { parsePool } from "../../trainer/logic/parse.ts";
 import { Reasoner } from "../../trainer/logic/reasoner.ts";
 import { verdictsOf } from "../support/definition.ts";
@@ -71,6 +71,7 @@ test.each([
 
 test.each([
   ["alarm a: x > 5\nalarm b: x > 3", 'a.rules:1:7: "a" entails "b", which fires whenever it does'],
+  ["alarm a: x > 5\ntree b: if x > 3 then alarm else ok", '"a" entails "b"'],
   ["alarm a: x > 5\nalarm b: !(x <= 5)", '2:7: "b" and "a" entail each other'],
   ["alarm a: historically[0,9] (x > 5)\nalarm b: once[2,4] (x > 3) || y > 0", '"a" entails "b"'],
   ["alarm a: once[0,9000] (x > 3)\nalarm b: once[5,900] (x > 5) && y > 0", '"b" entails "a"'],
@@ -172,12 +173,6 @@ test("requires that some life keeps are never said to conflict", () => {
   const conflicting = pairs.filter((pair) => reasoner.conflict(pair.map((at) => pool.rules[at])));
   expect(conflicting.length).toBeGreaterThan(20);
   expect(conflicting.filter(([a, b]) => kept.some((life) => life[a] && life[b]))).toEqual([]);
-});
-
-test("one rule can be compared with another by itself", () => {
-  const pool = parsePool("alarm a: x > 5\ntree b: if x > 3 then alarm else ok");
-  const [a, b] = pool.rules;
-  expect([entails(pool, a, b), entails(pool, b, a)]).toEqual([true, false]);
 });
 
 test("faults are found among a thousand rules", () => {

@@ -119,13 +119,13 @@ export function randomRules(seed, { pools, rules, frames, runs = [1, 1, 2, 5, 12
 /** Each past operator at each bound, on runs and gaps that end just before, on and just after that bound. */
 export function longBounds(bound) {
   const spans = [`[0,${bound}]`, `[${bound},${bound}]`, `[2,${bound + 2}]`, `[${bound >> 1},${bound}]`];
-  const rules = spans.flatMap((span) => [
+  const rulesOver = (span) => [
     `once${span} (p > 0.5)`,
     `historically${span} (p < 0.5)`,
     `q > 0.5 since${span} p > 0.5`,
     `count${span} (p > 0.5) >= 2`,
     `count${span} (p < 0.5) > ${bound - 1}`,
-  ]);
+  ];
   const life = (gap) => {
     const marks = [bound, 2 * bound + 1, 2 * bound + 2, 3 * bound + 4];
     const frames = new Float32Array(2 * (4 * bound + 9)).map((_, at) => at % 2);
@@ -133,7 +133,9 @@ export function longBounds(bound) {
     frames[2 * (3 * bound + 6) + 1] = gap === 1 ? 0 : gap;
     return frames;
   };
-  return prove(parsePool(FREE_SIGNALS + named(rules.map((rule) => ["alarm", rule]))), [life(1), life(Number.NaN)]);
+  const lives = [life(1), life(Number.NaN)];
+  const poolOver = (span) => parsePool(FREE_SIGNALS + named(rulesOver(span).map((rule) => ["alarm", rule])));
+  return spans.reduce((verdicts, span) => verdicts + prove(poolOver(span), lives), 0);
 }
 
 /** Windows of this length and deadlines nearly as long, on traces whose runs are about as long as they are. */

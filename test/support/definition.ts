@@ -1,5 +1,5 @@
 /**
- * The rule language by its definition, with no thought for speed and no code of the product's. A truth is 0, 1, or
+ * The rule language by its definition, with no automata and no code of the product's. A truth is 0, 1, or
  * one half for unknown, so that "and" is the minimum, "or" the maximum and "not" the distance from 1.
  */
 
@@ -154,29 +154,22 @@ export function finiteTruths(formula, inputTruths) {
   if (CONNECTIVES.includes(kind)) return p.map((_, at) => connective(kind, p[at], q?.[at]));
   if (kind === "next") return p.map((_, at) => p[at + 1] ?? 0);
   const [from, to] = span(formula);
-  const until = (holds, ends) =>
-    p.map((_, at) => {
-      for (let later = at; later < p.length && later <= at + to; later++) {
-        if (later >= at + from && ends(later)) return 1;
-        if (!holds(later)) return 0;
-      }
-      return 0;
-    });
-  const anything = () => true;
-  if (kind === "until")
-    return until(
-      (at) => p[at],
-      (at) => q[at],
-    );
-  if (kind === "eventually") return until(anything, (at) => p[at]);
-  const broken =
-    kind === "always"
-      ? until(anything, (at) => !p[at])
-      : until(
-          (at) => !p[at],
-          (at) => !q[at],
-        );
-  return broken.map((truth) => 1 - truth);
+  const negated = (truths) => truths.map((truth) => 1 - truth);
+  const until = (holds, ends) => {
+    const [nextBreak, nextEnd] = [nextWith(holds, 0), nextWith(ends, 1)];
+    return p.map((_, at) => Number(nextEnd[at + from] <= Math.min(at + to, nextBreak[at], p.length - 1)));
+  };
+  const anything = p.map(() => 1);
+  if (kind === "until") return until(p, q);
+  if (kind === "eventually") return until(anything, p);
+  return negated(kind === "always" ? until(anything, negated(p)) : until(negated(p), negated(q)));
+}
+
+/** For each position, the first one from there on that has this truth, or else the length. */
+function nextWith(truths, wanted) {
+  const positions = new Int32Array(truths.length + 1).fill(truths.length);
+  for (let at = truths.length - 1; at >= 0; at--) positions[at] = truths[at] === wanted ? at : positions[at + 1];
+  return positions;
 }
 
 /**

@@ -29,11 +29,6 @@ export function contradicts(pool: Pool, rule: Rule): boolean {
   return [related, pool.rules].some((rules) => reasoner.conflict([...rules, rule]) && !reasoner.conflict(rules));
 }
 
-/** Whether `other` has fired by the time that `rule` first does. `pool` gives the bands. */
-export function entails(pool: Pool, rule: Rule, other: Rule): boolean {
-  return new Reasoner(pool).covers(other, rule);
-}
-
 function checkRule(reasoner: Reasoner, rule: Rule): string[] {
   const subject = subjectOf(rule);
   if (reasoner.neverFires(rule)) refuse(rule, `${subject} ${whyNever(rule)}`);
