@@ -1,63 +1,65 @@
-/** From health to frames: the mean remaining life at each health, and the range that holds it four times in five. */
+/** From a score to frames: the mean remaining life at each score, and the range that holds it four times in five. */
+import { InputError } from "../../firmware-bridge/input-error.ts";
 import { sum } from "../evaluation/statistics.ts";
 import type { Quantity } from "../logic/syntax.ts";
 import type { Lessons } from "./lessons.ts";
 import { call, roundedFor } from "./writing.ts";
 
-/** Where bands of health end, as shares of the frames. They are narrow at the ends, beyond which a curve is level. */
+/** Where bands of the score end, as shares of the frames. They are narrow at the ends, beyond which a curve is level. */
 const BAND_ENDS = [0.03, 0.12, 0.24, 0.36, 0.48, 0.6, 0.7, 0.78, 0.86, 1];
 /** Frames beyond the horizon, however many, fill this share of the bands. */
 const BEYOND_SHARE = 0.25;
 const OUTSIDE_INTERVAL = 0.2;
 /** New lives stray further than those fitted to: by this share of the interval, divided by the number of failures. */
-const OPTIMISM = 7;
+const OPTIMISM = 9;
 
 interface Point {
-  readonly health: number;
+  readonly score: number;
   /** Capped at the horizon. */
   readonly left: number;
   readonly weight: number;
 }
 
+type Band = readonly Point[];
+
 export interface Calibration {
-  /** Of the channel that holds the health. */
-  readonly estimate: (health: string) => Quantity;
+  /** Of the channel that holds the score. */
+  readonly estimate: (score: string) => Quantity;
   /** Of the channel that holds the estimate. */
   readonly interval: (estimate: string) => [low: Quantity, high: Quantity];
 }
 
-export function calibrate({ rows, goal: { horizon }, failures }: Lessons, health: Float32Array): Calibration {
+/** `scores` are at each row, and fall toward a failure. */
+export function calibrate({ rows, goal: { horizon }, failures }: Lessons, scores: Float32Array): Calibration {
   const points = rows
-    .map(({ left, weight }, row): Point => ({ health: health[row], left: Math.min(left, horizon), weight }))
-    .filter((point) => !Number.isNaN(point.health))
-    .sort((first, second) => first.health - second.health);
+    .map(({ left, weight }, row): Point => ({ score: scores[row], left: Math.min(left, horizon), weight }))
+    .filter(({ score }) => !Number.isNaN(score))
+    .sort((first, second) => first.score - second.score);
+  if (points.length === 0) throw new InputError("too many readings are missing to estimate the remaining life");
+  const width = points[points.length - 1].score - points[0].score || 1;
   const frames = (value: number) => roundedFor(horizon, Math.min(Math.max(value, 0), horizon));
-  const healthOf = (band: readonly Point[]) => roundedFor(10, meanOf(band, "health"));
-  const leftOf = (band: readonly Point[]) => frames(meanOf(band, "left"));
-  const bands = rising(bandsOf(points, horizon), [healthOf, leftOf]);
-  const lefts = bands.map(leftOf);
-  const healths = bands.map(healthOf);
-  const errors = bands.map((band, at) => {
-    const [before, after] = [Math.max(at - 1, 0), Math.min(at + 1, bands.length - 1)];
-    // Within a band the estimate itself follows the health, so that much of the scatter is no error.
-    const slope = (side: number) => (lefts[side] - lefts[at]) / (healths[side] - healths[at]) || 0;
-    const estimateAt = (value: number) =>
-      lefts[at] + (value - healths[at]) * slope(value < healths[at] ? before : after);
-    return band.map((point) => ({ ...point, left: point.left - estimateAt(point.health) }));
+  const scoreOf = (band: Band) => roundedFor(width, meanOf(band, "score"));
+  const leftOf = (band: Band) => frames(meanOf(band, "left"));
+  const bands = rising(bandsOf(points, horizon), [scoreOf, leftOf]);
+  const [centres, lefts] = [bands.map(scoreOf), bands.map(leftOf)];
+  const ends = bands.map((band, at) => {
+    // Within a band the estimate itself follows the score, so that much of the scatter is no error.
+    const slopeTo = (side: number) => (lefts[side] - lefts[at]) / (centres[side] - centres[at]) || 0;
+    const errorOf = ({ score, left }: Point) =>
+      left - lefts[at] - (score - centres[at]) * slopeTo(score < centres[at] ? at - 1 : at + 1);
+    const [below, above] = middleErrors(band, errorOf).map((error) => (1 + OPTIMISM / failures) * error);
+    return [frames(lefts[at] + Math.min(below, 0)), frames(lefts[at] + Math.max(above, 0))];
   });
-  const ends = (share: number) =>
-    errors.map((band, at) => frames(lefts[at] + (1 + OPTIMISM / failures) * leftAt(band, share)));
-  const lows = ends(OUTSIDE_INTERVAL / 2).map((low, at) => Math.min(low, lefts[at]));
-  const highs = ends(1 - OUTSIDE_INTERVAL / 2).map((high, at) => Math.max(high, lefts[at]));
+  const [lows, highs] = [0, 1].map((side) => ends.map((both) => both[side]));
   return {
-    estimate: (name) => call("curve", name, healths, lefts),
+    estimate: (name) => call("curve", name, centres, lefts),
     interval: (name) => [call("curve", name, lefts, lows), call("curve", name, lefts, highs)],
   };
 }
 
-function bandsOf(points: readonly Point[], horizon: number): Point[][] {
-  const massOf = (beyond: boolean) => sum(points.map(({ left, weight }) => (left >= horizon === beyond ? weight : 0)));
-  const [within, beyond] = [massOf(false), massOf(true)];
+function bandsOf(points: Band, horizon: number): Band[] {
+  const within = massOf(points.filter(({ left }) => left < horizon));
+  const beyond = massOf(points) - within;
   const bands = BAND_ENDS.map((): Point[] => []);
   let [band, filled] = [0, 0];
   for (const point of points) {
@@ -69,8 +71,8 @@ function bandsOf(points: readonly Point[], horizon: number): Point[][] {
 }
 
 /** Joins neighbours until every measure rises from each band to the next. */
-function rising(bands: readonly Point[][], measures: readonly ((band: readonly Point[]) => number)[]): Point[][] {
-  const joined: Point[][] = [];
+function rising(bands: readonly Band[], measures: readonly ((band: Band) => number)[]): Band[] {
+  const joined: Band[] = [];
   for (let band of bands) {
     while (joined.length > 0 && measures.some((measure) => measure(joined[joined.length - 1]) >= measure(band))) {
       band = joined.splice(-1)[0].concat(band);
@@ -80,14 +82,23 @@ function rising(bands: readonly Point[][], measures: readonly ((band: readonly P
   return joined;
 }
 
-function meanOf(band: readonly Point[], key: "health" | "left"): number {
-  return sum(band.map((point) => point[key] * point.weight)) / sum(band.map(({ weight }) => weight));
+/** The errors between which the interval's share of the band's weight lies. */
+function middleErrors(band: Band, errorOf: (point: Point) => number): number[] {
+  const sorted = band
+    .map((point) => ({ error: errorOf(point), weight: point.weight }))
+    .sort((first, second) => first.error - second.error);
+  return [OUTSIDE_INTERVAL / 2, 1 - OUTSIDE_INTERVAL / 2].map((share) => {
+    let wanted = share * massOf(band);
+    let at = 0;
+    for (; at < sorted.length - 1 && wanted > sorted[at].weight; at++) wanted -= sorted[at].weight;
+    return sorted[at].error;
+  });
 }
 
-function leftAt(band: readonly Point[], share: number): number {
-  let wanted = share * sum(band.map(({ weight }) => weight));
-  const sorted = band.toSorted((first, second) => first.left - second.left);
-  let at = 0;
-  for (; at < sorted.length - 1 && wanted > sorted[at].weight; at++) wanted -= sorted[at].weight;
-  return sorted[at].left;
+function meanOf(band: Band, key: "score" | "left"): number {
+  return band.reduce((total, point) => total + point[key] * point.weight, 0) / massOf(band);
+}
+
+function massOf(band: Band): number {
+  return sum(band.map(({ weight }) => weight));
 }

@@ -12,7 +12,7 @@ import type { Goal } from "../learning/learner.ts";
 import type { Progress } from "../learning/loop.ts";
 import { measurePool } from "../logic/measure.ts";
 import type { Pool } from "../logic/syntax.ts";
-import { finished, learnAfresh, type Result } from "./afresh.ts";
+import { learnAfresh, type Result } from "./afresh.ts";
 import { joinPools } from "./joining.ts";
 import { withoutFailures } from "./lessons.ts";
 import { chooseLevel, costOf, triggerOf, withLevel } from "./level.ts";
@@ -50,6 +50,13 @@ export function* extend(fleet: Fleet, goal: Goal, deployed: Pool, budget: Budget
   }
   yield progressOf(best);
   return { pool: best.pool, warnings: [] };
+}
+
+function finished<Value>(steps: Generator<unknown, Value>): Value {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
 }
 
 function unchanged(pool: Pool, reason: string): Result {

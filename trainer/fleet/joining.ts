@@ -8,12 +8,12 @@ import { type Channel, type Formula, formulasOf, type Pool, type Quantity } from
 import type { Causes } from "../mining/causes.ts";
 import { calibrate } from "./estimate.ts";
 import { Lessons } from "./lessons.ts";
-import { call, quantity, weightedSum } from "./writing.ts";
+import { call, choice, flagOf, weightedSum } from "./writing.ts";
 
 /** `poolOfCauses` tests this many formulas beside those of the rules. */
 export const COUNTDOWN_FORMULAS = 1;
 
-/** An estimate that is missing gives way to the other. */
+/** Where the added estimate is missing, that of `base` stands. */
 export function joinPools(base: Pool, added: Pool): Pool {
   const merged = mergePools(base, added);
   if (!base.estimate || !merged.estimate || !added.estimate) return merged;
@@ -26,17 +26,17 @@ export function joinPools(base: Pool, added: Pool): Pool {
   return { ...merged, channels: [...merged.channels, ...least], estimate: estimateIn(least) };
 }
 
-/** The mined rules, with an estimate that counts down from when one fired, and is missing before. */
-export function poolOfCauses(fleet: Fleet, goal: Goal, { channels, rules }: Causes): Pool {
+/** The mined rules, with an estimate that counts down from when one fired. Beside wear, it is missing before that. */
+export function poolOfCauses(fleet: Fleet, goal: Goal, { channels, rules, alone }: Causes): Pool {
   const taken = new Set([...fleet.signals, ...channels].map(({ name }) => name));
   const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
-  const firing = rules.flatMap(formulasOf).map((test) => [1, where(test, quantity(1), 0)] as const);
+  const firing = rules.flatMap(formulasOf).map((test) => [1, flagOf(test)] as const);
   const causes = named("causes", weightedSum(0, firing));
   const operand: Formula = { kind: "compare", name: causes.name, comparison: ">", value: 0 };
   const warned: Formula = { kind: "once", bounds: { from: 0, to: goal.horizon }, operand };
   // The smoothed flag falls steadily from the first frame of a warning, so it serves as a clock.
-  const fading = call("smooth", where(warned, quantity(0), 100), goal.lead);
-  const grace = named("cause_grace", where(warned, fading, Number.NaN));
+  const fading = call("smooth", choice(warned, 0, 100), goal.lead);
+  const grace = named("cause_grace", alone ? fading : choice(warned, fading, Number.NaN));
   const lessons = new Lessons(fleet, goal);
   const clock = [...channels, causes, grace];
   const [values] = lessons.trace(clock, [grace.name]);
@@ -47,12 +47,6 @@ export function poolOfCauses(fleet: Fleet, goal: Goal, { channels, rules }: Caus
   const [low, high] = calibration.interval(rul.name);
   const estimate = [rul, named("cause_rul_low", low), named("cause_rul_high", high)];
   return { ...pool, channels: [...clock, ...estimate], estimate: estimateIn(estimate) };
-}
-
-/** An unknown test counts as false. */
-function where(test: Formula, leaf: Quantity, otherwise: number): Quantity {
-  const no = { leaf: quantity(otherwise) };
-  return { kind: "tree", tree: { test, yes: { leaf }, no, unknown: no } };
 }
 
 function channelsOf({ channel, interval }: Estimate): string[] {

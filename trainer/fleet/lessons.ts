@@ -1,4 +1,5 @@
 /** What the wear model learns from: runs of the monitor over lives, and a bounded sample of their frames. */
+import { MAX_READING } from "../../assembly/layout.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
@@ -7,17 +8,19 @@ import type { Goal } from "../learning/learner.ts";
 import type { Channel, Quantity } from "../logic/syntax.ts";
 import { type Random, seeded, shuffled } from "../random.ts";
 
+export const ENOUGH_FAILURES = 12;
 /** Each for the failed lives and for the rest. More would cost time and change little. */
 const MOST_LIVES = 600;
 const MOST_FRAMES = 1_500_000;
 const FEWEST_LIVES = 20;
-const ENOUGH_FAILURES = 12;
 const ROWS_PER_LIFE = 60;
 const ROWS = { fewest: 3000, most: 24_000 };
 /** The share of rows spent on frames that are further from a failure than the model looks. */
 const FAR_ROWS = 0.3;
 /** Gateways are also fitted to engines in mid-life, so each life is run again with part of its start cut off. */
-const MID_LIFE = { weight: 0.4, leastCut: 0.1, mostCut: 0.6 };
+const MID_LIFE = { weight: 0.28, leastCut: 0.1, mostCut: 0.6 };
+/** The time scale is at most this share of a usual life. */
+const LIFE_SHARE = 1 / 6;
 const GOLDEN_RATIO = 0.618034;
 const TRACED_AT_ONCE = 16_384;
 
@@ -49,7 +52,7 @@ export class Lessons {
   /** The frames before a failure within which the model tells one remaining life from another. */
   readonly reach: number;
   /** The frames to which smoothing and the like are scaled: the lead, unless that is much of a life. */
-  readonly timeScale: number;
+  private readonly timeScale: number;
 
   constructor(
     readonly fleet: Fleet,
@@ -62,8 +65,9 @@ export class Lessons {
     const lengths = Float64Array.from(failed, ({ frameCount }) => frameCount).sort();
     this.failures = Math.min(failed.length, MOST_LIVES);
     this.scarce = failed.length < ENOUGH_FAILURES;
+    // A little beyond the horizon, so that the estimate does not flatten before it gets there.
     this.reach = Math.max(goal.horizon, 2 * goal.lead) + Math.round(0.25 * goal.lead);
-    this.timeScale = Math.min(goal.lead, quantile(lengths, 0.5) / 6);
+    this.timeScale = Math.min(goal.lead, LIFE_SHARE * quantile(lengths, 0.5));
     this.runs = [...whole, ...midLifeRuns(whole, goal.horizon, random)];
     const rowCount = Math.min(Math.max(ROWS_PER_LIFE * whole.length, ROWS.fewest), ROWS.most);
     this.rows = this.sampleRows(rowCount, random);
@@ -81,7 +85,7 @@ export class Lessons {
     const values = new Float32Array(rows.length);
     for (let at = 0; at < rows.length; at++) {
       const value = rows[at].run.life.frames[(rows[at].frame + offset) * width + signal];
-      values[at] = Math.abs(value) <= 1e30 ? value : Number.NaN;
+      values[at] = Math.abs(value) <= MAX_READING ? value : Number.NaN;
     }
     return values;
   }
@@ -116,6 +120,7 @@ export class Lessons {
     const nearFrames = (run: Run) => (run.life.ending === "failed" ? Math.min(this.reach, lengthOf(run)) : 0);
     // The last frames before a repair or the end of a record may or may not have been close to a failure.
     const farFrames = (run: Run) => Math.max(0, lengthOf(run) - (nearFrames(run) || this.goal.horizon));
+    // Long healthy stretches would drown the frames that matter, so none counts for more than this.
     const spanOf = (frames: number) => Math.min(frames, 4 * this.reach);
     const nearDensity = ((1 - FAR_ROWS) * count) / sum(this.runs.map(nearFrames));
     const farDensity = (FAR_ROWS * count) / sum(this.runs.map((run) => spanOf(farFrames(run))));

@@ -4,6 +4,7 @@ import { covariances, dot, eliminate, type Matrix, solver } from "./least-square
 import type { Lessons } from "./lessons.ts";
 import { call, needed } from "./writing.ts";
 
+const MOST_CANDIDATES = 128;
 const MOST_INPUTS = 18;
 /** A straight line is a rough judge, so the fit itself gets to look at this many, however little they seem to add. */
 const FEWEST_INPUTS = 7;
@@ -42,16 +43,19 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
     const [[own, both], [, whole]] = withWear([at]);
     return both ** 2 / own / whole || 0;
   });
+  // An index that rested on an input that is mostly missing would mostly be unknown.
+  const present = [...inputs.keys()]
+    .filter((at) => 2 * missingIn(columns[at]) < wear.length)
+    .sort((first, second) => explained[second] - explained[first]);
   const sources = inputs.map(({ source }) => inputs.findIndex(({ name }) => name === source));
   // What is derived from a level also follows that level, so it is of use only where it says far more.
-  const candidates = [...inputs.keys()].filter(
-    (at) => sources[at] < 0 || explained[at] > Math.max(LEAST_ALONE, 2 * explained[sources[at]]),
-  );
+  const candidates = present
+    .filter((at) => sources[at] < 0 || explained[at] > Math.max(LEAST_ALONE, 2 * explained[sources[at]]))
+    .slice(0, MOST_CANDIDATES);
   const forward = selectForward(withWear(candidates), lessons.scarce).map((at) => candidates[at]);
   // Sensors that repeat each other add little to a straight line, but they cut the noise and stand in for a dead one.
-  const telling = [...inputs.keys()]
+  const telling = present
     .filter((at) => explained[at] >= LEAST_ALONE)
-    .sort((first, second) => explained[second] - explained[first])
     .flatMap((at) => [at, sources[at]].filter((input) => candidates.includes(input)));
   let formulas = 0;
   const kept = [...new Set([...forward, ...telling])]
@@ -116,6 +120,12 @@ function widestBeside(index: Float64Array, covariance: Matrix): Float64Array {
   }
   const overlap = dot(direction, along) / variance;
   return direction.map((value, at) => value - overlap * index[at]);
+}
+
+function missingIn(column: Float32Array): number {
+  let missing = 0;
+  for (let row = 0; row < column.length; row++) if (Number.isNaN(column[row])) missing++;
+  return missing;
 }
 
 function times(matrix: Matrix, vector: Float64Array): Float64Array {

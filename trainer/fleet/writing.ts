@@ -25,9 +25,14 @@ export function signed(sign: number, name: string): Quantity {
   return sign < 0 ? weightedSum(0, [[-1, name]]) : quantity(name);
 }
 
+/** `if test then yes else no`. */
+export function choice(test: Formula, yes: Written, no: Written): Quantity {
+  return { kind: "tree", tree: { test, yes: { leaf: quantity(yes) }, no: { leaf: quantity(no) } } };
+}
+
 /** 1 where the formula holds, and 0 where it does not. */
 export function flagOf(test: Formula): Quantity {
-  return { kind: "tree", tree: { test, yes: { leaf: quantity(1) }, no: { leaf: quantity(0) } } };
+  return choice(test, 1, 0);
 }
 
 /** The named channels, and those that they rest on. */
