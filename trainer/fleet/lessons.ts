@@ -18,7 +18,7 @@ const ROWS = { fewest: 3000, most: 24_000 };
 /** The share of rows spent on frames that are further from a failure than the model looks. */
 const FAR_ROWS = 0.3;
 /** Gateways are also fitted to engines in mid-life, so each life is run again with part of its start cut off. */
-const MID_LIFE = { weight: 0.28, leastCut: 0.1, mostCut: 0.6 };
+const MID_LIFE = { weight: 0.35, leastCut: 0.1, mostCut: 0.6 };
 /** The time scale is at most this share of a usual life. */
 const LIFE_SHARE = 1 / 6;
 const GOLDEN_RATIO = 0.618034;

@@ -1,0 +1,76 @@
+import { expect, test } from "vitest";
+import { cutStarts } from "../../trainer/evaluation/folds.ts";
+import { printPool } from "../../trainer/logic/print.ts";
+import { endedEarly, learn } from "./learning.ts";
+import { fleetOf, SHAPES } from "./shapes.ts";
+
+const unseen = (read, plan = {}) => fleetOf(read, { units: 40, seed: 2, ...plan });
+const { "growing vibration": vibration, ...clear } = SHAPES;
+const plain = SHAPES["three sensors"];
+
+test.each(Object.entries(clear))("warns on time of unseen failures, given %s", (_, read) => {
+  const summary = learn(fleetOf(read, { units: 20 }), { maxFormulas: 12 }).tryOn(unseen(read));
+  expect(summary.misses).toBe(0);
+  expect(summary.onTime).toBeGreaterThanOrEqual(36);
+});
+
+test("sees wear that shows only as growing noise", () => {
+  const { pool, tryOn } = learn(fleetOf(vibration, { units: 20 }));
+  expect(printPool(pool)).toMatch(/[xy]_(jitter|stray)/);
+  expect(tryOn(unseen(vibration)).onTime).toBeGreaterThanOrEqual(20);
+});
+
+test("finds operating regimes where there are some, and does not take wear for one", () => {
+  const regimeOf = (read) => learn(fleetOf(read, { units: 6 })).pool.channels.find(({ name }) => name === "regime");
+  const centres = regimeOf(SHAPES["three regimes that last"]).value.inputs[2].values;
+  expect(centres.toSorted((a, b) => a - b).map((speed) => Math.round(speed / 10) * 10)).toEqual([900, 1500, 1800]);
+  expect(regimeOf(({ wear, noise }) => ({ a: 500 * wear + noise(), b: 300 * wear + noise() }))).toBeUndefined();
+});
+
+test("time scales follow the lead, from lives of 20 frames to lives of 20,000", () => {
+  for (const [frames, units] of [
+    [20, 30],
+    [20_000, 6],
+  ]) {
+    const { tryOn } = learn(fleetOf(plain, { frames, units }), { lead: frames / 5, maxFormulas: 8 });
+    const { onTime, failures } = tryOn(unseen(plain, { frames, units }));
+    expect(onTime / failures).toBeGreaterThanOrEqual(0.8);
+  }
+});
+
+test("five failures mostly give a useful pool, and one gives a pool that says how little it knows", () => {
+  const lives = unseen(plain);
+  const onTime = [1, 2, 3, 4, 5].map(
+    (seed) => learn(fleetOf(plain, { units: 5, seed: 10 + seed })).tryOn(lives).onTime,
+  );
+  expect(onTime.filter((count) => count >= 36).length).toBeGreaterThanOrEqual(3);
+  const { tryOn, warnings } = learn(fleetOf(plain, { units: 1 }));
+  expect(tryOn(lives).misses).toBe(0);
+  expect(warnings.join()).toMatch(/only 1 failure/);
+});
+
+test("warns on time when the gateway is fitted in mid-life", () => {
+  expect(learn(fleetOf(plain)).tryOn(cutStarts(unseen(plain), 0.4)).onTime).toBeGreaterThanOrEqual(36);
+});
+
+test("units that still run near their end do not make the warnings late, and are named", () => {
+  const fleet = fleetOf(plain, { units: 40 });
+  const lives = fleet.lives.map((life, at) => (at % 2 ? life : endedEarly(fleet, life, 1 + 3 * at, "open")));
+  const { tryOn, warnings } = learn({ ...fleet, lives });
+  expect(Math.abs(tryOn(unseen(plain)).meanLead - 30)).toBeLessThan(2);
+  expect(warnings.join()).toMatch(/still running.*u0, u2/);
+});
+
+test("a pool does not lean on age when all records were cut to one length", () => {
+  const fleet = fleetOf(plain, { units: 15 });
+  const lastFrames = (life) => ({ ...life, frames: life.frames.subarray(-120 * 3), frameCount: 120 });
+  const text = printPool(learn({ ...fleet, lives: fleet.lives.map(lastFrames) }).pool);
+  expect(text.slice(text.indexOf("rul_line"), text.indexOf("estimate"))).not.toMatch(/\bage\b/);
+});
+
+test("says so when there is no failure, or no reading that changes", () => {
+  const fleet = fleetOf(plain, { units: 3 });
+  const open = fleet.lives.map((life) => ({ ...life, ending: "open" }));
+  expect(() => learn({ ...fleet, lives: open })).toThrow(/no life ends in a failure/);
+  expect(() => learn(fleetOf(() => ({ flat: 1 }), { units: 3 }))).toThrow(/no signal changes/);
+});
