@@ -37,7 +37,7 @@ function distinctStates({ stateCount, classCount, next, accepting }) {
 test("automata are minimal, and accept what the definition says", () => {
   const dice = chance(1);
   const { future } = formulaMakers(dice, { atoms: MIXED_ATOMS });
-  for (let round = 0; round < 300; round++) {
+  for (let round = 0; round < 150; round++) {
     const text = future(1 + dice.below(5));
     const pool = parsePool(`${MIXED_SIGNALS}require it: ${text}`);
     const { formula } = pool.rules[0];

@@ -26,6 +26,15 @@ test.each([
     "alarm a: window[30] G (x > 1 -> X F y > 1)",
     "Fires when, over the last 30 frames, whenever x was above 1, y was above 1 at some later frame.",
   ],
+  ["alarm a: !window[30] true", "Fires when the life is under 30 frames old."],
+  [
+    "alarm a: window[9] F x > 1 && window[9] ((q > 0 && !(p > 0)) R !(p > 0))",
+    "Fires when, over the last 9 frames, x was above 1 at some point, and (q was above 0 before the first frame, if any, at which p was above 0).",
+  ],
+  [
+    "tree a: if z > 0 then (if once x > 1 && y > 1 then ok else alarm) else ok",
+    "Fires when z is above 0, and (x was never above 1 in this life, or y is at most 1).",
+  ],
   ["alarm a: window[9] (x > 1)", "Fires when, over the last 9 frames, x was above 1 at the first frame."],
   [
     'require a: always (crank == "on" -> eventually[0,20] (rpm > 600))',

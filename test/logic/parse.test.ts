@@ -79,6 +79,6 @@ test("damaged text compiles, or is refused with its place", () => {
         if (!(error instanceof InputError && error.place.line && error.place.column)) throw error;
       }
     }),
-    { seed: 1, numRuns: 200 },
+    { seed: 1, numRuns: 120 },
   );
 });

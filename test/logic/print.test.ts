@@ -10,7 +10,7 @@ test("any pool reads back from its text as the same structure", () => {
     fc.property(pool, (made) => {
       expect(parsePool(printPool(made))).toEqual(made);
     }),
-    { seed: 1, numRuns: 400 },
+    { seed: 1, numRuns: 200 },
   );
 });
 

@@ -2,6 +2,7 @@
 import { formatFloat32 } from "../../firmware-bridge/cells.ts";
 import { formatDuration } from "../../firmware-bridge/units.ts";
 import { counted } from "../data/wording.ts";
+import { printFormula } from "./print.ts";
 import {
   type Atom,
   type Bounds,
@@ -15,9 +16,9 @@ import {
 } from "./syntax.ts";
 import { bandLetters } from "./words.ts";
 
-/** A clause with no capital and no full stop. With `holds` false, it says that the formula fails. */
-export function formulaInEnglish(formula: Formula, pool: Pool, holds = true): string {
-  return new Speaker(pool).clause(formula, holds, "now");
+/** A clause with no capital and no full stop. */
+export function formulaInEnglish(formula: Formula, pool: Pool): string {
+  return new Speaker(pool).clause(formula, true, "now");
 }
 
 /** What a `require` asks of a life, as a clause. */
@@ -31,7 +32,7 @@ export function series(items: readonly string[], conjunction: "and" | "or"): str
 }
 
 /** Clauses joined so that none runs into the next. */
-export function clauses(items: readonly string[], conjunction: "and" | "or"): string {
+function clauses(items: readonly string[], conjunction: "and" | "or"): string {
   const short = items.length === 2 && items.every((item) => !/ and | or |,| frame| life/.test(item));
   return items.join(short ? ` ${conjunction} ` : `, ${conjunction} `);
 }
@@ -74,6 +75,20 @@ const denied = (statement: string, moment: Moment) =>
 const bare = (formula: Formula): Formula => (formula.kind === "not" ? bare(formula.operand) : formula);
 const isSimple = (formula: Formula) => operandsOf(bare(formula)).length === 0;
 
+/** Windows of one length that stand side by side in a conjunction are spoken of once. */
+function withSharedWindows(conjuncts: readonly Formula[]): Formula[] {
+  const merged: Formula[] = [];
+  for (const part of conjuncts) {
+    const last = merged.at(-1);
+    if (last?.kind === "window" && part.kind === "window" && last.frames === part.frames) {
+      const both: Formula = { kind: "and", left: last.operand, right: part.operand };
+      const isBlank = last.operand.kind === "constant" && last.operand.value;
+      merged[merged.length - 1] = isBlank ? part : { ...part, operand: both };
+    } else merged.push(part);
+  }
+  return merged;
+}
+
 class Speaker {
   constructor(private readonly pool: Pool) {}
 
@@ -90,7 +105,9 @@ class Speaker {
         return this.clause(formula.operand, !holds, moment, verb);
       case "and":
       case "or": {
-        const parts = chainOf(formula).map((part) => this.joined(part, holds, moment));
+        const operands = formula.kind === "and" ? withSharedWindows(chainOf(formula)) : chainOf(formula);
+        if (operands.length === 1) return this.clause(operands[0], holds, moment);
+        const parts = operands.map((part) => this.joined(part, holds, moment));
         return clauses(parts, (formula.kind === "and") === holds ? "and" : "or");
       }
       case "implies": {
@@ -108,6 +125,9 @@ class Speaker {
       case "historically":
         return this.historically(formula.operand, formula.bounds, holds, moment);
       default: {
+        if (formula.kind === "window" && formula.operand.kind === "constant" && formula.operand.value) {
+          return `the life ${verb} ${holds ? "at least" : "under"} ${this.length(formula.frames)} old`;
+        }
         const statement = isFuture(formula) ? this.ahead(formula, moment) : this.back(formula, moment);
         return holds ? statement : denied(statement, moment);
       }
@@ -202,6 +222,15 @@ class Speaker {
     return `whenever ${this.joined(trigger, true, moment)}, ${this.clause(response, true, moment)}`;
   }
 
+  private release(ending: Formula, held: Formula, moment: Moment): string {
+    const first = "the first frame, if any, at which";
+    // `(q && !p) release !p` is how LTL says that q comes before p.
+    if (held.kind === "not" && ending.kind === "and" && printFormula(ending.right) === printFormula(held)) {
+      return `${this.enclosed(ending.left, moment)} before ${first} ${this.enclosed(held.operand, moment)}`;
+    }
+    return `${this.enclosed(held, moment)} up to and including ${first} ${this.enclosed(ending, moment)}`;
+  }
+
   private ahead(formula: Formula, moment: Moment): string {
     const [first, second] = operandsOf(formula);
     const bounds = "bounds" in formula ? formula.bounds : undefined;
@@ -227,9 +256,7 @@ class Speaker {
         return `${held} ${start ? "from the start " : ""}until ${ended}, ${happens}`;
       }
       default:
-        return [second, first]
-          .map((part) => this.enclosed(part, later))
-          .join(" up to and including the first frame, if any, at which ");
+        return this.release(first, second, later);
     }
   }
 }

@@ -1,7 +1,17 @@
 /** Rules, trees and channels in plain English. All of it is plain text, to be escaped by whoever shows it. */
-import { clauses, formulaInEnglish, leadsWithTime, propertyInEnglish, series } from "./english-formula.ts";
+import { formulaInEnglish, leadsWithTime, propertyInEnglish, series } from "./english-formula.ts";
 import { phrase } from "./english-quantity.ts";
-import { type Channel, namesIn, type Pool, type Quantity, type Rule, type Tree, testsOf, treesOf } from "./syntax.ts";
+import {
+  type Channel,
+  type Formula,
+  namesIn,
+  type Pool,
+  type Quantity,
+  type Rule,
+  type Tree,
+  testsOf,
+  treesOf,
+} from "./syntax.ts";
 
 /** One paragraph each for the rules, the remaining life, and then the channels that they rest on. */
 export function poolInEnglish(pool: Pool): string {
@@ -29,10 +39,9 @@ export function ruleInEnglish(rule: Rule, pool: Pool): string {
     return `${demand} Fires as soon as that can no longer be met.`;
   }
   if ("leaf" in rule.tree && rule.tree.leaf) return "Always fires.";
-  const sentences = firingPaths(rule.tree, pool).map((path, at) => {
-    const runsOn = (step: string) => path.length > 1 && /,| or /.test(step.replace(/\(.*\)/, ""));
-    const steps = path.map((step) => (runsOn(step) ? `(${step})` : step));
-    return sentence(at === 0 ? "Fires when" : "Also fires when", clauses(steps, "and"));
+  const sentences = firingPaths(rule.tree).map((path, at) => {
+    const all = path.reduce((left, right) => ({ kind: "and", left, right }));
+    return sentence(at === 0 ? "Fires when" : "Also fires when", formulaInEnglish(all, pool));
   });
   return sentences.join(" ") || "Never fires.";
 }
@@ -74,9 +83,8 @@ function treeLines(tree: Tree<Quantity>, pool: Pool, trees: readonly Tree<Quanti
 }
 
 /** For each leaf that fires, what is true on the way to it. */
-function firingPaths(tree: Tree<boolean>, pool: Pool): string[][] {
+function firingPaths(tree: Tree<boolean>): Formula[][] {
   if ("leaf" in tree) return tree.leaf ? [[]] : [];
-  return [true, false].flatMap((holds) =>
-    firingPaths(holds ? tree.yes : tree.no, pool).map((path) => [formulaInEnglish(tree.test, pool, holds), ...path]),
-  );
+  const via = (step: Formula, branch: Tree<boolean>) => firingPaths(branch).map((path) => [step, ...path]);
+  return [...via(tree.test, tree.yes), ...via({ kind: "not", operand: tree.test }, tree.no)];
 }

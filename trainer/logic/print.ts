@@ -1,10 +1,20 @@
 /** A pool as rule text. Parsing that text gives the same structure back, so every shape has its own spelling. */
 import { formatDuration } from "../../firmware-bridge/units.ts";
 import type { Signal } from "../../host/description.ts";
-import type { Argument, Bounds, Formula, Pool, Quantity, Rule, Term, Tree } from "./syntax.ts";
+import {
+  type Argument,
+  type Bounds,
+  type Formula,
+  leftRun,
+  type Pool,
+  type Quantity,
+  type Rule,
+  type Term,
+  type Tree,
+} from "./syntax.ts";
 import { bandLetters, printName, printText, ROLES } from "./words.ts";
 
-/** Past this many characters, a sum or call is laid out over several lines. */
+/** Past this many characters, a sum, call or chain is laid out over several lines. */
 const LINE_WIDTH = 100;
 
 export function printPool(pool: Pool): string {
@@ -43,8 +53,7 @@ function printSignal({ name, unit, range, categories, holdFrames, gather }: Sign
 }
 
 export function printRule(rule: Rule): string {
-  const body =
-    rule.kind === "tree" ? printTree(rule.tree, (fires) => (fires ? "alarm" : "ok")) : printFormula(rule.formula);
+  const body = rule.kind === "tree" ? printTree(rule.tree, (fires) => (fires ? "alarm" : "ok")) : laidOut(rule.formula);
   return headed(`${rule.learned ? "learned " : ""}${rule.kind} ${printName(rule.name)}:`, body);
 }
 
@@ -58,8 +67,6 @@ const list = (items: readonly string[]) => `[${items.join(", ")}]`;
 const indented = (text: string) => `  ${text.replaceAll("\n", "\n  ")}`;
 const headed = (head: string, body: string) => (body.includes("\n") ? `${head}\n${indented(body)}` : `${head} ${body}`);
 const printBounds = (bounds?: Bounds) => (bounds ? `[${bounds.from},${bounds.to}]` : "");
-
-const CONNECTIVES = { and: "&&", or: "||", implies: "->" };
 
 /** On one line, with more parentheses than the grammar needs, so that no reader has to know the precedences. */
 export function printFormula(formula: Formula): string {
@@ -76,11 +83,9 @@ export function printFormula(formula: Formula): string {
       return `!${enclosed(formula.operand)}`;
     case "and":
     case "or":
-    case "implies": {
-      const { kind, left, right } = formula;
-      const first = left.kind === kind && kind !== "implies" ? printFormula(left) : joined(left);
-      return `${first} ${CONNECTIVES[kind]} ${joined(right)}`;
-    }
+      return links(formula).join(" ");
+    case "implies":
+      return `${joined(formula.left)} -> ${joined(formula.right)}`;
     case "window":
       return `window[${formula.frames}] ${enclosed(formula.operand)}`;
     case "count": {
@@ -93,6 +98,17 @@ export function printFormula(formula: Formula): string {
       return `${enclosed(formula.left)} ${operator} ${enclosed(formula.right)}`;
     }
   }
+}
+
+/** The operands of a run of `&&` or `||`, each but the first with its connective. */
+function links(formula: Formula): string[] {
+  const connective = formula.kind === "and" ? "&& " : "|| ";
+  return leftRun(formula).map((operand, at) => (at > 0 ? connective : "") + joined(operand));
+}
+
+/** A long run of `&&` or `||` takes a line for each operand. */
+function laidOut(formula: Formula): string {
+  return formula.kind === "and" || formula.kind === "or" ? onLines(links(formula), " ") : printFormula(formula);
 }
 
 /** As the operand of a temporal operator or of `!`. */
@@ -111,8 +127,9 @@ function printTree<Leaf>(tree: Tree<Leaf>, printLeaf: (leaf: Leaf) => string, ma
     const text = printTree(subtree, printLeaf);
     return "leaf" in subtree ? headed(head, text) : `${head}\n${indented(text)}`;
   };
+  const test = laidOut(tree.test);
   const lines = [
-    branch(`if ${printFormula(tree.test)} then`, tree.yes),
+    branch(test.includes("\n") ? `if\n${indented(test)}\nthen` : `if ${test} then`, tree.yes),
     ...(tree.unknown ? [branch("unknown", tree.unknown)] : []),
     "leaf" in tree.no ? branch("else", tree.no) : `else ${printTree(tree.no, printLeaf, false)}`,
   ];

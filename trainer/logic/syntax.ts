@@ -100,6 +100,14 @@ export function chainOf(formula: Formula): Formula[] {
   return descend(formula, links).filter((part) => part.kind !== formula.kind);
 }
 
+/** Like `chainOf`, but a part in parentheses stays whole: `a || b || (c || d)` has three operands. */
+export function leftRun(formula: Formula): Formula[] {
+  const operands: Formula[] = [];
+  let link = formula;
+  for (; link.kind === formula.kind && "left" in link; link = link.left) operands.push(link.right);
+  return [link, ...operands.reverse()];
+}
+
 /** The tree and all its subtrees, root first. */
 export function nodesOf<Leaf>(tree: Tree<Leaf>): Tree<Leaf>[] {
   return descend(tree, (node) => ("leaf" in node ? [] : [node.yes, node.no, ...(node.unknown ? [node.unknown] : [])]));

@@ -10,6 +10,7 @@ import {
   inputsOf,
   isFuture,
   isPast,
+  leftRun,
   operandsOf,
   type Quantity,
   type Rule,
@@ -85,12 +86,4 @@ class Walk {
       this.formula(operand, level + 1, chained + (isRun ? operands.length : 0), kind === "window" ? undefined : inner);
     }
   }
-}
-
-/** The operands of a run that is written with no parentheses. */
-function leftRun(formula: Formula): Formula[] {
-  const operands: Formula[] = [];
-  let link = formula;
-  for (; link.kind === formula.kind && "left" in link; link = link.left) operands.push(link.right);
-  return [link, ...operands.reverse()];
 }
