@@ -77,9 +77,14 @@ export function burst(times: number, frames: number): Plant {
 export function unanswered(frames: number): Plant {
   return {
     rule: `!B since[${frames},${frames}] A`,
-    span: frames,
+    span: 0,
     hit: (draw) => [...apart("B", draw(1, frames), "A"), ...quiet(frames)],
-    nearMiss: (draw) => [...apart("B", draw(1, frames), "A"), ...quiet(draw(0, frames - 1)), "B"],
+    nearMiss: (draw) => [
+      "B",
+      ...quiet(draw(0, frames)),
+      ...apart("A", draw(1, frames), "B"),
+      ...quiet(draw(0, frames)),
+    ],
   };
 }
 
@@ -138,7 +143,7 @@ function scriptsOf({ plants, delay }: Planting, cause: number, random: Random): 
       while (script.length < frames) script.push(...plant.nearMiss(draw), ...gap());
       return script;
     };
-    if (position !== cause) return misses(calm + wait).slice(-calm - wait);
+    if (position !== cause) return misses(calm + wait).slice(0, calm + wait);
     return [...[...misses(calm), ...plant.hit(draw)].slice(-calm), ...misses(wait).slice(0, wait)];
   });
 }

@@ -5,7 +5,7 @@ import { compile } from "../../trainer/compiler/compile.ts";
 import { printFormula } from "../../trainer/logic/print.ts";
 import { Columns } from "../../trainer/mining/columns.ts";
 import { Lanes } from "../../trainer/mining/lanes.ts";
-import { both, lasting, opposite, repeated, unbroken, within } from "../../trainer/mining/shapes.ts";
+import { both, lasting, opposite, previously, repeated, unbroken, within } from "../../trainer/mining/shapes.ts";
 import { Truths } from "../../trainer/mining/truths.ts";
 import { seeded } from "../../trainer/random.ts";
 
@@ -46,6 +46,7 @@ const { formula } = fc.letrec((tie) => ({
     { maxDepth: 3 },
     atom,
     tie("formula").map(opposite),
+    tie("formula").map(previously),
     fc.tuple(tie("formula"), tie("formula")).map(([left, right]) => both(left, right)),
     fc.tuple(small, small, tie("formula")).map(([from, more, operand]) => within(from, from + more, operand)),
     fc.tuple(small, tie("formula")).map(([frames, operand]) => lasting(frames + 1, operand)),

@@ -15,6 +15,8 @@ import { Workbench } from "./workbench.ts";
 
 /** A pool that warns of fewer failures than this on time may have misread the fleet, and is worth replacing. */
 const TRUSTED_SHARE = 0.6;
+/** Such a pool is kept only if it adds more than this share to what the rules do alone, since it may by luck. */
+const LUCK = 0.08;
 
 export interface PoolSoFar {
   /** Formulas left in the budget. */
@@ -47,8 +49,9 @@ export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
   const joined = new Cover(bench, pool.firstAlarms);
   const fresh = new Cover(bench);
   if (worthReplacing) fresh.fill(pool.formulas);
-  if (worthJoining && fresh.credit < joined.ledger.failures - LEAST_WORTH) joined.fill(pool.formulas);
-  const alone = fresh.formulas.length > 0 && (!pool.firstAlarms || fresh.credit > joined.credit);
+  const margin = Math.max(LEAST_WORTH, LUCK * fresh.credit);
+  if (worthJoining && fresh.credit + margin < joined.ledger.failures) joined.fill(pool.formulas);
+  const alone = fresh.formulas.length > 0 && (!pool.firstAlarms || fresh.credit + margin > joined.credit);
   const cover = alone ? fresh : joined;
   if (cover.formulas.length === 0) return nothing;
 

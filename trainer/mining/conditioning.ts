@@ -1,19 +1,22 @@
 /** The channels that mined formulas test: each numeric signal without its wild readings, and the rises of counters. */
 import type { Fleet, Life } from "../data/fleet.ts";
-import { quantile } from "../evaluation/statistics.ts";
-import { call, significant } from "../fleet/writing.ts";
+import { quantile, sum } from "../evaluation/statistics.ts";
+import { call, roundedFor, significant } from "../fleet/writing.ts";
 import { claimName } from "../learning/names.ts";
 import type { Channel } from "../logic/syntax.ts";
 
 /** A jump or a level is plausible if one life in ten shows it, with some room to spare. */
-const PLAUSIBLE_SHARE = Number(process.env.PS ?? 0.9);
+const PLAUSIBLE_SHARE = 0.9;
 const ROOM = 1.5;
 /** A counter may be reset or corrected, but this share of its changes are rises. */
 const COUNTER_RISES = 0.7;
+/** One that rises this often, in this share of lives, mostly tells their age. */
+const TICKS = 3;
+const TICKING_LIVES = 0.7;
 
 export interface Conditioned extends Channel {
   readonly signal: string;
-  /** A tally is only ever suspect for being high. A clock rises all the time, so its level is just the age. */
+  /** A tally is a counter or a rise of one. A clock is a counter whose level is not to be tested. */
   readonly role: "level" | "tally" | "clock";
   /** Of a rise. */
   readonly span?: number;
@@ -31,16 +34,19 @@ interface Movement {
 /** `spans` are the numbers of frames over which a counter's rise is taken. */
 export function conditionSignals({ signals, lives }: Fleet, spans: readonly number[]): Conditioned[] {
   const taken = new Set(signals.map(({ name }) => name));
-  const frames = lives.reduce((total, life) => total + life.frameCount, 0);
   return signals.flatMap(({ name: signal, categories }, position): Conditioned[] => {
     if (categories) return [];
     const movements = lives.map((life) => movementOf(life, position, signals.length));
-    const limits = despikeLimits(movements.filter(({ low, high }) => low <= high));
+    const [rises, falls] = [sum(movements.map((life) => life.rises)), sum(movements.map((life) => life.falls))];
+    const isCounter = rises > COUNTER_RISES * (rises + falls);
+    const limits = despikeLimits(
+      movements.filter(({ low, high }) => low <= high),
+      isCounter,
+    );
     if (!limits) return [];
-    const name = claimName(`${signal}_clean`, taken);
-    const clean = { name, signal, value: call("despike", signal, ...limits) };
-    const [rises, falls] = (["rises", "falls"] as const).map((way) => movements.reduce((n, m) => n + m[way], 0));
-    if (rises < COUNTER_RISES * (rises + falls) || rises === 0) return [{ ...clean, role: "level" }];
+    const clean = { name: claimName(`${signal}_clean`, taken), signal, value: call("despike", signal, ...limits) };
+    if (!isCounter) return [{ ...clean, role: "level" }];
+    const ticking = movements.filter((movement) => movement.rises >= TICKS).length;
     const increases = [1, ...spans].map(
       (span): Conditioned => ({
         name: claimName(`${signal}_rise${span}`, taken),
@@ -50,7 +56,7 @@ export function conditionSignals({ signals, lives }: Fleet, spans: readonly numb
         span,
       }),
     );
-    return [{ ...clean, role: 2 * rises > frames ? "clock" : "tally" }, ...increases];
+    return [{ ...clean, role: ticking > TICKING_LIVES * lives.length ? "clock" : "tally" }, ...increases];
   });
 }
 
@@ -73,7 +79,7 @@ function movementOf({ frames }: Life, position: number, width: number): Movement
  * Step, low and high; nothing for a signal that is the same everywhere. They rest on each life's extremes, not on
  * usual readings, because a rare one-frame peak that most lives show is an event and must pass.
  */
-function despikeLimits(movements: readonly Movement[]): number[] | undefined {
+function despikeLimits(movements: readonly Movement[], isCounter: boolean): number[] | undefined {
   const moving = movements.filter(({ jump }) => jump > 0);
   const among = moving.length > 0 ? moving : movements;
   const plausible = (of: (movement: Movement) => number) =>
@@ -81,7 +87,7 @@ function despikeLimits(movements: readonly Movement[]): number[] | undefined {
   const [low, high] = [-plausible(({ low }) => -low), plausible(({ high }) => high)];
   if (!(low < high)) return undefined;
   const step = significant(ROOM * (plausible(({ jump }) => jump) || high - low), 2);
-  const grain = 10 ** Math.floor(Math.log10(step));
-  const tidy = (grains: number) => Number((grains * grain).toPrecision(12));
-  return [step, tidy(Math.floor((low - step) / grain)), tidy(Math.ceil((high + step) / grain))];
+  // A counter outgrows what it has read before, and its step is guard enough.
+  const ceiling = isCounter ? high + 10 * (Math.abs(high) + step) : high + step;
+  return [step, roundedFor(step, low - step, 2), roundedFor(ceiling - high, ceiling, 2)];
 }

@@ -56,14 +56,16 @@ export class Evidence {
     let best = { nats: overall, covered: hits.failures / exposure.failures, clean: false };
     for (const width of hits.failures > 0 ? WINDOWS : []) {
       const from = densest(hits.onsets, width * blockFrames);
-      let before = hits.far;
-      let blocks = exposure.far;
-      for (let block = Math.ceil(from / blockFrames) + width; block < NEAR_BLOCKS; block++) {
+      // The rest of the block in which the window ends counts as a block of its own.
+      const [beyond, next] = [from + width * blockFrames, Math.ceil(from / blockFrames) + width];
+      let before = hits.far + this.livesWithin(bits, beyond, next * blockFrames - beyond);
+      let blocks = exposure.far + exposure.failures * (next - beyond / blockFrames);
+      for (let block = next; block < NEAR_BLOCKS; block++) {
         before += hits.near[block];
         blocks += exposure.near[block];
       }
       const [caught, windows] = [this.livesWithin(bits, from, width * blockFrames), blocks / width];
-      const byChance = windows * (1 - (1 - before / blocks) ** width);
+      const byChance = windows * (1 - Math.max(0, 1 - before / blocks) ** width);
       const nats = contrast(caught, exposure.failures, byChance, windows);
       if (nats > best.nats) best = { nats, covered: caught / exposure.failures, clean: before === 0 };
     }

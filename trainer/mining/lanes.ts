@@ -1,7 +1,7 @@
 /**
  * Lives side by side in the bits of a word. A strip holds up to 32 lives, one to a lane, with a word for each frame
  * and their last frames in line. One instruction thus steps an operator for 32 lives, and one popcount tells how many
- * of them first alarm at a given lead.
+ * of them fire at a given lead.
  */
 import type { Life } from "../data/fleet.ts";
 import type { Track } from "./columns.ts";

@@ -2,9 +2,11 @@
 import type { Life } from "../data/fleet.ts";
 
 /** A warning at the wrong time is worth this much of one on time. */
-export const UNTIMELY = Number(process.env.UT ?? 0.85);
+export const UNTIMELY = 0.85;
 /** It takes this many survivors to show that an alarm long before a failure was a warning of it, and not chance. */
 const WITNESSES = 30;
+/** Without them, it is a nuisance: worse than silence. */
+const NUISANCE = -0.5;
 /** In wanted leads: where an alarm is as early as makes any difference. */
 const LONG_BEFORE = 3;
 
@@ -26,7 +28,7 @@ export class Ledger {
     this.failed = Uint8Array.from(lives, ({ ending }) => +(ending === "failed"));
     this.failures = lives.filter(({ ending }) => ending === "failed").length;
     this.survivors = lives.length - this.failures;
-    const floor = this.survivors >= WITNESSES ? UNTIMELY : 0;
+    const floor = this.survivors >= WITNESSES ? UNTIMELY : NUISANCE;
     this.credits = Float64Array.from({ length: LONG_BEFORE * wanted + 2 }, (_, at) =>
       creditFor((at - 1) / wanted, floor),
     );

@@ -1,6 +1,6 @@
 /** The formulas that the search tries. They share their parts, so that most cost one pass over the lanes. */
-import type { Formula } from "../logic/syntax.ts";
-import { both, lasting, opposite, repeated, rewrites, unbroken, within } from "./shapes.ts";
+import { type Formula, partsOf } from "../logic/syntax.ts";
+import { both, lasting, opposite, previously, repeated, rewrites, unbroken, within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 
 const REPEATS = [2, 3, 5, 9, 16];
@@ -24,10 +24,12 @@ export class Patterns {
     private readonly spans: readonly number[],
   ) {}
 
-  /** It lasts, or it is repeated. */
+  /** It lasts, it stays away, or it is repeated. */
   overTime(formula: Formula): Formula[] {
+    const not = this.truths.keep(opposite(formula));
     return this.spans.flatMap((span) => [
       lasting(span, formula),
+      lasting(span, not),
       ...REPEATS.filter((times) => times < span).map((times) => repeated(times, span, formula)),
     ]);
   }
@@ -44,7 +46,9 @@ export class Patterns {
     const not = (atom: Formula) => this.relativesOf(atom).not;
     const timed = each((atom) => this.overTime(atom));
     const unbrokenBefore = each((first) =>
-      each((breaker) => this.spans.map((span) => this.truths.keep(unbroken(1, span, not(breaker), first)))),
+      each((breaker) =>
+        this.spans.map((span) => this.truths.keep(previously(unbroken(0, span - 1, not(breaker), first)))),
+      ),
     );
     return [
       timed.filter(({ kind }) => kind === "historically"),
@@ -65,9 +69,14 @@ export class Patterns {
       for (const context of [atom, not, ...before, ...absent]) grown.push(both(formula, context));
       for (const context of earlier) grown.push(both(atom, context));
       for (const [span, none] of absent.entries()) grown.push(both(ago[span], none));
-      grown.push(...rewrites(formula, (part) => narrowed(part, atom, not)));
     }
     return grown;
+  }
+
+  /** The formula with one more condition inside it. These are few, so every atom can be tried. */
+  narrowed(formula: Formula, atoms: readonly Formula[]): Formula[] {
+    for (const part of partsOf(formula)) this.truths.keep(part);
+    return atoms.flatMap((atom) => rewrites(formula, (part) => narrowedPart(part, atom, this.relativesOf(atom).not)));
   }
 
   private relativesOf(formula: Formula): Relatives {
@@ -84,8 +93,17 @@ export class Patterns {
 }
 
 /** A part with one more condition inside it: nothing of the kind in between, or that too at each frame. */
-function narrowed(part: Formula, atom: Formula, not: Formula): Formula[] {
-  if (part.kind === "once" && part.bounds) return [unbroken(part.bounds.from, part.bounds.to, not, part.operand)];
-  if (part.kind === "since") return [{ ...part, left: both(part.left, not) }];
+function narrowedPart(part: Formula, atom: Formula, not: Formula): Formula[] {
+  if (part.kind === "once" && part.bounds) {
+    const { from, to } = part.bounds;
+    const strictly = from > 0 ? [previously(unbroken(from - 1, to - 1, not, part.operand))] : [];
+    return [unbroken(from, to, not, part.operand), ...strictly];
+  }
+  if (part.kind === "since") {
+    return [
+      { ...part, left: both(part.left, not) },
+      { ...part, right: both(part.right, not) },
+    ];
+  }
   return part.kind === "historically" || part.kind === "count" ? [{ ...part, operand: both(part.operand, atom) }] : [];
 }

@@ -3,6 +3,7 @@
  * usual patterns of them, tunes those, and joins them in each way to each atom, until nothing gains. A formula's score
  * is its evidence less the length of its description, so that what chance alone would find scores about nothing.
  */
+
 import { type Formula, partsOf } from "../logic/syntax.ts";
 import { Evidence } from "./evidence.ts";
 import type { Bits } from "./lanes.ts";
@@ -14,12 +15,13 @@ import type { Vocabulary } from "./vocabulary.ts";
 
 const BEAM = 4;
 const MAX_DEPTH = 4;
-/** The atoms that may be joined to a formula: in all, and of one signal in one direction. */
-const MAX_PARTNERS = 128;
-const THRESHOLDS_EACH = 3;
+/** The atoms that may narrow a formula, and those that may be joined to it in any way. */
+const MAX_ATOMS = 512;
+const MAX_PARTNERS = 112;
 /** The atoms that are tried in every pattern with each other. */
 const FOCUS = 5;
-const NARROWED = Number(process.env.NA ?? 16);
+/** The atoms that are paired with others where false alarms are dear. */
+const NARROWED = 12;
 /** The words that the search through all pairs may read; about half a second's work. */
 const PAIR_WORDS = 2e8;
 /** In nats. Less is not worth a step. */
@@ -34,6 +36,7 @@ export class Search {
   private readonly evidence: Evidence;
   private readonly patterns: Patterns;
   /** Most telling first. */
+  private readonly atoms: Formula[];
   private readonly partners: Formula[];
   private readonly singles: Scored[][];
 
@@ -50,8 +53,8 @@ export class Search {
     const best = (forms: Scored[]) => Math.max(...forms.map(({ score }) => score));
     this.singles = atoms.map((atom) => this.rate([atom, ...this.patterns.overTime(atom)]));
     this.singles.sort((a, b) => best(b) - best(a));
-    const ranked = this.singles.map(([plain]) => plain.formula);
-    this.partners = fewOfEachShape(ranked, THRESHOLDS_EACH).slice(0, MAX_PARTNERS);
+    this.atoms = this.singles.map(([plain]) => plain.formula).slice(0, MAX_ATOMS);
+    this.partners = [...new Set([1, 2].flatMap((each) => fewOfEachShape(this.atoms, each)))].slice(0, MAX_PARTNERS);
   }
 
   /** Evidence less length, in nats. */
@@ -60,8 +63,8 @@ export class Search {
 
   fromAtoms(): Formula[] {
     const timed = this.singles.flatMap((forms) => forms.slice(1));
-    const focus = fewOfEachShape(this.partners, 1).slice(0, FOCUS);
-    this.climb([...this.refine(this.plain(), BEAM), ...this.refine(timed, 2), ...this.refinePatterns(focus)]);
+    const focus = this.eventsOf(this.partners.slice(0, 4 * FOCUS)).slice(0, FOCUS);
+    this.climb([...this.refine(this.plain(), BEAM), ...this.refine(timed, 2), ...this.refinePatterns(focus, 1)]);
     return this.found.map(({ formula }) => formula);
   }
 
@@ -103,32 +106,35 @@ export class Search {
       if (clean && covered >= ALL) break;
       const parents = beam.filter((parent) => !findingOf(parent).clean);
       const others = parents.map(({ formula }) => formula);
-      const children = parents.flatMap(({ formula, score }) =>
-        this.rate(this.patterns.grown(formula, this.partners, others)).filter((child) => child.score > score),
-      );
+      const children = parents.flatMap(({ formula, score }) => {
+        const grown = this.patterns.grown(formula, this.partners, others);
+        return this.rate([...grown, ...this.patterns.narrowed(formula, this.atoms)]).filter(
+          (child) => child.score > score,
+        );
+      });
       beam = this.refine(children, BEAM);
       if (this.found[0] === record) break;
     }
     if (this.found.length === 0) return;
     // The way up may have led to a roundabout way of saying something plain.
     this.shapes.clear();
-    this.refinePatterns(this.eventsOf(this.found[0].formula));
+    this.refinePatterns(this.eventsOf([this.found[0].formula, ...this.partners.slice(0, 2)]), 2);
     this.found.unshift(...this.rate([centre(this.found[0].formula, this.score, this.vocabulary, 2 * LEAST_GAIN)]));
   }
 
-  /** The atoms of a formula, each put as the rarer of itself and its opposite. */
-  private eventsOf(formula: Formula): Formula[] {
-    const events = partsOf(formula).flatMap((part) => {
+  /** The atoms of some formulas, each put as the rarer of itself and its opposite. */
+  private eventsOf(formulas: readonly Formula[]): Formula[] {
+    const events = formulas.flatMap(partsOf).flatMap((part) => {
       if (!("name" in part)) return [];
       const atom = this.vocabulary.counted.get(part.name) ?? part;
       return this.truths.isUsual(atom) ? opposite(atom) : atom;
     });
-    return fewOfEachShape([...events, ...this.partners.slice(0, 2)], 1);
+    return fewOfEachShape(events, 1);
   }
 
   /** The best of each kind of pattern, whether or not it is yet as good as those of other kinds. */
-  private refinePatterns(atoms: readonly Formula[]): Scored[] {
-    return this.patterns.among(atoms).flatMap((kind) => this.refine(this.rate(kind), 1));
+  private refinePatterns(atoms: readonly Formula[], each: number): Scored[] {
+    return this.patterns.among(atoms).flatMap((kind) => this.refine(this.rate(kind), each));
   }
 
   private rate(formulas: readonly Formula[]): Scored[] {

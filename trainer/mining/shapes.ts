@@ -7,8 +7,12 @@ const MAX_NODES = 9;
 /** Roughly the logarithm of the number of choices for an operator, and for a bound or a threshold. */
 const OPERATOR_NATS = 1.5;
 const NUMBER_NATS = 1.5;
+/** Just enough that "is A" wins a tie with "is not B". */
+const DENIAL_NATS = 0.1;
 
 export const both = (left: Formula, right: Formula): Formula => ({ kind: "and", left, right });
+
+export const previously = (operand: Formula): Formula => ({ kind: "previously", operand });
 
 export const within = (from: number, to: number, operand: Formula): Formula => ({
   kind: "once",
@@ -45,7 +49,7 @@ const OPPOSITES = { "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!="
 export function opposite(formula: Formula): Formula {
   if (formula.kind === "compare") return { ...formula, comparison: OPPOSITES[formula.comparison] };
   if (formula.kind === "category") return { ...formula, comparison: OPPOSITES[formula.comparison] };
-  return { kind: "not", operand: formula };
+  return formula.kind === "not" ? formula.operand : { kind: "not", operand: formula };
 }
 
 /** Every formula that differs from this one in one part, which `change` has replaced. Other parts are shared. */
@@ -60,8 +64,12 @@ export function rewrites(formula: Formula, change: (part: Formula) => readonly F
   return found;
 }
 
+export function isThreshold(formula: Formula): boolean {
+  return formula.kind === "compare" && formula.comparison !== "==" && formula.comparison !== "!=";
+}
+
 function reachOf(formula: Formula): number {
-  const own = "bounds" in formula ? (formula.bounds?.to ?? 0) : 0;
+  const own = "bounds" in formula ? (formula.bounds?.to ?? 0) : +(formula.kind === "previously");
   return own + Math.max(0, ...operandsOf(formula).map(reachOf));
 }
 
@@ -73,7 +81,10 @@ export function isAllowed(formula: Formula, { time }: Vocabulary): boolean {
 export function lengthOf(formula: Formula, vocabulary: Vocabulary): number {
   if ("name" in formula) {
     const hidden = vocabulary.counted.has(formula.name) ? OPERATOR_NATS + 2 * NUMBER_NATS : 0;
-    return Math.log(vocabulary.atoms.length) + hidden;
+    const denied = formula.kind !== "band" && formula.comparison === "!=" ? DENIAL_NATS : 0;
+    // Neighbouring thresholds say nearly the same, so they count as few choices.
+    const thresholds = isThreshold(formula) ? Math.cbrt(vocabulary.cuts.get(formula.name)?.length ?? 1) : 1;
+    return Math.log(vocabulary.atoms.length * thresholds) + hidden + denied;
   }
   const bounds = "bounds" in formula ? formula.bounds : undefined;
   const numbers = (bounds ? (bounds.from > 1 && bounds.from < bounds.to ? 2 : 1) : 0) + +(formula.kind === "count");
@@ -84,8 +95,7 @@ export function lengthOf(formula: Formula, vocabulary: Vocabulary): number {
 /** The same for formulas that differ only in their bounds and thresholds. */
 export function shapeOf(formula: Formula): string {
   if (formula.kind === "category" || formula.kind === "compare") {
-    const exact = formula.comparison === "==" || formula.comparison === "!=";
-    return `${formula.name} ${formula.comparison} ${exact ? formula.value : ""}`;
+    return `${formula.name} ${formula.comparison} ${isThreshold(formula) ? "" : formula.value}`;
   }
   const operands = operandsOf(formula).map(shapeOf);
   return `${formula.kind}(${formula.kind === "and" ? operands.sort() : operands})`;

@@ -60,7 +60,7 @@ export class Truths {
     const { lanes } = this;
     if ("name" in formula) return this.atom(formula, leniently, out);
     if (formula.kind === "not") return andNot(lanes.alive, this.evaluate(formula.operand, !leniently, depth + 1), out);
-    const bounds = "bounds" in formula ? formula.bounds : undefined;
+    const bounds = "bounds" in formula ? formula.bounds : formula.kind === "previously" && { from: 1, to: 1 };
     if ("left" in formula) {
       const left = this.evaluate(formula.left, leniently, depth + 1);
       const right = this.evaluate(formula.right, leniently, depth + 2);
@@ -68,7 +68,7 @@ export class Truths {
       if (formula.kind === "since" && bounds) return since(lanes, left, right, bounds, out, this.spare(depth + 3));
     } else if ("operand" in formula && bounds) {
       const operand = this.evaluate(formula.operand, leniently, depth + 1);
-      if (formula.kind === "once") return once(lanes, operand, bounds, out);
+      if (formula.kind === "once" || formula.kind === "previously") return once(lanes, operand, bounds, out);
       if (formula.kind === "historically") return historically(lanes, operand, bounds, out);
       if (formula.kind === "count" && formula.comparison === ">=") {
         return atLeast(lanes, operand, bounds, formula.value, out);

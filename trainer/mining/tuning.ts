@@ -1,6 +1,6 @@
 /** Refines a formula's bounds and thresholds, and drops the parts that it can do without, by local search. */
 import { type Formula, operandsOf, partsOf } from "../logic/syntax.ts";
-import { isAllowed, lasting, rewrites } from "./shapes.ts";
+import { isAllowed, isThreshold, lasting, previously, rewrites, unbroken } from "./shapes.ts";
 import { placeAmong, roundestBetween, type Vocabulary } from "./vocabulary.ts";
 
 export interface Scored {
@@ -14,39 +14,47 @@ export function byScore(a: Scored, b: Scored): number {
 
 export type Score = (formula: Formula) => number;
 
-/** From coarse to fine: the share by which a bound moves, and the share of all cuts that a threshold passes. */
-const STRIDES = [0.5, 0.2, 0.06, 0.015, 0];
-const MAX_STEPS = 60;
+/** The share by which a bound moves, and the share of all cuts that a threshold passes. */
+const STRIDES = [0, 0.015, 0.06, 0.2, 0.5];
+const MAX_STEPS = 40;
 
-/** Climbs for as long as a step gains more than `leastGain`. */
+/** Takes the best step, for as long as one gains more than `leastGain`. */
 export function tune(start: Formula, score: Score, vocabulary: Vocabulary, leastGain: number): Scored {
   let best: Scored = { formula: start, score: score(start) };
-  for (let steps = 0, stride = 0, idle = 0; idle < STRIDES.length && steps < MAX_STEPS; ) {
-    const before = best;
-    for (const formula of rewrites(before.formula, (part) => neighbours(part, STRIDES[stride], vocabulary))) {
-      const value = isAllowed(formula, vocabulary) ? score(formula) : -Infinity;
-      if (value > Math.max(best.score, before.score + leastGain)) best = { formula, score: value };
-    }
-    if (best === before) [stride, idle] = [(stride + 1) % STRIDES.length, idle + 1];
-    else [steps, idle] = [steps + 1, 0];
+  for (let step = 0; step < MAX_STEPS; step++) {
+    const [next] = rewrites(best.formula, (part) => neighbours(part, vocabulary))
+      .filter((formula) => isAllowed(formula, vocabulary))
+      .map((formula) => ({ formula, score: score(formula) }))
+      .sort(byScore);
+    if (!next || next.score <= best.score + leastGain) break;
+    best = next;
   }
   return best;
 }
 
-function neighbours(part: Formula, stride: number, vocabulary: Vocabulary): Formula[] {
-  const moved = [-1, 1].flatMap((way) => [
-    ...movedCuts(part, way, stride, vocabulary),
-    ...movedBounds(part, way, stride),
-  ]);
-  return stride === 0 ? [...simpler(part), ...moved] : moved;
+function neighbours(part: Formula, vocabulary: Vocabulary): Formula[] {
+  const moved = STRIDES.flatMap((stride) =>
+    [-1, 1].flatMap((way) => [...movedCuts(part, way, stride, vocabulary), ...movedBounds(part, way, stride)]),
+  );
+  // Short bounds and few cuts give the same move for several strides.
+  const numbersOf = (move: Formula) => JSON.stringify(["value" in move && move.value, "bounds" in move && move.bounds]);
+  return [...reworded(part), ...new Map(moved.map((move) => [numbersOf(move), move])).values()];
 }
 
-function simpler(part: Formula): Formula[] {
-  return part.kind === "count" ? [part.operand, lasting(part.value, part.operand)] : operandsOf(part);
+/** Shorter ways to say nearly the same; and for `since`, whether this very frame can break it. */
+function reworded(part: Formula): Formula[] {
+  if (part.kind === "count") return [part.operand, lasting(part.value, part.operand)];
+  if (part.kind === "previously" && part.operand.kind === "since" && part.operand.bounds) {
+    const { bounds, left, right } = part.operand;
+    return [part.operand, unbroken(bounds.from + 1, bounds.to + 1, left, right)];
+  }
+  if (part.kind !== "since" || !part.bounds || part.bounds.from === 0) return operandsOf(part);
+  const { from, to } = part.bounds;
+  return [part.left, part.right, previously(unbroken(from - 1, to - 1, part.left, part.right))];
 }
 
 function movedCuts(part: Formula, way: number, stride: number, vocabulary: Vocabulary): Formula[] {
-  if (part.kind !== "compare" || part.comparison === "==" || part.comparison === "!=") return [];
+  if (part.kind !== "compare" || !isThreshold(part)) return [];
   const cuts = vocabulary.cuts.get(part.name) ?? [];
   const value = cuts[placeAmong(cuts, part.value) + way * Math.max(1, Math.round(0.4 * stride * cuts.length))];
   return value === undefined ? [] : [{ ...part, value }];
@@ -80,30 +88,38 @@ export function centre(start: Formula, score: Score, vocabulary: Vocabulary, sla
     const [whole, part, least] = [formula, partsOf(formula)[position], score(formula) - slack];
     const replaced = (by: Formula) => rewrites(whole, (old) => (old === part ? [by] : []))[0];
     const holds = (by: Formula) => isAllowed(replaced(by), vocabulary) && score(replaced(by)) >= least;
-    const middle = middleOf(part, holds, vocabulary);
-    if (middle && holds(middle)) formula = replaced(middle);
+    const middle = middlesOf(part, holds, vocabulary).find(holds);
+    if (middle) formula = replaced(middle);
   }
   return formula;
 }
 
-function middleOf(part: Formula, holds: (part: Formula) => boolean, vocabulary: Vocabulary): Formula | undefined {
-  if (part.kind === "compare" && (part.comparison === ">" || part.comparison === "<=")) {
+/** Best first. */
+function middlesOf(part: Formula, holds: (part: Formula) => boolean, vocabulary: Vocabulary): Formula[] {
+  if (part.kind === "compare" && isThreshold(part)) {
     const cuts = vocabulary.cuts.get(part.name) ?? [];
-    const place = placeAmong(cuts, part.value);
-    const [low, high] = extent(place, (at) => at in cuts && holds({ ...part, value: cuts[at] }));
-    return low + 1 < high ? { ...part, value: roundestBetween(cuts[low], cuts[high]) } : undefined;
+    const [low, high] = extent(placeAmong(cuts, part.value), (at) => at in cuts && holds({ ...part, value: cuts[at] }));
+    if (cuts.every(Number.isInteger)) return [{ ...part, value: cuts[low] }];
+    // A threshold that someone chose is likely to be round, and may lie between two cuts.
+    return [8, 2, 0]
+      .filter((more) => cuts[low - more] < cuts[high + more])
+      .map((more) => ({ ...part, value: roundestBetween(cuts[low - more], cuts[high + more]) }));
   }
-  if (!("bounds" in part) || !part.bounds) return undefined;
-  const { from } = part.bounds;
-  if (from === part.bounds.to) {
+  // A flag that is not 0 is 1.
+  if (part.kind === "compare")
+    return part.comparison === "!=" ? [{ ...part, comparison: "==", value: 1 - part.value }] : [];
+  if (!("bounds" in part) || !part.bounds) return [];
+  const { from, to } = part.bounds;
+  const between = (first: number, last: number) => ({ ...part, bounds: { from: first, to: last } });
+  if (part.kind === "since" && from > 1 && holds(between(from, from))) {
     // A deadline is the longest that an answer was seen to take.
-    const after = (frames: number) => ({ ...part, bounds: { from: frames, to: frames } });
-    return part.kind === "since" ? after(extent(from, (frames) => frames > 0 && holds(after(frames)))[0]) : undefined;
+    const [least] = extent(from, (frames) => frames > 0 && holds(between(frames, frames)));
+    return [between(least, least)];
   }
-  const until = (to: number) => ({ ...part, bounds: { from, to } });
-  const [low, high] = extent(part.bounds.to, (to) => to > from && holds(until(to)));
+  if (from === to) return [];
+  const [low, high] = extent(to, (frames) => frames > from && holds(between(from, frames)));
   // Where nothing limits it from above, the least bound that serves is the one that the histories show.
-  return until(high > 3 * low ? low : Math.floor((low + high) / 2));
+  return [between(from, high > 3 * low ? low : Math.floor((low + high) / 2))];
 }
 
 /** The ends of the run of whole numbers around `start` that pass, by doubling and then halving the step. */

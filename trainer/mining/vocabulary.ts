@@ -7,7 +7,7 @@ import type { Columns, Track } from "./columns.ts";
 import type { Conditioned } from "./conditioning.ts";
 
 const SAMPLED_VALUES = 4096;
-const MAX_CUTS = 384;
+const MAX_CUTS = 768;
 /** The shares of frames that a signal's first thresholds set apart, at either end. */
 const TAILS = [0.3, 0.08, 0.02, 0.003];
 /** A signal of at most this many whole values may be a code, so each of them is also an atom. */

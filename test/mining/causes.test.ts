@@ -1,0 +1,130 @@
+import { describe, expect, test } from "vitest";
+import { burst, persistence, plantedRule, plantFleet, sequence, unanswered } from "../../bench/planted.ts";
+import { Monitor } from "../../host/monitor.ts";
+import { compile } from "../../trainer/compiler/compile.ts";
+import { firstAlarms } from "../../trainer/evaluation/leads.ts";
+import { summarise } from "../../trainer/evaluation/summary.ts";
+import { checkPool } from "../../trainer/logic/checks.ts";
+import { parseFormula, parsePool } from "../../trainer/logic/parse.ts";
+import { printFormula, printPool } from "../../trainer/logic/print.ts";
+import { mineCauses } from "../../trainer/mining/causes.ts";
+import { seeded } from "../../trainer/random.ts";
+
+const goal = { lead: 10, horizon: 20, falseAlarms: 0.01, maxFormulas: 32, seed: 1 };
+const usual = { form: "category", delay: [8, 12], failures: 50, survivors: 0, seed: 1 };
+
+function learn(fleet, wanted = goal) {
+  const { channels, rules } = mineCauses(fleet, wanted, { formulas: 8 });
+  const pool = { signals: fleet.signals, channels, bands: [], rules };
+  checkPool(parsePool(printPool(pool)));
+  const monitor = Monitor.loadSync(compile(pool));
+  const texts = rules.map(({ formula }) => printFormula(formula));
+  return { monitor, texts, scoreOn: (unseen) => summarise(firstAlarms(monitor, unseen), wanted) };
+}
+
+const withLives = (fleet, change) => ({ ...fleet, lives: fleet.lives.map(change) });
+
+describe("planted causes", () => {
+  test.each([
+    ["category", sequence(8)],
+    ["flags", persistence(9)],
+    ["category", burst(4, 15)],
+    ["flags", unanswered(6)],
+  ])("the printed rule is the planted one, as %s (%#)", (form, plant) => {
+    const planting = { ...usual, form, plants: [plant] };
+    const printed = learn(plantFleet(planting)).texts.map((text) => text.replaceAll("_clean", ""));
+    const planted = printFormula(parseFormula(plantedRule(planting, 0)));
+    const withoutDenials = (text) =>
+      text.replace(/!\((\w+) == "/, '($1 != "').replace(/!\((\w+) == 1|\((\w+) != 1/, "($1$2 == 0");
+    expect(printed.map(withoutDenials)).toEqual([withoutDenials(planted)]);
+  });
+
+  test.each([
+    ["peaks of noisy signals, with survivors", { form: "peaks", plants: [sequence(6)], survivors: 40 }],
+    ["counters, long before the wanted lead", { form: "counters", plants: [burst(3, 10)], delay: [30, 33] }],
+    ["two causes", { plants: [burst(3, 10), unanswered(5)], failures: 80 }],
+  ])("unseen failures are warned of on time: %s", (_, change) => {
+    const planting = { ...usual, ...change };
+    const { texts, scoreOn } = learn(plantFleet(planting));
+    const { onTime, falseAlarms } = scoreOn(plantFleet({ ...planting, failures: 100, seed: 2 }));
+    expect(texts).toHaveLength(planting.plants.length);
+    expect(onTime).toBeGreaterThanOrEqual(95);
+    expect(falseAlarms).toBe(0);
+  });
+
+  test("failures with no cause give no rule", () => {
+    const fleet = plantFleet({ ...usual, plants: [sequence(8)], failures: 0, survivors: 30 });
+    expect(learn(withLives(fleet, (life) => ({ ...life, ending: "failed" }))).texts).toEqual([]);
+  });
+
+  test("nothing is added to a pool that is on time", () => {
+    const fleet = plantFleet({ ...usual, plants: [burst(3, 10)] });
+    const alarms = Int32Array.from(fleet.lives, ({ frameCount }) => frameCount - 1 - goal.lead);
+    expect(mineCauses(fleet, goal, { formulas: 8, firstAlarms: alarms }).rules).toEqual([]);
+  });
+
+  test("a warning that was heeded is not taken for a false one", () => {
+    const fleet = plantFleet({ ...usual, plants: [persistence(6)] });
+    const mostRepaired = withLives(fleet, (life, at) => (at % 3 ? { ...life, ending: "repaired" } : life));
+    expect(learn(mostRepaired).scoreOn(fleet).onTime).toBe(usual.failures);
+  });
+
+  test.each([
+    ["hides no cause", persistence(6), -9999, (peaks) => peaks.length - 13],
+    ["adds no event to a near miss", burst(3, 10), 500, (peaks) => peaks.indexOf("1001") + 2],
+  ])("one wild reading %s", (_, plant, wild, placeAmong) => {
+    const fleet = plantFleet({ ...usual, form: "peaks", plants: [plant], delay: [10, 10] });
+    const width = fleet.signals.length;
+    const dirty = withLives(fleet, (life) => {
+      const peaks = Array.from({ length: life.frameCount }, (_, frame) => +(life.frames[frame * width] > 4)).join("");
+      return { ...life, frames: life.frames.with(placeAmong(peaks) * width, wild) };
+    });
+    const { scoreOn } = learn(fleet);
+    expect(scoreOn(dirty)).toMatchObject({ onTime: usual.failures, leadError: 0 });
+  });
+});
+
+/** Counters of errors, which start to rise in some failures and, more rarely, in survivors. */
+function errorFleet(seed) {
+  const random = seeded(seed);
+  const kinds = [
+    { name: "bad_sectors", failing: 0.6, sound: 0.002 },
+    { name: "retries", failing: 0.3, sound: 0.002 },
+    { name: "timeouts", failing: 0.5, sound: 0.05 },
+  ];
+  const lives = Array.from({ length: 2400 }, (_, unit) => {
+    const failed = unit % 6 === 0;
+    const starts = kinds.map(({ failing, sound }) => (random() < (failed ? failing : sound) ? 8 + 20 * random() : 99));
+    const frames = Float32Array.from({ length: 90 }, (_, at) =>
+      Math.max(0, Math.ceil(((at / 3) | 0) - starts[at % 3])),
+    );
+    return { unit: `${unit}`, frames, frameCount: 30, ending: failed ? "failed" : "open" };
+  });
+  return { signals: kinds.map(({ name }) => ({ name })), columns: { names: [] }, lives };
+}
+
+describe("a fleet with survivors", () => {
+  const [fleet, unseen] = [errorFleet(1), errorFleet(2)];
+  const strict = learn(fleet);
+
+  test("the false-alarm budget holds on unseen units, and a larger one buys more warnings", () => {
+    const [tight, loose] = [strict, learn(fleet, { ...goal, falseAlarms: 0.08 })].map(({ scoreOn }) => scoreOn(unseen));
+    // The two trusty counters flag 1 - 0.4 * 0.7 = 72% of failures, and all three 86%.
+    expect(tight.falseAlarmShare).toBeLessThanOrEqual(0.012);
+    expect(tight.recall).toBeGreaterThan(0.66);
+    expect(loose.falseAlarmShare).toBeLessThanOrEqual(0.08);
+    expect(loose.recall).toBeGreaterThan(0.8);
+  });
+
+  test("a dead signal degrades the monitor if it can be spared, and blinds it if not", () => {
+    const { monitor } = strict;
+    const afterLosing = (name) => {
+      const engine = monitor.engine();
+      const frame = Float32Array.from(monitor.signals, (signal) => (signal === name ? Number.NaN : 0));
+      for (let frames = 0; frames < 30; frames++) engine.step(frames < 10 ? new Float32Array(frame.length) : frame);
+      return [engine.status, engine.degraded];
+    };
+    expect(afterLosing("retries")).toEqual(["ok", true]);
+    expect(afterLosing("bad_sectors")).toEqual(["unknown", true]);
+  });
+});
