@@ -71,7 +71,7 @@ describe("planted causes", () => {
 
   test.each([
     ["hides no cause", persistence(6), -9999, (peaks) => peaks.length - 13],
-    ["adds no event to a near miss", burst(3, 10), 500, (peaks) => peaks.indexOf("1001") + 2],
+    ["adds no event to a near miss", burst(3, 10), 500, (peaks) => peaks.indexOf("100") + 2],
   ])("one wild reading %s", (_, plant, wild, placeAmong) => {
     const fleet = plantFleet({ ...usual, form: "peaks", plants: [plant], delay: [10, 10] });
     const width = fleet.signals.length;
