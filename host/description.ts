@@ -68,15 +68,18 @@ export interface Condition {
   readonly text: string;
   /** Its bit in an engine's row of truths, doubled, plus one when the condition is that bit's negation. */
   readonly literal: number;
-  /** Positions in `signals` and `channels` of the values that it rests on. */
+  /** Positions in `signals` and `channels` of the values that it rests on, the weightiest first. */
   readonly signals: readonly number[];
   readonly channels: readonly number[];
   /** A condition that this one makes not worth citing, as `x > 5` does `x > 3`. */
   readonly implies?: number;
 }
 
-/** Which conditions raise a rule: a position in `conditions`, or all or any of several. */
-export type Grounds = number | { readonly all: readonly Grounds[] } | { readonly any: readonly Grounds[] };
+/**
+ * Which conditions raise a rule: a position in `conditions`, or all or any of several. `most` only adds detail:
+ * its parts come in order of weight, and the first few that hold are cited.
+ */
+export type Grounds = number | readonly ["all" | "any" | "most", ...Grounds[]];
 
 export interface Description extends Settings {
   /** The whole pool, as rule text that compiles to this same file. */

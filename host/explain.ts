@@ -18,12 +18,21 @@ export interface Row {
   channel(position: number): number;
 }
 
+/** Ten trees may all have a say, but an operator wants the few that mattered. */
+const MOST_CITED = 3;
+
 /** The conditions that bear the grounds out, or nothing if they do not hold. */
 function supportFor(grounds: Grounds, holds: (condition: number) => boolean): number[] | undefined {
   if (typeof grounds === "number") return holds(grounds) ? [grounds] : undefined;
-  const parts = ("all" in grounds ? grounds.all : grounds.any).map((part) => supportFor(part, holds));
-  const met = parts.filter((part) => part !== undefined);
-  return ("all" in grounds ? met.length === parts.length : met.length > 0) ? met.flat() : undefined;
+  const [need, ...parts] = grounds;
+  const met: number[][] = [];
+  for (const part of parts) {
+    const support = supportFor(part, holds);
+    if (support) met.push(support);
+    else if (need === "all") return undefined;
+    if (need === "most" && met.length === MOST_CITED) break;
+  }
+  return need === "any" && met.length === 0 ? undefined : met.flat();
 }
 
 function withoutImplied(cited: readonly number[], { conditions }: Description): number[] {

@@ -31,9 +31,7 @@ function isSound(description: Description, machine: Machine): boolean {
   const signals = list(below(machine.signalCount));
   const condition = below(conditions.length);
   const channelName: Check = (name) => channels.some((channel) => channel.name === name);
-  const grounds: Check = (value) =>
-    condition(value) ||
-    (value instanceof Object && list(grounds)("all" in value ? value.all : Reflect.get(value, "any")));
+  const grounds: Check = (value) => condition(value) || (Array.isArray(value) && value.slice(1).every(grounds));
   const role = optional(text);
   return record({
     text,

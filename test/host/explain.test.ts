@@ -44,3 +44,11 @@ test("a broken requirement is cited whole", () => {
     { condition: expect.stringMatching(/^violated: always/), readings: { x: 0, y: -2 } },
   ]);
 });
+
+test("of many trees the three weightiest are cited, and an index's readings come by weight", () => {
+  const trees = ["a", "b", "c", "d"].map((name, rank) => `(if ${name} > 0 then ${-1 - rank} else 0)`).join(" + ");
+  const text = `channel rul = index(0.1 * x - 0.7 * y + 0.2 * z) + ${trees}\nalarm wear: rul <= 30`;
+  const [own, ...cited] = reasons(text, [1, 1, 1, 1, 1, 1, 1]);
+  expect(Object.keys(own.readings)).toEqual(["rul", "y", "z", "x"]);
+  expect(cited.map(({ condition }) => condition)).toEqual(["d > 0", "c > 0", "b > 0"]);
+});

@@ -4,11 +4,10 @@ import type { Condition, Grounds } from "../../host/description.ts";
 import { printFormula } from "../logic/print.ts";
 import { type Comparison, type Formula, partsOf, type Quantity, type Rule, type Tree } from "../logic/syntax.ts";
 import { chainOf } from "./formulas.ts";
-import { inputsOf, isNegated, type Literal, type NodeId, nodeOf, not } from "./graph.ts";
+import { inputsOf, isNegated, type Literal, type Node, type NodeId, nodeOf, not } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
 
 const OPPOSITE: Record<Comparison, Comparison> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==" };
-const ALWAYS: Grounds = { all: [] };
 
 /** The tests on the way to a leaf, each with the answer that leads there. */
 type Path = readonly (readonly [test: Formula, holds: boolean])[];
@@ -24,6 +23,13 @@ function negationOf(formula: Formula): Formula {
   return { kind: "not", operand: formula };
 }
 
+/** A rough measure, good enough to order readings by. A regime only says what is usual, so it weighs nothing. */
+function weightOfInput({ op, numbers }: Node, position: number): number {
+  if (op === Op.Sum || op === Op.Index) return Math.abs(numbers[position + 1]);
+  if (op === Op.Mix) return Math.abs(numbers[position]);
+  return op === Op.Normalise && position > 0 ? 0 : 1;
+}
+
 /** Its conditions' literals are the graph's, until the table is laid out. */
 export class GroundsFinder {
   private readonly found: Condition[] = [];
@@ -34,22 +40,31 @@ export class GroundsFinder {
     this.channelPositions = new Map(lowered.pool.channels.map(({ name }, position) => [name, position]));
   }
 
-  /** The positions of the signals beneath a node. Tests inside trees are cited apart, so they can be left out. */
-  signalsBeneath(id: NodeId, throughTrees: boolean): number[] {
+  /**
+   * The positions of the signals beneath a node, the weightiest first.
+   * Tests inside trees are cited apart, so they can be left out.
+   */
+  signalsBeneath(root: NodeId, throughTrees: boolean): number[] {
     const { nodes } = this.lowered.graph;
-    const reached = new Set([id]);
-    for (const next of reached) {
-      const node = nodes[next];
-      for (const input of node.op === Op.Trees && !throughTrees ? node.values : inputsOf(node)) reached.add(input);
+    const inputsAt = (id: NodeId) =>
+      nodes[id].op === Op.Trees && !throughTrees ? nodes[id].values : inputsOf(nodes[id]);
+    const weights = new Map([[root, 1]]);
+    for (const id of weights.keys()) for (const input of inputsAt(id)) weights.set(input, 0);
+    const weightAt = (id: NodeId) => weights.get(id) ?? 0;
+    const usersFirst = [...weights.keys()].sort((a, b) => b - a);
+    for (const id of usersFirst) {
+      for (const [position, input] of inputsAt(id).entries()) {
+        weights.set(input, weightAt(input) + weightAt(id) * weightOfInput(nodes[id], position));
+      }
     }
-    const signals = [...reached].filter((next) => next > 0 && nodes[next].op === Op.Readings);
-    return signals.map((next) => nodes[next].count).sort((a, b) => a - b);
+    const signals = usersFirst.filter((id) => id > 0 && nodes[id].op === Op.Readings);
+    return signals.sort((a, b) => weightAt(b) - weightAt(a) || a - b).map((id) => nodes[id].count);
   }
 
   ofRule(rule: Rule, verdict: Literal): Grounds {
     if (rule.kind === "require") return this.cite(`violated: ${printFormula(rule.formula)}`, verdict, rule.formula);
     if (rule.kind !== "tree") return this.ofFormula(rule.formula, true);
-    return { any: leavesOf(rule.tree).flatMap(({ leaf, path }) => (leaf ? [this.ofPath(path)] : [])) };
+    return ["any", ...leavesOf(rule.tree).flatMap(({ leaf, path }) => (leaf ? [this.ofPath(path)] : []))];
   }
 
   /** Each threshold is linked to the next weaker one on its value. */
@@ -80,13 +95,13 @@ export class GroundsFinder {
   }
 
   private ofPath(path: Path, nested = false): Grounds {
-    return { all: path.map(([test, holds]) => this.ofFormula(test, holds, nested)) };
+    return ["all", ...path.map(([test, holds]) => this.ofFormula(test, holds, nested))];
   }
 
   /** Trees are opened one level deep: below that, a condition's readings speak for it. */
   private ofFormula(formula: Formula, holds: boolean, nested = false): Grounds {
     const of = (part: Formula, wanted: boolean) => this.ofFormula(part, wanted, nested);
-    const joined = (needsAll: boolean, parts: Grounds[]) => (needsAll ? { all: parts } : { any: parts });
+    const joined = (needsAll: boolean, parts: Grounds[]): Grounds => [needsAll ? "all" : "any", ...parts];
     switch (formula.kind) {
       case "constant":
         return joined(formula.value === holds, []);
@@ -104,7 +119,7 @@ export class GroundsFinder {
         const stated = holds ? formula : negationOf(formula);
         const own = this.cite(printFormula(stated), holds ? literal : not(literal), formula);
         const contributions = nested ? [] : this.contributions(stated);
-        return contributions.length > 0 ? { all: [own, { any: [...contributions, ALWAYS] }] } : own;
+        return contributions.length > 0 ? ["all", own, ["most", ...contributions]] : own;
       }
     }
   }
