@@ -59,7 +59,7 @@ export class Draft {
   finish(): Wear {
     const { lessons } = this;
     const { lives, signals } = lessons.fleet;
-    const calibration = calibrate(lessons, lessons.trace(this.channels, [this.sum])[0]);
+    const calibration = calibrate(lessons, lessons.trace(this.channels, [this.sum])[0], this.indices.terms);
     const rul = this.channel("rul", calibration.estimate(this.sum));
     const ends = calibration.interval(rul.name);
     const [low, high] = [this.channel("rul_low", ends[0]), this.channel("rul_high", ends[1])];

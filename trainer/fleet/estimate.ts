@@ -10,8 +10,8 @@ const BAND_ENDS = [0.03, 0.12, 0.24, 0.36, 0.48, 0.6, 0.7, 0.78, 0.86, 1];
 /** Frames beyond the horizon, however many, fill this share of the bands. */
 const BEYOND_SHARE = 0.25;
 const OUTSIDE_INTERVAL = 0.2;
-/** New lives stray further than those fitted to: by this share of the interval, divided by the number of failures. */
-const OPTIMISM = 9;
+/** New lives stray further than those fitted to: by these shares of the interval, divided by the number of failures. */
+const OPTIMISM = { least: 2, perTerm: 0.65 };
 
 interface Point {
   readonly score: number;
@@ -29,8 +29,11 @@ export interface Calibration {
   readonly interval: (estimate: string) => [low: Quantity, high: Quantity];
 }
 
-/** `scores` are at each row, and fall toward a failure. */
-export function calibrate({ rows, goal: { horizon }, failures }: Lessons, scores: Float32Array): Calibration {
+/** `scores` are at each row, and fall toward a failure. `terms` is the number of weights that were fitted for them. */
+export function calibrate(lessons: Lessons, scores: Float32Array, terms = 0): Calibration {
+  const { rows, failures } = lessons;
+  const { horizon } = lessons.goal;
+  const widening = 1 + (OPTIMISM.least + OPTIMISM.perTerm * terms) / failures;
   const points = rows
     .map(({ left, weight }, row): Point => ({ score: scores[row], left: Math.min(left, horizon), weight }))
     .filter(({ score }) => !Number.isNaN(score))
@@ -47,7 +50,7 @@ export function calibrate({ rows, goal: { horizon }, failures }: Lessons, scores
     const slopeTo = (side: number) => (lefts[side] - lefts[at]) / (centres[side] - centres[at]) || 0;
     const errorOf = ({ score, left }: Point) =>
       left - lefts[at] - (score - centres[at]) * slopeTo(score < centres[at] ? at - 1 : at + 1);
-    const [below, above] = middleErrors(band, errorOf).map((error) => (1 + OPTIMISM / failures) * error);
+    const [below, above] = middleErrors(band, errorOf).map((error) => widening * error);
     return [frames(lefts[at] + Math.min(below, 0)), frames(lefts[at] + Math.max(above, 0))];
   });
   const [lows, highs] = [0, 1].map((side) => ends.map((both) => both[side]));

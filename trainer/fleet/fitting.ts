@@ -6,7 +6,7 @@ import type { Curve, Scorecard } from "./scorecard.ts";
 /** As shares of the loss of one failure, so that a few noisy lives give a plain model and many clear ones a fine one. */
 const WEIGHT_PENALTY = 7;
 const RISE_PENALTY = 3;
-const BEND_PENALTY = 40;
+const BEND_PENALTY = 15;
 /** A term or a curve stays if it takes this share off the loss of one failure. */
 const TERM_WORTH = 0.1;
 const CURVE_WORTH = 0.3;
@@ -21,14 +21,17 @@ export function refine(card: Scorecard, steps: number): boolean {
   const penalties = penaltiesOf(card);
   let here = assess(card, card.parameters, penalties);
   const first = here;
+  const isFlat = (heights: number[]) => heights.every((at) => card.parameters[at] === 0);
   for (let step = 0; step < steps; step++) {
     const curves = curvesOf(card).map(heightPositions);
     // While an index has only flat curves its weights have no effect, so nothing but their penalty would move them.
-    const isNew = curves.some((heights) => heights.every((at) => card.parameters[at] === 0));
+    const isNew = curves.some(isFlat);
     const free = [...(isNew ? [] : weightPositions(card)), ...curves.flat()];
-    const descent = descentOf(card, here.reading, here.errors);
+    // From a standing start, the step in the loss at the wanted lead is too far off to steer by.
+    const errors = curves.every(isFlat) ? card.loss.errorsOf(here.reading.health, 0) : here.errors;
+    const descent = descentOf(card, here.reading, errors);
     const target = free.map((at) => descent[at] - here.perFailure * dot(penalties[at], card.parameters));
-    const change = solver(here.curvature(free), DAMPING)(target);
+    const change = solver(here.curvature(free, errors), DAMPING)(target);
     const { perFailure } = here;
     const lossOf = ({ errors, penalty }: typeof here) => errors.loss + perFailure * penalty;
     const before = lossOf(here);
@@ -81,8 +84,8 @@ function assess(card: Scorecard, parameters: Float64Array, penalties: Matrix) {
   const errors = card.loss.errorsOf(reading.health);
   const penalty = penalties.reduce((total, row, at) => total + parameters[at] * dot(row, parameters), 0);
   const perFailure = errors.loss / card.failures;
-  const curvature = (positions: readonly number[]): Matrix =>
-    curvatureOf(card, reading, errors, positions).map((row, first) =>
+  const curvature = (positions: readonly number[], of = errors): Matrix =>
+    curvatureOf(card, reading, of, positions).map((row, first) =>
       row.map((value, second) => value + perFailure * penalties[positions[first]][positions[second]]),
     );
   return { reading, errors, penalty, perFailure, curvature };

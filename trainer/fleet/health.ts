@@ -44,8 +44,8 @@ export class HealthLoss {
   }
 
   /** Errors are measured on the plain scale plus a smooth step at the wanted lead. Above full health there are none. */
-  errorsOf(estimates: Float32Array): Errors {
-    const { truths, weights, atLead, width, focus } = this;
+  errorsOf(estimates: Float32Array, focus = this.focus): Errors {
+    const { truths, weights, atLead, width } = this;
     const descent = new Float32Array(truths.length);
     const curvature = new Float32Array(truths.length);
     let loss = 0;

@@ -16,7 +16,7 @@ import { call, needed, roundedFor, signed, weightedSum } from "./writing.ts";
 
 const INDEX_NAMES = ["wear", "pattern"];
 /** Steps of fitting: with the first index, with both, and with what is left of them. */
-const STEPS = [4, 6, 4];
+const STEPS = [4, 8, 4];
 
 export interface Indices {
   /** The age, the views, and all that they rest on. */

@@ -79,12 +79,15 @@ export class Scorecard {
   }
 
   read(parameters = this.parameters): Reading {
-    const health = new Float32Array(this.loss.truths.length).fill(1);
+    const rows = this.loss.truths.length;
+    const health = new Float32Array(rows).fill(1);
     const placings = new Map<Curve, Placing>();
     for (const index of this.indices) {
       for (const curve of index.curves) {
         const values = this.sumOf(index, curve.view, parameters);
-        placings.set(curve, addCurve(health, values, Float64Array.from(curve.knots), parameters.subarray(curve.at)));
+        const placing = { knots: new Uint8Array(rows), shares: new Float32Array(rows), slopes: new Float32Array(rows) };
+        addCurve(health, values, Float64Array.from(curve.knots), parameters.subarray(curve.at), placing);
+        placings.set(curve, placing);
       }
     }
     return { health, placings };
@@ -112,11 +115,9 @@ function addTimes(sum: Column, weight: number, column: Column): void {
   for (let row = 0; row < sum.length; row++) sum[row] += weight * column[row];
 }
 
-/** The curve is level beyond its ends. */
-function addCurve(health: Column, values: Column, xs: Float64Array, heights: Float64Array): Placing {
-  const knots = new Uint8Array(values.length);
-  const shares = new Float32Array(values.length);
-  const slopes = new Float32Array(values.length);
+/** Adds the curve at `values` to `health`, and fills in `placing`. It is level beyond its ends. */
+function addCurve(health: Column, values: Column, xs: Float64Array, heights: Float64Array, placing: Placing): void {
+  const { knots, shares, slopes } = placing;
   const last = xs.length - 1;
   const perGap = xs.map((x, knot) => 1 / (xs[knot + 1] - x));
   let knot = 0;
@@ -134,5 +135,4 @@ function addCurve(health: Column, values: Column, xs: Float64Array, heights: Flo
     knots[row] = knot;
     shares[row] = share;
   }
-  return { knots, shares, slopes };
 }
