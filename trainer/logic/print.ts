@@ -58,7 +58,7 @@ export function printRule(rule: Rule): string {
 }
 
 /** The shortest text that reads back as exactly this number. */
-export function printNumber(value: number): string {
+function printNumber(value: number): string {
   if (Number.isNaN(value)) return "missing";
   return Object.is(value, -0) ? "-0" : String(value).replace("Infinity", "infinity");
 }

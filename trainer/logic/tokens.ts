@@ -12,7 +12,7 @@ export interface Token {
   readonly opensLine: boolean;
 }
 
-export const MAX_TEXT_LENGTH = 16_000_000;
+const MAX_TEXT_LENGTH = 16_000_000;
 
 /** What word processors and other languages write for our symbols. */
 const SPELLINGS: Readonly<Record<string, string>> = {
