@@ -63,6 +63,16 @@ describe("planted causes", () => {
     expect(mineCauses(fleet, goal, { formulas: 8, firstAlarms: alarms }).rules).toEqual([]);
   });
 
+  test("a few records that end between the cause and the failure do not hide the rule, and are named", () => {
+    const planting = { ...usual, plants: [persistence(6)], survivors: 30 };
+    const whole = plantFleet(planting);
+    const cut = whole.lives.filter(({ ending }) => ending === "failed").slice(0, 4);
+    const fleet = withLives(whole, (life) => (cut.includes(life) ? { ...life, ending: "open" } : life));
+    const { rules, pending } = mineCauses(fleet, goal, { formulas: 8 });
+    expect(rules.map(({ formula }) => printFormula(formula))).toEqual(['historically[0,5] (event0 == "A")']);
+    expect(pending.map(({ unit }) => unit)).toEqual(cut.map(({ unit }) => unit));
+  });
+
   test("a warning that was heeded is not taken for a false one", () => {
     const fleet = plantFleet({ ...usual, plants: [persistence(6)] });
     const mostRepaired = withLives(fleet, (life, at) => (at % 3 ? { ...life, ending: "repaired" } : life));

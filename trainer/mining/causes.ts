@@ -1,7 +1,7 @@
 /** The temporal half of the default warmup: alarms for the failures that follow events rather than gradual wear. */
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
-import type { Fleet } from "../data/fleet.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
 import { firstAlarms } from "../evaluation/leads.ts";
 import { summarise } from "../evaluation/summary.ts";
 import { outcomeOf } from "../fleet/level.ts";
@@ -17,6 +17,9 @@ import { Workbench } from "./workbench.ts";
 const TRUSTED_SHARE = 0.6;
 /** Such a pool is kept only if it adds more than this share to what the rules do alone, since it may by luck. */
 const LUCK = 0.08;
+/** Rules may alarm in up to this share of running units, in their last frames, if they earn nearly all the credit. */
+const MOST_PENDING = 0.25;
+const NEARLY_ALL = 0.95;
 
 export interface PoolSoFar {
   /** Formulas left in the budget. */
@@ -33,33 +36,60 @@ export interface Causes {
   readonly alone: boolean;
   /** Of these rules by themselves, through the compiled table. */
   readonly firstAlarms: Int32Array;
+  /** Running units that alarm beyond the budget, because they look about to fail. The user must be told. */
+  readonly pending: readonly Life[];
 }
 
 export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
   const silence = new Int32Array(fleet.lives.length).fill(-1);
-  const nothing = { channels: [], rules: [], formulas: 0, alone: false, firstAlarms: silence };
+  const nothing = { channels: [], rules: [], formulas: 0, alone: false, firstAlarms: silence, pending: [] };
   const outcomes = fleet.lives.map((life, at) => outcomeOf(life, (pool.firstAlarms ?? silence)[at]));
-  const { failures, onTime, late, misses } = summarise(outcomes, goal);
-  // More rules can only make a first alarm earlier.
-  const worthJoining = pool.firstAlarms !== undefined && misses + late * (1 - UNTIMELY) > LEAST_WORTH;
-  const worthReplacing = onTime < TRUSTED_SHARE * failures;
-  if (pool.formulas < 1 || !(worthJoining || worthReplacing)) return nothing;
+  const { failures, onTime, late, misses, survivors } = summarise(outcomes, goal);
+  const ways = {
+    // More rules can only make a first alarm earlier.
+    join: pool.firstAlarms !== undefined && misses + late * (1 - UNTIMELY) > LEAST_WORTH,
+    replace: onTime < TRUSTED_SHARE * failures,
+  };
+  if (pool.formulas < 1 || !(ways.join || ways.replace)) return nothing;
+  const written = ({ cover, alone }: Choice) =>
+    cover.formulas.length === 0 ? nothing : { ...nothing, ...rulesOf(cover, fleet), alone };
 
-  const bench = new Workbench(fleet, goal);
-  const joined = new Cover(bench, pool.firstAlarms);
-  const fresh = new Cover(bench);
-  if (worthReplacing) fresh.fill(pool.formulas);
+  const strict = choose(new Workbench(fleet, goal), pool, ways);
+  if (survivors === 0 || !strict.heldBack) return written(strict);
+  // The records of some units may end between the cause and the failure. Their last frames then refute nothing.
+  const lives = fleet.lives.map((life): Life => (life.ending === "open" ? { ...life, ending: "repaired" } : life));
+  const lenient = choose(new Workbench({ ...fleet, lives }, goal), pool, ways);
+  const causes = written(lenient);
+  const pending = fleet.lives.filter(({ ending }, at) => ending === "open" && causes.firstAlarms[at] >= 0);
+  const isCredible = lenient.cover.credit >= NEARLY_ALL * lenient.cover.ledger.failures;
+  return isCredible && pending.length <= MOST_PENDING * survivors ? { ...causes, pending } : written(strict);
+}
+
+interface Choice {
+  readonly cover: Cover;
+  readonly alone: boolean;
+  /** One formula would warn of nearly all failures on time, and the budget has cost many of them. */
+  readonly heldBack: boolean;
+}
+
+function choose(bench: Workbench, pool: PoolSoFar, ways: { join: boolean; replace: boolean }): Choice {
+  const [joined, fresh] = [new Cover(bench, pool.firstAlarms), new Cover(bench)];
+  const { failures } = fresh.ledger;
+  if (ways.replace) fresh.fill(pool.formulas);
   const margin = Math.max(LEAST_WORTH, LUCK * fresh.credit);
-  if (worthJoining && fresh.credit + margin < joined.ledger.failures) joined.fill(pool.formulas);
-  const alone = fresh.formulas.length > 0 && (!pool.firstAlarms || fresh.credit + margin > joined.credit);
+  if (ways.join && fresh.credit + margin < failures) joined.fill(pool.formulas);
+  const alone = fresh.formulas.length > 0 && fresh.credit + margin > joined.credit;
   const cover = alone ? fresh : joined;
-  if (cover.formulas.length === 0) return nothing;
+  const unlimited = Math.max(joined.creditAtAnyPrice, fresh.creditAtAnyPrice);
+  return { cover, alone, heldBack: unlimited >= NEARLY_ALL * failures && cover.credit < UNTIMELY * unlimited };
+}
 
+function rulesOf(cover: Cover, fleet: Fleet): Omit<Causes, "alone" | "pending"> {
   const rules = cover.formulas.map(
     (formula, at): Rule => ({ kind: "alarm", name: `cause_${at + 1}`, learned: true, formula }),
   );
-  const channels = channelsOf(cover, bench.channels);
+  const channels = channelsOf(cover, cover.bench.channels);
   const monitor = Monitor.loadSync(compile(withoutUnused({ signals: fleet.signals, channels, bands: [], rules })));
   const frames = Int32Array.from(firstAlarms(monitor, fleet), ({ alarmFrame = 0 }) => alarmFrame - 1);
-  return { channels, rules, formulas: rules.length, alone, firstAlarms: frames };
+  return { channels, rules, formulas: rules.length, firstAlarms: frames };
 }

@@ -35,7 +35,7 @@ export class Cover {
 
   /** `priorAlarms` gives, for each life of the fleet, the frame at which the rules that these will join first alarm. */
   constructor(
-    private readonly bench: Workbench,
+    readonly bench: Workbench,
     priorAlarms?: Int32Array,
   ) {
     const { lives, sources, goal } = bench;
@@ -51,6 +51,11 @@ export class Cover {
 
   get credit(): number {
     return this.creditWith(this.formulas);
+  }
+
+  /** The most that the prior rules and one candidate would be worth if false alarms were free. */
+  get creditAtAnyPrice(): number {
+    return this.creditWith(this.candidates.rankedBy((formula) => this.creditWith([formula])).slice(0, 1));
   }
 
   /** What the prior rules and these formulas are worth together. */
