@@ -1,4 +1,4 @@
-/** `npm run accuracy [-- PART...]`: the tables of docs/accuracy.md. Every figure is held out, through a compiled table. */
+/** `npm run accuracy [-- PART...]`: the tables of docs/accuracy.md, all held out and through a compiled table. */
 import { existsSync } from "node:fs";
 import { Crew } from "../trainer/evaluation/crew.ts";
 import { planted, survivors } from "./accuracy/events.ts";

@@ -1,4 +1,4 @@
-/** One pool for a fleet: gradual wear, the events that failures follow, or both, as the first alarms show to be best. */
+/** One pool for a fleet: gradual wear, the events that failures follow, or both, whichever warns best. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { counted } from "../data/wording.ts";

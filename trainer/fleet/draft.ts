@@ -20,7 +20,7 @@ export interface Wear extends Omit<Choice, "level"> {
 }
 
 export class Draft {
-  /** With the one of the alarm. */
+  /** With the one of the alarm, and those beneath any view that a later tree may test. */
   readonly formulas: number;
   private readonly channels: Channel[];
   private readonly sum: string;
@@ -37,8 +37,9 @@ export class Draft {
     const terms = trees.map((tree) => [1, { kind: "tree", tree }] as const);
     const sum = trees.length > 0 ? [this.channel("rul_sum", weightedSum(0, [[1, straight.name], ...terms]))] : [];
     this.sum = (sum[0] ?? straight).name;
-    this.channels = needed([...indices.channels, straight, ...sum], [indices.age, this.sum]);
-    this.formulas = 1 + measurePool({ signals: [], channels: this.channels, bands: [], rules: [] }).formulas;
+    const channels = [...indices.channels, straight, ...sum];
+    this.channels = needed(channels, [indices.age, this.sum]);
+    this.formulas = 1 + measurePool({ signals: [], channels, bands: [], rules: [] }).formulas;
   }
 
   /** With an alarm on the sum itself, at its best level. */

@@ -5,7 +5,7 @@ import type { Quantity } from "../logic/syntax.ts";
 import type { Lessons } from "./lessons.ts";
 import { call, roundedFor } from "./writing.ts";
 
-/** Where bands of the score end, as shares of the frames. They are narrow at the ends, beyond which a curve is level. */
+/** Where bands of the score end, as shares of the frames. The first is narrow: below it, a curve is level. */
 const BAND_ENDS = [0.03, 0.12, 0.24, 0.36, 0.48, 0.6, 0.7, 0.78, 0.86, 1];
 /** Frames beyond the horizon, however many, fill this share of the bands. */
 const BEYOND_SHARE = 0.25;

@@ -3,7 +3,7 @@ import { curvatureOf, descentOf } from "./derivatives.ts";
 import { dot, type Matrix, Surgeon, solver, zeros } from "./least-squares.ts";
 import type { Curve, Scorecard } from "./scorecard.ts";
 
-/** As shares of the loss of one failure, so that a few noisy lives give a plain model and many clear ones a fine one. */
+/** As shares of the loss of one failure, so that few noisy lives give a plain model and many clear ones a fine one. */
 const WEIGHT_PENALTY = 7;
 const RISE_PENALTY = 3;
 const BEND_PENALTY = 15;
@@ -16,34 +16,43 @@ const DAMPING = 3e-4;
 /** A step that makes things worse is halved, down to this share of its length. */
 const SHORTEST_STEP = 0.1;
 
+type Assessment = ReturnType<typeof assess>;
+
 /** False if no step lowered the loss. */
 export function refine(card: Scorecard, steps: number): boolean {
   const penalties = penaltiesOf(card);
-  let here = assess(card, card.parameters, penalties);
-  const first = here;
-  const isFlat = (heights: number[]) => heights.every((at) => card.parameters[at] === 0);
+  const first = assess(card, card.parameters, penalties);
+  let here = first;
   for (let step = 0; step < steps; step++) {
-    const curves = curvesOf(card).map(heightPositions);
-    // While an index has only flat curves its weights have no effect, so nothing but their penalty would move them.
-    const isNew = curves.some(isFlat);
-    const free = [...(isNew ? [] : weightPositions(card)), ...curves.flat()];
-    // From a standing start, the step in the loss at the wanted lead is too far off to steer by.
-    const errors = curves.every(isFlat) ? card.loss.errorsOf(here.reading.health, 0) : here.errors;
-    const descent = descentOf(card, here.reading, errors);
-    const target = free.map((at) => descent[at] - here.perFailure * dot(penalties[at], card.parameters));
-    const change = solver(here.curvature(free, errors), DAMPING)(target);
+    const hasNewCurves = curvesOf(card).some((curve) => isFlat(card, curve));
+    const change = changeFrom(card, here, penalties, hasNewCurves);
     const { perFailure } = here;
-    const lossOf = ({ errors, penalty }: typeof here) => errors.loss + perFailure * penalty;
+    const lossOf = ({ errors, penalty }: Assessment) => errors.loss + perFailure * penalty;
     const before = lossOf(here);
     for (let length = 1; length > SHORTEST_STEP && lossOf(here) === before; length /= 2) {
-      const moved = card.parameters.slice();
-      for (const [position, at] of free.entries()) moved[at] += length * change[position];
+      const moved = card.parameters.map((value, at) => value + length * change[at]);
       const there = assess(card, moved, penalties);
       if (lossOf(there) < before) [card.parameters, here] = [moved, there];
     }
-    if (!isNew && lossOf(here) > (1 - SETTLED) * before) break;
+    if (!hasNewCurves && lossOf(here) > (1 - SETTLED) * before) break;
   }
   return here !== first;
+}
+
+/** One step. While an index has only flat curves its weights have no effect, and only their penalty would move them. */
+function changeFrom(card: Scorecard, here: Assessment, penalties: Matrix, curvesOnly: boolean): Float64Array {
+  const curves = curvesOf(card);
+  const free = [...(curvesOnly ? [] : weightPositions(card)), ...curves.flatMap(heightPositions)];
+  // From a standing start, the focus on the wanted lead is too far off to steer by.
+  const errors = curves.every((curve) => isFlat(card, curve))
+    ? card.loss.errorsOf(here.reading.health, 0)
+    : here.errors;
+  const descent = descentOf(card, here.reading, errors);
+  const target = free.map((at) => descent[at] - here.perFailure * dot(penalties[at], card.parameters));
+  const solution = solver(here.curvature(free, errors), DAMPING)(target);
+  const change = new Float64Array(card.parameters.length);
+  for (const [position, at] of free.entries()) change[at] = solution[position];
+  return change;
 }
 
 /** Drops the curves and the terms that do little, and then terms until there are at most `mostTerms`. */
@@ -116,6 +125,10 @@ function penaltiesOf(card: Scorecard): Matrix {
     }
   }
   return matrix;
+}
+
+function isFlat({ parameters }: Scorecard, curve: Curve): boolean {
+  return heightPositions(curve).every((at) => parameters[at] === 0);
 }
 
 function curvesOf({ indices }: Scorecard): Curve[] {

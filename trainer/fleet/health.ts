@@ -7,14 +7,14 @@ import type { Lessons } from "./lessons.ts";
 
 /** An error counts for this much more where the truth or the estimate is near the wanted lead. */
 const FOCUS = 4;
-/** A horizon of more wanted leads than this shows that the estimate matters too, and the focus is less in proportion. */
+/** A horizon of more wanted leads than this shows that the estimate matters too, so the focus is spread. */
 const FOCUSED_HORIZON = 2;
 /** In wanted leads. */
 const FOCUS_WIDTH = 0.6;
 
 export interface Errors {
   readonly loss: number;
-  /** For each row: half the rate at which the loss falls as its estimate rises, and the rate at which that dies away. */
+  /** For each row: half the rate at which the loss falls as its estimate rises, and how fast that dies away. */
   readonly descent: Float32Array;
   readonly curvature: Float32Array;
 }

@@ -1,6 +1,6 @@
 /**
  * The formulas that trees may test, in ladders: each rung implies the one below, so one small number a row gives the
- * truth of them all. Their thresholds are SAX breakpoints: they cut the frames near a failure into equally likely bands.
+ * truth of them all. Their thresholds are SAX breakpoints, which cut the frames near a failure into equal shares.
  */
 import { quantile } from "../evaluation/statistics.ts";
 import type { Formula, Quantity } from "../logic/syntax.ts";
@@ -12,6 +12,7 @@ import { flagOf, roundedFor, weightedSum } from "./writing.ts";
 const BANDS = 16;
 /** Temporal formulas take every so-manyth breakpoint. */
 const TEMPORAL_STEP = 3;
+/** Of a temporal formula, as a share of the time scale. */
 const SPAN = 0.3;
 
 export interface Ladder {

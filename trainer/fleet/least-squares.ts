@@ -1,4 +1,4 @@
-/** Weighted least squares on a hundred or so unknowns: normal equations, and the dropping of unknowns that do little. */
+/** Weighted least squares on a hundred or so unknowns: normal equations, and dropping the unknowns that do little. */
 
 /** Square, symmetric and positive definite, as rows. */
 export type Matrix = Float64Array[];
