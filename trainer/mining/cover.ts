@@ -23,7 +23,7 @@ const FINALISTS = 8;
 /** The pairs of all atoms are searched if this share of the failures is left, and no candidate explains as much of it. */
 const MUCH = 0.25;
 /** But not where the rules so far fall short of this share of full credit: those failures follow no exact cause. */
-const EXACT = 0.9;
+const EXACT = 0.96;
 
 export class Cover {
   readonly formulas: Formula[] = [];
