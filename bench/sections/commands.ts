@@ -14,7 +14,7 @@ const MOST_GROWTH = 12;
 const COMMANDS: [name: string, words: string, rounds: number][] = [
   ["simulate", "simulate --units UNITS --signals 24 --out fleet.csv", 1],
   ["train", "train fleet.csv --lead 30 --out engine.fwm", 1],
-  ["evaluate --folds 5", "evaluate fleet.csv --folds 5 --lead 30", 1],
+  ["evaluate --folds 2", "evaluate fleet.csv --folds 2 --lead 30", 1],
   ["evaluate --monitor", "evaluate fleet.csv --monitor engine.fwm", 1],
   ["evaluate --monitor --report", "evaluate fleet.csv --monitor engine.fwm --report report.html", 1],
   ["replay", "replay engine.fwm fleet.csv", 2],

@@ -2,12 +2,11 @@ import type { Argv, CommandModule } from "yargs";
 import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
 import { linkOptions } from "../../host/commands/source-options.ts";
 import { withDataOptions } from "./data-flags.ts";
+import { number, text } from "./flags.ts";
 
 const FLEET = "A made-up fleet:";
 const OUTPUT = "Output:";
 const FAULTS = "Faults:";
-const text = { type: "string", requiresArg: true } as const;
-const number = { type: "number", requiresArg: true } as const;
 
 function withOptions(parser: Argv) {
   const { serial, protocol, baud, parity, "stop-bits": stopBits, dbc, j1939, registers } = linkOptions;

@@ -99,7 +99,7 @@ function trySettings(lessons: Lessons, { candidates, beneath, signs }: Choices):
       signs.map((sign) => {
         const signed = sign > 0 ? rising : rising.map((level) => -level).reverse();
         const settings = signed.map((level) => newSetting(names[column], sign, level));
-        return { column, sign, settings, levels: Float32Array.from(settings, ({ level }) => level), next: 0 };
+        return { column, sign, settings, next: 0 };
       }),
     );
   const runs = lessons.runs.filter(({ start }) => start === 0);
@@ -108,10 +108,13 @@ function trySettings(lessons: Lessons, { candidates, beneath, signs }: Choices):
     const note = (setting: Setting, alarmFrame?: number) =>
       count(setting, { unit, ending, frameCount, alarmFrame }, weight, lessons.goal);
     for (const ladder of ladders) {
-      const { sign, settings, levels } = ladder;
+      const { sign, settings } = ladder;
       const values = traced[ladder.column];
-      for (let at = Math.max(0, SETTLING_FRAMES - first); at < values.length; at++) {
-        while (sign * values[at] >= levels[ladder.next]) note(settings[ladder.next++], first + at + 1);
+      let at = Math.max(0, SETTLING_FRAMES - first);
+      for (; ladder.next < settings.length; ladder.next++) {
+        at = firstReaching(values, sign, settings[ladder.next].level, at);
+        if (at >= values.length) break;
+        note(settings[ladder.next], first + at + 1);
       }
       if (first + values.length < frameCount) continue;
       if (ending === "failed") for (const unreached of settings.slice(ladder.next)) note(unreached);
@@ -119,6 +122,13 @@ function trySettings(lessons: Lessons, { candidates, beneath, signs }: Choices):
     }
   });
   return ladders.flatMap(({ settings }) => settings);
+}
+
+/** The position from `from` on at which `sign * value` first reaches the level, or one past the end. */
+function firstReaching(values: Float32Array, sign: number, level: number, from: number): number {
+  let at = from;
+  while (at < values.length && !(sign * values[at] >= level)) at++;
+  return at;
 }
 
 function levelsOf(values: Float32Array): number[] {

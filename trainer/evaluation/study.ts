@@ -1,9 +1,11 @@
 /** What `train` and `evaluate` do between reading the data and telling the results. */
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { priorOf } from "../learning/prior.ts";
+import type { Pool } from "../logic/syntax.ts";
 import type { PaperGoal } from "../paper/goal.ts";
 import { Crew } from "./crew.ts";
 import type { Fit, Method } from "./fit.ts";
@@ -52,9 +54,12 @@ export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}):
       options.thorough ? tryBaselines(crew, folds, goal) : {},
       options.thorough ? tryOtherLeads(crew, method, folds, goal) : undefined,
     ]);
+    const deployed = tryDeployed(folds, goal);
+    // What the folds changed is of no account if the monitor itself stayed as it was.
+    if (goal.from && hasSameLogic(goal.from, fit.pool)) return { goal, fit, heldOut: deployed, deployed, ...baselines };
     if (!heldOut) return { goal, fit };
     const otherLeads = others && amongOthers(heldOut, others, folds);
-    return { goal, fit, heldOut, deployed: tryDeployed(folds, goal), ...baselines, otherLeads };
+    return { goal, fit, heldOut, deployed, ...baselines, otherLeads };
   });
 }
 
@@ -110,6 +115,11 @@ async function withCrew<Result>(
 function asGraded(fleet: Fleet, goal: PaperGoal): Fleet {
   const prior = priorOf(fleet, goal);
   return prior.expert ? prior.fleet : fleet;
+}
+
+function hasSameLogic(one: Pool, other: Pool): boolean {
+  const logicOf = ({ rules, channels, bands }: Pool) => new Set<object>([...rules, ...channels, ...bands]);
+  return isDeepStrictEqual(logicOf(one), logicOf(other));
 }
 
 function withCutStarts(folds: readonly Fold[], { cutStart = 0 }: EvaluationOptions): Fold[] {

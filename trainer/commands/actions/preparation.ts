@@ -41,7 +41,9 @@ export async function prepareLearning(argv: Arguments): Promise<Preparation> {
   const { fleet, notes } = await readData(argv, feed);
   if (!expert && !from) requireFailures(notes);
   const audit = auditFleet(fleet, [...(argv.keep ?? []), ...(feed?.signals.map(({ name }) => name) ?? [])]);
+  const wanted = wantedOf({ ...argv, lead }, notes, from);
   const warnings = [
+    ...doubtsAbout(wanted.lead, fleet),
     ...(stray ? [`--${stray} has no effect without --method paper.`] : []),
     ...(expert?.warnings ?? []),
     ...audit.warnings,
@@ -50,7 +52,7 @@ export async function prepareLearning(argv: Arguments): Promise<Preparation> {
   const { method, maxFormulas, seed, alphabet, paa, minAccuracy, maxTreeTests } = argv;
   const window = argv.window === undefined ? undefined : framesIn(argv.window, notes, "--window");
   const given = withoutUnset({ method, maxFormulas, seed, window, alphabet, paa, minAccuracy, maxTreeTests });
-  const wishes = { ...given, ...wantedOf({ ...argv, lead }, notes, from), from, expert: expert?.pool };
+  const wishes = { ...given, ...wanted, from, expert: expert?.pool };
   return { fleet: audit.fleet, notes, wishes, warnings };
 }
 
@@ -72,6 +74,16 @@ export function wantedOf(
   const kept = lead === recorded?.lead ? recorded.horizon : undefined;
   const horizon = argv.horizon === undefined ? kept : framesIn(argv.horizon, notes, "--horizon");
   return { lead, horizon, falseAlarms: argv.falseAlarms };
+}
+
+function doubtsAbout(lead: number, { lives }: Fleet): string[] {
+  const failed = lives.filter(({ ending }) => ending === "failed");
+  const short = failed.filter(({ frameCount }) => frameCount <= lead).length;
+  if (short <= failed.length / 2) return [];
+  return [
+    `${short} of ${failed.length} failed lives are no longer than the lead (${lead} frames), so the monitor may ` +
+      "alarm as soon as a unit starts. Choose a shorter --lead.",
+  ];
 }
 
 /** The data must be read as both pools expect it. */
