@@ -16,6 +16,9 @@ import { SlcanAdapter, SlcanReader } from "./slcan.ts";
 const MAX_RECORD_BYTES = 1024;
 const MAX_BUSES = 64;
 const MAX_FAULT_SIGNALS = 256;
+/** Times that fall at one frame in this many, and more than a few times, are not a clock's. */
+const FRAMES_A_FALL = 8;
+const FEW_FALLS = 3;
 
 export class CanDecoder implements Decoder, FrameReceiver, BusContext {
   readonly catalogue: Catalogue;
@@ -24,6 +27,7 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
   private readonly splitter: LineSplitter;
   private readonly buses = new Map<string, Bus>();
   private lastBus: Bus | undefined;
+  private timeFalls = 0;
   /** The fault codes that have been wanted or seen. Any other can be had by naming it. */
   private readonly faultNames = new Set<string>();
 
@@ -93,6 +97,7 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
   frame(frame: CanFrame): void {
     const { framer } = this;
     framer.position.line = this.splitter.lineNumber;
+    if (frame.timeMs < framer.position.timeMs && frame.bus === this.lastBus?.name) this.noticeFall();
     framer.position.timeMs = frame.timeMs;
     if (Number.isNaN(frame.timeMs) && framer.periodMs !== undefined && !framer.timedByArrival) {
       // Among timed lines, one without a time has lost its start.
@@ -109,6 +114,15 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
     if (this.faultNames.size === known) return;
     this.framer.offers = this.offers();
     this.framer.listener.offered?.(this.framer.offers);
+  }
+
+  /** `candump -td` writes the time since the frame before, in the very form that `-tz` has. */
+  private noticeFall(): void {
+    const { framer } = this;
+    if (framer.periodMs === undefined || framer.timedByArrival) return;
+    if (++this.timeFalls > FEW_FALLS && this.timeFalls * FRAMES_A_FALL > framer.position.line) {
+      framer.refuse("the times keep going back, as those of candump -td do. Record with candump -L or -ta");
+    }
   }
 
   private offers(): Offer[] {

@@ -137,3 +137,15 @@ test("an adapter is opened to listen only, or not at all", async () => {
     ["C S5 M1 ", expect.stringContaining("is it a lawicel adapter?")],
   ]);
 });
+
+test("the times of candump -td are refused, and those of -tz are not", () => {
+  const read = (times) => {
+    const lines = times.map(
+      (time) => ` (${time.toFixed(6).padStart(10, "0")})  can0  0CF00400   [8]  FF FF 84 48 14 00 F0 84`,
+    );
+    return decodeBytes(lines.join("\n"), named("EngineSpeed"), { protocol: "candump", periodMs: 1000 });
+  };
+  const steps = Array.from({ length: 30 }, (_, step) => step);
+  expect(() => read(steps.map((step) => 0.1 + (step % 3) / 1e5))).toThrow("candump -td");
+  expect(read(steps.map((step) => step / 10)).frames).toHaveLength(3);
+});
