@@ -107,8 +107,8 @@ export function truthValue(text: string): number | undefined {
 export function formatFloat32(value: number): string {
   if (!Number.isFinite(value)) return "";
   const single = Math.fround(value);
-  // Most readings have few decimals, and arithmetic finds those far sooner than text does.
-  for (let places = 0; places < 8 && Math.abs(value) < 2 ** 24; places++) {
+  // Arithmetic finds the decimals far sooner than text does, but for very large and very small values.
+  for (let places = 0; places < POWERS_OF_TEN.length && Math.abs(value) < 2 ** 24; places++) {
     const short = Math.round(value * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places];
     if (Math.fround(short) === single) return String(short);
   }

@@ -1,6 +1,7 @@
 import type { CommandModule } from "yargs";
 import { tellHost } from "./client.ts";
-import { type HostArguments, hostOptions, text } from "./options.ts";
+import { type HostArguments, hostOptions } from "./options.ts";
+import { text } from "./source-options.ts";
 
 type OfSource = HostArguments & { source?: string };
 

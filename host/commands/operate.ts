@@ -4,7 +4,8 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import { parseDuration } from "../../firmware-bridge/units.ts";
 import type { Ending } from "../events.ts";
 import { tellHost } from "./client.ts";
-import { type HostArguments, hostOptions, text } from "./options.ts";
+import { type HostArguments, hostOptions } from "./options.ts";
+import { text } from "./source-options.ts";
 
 type OfEngine = HostArguments & { unit?: string };
 type OfRule = OfEngine & { rule?: string };

@@ -1,11 +1,10 @@
 /** The flags that the host's commands share. */
 import type { InferredOptionTypes } from "yargs";
 import type { Config } from "../config/config.ts";
-import { sourceFromArguments, sourceOptions } from "./source-options.ts";
+import { sourceFromArguments, sourceOptions, text } from "./source-options.ts";
 
 /** Where the shipped systemd unit keeps its state. */
 const DEFAULT_STATE = "/var/lib/forewarn";
-export const text = { type: "string", requiresArg: true } as const;
 
 export const runOptions = {
   monitor: { ...text, describe: "The monitor (.fwm) to run" },

@@ -6,7 +6,8 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import { log } from "../service/faults.ts";
 import { livesFolder } from "../store/lives.ts";
 import { writeWhole } from "../whole-file.ts";
-import { type HostArguments, hostOptions, stateFolderFrom, text } from "./options.ts";
+import { type HostArguments, hostOptions, stateFolderFrom } from "./options.ts";
+import { text } from "./source-options.ts";
 
 export const exportCommand: CommandModule<object, HostArguments & { out?: string; unit?: string[] }> = {
   command: "export",

@@ -8,7 +8,7 @@ const LINK = "Source:";
 const FRAMES = "Frames:";
 const CAN = "CAN:";
 const MODBUS = "Modbus:";
-const text = { type: "string", requiresArg: true } as const;
+export const text = { type: "string", requiresArg: true } as const;
 const number = { type: "number", requiresArg: true } as const;
 
 /** Those that say where readings come from, and not how they become frames. */
@@ -59,8 +59,6 @@ function mappings(pairs: readonly string[]): Record<string, Mapping> {
 /** Holds only the settings that were given, so it can be laid over those of a config file. */
 export function sourceFromArguments(argv: Partial<SourceArguments>): Source {
   const given = Object.keys(sourceOptions).map((flag) => [flag, argv[flag as keyof SourceArguments]] as const);
-  const repeated = given.find(([flag, value]) => Array.isArray(value) && flag !== "map");
-  if (repeated) throw new InputError(`--${repeated[0]} can be given only once`);
   const camelCase = (flag: string) => flag.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
   const { period, silence, poll, timeout, map, ...plain }: Partial<SourceArguments> = Object.fromEntries(
     given.map(([flag, value]) => [camelCase(flag), value]),
