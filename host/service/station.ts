@@ -5,6 +5,7 @@ import { LifeEnds } from "../../firmware-bridge/life-ends.ts";
 import { nameFinder } from "../../firmware-bridge/names.ts";
 import { protocolOf } from "../../firmware-bridge/protocol.ts";
 import { mappingFinder } from "../../firmware-bridge/routes.ts";
+import { MISSED_INTERVALS } from "../../firmware-bridge/sampler.ts";
 import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source.ts";
 import type { Event } from "../events.ts";
 import { catchUp, catchUpInSteps } from "../store/history.ts";
@@ -19,14 +20,18 @@ import type { Release } from "./release.ts";
 
 /** It becomes part of a file's name. */
 const MAX_UNIT_BYTES = 100;
-/** Noise invents names that are never heard again. When there is no room, an engine with so few frames gives way. */
-const PHANTOM_FRAMES = 2;
+/** Noise invents names that are never heard again. One line makes a frame, and a period holds it for two more. */
+const PHANTOM_FRAMES = MISSED_INTERVALS;
+/** A source's engines share a pace. Once the others have had this many frames each, a silent newcomer is retired. */
+const PHANTOM_ROUNDS = 1000;
 
 export interface Tracked {
   watch: Watch;
   readonly lifeEnds: LifeEnds;
   /** `waiting`: known from before the restart, and not heard since. */
   state: EngineState | "waiting";
+  /** Its frames, over all its lives; Infinity if it is known from before the restart. */
+  frames: number;
 }
 
 /** The steps of a change of monitor. No frame may come between them. */
@@ -57,8 +62,9 @@ export class Station implements FeedListener {
   trouble: string | undefined = "not yet open";
   #inputs: Inputs;
   #wasUp = false;
-  /** Engines that may be phantoms: they fell silent when very young. */
-  readonly #doubtful = new Set<Tracked>();
+  #frames = 0;
+  /** Engines that may be phantoms, as they fell silent when very young; and the source's frames at that time. */
+  readonly #doubtful = new Map<Tracked, number>();
 
   private constructor(
     readonly plan: Plan,
@@ -98,6 +104,7 @@ export class Station implements FeedListener {
     const { watch, lifeEnds } = tracked;
     const inputs = this.#inputs;
     if (tracked.state === "waiting") tracked.state = "running";
+    tracked.frames++;
     const meaning = lifeEnds.row(failed, repaired);
     if (meaning === "downtime") return;
     if (meaning === "fresh") watch.end("failure");
@@ -110,6 +117,7 @@ export class Station implements FeedListener {
     else if (meaning === "repaired") watch.end("repaired");
     inputs.observe(frame);
     if (inputs.outdated) this.feed.want(inputs.wanted());
+    if (++this.#frames % PHANTOM_ROUNDS === 0) this.#retireLongSilent();
   }
 
   state(name: string, state: EngineState): void {
@@ -152,6 +160,7 @@ export class Station implements FeedListener {
       watch: this.#watch(this.release, unit, saved),
       lifeEnds: new LifeEnds(),
       state: "waiting",
+      frames: Number.POSITIVE_INFINITY,
     };
     this.engines.set(unit, tracked);
     return tracked;
@@ -231,14 +240,30 @@ export class Station implements FeedListener {
 
   #admit(unit: string): Tracked | undefined {
     if (Buffer.byteLength(unit) > MAX_UNIT_BYTES) return this.#refuse("unit-name-too-long");
-    for (const tracked of this.#doubtful) {
+    for (const tracked of this.#doubtful.keys()) {
       if (this.engines.size < this.plan.maxEngines) break;
-      this.#doubtful.delete(tracked);
-      if (!isPhantom(tracked)) continue;
-      tracked.watch.end("retired");
-      this.forget(tracked);
+      this.#retireIfPhantom(tracked);
     }
-    return this.engines.size < this.plan.maxEngines ? this.track(unit) : this.#refuse("too-many-engines");
+    if (this.engines.size >= this.plan.maxEngines) return this.#refuse("too-many-engines");
+    const tracked = this.track(unit);
+    tracked.frames = 0;
+    return tracked;
+  }
+
+  #retireLongSilent(): void {
+    const others = Math.max(this.engines.size - this.#doubtful.size, 1);
+    for (const [tracked, silentFrom] of this.#doubtful) {
+      // A real engine that has only just been repaired is very young too, and must stay blind.
+      const isNewcomer = tracked.frames <= PHANTOM_FRAMES;
+      if (isNewcomer && this.#frames - silentFrom >= PHANTOM_ROUNDS * others) this.#retireIfPhantom(tracked);
+    }
+  }
+
+  #retireIfPhantom(tracked: Tracked): void {
+    this.#doubtful.delete(tracked);
+    if (!isPhantom(tracked)) return;
+    tracked.watch.end("retired");
+    this.forget(tracked);
   }
 
   #refuse(reason: string): undefined {
@@ -249,7 +274,7 @@ export class Station implements FeedListener {
   }
 
   #lose(tracked: Tracked, reason: string): void {
-    if (isPhantom(tracked)) this.#doubtful.add(tracked);
+    if (isPhantom(tracked)) this.#doubtful.set(tracked, this.#frames);
     // Nothing is expected of an engine whose own data has said that it is down.
     if (tracked.lifeEnds.state !== "down") tracked.watch.sight.lose(reason);
   }

@@ -140,13 +140,23 @@ test("several sources keep their engines apart", () => {
 
 test("names that noise invents are bounded, and give way to a real engine", async () => {
   const host = await site(HOT, { maxEngines: 2, sources: [{ input: "-", silence: "100ms" }] }).start();
-  host.send("unit,x", "a,0", "a,0", "a,0", "n0ise,0", "b,9");
+  host.send("unit,x", Array(4).fill("a,0"), "n0ise,0", "b,9");
   await host.until(() => host.story().includes("blind n0ise@1"));
   host.send("b,9");
   await host.until(() => host.story().includes("alarm b@1 hot"));
   const { engines, sources } = await host.status();
   expect(engines.map(({ unit }) => unit)).toEqual(["a", "b"]);
   expect(sources[0].dropped).toEqual({ "too-many-engines": 1 });
+});
+
+test("a name that noise invents is retired in time, but a real engine that falls silent stays blind", async () => {
+  const host = await site(HOT, { sources: [{ input: "-", silence: "100ms" }] }).start();
+  host.send("unit,x,repaired", Array(5).fill("b,0,0"), "b,0,1", "b,0,0", "n0ise,0,0");
+  await host.until(() => host.story().includes("blind n0ise@1"));
+  host.send(Array(4000).fill("a,0,0"));
+  await host.took(4008);
+  expect(host.story().filter((event) => event.startsWith("retired"))).toEqual(["retired n0ise@1"]);
+  expect((await host.status()).engines).toMatchObject([{ unit: "b", health: "blind" }, { unit: "a" }]);
 });
 
 test("the web pages are on loopback, read-only, and keep a unit's name as text", async () => {
