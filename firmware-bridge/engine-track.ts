@@ -1,6 +1,6 @@
 /** One engine of a feed: turns its rows or readings into frames, and knows whether it runs and how fresh it is. */
 import type { RunningCondition } from "./routes.ts";
-import { Pace, type SampledSignal, Sampler } from "./sampler.ts";
+import { MISSED_INTERVALS, Pace, type SampledSignal, Sampler } from "./sampler.ts";
 import type { EngineState, FeedListener } from "./source.ts";
 
 /** What the engines of one feed share. */
@@ -23,6 +23,9 @@ export class EngineTrack {
   readonly pace = new Pace();
   private readonly sampler: Sampler | undefined;
   private frame = new Float32Array(0);
+  /** The time by the clock of the periods, and when it last changed. */
+  private clockMs = Number.NaN;
+  private clockMovedAt = Number.NaN;
   private silent = false;
   private stopped = false;
   private failed: boolean | undefined;
@@ -54,6 +57,8 @@ export class EngineTrack {
   /** May emit frames, and so change the wanted signals: call it before looking up the slots of this time's values. */
   advance(timeMs: number, failed?: boolean): void {
     if (this.failed && failed === false) this.flush();
+    if (timeMs !== this.clockMs) this.clockMovedAt = this.context.nowMs;
+    this.clockMs = timeMs;
     this.sampler?.advance(timeMs);
   }
 
@@ -90,8 +95,10 @@ export class EngineTrack {
   }
 
   private hear(): void {
-    const { nowMs } = this.context;
+    const { nowMs, periodMs } = this.context;
     if (nowMs === this.pace.lastAt) return;
+    // Data whose own clock has stuck never ends a period, and so is no better than silence.
+    if (periodMs !== undefined && nowMs - this.clockMovedAt > MISSED_INTERVALS * periodMs) return;
     this.pace.mark(nowMs);
     this.context.heardAt = nowMs;
     if (!this.silent) return;

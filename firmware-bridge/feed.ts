@@ -144,7 +144,7 @@ class LinkedFeed implements Feed, Receiver {
     if (this.closing.signal.aborted) return;
     this.decoder.end?.();
     for (const engine of this.framer.engines.values()) engine.flush();
-    if (this.bytes > 0 && this.framer.engines.size === 0) {
+    if (this.bytes > 0 && this.framer.heardAt === 0) {
       const explanation = this.explain();
       if (explanation) throw new InputError(`nothing could be read: ${explanation}`, { file: this.framer.fileName });
     }
@@ -187,14 +187,15 @@ class LinkedFeed implements Feed, Receiver {
   private tick(): void {
     const { framer } = this;
     // A file is never silent, and a slow consumer must not make it seem so.
-    if (!framer.live && framer.source.input !== "-") return;
+    if (framer.isFile) return;
     framer.nowMs = performance.now();
     const { nowMs, engines, source } = framer;
     const limitMs = (usualMs: number) => source.silenceMs ?? Math.max(this.patience.silenceMs, usualMs);
     let anyHeard = false;
     for (const engine of engines.values()) {
       if (framer.timedByArrival) engine.advance(nowMs);
-      if (nowMs - engine.pace.lastAt > limitMs(engine.pace.patience)) engine.fallSilent();
+      // An engine that has never given a reading has NaN here, and is silent too.
+      if (!(nowMs - engine.pace.lastAt <= limitMs(engine.pace.patience))) engine.fallSilent();
       if (engine.state !== "silent") anyHeard = true;
       // Noise makes up engines, which must not keep real ones out for ever.
       else if (engines.size >= MAX_ENGINES) engines.delete(engine.name);
@@ -211,7 +212,7 @@ class LinkedFeed implements Feed, Receiver {
   }
 
   private noticeSilence(): void {
-    const explanation = this.bytes > 0 && this.framer.engines.size === 0 ? this.explain() : undefined;
+    const explanation = this.bytes > 0 && this.framer.heardAt === 0 ? this.explain() : undefined;
     if (explanation) this.framer.say(`bytes arrive, but nothing can be read: ${explanation}`);
     this.silentSince = this.framer.nowMs;
     this.setLink(explanation ? "bytes arrive, but nothing can be read" : "no readings arrive");

@@ -3,6 +3,7 @@ import { EngineTrack, type TrackContext } from "./engine-track.ts";
 import { InputError } from "./input-error.ts";
 import type { Connection } from "./links/link.ts";
 import { nameFinder } from "./names.ts";
+import { isFile } from "./protocol.ts";
 import { findRoutes, mappingFinder, parseRunning, type Route, type RunningCondition, routeValue } from "./routes.ts";
 import type { SampledSignal } from "./sampler.ts";
 import type { FeedListener, Offer, Position, Quality, Source, Wanted, WantedSignal } from "./source.ts";
@@ -27,10 +28,12 @@ export interface Decoder {
 }
 
 export class Framer implements TrackContext {
-  readonly periodMs: number | undefined;
+  /** Undefined where each row is a frame. */
+  periodMs: number | undefined;
   readonly running: RunningCondition | undefined;
   /** Whether the source is a port or a child, which never ends and whose faults never stop the feed. */
   readonly live: boolean;
+  readonly isFile: boolean;
   readonly engines = new Map<string, EngineTrack>();
   readonly dropped: Record<string, number> = {};
   readonly position: Position = { line: 0, timeMs: Number.NaN };
@@ -53,6 +56,7 @@ export class Framer implements TrackContext {
     this.periodMs = source.periodMs;
     this.running = source.running === undefined ? undefined : parseRunning(source.running);
     this.live = source.input === undefined;
+    this.isFile = isFile(source);
     this.timedByArrival = source.clock ? source.clock === "arrival" : this.live;
   }
 

@@ -48,6 +48,12 @@ export function nameFinder(names: readonly string[]): (name: string) => number {
   return (name) => bySpelling.get(name) ?? byKey.get(nameKey(name)) ?? -1;
 }
 
+/** Finds a column by its name, or by its whole heading with the unit; -1 if it is not there. */
+export function columnFinder(names: readonly string[]): (name: string) => number {
+  const find = nameFinder(names);
+  return (name) => (find(name) >= 0 ? find(name) : find(splitHeading(name).name));
+}
+
 /** The name keys of columns that are taken to name the machine, or to hold the time. The likeliest come first. */
 export const UNIT_KEYS = [
   /^unit$/,
@@ -60,3 +66,8 @@ export const TIME_KEYS = [
   /^(date|datum)$/,
   /^cycle$/,
 ];
+/** A column of dates that goes with one of times of day. */
+export const DATE_KEYS = [/^(date|datum|day)$/];
+
+/** The column that marks a gateway's export: each row is a frame already, and this is its number in the life. */
+export const RECORDED_FRAME = "recorded_frame";

@@ -58,3 +58,8 @@ export function protocolOf(source: Source): Protocol {
   }
   return protocol;
 }
+
+/** Unlike a port or a pipe, a file cannot be live. */
+export function isFile({ input }: Source): boolean {
+  return input !== undefined && input !== "-";
+}

@@ -139,11 +139,17 @@ export class Sampler {
     this.gatherers[slot].add(Math.fround(value));
   }
 
-  /** A table's row, from `values[offset]` on. Here NaN is an empty cell, which says nothing. */
-  addRow(values: ArrayLike<number>, offset = 0): void {
+  /** A table's row. Here NaN is an empty cell, which says nothing. */
+  addRow(values: ArrayLike<number>): void {
+    this.hear();
     for (let slot = 0; slot < this.gatherers.length; slot++) {
-      if (!Number.isNaN(values[offset + slot])) this.add(slot, values[offset + slot]);
+      if (!Number.isNaN(values[slot])) this.add(slot, values[slot]);
     }
+  }
+
+  /** The engine has spoken. Its period makes a frame even if it holds no reading, so that dead sensors show. */
+  hear(): void {
+    this.heard = true;
   }
 
   /** Emits the open period early, at the end of a life or of the data, and forgets what was held. */

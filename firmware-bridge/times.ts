@@ -2,7 +2,7 @@
  * Dates and times as people and historians spell them. A time with no zone is read as UTC, so that the result does
  * not depend on the machine.
  */
-import type { Heading } from "./names.ts";
+import { type Heading, nameKey, splitHeading } from "./names.ts";
 import { timeUnitMs } from "./units.ts";
 
 export type DateOrder = "dmy" | "mdy";
@@ -52,6 +52,10 @@ export function parseTime(text: string, order: DateOrder): number {
   return (date ? parseDate(date, order) : 0) + (hour * 60 + Number(minutes) - zone) * 60_000 + second * 1000;
 }
 
+export function isTime(cell: string): boolean {
+  return !Number.isNaN(parseTime(cell, "dmy")) || !Number.isNaN(parseTime(cell, "mdy"));
+}
+
 /** Whether a time that `parseTime` reads has no date. */
 export function isClockTime(text: string): boolean {
   return /^\d\d?:/.test(text);
@@ -66,6 +70,16 @@ export function timeStepMs({ name, unit }: Heading, example: number): number | u
   const unixStepMs = [1e3, 1, 1e-3, 1e-6].find((stepMs) => example * stepMs >= 1e12 && example * stepMs < 4e12);
   const isSerialDate = /^dat(e|um)/i.test(name) && example > 30_000 && example < 70_000;
   return timeUnitMs(unit ?? lastWord) ?? (isSerialDate ? DAY_MS : unixStepMs);
+}
+
+/** A monitor remembers its time column with the unit or date order, as "t [s]" or "date [dmy]". A heading's own wins. */
+export function asRemembered(heading: Heading, remembered = ""): Heading {
+  const { name, unit } = splitHeading(remembered);
+  return heading.unit || nameKey(name) !== nameKey(heading.name) ? heading : { name: heading.name, unit };
+}
+
+export function dateOrderOf({ unit }: Heading): DateOrder | undefined {
+  return unit === "dmy" || unit === "mdy" ? unit : undefined;
 }
 
 function parseDate(text: string, order: DateOrder): number {

@@ -2,6 +2,7 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { InputError } from "../firmware-bridge/input-error.ts";
+import { columnFinder } from "../firmware-bridge/names.ts";
 import { madeUpDbc, madeUpRegisterMap } from "../firmware-bridge/playback/layouts.ts";
 import { type Playback, playedBytes, playOnPort } from "../firmware-bridge/playback/play.ts";
 import type { PlayedRow } from "../firmware-bridge/playback/script.ts";
@@ -10,7 +11,7 @@ import { parseDuration } from "../firmware-bridge/units.ts";
 import { writeWhole } from "../host/whole-file.ts";
 import type { SimulateArguments } from "./commands/simulate.ts";
 import type { Fleet, Life } from "./data/fleet.ts";
-import { columnFinder, noSuchColumn } from "./data/roles.ts";
+import { noSuchColumn } from "./data/roles.ts";
 import { seeded } from "./random.ts";
 import { csvChunks } from "./simulation/csv.ts";
 

@@ -2,8 +2,10 @@
 import { cellText } from "../cells.ts";
 
 export const MAX_COLUMNS = 4096;
+/** In a file, a quoted cell may hold line breaks. The limit finds a quote that is left open near where it stands. */
+export const MAX_LINES_A_ROW = 100;
 const TAB = 0x09;
-const QUOTE = 0x22;
+export const QUOTE = 0x22;
 export const SPACE = 0x20;
 export const COMMA = 0x2c;
 /** In the order of preference: a comma inside a line of semicolons is a decimal mark. SPACE is any run of blanks. */
@@ -49,6 +51,13 @@ export class Cutter {
     }
     this.count = count;
     return count;
+  }
+
+  /** The number of cells, less the empty ones at the end. */
+  filledCount(): number {
+    let filled = this.count;
+    while (filled > 0 && this.starts[filled - 1] === this.ends[filled - 1]) filled--;
+    return filled;
   }
 
   text(column: number): string {

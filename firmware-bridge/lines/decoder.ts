@@ -5,19 +5,21 @@ import { type Heading, readHeadings } from "../names.ts";
 import { mappingFinder } from "../routes.ts";
 import type { LineColumns, Wanted } from "../source.ts";
 import { type LineReader, LineSplitter } from "../splitter.ts";
+import { isRemark } from "./asides.ts";
 import { CHECKSUM_BYTES, checksumMatches } from "./checksum.ts";
-import { SEPARATORS } from "./cutter.ts";
+import { SEPARATORS, SPACE } from "./cutter.ts";
+import { hasOpenQuote, type JoinedReader, LineJoiner } from "./joiner.ts";
 import { CMAPSS_COLUMNS, type Cut, type Header, type Layout, layoutOf, readHeader, withUnitsRow } from "./layout.ts";
 import { JsonCells, SeparatedCells } from "./records.ts";
 import { RowReader } from "./row.ts";
 
 const MAX_LINE_BYTES = 65_536;
 const OPEN_BRACE = 0x7b;
-const SPACE = 0x20;
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 
-export class LinesDecoder implements Decoder, LineReader {
+export class LinesDecoder implements Decoder, LineReader, JoinedReader {
   private readonly splitter = new LineSplitter(this, MAX_LINE_BYTES);
+  private readonly joiner = new LineJoiner(this);
   private readonly cells = new SeparatedCells();
   private readonly json = new JsonCells();
   private readonly rows: RowReader;
@@ -69,6 +71,7 @@ export class LinesDecoder implements Decoder, LineReader {
 
   end(): void {
     this.splitter.end();
+    this.joiner.end();
   }
 
   explain(): string | undefined {
@@ -81,8 +84,26 @@ export class LinesDecoder implements Decoder, LineReader {
     this.framer.drop(reason);
   }
 
-  line(bytes: Buffer, lineStart: number, lineEnd: number): void {
+  line(bytes: Buffer, start: number, end: number): void {
     this.framer.position.line = this.splitter.lineNumber;
+    if (this.joiner.holding) this.joiner.add(bytes.subarray(start, end));
+    // On a port or a pipe, a quote that noise left open must not hold up the lines behind it.
+    else this.readLine(bytes, start, end, this.framer.isFile);
+  }
+
+  isRow(joined: Buffer): boolean {
+    const { cells, candidate, origin, layout } = this;
+    const columns = candidate?.convincing ? candidate : origin && { ...layout, separator: this.separator };
+    // Until the columns are known, it may be the header.
+    if (!columns) return !hasOpenQuote(joined);
+    return cells.cut(joined, 0, joined.length, columns.separator) > 0 && cells.fits(columns.headings.length);
+  }
+
+  read(line: Buffer, mayRunOn: boolean): void {
+    this.readLine(line, 0, line.length, mayRunOn);
+  }
+
+  private readLine(bytes: Buffer, lineStart: number, lineEnd: number, mayRunOn: boolean): void {
     const matches = checksumMatches(bytes, lineStart, lineEnd);
     this.needsChecksum ||= matches === true;
     const marked = bytes[lineStart] === BYTE_ORDER_MARK[0] && bytes.indexOf(BYTE_ORDER_MARK, lineStart) === lineStart;
@@ -95,7 +116,7 @@ export class LinesDecoder implements Decoder, LineReader {
     let fault: string | undefined;
     if (unproven) fault = "checksum";
     else if (bytes[first] === OPEN_BRACE) fault = this.readObject(bytes.toString("utf8", first, end));
-    else fault = this.readSeparated(bytes, start, end);
+    else fault = this.readSeparated(bytes, start, end, mayRunOn);
     if (fault) this.drop(fault);
   }
 
@@ -110,7 +131,7 @@ export class LinesDecoder implements Decoder, LineReader {
     return this.rows.read(json);
   }
 
-  private readSeparated(bytes: Buffer, start: number, end: number): string | undefined {
+  private readSeparated(bytes: Buffer, start: number, end: number, mayRunOn: boolean): string | undefined {
     const { cells } = this;
     cells.cut(bytes, start, end, this.separator);
     const fits = (this.origin === "header" || this.origin === "memory") && cells.fits(this.layout.headings.length);
@@ -120,8 +141,12 @@ export class LinesDecoder implements Decoder, LineReader {
       cells.cut(bytes, start, end, separator);
       return cells;
     };
+    const line = bytes.subarray(start, end);
+    if (mayRunOn && hasOpenQuote(line) && SEPARATORS.some((separator) => cut(separator).count === 0)) {
+      return void this.joiner.add(line);
+    }
     if (this.takeHeader(cut)) return undefined;
-    return this.findColumns(cut) ?? this.readRow();
+    return this.findColumns(cut) ?? (isRemark(cells, this.layout.headings.length, true) ? "remark" : this.readRow());
   }
 
   /** True if the line is a header or a row of units, or may yet prove to be. */
@@ -129,11 +154,10 @@ export class LinesDecoder implements Decoder, LineReader {
     const { candidate } = this;
     const current = this.layout.headings.map(({ name }) => name);
     const header = readHeader(cut, this.needed, [...(this.columns?.names ?? []), ...current]);
-    const withUnits =
-      candidate &&
-      this.wantsNumbers &&
-      !header?.convincing &&
-      withUnitsRow(candidate, cut(candidate.separator).texts());
+    const below = candidate ? cut(candidate.separator).texts() : [];
+    // Dashes rule a header off, or say that no column has a unit.
+    if (below.length > 0 && below.every((cell) => /^[[(]?-*[\])]?$/.test(cell))) return true;
+    const withUnits = candidate && this.wantsNumbers && !header?.convincing && withUnitsRow(candidate, below);
     const unopposed = !this.origin && !candidate?.convincing;
     const next = withUnits || (header?.convincing || unopposed ? header : undefined);
     if (!next) return false;

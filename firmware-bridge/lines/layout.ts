@@ -1,7 +1,17 @@
 /** What the columns of a line are, and whether a line is a header. */
 import { parseNumber } from "../cells.ts";
-import { type Heading, nameFinder, nameKey, readHeadings, TIME_KEYS, UNIT_KEYS } from "../names.ts";
+import {
+  columnFinder,
+  DATE_KEYS,
+  type Heading,
+  nameFinder,
+  nameKey,
+  readHeadings,
+  TIME_KEYS,
+  UNIT_KEYS,
+} from "../names.ts";
 import type { LineColumns, Offer } from "../source.ts";
+import { asRemembered } from "../times.ts";
 import { isUnit } from "../units.ts";
 import { SEPARATORS } from "./cutter.ts";
 import type { SeparatedCells } from "./records.ts";
@@ -22,29 +32,42 @@ export interface Layout {
   readonly time: number;
   readonly failed: number;
   readonly repaired: number;
+  /** With what the monitor remembers of its unit or date order. */
+  readonly timeHeading: Heading | undefined;
+  /** The day, if the time column should hold only the time of day. */
+  readonly date: number;
   /** The other columns, and the position of each. */
   readonly offers: readonly Offer[];
   readonly offerColumns: readonly number[];
 }
 
-/** A role goes to the column that is remembered for it, or else to one with a usual name that is not a signal's. */
+/** A role goes to the column that is remembered for it, or else to one with a usual name that has no other use. */
 export function layoutOf(headings: readonly Heading[], columns?: LineColumns, signals: readonly string[] = []): Layout {
-  const find = nameFinder(headings.map(({ name }) => name));
+  const find = columnFinder(headings.map(({ name }) => name));
   const signalColumns = signals.map(find);
   const keys = headings.map(({ name }, column) => (signalColumns.includes(column) ? "" : nameKey(name)));
-  const columnOf = (remembered: string | undefined, usual: readonly RegExp[]) => {
-    const guesses = usual.map((pattern) => keys.findIndex((key) => pattern.test(key)));
+  // A column that training had, and did not take for the unit or the time, is neither.
+  const trained = columns?.names.filter((name) => nameKey(name) !== "unit").map(find);
+  const columnOf = (remembered: string | undefined, usual: readonly RegExp[], barred: readonly number[] = []) => {
+    const guesses = usual.map((pattern) => keys.findIndex((key, at) => pattern.test(key) && !barred.includes(at)));
     return [remembered === undefined ? -1 : find(remembered), ...guesses].find((column) => column >= 0) ?? -1;
   };
   const roles = {
-    unit: columnOf(columns?.unit, UNIT_KEYS),
-    time: columnOf(columns?.time, TIME_KEYS),
+    unit: columnOf(columns?.unit, UNIT_KEYS, trained),
+    time: columnOf(columns?.time, TIME_KEYS, trained),
     failed: columnOf(columns?.failed, [/^failed$/]),
     repaired: columnOf(columns?.repaired, [/^repaired$/]),
   };
   const taken = Object.values(roles);
   const offerColumns = [...headings.keys()].filter((column) => headings[column].name && !taken.includes(column));
-  return { headings, ...roles, offers: offerColumns.map((column) => headings[column]), offerColumns };
+  return {
+    headings,
+    ...roles,
+    timeHeading: headings[roles.time] && asRemembered(headings[roles.time], columns?.time),
+    date: columnOf(undefined, DATE_KEYS, taken),
+    offers: offerColumns.map((column) => headings[column]),
+    offerColumns,
+  };
 }
 
 /** Cuts the line being read by a separator. */

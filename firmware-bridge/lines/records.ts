@@ -32,9 +32,7 @@ export class SeparatedCells extends Cutter implements Cells {
 
   /** Cells past the last column must be empty, as after a separator at the end of the line. */
   fits(columnCount: number): boolean {
-    const { count, starts, ends } = this;
-    for (let column = columnCount; column < count; column++) if (ends[column] > starts[column]) return false;
-    return count >= columnCount;
+    return this.count === columnCount || (this.count > columnCount && this.filledCount() <= columnCount);
   }
 
   /** A quick way to tell most rows from a header. */

@@ -1,16 +1,21 @@
 /** Turns the cells of one line into one engine's row. */
 import { parseFlag, truthValue } from "../cells.ts";
+import type { EngineTrack } from "../engine-track.ts";
 import type { Framer } from "../framer.ts";
 import { type Route, routeValue } from "../routes.ts";
-import { timeReader } from "./clock.ts";
+import { isTime } from "../times.ts";
+import { SUMMARY } from "./asides.ts";
+import { Clock } from "./clock.ts";
 import type { Layout } from "./layout.ts";
 import type { Cells } from "./records.ts";
+import { Sequence } from "./sequence.ts";
 
 export class RowReader {
   private values = new Float64Array(0);
   private routes: readonly Route[] = [];
   private columns = new Int32Array(0);
-  private readTime: (cells: Cells) => number = () => Number.NaN;
+  private clock: Clock | undefined;
+  private readonly sequences = new WeakMap<EngineTrack, Sequence>();
   private layout: Layout | undefined;
 
   constructor(private readonly framer: Framer) {}
@@ -23,7 +28,7 @@ export class RowReader {
     this.routes = framer.routes;
     this.columns = Int32Array.from(this.routes, (route) => layout.offerColumns[route.offer]);
     this.values = new Float64Array(framer.signals.length).fill(Number.NaN);
-    this.readTime = timeReader(layout.headings[layout.time], layout.time, framer);
+    this.clock = layout.timeHeading && new Clock(layout.timeHeading, layout, framer);
     return problem;
   }
 
@@ -37,9 +42,14 @@ export class RowReader {
     const badFlag = (layout.failed >= 0 && failed === undefined) || (layout.repaired >= 0 && repaired === undefined);
     if (name === "") return "no-unit";
     if (badFlag || !this.readValues(cells)) return "garbled";
-    if (!this.readPosition(cells, layout)) return "bad-time";
+    const stamp = this.clock?.stamp(cells);
+    if (this.holdsTotals(name, stamp)) return "remark";
+    if (!this.readPosition(cells, stamp)) return "bad-time";
     const engine = framer.engine(name);
     if (!engine) return undefined;
+    const place = stamp === undefined ? "next" : this.sequenceOf(engine).follow(stamp, this.values, failed, repaired);
+    if (place === "repeat") return place;
+    if (place === "earlier") framer.say("an engine's time goes back. Lines are taken as they come; replay sorts them");
     engine.advance(framer.timeMs(), failed);
     if (routes !== this.routes && !this.readValues(cells)) return "garbled";
     if (framer.listener.reading) this.tellReadings(engine.name);
@@ -68,12 +78,38 @@ export class RowReader {
     return coded !== undefined || optional === true;
   }
 
-  private readPosition(cells: Cells, layout: Layout): boolean {
-    const { framer } = this;
+  private holdsTotals(name: string | undefined, stamp: number | string | undefined): boolean {
+    if (typeof stamp === "string" && SUMMARY.test(stamp)) return true;
+    const { engines } = this.framer;
+    return name !== undefined && engines.size > 0 && !engines.has(name) && SUMMARY.test(name);
+  }
+
+  private sequenceOf(engine: EngineTrack): Sequence {
+    let sequence = this.sequences.get(engine);
+    if (!sequence) {
+      sequence = new Sequence();
+      this.sequences.set(engine, sequence);
+    }
+    return sequence;
+  }
+
+  private readPosition(cells: Cells, stamp: number | string = ""): boolean {
+    const { framer, clock } = this;
     if (framer.periodMs === undefined || framer.timedByArrival) return true;
-    if (layout.time < 0) framer.untimed();
-    else framer.position.timeMs = this.readTime(cells);
-    return !Number.isNaN(framer.timeMs());
+    if (clock) framer.position.timeMs = clock.timeMs(cells, stamp);
+    else if (framer.isFile && framer.engines.size === 0) this.takeRowsAsPeriods(cells);
+    else framer.untimed();
+    return framer.periodMs === undefined || !Number.isNaN(framer.timeMs());
+  }
+
+  /** As the trainer does with a file that has no time column. */
+  private takeRowsAsPeriods(cells: Cells): void {
+    const { framer } = this;
+    const { offers, offerColumns } = this.layout as Layout;
+    const dated = offers.find((_, offer) => isTime(cells.text(offerColumns[offer])));
+    if (dated) framer.refuse(`a period needs times. If ${dated.name} holds them, call that column time`);
+    framer.periodMs = undefined;
+    framer.say("there is no time column, so each row is taken as one period");
   }
 
   private tellReadings(engine: string): void {

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { openFeed } from "../../firmware-bridge/feed.ts";
 import { formatHeading, nameFinder } from "../../firmware-bridge/names.ts";
-import { protocolOf } from "../../firmware-bridge/protocol.ts";
+import { isFile, protocolOf } from "../../firmware-bridge/protocol.ts";
 import { findRoutes, listed } from "../../firmware-bridge/routes.ts";
 import type { Feed } from "../../firmware-bridge/source.ts";
 import { formatDuration } from "../../firmware-bridge/units.ts";
@@ -30,15 +30,15 @@ export async function checkConfig(config: Config): Promise<string[]> {
 async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) => void): Promise<string[]> {
   const { name, link, release } = plan;
   const wanted = new Inputs(release.monitor.description, link.periodMs, false).wanted();
-  const feed: Feed = await openFeed(link, wanted, { frame: () => feed.close(), problem: warn });
+  const recorded = plan.record.map((signal) => ({ name: signal, optional: true }));
+  const feed: Feed = await openFeed(
+    link,
+    { ...wanted, signals: [...wanted.signals, ...recorded] },
+    { frame: () => feed.close(), problem: warn },
+  );
   // A file is read as far as its first frame, since that is where its columns are known.
-  if (link.input !== undefined && link.input !== "-") await feed.run();
+  if (isFile(link)) await feed.run();
   if (link.serial !== undefined && !existsSync(link.serial)) warn(`${link.serial} is not there; run would wait for it`);
-  const findSignal = nameFinder([...release.monitor.signals, ...plan.record]);
-  for (const signal of Object.keys(link.signals ?? {})) {
-    if (findSignal(signal) < 0 && !link.running?.includes(signal))
-      warn(`${signal} is mapped, but the monitor does not read it`);
-  }
   const offers = feed.offered();
   const findOffer = nameFinder(offers.map((offer) => offer.name));
   const absent = plan.record.filter((signal) => findOffer(link.signals?.[signal]?.from ?? signal) < 0);

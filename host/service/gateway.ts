@@ -1,5 +1,6 @@
 /** The running service: sources in, events out, and between them all that must outlast a power cut. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { isFile } from "../../firmware-bridge/protocol.ts";
 import type { Config } from "../config/config.ts";
 import { type Event, isEnding } from "../events.ts";
 import type { Output } from "../outputs/output.ts";
@@ -162,5 +163,5 @@ export class Gateway implements Surroundings {
 }
 
 function readsFile({ plan }: Station): boolean {
-  return plan.link.input !== undefined && plan.link.input !== "-";
+  return isFile(plan.link);
 }

@@ -2,7 +2,7 @@
  * What a station asks of its feed: first the monitor's signals, then others that only the recorder wants, so that
  * retraining can find causes that today's monitor does not know. A frame thus starts with the monitor's frame.
  */
-import { nameKey } from "../../firmware-bridge/names.ts";
+import { nameKey, splitHeading } from "../../firmware-bridge/names.ts";
 import type { Wanted, WantedSignal } from "../../firmware-bridge/source.ts";
 import { categoryCode, type Description, OTHER_CATEGORY, type Signal } from "../description.ts";
 import type { Layout } from "../store/layout.ts";
@@ -46,7 +46,8 @@ export class Inputs {
     });
     const { names = [], ...roles } = description.columns ?? {};
     this.add(before?.signals ?? []);
-    this.add(names.filter((name) => !Object.values(roles).includes(name)).map((name) => ({ name })));
+    const roleNames = Object.values(roles).flatMap((role) => (role ? [role, splitHeading(role).name] : []));
+    this.add(names.filter((name) => !roleNames.includes(name)).map((name) => ({ name })));
   }
 
   /** The part of a feed's frame that the monitor reads. It is reused. */

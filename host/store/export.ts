@@ -1,7 +1,7 @@
-/** The recorded lives as a CSV file that the trainer reads with no options. */
+/** The recorded lives as a CSV file that the trainer reads with no options. It has no times, as a gateway's clock may step. */
 import { csvCell, formatFloat32 } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
-import { formatHeading, nameKey } from "../../firmware-bridge/names.ts";
+import { formatHeading, nameKey, RECORDED_FRAME } from "../../firmware-bridge/names.ts";
 import type { Signal } from "../description.ts";
 import { type Layout, projection } from "./layout.ts";
 import { framesAfter, listLives, livesFolder, type RecordedLife } from "./lives.ts";
@@ -13,10 +13,9 @@ export function* exportLives(stateFolder: string, wanted: (unit: string) => bool
   const lives = listLives(livesFolder(stateFolder)).filter(({ unit }) => wanted(unit));
   const layout = commonLayout(lives);
   const { unit = "unit", failed = "failed", repaired = "repaired" } = layout.columns ?? {};
-  const { time = layout.periodMs === undefined ? undefined : "time" } = layout.columns ?? {};
-  const header = [unit, time ?? [], layout.signals.map(formatHeading), failed, repaired].flat();
+  const header = [unit, RECORDED_FRAME, ...layout.signals.map(formatHeading), failed, repaired];
   yield `${header.map(csvCell).join(",")}\n`;
-  const writer = new RowWriter(layout, time !== undefined, note);
+  const writer = new RowWriter(layout, note);
   for (const life of lives) yield* writer.rowsOf(life);
   const count = (ending?: string) => lives.filter((life) => life.ending === ending).length;
   note(`exported ${lives.length} lives: ${count("failure")} failed, ${count("repaired")} repaired, ${count()} running`);
@@ -31,7 +30,7 @@ function commonLayout(lives: readonly RecordedLife[]): Layout {
     for (const { layout, frames } of framesAfter(life, 0)) {
       last = layout;
       layout.signals.forEach((signal, position) => {
-        if (!hasReading(frames, position, layout.signals.length)) return;
+        if (signal.name === RECORDED_FRAME || !hasReading(frames, position, layout.signals.length)) return;
         const known = signals.get(nameKey(signal.name)) ?? signal;
         const categories = [...new Set([...(known.categories ?? []), ...(signal.categories ?? [])])];
         signals.set(nameKey(signal.name), { ...known, categories: known.categories && categories });
@@ -49,13 +48,10 @@ function hasReading(frames: Float32Array, position: number, width: number): bool
 }
 
 class RowWriter {
-  /** The frames of each unit's earlier lives. Its times go on from them, so that its lives stay in order. */
-  readonly #elapsed = new Map<string, number>();
   readonly #formats: ((value: number) => string)[];
 
   constructor(
     private readonly layout: Layout,
-    private readonly timed: boolean,
     private readonly note: Note,
   ) {
     this.#formats = layout.signals.map(({ categories }) => {
@@ -66,7 +62,6 @@ class RowWriter {
 
   *rowsOf(life: RecordedLife): Generator<string> {
     const { signals, periodMs } = this.layout;
-    const elapsed = this.#elapsed.get(life.unit) ?? 0;
     const unit = csvCell(life.unit);
     let [lastFrame, written] = [0, 0];
     for (const { firstFrame, layout, frames } of framesAfter(life, 0)) {
@@ -77,7 +72,7 @@ class RowWriter {
       for (let row = 0; row < count; row++) {
         // A row is closed only when the next is known, since the last one carries the ending.
         text += written++ > 0 ? `,0,0\n${unit}` : unit;
-        if (this.timed) text += `,${this.#timeOf(elapsed + firstFrame + row)}`;
+        text += `,${firstFrame + row}`;
         for (let slot = 0; slot < signals.length; slot++) {
           text += `,${this.#formats[slot](values[row * signals.length + slot])}`;
         }
@@ -88,13 +83,5 @@ class RowWriter {
     if (written > 0) yield life.ending === "failure" ? ",1,0\n" : life.ending ? ",0,1\n" : ",0,0\n";
     if (written < lastFrame)
       this.note(`a life of ${life.unit} lacks ${lastFrame - written} of its ${lastFrame} frames`);
-    this.#elapsed.set(life.unit, elapsed + lastFrame);
-  }
-
-  /** Running time, as a date from 2000 on where there is a period: a gateway's clock may step, and frames must not. */
-  #timeOf(frame: number): string {
-    const { periodMs } = this.layout;
-    if (periodMs === undefined) return String(frame);
-    return new Date((Math.ceil(Date.UTC(2000, 0) / periodMs) + frame - 1) * periodMs).toISOString();
   }
 }

@@ -25,6 +25,10 @@ const SPELLINGS = {
   "a separator at the end": "unit,rpm,oil,\n7,1500,2.5,\n8,1600,3.25\n,,,\n",
   "a title of as many words": "Engine log for May\nunit,rpm,oil\n7,1500,2.5\n8,1600,3.25\n",
   "a header that changes": "unit,rpm,oil\n7,1500,2.5\noil;unit;rpm\n3,25;8;1600\n",
+  "dashes for units": "unit,rpm,oil\n-,-,[-]\n7,1500,2.5\n8,1600,3.25\n",
+  "totals and a footer": "unit,rpm,oil\n7,1500,2.5\n8,1600,3.25\nTotal,3100,5.75\nExported by the logger,,\n",
+  "line breaks in quotes": 'unit,rpm,"oil\n[bar]",note\n7,1500,2.5,"one\r\n9,9,9,\ntwo"\n8,1600,3.25,"a\nb"',
+  "stray quotes": 'unit,rpm,oil\n9,"1,1\n7,1500,2.5\n"9,1,1\n8,1600,3.25\n',
   JSON: '{"unit":7,"rpm":1500,"oil":2.5}\n {"oil":"3.25","note":{},"RPM":null,"rpm":1600,"unit":"8"}\n',
 };
 
@@ -118,7 +122,7 @@ test("with checksums, no change of one byte makes a wrong frame", () => {
 });
 
 test("damaged lines never throw, split alike, and reading recovers after them", () => {
-  const tail = `\n${SPELLINGS.commas}`;
+  const tail = "\nunit,cycle,rpm,oil\n7,500,1500,2.5\n8,500,1600,3.25\n";
   const input = fc.constantFrom(...Object.values(SPELLINGS)).chain(damaged);
   check(
     fc.property(input, someCuts, (bytes, cuts) => {
@@ -143,11 +147,32 @@ test("a period gathers a file by its own times, and a failure closes it", () => 
 });
 
 test.each([
-  ["rpm,x\n1,2\n", "a period needs times"],
+  ["rpm,when\n1,2024-05-01 10:00\n", "If when holds them"],
   ["time,rpm\n1,2\n", "needs the unit of time"],
   ["time,rpm\n01/02/2024,2\n", "the day or the month first"],
 ])("a period is refused rather than guessed at for %j", (text, reason) => {
   expect(() => decodeBytes(text, named("rpm"), { periodMs: 1000 })).toThrow(reason);
+});
+
+test("with a period, lines that hold no reading still make frames, which are missing", () => {
+  const rows = ["0,5", "1,", "2,Bad", "3,", "4,"];
+  const { frames } = decodeBytes(`time [s],rpm\n${rows.join("\n")}`, named("rpm"), { periodMs: 1000 });
+  expect(frames.map(([, rpm]) => rpm)).toEqual([5, 5, 5, NONE, NONE]);
+});
+
+test("an exact repeat of a timed line is dropped, unless the clock is coarser than the lines", () => {
+  const read = (rows) => decodeBytes(`time,rpm\n${rows.replaceAll(" ", "\n")}`, named("rpm"));
+  expect(read("1,5 1,5 2,5 3,6 3,6").dropped).toEqual({ repeat: 2 });
+  expect(read("1,5 1,6 1,6 2,5 2,7 2,7").frames).toHaveLength(6);
+});
+
+test.each([
+  ["2,1,0 1,1,0", 1],
+  ["2024-05-02,1,0 2024-05-01,1,0", 1],
+  ["31.01.2024,1,0 01.02.2024,1,0", 0],
+  ["2,1,1 1,1,0", 0],
+])("time that goes back within a life is told: %s", (rows, count) => {
+  expect(decodeBytes(`time,rpm,failed\n${rows.replaceAll(" ", "\n")}`, named("rpm")).problems).toHaveLength(count);
 });
 
 test("no frame is made while the engine is known to be stopped", () => {

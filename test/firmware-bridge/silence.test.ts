@@ -1,6 +1,6 @@
 import { PassThrough } from "node:stream";
 import { afterEach, expect, test, vi } from "vitest";
-import { named } from "../support/feeds.ts";
+import { named, scratchFile } from "../support/feeds.ts";
 import { liveFeed } from "../support/live-feed.ts";
 
 afterEach(() => {
@@ -9,7 +9,7 @@ afterEach(() => {
 });
 
 /** A feed of lines on a pipe, by a fake clock. `send` writes a line, and lets so many seconds pass. */
-async function pipedFeed(source) {
+async function pipedFeed(source, header = "unit,rpm") {
   const pipe = new PassThrough();
   vi.spyOn(process, "stdin", "get").mockReturnValue(pipe);
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
@@ -19,7 +19,7 @@ async function pipedFeed(source) {
     await new Promise(setImmediate);
     await vi.advanceTimersByTimeAsync(seconds * 1000);
   };
-  await send("unit,rpm", 0.1);
+  await send(header, 0.1);
   return { ...live, send };
 }
 
@@ -55,4 +55,19 @@ test("a feed faster than the period makes one frame a period, without waiting fo
   const { send, frames } = await pipedFeed({ periodMs: 1000 });
   for (const rpm of [1, 2, 3, 4, 5, 6]) await send(`a,${rpm}`, 0.33);
   expect(frames.map(([, rpm]) => rpm)).toEqual([2, 5]);
+});
+
+test("lines whose own clock has stuck make no frames, and so are silence", async () => {
+  const { send, frames, states, links } = await pipedFeed({ periodMs: 1000 }, "time [s],rpm");
+  for (let second = 0; second < 15; second++) await send(`5,${second}`, 1);
+  expect([frames, states, links]).toEqual([[], [["1", "silent"]], ["up", "no readings arrive"]]);
+  await send("6,1", 0.1);
+  expect([frames.length, links.at(-1)]).toEqual([1, "up"]);
+});
+
+test("CAN frames that never hold the wanted signal do not keep the link up", async () => {
+  const dbc = scratchFile("mux.dbc", 'BO_ 1 M: 2 X\n SG_ page M : 0|8@1+ (1,0) ""\n SG_ rpm m1 : 8|8@1+ (1,0) ""');
+  const { send, links } = await pipedFeed({ dbc, periodMs: 1000 }, "");
+  for (let second = 0; second < 12; second++) await send(`(${second}.0) can0 001#0007`, 1);
+  expect(links).toEqual(["up", "bytes arrive, but nothing can be read"]);
 });

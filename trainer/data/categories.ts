@@ -1,10 +1,10 @@
 /** Tells a column of categories from one of numbers, or from text that is of no use, and makes a signal of it. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { isTime } from "../../firmware-bridge/times.ts";
 import { isUnit } from "../../firmware-bridge/units.ts";
 import { categoryCode, OTHER_CATEGORY, type Signal } from "../../host/description.ts";
 import { type Cells, type Census, firstPlaceOf, takeCensus } from "./census.ts";
 import { FIRST_WORD, isPaddedCode, MAX_CATEGORIES, OVERFLOW, wordOf } from "./column.ts";
-import { isTime } from "./header.ts";
 import type { Table } from "./table.ts";
 import { grouped, quoted } from "./wording.ts";
 

@@ -1,12 +1,13 @@
 /** Matches a file's columns with the table's by name, and adds to the table those that are new. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
-import { type Heading, nameFinder } from "../../firmware-bridge/names.ts";
+import { columnFinder, type Heading, nameFinder, RECORDED_FRAME } from "../../firmware-bridge/names.ts";
+import { asRemembered } from "../../firmware-bridge/times.ts";
 import { timeUnitMs } from "../../firmware-bridge/units.ts";
 import { Column, MAX_CATEGORIES, MAX_UNITS, typedKey } from "./column.ts";
 import type { Layout } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
-import { columnFinder, type Role, type Roles } from "./roles.ts";
+import type { Role, Roles } from "./roles.ts";
 import type { Table } from "./table.ts";
 import { TimeColumn } from "./time-column.ts";
 
@@ -24,6 +25,7 @@ export function matchFields(table: Table, layout: Layout, roles: Roles, options:
   return layout.headings.map(({ name, unit }, field) => {
     const role = roleAt.get(field);
     if (role) return columnForRole(table, role, name);
+    if (name === RECORDED_FRAME) return undefined;
     if (!wanted.has(field)) {
       if (options.replaying || (!name && !layout.sample.some((row) => row[field]))) return undefined;
       if (!name) return leaveOut(`column ${field + 1}`, "no heading");
@@ -50,11 +52,12 @@ function columnForRole(table: Table, role: Role, name: string): Column | undefin
   return table.roles[role] ?? table.add(new Column(name, undefined, role !== "value", mostWords, keyOf), role);
 }
 
-/** The first file decides whether the table has a time column; the others must agree. */
-export function matchTime(table: Table, heading: Heading | undefined, file: string, options: DataOptions): void {
-  const { time, parts } = table;
-  if (parts.length > 0) {
-    const other = parts[0].file;
+/** The first history decides whether the table has a time column; the others must agree. */
+export function matchTime(table: Table, given: Heading | undefined, file: string, options: DataOptions): void {
+  const { time } = table;
+  const heading = given && asRemembered(given, options.monitor?.columns?.time);
+  const other = table.firstHistory?.file;
+  if (other !== undefined) {
     if (Boolean(heading) !== Boolean(time)) {
       throw new InputError(`of this file and ${other}, only one has a time column`, { file });
     }

@@ -1,9 +1,10 @@
 /** A fleet's frames as a monitor takes them. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { columnFinder } from "../../firmware-bridge/names.ts";
 import { categoryCode, OTHER_CATEGORY, type Signal } from "../../host/description.ts";
 import type { Fleet, Life } from "./fleet.ts";
 import { changeOfUnit } from "./numbers.ts";
-import { columnFinder, noSuchColumn } from "./roles.ts";
+import { noSuchColumn } from "./roles.ts";
 import { quoted } from "./wording.ts";
 
 /** Where one of the monitor's signals comes from. With no `change`, its values are the same. */

@@ -26,8 +26,10 @@ export function gatherLives(
   periodMs: number | undefined,
 ): Life[] {
   const width = inputs.length;
-  const maker = makerOf(table, inputs, samplingOf(table, periodMs));
-  const counts = spans.map(({ rows }) => maker.count(rows));
+  const byRow: FrameMaker = { count: (rows) => rows.length, fill: (rows, frames) => transpose(inputs, rows, frames) };
+  const byTime = timedMaker(table, inputs, samplingOf(table, periodMs));
+  const makers = spans.map((span) => (byTime && !table.isExported(span) ? byTime : byRow));
+  const counts = spans.map(({ rows }, index) => makers[index].count(rows));
   const total = counts.reduce((sum, count) => sum + count, 0) * width;
   if (total > MAX_VALUES) throw new InputError("the frames would take over 16 GB; gather them with a longer --period");
   const values = new Float32Array(new SharedArrayBuffer(total * Float32Array.BYTES_PER_ELEMENT));
@@ -35,7 +37,7 @@ export function gatherLives(
   const lives = spans.map(({ unit, rows, ending }, index): Life => {
     const frames = values.subarray(used, used + counts[index] * width);
     used += frames.length;
-    maker.fill(rows, frames);
+    makers[index].fill(rows, frames);
     return { unit, frames, frameCount: counts[index], ending, ...table.placeOf(rows[0]) };
   });
   return lives.filter(({ frameCount }) => frameCount > 0);
@@ -55,11 +57,10 @@ interface FrameMaker {
 /** Calls `emit` with each frame of some rows. The frame is reused. */
 type Player = (rows: Uint32Array, emit: (frame: Float32Array) => void) => void;
 
-function makerOf(table: Table, inputs: readonly Input[], sampling: Sampling | undefined): FrameMaker {
+/** Undefined where each row is a frame. */
+function timedMaker(table: Table, inputs: readonly Input[], sampling: Sampling | undefined): FrameMaker | undefined {
   const times = table.time?.values;
-  if (!times || !(sampling || table.roles.value)) {
-    return { count: (rows) => rows.length, fill: (rows, frames) => transpose(inputs, rows, frames) };
-  }
+  if (!times || !(sampling || table.roles.value)) return undefined;
   const play = sampling ? byPeriod(table, times, inputs, sampling) : byInstant(table, times, inputs);
   // Playing twice costs less than holding the frames twice.
   return {
@@ -142,6 +143,7 @@ function byPeriod(table: Table, times: Float64Array, inputs: readonly Input[], {
     listener = emit;
     for (const row of rows) {
       sampler.advance(times[row] * stepMs);
+      sampler.hear();
       read(row);
     }
     sampler.flush();

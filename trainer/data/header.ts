@@ -1,7 +1,7 @@
 /** Finds the header among a file's first rows, which may also hold titles, group names and units. */
 import { isMissing, parseNumber } from "../../firmware-bridge/cells.ts";
 import { type Heading, readHeadings } from "../../firmware-bridge/names.ts";
-import { parseTime } from "../../firmware-bridge/times.ts";
+import { isTime } from "../../firmware-bridge/times.ts";
 import { isUnit } from "../../firmware-bridge/units.ts";
 
 type Row = readonly string[];
@@ -92,10 +92,6 @@ export function headingsOf([names, ...below]: readonly Row[]): Heading[] {
     const unit = (units[column] ?? "").replace(BRACKETED, "$1");
     return heading.unit || isMissing(unit) || unit === "1" ? heading : { ...heading, unit };
   });
-}
-
-export function isTime(cell: string): boolean {
-  return !Number.isNaN(parseTime(cell, "dmy")) || !Number.isNaN(parseTime(cell, "mdy"));
 }
 
 function isReading(cell = ""): boolean {

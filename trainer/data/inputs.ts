@@ -1,7 +1,7 @@
 /** Chooses a fleet's signals from a table's columns, or in long format from its tags. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
-import { readHeadings } from "../../firmware-bridge/names.ts";
+import { columnFinder, readHeadings } from "../../firmware-bridge/names.ts";
 import type { Signal } from "../../host/description.ts";
 import { flawOfText, looksLikeCategory, settleCategory } from "./categories.ts";
 import { type Cells, takeCensus } from "./census.ts";
@@ -10,7 +10,7 @@ import { flagTag, type Span } from "./lives.ts";
 import { settleNumber } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
 import { groupByWord } from "./order.ts";
-import { columnFinder, noSuchColumn } from "./roles.ts";
+import { noSuchColumn } from "./roles.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { quoted } from "./wording.ts";

@@ -1,14 +1,13 @@
 /** Reads a maintenance log: a table with a unit, a time and perhaps a kind for each failure or repair. */
 import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
-import { nameKey } from "../../firmware-bridge/names.ts";
-import { DAY_MS } from "../../firmware-bridge/times.ts";
+import { columnFinder, nameKey } from "../../firmware-bridge/names.ts";
+import { DAY_MS, isTime } from "../../firmware-bridge/times.ts";
 import { listFiles } from "./files.ts";
-import { isTime } from "./header.ts";
 import type { Layout } from "./layout.ts";
 import { readFlags } from "./lives.ts";
 import type { DataOptions } from "./options.ts";
 import { readTable } from "./read-table.ts";
-import { columnFinder, findRoles, type Roles } from "./roles.ts";
+import { findRoles, type Roles } from "./roles.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { quoted } from "./wording.ts";

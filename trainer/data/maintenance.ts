@@ -24,8 +24,9 @@ export async function applyLogs(spans: Span[], table: Table, options: DataOption
   const usualStep = measureSpacing(spans, table)?.usual ?? 0;
   const waiting = entriesByUnit(logs, [...new Set(spans.map(({ unit }) => unit))], tally);
   return spans.flatMap((span, index) => {
+    if (table.isExported(span)) return span;
     const next = spans[index + 1];
-    const until = next?.unit === span.unit ? times[next.rows[0]] : Number.POSITIVE_INFINITY;
+    const until = next?.unit === span.unit && !table.isExported(next) ? times[next.rows[0]] : Number.POSITIVE_INFINITY;
     const entries = waiting.get(span.unit) ?? [];
     const later = entries.findIndex(({ latest }) => latest >= until);
     return split(span, entries.splice(0, later < 0 ? entries.length : later), times, usualStep, tally);

@@ -1,5 +1,6 @@
 /** Puts a table's rows in order: unit by unit, and each unit's by time. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { MOST_CLASHES } from "../../firmware-bridge/lines/sequence.ts";
 import { EMPTY, MAX_UNITS, OVERFLOW, typedKey, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
@@ -12,11 +13,9 @@ export interface Stretch {
   readonly rows: Uint32Array;
 }
 
-/** With more than this share of its times given twice, out of order, a unit is really several. */
-const MOST_CLASHES = 0.2;
 const MACHINES_ADVICE = "If they are different machines, name their column with --unit";
 
-/** One stretch a unit, in the order of their first rows; more where a unit's clock starts again. */
+/** One stretch a unit, in the order of their first rows; more where a unit's clock starts again, and in exports. */
 export function orderRows(table: Table, endsLife: (row: number) => boolean, tally: Tally): Stretch[] {
   const { time } = table;
   const units = groupByUnit(table);
@@ -25,7 +24,18 @@ export function orderRows(table: Table, endsLife: (row: number) => boolean, tall
     const isNew = keys.size < keys.add(typedKey(unit)).size;
     if (!isNew) tally.add("Units named as another but for case or spaces, kept apart", table.placeOf(rows[0]));
   }
-  return time ? units.flatMap((unit) => orderByTime(unit, table, time, endsLife, tally)) : units;
+  const inOrder = (stretch: Stretch) =>
+    time && !table.isExported(stretch) ? orderByTime(stretch, table, time, endsLife, tally) : stretch;
+  const hasExports = table.parts.some(({ isExport }) => isExport);
+  return (hasExports ? units.flatMap((unit) => apartFromExports(unit, table)) : units).flatMap(inOrder);
+}
+
+/** A unit's history, and then its rows of each export. A gateway counts from its own start, so no life spans two. */
+function apartFromExports({ unit, rows }: Stretch, table: Table): Stretch[] {
+  const exports = table.parts.filter(({ isExport }) => isExport);
+  const history = rows.filter((row) => !table.partOf(row).isExport);
+  const exported = exports.map((part) => rows.filter((row) => table.partOf(row) === part));
+  return [history, ...exported].filter(({ length }) => length > 0).map((own) => ({ unit, rows: own }));
 }
 
 function groupByUnit(table: Table): Stretch[] {

@@ -8,7 +8,7 @@ import { readText, unitNames } from "./files.ts";
 import { type Layout, readLayout } from "./layout.ts";
 import { changeOfUnit } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
-import { findRoles } from "./roles.ts";
+import { findRoles, isGatewayExport } from "./roles.ts";
 import { wholeLines } from "./rows.ts";
 import { type FilePlan, Scanner } from "./scanner.ts";
 import { Table } from "./table.ts";
@@ -72,10 +72,12 @@ class TableReader {
     tally.add("Lines above the header, skipped", { file, line: 1 }, layout.titleLines);
     tally.add("Rows below the header taken as units or remarks", { file }, layout.headerRows.length - 1);
     table.reserve(table.rowCount + expectedRows(layout, file));
-    matchTime(table, layout.headings[roles.time ?? -1], file, options);
-    if (table.parts.length === 0) table.names = layout.headings.map(({ name }) => name);
-    const runsToFailure = options.runToFailure ?? (layout.isCmapss && /^train/i.test(basename(file)));
-    table.parts.push({ file, firstRow: table.rowCount, runsToFailure });
+    const isExport = isGatewayExport(layout);
+    if (!isExport) matchTime(table, layout.headings[roles.time ?? -1], file, options);
+    if (!table.firstHistory) table.names = layout.headings.map(({ name }) => name);
+    // An export marks its own failures, and its other engines are still running.
+    const runsToFailure = !isExport && (options.runToFailure ?? (layout.isCmapss && /^train/i.test(basename(file))));
+    table.parts.push({ file, firstRow: table.rowCount, runsToFailure, isExport });
     return new Scanner(
       table,
       { file, layout, roles, fields: matchFields(table, layout, roles, options) },

@@ -1,5 +1,6 @@
 /** From a user's files to a fleet: cells, then rows in order, then lives, signals and frames. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { formatHeading } from "../../firmware-bridge/names.ts";
 import type { Columns } from "../../host/description.ts";
 import { listFiles } from "./files.ts";
 import type { Fleet } from "./fleet.ts";
@@ -45,7 +46,9 @@ export async function readFleet(paths: readonly string[], options: DataOptions =
     lives: gatherLives(table, spans, inputs, periodMs),
   };
   const findings = { dropped, frameMs, remarks: [...tally.sentences(), ...remarks] };
-  return { fleet, notes: { ...takeNotes(fleet, table, inputs, options), ...findings } };
+  // An export's columns say nothing of the live feed, which will go on as before.
+  const columns = table.firstHistory ? fleet.columns : (options.monitor?.columns ?? fleet.columns);
+  return { fleet: { ...fleet, columns }, notes: { ...takeNotes(fleet, table, inputs, options), ...findings } };
 }
 
 /** Long format is remembered as the wide table that it stands for, which is what a live feed sends. */
@@ -55,6 +58,15 @@ function columnsOf(table: Table, inputs: readonly Input[], options: DataOptions)
     (role) => table.roles[role]?.name ?? table.roles.tag?.words[flagTag(table, role, options)],
   );
   const wide = [unit, time, ...inputs.map(({ name }) => name), failed, repaired].flatMap((name) => name || []);
-  const roles = Object.entries({ unit, time, failed, repaired }).filter(([, name]) => name);
+  const roles = Object.entries({ unit, time: timeToRemember(table, options), failed, repaired }).filter(
+    ([, name]) => name,
+  );
   return { names: table.roles.value ? wide : table.names, ...Object.fromEntries(roles) };
+}
+
+/** The time column's name, with the unit or date order that a later file or feed may leave unsaid. */
+function timeToRemember({ time }: Table, { timeUnit, dateOrder }: DataOptions): string | undefined {
+  if (!time) return undefined;
+  const stated = time.kind === "plain numbers" ? timeUnit : dateOrder;
+  return formatHeading({ name: time.heading.name, unit: stated ?? time.heading.unit });
 }

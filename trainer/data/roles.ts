@@ -2,10 +2,9 @@
 import { closest, distance } from "fastest-levenshtein";
 import { parseNumber } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
-import { nameFinder, nameKey, splitHeading, TIME_KEYS, UNIT_KEYS } from "../../firmware-bridge/names.ts";
-import { isClockTime } from "../../firmware-bridge/times.ts";
+import { columnFinder, DATE_KEYS, nameKey, RECORDED_FRAME, TIME_KEYS, UNIT_KEYS } from "../../firmware-bridge/names.ts";
+import { isClockTime, isTime } from "../../firmware-bridge/times.ts";
 import { isUnit } from "../../firmware-bridge/units.ts";
-import { isTime } from "./header.ts";
 import type { Layout } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import { quoted, quotedList } from "./wording.ts";
@@ -20,7 +19,7 @@ export type Roles = Partial<Record<Role, number>>;
 const USUAL_NAMES: Record<Role, readonly RegExp[]> = {
   unit: UNIT_KEYS,
   time: TIME_KEYS,
-  date: [/^(date|datum|day)$/],
+  date: DATE_KEYS,
   failed: [/^failed$/],
   repaired: [/^repaired$/],
   tag: [/^(tag|signal|sensor|parameter|variable|metric|channel|point)(name|id)?$/],
@@ -33,7 +32,12 @@ export function findRoles(layout: Layout, file: string, options: DataOptions): R
   const casting = new Casting(layout, file);
   const { roles } = casting;
   casting.bar([...(options.ignore ?? []), ...(options.category ?? [])]);
-  for (const role of ["unit", "time", "tag", "value"] as const) casting.demand(role, options[role]);
+  // An export has no times, so --time is for the other files.
+  const isExport = isGatewayExport(layout);
+  casting.bar([RECORDED_FRAME]);
+  for (const role of ["unit", "time", "tag", "value"] as const) {
+    if (!isExport || role === "unit") casting.demand(role, options[role]);
+  }
   for (const role of ["failed", "repaired"] as const) casting.offer(role, options[role]);
   const remembered = options.monitor?.columns;
   for (const role of ["unit", "time", "failed", "repaired"] as const) {
@@ -48,8 +52,12 @@ export function findRoles(layout: Layout, file: string, options: DataOptions): R
   }
   casting.bar(remembered?.names.filter((name) => nameKey(name) !== "unit") ?? []);
   casting.assign("unit", casting.guess("unit"));
-  casting.guessTime();
+  if (!isExport) casting.guessTime();
   return roles;
+}
+
+export function isGatewayExport({ headings }: Layout): boolean {
+  return headings.some(({ name }) => name === RECORDED_FRAME);
 }
 
 /** Gives each role to at most one column, and each column at most one role. The first to be given stands. */
@@ -136,12 +144,6 @@ class Casting {
   private cells(column: number): string[] {
     return this.layout.sample.map((row) => row[column]).filter(Boolean);
   }
-}
-
-/** Finds a column by its name, or by its whole heading with the unit; -1 if it is not there. */
-export function columnFinder(names: readonly string[]): (name: string) => number {
-  const find = nameFinder(names);
-  return (name) => (find(name) >= 0 ? find(name) : find(splitHeading(name).name));
 }
 
 export function noSuchColumn(name: string, wantedBy: string, names: readonly string[], file?: string): InputError {

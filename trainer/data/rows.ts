@@ -2,11 +2,8 @@
  * The rows of a file, cut into cells as the `lines` protocol cuts them, except that a quoted cell may hold line breaks.
  * General CSV libraries make a string of every cell, which costs several times as much as all the rest of reading.
  */
-import { Cutter } from "../../firmware-bridge/lines/cutter.ts";
+import { Cutter, MAX_LINES_A_ROW, QUOTE } from "../../firmware-bridge/lines/cutter.ts";
 
-/** So that a quote left open is found near where it stands. */
-export const MAX_LINES_A_ROW = 100;
-const QUOTE = 0x22;
 const LF = 0x0a;
 const CR = 0x0d;
 

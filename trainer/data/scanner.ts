@@ -1,20 +1,19 @@
 /** Turns the body of one file into rows of a table. A plain decimal never becomes a string. */
 import { type DecimalMark, parseNumber, provenMark, scanDecimal, truthValue } from "../../firmware-bridge/cells.ts";
 import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
-import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
+import { isRemark, SUMMARY } from "../../firmware-bridge/lines/asides.ts";
+import { MAX_COLUMNS, MAX_LINES_A_ROW } from "../../firmware-bridge/lines/cutter.ts";
 import { type Column, FIRST_WORD, isMisspeltNumber, MAX_READING } from "./column.ts";
 import { type Layout, requireDecoded } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import type { Roles } from "./roles.ts";
-import { MAX_LINES_A_ROW, RowCutter } from "./rows.ts";
+import { RowCutter } from "./rows.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { counted, quoted } from "./wording.ts";
 
 const ZERO = 0x30;
 const SEMICOLON = 0x3b;
-const SUMMARY = /^((grand |sub)?totals?|sum|summe|gesamt|average|mean):?$/i;
-const COMMENT = /^(#\s|\/\/|```|[-=]{3})/;
 
 /** How one file goes into the table. */
 export interface FilePlan {
@@ -75,19 +74,16 @@ export class Scanner {
 
   /** False for an empty row or a remark. A row of the wrong length is refused, since its cells may have slipped. */
   private isRow(byteCount: number): boolean {
-    const { starts, ends, count } = this.cells;
+    const { count } = this.cells;
     const width = this.plan.fields.length;
     if (count === 0 && byteCount > MAX_COLUMNS) {
       throw new InputError(`this row has over ${MAX_COLUMNS} cells`, this.place);
     }
-    let filled = count;
-    while (filled > 0 && starts[filled - 1] === ends[filled - 1]) filled--;
+    const filled = this.cells.filledCount();
     const fits = count >= this.leastCells && filled <= width;
     if (fits && filled > 1) return true;
     if (filled === 0) return false;
-    const first = this.cells.text(0);
-    const isSentence = filled === 1 && (width > 2 || !fits) && /\p{L}.* /u.test(first);
-    if (isSentence || (COMMENT.test(first) && width > 1)) return this.skip("Lines of remarks");
+    if (isRemark(this.cells, width, fits)) return this.skip("Lines of remarks");
     if (fits || this.skipsAside()) return fits;
     const hint = count > width ? "A text or number that holds the separator needs quotes." : "Is the file cut short?";
     throw new InputError(`this row has ${counted(count, "cell")}, but the table has ${width}. ${hint}`, this.place);

@@ -30,7 +30,7 @@ export function measureSpacing(stretches: readonly Stretch[], table: Table): Spa
   const skipsTies = table.roles.value !== undefined;
   const steps = new Float32Array(table.rowCount);
   let [count, longestGap, longestGapRow] = [0, 0, 0];
-  for (const { rows } of stretches) {
+  for (const { rows } of stretches.filter((stretch) => !table.isExported(stretch))) {
     for (let at = 1; at < rows.length; at++) {
       const step = times[rows[at]] - times[rows[at - 1]];
       if (step > 0 || !skipsTies) steps[count++] = step;
@@ -57,7 +57,8 @@ export function describeTiming(stretches: readonly Stretch[], table: Table, peri
   const spacing = measureSpacing(stretches, table);
   const rowMs = spacing && time?.spanMs(spacing.usual);
   const remarks: string[] = [];
-  if (periodMs && !time) remarks.push("There is no time column, so each row is taken as one period.");
+  if (periodMs && !time && table.firstHistory)
+    remarks.push("There is no time column, so each row is taken as one period.");
   if (spacing && time) {
     if (periodMs && rowMs && rowMs > periodMs * TOLERANCE) {
       const pace = time.spellSpan(spacing.usual);

@@ -13,13 +13,15 @@ export interface Part {
   readonly file: string;
   readonly firstRow: number;
   readonly runsToFailure: boolean;
+  /** A gateway wrote it, so its rows are frames, in order, and have no times. Any other file is a history. */
+  readonly isExport: boolean;
 }
 
 export class Table {
   rowCount = 0;
   lines = new Uint32Array(FIRST_CAPACITY);
   readonly parts: Part[] = [];
-  /** The first file's columns, in order. */
+  /** The columns of the first history, in order; or of the export, if that is all. */
   names: readonly string[] = [];
   /** The columns that may become signals, and those with a role. */
   readonly inputs: Column[] = [];
@@ -30,6 +32,10 @@ export class Table {
 
   get columns(): Column[] {
     return [...this.inputs, ...Object.values(this.roles)];
+  }
+
+  get firstHistory(): Part | undefined {
+    return this.parts.find(({ isExport }) => !isExport);
   }
 
   /** The rows so far have no reading in a new column. */
@@ -58,6 +64,11 @@ export class Table {
       else high = middle - 1;
     }
     return this.parts[low];
+  }
+
+  /** Whether rows that belong together, such as a life's, came from an export. */
+  isExported({ rows }: { readonly rows: Uint32Array }): boolean {
+    return this.partOf(rows[0]).isExport;
   }
 
   placeOf(row: number): Place {

@@ -1,7 +1,7 @@
 /** The time of every row. A float32 could not tell one second of this year from the next, so it is kept apart. */
 import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
 import type { Heading } from "../../firmware-bridge/names.ts";
-import { type DateOrder, isClockTime, parseTime, timeStepMs } from "../../firmware-bridge/times.ts";
+import { type DateOrder, dateOrderOf, isClockTime, parseTime, timeStepMs } from "../../firmware-bridge/times.ts";
 import { formatDuration } from "../../firmware-bridge/units.ts";
 import { quoted } from "./wording.ts";
 
@@ -13,6 +13,7 @@ export class TimeColumn {
   kind: TimeKind | undefined;
   /** Dates such as 01/02/2024, which wait for another to prove their order. */
   private undecided: { row: number; text: string }[] = [];
+  private firstNumber: number | undefined;
 
   constructor(
     readonly heading: Heading,
@@ -23,6 +24,7 @@ export class TimeColumn {
   /** False if the column holds another kind of time. */
   setNumber(row: number, value: number): boolean {
     this.values[row] = value;
+    this.firstNumber ??= value;
     this.kind ??= "plain numbers";
     return this.kind === "plain numbers";
   }
@@ -52,6 +54,7 @@ export class TimeColumn {
 
   /** Call it after the last row. */
   settle(placeOf: (row: number) => Place): void {
+    this.order ??= dateOrderOf(this.heading);
     for (const { row, text } of this.undecided) {
       if (!this.order) {
         const reason = `${quoted(text)} may have the day or the month first: add --date-order dmy or --date-order mdy`;
@@ -64,7 +67,7 @@ export class TimeColumn {
 
   /** Milliseconds for each 1 in `values`; undefined for numbers of no known unit. */
   get stepMs(): number | undefined {
-    return this.kind === "plain numbers" ? (this.statedStepMs ?? timeStepMs(this.heading, this.values[0])) : 1;
+    return this.kind === "plain numbers" ? (this.statedStepMs ?? timeStepMs(this.heading, this.firstNumber ?? 0)) : 1;
   }
 
   spell(time: number): string {

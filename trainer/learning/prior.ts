@@ -1,10 +1,11 @@
 /** What a warmup starts from: an expert's rules, a deployed pool, and the histories as those see them. */
+
+import { columnFinder } from "../../firmware-bridge/names.ts";
 import type { Signal } from "../../host/description.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/frames.ts";
-import { columnFinder } from "../data/roles.ts";
 import { counted } from "../data/wording.ts";
 import { firstAlarms } from "../evaluation/leads.ts";
 import type { Pool, Rule } from "../logic/syntax.ts";

@@ -1,0 +1,44 @@
+/** How one engine's rows follow each other in time. A feed cannot be sorted as a file is, but can drop its repeats. */
+import { parseTime } from "../times.ts";
+
+/**
+ * Where more than this share of a unit's rows differ from another of their time, the clock is coarser than the rows,
+ * or the unit is really several. Equal rows are then chance.
+ */
+export const MOST_CLASHES = 0.2;
+
+type Stamp = number | string;
+
+export class Sequence {
+  private stamp: Stamp = "";
+  private values = new Float64Array(0);
+  private failed: boolean | undefined;
+  private repaired: boolean | undefined;
+  private rows = 0;
+  private clashes = 0;
+
+  /** Whether the row is an exact repeat of the one before, or is earlier and of the same life. Copies the values. */
+  follow(stamp: Stamp, values: Float64Array, failed?: boolean, repaired?: boolean): "next" | "repeat" | "earlier" {
+    this.rows++;
+    if (stamp === this.stamp && stamp !== "") {
+      const sameFlags = failed === this.failed && repaired === this.repaired;
+      if (!sameFlags || !values.every((value, slot) => Object.is(value, this.values[slot]))) this.clashes++;
+      else if (this.clashes <= this.rows * MOST_CLASHES) return "repeat";
+    }
+    const goesBack = !this.failed && !this.repaired && isBefore(stamp, this.stamp);
+    if (values.length !== this.values.length) this.values = new Float64Array(values.length);
+    this.values.set(values);
+    this.stamp = stamp;
+    this.failed = failed;
+    this.repaired = repaired;
+    return goesBack ? "earlier" : "next";
+  }
+}
+
+/** Dates are slow to read, so only those are read whose text sorts the wrong way. */
+function isBefore(stamp: Stamp, other: Stamp): boolean {
+  if (typeof stamp !== typeof other || stamp >= other) return false;
+  if (typeof stamp === "number" || typeof other === "number") return true;
+  const steps = (["dmy", "mdy"] as const).map((order) => parseTime(stamp, order) - parseTime(other, order));
+  return steps.some((step) => step < 0) && !steps.some((step) => step >= 0);
+}
