@@ -59,6 +59,8 @@ export enum EngineField {
   Degraded = 12,
   /** From the first rail to the second at the last frame; 0 when every truth was known. */
   RailGap = 16,
+  /** f64: frames skipped before the first that was stepped. Kept by the host. */
+  SkippedAtStart = 24,
   Row = 32,
 }
 

@@ -77,9 +77,10 @@ export interface Condition {
 
 /**
  * Which conditions raise a rule: a position in `conditions`, or all or any of several. `most` only adds detail:
- * its parts come in order of weight, and the first few that hold are cited.
+ * its parts come in order of weight, and the first few that hold are cited. A `fork` of a tree has four parts:
+ * its test, the branch for yes, the test's negation, and the branch for no.
  */
-export type Grounds = number | readonly ["all" | "any" | "most", ...Grounds[]];
+export type Grounds = number | readonly ["all" | "any" | "most" | "fork", ...Grounds[]];
 
 export interface Description extends Settings {
   /** The whole pool, as rule text that compiles to this same file. */

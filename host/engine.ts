@@ -77,7 +77,7 @@ export class Engine {
 
   /** Unknown until a frame has come. */
   get status(): Verdict {
-    return this.frame === 0 ? "unknown" : VERDICTS[this.machine.bytes[this.at + ROW + RowField.Status]];
+    return this.isNew ? "unknown" : VERDICTS[this.machine.bytes[this.at + ROW + RowField.Status]];
   }
 
   /** The last frame's verdict bits, as in `run`. */
@@ -99,9 +99,10 @@ export class Engine {
     return (this.ruleWord(word + (this.railGap >> 2)) & ~this.ruleWord(word)) >>> 0;
   }
 
-  /** One rule's verdict at the last frame, by its position in `monitor.rules`. */
-  verdict(rule: number): Verdict {
-    const literal = 2 * (8 * this.machine.verdictsAt + rule);
+  /** One rule's verdict at the last frame, by its name or its position in `monitor.rules`. */
+  verdict(rule: number | string): Verdict {
+    const literal = 2 * (8 * this.machine.verdictsAt + this.positionOf(rule));
+    if (this.isNew) return "unknown";
     return this.holds(literal) ? "alarm" : this.holds(literal + 1) ? "ok" : "unknown";
   }
 
@@ -130,8 +131,7 @@ export class Engine {
   /** The conditions that make a rule fire at the last frame; none if it does not. A rule is its position or name. */
   explain(rule: number | string): Reason[] {
     const { description } = this;
-    const position = typeof rule === "number" ? rule : description.rules.findIndex(({ name }) => name === rule);
-    if (!description.rules[position]) throw new RangeError(`the monitor has no rule ${rule}`);
+    const position = this.positionOf(rule);
     if (this.verdict(position) !== "alarm") return [];
     return explain(description, position, {
       holds: (literal) => this.holds(literal),
@@ -147,6 +147,7 @@ export class Engine {
 
   /** Ages the engine by frames that it did not see. */
   skip(frames: number): void {
+    if (this.isNew) this.machine.doubles[(this.at + EngineField.SkippedAtStart) >> 3] += frames;
     this.machine.doubles[(this.at + EngineField.Age) >> 3] += frames;
   }
 
@@ -179,6 +180,11 @@ export class Engine {
     return this.address;
   }
 
+  /** Whether no frame of this life has been stepped, so that the row's zeros are not results. */
+  private get isNew(): boolean {
+    return this.frame === this.machine.doubles[(this.at + EngineField.SkippedAtStart) >> 3];
+  }
+
   private get railGap(): number {
     return this.machine.words[(this.at + EngineField.RailGap) >> 2];
   }
@@ -190,6 +196,13 @@ export class Engine {
     return ((byte >> ((literal >> 1) & 7)) & 1) !== negated;
   }
 
+  private positionOf(rule: number | string): number {
+    const { rules } = this.description;
+    const position = typeof rule === "number" ? rule : rules.findIndex(({ name }) => name === rule);
+    if (!rules[position]) throw new RangeError(`the monitor has no rule ${rule}`);
+    return position;
+  }
+
   private placeOf(channel: string): number {
     const found = this.description.channels.find(({ name }) => name === channel);
     if (!found) throw new RangeError(`the monitor has no channel called ${channel}`);
@@ -197,7 +210,7 @@ export class Engine {
   }
 
   private valueAt(place: number): number {
-    return this.frame === 0 ? Number.NaN : this.machine.floats[(this.at + ROW + place) >> 2];
+    return this.isNew ? Number.NaN : this.machine.floats[(this.at + ROW + place) >> 2];
   }
 
   private reading(signal: number): number {

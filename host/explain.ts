@@ -25,6 +25,7 @@ const MOST_CITED = 3;
 function supportFor(grounds: Grounds, holds: (condition: number) => boolean): number[] | undefined {
   if (typeof grounds === "number") return holds(grounds) ? [grounds] : undefined;
   const [need, ...parts] = grounds;
+  if (need === "fork") return supportForFork(parts.map((part) => supportFor(part, holds)));
   const met: number[][] = [];
   for (const part of parts) {
     const support = supportFor(part, holds);
@@ -33,6 +34,12 @@ function supportFor(grounds: Grounds, holds: (condition: number) => boolean): nu
     if (need === "most" && met.length === MOST_CITED) break;
   }
   return need === "any" && met.length === 0 ? undefined : met.flat();
+}
+
+/** Where the test is unknown, a tree still fires if both branches do. */
+function supportForFork([held, yes, failed, no]: (number[] | undefined)[]): number[] | undefined {
+  const [first, second] = held ? [held, yes] : failed ? [failed, no] : [yes, no];
+  return first && second && [...first, ...second];
 }
 
 function withoutImplied(cited: readonly number[], { conditions }: Description): number[] {

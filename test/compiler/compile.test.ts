@@ -34,4 +34,10 @@ test("a pool made in code is refused by the part that is wrong", () => {
   const looped = { ...pool, channels: [{ name: "a", value: { kind: "name", name: "a" } }] };
   expect(() => compile(looped)).toThrow(/channel a: .*defined by itself/);
   expect(() => compile({ ...pool, channels: [] })).toThrow(/rule hot: a is no signal or channel/);
+  const inputs = [
+    { kind: "name", name: "x" },
+    { kind: "number", value: 2.5 },
+  ];
+  const unprintable = { ...pool, channels: [{ name: "a", value: { kind: "call", name: "smooth", inputs } }] };
+  expect(() => compile(unprintable)).toThrow(/channel a: .*whole number of frames/);
 });

@@ -103,3 +103,15 @@ test.each([
     expect([...status]).toEqual(expected);
   }
 });
+
+test("nothing is known of an engine until a frame has come, even if it was aged", () => {
+  const engine = monitorOf("channel rul = x\nestimate rul\nalarm worn: rul < 30").engine();
+  const results = () => [engine.status, engine.verdict("worn"), engine.rul];
+  expect(results()).toEqual(["unknown", "unknown", Number.NaN]);
+  engine.skip(100);
+  expect(results()).toEqual(["unknown", "unknown", Number.NaN]);
+  engine.step(frame(7));
+  engine.skip(100);
+  expect(results()).toEqual(["alarm", "alarm", 7]);
+  for (const stranger of ["torn", 1, -1]) expect(() => engine.verdict(stranger)).toThrow(/no rule/);
+});

@@ -52,3 +52,15 @@ test("of many trees the three weightiest are cited, and an index's readings come
   expect(Object.keys(own.readings)).toEqual(["rul", "y", "z", "x"]);
   expect(cited.map(({ condition }) => condition)).toEqual(["d > 0", "c > 0", "b > 0"]);
 });
+
+test("a tree that fires whatever its unknown test would say cites both branches", () => {
+  const text = "tree t: if x > 1 then (if y > 1 then alarm else ok) else if z > 1 then alarm else ok";
+  expect(conditions(text, [Number.NaN, 2, 2])).toEqual(["y > 1", "z > 1"]);
+});
+
+test.each(["curve(wear, [0, 10], [60, 0])", "60 / wear"])("behind %s, what raised the wear is cited", (rul) => {
+  const text = `channel wear = 1 + (if x > 0 then 8 else 0) + (if y > 0 then 1 else 0)
+    channel rul = ${rul}
+    alarm worn: rul <= 30`;
+  expect(conditions(text, [1, 0])).toEqual(["rul <= 30", "x > 0"]);
+});

@@ -75,7 +75,7 @@ test.each([
   ["always (x > 1 -> eventually[30,90] (y > 1))", /4096 states/],
   ["always (x > 1 -> eventually[1000,2000] (y > 1))", /4096 states/],
   ["eventually[0,1000000] (y > 1)", /4096 states/],
-  [Array.from({ length: 13 }, (_, at) => `eventually (s${at} > 0)`).join(" || "), /13 different conditions/],
+  [Array.from({ length: 13 }, (_, at) => `eventually[0,${at}] (s${at} > 0)`).join(" || "), /13 different conditions/],
   [Array.from({ length: 9 }, (_, at) => `eventually (s${at} > 0)`).join(" && "), /256 kinds of frame/],
 ])("%s is refused", (text, reason) => {
   expect(() => windowDfa(parseFormula(text), POOL)).toThrow(reason);

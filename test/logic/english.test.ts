@@ -44,6 +44,17 @@ test.each([
     "tree a: if x > 1 then (if y > 1 then alarm else ok) else if z == 0 then ok else alarm",
     "Fires when x is above 1 and y is above 1. Also fires when x is at most 1 and z is other than 0.",
   ],
+  [
+    "tree a: if x > 1 then alarm else if y > 1 then alarm else ok",
+    "Fires when x is above 1. Also fires when y is above 1.",
+  ],
+  [
+    "alarm a: window[30] (x > 1 until y > 1) && !window[20] eventually z > 1 && historically[0,4] (x > 2 || y > 2)",
+    `Fires when all of these hold:
+  - over the last 30 frames, x was above 1 from the start until y was above 1, which happened before the end
+  - it is not true that (over the last 20 frames, z was above 1 at some point)
+  - throughout the last 5 frames, x was above 2 or y was above 2`,
+  ],
 ])("%s", (text, english) => {
   const pool = parsePool(SIGNALS + text);
   expect(ruleInEnglish(pool.rules[0], pool)).toBe(english);

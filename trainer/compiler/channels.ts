@@ -1,16 +1,16 @@
 /** Quantities to nodes: what each channel function is made of. */
-import { MAX_INCREASE_FRAMES, MAX_REGIMES, Op } from "../../assembly/layout.ts";
+import { Op } from "../../assembly/layout.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { checkArguments } from "../logic/functions.ts";
 import type { Argument, Quantity, Term } from "../logic/syntax.ts";
 import type { Graph, NodeId } from "./graph.ts";
 import type { Scope } from "./scope.ts";
 import { lowerTrees } from "./trees.ts";
 
-/** A call's arguments, each read as the kind that its function takes there. */
+/** A call's arguments, which `checkArguments` has found to be of the kinds that its function takes. */
 class Call {
   constructor(
     readonly scope: Scope,
-    readonly name: string,
     readonly inputs: readonly Argument[],
   ) {}
 
@@ -18,30 +18,20 @@ class Call {
     return this.scope.graph;
   }
 
-  refuse(reason: string): never {
-    throw new InputError(`${this.name} ${reason}`);
-  }
-
-  quantity(position: number): Quantity {
-    const input = this.inputs[position];
-    return input && input.kind !== "list" ? input : this.refuse(`needs a value as argument ${position + 1}`);
-  }
-
   value(position: number): NodeId {
-    return this.scope.valueFor(this.quantity(position));
+    return this.scope.valueFor(this.inputs[position] as Quantity);
   }
 
   number(position: number): number {
-    const input = this.inputs[position];
-    return input?.kind === "number" ? input.value : this.refuse(`needs a number as argument ${position + 1}`);
+    return this.argument<"number">(position).value;
   }
 
-  /** Lists in one call go together, so each must be as long as the one at `like`. */
-  list(position: number, like: number): readonly number[] {
-    const input = this.inputs[position];
-    if (input?.kind !== "list" || input.values.length === 0) this.refuse(`needs a list as argument ${position + 1}`);
-    const matches = position === like || input.values.length === this.list(like, like).length;
-    return matches ? input.values : this.refuse("needs lists of one length");
+  list(position: number): readonly number[] {
+    return this.argument<"list">(position).values;
+  }
+
+  argument<Kind extends Argument["kind"]>(position: number): Extract<Argument, { kind: Kind }> {
+    return this.inputs[position] as Extract<Argument, { kind: Kind }>;
   }
 
   /** A node on the first argument, with the others as its parameters. */
@@ -55,7 +45,6 @@ class Call {
   }
 
   ring(op: Op): NodeId {
-    if (this.number(1) > MAX_INCREASE_FRAMES) this.refuse(`spans at most ${MAX_INCREASE_FRAMES} frames`);
     return this.graph.add({ op, values: [this.value(0)], count: this.number(1) });
   }
 }
@@ -86,15 +75,14 @@ function trend(call: Call): NodeId {
 }
 
 function regime(call: Call): NodeId {
-  if (call.list(2, 2).length > MAX_REGIMES) call.refuse(`takes at most ${MAX_REGIMES} centres`);
   const starts = call.inputs.map((_, position) => position).filter((position) => position % 3 === 0);
-  const numbers = starts.flatMap((start) => [1 / call.number(start + 1), ...call.list(start + 2, 2)]);
+  const numbers = starts.flatMap((start) => [1 / call.number(start + 1), ...call.list(start + 2)]);
   return call.graph.add({ op: Op.Regime, values: starts.map((start) => call.value(start)), numbers });
 }
 
 function normalise(call: Call): NodeId {
-  const deviations = call.list(3, 2);
-  const numbers = call.list(2, 2).flatMap((mean, position) => [mean, 1 / deviations[position]]);
+  const deviations = call.list(3);
+  const numbers = call.list(2).flatMap((mean, position) => [mean, 1 / deviations[position]]);
   return call.graph.add({
     op: Op.Normalise,
     values: [call.value(0), call.value(1)],
@@ -104,16 +92,14 @@ function normalise(call: Call): NodeId {
 }
 
 function index(call: Call): NodeId {
-  const inner = call.quantity(0);
-  const { constant, terms } = inner.kind === "sum" ? inner : { constant: 0, terms: [{ weight: 1, of: inner }] };
+  const { constant, terms } = call.argument<"sum">(0);
   const values = terms.map((term) => call.scope.valueFor(term.of));
   return call.graph.add({ op: Op.Index, values, numbers: [constant, ...terms.map((term) => term.weight)] });
 }
 
 function curve(call: Call): NodeId {
-  const xs = call.list(1, 1);
-  const ys = call.list(2, 1);
-  if (xs.some((x, point) => point > 0 && x <= xs[point - 1])) call.refuse("needs its first list to rise");
+  const xs = call.list(1);
+  const ys = call.list(2);
   const slopeAfter = (point: number) =>
     point + 1 < xs.length ? (ys[point + 1] - ys[point]) / (xs[point + 1] - xs[point]) : 0;
   const numbers = xs.flatMap((x, point) => [x, ys[point], slopeAfter(point)]);
@@ -168,7 +154,10 @@ export function lowerQuantity(scope: Scope, quantity: Quantity): NodeId {
     case "call": {
       const lower = LOWERINGS.get(quantity.name);
       if (!lower) throw new InputError(`there is no function called ${quantity.name}`);
-      return lower(new Call(scope, quantity.name, quantity.inputs));
+      // A pool that was made in code must also be one whose text compiles.
+      const fault = checkArguments(quantity.name, quantity.inputs);
+      if (fault) throw new InputError(fault);
+      return lower(new Call(scope, quantity.inputs));
     }
   }
 }

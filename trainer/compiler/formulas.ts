@@ -4,7 +4,15 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import { requireDfa, windowDfa } from "../logic/automata.ts";
 import type { Dfa } from "../logic/dfa.ts";
 import { printFormula } from "../logic/print.ts";
-import type { Atom, Bounds, Comparison, Formula, Rule, Tree } from "../logic/syntax.ts";
+import {
+  type Atom,
+  type Bounds,
+  type Comparison,
+  chainOf,
+  type Formula,
+  type Rule,
+  type Tree,
+} from "../logic/syntax.ts";
 import { all, and, any, atLeast, delayed, historically, or, since } from "./gates.ts";
 import { FALSE, type Literal, not, TRUE } from "./graph.ts";
 import type { Scope } from "./scope.ts";
@@ -31,7 +39,8 @@ function compare(scope: Scope, name: string, comparison: Comparison, value: numb
   return compared(
     comparison,
     () => test(Op.Above, rounded),
-    () => test(Op.Above, floatBelow(rounded)),
+    // No float lies below minus infinity, and every reading is at most infinity.
+    () => (rounded === Number.NEGATIVE_INFINITY ? not(test(Op.Above, -rounded)) : test(Op.Above, floatBelow(rounded))),
     () => test(Op.Equal, rounded),
   );
 }
@@ -71,7 +80,8 @@ function lowerCount(scope: Scope, { operand, bounds, comparison, value }: Formul
   const reaches = (least: number) => atLeast(graph, counted, least, frames === undefined ? undefined : frames + 1);
   const above = () => reaches(Math.floor(value) + 1);
   const notBelow = () => reaches(Math.ceil(value));
-  return compared(comparison, above, notBelow, () => and(graph, notBelow(), not(above())));
+  const equal = () => (Number.isInteger(value) ? and(graph, notBelow(), not(above())) : FALSE);
+  return compared(comparison, above, notBelow, equal);
 }
 
 function automaton(scope: Scope, op: Op, dfa: Dfa, formula: Formula, frames = 0): Literal {
@@ -83,17 +93,6 @@ function lowerWindow(scope: Scope, frames: number, formula: Formula): Literal {
   if (frames > MAX_WINDOW_FRAMES) throw new InputError(`a window is at most ${MAX_WINDOW_FRAMES} frames`);
   const dfa = windowDfa(formula, scope.pool);
   return automaton(scope, dfa.stateCount <= VECTOR_BYTES ? Op.SmallWindow : Op.LargeWindow, dfa, formula, frames);
-}
-
-/** The operands of a run of one connective, found without recursion, since a run may be thousands long. */
-export function chainOf(formula: Formula & { kind: "and" | "or" }): Formula[] {
-  const operands: Formula[] = [];
-  const pending: Formula[] = [formula];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    if (next.kind === formula.kind && "left" in next) pending.push(next.right, next.left);
-    else operands.push(next);
-  }
-  return operands;
 }
 
 export function lowerFormula(scope: Scope, formula: Formula): Literal {
@@ -109,9 +108,9 @@ export function lowerFormula(scope: Scope, formula: Formula): Literal {
     case "not":
       return not(lower(formula.operand));
     case "and":
-      return all(graph, chainOf({ ...formula, kind: "and" }).map(lower));
+      return all(graph, chainOf(formula).map(lower));
     case "or":
-      return any(graph, chainOf({ ...formula, kind: "or" }).map(lower));
+      return any(graph, chainOf(formula).map(lower));
     case "implies":
       return or(graph, not(lower(formula.left)), lower(formula.right));
     case "previously":

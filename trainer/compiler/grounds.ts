@@ -2,25 +2,26 @@
 import { Op } from "../../assembly/layout.ts";
 import type { Condition, Grounds } from "../../host/description.ts";
 import { printFormula } from "../logic/print.ts";
-import { type Comparison, type Formula, partsOf, type Quantity, type Rule, type Tree } from "../logic/syntax.ts";
-import { chainOf } from "./formulas.ts";
+import {
+  chainOf,
+  type Formula,
+  namesIn,
+  opposite,
+  partsOf,
+  type Quantity,
+  type Rule,
+  type Tree,
+} from "../logic/syntax.ts";
 import { inputsOf, isNegated, type Literal, type Node, type NodeId, nodeOf, not } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
-
-const OPPOSITE: Record<Comparison, Comparison> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==" };
 
 /** The tests on the way to a leaf, each with the answer that leads there. */
 type Path = readonly (readonly [test: Formula, holds: boolean])[];
 
+/** The leaves that known answers lead to, in the order of the text. */
 function leavesOf<Leaf>(tree: Tree<Leaf>, path: Path = []): { leaf: Leaf; path: Path }[] {
   if ("leaf" in tree) return [{ leaf: tree.leaf, path }];
   return [...leavesOf(tree.yes, [...path, [tree.test, true]]), ...leavesOf(tree.no, [...path, [tree.test, false]])];
-}
-
-function negationOf(formula: Formula): Formula {
-  if (formula.kind === "category") return { ...formula, comparison: formula.comparison === "==" ? "!=" : "==" };
-  if ("comparison" in formula) return { ...formula, comparison: OPPOSITE[formula.comparison] };
-  return { kind: "not", operand: formula };
 }
 
 /** A rough measure, good enough to order readings by. A regime only says what is usual, so it weighs nothing. */
@@ -28,6 +29,12 @@ function weightOfInput({ op, numbers }: Node, position: number): number {
   if (op === Op.Sum || op === Op.Index) return Math.abs(numbers[position + 1]);
   if (op === Op.Mix) return Math.abs(numbers[position]);
   return op === Op.Normalise && position > 0 ? 0 : 1;
+}
+
+/** Other functions are taken to rise with their inputs, as smoothing and limiting do. */
+function fallsWith({ name, inputs }: Quantity & { kind: "call" }, position: number): boolean {
+  const heights = name === "curve" && inputs[2].kind === "list" ? inputs[2].values : [];
+  return name === "ratio" ? position === 1 : heights[0] > heights[heights.length - 1];
 }
 
 /** Its conditions' literals are the graph's, until the table is laid out. */
@@ -63,8 +70,7 @@ export class GroundsFinder {
 
   ofRule(rule: Rule, verdict: Literal): Grounds {
     if (rule.kind === "require") return this.cite(`violated: ${printFormula(rule.formula)}`, verdict, rule.formula);
-    if (rule.kind !== "tree") return this.ofFormula(rule.formula, true);
-    return ["any", ...leavesOf(rule.tree).flatMap(({ leaf, path }) => (leaf ? [this.ofPath(path)] : []))];
+    return rule.kind === "tree" ? this.ofTree(rule.tree) : this.ofFormula(rule.formula, true);
   }
 
   /** Each threshold is linked to the next weaker one on its value. */
@@ -88,14 +94,19 @@ export class GroundsFinder {
   private cite(text: string, literal: Literal, formula: Formula): number {
     const known = this.positions.get(literal);
     if (known !== undefined) return known;
-    const names = new Set(partsOf(formula).flatMap((part) => ("name" in part ? [part.name] : [])));
-    const channels = [...names].flatMap((name) => this.channelPositions.get(name) ?? []);
+    const channels = [...namesIn([formula])].flatMap((name) => this.channelPositions.get(name) ?? []);
     this.positions.set(literal, this.found.length);
     return this.found.push({ text, literal, signals: this.signalsBeneath(nodeOf(literal), false), channels }) - 1;
   }
 
-  private ofPath(path: Path, nested = false): Grounds {
-    return ["all", ...path.map(([test, holds]) => this.ofFormula(test, holds, nested))];
+  private ofTree(tree: Tree<boolean>): Grounds {
+    if ("leaf" in tree) return [tree.leaf ? "all" : "any"];
+    const [holds, fails] = [true, false].map((answer) => this.ofFormula(tree.test, answer));
+    return ["fork", holds, this.ofTree(tree.yes), fails, this.ofTree(tree.no)];
+  }
+
+  private ofPath(path: Path): Grounds {
+    return ["all", ...path.map(([test, holds]) => this.ofFormula(test, holds, true))];
   }
 
   /** Trees are opened one level deep: below that, a condition's readings speak for it. */
@@ -109,14 +120,14 @@ export class GroundsFinder {
         return of(formula.operand, !holds);
       case "and":
       case "or": {
-        const parts = chainOf({ ...formula, kind: formula.kind }).map((part) => of(part, holds));
+        const parts = chainOf(formula).map((part) => of(part, holds));
         return joined((formula.kind === "and") === holds, parts);
       }
       case "implies":
         return joined(!holds, [of(formula.left, !holds), of(formula.right, holds)]);
       default: {
         const literal = this.lowered.literalOf(formula);
-        const stated = holds ? formula : negationOf(formula);
+        const stated = holds ? formula : opposite(formula);
         const own = this.cite(printFormula(stated), holds ? literal : not(literal), formula);
         const contributions = nested ? [] : this.contributions(stated);
         return contributions.length > 0 ? ["all", own, ["most", ...contributions]] : own;
@@ -137,10 +148,9 @@ export class GroundsFinder {
         return leaves.map(({ path, value }) => ({ path, push: value - least })).filter(({ push }) => push > 0);
       });
     });
-    return pushes.sort((a, b) => b.push - a.push).map(({ path }) => this.ofPath(path, true));
+    return pushes.sort((a, b) => b.push - a.push).map(({ path }) => this.ofPath(path));
   }
 
-  /** Functions are taken to rise with their inputs, as smoothing and limiting do. */
   private treesBeneath(of: Quantity, weight: number, seen: Set<string>): { tree: Tree<Quantity>; weight: number }[] {
     switch (of.kind) {
       case "tree":
@@ -148,7 +158,9 @@ export class GroundsFinder {
       case "sum":
         return of.terms.flatMap((term) => this.treesBeneath(term.of, weight * term.weight, seen));
       case "call":
-        return of.inputs.flatMap((input) => (input.kind === "list" ? [] : this.treesBeneath(input, weight, seen)));
+        return of.inputs.flatMap((input, position) =>
+          input.kind === "list" ? [] : this.treesBeneath(input, fallsWith(of, position) ? -weight : weight, seen),
+        );
       case "name": {
         const position = this.channelPositions.get(of.name);
         if (position === undefined || seen.has(of.name)) return [];

@@ -5,7 +5,9 @@
 import { Op } from "../../assembly/layout.ts";
 import { type Graph, inputsOf, type Node, type NodeId } from "./graph.ts";
 
+/** Only the channels that run four to a record must agree in more than their op. */
 function kindOf(node: Node): string {
+  if (node.op > Op.Otherwise) return `${node.op}`;
   return `${node.op} ${node.count} ${node.op === Op.Normalise ? node.values[1] : ""}`;
 }
 

@@ -8,6 +8,9 @@ import { FALSE, type Leaf, type Literal, type NodeId } from "./graph.ts";
 import type { Scope } from "./scope.ts";
 import { padded } from "./table.ts";
 
+/** A tree looks for room only in this many of the latest lookups, so that a large sum packs in linear time. */
+const RECENT_LOOKUPS = 64;
+
 interface Lookup {
   readonly tests: Set<Literal>;
   readonly trees: Tree<Quantity>[];
@@ -38,7 +41,7 @@ function pack(scope: Scope, trees: readonly Tree<Quantity>[]): Lookup[] {
     const tests = literalsOf(tree);
     const numeric = nodesOf(tree).every((node) => "test" in node || node.leaf.kind === "number");
     const hasRoom = (lookup: Lookup) => lookup.numeric && new Set([...lookup.tests, ...tests]).size <= LOOKUP_TESTS;
-    const home = numeric ? lookups.find(hasRoom) : undefined;
+    const home = numeric ? lookups.slice(-RECENT_LOOKUPS).find(hasRoom) : undefined;
     if (!home) lookups.push({ tests, trees: [tree], numeric });
     else {
       home.trees.push(tree);

@@ -2,21 +2,27 @@
 import { MAX_DFA_CLASSES, MAX_DFA_INPUTS, MAX_DFA_STATES } from "../../assembly/layout.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Dfa } from "./dfa.ts";
-import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER, numberOf } from "./diagram.ts";
+import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER, numberOf, TooComplex } from "./diagram.ts";
 import { type Merged, minimise, sourcesOf, type Table } from "./minimise.ts";
 import { printFormula } from "./print.ts";
 import { explore, type Term, UNBOUNDED } from "./progression.ts";
 import { Propositions, type Temporal } from "./propositions.ts";
+import { delayedResponse, regrouped } from "./reshape.ts";
 import { type Bounds, type Formula, isFuture, operandsOf, type Pool, partsOf } from "./syntax.ts";
 
 /** Accepts the traces that satisfy the formula, which is what stands under `window[W]`. */
 export function windowDfa(formula: Formula, pool: Pool): Dfa {
-  return automaton(formula, pool, satisfying);
+  return automaton(formula, pool, "window", satisfying);
 }
 
 /** Accepts at the frame that completes a bad prefix, and goes on from there as from the start. */
 export function requireDfa(formula: Formula, pool: Pool): Dfa {
-  return automaton(formula, pool, violating);
+  const delayed = delayedResponse(formula);
+  if (!delayed || !possibleLetters([delayed.wayOut], pool).includes(1)) {
+    return automaton(formula, pool, "require", violating);
+  }
+  const { prompt, delay } = delayed;
+  return automaton(prompt, pool, `require after ${delay}`, (table) => violating(table, delay));
 }
 
 const MAX_REMEMBERED_SHAPES = 2000;
@@ -24,14 +30,16 @@ const shapes = new Map<string, Omit<Dfa, "inputs">>();
 
 const REMEDY = "shorten its bounds, split it, or say it with past operators, whose bounds cost nothing";
 
-function automaton(formula: Formula, pool: Pool, finish: (table: Table) => Merged): Dfa {
-  const { terms, inputs } = new Skeleton(formula);
+/** `purpose` tells one way to `finish` from another. */
+function automaton(formula: Formula, pool: Pool, purpose: string, finish: (table: Table) => Merged): Dfa {
+  const asWritten = new Skeleton(formula);
+  const { terms, inputs } = asWritten.inputs.length > MAX_DFA_INPUTS ? new Skeleton(regrouped(formula)) : asWritten;
   if (inputs.length > MAX_DFA_INPUTS) {
     const reason = `its future operators join ${inputs.length} different conditions`;
     throw new InputError(`${reason}, and the limit is ${MAX_DFA_INPUTS}; split it`);
   }
   const letters = possibleLetters(inputs, pool);
-  const key = JSON.stringify([finish.name, terms, letters]);
+  const key = JSON.stringify([purpose, terms, letters]);
   let shape = shapes.get(key);
   if (!shape) {
     const tooLong = terms.some((term) => term.kind === "until" && term.to > MAX_DFA_STATES && term.to !== UNBOUNDED);
@@ -141,16 +149,22 @@ function satisfying(table: Table): Merged {
   return { ...smaller, classOf: minimal.classOf.map((letterClass) => smaller.classOf[letterClass]) };
 }
 
-function violating({ columns, accepting }: Table): Merged {
+/** After it fires, it lets `deafFrames` go by: delayed triggers then come from before the fresh start. */
+function violating({ columns, accepting }: Table, deafFrames = 0): Merged {
+  if (deafFrames > MAX_DFA_STATES) throw new TooComplex();
   const hopeful = new Set([...accepting.keys()].filter((state) => accepting[state]));
   const sourcesByLetter = columns.map(sourcesOf);
   for (const state of hopeful) {
     for (const sources of sourcesByLetter) for (const source of sources[state] ?? []) hopeful.add(source);
   }
   const fired = accepting.length;
+  const deafStates = Array.from({ length: deafFrames }, (_, frame) => fired + 1 + frame);
   return minimise({
-    columns: columns.map((column) => [...column, column[0]].map((target) => (hopeful.has(target) ? target : fired))),
-    accepting: [...accepting.map(() => false), true],
+    columns: columns.map((column) => {
+      const targets = column.map((target) => (hopeful.has(target) ? target : fired));
+      return [...targets, ...deafStates, targets[0]];
+    }),
+    accepting: [...accepting.map(() => false), true, ...deafStates.map(() => false)],
   });
 }
 

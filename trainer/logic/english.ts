@@ -3,6 +3,8 @@ import { formulaInEnglish, leadsWithTime, propertyInEnglish, series } from "./en
 import { phrase } from "./english-quantity.ts";
 import {
   type Channel,
+  chained,
+  chainOf,
   type Formula,
   namesIn,
   type Pool,
@@ -12,6 +14,9 @@ import {
   testsOf,
   treesOf,
 } from "./syntax.ts";
+
+/** In characters. */
+const LONG_SENTENCE = 200;
 
 /** One paragraph each for the rules, the remaining life, and then the channels that they rest on. */
 export function poolInEnglish(pool: Pool): string {
@@ -34,16 +39,24 @@ export function channelAndTreesInEnglish(channel: Channel, pool: Pool): string {
 
 export function ruleInEnglish(rule: Rule, pool: Pool): string {
   if (rule.kind !== "tree") {
-    if (rule.kind === "alarm") return sentence("Fires when", formulaInEnglish(rule.formula, pool));
+    if (rule.kind === "alarm") return firing("Fires when", rule.formula, pool);
     const demand = sentence("Requires that", propertyInEnglish(rule.formula, pool));
     return `${demand} Fires as soon as that can no longer be met.`;
   }
-  if ("leaf" in rule.tree && rule.tree.leaf) return "Always fires.";
-  const sentences = firingPaths(rule.tree).map((path, at) => {
-    const all = path.reduce((left, right) => ({ kind: "and", left, right }));
-    return sentence(at === 0 ? "Fires when" : "Also fires when", formulaInEnglish(all, pool));
-  });
-  return sentences.join(" ") || "Never fires.";
+  const paths = firingPaths(rule.tree);
+  if (paths.some((path) => path.length === 0)) return "Always fires.";
+  const cases = paths.map((path, at) =>
+    firing(at === 0 ? "Fires when" : "Also fires when", chained("and", path), pool),
+  );
+  return cases.join(cases.some((text) => text.length > LONG_SENTENCE) ? "\n" : " ") || "Never fires.";
+}
+
+/** A sentence or, where that would be long, a list with a line for each operand of the outermost `&&` or `||`. */
+function firing(opening: string, formula: Formula, pool: Pool): string {
+  const whole = sentence(opening, formulaInEnglish(formula, pool));
+  if (whole.length <= LONG_SENTENCE || (formula.kind !== "and" && formula.kind !== "or")) return whole;
+  const items = chainOf(formula).map((operand) => indented(`- ${formulaInEnglish(operand, pool)}`));
+  return [`${opening} ${formula.kind === "and" ? "all of these hold" : "any of these holds"}:`, ...items].join("\n");
 }
 
 /** One sentence. It calls the channel's trees by their numbers in `treesOf`, counted from 1. */
@@ -82,9 +95,10 @@ function treeLines(tree: Tree<Quantity>, pool: Pool, trees: readonly Tree<Quanti
   ];
 }
 
-/** For each leaf that fires, what is true on the way to it. */
+/** For each leaf that fires, what is true on the way to it, less the tests whose other answer fires as well. */
 function firingPaths(tree: Tree<boolean>): Formula[][] {
   if ("leaf" in tree) return tree.leaf ? [[]] : [];
-  const via = (step: Formula, branch: Tree<boolean>) => firingPaths(branch).map((path) => [step, ...path]);
-  return [...via(tree.test, tree.yes), ...via({ kind: "not", operand: tree.test }, tree.no)];
+  const via = (step: Formula, branch: Tree<boolean>, other: Tree<boolean>) =>
+    firingPaths(branch).map((path) => ("leaf" in other && other.leaf ? path : [step, ...path]));
+  return [...via(tree.test, tree.yes, tree.no), ...via({ kind: "not", operand: tree.test }, tree.no, tree.yes)];
 }

@@ -1,5 +1,5 @@
 /** The functions that channels are made of. All are causal: they see this life up to this frame. */
-import { MAX_INCREASE_FRAMES, MAX_PAST_FRAMES } from "../../assembly/layout.ts";
+import { MAX_INCREASE_FRAMES, MAX_PAST_FRAMES, MAX_REGIMES } from "../../assembly/layout.ts";
 import type { Argument } from "./syntax.ts";
 
 /** `value` is any quantity, `frames` a whole number from 1, `list` a list of numbers and `sum` a weighted sum. */
@@ -48,14 +48,16 @@ export function checkArguments(name: string, inputs: readonly Argument[]): strin
     ? inputs.length > 0 && inputs.length % parameters.length === 0
     : inputs.length === parameters.length;
   if (!fits) return `${usage} cannot take ${inputs.length} argument${inputs.length === 1 ? "" : "s"}`;
-  const mostFrames = name === "increase" ? MAX_INCREASE_FRAMES : MAX_PAST_FRAMES;
+  const mostFrames = name === "increase" || name === "average" ? MAX_INCREASE_FRAMES : MAX_PAST_FRAMES;
   for (const [position, input] of inputs.entries()) {
     const wanted = unmet(parameters[position % parameters.length], input, mostFrames);
     if (wanted) return `argument ${position + 1} of ${usage} must be ${wanted}`;
   }
   const lists = inputs.flatMap((input) => (input.kind === "list" ? [input.values] : []));
   if (lists.some((list) => list.length !== lists[0].length)) return `the lists of ${usage} must be equally long`;
-  if (name === "curve" && lists[0].some((x, at) => x < lists[0][at - 1])) return `the first list of ${usage} must rise`;
+  if (name === "curve" && lists[0].some((x, at) => x <= lists[0][at - 1]))
+    return `the first list of ${usage} must rise`;
+  if (name === "regime" && lists[0].length > MAX_REGIMES) return `${usage} takes at most ${MAX_REGIMES} centres`;
   const [low, high] = inputs.slice(-2).map((input) => (input.kind === "number" ? input.value : 0));
   if ((name === "within" || name === "despike") && low > high) return `${usage} takes the lower limit first`;
   return undefined;

@@ -100,12 +100,33 @@ export function chainOf(formula: Formula): Formula[] {
   return descend(formula, links).filter((part) => part.kind !== formula.kind);
 }
 
+/** The run of one connective that has these operands, of which there is at least one. */
+export function chained(kind: "and" | "or", operands: readonly Formula[]): Formula {
+  return operands.reduce((left, right) => ({ kind, left, right }));
+}
+
 /** Like `chainOf`, but a part in parentheses stays whole: `a || b || (c || d)` has three operands. */
 export function leftRun(formula: Formula): Formula[] {
   const operands: Formula[] = [];
   let link = formula;
   for (; link.kind === formula.kind && "left" in link; link = link.left) operands.push(link.right);
   return [link, ...operands.reverse()];
+}
+
+const OPPOSITES: Readonly<Record<Comparison, Comparison>> = {
+  "<": ">=",
+  "<=": ">",
+  ">": "<=",
+  ">=": "<",
+  "==": "!=",
+  "!=": "==",
+};
+
+/** The negation, without a `!` where a comparison can be turned round. */
+export function opposite(formula: Formula): Formula {
+  if (formula.kind === "category") return { ...formula, comparison: formula.comparison === "==" ? "!=" : "==" };
+  if ("comparison" in formula) return { ...formula, comparison: OPPOSITES[formula.comparison] };
+  return formula.kind === "not" ? formula.operand : { kind: "not", operand: formula };
 }
 
 /** The tree and all its subtrees, root first. */
