@@ -26,7 +26,8 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
     formulas: budget.formulas - measurePool(wear.pool).formulas - COUNTDOWN_FORMULAS,
     firstAlarms: wear.firstAlarms.map((frame, at) => (pending[at] ? -1 : frame)),
   });
-  const warnings = [...ofScarcity(fleet), ...ofPending(fleet.lives.filter((_, at) => pending[at] && !causes.alone))];
+  const warned = fleet.lives.filter((life, at) => (pending[at] && !causes.alone) || causes.pending.includes(life));
+  const warnings = [...ofScarcity(fleet), ...ofPending(warned)];
   if (causes.rules.length === 0) {
     const pool = withoutUnused(wear.pool);
     if (pool.signals.length === 0) throw new InputError("no signal changes in a way that tells of the failures");

@@ -10,7 +10,7 @@ const FOCUS = 4;
 /** A horizon of more wanted leads than this shows that the estimate matters too, so the focus is spread. */
 const FOCUSED_HORIZON = 2;
 /** In wanted leads. */
-const FOCUS_WIDTH = 0.6;
+const FOCUS_WIDTH = 0.3;
 
 export interface Errors {
   readonly loss: number;
