@@ -7,7 +7,7 @@ const MAX_NODES = 9;
 /** Roughly the logarithm of the number of choices for an operator, and for a bound or a threshold. */
 const OPERATOR_NATS = 1.5;
 const NUMBER_NATS = 1.5;
-/** Just enough that "is A" wins a tie with "is not B". */
+/** Just enough to settle a tie: a trigger reads best as "A", and what follows it as "no B since". */
 const DENIAL_NATS = 0.1;
 
 export const both = (left: Formula, right: Formula): Formula => ({ kind: "and", left, right });
@@ -68,6 +68,10 @@ export function isThreshold(formula: Formula): boolean {
   return formula.kind === "compare" && formula.comparison !== "==" && formula.comparison !== "!=";
 }
 
+function isDenial(formula: Formula): boolean {
+  return "name" in formula && formula.kind !== "band" && formula.comparison === "!=";
+}
+
 function reachOf(formula: Formula): number {
   const own = "bounds" in formula ? (formula.bounds?.to ?? 0) : +(formula.kind === "previously");
   return own + Math.max(0, ...operandsOf(formula).map(reachOf));
@@ -81,14 +85,15 @@ export function isAllowed(formula: Formula, { time }: Vocabulary): boolean {
 export function lengthOf(formula: Formula, vocabulary: Vocabulary): number {
   if ("name" in formula) {
     const hidden = vocabulary.counted.has(formula.name) ? OPERATOR_NATS + 2 * NUMBER_NATS : 0;
-    const denied = formula.kind !== "band" && formula.comparison === "!=" ? DENIAL_NATS : 0;
+    const denied = isDenial(formula) ? DENIAL_NATS : 0;
     // Neighbouring thresholds say nearly the same, so they count as few choices.
     const thresholds = isThreshold(formula) ? Math.cbrt(vocabulary.cuts.get(formula.name)?.length ?? 1) : 1;
     return Math.log(vocabulary.atoms.length * thresholds) + hidden + denied;
   }
   const bounds = "bounds" in formula ? formula.bounds : undefined;
   const numbers = (bounds ? (bounds.from > 1 && bounds.from < bounds.to ? 2 : 1) : 0) + +(formula.kind === "count");
-  const own = OPERATOR_NATS + numbers * NUMBER_NATS;
+  const natural = formula.kind === "since" && isDenial(formula.left);
+  const own = OPERATOR_NATS + numbers * NUMBER_NATS - (natural ? 2 * DENIAL_NATS : 0);
   return operandsOf(formula).reduce((length, operand) => length + lengthOf(operand, vocabulary), own);
 }
 
