@@ -31,7 +31,8 @@ function forewarn(cwd: string, words: readonly string[]): void {
 
 function rulesOf(count: number): string {
   const rule = (at: number) =>
-    `alarm r${at}: historically[0,${3 + (at % 7)}] (s${at % 24} > ${at}) && once[0,29] (s${(5 * at + 1) % 23} < ${2 * at})\n`;
+    `alarm r${at}: historically[0,${3 + (at % 7)}] (s${at % 24} > ${at}) && ` +
+    `once[0,29] (s${(5 * at + 1) % 23} < ${2 * at})\n`;
   return Array.from({ length: count }, (_, at) => rule(at)).join("");
 }
 

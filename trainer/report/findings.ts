@@ -84,8 +84,9 @@ function describeWarnings({ summary, wanted }: Trial, frameMs?: number): string[
   if (misses === failures) return [`It warned of none of ${counted(failures, "failure")}.`];
   const [low, median, high] = summary.leadQuartiles.map(Math.round);
   return [
-    `It warned of ${figure(failures - misses)} of ${counted(failures, "failure")}, typically ${span(median, frameMs)} ` +
-      `ahead; the middle half of the warnings came ${figure(low)} to ${figure(high)} frames ahead.`,
+    `It warned of ${figure(failures - misses)} of ${counted(failures, "failure")}, ` +
+      `typically ${span(median, frameMs)} ahead; ` +
+      `the middle half of the warnings came ${figure(low)} to ${figure(high)} frames ahead.`,
     `On time (${onTimeRange(wanted.lead).join(" to ")} frames ahead): ${figure(onTime)}. Earlier: ${figure(early)}. ` +
       `Later: ${figure(late)}. Missed: ${figure(misses)}.`,
     `The lead error, the usual distance from the wanted ${span(wanted.lead)}, is ${span(leadError, frameMs)}.` +
@@ -106,7 +107,8 @@ function describeEstimate({ summary, wanted }: Trial): string[] {
   if (!summary.remainingLife || Number.isNaN(summary.remainingLife.withinHorizon.error)) return [];
   const { error, coverage } = summary.remainingLife.withinHorizon;
   return [
-    `In the last ${span(wanted.horizon)} before a failure, the remaining-life estimate was off by about ${span(error)}` +
+    `In the last ${span(wanted.horizon)} before a failure, ` +
+      `the remaining-life estimate was off by about ${span(error)}` +
       (Number.isNaN(coverage) ? "." : `, and its 80% interval held the truth ${percent(coverage)} of the time.`),
   ];
 }

@@ -99,7 +99,8 @@ corrected for operating regime. The service interval is an age that nine in ten 
 alarms allow it. Both were tuned without the units that they are tested on.</p>`;
   return html`<p>Bars count failures by the <b>lead</b> of their first alarm: the frames that were left. A frame is one
 reading of each sensor.</p>
-<figure><div class="key">${grades.map(swatch)}</div><div class="scroll">${new Html(leadChart(contenders))}</div></figure>
+<figure><div class="key">${grades.map(swatch)}</div>
+<div class="scroll">${new Html(leadChart(contenders))}</div></figure>
 ${tableHtml(comparisonTable("", contenders))}
 ${study.threshold && baselines}
 ${listHtml(describeTrial(study.heldOut, notes.frameMs))}`;
@@ -110,7 +111,8 @@ function errorsHtml({ summary }: Trial, shown: readonly TestedLife[], { notes }:
     const lives = shown.filter((tested) => tested.grade === grade).slice(0, MOST_LINKS);
     const links = lives.map(({ anchor, life }, at) => html`${at > 0 && ", "}<a href="#${anchor}">${life.unit}</a>`);
     const more = count > lives.length && ` and ${figure(count - lives.length)} more`;
-    return html`<li><b>${title}: ${figure(count)}.</b> ${count > 0 && html`Unit${count > 1 && "s"} ${links}${more}.`}</li>`;
+    return html`<li><b>${title}: ${figure(count)}.</b>
+${count > 0 && html`Unit${count > 1 && "s"} ${links}${more}.`}</li>`;
   };
   return html`<ul>
 ${line("Missed", "missed", summary.misses)}

@@ -22,10 +22,11 @@ export async function rulesHtml({ monitor, study, changes }: Subject): Promise<H
   const channelHtml = (channel: Channel) =>
     pairHtml(html`${channelAndTreesInEnglish(channel, pool)}`, printQuantity(channel.value));
   const folded = html`<details id="channels">
-<summary>${counted(rest.length, "more value")} that it works out on the way</summary>${rest.map(channelHtml)}</details>`;
+<summary>${counted(rest.length, "more value")} that it works out on the way</summary>
+${rest.map(channelHtml)}</details>`;
   return html`<p>The monitor alarms when any rule fires. It has ${counted(rules.length, "rule")},
 ${counted(trees, "tree")} and ${counted(formulas, "formula")}.
-${study.heldOut?.heats[0].fit && "It was learned from all the data, so it may differ a little from those that were tested."}</p>
+${study.heldOut?.heats[0].fit && "It was learned from all the data, so it may differ from those that were tested."}</p>
 ${changes && html`<h3>Changes from the old monitor</h3>${listHtml(changes)}`}
 ${rules}
 ${pool.channels.length > 0 && html`<h3>What they rest on</h3>`}

@@ -40,7 +40,8 @@ figure { margin: 16px 0 }
 .caution { background: #fff6e0; border-left: 4px solid ${GRADE_COLOURS.late}; padding: 6px 16px; margin: 16px 0 }
 .key { display: flex; flex-wrap: wrap; gap: 2px 18px; color: ${MUTED}; font-size: 13px }
 .swatch { display: inline-block; width: 10px; height: 10px; border-radius: 2px; margin-right: 6px }
-table { border-collapse: collapse; width: 100%; margin: 12px 0; font-variant-numeric: tabular-nums; white-space: nowrap }
+table { border-collapse: collapse; width: 100%; margin: 12px 0; font-variant-numeric: tabular-nums;
+  white-space: nowrap }
 th, td { padding: 7px 12px; text-align: right; border-bottom: 1px solid ${FAINT} }
 th:first-child { text-align: left; padding-left: 0 }
 thead th { color: ${MUTED}; font-size: 13px; font-weight: 500 } tbody th { font-weight: 600 }
