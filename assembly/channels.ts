@@ -1,6 +1,6 @@
 /** Channels that are computed four at a time. Where an input is missing the result is too, and the state waits. */
 import { rowBytes } from "./block";
-import { Field, LaneField, Op, RingState, VECTOR_BYTES } from "./layout";
+import { Field, LaneField, LONG_RING_BYTES, MAX_PLAIN_MEAN_FRAMES, Op, RingState, VECTOR_BYTES } from "./layout";
 
 /** Zeroed state must mean "no value yet", so values that may be absent are stored with their bits inverted. */
 function loadOptional(at: u32): v128 {
@@ -29,20 +29,34 @@ function onlyWhere(values: v128, mask: v128): v128 {
   return v128.or(values, v128.not(mask));
 }
 
+/** Kahan's sum: what rounding loses is kept at `lostAt`, and added the next time. */
+function addCompensated(total: v128, addend: v128, lostAt: u32): v128 {
+  const owed = f32x4.add(addend, v128.load(lostAt));
+  const next = f32x4.add(total, owed);
+  v128.store(lostAt, f32x4.sub(owed, f32x4.sub(next, total)));
+  return next;
+}
+
+function isLong(frames: u32): bool {
+  return frames > u32(MAX_PLAIN_MEAN_FRAMES);
+}
+
 export function hasRing(op: Op): bool {
   return op === Op.Increase || op === Op.Average;
 }
 
 export function channelStateBytes(op: Op, count: u32): u32 {
-  if (hasRing(op)) return RingState.Values + count * VECTOR_BYTES;
+  if (hasRing(op)) return RingState.Values + count * VECTOR_BYTES + (isLong(count) ? LONG_RING_BYTES : 0);
+  if (op === Op.Mean && count) return 3 * VECTOR_BYTES;
   return op === Op.Mean || op === Op.Despike ? 2 * VECTOR_BYTES : 0;
 }
 
 /**
  * A weighted mean, updated in place. Older values fade by A a frame, and the weight stops short of B:
  * `smooth` fades and never stops, `baseline` stops and never fades.
+ * A long mean moves by less than a float's last digit, so its sum is `compensated`.
  */
-export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
+function updateMean(record: u32, state: u32, rows: u32, end: u32, compensated: bool): void {
   const input = load<u32>(record, LaneField.X);
   const out = load<u32>(record, Field.Out);
   const fade = v128.load(record, LaneField.A);
@@ -58,7 +72,8 @@ export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
     const counted = v128.and(present, f32x4.lt(weight, enough));
     const nextWeight = f32x4.add(f32x4.mul(weight, fade), one);
     const change = f32x4.mul(f32x4.sub(value, mean), f32x4.div(one, nextWeight));
-    mean = f32x4.add(mean, v128.and(change, counted));
+    const move = v128.and(change, counted);
+    mean = compensated ? addCompensated(mean, move, state + 2 * VECTOR_BYTES) : f32x4.add(mean, move);
     weight = v128.bitselect(nextWeight, weight, counted);
     v128.store(row + out, onlyWhere(mean, present));
     row += stride;
@@ -67,11 +82,16 @@ export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
   v128.store(state, weight, VECTOR_BYTES);
 }
 
+export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
+  if (load<u32>(record, LaneField.Count)) updateMean(record, state, rows, end, true);
+  else inline.always(updateMean(record, state, rows, end, false));
+}
+
 /**
  * The mean of the values present in the ring. Their total is kept in two parts, this lap's and what is left of the
  * lap before, so that rounding errors are thrown away at every lap and cannot build up over years.
  */
-export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void {
+function updateAverage(record: u32, state: u32, rows: u32, end: u32, compensated: bool): void {
   const input = load<u32>(record, LaneField.X);
   const out = load<u32>(record, Field.Out);
   const frames = load<u32>(record, LaneField.Count);
@@ -79,6 +99,7 @@ export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void 
   let thisLap = v128.load(state);
   let lapBefore = v128.load(state, VECTOR_BYTES);
   let count = v128.load(state, 2 * VECTOR_BYTES);
+  const lostAt = state + RingState.Values + frames * VECTOR_BYTES;
   let cursor = load<u32>(state, RingState.Cursor);
   let row = rows;
   do {
@@ -87,13 +108,18 @@ export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void 
     const cell = state + RingState.Values + min(cursor++, frames - 1) * VECTOR_BYTES;
     const leaving = loadOptional(cell);
     storeOptional(cell, onlyWhere(value, present));
-    thisLap = f32x4.add(thisLap, v128.and(value, present));
-    lapBefore = f32x4.sub(lapBefore, v128.and(leaving, isPresent(leaving)));
+    const added = v128.and(value, present);
+    const removed = v128.and(leaving, isPresent(leaving));
+    thisLap = compensated ? addCompensated(thisLap, added, lostAt) : f32x4.add(thisLap, added);
+    lapBefore = compensated
+      ? addCompensated(lapBefore, f32x4.neg(removed), lostAt + VECTOR_BYTES)
+      : f32x4.sub(lapBefore, removed);
     count = i32x4.add(i32x4.sub(count, present), isPresent(leaving));
     if (cursor >= frames) {
       cursor = 0;
       lapBefore = thisLap;
       thisLap = f32x4.splat(0);
+      if (compensated) memory.fill(lostAt, 0, LONG_RING_BYTES);
     }
     const mean = f32x4.div(f32x4.add(thisLap, lapBefore), f32x4.convert_i32x4_s(count));
     v128.store(row + out, onlyWhere(mean, present));
@@ -103,6 +129,11 @@ export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void 
   v128.store(state, lapBefore, VECTOR_BYTES);
   v128.store(state, count, 2 * VECTOR_BYTES);
   store<u32>(state, cursor, RingState.Cursor);
+}
+
+export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void {
+  if (isLong(load<u32>(record, LaneField.Count))) updateAverage(record, state, rows, end, true);
+  else inline.always(updateAverage(record, state, rows, end, false));
 }
 
 export function stepIncrease(record: u32, state: u32, rows: u32, end: u32): void {

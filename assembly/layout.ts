@@ -19,6 +19,8 @@ export const MAX_PAST_FRAMES = 16_000_000;
 export const MAX_WINDOW_FRAMES = 4096;
 /** The greatest span of `increase` and `average`, which keep every value in it. */
 export const MAX_INCREASE_FRAMES = 100_000;
+/** Rounding can cost a mean 2^-24 of its level for each frame of its span, so a longer one makes up for it. */
+export const MAX_PLAIN_MEAN_FRAMES = 256;
 export const MAX_REGIMES = 256;
 export const MAX_DFA_INPUTS = 12;
 export const MAX_DFA_CLASSES = 256;
@@ -143,7 +145,10 @@ export enum Field {
 export enum LaneField {
   X = 16,
   Y = 20,
-  /** Frames of an `Increase` or `Average`, or regimes of a `Normalise`, whose mean and 1 / deviation vectors start at A. */
+  /**
+   * Frames of an `Increase` or `Average`; regimes of a `Normalise`, whose mean and 1 / deviation vectors start at A;
+   * nonzero in a `Mean` that makes up for its rounding.
+   */
   Count = 24,
   A = 32,
   B = 48,
@@ -251,6 +256,8 @@ export enum RingState {
   Cursor = 48,
   Values = 64,
 }
+/** After a long ring: what rounding has lost from an average's two totals. */
+export const LONG_RING_BYTES = 32;
 
 export enum HistoryState {
   Surely = 0,

@@ -144,3 +144,15 @@ test("any sum of trees gives the leaves that a walk reaches", () => {
     { seed: 2, numRuns: 100 },
   );
 });
+
+test("a mean over many frames follows a small change in a large reading", () => {
+  const frames = new Float32Array(200_000).fill(1400).fill(1403, 50_000);
+  const text =
+    "channel smoothed = smooth(x, 100000)\nchannel first = baseline(x, 200000)\nchannel recent = average(x, 100000)";
+  const { channels } = monitorOf(text).engine().trace(frames, ["smoothed", "first", "recent"]);
+  const shareOfNew = (1 - Math.exp(-1.5)) / (1 - Math.exp(-2));
+  expect(channels[0].at(-1)).toBeCloseTo(1400 + 3 * shareOfNew, 1);
+  expect(channels[1].at(-1)).toBeCloseTo(1402.25, 2);
+  expect(channels[2][124_999]).toBeCloseTo(1402.25, 2);
+  expect(channels[2].at(-1)).toBeCloseTo(1403, 2);
+});

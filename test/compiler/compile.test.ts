@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
 import { MAX_RULES } from "../../assembly/layout.ts";
+import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { parsePool } from "../../trainer/logic/parse.ts";
 import { EVERY_RECORD, fileOf, monitorOf } from "../support/monitors.ts";
 
 test("the text in a monitor compiles to the same bytes", () => {
-  expect(fileOf(monitorOf(EVERY_RECORD).description.text)).toEqual(fileOf(EVERY_RECORD));
+  const file = fileOf(EVERY_RECORD);
+  expect(Buffer.compare(fileOf(Monitor.loadSync(file).description.text), file)).toBe(0);
 });
 
 test("rules share their equal parts, however those are written", () => {

@@ -1,5 +1,5 @@
 /** Quantities to nodes: what each channel function is made of. */
-import { Op } from "../../assembly/layout.ts";
+import { MAX_PLAIN_MEAN_FRAMES, Op } from "../../assembly/layout.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { checkArguments } from "../logic/functions.ts";
 import type { Argument, Quantity, Term } from "../logic/syntax.ts";
@@ -49,8 +49,13 @@ class Call {
   }
 }
 
+function mean(graph: Graph, value: NodeId, frames: number, fade: number, mostWeight: number): NodeId {
+  const count = Number(frames > MAX_PLAIN_MEAN_FRAMES);
+  return graph.add({ op: Op.Mean, values: [value], numbers: [fade, mostWeight], count });
+}
+
 function smooth(graph: Graph, value: NodeId, frames: number): NodeId {
-  return graph.add({ op: Op.Mean, values: [value], numbers: [1 - 1 / frames, Number.POSITIVE_INFINITY] });
+  return mean(graph, value, frames, 1 - 1 / frames, Number.POSITIVE_INFINITY);
 }
 
 /** Short sums run four to a vector. */
@@ -113,7 +118,7 @@ function abs({ graph }: Call, value: NodeId): NodeId {
 const LOWERINGS = new Map<string, (call: Call) => NodeId>([
   ["age", (call) => call.graph.add({ op: Op.Age })],
   ["smooth", (call) => smooth(call.graph, call.value(0), call.number(1))],
-  ["baseline", (call) => call.graph.add({ op: Op.Mean, values: [call.value(0)], numbers: [1, call.number(1)] })],
+  ["baseline", (call) => mean(call.graph, call.value(0), call.number(1), 1, call.number(1))],
   ["average", (call) => call.ring(Op.Average)],
   ["increase", (call) => call.ring(Op.Increase)],
   ["trend", trend],

@@ -4,8 +4,10 @@ import {
   Field,
   LaneField,
   ListField,
+  LONG_RING_BYTES,
   LOOKUP_LEAVES,
   LookupField,
+  MAX_PLAIN_MEAN_FRAMES,
   Op,
   POINT_BYTES,
   RingState,
@@ -43,7 +45,10 @@ function vectorOf(table: Table, values: readonly NodeId[]): number {
 }
 
 function laneStateBytes({ op, count }: Node): number {
-  if (op === Op.Increase || op === Op.Average) return RingState.Values + count * VECTOR_BYTES;
+  if (op === Op.Increase || op === Op.Average) {
+    return RingState.Values + count * VECTOR_BYTES + (count > MAX_PLAIN_MEAN_FRAMES ? LONG_RING_BYTES : 0);
+  }
+  if (op === Op.Mean && count > 0) return 3 * VECTOR_BYTES;
   return op === Op.Mean || op === Op.Despike ? 2 * VECTOR_BYTES : 0;
 }
 
