@@ -42,7 +42,7 @@ export function formulaMakers(
   };
   const countTest = () => {
     const comparison = pick(["<", "<=", ">", ">=", "==", "!="]);
-    return `${comparison} ${pick([0, 1, 2, pick(pastBounds) >> 1, /[<>]/.test(comparison) ? 1.5 : 3])}`;
+    return `${comparison} ${pick([0, 1, 2, pick(pastBounds) >> 1, 1.5])}`;
   };
   const past = (size) => {
     if (size <= 0) return below(40) === 0 ? pick(["true", "false"]) : pick(atoms);
