@@ -144,10 +144,9 @@ class LinkedFeed implements Feed, Receiver {
     if (this.closing.signal.aborted) return;
     this.decoder.end?.();
     for (const engine of this.framer.engines.values()) engine.flush();
-    if (this.bytes > 0 && this.framer.heardAt === 0) {
-      const explanation = this.explain();
-      if (explanation) throw new InputError(`nothing could be read: ${explanation}`, { file: this.framer.fileName });
-    }
+    if (this.framer.heardAt > 0) return;
+    const explanation = (this.bytes > 0 && this.explain()) || (this.framer.isFile && "the file holds no readings");
+    if (explanation) throw new InputError(`nothing could be read: ${explanation}`, { file: this.framer.fileName });
   }
 
   private async keepOpen(): Promise<void> {

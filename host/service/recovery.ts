@@ -85,7 +85,8 @@ export class Recovery {
     const age = this.#ages.get(watch.unit) ?? 0;
     if (life) catchUp(watch, life, station.plan.link.periodMs);
     watch.alarms.clearOrphans();
-    if (lifeEnds.state === "down" && watch.engine.frame > 0) lifeEnds.state = "new";
+    // Only a row that is not marked failed ends downtime, so the next one that is marked is a failure.
+    if (lifeEnds.state === "down" && watch.engine.frame > 0) lifeEnds.state = "running";
     // A frame is recorded just before its alarm is journalled, and the host may have died between the two.
     if (watch.engine.frame > age) watch.alarms.update();
     else watch.engine.skip(age - watch.engine.frame);

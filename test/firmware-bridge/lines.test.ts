@@ -202,6 +202,11 @@ test("a file of which nothing can be read is an error that says why", async () =
   await expect(feed.run()).rejects.toThrow("no line has the training file's 4 columns; dropped: 2 wrong-length");
 });
 
+test.each(["", "unit,rpm,oil\n"])("a file with no rows is an error: %j", async (text) => {
+  const feed = await openFeed({ input: scratchFile("rows.csv", text) }, wanted, {});
+  await expect(feed.run()).rejects.toThrow("the file holds no readings");
+});
+
 test.each([
   [{}, "exactly one of"],
   [{ input: "x", serial: "y" }, "exactly one of"],

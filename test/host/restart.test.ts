@@ -129,3 +129,15 @@ test("steps of the wall clock neither end a shelving nor stop frames", async () 
   await host.stop();
   expect(host.story()).toEqual(["alarm 1@1 hot", "shelve 1@1 hot", "alarm 1@4 third"]);
 });
+
+test("a failure that is the first line after a kill still ends the life", async () => {
+  const place = site("alarm hot: x > 5");
+  const before = await place.start();
+  before.send("x,failed", "0,0", "0,1", "0,0", "9,0");
+  await before.until(() => before.story().includes("alarm 1@2 hot"));
+  await before.stop("SIGKILL");
+  const after = await place.start();
+  after.send("x,failed", "9,1", "9,1", "9,1");
+  await after.stop();
+  expect(after.story()).toEqual(["failure 1@3"]);
+});
