@@ -2,6 +2,7 @@
 import { formatFloat32 } from "../../firmware-bridge/cells.ts";
 import { describeDrops } from "../../firmware-bridge/feed.ts";
 import { listPorts } from "../../firmware-bridge/links/port.ts";
+import { isFile } from "../../firmware-bridge/protocol.ts";
 import type { Feed, Source } from "../../firmware-bridge/source.ts";
 import { openSurvey, type Sighting } from "../../firmware-bridge/survey.ts";
 import { Failure } from "../failure.ts";
@@ -69,13 +70,13 @@ function report(board: Board, feed: Feed): string {
 
 export async function probeSource(source: Source, statedMs: number | undefined): Promise<void> {
   const board = new Board();
-  const isFile = source.input !== undefined && source.input !== "-";
+  const fromFile = isFile(source);
   let trouble: string | undefined;
   const feed = await openSurvey(
     source,
     { faults: true },
     {
-      sighting: (sighting) => board.note(sighting, isFile ? sighting.position.timeMs : performance.now()),
+      sighting: (sighting) => board.note(sighting, fromFile ? sighting.position.timeMs : performance.now()),
       problem: log,
       link(_up, reason) {
         trouble = reason;
@@ -83,8 +84,8 @@ export async function probeSource(source: Source, statedMs: number | undefined):
       },
     },
   );
-  const isLive = process.stdout.isTTY && !isFile;
-  const durationMs = statedMs ?? (isLive || isFile ? undefined : PIPE_DURATION_MS);
+  const isLive = process.stdout.isTTY && !fromFile;
+  const durationMs = statedMs ?? (isLive || fromFile ? undefined : PIPE_DURATION_MS);
   const stop = () => feed.close();
   const deadline = durationMs === undefined ? undefined : setTimeout(stop, durationMs);
   const redraw = () => console.log(`${CLEAR_SCREEN}${report(board, feed)}\n${printable(trouble ?? "")}`);
