@@ -18,8 +18,8 @@ import { withoutFailures } from "./lessons.ts";
 import { chooseLevel, costOf, triggerOf, withLevel } from "./level.ts";
 import type { Budget } from "./wear.ts";
 
-/** A change is judged on the lives that it was fitted to, so it must leave at most this share of the cost. */
-const CLEAR_GAIN = 0.6;
+/** A change is judged on the lives it was fitted to, so it must take off this share of the deployed pool's cost. */
+const CLEAR_GAIN = 0.4;
 
 interface Trial {
   readonly pool: Pool;
@@ -42,7 +42,7 @@ export function* extend(fleet: Fleet, goal: Goal, deployed: Pool, budget: Budget
   let best = old;
   for (const pool of [withRaisedLevel(deployed, fleet, goal), added && joinPools(deployed, added)]) {
     const trial = pool && trialOf(pool, fleet, goal);
-    if (trial && trial.cost < CLEAR_GAIN * best.cost) best = trial;
+    if (trial && trial.cost < best.cost - CLEAR_GAIN * old.cost) best = trial;
   }
   if (best === old) {
     const obstacle = added ? "Nothing that these lives teach would clearly help" : "--max-formulas leaves no room";
