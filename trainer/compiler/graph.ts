@@ -12,6 +12,7 @@ export const TRUE: Literal = 1;
 
 export const not = (literal: Literal): Literal => literal ^ 1;
 export const nodeOf = (literal: Literal): NodeId => literal >> 1;
+export const isVariable = (literal: Literal): boolean => literal > TRUE;
 export const isNegated = (literal: Literal): boolean => (literal & 1) === 1;
 
 /** A number, or the position of one of the node's values. */

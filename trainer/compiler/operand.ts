@@ -1,9 +1,7 @@
 /** Writes sixteen literals in the form that the module gathers into one vector. */
 import { OperandField, VECTOR_BYTES } from "../../assembly/layout.ts";
-import { FALSE, isNegated, type Literal, nodeOf, TRUE } from "./graph.ts";
+import { FALSE, isNegated, isVariable, type Literal, nodeOf } from "./graph.ts";
 import type { RecordWriter, Table } from "./table.ts";
-
-const isVariable = (literal: Literal) => literal > TRUE;
 
 /** Where 16 bytes of the rail hold all the literals, or -1. Constants mask everything away, so any byte serves them. */
 export function windowOf(table: Table, literals: readonly Literal[]): number {

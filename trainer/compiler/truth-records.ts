@@ -14,7 +14,7 @@ import {
   WindowState,
 } from "../../assembly/layout.ts";
 import type { Dfa } from "../logic/dfa.ts";
-import type { Graph, Node, NodeId } from "./graph.ts";
+import { type Graph, isVariable, type Node, type NodeId } from "./graph.ts";
 import { windowOf, writeOperand } from "./operand.ts";
 import { chunks, roundUp, type Table } from "./table.ts";
 
@@ -63,8 +63,12 @@ export function writeGates(table: Table, gates: readonly Node[], out: number, ne
   }
 }
 
+/** Gates with constants in the same places go together, since an operand of constants is never scattered. */
 export function writeGateBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
-  for (const lanes of chunks(ids, VECTOR_BYTES)) {
+  const shapeOf = (id: NodeId) =>
+    graph.nodes[id].literals.reduce((bits, input) => 2 * bits + Number(isVariable(input)), 0);
+  const sorted = ids.toSorted((a, b) => shapeOf(a) - shapeOf(b));
+  for (const lanes of chunks(sorted, VECTOR_BYTES)) {
     const out = table.rail.take(2);
     const gates = lanes.map((id) => graph.nodes[id]);
     writeGates(table, gates, out);
