@@ -85,9 +85,9 @@ test("with one sensor dead the pool is degraded, and with most dead it is unknow
 });
 
 test("failures by wear and by events get a rule each, and the estimate counts down after an event", () => {
-  const { pool, tryOn } = learn(makeFleet({ units: 50, seizures: 0.3 }));
+  const { pool, tryOn } = learn(makeFleet({ units: 50, seizures: 0.5 }));
   expect(pool.rules.map(({ name }) => name)).toEqual(["wear", "cause_1"]);
-  const { onTime, remainingLife } = tryOn(makeFleet({ units: 50, seizures: 0.3, seed: 2 }));
+  const { onTime, remainingLife } = tryOn(makeFleet({ units: 50, seizures: 0.5, seed: 2 }));
   expect(onTime).toBeGreaterThanOrEqual(45);
   expect(remainingLife.withinHorizon.error).toBeLessThan(10);
 });

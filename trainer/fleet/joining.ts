@@ -45,7 +45,9 @@ export function poolOfCauses(fleet: Fleet, goal: Goal, { channels, rules, alone 
   const calibration = calibrate(lessons, values);
   const rul = named("cause_rul", calibration.estimate(grace.name));
   const [low, high] = calibration.interval(rul.name);
-  const estimate = [rul, named("cause_rul_low", low), named("cause_rul_high", high)];
+  // With no wear to go by, a cause may come at any frame, and the failure a lead after it.
+  const least = alone ? call("min", low, goal.lead) : low;
+  const estimate = [rul, named("cause_rul_low", least), named("cause_rul_high", high)];
   return { ...pool, channels: [...clock, ...estimate], estimate: estimateIn(estimate) };
 }
 

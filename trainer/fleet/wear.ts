@@ -22,7 +22,7 @@ const TEACHING = 0.5;
 /** Where wear cannot time the warnings, trees get only this share of its formulas, and mined rules the rest. */
 const IMPRECISE_SHARE = 0.4;
 /** A failure is sudden if the life ended with this share of the health that others have at the wanted lead. */
-const SUDDEN_HEALTH = 0.8;
+const SUDDEN_HEALTH = 0.65;
 /** If more failures than this look sudden, the rest are more likely a chance fit than a kind of their own. */
 const MOST_SUDDEN = 0.7;
 

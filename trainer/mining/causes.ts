@@ -15,6 +15,8 @@ import { Workbench } from "./workbench.ts";
 
 /** A pool that warns of fewer failures than this on time may have misread the fleet, and is worth replacing. */
 const TRUSTED_SHARE = 0.6;
+/** Half of that will do if this share of its warnings are on time: it has found one of several ways to fail. */
+const EXACT_SHARE = 0.9;
 /** Such a pool is kept only if it adds more than this share to what the rules do alone, since it may by luck. */
 const LUCK = 0.08;
 /** Rules may alarm in up to this share of running units, in their last frames, if they earn nearly all the credit. */
@@ -45,10 +47,11 @@ export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
   const nothing = { channels: [], rules: [], formulas: 0, alone: false, firstAlarms: silence, pending: [] };
   const outcomes = fleet.lives.map((life, at) => outcomeOf(life, (pool.firstAlarms ?? silence)[at]));
   const { failures, onTime, late, misses, survivors } = summarise(outcomes, goal);
+  const trustedShare = onTime >= EXACT_SHARE * (failures - misses) ? TRUSTED_SHARE / 2 : TRUSTED_SHARE;
   const ways = {
     // More rules can only make a first alarm earlier.
     join: pool.firstAlarms !== undefined && misses + late * (1 - UNTIMELY) > LEAST_WORTH,
-    replace: onTime < TRUSTED_SHARE * failures,
+    replace: onTime < trustedShare * failures,
   };
   if (pool.formulas < 1 || !(ways.join || ways.replace)) return nothing;
   const written = ({ cover, alone }: Choice) =>
