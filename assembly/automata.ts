@@ -1,7 +1,7 @@
 /** Future formulas, as deterministic automata over classes of letters. */
 import { markUnsettled, railGap, rowBytes, storeTruth } from "./block";
 import { DfaField, Field, MAX_DFA_CLASSES, MAX_DFA_STATES, RequireState, VECTOR_BYTES, WindowState } from "./layout";
-import { gather, gatherInDoubt } from "./operand";
+import { gather, gatherInDoubt, windowOf } from "./operand";
 
 const possibleClasses = memory.data(MAX_DFA_CLASSES);
 const possibleNext = memory.data(MAX_DFA_STATES);
@@ -27,9 +27,9 @@ export function successorsOf(record: u32): u32 {
 }
 
 /** The inputs that are surely true, in the low 16 bits, and above them those that are unknown. */
-function readLetter(record: u32, row: u32, gap: u32, usedBits: u32): u32 {
+function readLetter(record: u32, row: u32, gap: u32, usedBits: u32, windowed: bool): u32 {
   const inputs = record + DfaField.Inputs;
-  if (!gap) return i8x16.bitmask(inline.always(gather(inputs, row, false))) & usedBits;
+  if (!gap) return i8x16.bitmask(inline.always(gather(inputs, row, windowed))) & usedBits;
   const surely = i8x16.bitmask(gatherInDoubt(inputs, row, row + gap, i8x16.splat(0))) & usedBits;
   const possibly = i8x16.bitmask(gatherInDoubt(inputs, row + gap, row, i8x16.splat(0))) & usedBits;
   return surely | ((possibly & ~surely) << 16);
@@ -42,12 +42,14 @@ function classOf(record: u32, letter: u32): u32 {
 /** Sixteen copies take a letter with one swizzle. Returns the state of the oldest. */
 function advanceSmall(copies: u32, frames: u32, successors: v128): u32 {
   let younger = i8x16.splat(0);
-  for (let at = copies; at < copies + frames; at += VECTOR_BYTES) {
+  let at = copies;
+  do {
     const older = v128.load(at);
     const aged = i8x16.shuffle(younger, older, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30);
     v128.store(at, i8x16.swizzle(successors, aged));
     younger = older;
-  }
+    at += VECTOR_BYTES;
+  } while (at < copies + frames);
   return load<u8>(copies + frames - 1);
 }
 
@@ -63,7 +65,7 @@ function advanceLarge(copies: u32, frames: u32, successors: u32, lastState: u32)
 }
 
 /** One automaton for a sliding window can need 2^W states, so W staggered copies of the plain one run instead. */
-export function stepWindow(record: u32, state: u32, rows: u32, end: u32, small: bool): void {
+function slide(record: u32, state: u32, rows: u32, end: u32, gap: u32, small: bool, windowed: bool): void {
   const out = load<u32>(record, Field.Out);
   const frames = load<u32>(record, DfaField.Frames);
   const stateCount = load<u32>(record, DfaField.StateCount);
@@ -71,19 +73,18 @@ export function stepWindow(record: u32, state: u32, rows: u32, end: u32, small: 
   const accepting = acceptingOf(record);
   const successors = accepting + stateCount;
   const copies = state + WindowState.Copies;
-  const gap = railGap;
   const stride = rowBytes();
   let seen = load<u32>(state, WindowState.FramesSeen);
-  let doubtLeft = load<u32>(state, WindowState.DoubtLeft);
+  let doubtLeft = gap ? load<u32>(state, WindowState.DoubtLeft) : 0;
   let row = rows;
   do {
-    const letter = inline.always(readLetter(record, row, gap, usedBits));
+    const letter = inline.always(readLetter(record, row, gap, usedBits, windowed));
     const letterClass = classOf(record, letter);
     const oldest = small
       ? inline.always(advanceSmall(copies, frames, v128.load(successors + letterClass * VECTOR_BYTES)))
       : advanceLarge(copies, frames, successors + 2 * letterClass * stateCount, stateCount - 1);
     seen = min(seen + 1, frames);
-    doubtLeft = letter >> 16 ? frames : doubtLeft - u32(doubtLeft !== 0);
+    if (gap) doubtLeft = letter >> 16 ? frames : doubtLeft - u32(doubtLeft !== 0);
     const full = u32(seen === frames);
     const accepted = u32(load<u8>(accepting + oldest) !== 0);
     const inDoubt = u32(doubtLeft !== 0);
@@ -93,6 +94,13 @@ export function stepWindow(record: u32, state: u32, rows: u32, end: u32, small: 
   store<u32>(state, seen, WindowState.FramesSeen);
   store<u32>(state, doubtLeft, WindowState.DoubtLeft);
   if (doubtLeft) markUnsettled();
+}
+
+export function stepWindow(record: u32, state: u32, rows: u32, end: u32, small: bool): void {
+  // The common case is inlined with constant flags, which leaves no call in its loop.
+  const common = small && !railGap && windowOf(record + DfaField.Inputs) >= 0;
+  if (common) inline.always(slide(record, state, rows, end, 0, true, true));
+  else slide(record, state, rows, end, railGap, small, false);
 }
 
 /** Moves the set of possible states by every letter that the unknown inputs allow. */
@@ -146,7 +154,7 @@ export function stepRequire(record: u32, state: u32, rows: u32, end: u32): void 
   const successors = accepting + stateCount;
   const gap = railGap;
   for (let row = rows; row < end; row += rowBytes()) {
-    const letter = readLetter(record, row, gap, usedBits);
+    const letter = readLetter(record, row, gap, usedBits, false);
     const current = min(load<u32>(state, RequireState.Current), stateCount - 1);
     if ((letter >> 16) | load<u32>(state, RequireState.Spread)) {
       requireInDoubt(record, state, current, letter, row + out);

@@ -38,6 +38,6 @@ export function markUnsettled(): void {
 
 /** Writes a result that has a byte to itself. */
 export function storeTruth(at: u32, gap: u32, surely: bool, possibly: bool): void {
-  store<u8>(at + gap, possibly);
+  if (gap) store<u8>(at + gap, possibly);
   store<u8>(at, surely);
 }
