@@ -71,16 +71,18 @@ export interface Condition {
   /** Positions in `signals` and `channels` of the values that it rests on, the weightiest first. */
   readonly signals: readonly number[];
   readonly channels: readonly number[];
+  /** The channels that those channels add up, such as the trends in a remaining life. */
+  readonly terms: readonly { readonly channel: number; readonly weight: number }[];
   /** A condition that this one makes not worth citing, as `x > 5` does `x > 3`. */
   readonly implies?: number;
 }
 
 /**
  * Which conditions raise a rule: a position in `conditions`, or all or any of several. `most` only adds detail:
- * its parts come in order of weight, and the first few that hold are cited. A `fork` of a tree has four parts:
- * its test, the branch for yes, the test's negation, and the branch for no.
+ * its parts come in order of weight, and the first few that hold are cited. `last` needs all its parts and cites only
+ * the last. A `fork` of a tree has four parts: its test, the branch for yes, the test's negation, the branch for no.
  */
-export type Grounds = number | readonly ["all" | "any" | "most" | "fork", ...Grounds[]];
+export type Grounds = number | readonly ["all" | "any" | "most" | "last" | "fork", ...Grounds[]];
 
 export interface Description extends Settings {
   /** The whole pool, as rule text that compiles to this same file. */

@@ -1,6 +1,6 @@
 /** Why a rule fired: the conditions that raised it, with the readings beneath them. */
 import { formatFloat32 } from "../firmware-bridge/cells.ts";
-import type { Description, Grounds } from "./description.ts";
+import type { Condition, Description, Grounds } from "./description.ts";
 
 export interface Reason {
   /** In the rule language. */
@@ -9,6 +9,8 @@ export interface Reason {
   readonly readings: Readonly<Record<string, number | string | null>>;
   /** The units of those readings that have one. */
   readonly units?: Readonly<Record<string, string>>;
+  /** Where it tests a weighted sum of channels: what each adds to that sum, the largest first. */
+  readonly effects?: Readonly<Record<string, number>>;
 }
 
 /** One frame's results. */
@@ -30,9 +32,10 @@ function supportFor(grounds: Grounds, holds: (condition: number) => boolean): nu
   for (const part of parts) {
     const support = supportFor(part, holds);
     if (support) met.push(support);
-    else if (need === "all") return undefined;
+    else if (need === "all" || need === "last") return undefined;
     if (need === "most" && met.length === MOST_CITED) break;
   }
+  if (need === "last") return met.at(-1);
   return need === "any" && met.length === 0 ? undefined : met.flat();
 }
 
@@ -55,6 +58,16 @@ function shown(value: number): number | null {
   return Number.isFinite(value) ? Number(formatFloat32(value)) : null;
 }
 
+function effectsOf({ terms }: Condition, { channels }: Description, row: Row): Record<string, number> {
+  const effects = terms
+    .map(
+      ({ channel, weight }) =>
+        [channels[channel].name, Number((weight * row.channel(channel)).toPrecision(3))] as const,
+    )
+    .filter(([, effect]) => Number.isFinite(effect));
+  return Object.fromEntries(effects.sort(([, one], [, other]) => Math.abs(other) - Math.abs(one)));
+}
+
 export function explain(description: Description, rule: number, row: Row): Reason[] {
   const { conditions, signals, channels } = description;
   const cited = supportFor(description.rules[rule].grounds, (position) => row.holds(conditions[position].literal));
@@ -70,6 +83,11 @@ export function explain(description: Description, rule: number, row: Row): Reaso
     const units = condition.signals
       .map((signal) => [signals[signal].name, signals[signal].unit])
       .filter(([, unit]) => unit);
-    return { condition: condition.text, readings, ...(units.length > 0 && { units: Object.fromEntries(units) }) };
+    return {
+      condition: condition.text,
+      readings,
+      ...(units.length > 0 && { units: Object.fromEntries(units) }),
+      ...(condition.terms.length > 0 && { effects: effectsOf(condition, description, row) }),
+    };
   });
 }

@@ -51,6 +51,7 @@ function isSound(description: Description, machine: Machine): boolean {
         literal: below(16 * machine.header(Header.RailBytes)),
         signals,
         channels: list(below(channels.length)),
+        terms: list(record({ channel: below(channels.length), weight: number })),
         implies: optional(condition),
       }),
     ),

@@ -64,3 +64,15 @@ test.each(["curve(wear, [0, 10], [60, 0])", "60 / wear"])("behind %s, what raise
     alarm worn: rul <= 30`;
   expect(conditions(text, [1, 0])).toEqual(["rul <= 30", "x > 0"]);
 });
+
+test("an estimate cites only the answers that lowered it, and says what each of its terms adds", () => {
+  const text = `channel slope = smooth(x, 1)
+    channel level = smooth(x, 2)
+    channel line = 49 + 0.5 * level - 10 * slope
+    channel rul = curve(line + (if y > 9 then -9 else if z > 0 then -2 else 0), [0, 60], [0, 60])
+    alarm wear: rul <= 30`;
+  expect(reasons(text, [2, 1, 1])).toEqual([
+    { condition: "rul <= 30", readings: { rul: 28, x: 2 }, effects: { slope: -20, level: 1 } },
+    { condition: "z > 0", readings: { z: 1 } },
+  ]);
+});

@@ -5,6 +5,7 @@ import { printFormula } from "../logic/print.ts";
 import {
   chainOf,
   type Formula,
+  inputsOf as inputsOfQuantity,
   namesIn,
   opposite,
   partsOf,
@@ -15,13 +16,32 @@ import {
 import { inputsOf, isNegated, type Literal, type Node, type NodeId, nodeOf, not } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
 
-/** The tests on the way to a leaf, each with the answer that leads there. */
+/** Past this, a nested sum is one term: an explanation is for reading. */
+const MAX_OPENED_SUMS = 16;
+
+/** The tests on the way down a tree, each with the answer that leads there. */
 type Path = readonly (readonly [test: Formula, holds: boolean])[];
 
-/** The leaves that known answers lead to, in the order of the text. */
-function leavesOf<Leaf>(tree: Tree<Leaf>, path: Path = []): { leaf: Leaf; path: Path }[] {
-  if ("leaf" in tree) return [{ leaf: tree.leaf, path }];
-  return [...leavesOf(tree.yes, [...path, [tree.test, true]]), ...leavesOf(tree.no, [...path, [tree.test, false]])];
+/** An answer in a tree, and how much more it adds than the other answer would. */
+interface Push {
+  /** Ends with that answer. */
+  readonly path: Path;
+  readonly size: number;
+}
+
+/** What a tree gives if each answer is as likely as the other. A leaf that is not a number counts as nothing. */
+function meanOf(tree: Tree<Quantity>): number {
+  if ("test" in tree) return (meanOf(tree.yes) + meanOf(tree.no)) / 2;
+  if (tree.leaf.kind === "tree") return meanOf(tree.leaf.tree);
+  return tree.leaf.kind === "number" ? tree.leaf.value : 0;
+}
+
+function pushesIn(tree: Tree<Quantity>, weight: number, before: Path = []): Push[] {
+  if ("leaf" in tree) return tree.leaf.kind === "tree" ? pushesIn(tree.leaf.tree, weight, before) : [];
+  const after = (answer: boolean): Path => [...before, [tree.test, answer]];
+  const gain = weight * (meanOf(tree.yes) - meanOf(tree.no));
+  const own = gain === 0 ? [] : [{ path: after(gain > 0), size: Math.abs(gain) }];
+  return [...own, ...pushesIn(tree.yes, weight, after(true)), ...pushesIn(tree.no, weight, after(false))];
 }
 
 /** A rough measure, good enough to order readings by. A regime only says what is usual, so it weighs nothing. */
@@ -96,17 +116,22 @@ export class GroundsFinder {
     if (known !== undefined) return known;
     const channels = [...namesIn([formula])].flatMap((name) => this.channelPositions.get(name) ?? []);
     this.positions.set(literal, this.found.length);
-    return this.found.push({ text, literal, signals: this.signalsBeneath(nodeOf(literal), false), channels }) - 1;
+    const signals = this.signalsBeneath(nodeOf(literal), false);
+    return (
+      this.found.push({
+        text,
+        literal,
+        signals,
+        channels,
+        terms: channels.length === 1 ? this.termsOf(channels[0]) : [],
+      }) - 1
+    );
   }
 
   private ofTree(tree: Tree<boolean>): Grounds {
     if ("leaf" in tree) return [tree.leaf ? "all" : "any"];
     const [holds, fails] = [true, false].map((answer) => this.ofFormula(tree.test, answer));
     return ["fork", holds, this.ofTree(tree.yes), fails, this.ofTree(tree.no)];
-  }
-
-  private ofPath(path: Path): Grounds {
-    return ["all", ...path.map(([test, holds]) => this.ofFormula(test, holds, true))];
   }
 
   /** Trees are opened one level deep: below that, a condition's readings speak for it. */
@@ -135,20 +160,41 @@ export class GroundsFinder {
     }
   }
 
-  /** The paths by which trees push a compared channel toward its threshold, the greatest push first. */
+  /**
+   * The answers by which trees push a compared channel toward its threshold, the greatest push first.
+   * The answers that merely lead there are not cited: "wear is not yet high" is no reason for an alarm.
+   */
   private contributions(formula: Formula): Grounds[] {
     const pushes = partsOf(formula).flatMap((part) => {
       if (part.kind !== "compare") return [];
       const toward = part.comparison.startsWith("<") ? -1 : 1;
-      return this.treesBeneath({ kind: "name", name: part.name }, toward, new Set()).flatMap(({ tree, weight }) => {
-        const leaves = leavesOf(tree).flatMap(({ leaf, path }) =>
-          leaf.kind === "number" ? [{ path, value: weight * leaf.value }] : [],
-        );
-        const least = Math.min(...leaves.map(({ value }) => value));
-        return leaves.map(({ path, value }) => ({ path, push: value - least })).filter(({ push }) => push > 0);
-      });
+      const trees = this.treesBeneath({ kind: "name", name: part.name }, toward, new Set());
+      return trees.flatMap(({ tree, weight }) => pushesIn(tree, weight));
     });
-    return pushes.sort((a, b) => b.push - a.push).map(({ path }) => this.ofPath(path));
+    pushes.sort((a, b) => b.size - a.size);
+    return pushes.map(({ path }) => ["last", ...path.map(([test, holds]) => this.ofFormula(test, holds, true))]);
+  }
+
+  /** The channels that a channel adds up, through any nested sums, and through the curve that calibrates it. */
+  private termsOf(root: number): Condition["terms"] {
+    const { channels } = this.lowered.pool;
+    const opened = new Set([root]);
+    const termsIn = (of: Quantity, weight: number): Condition["terms"] => {
+      if (of.kind === "sum") return of.terms.flatMap((term) => termsIn(term.of, weight * term.weight));
+      const channel = of.kind === "name" ? this.channelPositions.get(of.name) : undefined;
+      if (channel === undefined) return [];
+      if (channels[channel].value.kind !== "sum" || opened.has(channel) || opened.size > MAX_OPENED_SUMS)
+        return [{ channel, weight }];
+      opened.add(channel);
+      return termsIn(channels[channel].value, weight);
+    };
+    const { value } = channels[root];
+    const [sum] = value.kind === "call" && value.name === "curve" ? inputsOfQuantity(value) : [value];
+    const weights = new Map<number, number>();
+    for (const { channel, weight } of termsIn(sum, 1)) weights.set(channel, (weights.get(channel) ?? 0) + weight);
+    return [...weights]
+      .map(([channel, weight]) => ({ channel, weight }))
+      .filter(({ weight }) => Number.isFinite(weight));
   }
 
   private treesBeneath(of: Quantity, weight: number, seen: Set<string>): { tree: Tree<Quantity>; weight: number }[] {

@@ -61,7 +61,10 @@ function cellsOf(event: EngineEvent, pool: Pool): [what: string, why: string] | 
 
 /** The first few conditions and readings. `replay --json` has them all. */
 export function describeReasons(reasons: readonly Reason[], pool: Pool): string {
-  const conditions = reasons.slice(0, MOST_CONDITIONS).map(({ condition }) => inEnglish(condition, pool));
+  const conditions = reasons.slice(0, MOST_CONDITIONS).map(({ condition, effects = {} }) => {
+    const [largest] = Object.keys(effects);
+    return inEnglish(condition, pool) + (largest ? `, chiefly from ${largest}` : "");
+  });
   if (reasons.length > MOST_CONDITIONS) conditions.push(`${reasons.length - MOST_CONDITIONS} more`);
   const readings = reasons.flatMap(({ readings, units }) =>
     Object.entries(readings).map(([name, value]) => {
