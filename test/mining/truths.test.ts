@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { printFormula } from "../../trainer/logic/print.ts";
+import { opposite } from "../../trainer/logic/syntax.ts";
 import { Columns } from "../../trainer/mining/columns.ts";
 import { Lanes } from "../../trainer/mining/lanes.ts";
-import { both, lasting, opposite, previously, repeated, unbroken, within } from "../../trainer/mining/shapes.ts";
+import { both, lasting, previously, repeated, unbroken, within } from "../../trainer/mining/shapes.ts";
 import { Truths } from "../../trainer/mining/truths.ts";
 import { seeded } from "../../trainer/random.ts";
 

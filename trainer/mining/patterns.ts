@@ -1,6 +1,6 @@
 /** The formulas that the search tries. They share their parts, so that most cost one pass over the lanes. */
 import { type Formula, partsOf } from "../logic/syntax.ts";
-import { both, lasting, opposite, previously, repeated, rewrites, unbroken, within } from "./shapes.ts";
+import { both, denied, lasting, previously, repeated, rewrites, unbroken, within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 
 const REPEATS = [2, 3, 5, 9, 16];
@@ -26,7 +26,7 @@ export class Patterns {
 
   /** It lasts, it stays away, or it is repeated. */
   overTime(formula: Formula): Formula[] {
-    const not = this.truths.keep(opposite(formula));
+    const not = this.truths.keep(denied(formula));
     return this.spans.flatMap((span) => [
       lasting(span, formula),
       lasting(span, not),
@@ -82,9 +82,9 @@ export class Patterns {
   private relativesOf(formula: Formula): Relatives {
     const kept = (make: (span: number) => Formula) => this.spans.map((span) => this.truths.keep(make(span)));
     const relatives = this.relatives.get(formula) ?? {
-      not: this.truths.keep(opposite(this.truths.keep(formula))),
+      not: this.truths.keep(denied(this.truths.keep(formula))),
       before: kept((span) => within(1, span, formula)),
-      absent: kept((span) => opposite(within(0, span, formula))),
+      absent: kept((span) => denied(within(0, span, formula))),
       ago: kept((span) => within(span, span, formula)),
     };
     this.relatives.set(formula, relatives);

@@ -4,11 +4,11 @@
  * is its evidence less the length of its description, so that what chance alone would find scores about nothing.
  */
 
-import { type Formula, partsOf } from "../logic/syntax.ts";
+import { type Formula, opposite, partsOf } from "../logic/syntax.ts";
 import { Evidence } from "./evidence.ts";
 import type { Bits } from "./lanes.ts";
 import { Patterns } from "./patterns.ts";
-import { both, isAllowed, lengthOf, opposite, shapeOf } from "./shapes.ts";
+import { both, isAllowed, lengthOf, shapeOf } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 import { byScore, centre, type Scored, tune } from "./tuning.ts";
 import type { Vocabulary } from "./vocabulary.ts";

@@ -1,5 +1,5 @@
 /** Building and measuring the formulas that the miner makes. */
-import { type Comparison, type Formula, operandsOf, partsOf } from "../logic/syntax.ts";
+import { type Formula, operandsOf, opposite, partsOf } from "../logic/syntax.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** What an engineer can still read at a glance. */
@@ -41,16 +41,9 @@ export const unbroken = (from: number, to: number, left: Formula, right: Formula
   right,
 });
 
-const OPPOSITES = { "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==" } as const satisfies Record<
-  Comparison,
-  Comparison
->;
-
-export function opposite(formula: Formula): Formula {
-  if (formula.kind === "compare") return { ...formula, comparison: OPPOSITES[formula.comparison] };
-  if (formula.kind === "category") return { ...formula, comparison: OPPOSITES[formula.comparison] };
-  return formula.kind === "not" ? formula.operand : { kind: "not", operand: formula };
-}
+/** A count keeps its `>=`, the only one that lanes can work out. */
+export const denied = (formula: Formula): Formula =>
+  formula.kind === "count" ? { kind: "not", operand: formula } : opposite(formula);
 
 /** Every formula that differs from this one in one part, which `change` has replaced. Other parts are shared. */
 export function rewrites(formula: Formula, change: (part: Formula) => readonly Formula[]): Formula[] {

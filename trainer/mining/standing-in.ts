@@ -4,10 +4,9 @@
  * dead, and the monitor says that it is degraded.
  */
 import { call } from "../fleet/writing.ts";
-import { type Channel, type Formula, operandsOf } from "../logic/syntax.ts";
+import { type Channel, type Formula, operandsOf, opposite } from "../logic/syntax.ts";
 import type { Conditioned } from "./conditioning.ts";
 import type { Cover } from "./cover.ts";
-import { opposite } from "./shapes.ts";
 
 /** A pool can do without a signal if its other rules keep this share of its worth. */
 const DISPENSABLE = 0.6;
