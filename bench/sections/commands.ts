@@ -1,5 +1,5 @@
 /** Each workstation command as a whole process: on a tiny input, on one the size of FD001, and on ten times that. */
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -61,9 +61,14 @@ export async function run(): Promise<void> {
 async function timeFd001(cwd: string): Promise<void> {
   const [what, data] = ["train on FD001, with its held-out check", sharedPath("data/cmapss/train_FD001.txt")];
   if (!existsSync(data)) return skip(what, "there is no ../shared/data");
-  const { train } = await race(
-    { train: () => forewarn(cwd, ["train", data, "--lead", "30", "--out", "fd001.fwm"]) },
+  const python = ["python3", "python"].find((name) => spawnSync(name, ["-c", "import lightgbm"]).status === 0);
+  if (!python) return skip(what, "no Python on PATH has lightgbm");
+  const { train, lightgbm } = await race(
+    {
+      train: () => forewarn(cwd, ["train", data, "--lead", "30", "--out", "fd001.fwm"]),
+      lightgbm: () => execFileSync(python, [sharedPath("baselines.py"), data, "--official"], { stdio: "ignore" }),
+    },
     3,
   );
-  report(what, train / 1e9, "s", { atMost: 2 });
+  report(what, train / lightgbm, "x the LightGBM script", { atMost: 0.5 });
 }
