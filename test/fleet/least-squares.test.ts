@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { covariances, dot, gram, Surgeon, solver } from "../../trainer/fleet/least-squares.ts";
-import { spreadOf } from "../../trainer/fleet/spread.ts";
+import { covariances, dot, gram, Surgeon, solver, times } from "../../trainer/fleet/least-squares.ts";
+import { sortedPresent, spreadOf } from "../../trainer/fleet/spread.ts";
 import { seeded } from "../../trainer/random.ts";
 
 function problemOf(seed, size) {
@@ -10,7 +10,6 @@ function problemOf(seed, size) {
   return { matrix: gram(Array.from({ length: size }, () => vector(3 * size))), values: vector(size) };
 }
 
-const times = (matrix, vector) => matrix.map((row) => dot(row, vector));
 const forProblems = (check) => fc.assert(fc.property(fc.nat(), fc.integer({ min: 3, max: 12 }), check), { seed: 1 });
 
 test("covariances are weighted, and a missing value counts as the mean", () => {
@@ -22,6 +21,21 @@ test("covariances are weighted, and a missing value counts as the mean", () => {
     [3, 1, 4],
   );
   for (const value of matrix.flatMap((row) => [...row])) expect(value).toBeCloseTo(1.5);
+});
+
+test("a gram matrix holds the dot product of each pair of columns", () => {
+  forProblems((seed, size) => {
+    const columns = problemOf(seed, size).matrix.map((row) => row.map((value) => Math.max(value, 0)));
+    expect(gram(columns)).toEqual(columns.map((column) => times(columns, column)));
+  });
+});
+
+test("readings sort as the built-in sort has them, less the missing ones", () => {
+  const agrees = (values) => {
+    expect(sortedPresent(values)).toEqual(values.filter((value) => !Number.isNaN(value)).sort());
+  };
+  agrees(Float32Array.of(0, Number.NaN, -0, Infinity, -1, -Infinity));
+  fc.assert(fc.property(fc.float32Array({ maxLength: 200, size: "max" }), agrees), { seed: 1 });
 });
 
 test("solving undoes multiplying", () => {

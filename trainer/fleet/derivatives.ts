@@ -26,14 +26,8 @@ export function curvatureOf(
 ): Matrix {
   const { rows, scales } = weightyRows(errors.curvature);
   const derivatives = Array.from(card.parameters, () => new Float64Array(rows.length));
-  for (const [index, curve, { knots, shares, slopes }] of placed(card, placings)) {
-    const throughCurve = new Float64Array(rows.length);
-    for (let at = 0; at < rows.length; at++) {
-      const row = rows[at];
-      derivatives[curve.at + knots[row]][at] = scales[at] * (1 - shares[row]);
-      derivatives[curve.at + knots[row] + 1][at] = scales[at] * shares[row];
-      throughCurve[at] = scales[at] * slopes[row];
-    }
+  for (const [index, curve, placing] of placed(card, placings)) {
+    const throughCurve = setHeightDerivatives(derivatives.slice(curve.at), placing, rows, scales);
     for (const { at, views } of index.terms) addProducts(derivatives[at], throughCurve, views[curve.view], rows);
   }
   return gram(positions.map((at) => derivatives[at]));
@@ -42,7 +36,8 @@ export function curvatureOf(
 /** Rows in proportion to their curvature, each with the square root of the curvature that it stands for. */
 function weightyRows(curvature: Column): { rows: Int32Array; scales: Float64Array } {
   const share = sum(curvature) / CURVATURE_ROWS;
-  const [rows, scales]: number[][] = [[], []];
+  const rows: number[] = [];
+  const scales: number[] = [];
   let owed = share / 2;
   for (let row = 0; row < curvature.length; row++) {
     owed += curvature[row];
@@ -70,6 +65,23 @@ function addHeightDescents(heights: Float64Array, { knots, shares, slopes }: Pla
     heights[knots[row]] += descent[row] * (1 - shares[row]);
     heights[knots[row] + 1] += descent[row] * shares[row];
     throughCurve[row] = descent[row] * slopes[row];
+  }
+  return throughCurve;
+}
+
+/** Returns the scaled derivative at each of `rows` by the value that the curve is read at. */
+function setHeightDerivatives(
+  heights: readonly Float64Array[],
+  { knots, shares, slopes }: Placing,
+  rows: Int32Array,
+  scales: Float64Array,
+): Float64Array {
+  const throughCurve = new Float64Array(rows.length);
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    heights[knots[row]][at] = scales[at] * (1 - shares[row]);
+    heights[knots[row] + 1][at] = scales[at] * shares[row];
+    throughCurve[at] = scales[at] * slopes[row];
   }
   return throughCurve;
 }

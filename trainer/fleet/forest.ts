@@ -28,6 +28,9 @@ export class Forest {
   private readonly constant: Term;
   private readonly roots: Branch[] = [];
   private readonly steps = new Map<Branch, Term>();
+  /** The rows near a failure, and the spread of the frames left at them. */
+  private readonly nearRows: readonly number[];
+  private readonly lefts: Spread;
 
   constructor(
     private readonly lessons: Lessons,
@@ -35,6 +38,9 @@ export class Forest {
     views: ReadonlyMap<string, Column>,
     mostTerms: number,
   ) {
+    const { rows, goal } = lessons;
+    this.nearRows = [...rows.keys()].filter((row) => rows[row].left <= 1.5 * goal.lead);
+    this.lefts = spreadOf(new Float32Array(this.nearRows.map((row) => rows[row].left)));
     const spreads = [...views.values()].map(spreadOf);
     const columns = [...views.values()].map((values, at) =>
       values.map((value) => (value - spreads[at].mean) / spreads[at].deviation || 0),
@@ -48,7 +54,7 @@ export class Forest {
     refine(this.card, 6);
     simplify(this.card, mostTerms);
     this.views = all.filter(({ term }) => this.index.terms.includes(term));
-    this.constant = this.card.addTerm(this.index, [new Float32Array(lessons.rows.length).fill(1)]);
+    this.constant = this.card.addTerm(this.index, [new Float32Array(rows.length).fill(1)]);
     refine(this.card, 3);
   }
 
@@ -61,12 +67,7 @@ export class Forest {
     const { health, placings } = this.card.read();
     const { loss, descent, curvature } = this.card.loss.errorsOf(health);
     // A tree moves the sum, which reaches the health through the one curve.
-    for (const { slopes } of placings.values()) {
-      for (let row = 0; row < slopes.length; row++) {
-        descent[row] *= slopes[row];
-        curvature[row] *= slopes[row] * slopes[row];
-      }
-    }
+    for (const { slopes } of placings.values()) passThrough(slopes, descent, curvature);
     const root = growTree(ladders, { descent, curvature }, tests, (TEST_WORTH * loss) / this.lessons.failures);
     if (!root) return false;
     this.addSteps(root);
@@ -108,8 +109,8 @@ export class Forest {
   private addSteps(branch: Branch): void {
     if (!branch.fork) return;
     const column = new Float32Array(this.lessons.rows.length);
-    for (const row of branch.fork.yes.rows) column[row] = STEP;
-    for (const row of branch.fork.no.rows) column[row] = -STEP;
+    fillRows(column, branch.fork.yes.rows, STEP);
+    fillRows(column, branch.fork.no.rows, -STEP);
     this.steps.set(branch, this.card.addTerm(this.index, [column]));
     this.addSteps(branch.fork.yes);
     this.addSteps(branch.fork.no);
@@ -117,13 +118,23 @@ export class Forest {
 
   /** The straight line that gives the sum the mean and the deviation of the frames left, near a failure. */
   private inFrames(): { gain: number; offset: number } {
-    const { rows, goal } = this.lessons;
-    const isNear = (_: number, row: number) => rows[row].left <= 1.5 * goal.lead;
-    const sums = spreadOf(this.card.sumOf(this.index, 0).filter(isNear));
-    const lefts = spreadOf(Float32Array.from(rows, ({ left }) => left).filter(isNear));
-    const gain = sums.deviation > 0 ? lefts.deviation / sums.deviation : goal.lead;
+    const { nearRows, lefts } = this;
+    const all = this.card.sumOf(this.index, 0);
+    const sums = spreadOf(new Float32Array(nearRows.map((row) => all[row])));
+    const gain = sums.deviation > 0 ? lefts.deviation / sums.deviation : this.lessons.goal.lead;
     return { gain, offset: lefts.mean - gain * sums.mean };
   }
+}
+
+function passThrough(slopes: Column, descent: Column, curvature: Column): void {
+  for (let row = 0; row < slopes.length; row++) {
+    descent[row] *= slopes[row];
+    curvature[row] *= slopes[row] * slopes[row];
+  }
+}
+
+function fillRows(column: Column, rows: Int32Array, value: number): void {
+  for (let at = 0; at < rows.length; at++) column[rows[at]] = value;
 }
 
 /** Weights that give a sum with a deviation of about 1. */

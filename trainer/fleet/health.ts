@@ -40,15 +40,14 @@ export class HealthLoss {
 
   /** Moves each truth this share of the way to a smoother model's estimate, which has less chance in it. */
   learnFrom(estimates: Float32Array, share: number): void {
-    for (const [row, truth] of this.truths.entries()) this.truths[row] += share * (Math.min(estimates[row], 1) - truth);
+    this.truths.set(this.truths.map((truth, row) => truth + share * (Math.min(estimates[row], 1) - truth)));
   }
 
   /** Errors are measured on the plain scale plus a smooth step at the wanted lead. Above full health there are none. */
   errorsOf(estimates: Float32Array, focus = this.focus): Errors {
     const { truths, weights, atLead, width } = this;
-    const descent = new Float32Array(truths.length);
-    const curvature = new Float32Array(truths.length);
-    let loss = 0;
+    const errors = { loss: 0, descent: new Float32Array(truths.length), curvature: new Float32Array(truths.length) };
+    const { descent, curvature } = errors;
     for (let row = 0; row < truths.length; row++) {
       if (estimates[row] >= 1 && truths[row] >= 1) continue;
       const ofTruth = (truths[row] - atLead) / width;
@@ -57,10 +56,10 @@ export class HealthLoss {
       const step = ofTruth / Math.sqrt(1 + ofTruth * ofTruth) - ofEstimate * flatness;
       const residual = (truths[row] - estimates[row] + focus * width * step) / (1 + focus / 2);
       const slope = (1 + focus * flatness * flatness * flatness) / (1 + focus / 2);
-      loss += weights[row] * residual * residual;
+      errors.loss += weights[row] * residual * residual;
       descent[row] = weights[row] * slope * residual;
       curvature[row] = weights[row] * slope * slope;
     }
-    return { loss, descent, curvature };
+    return errors;
   }
 }

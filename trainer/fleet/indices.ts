@@ -79,8 +79,12 @@ function viewsOfInputs(lessons: Lessons, { inputs, channels }: Shortlist, taken:
   const viewed = byInput[0]?.channels.flatMap((_, at) => byInput.map((own) => own.channels[at])) ?? [];
   const names = byInput.flatMap(({ views }) => views.map(({ name }) => name));
   const columns = lessons.trace([...channels, ...viewed], names);
-  for (const column of columns) for (let row = 0; row < column.length; row++) column[row] ||= 0;
+  for (const column of columns) zeroMissing(column);
   return byInput.map(({ views }, input) => columns.slice(input * views.length, (input + 1) * views.length));
+}
+
+function zeroMissing(column: Column): void {
+  for (let row = 0; row < column.length; row++) if (Number.isNaN(column[row])) column[row] = 0;
 }
 
 /** Where records were cut to a length, or most are still open, a frame's age tells of the cut and not of the fault. */

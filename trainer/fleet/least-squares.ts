@@ -1,4 +1,5 @@
 /** Weighted least squares on a hundred or so unknowns: normal equations, and dropping the unknowns that do little. */
+import { sum } from "../evaluation/statistics.ts";
 
 /** Square, symmetric and positive definite, as rows. */
 export type Matrix = Float64Array[];
@@ -11,51 +12,86 @@ export function submatrix(matrix: Matrix, kept: readonly number[]): Matrix {
   return kept.map((row) => Float64Array.from(kept, (column) => matrix[row][column]));
 }
 
-export function dot(left: ArrayLike<number>, right: ArrayLike<number>, length = left.length): number {
+export function dot(left: Float64Array, right: Float64Array, length = left.length): number {
   let total = 0;
   for (let at = 0; at < length; at++) total += left[at] * right[at];
   return total;
 }
 
+export function times(matrix: Matrix, vector: Float64Array): Float64Array {
+  return Float64Array.from(matrix, (row) => dot(vector, row));
+}
+
 /** The sums of the products of each pair of columns. */
 export function gram(columns: readonly Float64Array[]): Matrix {
   const matrix = zeros(columns.length);
+  const sums = new Float64Array(4);
   for (let row = 0; row < columns.length; row++) {
-    for (let column = 0; column <= row; column += 2) {
-      // Two at once share the reading of the row's column, and keep two chains of additions going.
-      const next = Math.min(column + 1, row);
-      const [own, first, second] = [columns[row], columns[column], columns[next]];
-      let withFirst = 0;
-      let withSecond = 0;
-      for (let at = 0; at < own.length; at++) {
-        withFirst += own[at] * first[at];
-        withSecond += own[at] * second[at];
+    const upToRow = (column: number) => columns[Math.min(column, row)];
+    for (let column = 0; column <= row; column++) {
+      if (column % 4 === 0) {
+        fourDots(sums, columns[row], columns[column], upToRow(column + 1), upToRow(column + 2), upToRow(column + 3));
       }
-      matrix[row][column] = matrix[column][row] = withFirst;
-      matrix[row][next] = matrix[next][row] = withSecond;
+      matrix[row][column] = matrix[column][row] = sums[column % 4];
     }
   }
   return matrix;
 }
 
-/** Weighted covariances. A missing value counts as its column's mean. */
-export function covariances(columns: readonly ArrayLike<number>[], weights: ArrayLike<number>): Matrix {
-  return gram(columns.map((column) => centredAndWeighed(column, weights)));
+/** Four at once share the reading of `own`, and keep four chains of additions going. */
+function fourDots(
+  sums: Float64Array,
+  own: Float64Array,
+  first: Float64Array,
+  second: Float64Array,
+  third: Float64Array,
+  fourth: Float64Array,
+): void {
+  let withFirst = 0;
+  let withSecond = 0;
+  let withThird = 0;
+  let withFourth = 0;
+  for (let at = 0; at < own.length; at++) {
+    const value = own[at];
+    if (value === 0) continue;
+    withFirst += value * first[at];
+    withSecond += value * second[at];
+    withThird += value * third[at];
+    withFourth += value * fourth[at];
+  }
+  sums[0] = withFirst;
+  sums[1] = withSecond;
+  sums[2] = withThird;
+  sums[3] = withFourth;
 }
 
-function centredAndWeighed(column: ArrayLike<number>, weights: ArrayLike<number>): Float64Array {
-  let [total, mass, allMass] = [0, 0, 0];
+/** Weighted covariances. A missing value counts as its column's mean. */
+export function covariances(columns: readonly Float32Array[], weights: Float32Array): Matrix {
+  return gram(columns.map(centring(weights)));
+}
+
+/** Makes columns whose `gram` is their covariances. */
+export function centring(weights: Float32Array): (column: Float32Array) => Float64Array {
+  const mass = sum(weights);
+  const scales = new Float64Array(weights).map((weight) => Math.sqrt(weight / mass));
+  return (column) => scaledAbout(weightedMean(column, weights), column, scales);
+}
+
+function weightedMean(column: Float32Array, weights: Float32Array): number {
+  let total = 0;
+  let mass = 0;
   for (let row = 0; row < weights.length; row++) {
-    allMass += weights[row];
     if (Number.isNaN(column[row])) continue;
     total += weights[row] * column[row];
     mass += weights[row];
   }
-  const centred = new Float64Array(weights.length);
-  for (let row = 0; row < weights.length; row++) {
-    centred[row] = (column[row] - total / mass) * Math.sqrt(weights[row] / allMass) || 0;
-  }
-  return centred;
+  return total / mass;
+}
+
+function scaledAbout(centre: number, column: Float32Array, scales: Float64Array): Float64Array {
+  const scaled = new Float64Array(scales.length);
+  for (let row = 0; row < scales.length; row++) scaled[row] = (column[row] - centre) * scales[row] || 0;
+  return scaled;
 }
 
 /** Cholesky's method. `damping` adds that share to the diagonal, which shortens the answer where it is ill-defined. */
@@ -85,7 +121,8 @@ export function solver(matrix: Matrix, damping = 0): (target: ArrayLike<number>)
 export function eliminate(matrix: Matrix, pivot: number): void {
   const along = matrix[pivot].slice();
   if (!(along[pivot] > 0)) return;
-  for (const [position, row] of matrix.entries()) {
+  for (let position = 0; position < matrix.length; position++) {
+    const row = matrix[position];
     const share = along[position] / along[pivot];
     for (let column = 0; column < row.length; column++) row[column] -= share * along[column];
   }
@@ -106,7 +143,7 @@ export class Surgeon {
 
   /** What the loss would rise by if these were zero, and the rest made up for them as far as they can. */
   costOf(group: readonly number[]): number {
-    const values = group.map((position) => this.values[position]);
+    const values = Float64Array.from(group, (position) => this.values[position]);
     return dot(values, solver(submatrix(this.inverse, group))(values));
   }
 

@@ -99,8 +99,9 @@ export class Lessons {
     replay(this.fleet, this.runs, channels, names, (run, first, traced) => {
       const from = next;
       while (rows[next]?.run === run && rows[next].frame < first + traced[0].length) next++;
-      for (const [position, values] of traced.entries()) {
+      for (let position = 0; position < traced.length; position++) {
         const column = columns[position];
+        const values = traced[position];
         for (let at = from; at < next; at++) column[at] = values[rows[at].frame + offset - first];
       }
     });

@@ -69,7 +69,7 @@ export function chooseLevel(
   for (const [position, run] of runs.entries()) {
     if (run.start === 0 && run.life.ending === "failed") failures += run.weight;
     else if (run.start === 0) survivors += run.weight;
-    for (let level = 0; level < levels.length; level++) count(tallies[level], run, alarms[position][level], goal);
+    count(tallies, run, alarms[position], goal);
   }
   const timely = [...levels.keys()].filter((level) => tallies[level].onTime >= failures / 2);
   const precise = timely.length > 0;
@@ -100,15 +100,23 @@ export function leadsOf(lives: readonly Life[], firstAlarms: Int32Array): number
   return lives.flatMap((life, at) => (life.ending === "failed" ? leadOf(outcomeOf(life, firstAlarms[at])) : []));
 }
 
-function count(tally: Tally, { life, start, weight }: Run, firstAlarm: number, goal: Goal): void {
-  const outcome = outcomeOf(life, firstAlarm);
-  const cost = weight * costOf(outcome, goal);
-  const grade = start === 0 ? gradeOf(outcome, goal) : undefined;
-  if (life.ending === "failed") tally.cost += cost;
-  if (grade === "on time") tally.onTime += weight;
-  if (grade !== "false alarm") return;
-  tally.falseAlarms += weight;
-  tally.refuted += cost;
+/** Adds one run to the tally of each level. Neighbouring levels mostly share their first alarm. */
+function count(tallies: readonly Tally[], { life, start, weight }: Run, firstAlarms: Int32Array, goal: Goal): void {
+  let cost = 0;
+  let grade: ReturnType<typeof gradeOf> | undefined;
+  for (let level = 0; level < tallies.length; level++) {
+    if (level === 0 || firstAlarms[level] !== firstAlarms[level - 1]) {
+      const outcome = outcomeOf(life, firstAlarms[level]);
+      cost = weight * costOf(outcome, goal);
+      grade = start === 0 ? gradeOf(outcome, goal) : undefined;
+    }
+    const tally = tallies[level];
+    if (life.ending === "failed") tally.cost += cost;
+    if (grade === "on time") tally.onTime += weight;
+    if (grade !== "false alarm") continue;
+    tally.falseAlarms += weight;
+    tally.refuted += cost;
+  }
 }
 
 function costAround(tallies: readonly Tally[], level: number): number {
@@ -129,7 +137,8 @@ function sweep(
 ) {
   const alarms: Int32Array[] = [];
   let next = 0;
-  replay(fleet, runs, channels, [trigger.estimate], (run, first, [values]) => {
+  replay(fleet, runs, channels, [trigger.estimate], (run, first, traced) => {
+    const values = traced[0];
     if (first === run.start) {
       alarms.push(new Int32Array(levels.length).fill(-1));
       next = 0;

@@ -59,8 +59,8 @@ export function findRegimes(lessons: Lessons): Regimes | undefined {
 class Search {
   readonly numbers: Column[];
   private readonly categories: Column[];
-  /** Two healthy rows of one run each. Their difference is free of what sets one unit apart from another. */
-  private readonly pairs: [number, number][] = [];
+  /** Healthy rows that follow one of the same run. The change between the two is free of what sets units apart. */
+  private readonly pairs: Int32Array;
   private readonly isNear: boolean[];
 
   constructor(lessons: Lessons) {
@@ -68,9 +68,9 @@ class Search {
     const isSearched = (_: unknown, at: number) => at % stride === 0;
     const rows = lessons.rows.filter(isSearched);
     this.isNear = rows.map(({ left }) => left <= lessons.goal.lead);
-    for (let at = 1; at < rows.length; at++) {
-      if (rows[at].run === rows[at - 1].run && !this.isNear[at]) this.pairs.push([at - 1, at]);
-    }
+    this.pairs = Int32Array.from(rows.keys()).filter(
+      (at) => at > 0 && rows[at].run === rows[at - 1].run && !this.isNear[at],
+    );
     const columns = lessons.fleet.signals.map(({ name, categories }, signal): Column => {
       const readings = lessons.readings(signal).filter(isSearched);
       const spread = spreadOf(readings);
@@ -92,20 +92,8 @@ class Search {
   }
 
   gainOf(grouping: Grouping): number {
-    const { groups, by } = grouping;
-    const gainIn = ({ values }: Column) => {
-      const means = meansBy(grouping, values);
-      let [before, after] = [0, 0];
-      for (const [first, second] of this.pairs) {
-        const change = values[second] - values[first];
-        const unexplained = change - (means[groups[second]] - means[groups[first]]);
-        if (Number.isNaN(unexplained)) continue;
-        before += change ** 2;
-        after += unexplained ** 2;
-      }
-      return before > 0 ? Math.log(before / (after + 1e-8 * before)) : 0;
-    };
-    return sum(this.numbers.filter((column) => !by.includes(column)).map(gainIn));
+    const others = this.numbers.filter((column) => !grouping.by.includes(column));
+    return sum(others.map(({ values }) => gainIn(values, this.pairs, grouping.groups, meansBy(grouping, values))));
   }
 
   shiftOf({ count, groups }: Grouping): number {
@@ -120,9 +108,9 @@ class Search {
   /** The signals whose moves are most shared by others. */
   private drivers(): Column[] {
     const changes = this.numbers.map(({ values }) =>
-      this.pairs.map(([first, second]) => values[second] - values[first]),
+      Float32Array.from(this.pairs, (row) => values[row] - values[row - 1]),
     );
-    const matrix = covariances(changes, new Float64Array(this.pairs.length).fill(1));
+    const matrix = covariances(changes, new Float32Array(this.pairs.length).fill(1));
     const scored = this.numbers.map((column, own) => {
       const shared = matrix[own].map((both, other) =>
         other === own ? 0 : both ** 2 / (matrix[own][own] * matrix[other][other]) || 0,
@@ -135,6 +123,21 @@ class Search {
       .slice(0, TELLERS)
       .map(({ column }) => column);
   }
+}
+
+/** How much of a signal's change over the pairs is the change in its group's mean. */
+function gainIn(values: Float32Array, pairs: Int32Array, groups: Int32Array, means: readonly number[]): number {
+  let before = 0;
+  let after = 0;
+  for (let pair = 0; pair < pairs.length; pair++) {
+    const row = pairs[pair];
+    const change = values[row] - values[row - 1];
+    const unexplained = change - (means[groups[row]] - means[groups[row - 1]]);
+    if (Number.isNaN(unexplained)) continue;
+    before += change ** 2;
+    after += unexplained ** 2;
+  }
+  return before > 0 ? Math.log(before / (after + 1e-8 * before)) : 0;
 }
 
 /** k-means for each k in turn. Each adds a centre at the point that is furthest from its own. */
@@ -156,7 +159,8 @@ function* clusterings(by: readonly Column[]): Generator<Grouping> {
 
 /** Puts each row in the group of its nearest centre, and returns the row that is furthest from one. */
 function assign(by: readonly Column[], centres: readonly number[][], groups: Int32Array): number {
-  let [furthest, greatest] = [-1, 1e-9];
+  let furthest = -1;
+  let greatest = 1e-9;
   for (let row = 0; row < groups.length; row++) {
     let least = Number.POSITIVE_INFINITY;
     groups[row] = -1;
@@ -167,13 +171,16 @@ function assign(by: readonly Column[], centres: readonly number[][], groups: Int
       least = distance;
       groups[row] = group;
     }
-    if (groups[row] >= 0 && least > greatest) [furthest, greatest] = [row, least];
+    if (groups[row] < 0 || least <= greatest) continue;
+    furthest = row;
+    greatest = least;
   }
   return furthest;
 }
 
 function meansBy({ count, groups }: Grouping, values: Float32Array): number[] {
-  const [totals, sizes] = [new Float64Array(count), new Float64Array(count)];
+  const totals = new Float64Array(count);
+  const sizes = new Float64Array(count);
   for (let row = 0; row < groups.length; row++) {
     if (groups[row] < 0 || Number.isNaN(values[row])) continue;
     totals[groups[row]] += values[row];

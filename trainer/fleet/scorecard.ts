@@ -74,7 +74,12 @@ export class Scorecard {
 
   sumOf({ terms }: Index, view: number, parameters = this.parameters): Column {
     const sum = new Float32Array(this.loss.truths.length);
-    for (const { at, views } of terms) addTimes(sum, parameters[at], views[view]);
+    for (let term = 0; term < terms.length; term += 2) {
+      const first = terms[term];
+      const second = terms[term + 1] ?? first;
+      const secondWeight = second === first ? 0 : parameters[second.at];
+      addTwo(sum, parameters[first.at], first.views[view], secondWeight, second.views[view]);
+    }
     return sum;
   }
 
@@ -111,8 +116,11 @@ export class Scorecard {
   }
 }
 
-function addTimes(sum: Column, weight: number, column: Column): void {
-  for (let row = 0; row < sum.length; row++) sum[row] += weight * column[row];
+/** Two terms a pass halve the reading and writing of the sum. */
+function addTwo(sum: Column, firstWeight: number, first: Column, secondWeight: number, second: Column): void {
+  for (let row = 0; row < sum.length; row++) {
+    sum[row] = Math.fround(sum[row] + firstWeight * first[row]) + secondWeight * second[row];
+  }
 }
 
 /** Adds the curve at `values` to `health`, and fills in `placing`. It is level beyond its ends. */

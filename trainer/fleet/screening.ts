@@ -1,6 +1,6 @@
 /** Narrows the inputs to those worth fitting, and makes a first guess at the weights of the indices. */
 import type { Conditioning } from "./inputs.ts";
-import { covariances, dot, eliminate, type Matrix, solver } from "./least-squares.ts";
+import { centring, covariances, dot, eliminate, gram, type Matrix, solver, times } from "./least-squares.ts";
 import type { Lessons } from "./lessons.ts";
 import { call, needed } from "./writing.ts";
 
@@ -37,7 +37,9 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
   // Wear tends to grow faster and faster, so it is this, not the frames left, that readings follow in proportion.
   const wear = Float32Array.from(lessons.rows, ({ left }) => Math.exp((-1.5 * left) / lessons.reach));
   const weights = Float32Array.from(lessons.rows, ({ weight }) => weight);
-  const withWear = (some: readonly number[]) => covariances([...some.map((at) => columns[at]), wear], weights);
+  const centred = centring(weights);
+  const centredWear = centred(wear);
+  const withWear = (some: readonly number[]) => gram([...some.map((at) => centred(columns[at])), centredWear]);
 
   const explained = inputs.map((_, at) => {
     const [[own, both], [, whole]] = withWear([at]);
@@ -126,8 +128,4 @@ function missingIn(column: Float32Array): number {
   let missing = 0;
   for (let row = 0; row < column.length; row++) if (Number.isNaN(column[row])) missing++;
   return missing;
-}
-
-function times(matrix: Matrix, vector: Float64Array): Float64Array {
-  return Float64Array.from(matrix, (row) => dot(vector, row));
 }

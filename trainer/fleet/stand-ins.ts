@@ -3,7 +3,7 @@
  * so such a one is given a stand-in: the sensor that follows it most closely.
  */
 import { sum } from "../evaluation/statistics.ts";
-import { covariances, dot } from "./least-squares.ts";
+import { covariances, dot, times } from "./least-squares.ts";
 import type { Lessons } from "./lessons.ts";
 
 /** A term is missed if losing it would move the index by this share of the index's variance near a failure. */
@@ -20,11 +20,10 @@ export interface StandIn {
 export function standIns(lessons: Lessons, columns: readonly Float32Array[], weights: readonly number[]) {
   const nearFailure = Float32Array.from(lessons.rows, ({ weight, left }) => (left < lessons.reach ? weight : 0));
   const matrix = covariances(columns, nearFailure);
-  const varianceOf = (some: readonly number[]) =>
-    dot(
-      some,
-      matrix.map((row) => dot(row, some)),
-    );
+  const varianceOf = (some: readonly number[]) => {
+    const vector = Float64Array.from(some);
+    return dot(vector, times(matrix, vector));
+  };
   const whole = sum(weights.map(Math.abs));
   const found = new Map<number, StandIn>();
   for (const [lost, weight] of weights.entries()) {

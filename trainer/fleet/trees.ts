@@ -1,4 +1,5 @@
 /** Chooses the tests of one small tree, to fit what the pool still gets wrong. Its leaves get their values later. */
+import { sum } from "../evaluation/statistics.ts";
 import type { Formula } from "../logic/syntax.ts";
 import type { Errors } from "./health.ts";
 import type { Ladder } from "./ladders.ts";
@@ -23,8 +24,8 @@ interface Split {
 
 /** Best split first, while one takes at least `leastGain` off the loss. Undefined if none does. */
 export function growTree(ladders: readonly Ladder[], errors: Slopes, tests: number, leastGain: number) {
-  const root: Branch = { rows: Int32Array.from(errors.descent.keys()) };
-  const smallest = SMALLEST_LEAF * errors.curvature.reduce((total, value) => total + value, 0);
+  const root: Branch = { rows: new Int32Array(errors.descent.length).map((_, row) => row) };
+  const smallest = SMALLEST_LEAF * sum(errors.curvature);
   const splits = new Map<Branch, Split | undefined>();
   let leaves = [root];
   for (let test = 0; test < tests; test++) {
@@ -34,31 +35,36 @@ export function growTree(ladders: readonly Ladder[], errors: Slopes, tests: numb
     const split = splits.get(best);
     if (!split || split.gain < leastGain) break;
     const { ladder, rung } = split;
-    const side = (holds: boolean) => ({ rows: best.rows.filter((row) => ladder.heights[row] > rung === holds) });
-    best.fork = { test: ladder.rungs[rung], yes: side(true), no: side(false) };
+    best.fork = { test: ladder.rungs[rung], ...divided(best.rows, ladder.heights, rung) };
     leaves = [...others, best.fork.yes, best.fork.no];
   }
   return root.fork && root;
 }
 
+function divided(rows: Int32Array, heights: Uint8Array, rung: number): { yes: Branch; no: Branch } {
+  const yes: number[] = [];
+  const no: number[] = [];
+  for (let at = 0; at < rows.length; at++) (heights[rows[at]] > rung ? yes : no).push(rows[at]);
+  return { yes: { rows: new Int32Array(yes) }, no: { rows: new Int32Array(no) } };
+}
+
 function bestSplit(ladders: readonly Ladder[], errors: Slopes, reached: Int32Array, smallest: number) {
-  const { descent, curvature } = errors;
-  const rows = reached.filter((row) => curvature[row] > 0);
+  const rows = reached.filter((row) => errors.curvature[row] > 0);
   let best: Split | undefined;
   for (const ladder of ladders) {
     const { rungs, heights } = ladder;
-    const [descents, curvatures] = [new Float64Array(rungs.length + 1), new Float64Array(rungs.length + 1)];
-    for (let at = 0; at < rows.length; at++) {
-      descents[heights[rows[at]]] += descent[rows[at]];
-      curvatures[heights[rows[at]]] += curvature[rows[at]];
-    }
+    const descents = new Float64Array(rungs.length + 1);
+    const curvatures = new Float64Array(rungs.length + 1);
+    addByHeight(descents, curvatures, errors, rows, heights);
     for (let height = 1; height <= rungs.length; height++) {
       descents[height] += descents[height - 1];
       curvatures[height] += curvatures[height - 1];
     }
-    const [allDescent, allCurvature] = [descents[rungs.length], curvatures[rungs.length]];
+    const allDescent = descents[rungs.length];
+    const allCurvature = curvatures[rungs.length];
     for (let rung = 0; rung < rungs.length; rung++) {
-      const [below, above] = [curvatures[rung], allCurvature - curvatures[rung]];
+      const below = curvatures[rung];
+      const above = allCurvature - below;
       if (!(Math.min(below, above) > smallest)) continue;
       const gain =
         (descents[rung] / below - (allDescent - descents[rung]) / above) ** 2 * ((below * above) / allCurvature);
@@ -66,4 +72,19 @@ function bestSplit(ladders: readonly Ladder[], errors: Slopes, reached: Int32Arr
     }
   }
   return best;
+}
+
+function addByHeight(
+  descents: Float64Array,
+  curvatures: Float64Array,
+  { descent, curvature }: Slopes,
+  rows: Int32Array,
+  heights: Uint8Array,
+): void {
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    const height = heights[row];
+    descents[height] += descent[row];
+    curvatures[height] += curvature[row];
+  }
 }

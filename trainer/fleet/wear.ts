@@ -69,7 +69,8 @@ function groundwork(fleet: Fleet, goal: Goal, budget: Budget) {
 /** The lives that still looked sound just before they failed. Something else ended them, so they would mislead. */
 function suddenFailures({ lessons, loss, indices }: ReturnType<typeof groundwork>): Set<Life> {
   const lastHealth = new Map<Life, number>();
-  for (const [row, { run, left }] of lessons.rows.entries()) {
+  for (let row = 0; row < lessons.rows.length; row++) {
+    const { run, left } = lessons.rows[row];
     if (run.start === 0 && left <= lessons.goal.lead) lastHealth.set(run.life, indices.health[row]);
   }
   const sudden = [...lastHealth].filter(([, health]) => health > SUDDEN_HEALTH * loss.atLead).map(([life]) => life);

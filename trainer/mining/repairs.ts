@@ -82,8 +82,8 @@ function wearTerms({ signals }: Fleet, failed: readonly Life[]): Term[] {
     const [low, high] = [quantile(sorted, 0.005), quantile(sorted, 0.995)];
     return { position, low, high, values: values.map((value) => Math.min(Math.max(value, low), high)) };
   });
-  const isLate = rows.map((_, row) => row % 2);
-  const matrix = covariances([...limited.map(({ values }) => values), isLate], new Uint8Array(rows.length).fill(1));
+  const isLate = Float32Array.from(rows, (_, row) => row % 2);
+  const matrix = covariances([...limited.map(({ values }) => values), isLate], new Float32Array(rows.length).fill(1));
   const weights = solver(matrix.slice(0, -1), 1e-9)(matrix[limited.length]);
   return limited.map((term, at) => ({ ...term, weight: weights[at] })).filter(({ weight }) => weight !== 0);
 }
