@@ -3,10 +3,9 @@ import { expect, test } from "vitest";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { printFormula } from "../../trainer/logic/print.ts";
-import { opposite } from "../../trainer/logic/syntax.ts";
 import { Columns } from "../../trainer/mining/columns.ts";
 import { Lanes } from "../../trainer/mining/lanes.ts";
-import { both, lasting, previously, repeated, unbroken, within } from "../../trainer/mining/shapes.ts";
+import { both, denied, lasting, previously, repeated, unbroken, within } from "../../trainer/mining/shapes.ts";
 import { Truths } from "../../trainer/mining/truths.ts";
 import { seeded } from "../../trainer/random.ts";
 
@@ -46,7 +45,7 @@ const { formula } = fc.letrec((tie) => ({
   formula: fc.oneof(
     { maxDepth: 3 },
     atom,
-    tie("formula").map(opposite),
+    tie("formula").map(denied),
     tie("formula").map(previously),
     fc.tuple(tie("formula"), tie("formula")).map(([left, right]) => both(left, right)),
     fc.tuple(small, small, tie("formula")).map(([from, more, operand]) => within(from, from + more, operand)),
