@@ -38,7 +38,7 @@ export function shareInterval(hits: number, trials: number): [number, number] {
 }
 
 export function median(values: ArrayLike<number>): number {
-  return quantile(Float64Array.from(values).sort(), 0.5);
+  return quantile(new Float64Array(values).sort(), 0.5);
 }
 
 /** Pearson's. NaN where either does not vary. */

@@ -14,6 +14,12 @@ const STALE = 0.8;
 /** A wait must add this share to a formula's warnings. */
 const WORTH_WAITING = 0.02;
 
+interface Timing {
+  /** The formula after the wait that would bring its usual warning to the wanted lead. */
+  readonly delayed?: Formula;
+  readonly warnings: number;
+}
+
 export class Candidates {
   private found: Formula[] = [];
   private narrow: Formula[] = [];
@@ -21,6 +27,8 @@ export class Candidates {
   /** The search of this round, if it had one. */
   private search?: Search;
   private judge?: (formula: Formula) => number;
+  /** They hold from round to round, whatever the score. */
+  private readonly timings = new WeakMap<Formula, Timing>();
 
   constructor(private readonly bench: Workbench) {}
 
@@ -65,12 +73,23 @@ export class Candidates {
 
   /** A cause that comes well before the wanted lead is better announced after a wait. */
   private timed(formula: Formula, score: Score): Scored {
+    const { delayed, warnings } = this.timings.get(formula) ?? this.measureTiming(formula);
+    const prompt = { formula, score: score(formula) };
+    if (!delayed) return prompt;
+    const waiting = { formula: delayed, score: score(delayed) };
+    return waiting.score > prompt.score + WORTH_WAITING * warnings ? waiting : prompt;
+  }
+
+  private measureTiming(formula: Formula): Timing {
     const { lives, goal, vocabulary } = this.bench;
     const leads = this.bench.leadsOf(formula).filter((lead, life) => lead > 0 && lives[life].ending === "failed");
     const wait = Math.round(median(leads) - goal.lead);
-    const [prompt, delayed] = [{ formula, score: score(formula) }, within(wait, wait, formula)];
-    if (!(wait > 0 && isAllowed(delayed, vocabulary))) return prompt;
-    const waiting = { formula: delayed, score: score(delayed) };
-    return waiting.score > prompt.score + WORTH_WAITING * leads.length ? waiting : prompt;
+    const delayed = within(wait, wait, formula);
+    const timing = {
+      delayed: wait > 0 && isAllowed(delayed, vocabulary) ? delayed : undefined,
+      warnings: leads.length,
+    };
+    this.timings.set(formula, timing);
+    return timing;
   }
 }

@@ -14,7 +14,9 @@ const LONG_BEFORE = 3;
 export type Leads = Int32Array;
 
 export function earlier(leads: Leads, others: Leads): Leads {
-  return leads.map((lead, life) => Math.max(lead, others[life]));
+  const first = new Int32Array(leads.length);
+  for (let life = 0; life < leads.length; life++) first[life] = Math.max(leads[life], others[life]);
+  return first;
 }
 
 export class Ledger {

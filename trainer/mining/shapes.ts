@@ -78,10 +78,10 @@ export function isAllowed(formula: Formula, { time }: Vocabulary): boolean {
 export function lengthOf(formula: Formula, vocabulary: Vocabulary): number {
   if ("name" in formula) {
     const hidden = vocabulary.counted.has(formula.name) ? OPERATOR_NATS + 2 * NUMBER_NATS : 0;
-    const denied = isDenial(formula) ? DENIAL_NATS : 0;
+    const denial = isDenial(formula) ? DENIAL_NATS : 0;
     // Neighbouring thresholds say nearly the same, so they count as few choices.
     const thresholds = isThreshold(formula) ? Math.cbrt(vocabulary.cuts.get(formula.name)?.length ?? 1) : 1;
-    return Math.log(vocabulary.atoms.length * thresholds) + hidden + denied;
+    return Math.log(vocabulary.atoms.length * thresholds) + hidden + denial;
   }
   const bounds = "bounds" in formula ? formula.bounds : undefined;
   const numbers = (bounds ? (bounds.from > 1 && bounds.from < bounds.to ? 2 : 1) : 0) + +(formula.kind === "count");

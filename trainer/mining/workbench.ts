@@ -67,16 +67,22 @@ export class Workbench {
   /** For each life, the frames left when the formula first holds; -1 if it never does. */
   leadsOf(formula: Formula): Int32Array {
     if (formula.kind === "once" && formula.bounds && formula.bounds.from === formula.bounds.to) {
-      // A wait spares no survivor: that its record ended first says nothing about the rule.
-      const wait = formula.bounds.to;
-      const waited = (lead: number, life: number) => (this.lives[life].ending === "failed" ? lead - wait : lead);
-      return this.leadsOf(formula.operand).map((lead, life) => Math.max(-1, waited(lead, life)));
+      return this.afterWait(this.leadsOf(formula.operand), formula.bounds.to);
     }
     if (this.remembered.size * this.lives.length > MAX_REMEMBERED_LEADS) this.remembered.clear();
     const key = JSON.stringify(formula);
     const leads = this.remembered.get(key) ?? this.truths.lanes.leadsOf(this.truths.of(formula));
     this.remembered.set(key, leads);
     return leads;
+  }
+
+  /** A wait spares no survivor: that its record ended first says nothing about the rule. */
+  private afterWait(leads: Int32Array, wait: number): Int32Array {
+    const waited = leads.slice();
+    for (let life = 0; life < leads.length; life++) {
+      if (this.lives[life].ending === "failed") waited[life] = Math.max(-1, leads[life] - wait);
+    }
+    return waited;
   }
 }
 
