@@ -105,18 +105,22 @@ export function truthValue(text: string): number | undefined {
 
 /** The shortest decimal that reads back as the same float32; empty for no reading. */
 export function formatFloat32(value: number): string {
-  if (!Number.isFinite(value)) return "";
+  return Number.isFinite(value) ? String(shortenFloat32(value)) : "";
+}
+
+/** The number with the fewest digits that is the same float32 as this finite one. */
+export function shortenFloat32(value: number): number {
   const single = Math.fround(value);
   // Arithmetic finds the decimals far sooner than text does, but for very large and very small values.
   for (let places = 0; places < POWERS_OF_TEN.length && Math.abs(value) < 2 ** 24; places++) {
     const short = Math.round(value * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places];
-    if (Math.fround(short) === single) return String(short);
+    if (Math.fround(short) === single) return short === 0 ? 0 : short;
   }
   for (let digits = 6; digits < 9; digits++) {
     const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === single) return String(short);
+    if (Math.fround(short) === single) return short;
   }
-  return String(Number(value.toPrecision(9)));
+  return Number(value.toPrecision(9));
 }
 
 /** Text as a CSV cell. What a spreadsheet would run as a formula gets a leading apostrophe, and so stays text. */

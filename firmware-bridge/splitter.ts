@@ -1,8 +1,11 @@
 /** Cuts a byte stream into lines, the same ones however the bytes arrive, in bounded memory. */
 
 export interface LineReader {
-  /** A line that is not empty, without its ending. The bytes are valid during the call only. */
-  line(bytes: Buffer, start: number, end: number): void;
+  /**
+   * A line that is not empty, without its ending. The bytes are valid during the call only. `words` views the same
+   * ones, for reading several at a time.
+   */
+  line(bytes: Buffer, start: number, end: number, words: DataView): void;
   drop(reason: string): void;
 }
 
@@ -12,15 +15,25 @@ const LINE_FEED = 0x0a;
 const RETURN = 0x0d;
 const SPACE = 0x20;
 
-/** Whether all four bytes are at least a space. Subtracting one from each borrows into the top bit of a smaller one. */
-function isPrintable(word: number): boolean {
-  return ((word - 0x20202020) & ~word & 0x80808080) === 0;
+/** Where the next byte below a space is, or `length`. Subtracting a space borrows into the top bit of such a byte. */
+function nextControl(words: DataView, start: number, length: number): number {
+  let at = start;
+  for (const lastWord = length - 4; at <= lastWord; at = (at + 4) | 0) {
+    const word = words.getInt32(at, true);
+    const borrows = (word - 0x20202020) & ~word & 0x80808080;
+    if (borrows !== 0) return at + ((31 - Math.clz32(borrows & -borrows)) >> 3);
+  }
+  while (at < length && words.getUint8(at) >= SPACE) at++;
+  return at;
 }
+
+const wordsOf = (bytes: Buffer) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export class LineSplitter {
   /** Of the line being read, from 1. */
   lineNumber = 1;
   private readonly kept: Buffer;
+  private readonly keptWords: DataView;
   private keptBytes = 0;
   /** Why the line being read is already lost. */
   private fault: string | undefined;
@@ -33,21 +46,21 @@ export class LineSplitter {
     private readonly onBell?: () => void,
   ) {
     this.kept = Buffer.allocUnsafeSlow(maxLineBytes);
+    this.keptWords = wordsOf(this.kept);
   }
 
   push(chunk: Buffer): void {
     const length = chunk.length;
     let start = 0;
-    const words = new DataView(chunk.buffer, chunk.byteOffset, length);
-    for (let at = 0; at < length; at++) {
-      while (at + 4 < length && isPrintable(words.getInt32(at, true))) at += 4;
+    const words = wordsOf(chunk);
+    for (let at = nextControl(words, 0, length); at < length; at = nextControl(words, at + 1, length)) {
       const byte = chunk[at];
-      if (byte >= SPACE || byte === TAB) continue;
+      if (byte === TAB) continue;
       if (byte === LINE_FEED && at === start && this.afterReturn && this.keptBytes === 0 && !this.fault) {
         this.afterReturn = false;
         start = at + 1;
       } else if (byte === LINE_FEED || byte === RETURN || (byte === BELL && this.onBell)) {
-        this.finish(chunk, start, at);
+        this.finish(chunk, start, at, words);
         if (byte === BELL) this.onBell?.();
         this.afterReturn = byte === RETURN;
         start = at + 1;
@@ -60,7 +73,7 @@ export class LineSplitter {
 
   /** The data is complete, so a last line needs no ending. */
   end(): void {
-    this.finish(this.kept, 0, 0);
+    this.finish(this.kept, 0, 0, this.keptWords);
   }
 
   /** The link broke: what came of this line must not be joined to what comes next. */
@@ -79,14 +92,14 @@ export class LineSplitter {
     else this.keptBytes += chunk.copy(this.kept, this.keptBytes, start, end);
   }
 
-  private finish(chunk: Buffer, start: number, end: number): void {
+  private finish(chunk: Buffer, start: number, end: number, words: DataView): void {
     if (this.keptBytes > 0 || end - start > this.maxLineBytes) this.keep(chunk, start, end);
     const { fault, keptBytes } = this;
     this.fault = undefined;
     this.keptBytes = 0;
     if (fault) this.reader.drop(fault);
-    else if (keptBytes > 0) this.reader.line(this.kept, 0, keptBytes);
-    else if (end > start) this.reader.line(chunk, start, end);
+    else if (keptBytes > 0) this.reader.line(this.kept, 0, keptBytes, this.keptWords);
+    else if (end > start) this.reader.line(chunk, start, end, words);
     this.lineNumber++;
   }
 }

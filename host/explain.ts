@@ -1,5 +1,5 @@
 /** Why a rule fired: the conditions that raised it, with the readings beneath them. */
-import { formatFloat32 } from "../firmware-bridge/cells.ts";
+import { shortenFloat32 } from "../firmware-bridge/cells.ts";
 import type { Condition, Description, Grounds } from "./description.ts";
 
 export interface Reason {
@@ -55,7 +55,38 @@ function withoutImplied(cited: readonly number[], { conditions }: Description): 
 }
 
 function shown(value: number): number | null {
-  return Number.isFinite(value) ? Number(formatFloat32(value)) : null;
+  return Number.isFinite(value) ? shortenFloat32(value) : null;
+}
+
+type Blank = Pick<Reason, "readings" | "units">;
+
+/** What a condition's reasons have in common. An object is copied far sooner than it is built from names. */
+const blanks = new WeakMap<Condition, Blank>();
+
+function blankReason(condition: Condition, { signals, channels }: Description): Blank {
+  const beneath = condition.signals.map((signal) => signals[signal]);
+  const named = [...condition.channels.map((channel) => channels[channel]), ...beneath];
+  const units = beneath.flatMap(({ name, unit }) => (unit ? [[name, unit]] : []));
+  const readings = Object.fromEntries(named.map(({ name }) => [name, null]));
+  const blank = { readings, ...(units.length > 0 && { units: Object.fromEntries(units) }) };
+  blanks.set(condition, blank);
+  return blank;
+}
+
+function reasonFor(condition: Condition, description: Description, row: Row): Reason {
+  const blank = blanks.get(condition) ?? blankReason(condition, description);
+  const readings = { ...blank.readings };
+  for (const channel of condition.channels) readings[description.channels[channel].name] = shown(row.channel(channel));
+  for (const signal of condition.signals) {
+    const { name, categories } = description.signals[signal];
+    readings[name] = categories ? (categories[row.signal(signal)] ?? null) : shown(row.signal(signal));
+  }
+  return {
+    condition: condition.text,
+    readings,
+    ...(blank.units && { units: { ...blank.units } }),
+    ...(condition.terms.length > 0 && { effects: effectsOf(condition, description, row) }),
+  };
 }
 
 function effectsOf({ terms }: Condition, { channels }: Description, row: Row): Record<string, number> {
@@ -69,25 +100,7 @@ function effectsOf({ terms }: Condition, { channels }: Description, row: Row): R
 }
 
 export function explain(description: Description, rule: number, row: Row): Reason[] {
-  const { conditions, signals, channels } = description;
+  const { conditions } = description;
   const cited = supportFor(description.rules[rule].grounds, (position) => row.holds(conditions[position].literal));
-  return withoutImplied(cited ?? [], description).map((position) => {
-    const condition = conditions[position];
-    const readings = Object.fromEntries([
-      ...condition.channels.map((channel) => [channels[channel].name, shown(row.channel(channel))]),
-      ...condition.signals.map((signal) => {
-        const { name, categories } = signals[signal];
-        return [name, categories ? (categories[row.signal(signal)] ?? null) : shown(row.signal(signal))];
-      }),
-    ]);
-    const units = condition.signals
-      .map((signal) => [signals[signal].name, signals[signal].unit])
-      .filter(([, unit]) => unit);
-    return {
-      condition: condition.text,
-      readings,
-      ...(units.length > 0 && { units: Object.fromEntries(units) }),
-      ...(condition.terms.length > 0 && { effects: effectsOf(condition, description, row) }),
-    };
-  });
+  return withoutImplied(cited ?? [], description).map((position) => reasonFor(conditions[position], description, row));
 }

@@ -32,11 +32,17 @@ interface Slot {
   /** -1 unless the frame may be J1939 or NMEA 2000. */
   readonly pgn: number;
   count: number;
+  /** The message's part of `whole`, which was current when the id last came. */
+  plan: MessagePlan | undefined;
+  whole: Plan | undefined;
 }
 
 export class Bus {
   private readonly slots = new Map<number, Slot>();
   private readonly engines = new Map<number, EngineTrack>();
+  /** Most messages come from the same engine as the one before. */
+  private lastKey = WHOLE_BUS;
+  private lastEngine: EngineTrack | undefined;
   private readonly reassembler: Reassembler;
   private readonly framer: Framer;
   private readonly address: number | undefined;
@@ -60,8 +66,8 @@ export class Bus {
     if (pgn >= 0 && this.address !== undefined && source !== this.address) this.framer.drop("other-address");
     else if (pgn === TRANSPORT_CONTROL_PGN || pgn === TRANSPORT_DATA_PGN) this.transport(frame, pgn);
     else if (pgn === ENGINE_DYNAMIC_PGN && message && message.length > 8 && frame.length <= 8)
-      this.fastPacket(frame, message);
-    else this.receive(message, pgn, source, frame.data, frame.length);
+      this.fastPacket(frame, slot);
+    else this.receive(this.planFor(slot), pgn, source, frame.data, frame.length);
   }
 
   /** The ids that were seen, and how often. */
@@ -75,34 +81,43 @@ export class Bus {
   private addSlot({ id, extended }: CanFrame): Slot {
     if (this.slots.size >= MAX_IDS) this.slots.clear();
     const message = this.context.catalogue.find(id, extended);
-    const slot = { id, extended, message, pgn: extended && message?.family !== "plain" ? pgnOf(id) : -1, count: 0 };
+    const pgn = extended && message?.family !== "plain" ? pgnOf(id) : -1;
+    const slot = { id, extended, message, pgn, count: 0, plan: undefined, whole: undefined };
     this.slots.set(frameKey(id, extended), slot);
     return slot;
+  }
+
+  private planFor(slot: Slot): MessagePlan | undefined {
+    const { current } = this.context;
+    if (slot.whole !== current) {
+      slot.whole = current;
+      slot.plan = slot.message && current.messages.get(slot.message);
+    }
+    return slot.plan;
   }
 
   private transport({ id, data, length }: CanFrame, pgn: number): void {
     const { catalogue, current } = this.context;
     const [route, source] = [id & 0xffff, id & 0xff];
+    const planOf = (carried: number) => current.messages.get(catalogue.findByPgn(carried, source) as Message);
     const isWanted = (carried: number) =>
-      (carried === DM1_PGN && current.faults.length > 0) ||
-      current.messages.has(catalogue.findByPgn(carried, source) as Message);
+      (carried === DM1_PGN && current.faults.length > 0) || planOf(carried) !== undefined;
     if (length < 8) this.framer.drop("short");
     else if (pgn === TRANSPORT_CONTROL_PGN) this.reassembler.control(route, data, this.framer.timeMs(), isWanted);
     else {
       const whole = this.reassembler.packet(route, data, this.framer.timeMs());
-      if (whole) this.receive(catalogue.findByPgn(whole.pgn, source), whole.pgn, source, whole.data, whole.data.length);
+      if (whole) this.receive(planOf(whole.pgn), whole.pgn, source, whole.data, whole.data.length);
     }
   }
 
-  private fastPacket({ id, data, length }: CanFrame, message: Message): void {
+  private fastPacket({ id, data, length }: CanFrame, slot: Slot): void {
     // The last frame of a message need not be padded.
     data.fill(0xff, length, 8);
     const whole = this.reassembler.fastPacket(ENGINE_DYNAMIC_PGN, id & 0xff, data, this.framer.timeMs());
-    if (whole) this.receive(message, whole.pgn, id & 0xff, whole.data, whole.data.length);
+    if (whole) this.receive(this.planFor(slot), whole.pgn, id & 0xff, whole.data, whole.data.length);
   }
 
-  private receive(message: Message | undefined, pgn: number, source: number, data: Uint8Array, length: number): void {
-    const plan = message && this.context.current.messages.get(message);
+  private receive(plan: MessagePlan | undefined, pgn: number, source: number, data: Uint8Array, length: number): void {
     const listsFaults = pgn === DM1_PGN && this.context.current.faults.length > 0;
     const key = pgn < 0 ? (this.address ?? WHOLE_BUS) : hasEngineInstance(pgn) ? FIRST_INSTANCE + data[0] : source;
     if (plan) this.readSignals(plan, key, data, length);
@@ -112,14 +127,14 @@ export class Bus {
 
   private readSignals(plan: MessagePlan, key: number, data: Uint8Array, length: number): void {
     const { framer, context } = this;
-    const engine =
-      this.engines.get(key) ?? this.addEngine(key, plan.makesEngine && this.isInformative(plan, data, length));
+    const engine = this.engine(key) ?? this.addEngine(key, plan.makesEngine && this.isInformative(plan, data, length));
     if (!engine) return;
     const before = context.current;
     engine.advance(framer.timeMs());
     const reads = context.current === before ? plan.reads : (context.current.messages.get(plan.message)?.reads ?? []);
     let short = false;
-    for (const { reader, route } of reads) {
+    for (let index = 0; index < reads.length; index++) {
+      const { reader, route } = reads[index];
       if (!reader.isSelected(data, length)) continue;
       if (reader.field.lastByte >= length) short = true;
       else {
@@ -141,7 +156,7 @@ export class Bus {
   private readFaults(key: number, data: Uint8Array, length: number): void {
     const { framer, context } = this;
     const engine =
-      this.engines.get(key) ?? this.addEngine(key, context.current.faultsMakeEngine || framer.periodMs === undefined);
+      this.engine(key) ?? this.addEngine(key, context.current.faultsMakeEngine || framer.periodMs === undefined);
     if (engine && length < MIN_DM1_BYTES) framer.drop("short");
     if (!engine || length < MIN_DM1_BYTES) return;
     const faults = readFaults(data, length);
@@ -151,6 +166,12 @@ export class Bus {
       const value = read(data[0], faults);
       framer.deliver(engine, route, value, Number.isNaN(value) ? "na" : "ok");
     }
+  }
+
+  private engine(key: number): EngineTrack | undefined {
+    if (key !== this.lastKey || !this.lastEngine) this.lastEngine = this.engines.get(key);
+    this.lastKey = key;
+    return this.lastEngine;
   }
 
   private addEngine(key: number, isEngine: boolean): EngineTrack | undefined {

@@ -19,9 +19,9 @@ export class CanFrame {
   timeMs = Number.NaN;
 
   /** Takes its data from pairs of hex digits. False if there is anything else. */
-  readData(bytes: Uint8Array, start: number, length: number): boolean {
+  readData(words: DataView, start: number, length: number): boolean {
     this.length = length;
-    return readHexBytes(bytes, start, length, this.data);
+    return readHexBytes(words, start, length, this.data);
   }
 
   hasValidId(): boolean {

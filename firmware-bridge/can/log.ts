@@ -1,6 +1,6 @@
 /** Saved CAN traffic: candump's log and screen forms, Vector ASC, and canboat's plain form, in any mixture. */
 import type { LineReader } from "../splitter.ts";
-import { readLogLine } from "./candump.ts";
+import { PlainLogLines } from "./candump.ts";
 import { CanFrame, FD_LENGTHS, type FrameReceiver, MAX_EXTENDED_ID, MAX_FRAME_BYTES } from "./frame.ts";
 import { identifier } from "./j1939.ts";
 
@@ -29,6 +29,7 @@ function parseTime(text: string | undefined): number {
 
 export class LogReader implements LineReader {
   private readonly frame = new CanFrame();
+  private readonly plain = new PlainLogLines(this.frame);
   private ascRadix = 16;
   private ascTimesAreRelative = false;
   private ascTimeMs = 0;
@@ -39,8 +40,8 @@ export class LogReader implements LineReader {
     this.receiver.drop(reason);
   }
 
-  line(bytes: Buffer, start: number, end: number): void {
-    const outcome = readLogLine(bytes, start, end, this.frame) || this.read(bytes.toString("utf8", start, end).trim());
+  line(bytes: Buffer, start: number, end: number, words: DataView): void {
+    const outcome = this.plain.read(bytes, start, end, words) || this.read(bytes.toString("utf8", start, end).trim());
     if (outcome === true) this.receiver.frame(this.frame);
     else if (outcome) this.drop(outcome);
   }

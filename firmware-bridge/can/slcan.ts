@@ -36,28 +36,28 @@ export class SlcanReader implements LineReader {
     this.receiver.drop(reason);
   }
 
-  line(bytes: Buffer, start: number, end: number): void {
+  line(bytes: Buffer, start: number, end: number, words: DataView): void {
     const type = FRAME_TYPES[bytes[start]];
     if (!type) this.drop(describeOther(bytes.toString("latin1", start, end)));
-    else if (this.read(bytes, start, end, type.extended, type.maxLengthCode)) this.receiver.frame(this.frame);
+    else if (this.read(words, start, end, type.extended, type.maxLengthCode)) this.receiver.frame(this.frame);
     else this.drop("garbled");
   }
 
   /** There is no checksum, so the exact length and the alphabet are all that can be checked. */
-  private read(bytes: Buffer, start: number, end: number, extended: boolean, maxLengthCode: number): boolean {
+  private read(words: DataView, start: number, end: number, extended: boolean, maxLengthCode: number): boolean {
     const { frame } = this;
     const lengthAt = start + (extended ? 9 : 4);
-    const lengthCode = lengthAt < end ? readHex(bytes, lengthAt, lengthAt + 1) : -1;
+    const lengthCode = lengthAt < end ? readHex(words, lengthAt, lengthAt + 1) : -1;
     if (lengthCode < 0 || lengthCode > maxLengthCode) return false;
     const length = FD_LENGTHS[lengthCode];
     const timeAt = lengthAt + 1 + 2 * length;
     const timeDigits = end - timeAt;
     if (timeDigits !== 0 && timeDigits !== SHORT_TIME_DIGITS && timeDigits !== LONG_TIME_DIGITS) return false;
     frame.extended = extended;
-    frame.id = readHex(bytes, start + 1, lengthAt);
-    const stamp = readHex(bytes, timeAt, end);
+    frame.id = readHex(words, start + 1, lengthAt);
+    const stamp = readHex(words, timeAt, end);
     if (stamp < 0 || (timeDigits === SHORT_TIME_DIGITS && stamp >= SHORT_TIME_WRAP_MS)) return false;
-    if (!frame.hasValidId() || !frame.readData(bytes, lengthAt + 1, length)) return false;
+    if (!frame.hasValidId() || !frame.readData(words, lengthAt + 1, length)) return false;
     frame.timeMs = timeDigits === 0 ? Number.NaN : timeDigits === SHORT_TIME_DIGITS ? this.unwrap(stamp) : stamp;
     return true;
   }

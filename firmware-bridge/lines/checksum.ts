@@ -1,5 +1,5 @@
 /** A line may end in `*` and two hex digits: the XOR of all its bytes before the `*`, as in NMEA 0183. */
-import { formatHex, readHex } from "../hex.ts";
+import { formatHex, readHexPair } from "../hex.ts";
 
 const STAR = 0x2a;
 export const CHECKSUM_BYTES = 3;
@@ -13,7 +13,7 @@ function xor(bytes: Uint8Array, start: number, end: number): number {
 /** Undefined if the line has none. */
 export function checksumMatches(bytes: Uint8Array, start: number, end: number): boolean | undefined {
   const starAt = end - CHECKSUM_BYTES;
-  const stated = starAt > start && bytes[starAt] === STAR ? readHex(bytes, starAt + 1, end) : -1;
+  const stated = starAt > start && bytes[starAt] === STAR ? readHexPair(bytes[starAt + 1], bytes[starAt + 2]) : -1;
   return stated < 0 ? undefined : stated === xor(bytes, start, starAt);
 }
 

@@ -27,15 +27,22 @@ export class Cutter {
     this.separator = separator;
     this.count = 0;
     const { starts, ends } = this;
+    // An exported constant is fetched anew at each use.
+    const space = SPACE;
+    const quote = QUOTE;
     // The blank that is not the separator, if one is, pads a cell.
     const padding = separator === TAB ? SPACE : TAB;
     const alsoSeparator = separator === SPACE ? TAB : separator;
     let count = 0;
     for (let at = start; at <= end; at++) {
-      while (at < end && (bytes[at] === SPACE || bytes[at] === padding)) at++;
-      if (at === end && separator === SPACE) break;
-      if (count === MAX_COLUMNS) return 0;
-      const quoted = at < end && bytes[at] === QUOTE;
+      let quoted = false;
+      // Most cells start with neither a blank nor a quote, which one test shows.
+      if (at === end || bytes[at] <= quote) {
+        while (at < end && (bytes[at] === space || bytes[at] === padding)) at++;
+        if (at === end && separator === space) break;
+        quoted = at < end && bytes[at] === quote;
+      }
+      if (count === starts.length) return 0;
       const cellStart = quoted ? at + 1 : at;
       if (quoted) at = closingQuote(bytes, cellStart, end);
       if (quoted && at === end) return 0;
@@ -45,7 +52,7 @@ export class Cutter {
         if (byte === separator || byte === alsoSeparator) break;
       }
       if (!quoted) cellEnd = at;
-      while (cellEnd > cellStart && bytes[cellEnd - 1] <= SPACE) cellEnd--;
+      while (cellEnd > cellStart && bytes[cellEnd - 1] <= space) cellEnd--;
       starts[count] = cellStart;
       ends[count++] = cellEnd;
     }

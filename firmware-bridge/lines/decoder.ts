@@ -135,7 +135,13 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
     const { cells } = this;
     cells.cut(bytes, start, end, this.separator);
     const fits = (this.origin === "header" || this.origin === "memory") && cells.fits(this.layout.headings.length);
-    if (fits && !this.candidate && cells.hasNumber()) return this.readRow();
+    const isPlainRow = fits && !this.candidate && cells.hasNumber();
+    return isPlainRow ? this.readRow() : this.readUnusual(bytes, start, end, mayRunOn);
+  }
+
+  /** A line that may be blank, a header, a remark, the start of a longer row, or a row under new columns. */
+  private readUnusual(bytes: Buffer, start: number, end: number, mayRunOn: boolean): string | undefined {
+    const { cells } = this;
     if (/^[\s,;|"]*$/.test(bytes.toString("latin1", start, end))) return undefined;
     const cut = (separator: number) => {
       cells.cut(bytes, start, end, separator);

@@ -22,12 +22,12 @@ export class Sequence {
     this.rows++;
     if (stamp === this.stamp && stamp !== "") {
       const sameFlags = failed === this.failed && repaired === this.repaired;
-      if (!sameFlags || !values.every((value, slot) => Object.is(value, this.values[slot]))) this.clashes++;
+      if (!sameFlags || !areSame(values, this.values)) this.clashes++;
       else if (this.clashes <= this.rows * MOST_CLASHES) return "repeat";
     }
     const goesBack = !this.failed && !this.repaired && isBefore(stamp, this.stamp);
     if (values.length !== this.values.length) this.values = new Float64Array(values.length);
-    this.values.set(values);
+    for (let slot = 0; slot < values.length; slot++) this.values[slot] = values[slot];
     this.stamp = stamp;
     this.failed = failed;
     this.repaired = repaired;
@@ -35,10 +35,17 @@ export class Sequence {
   }
 }
 
+function areSame(values: Float64Array, others: Float64Array): boolean {
+  return values.every((value, slot) => Object.is(value, others[slot]));
+}
+
 /** Dates are slow to read, so only those are read whose text sorts the wrong way. */
 function isBefore(stamp: Stamp, other: Stamp): boolean {
   if (typeof stamp !== typeof other || stamp >= other) return false;
-  if (typeof stamp === "number" || typeof other === "number") return true;
-  const steps = (["dmy", "mdy"] as const).map((order) => parseTime(stamp, order) - parseTime(other, order));
+  return typeof stamp === "number" || typeof other === "number" || isEarlierDate(stamp, other);
+}
+
+function isEarlierDate(text: string, other: string): boolean {
+  const steps = (["dmy", "mdy"] as const).map((order) => parseTime(text, order) - parseTime(other, order));
   return steps.some((step) => step < 0) && !steps.some((step) => step >= 0);
 }

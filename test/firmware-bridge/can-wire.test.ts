@@ -16,7 +16,10 @@ function read(Reader, ...lines) {
       results.push([bus, id, extended, Buffer.from(data.subarray(0, length)).toString("hex"), timeMs]),
     drop: (reason) => results.push(reason),
   });
-  for (const line of lines) reader.line(Buffer.from(`..${line}00`), 2, line.length + 2);
+  for (const line of lines) {
+    const bytes = new TextEncoder().encode(`..${line}00`).buffer;
+    reader.line(Buffer.from(bytes), 2, line.length + 2, new DataView(bytes));
+  }
   return results;
 }
 
