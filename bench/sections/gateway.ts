@@ -6,6 +6,7 @@ import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { Monitor } from "../../host/monitor.ts";
 import { ask } from "../../host/service/socket.ts";
 import type { Status } from "../../host/service/status.ts";
@@ -18,6 +19,7 @@ import { ROOT } from "../shared.ts";
 
 const SERIAL_FRAMES = 200_000;
 const LONG_RUN_FRAMES = 10_000_000;
+const BLOCK_FRAMES = 10_000;
 const ENGINES = 1000;
 const LATENCY_SAMPLES = 2000;
 
@@ -64,9 +66,10 @@ function trainOnMadeUpFleet(folder: string): Pick<Rig, "monitor" | "header" | "l
   return { monitor, header, lives: lives.slice(0, -1) };
 }
 
-/** One engine that stays young, as a real one mostly is. */
-function steadyRows({ lives }: Rig, count: number): string {
-  return Array.from({ length: count }, (_, row) => `1,${lives[0][row % 50]},0\n`).join("");
+/** One engine whose readings stay young, as a real one's mostly are, while its cycles go on after `past`. */
+function steadyRows({ lives }: Rig, count: number, past = 0): string {
+  const readings = lives[0].slice(0, 50).map((row) => row.slice(row.indexOf(",") + 1));
+  return Array.from({ length: count }, (_, row) => `1,${past + row + 1},${readings[row % 50]},0\n`).join("");
 }
 
 /** The flags of a service with all that it keeps on disk, and the state folder that they name. */
@@ -127,6 +130,8 @@ async function latency({ folder, monitor, cable, header, lives }: Rig, what: str
   const [calm] = lives[0];
   const overloaded = calm.replace(/,[^,]*/, ",999");
   const samplesMs: number[] = [];
+  // Otherwise the pauses in which this process compiles its own loop are timed as the host's.
+  setFlagsFromString("--no-opt");
   for (let sample = 0; sample < LATENCY_SAMPLES; sample++) {
     writeSync(device, `1,${calm},0\n1,${overloaded},1`);
     await sleep(1);
@@ -136,6 +141,7 @@ async function latency({ folder, monitor, cable, header, lives }: Rig, what: str
     await told;
     samplesMs.push(performance.now() - began);
   }
+  setFlagsFromString("--opt");
   closeSync(device);
   await host.stop();
   samplesMs.sort((a, b) => a - b);
@@ -171,7 +177,7 @@ async function longRun(rig: Rig): Promise<void> {
   const { args, state } = service(rig, { input: "-" });
   const host = await startHost(args);
   host.child.stdin.write(`${rig.header}\n`);
-  const feed = feeder(host, Buffer.from(steadyRows(rig, 10_000)), 10_000);
+  const feed = feeder(host, rig);
   await statusAfter(state, await feed(LONG_RUN_FRAMES / 5));
   const early = host.residentMegabytes;
   await statusAfter(state, await feed(LONG_RUN_FRAMES));
@@ -182,10 +188,12 @@ async function longRun(rig: Rig): Promise<void> {
 }
 
 /** Gives a function that sends blocks until so many frames have gone in all. */
-function feeder({ child }: NodeProcess, block: Buffer, blockFrames: number): (frames: number) => Promise<number> {
+function feeder({ child }: NodeProcess, rig: Rig): (frames: number) => Promise<number> {
   let sent = 0;
   return async (frames) => {
-    for (; sent < frames; sent += blockFrames) if (!child.stdin.write(block)) await once(child.stdin, "drain");
+    for (; sent < frames; sent += BLOCK_FRAMES) {
+      if (!child.stdin.write(steadyRows(rig, BLOCK_FRAMES, sent))) await once(child.stdin, "drain");
+    }
     return sent;
   };
 }

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import type { CommandModule, Options } from "yargs";
 import { reportError } from "../failure.ts";
-import { keepHeapSmall } from "../service/small-heap.ts";
+import { keepHeapSmall, optimiseOnlyHotCode } from "../service/v8-flags.ts";
 import { configFrom, type RunArguments, runOptions } from "./options.ts";
 
 export const runCommand: CommandModule<object, RunArguments> = {
@@ -17,6 +17,7 @@ export const runCommand: CommandModule<object, RunArguments> = {
 
 export async function run(argv: RunArguments): Promise<never> {
   keepHeapSmall();
+  optimiseOnlyHotCode();
   try {
     const [config, { runGateway }] = await Promise.all([configFrom(argv), import("../service/serve.ts")]);
     await runGateway(config);

@@ -7,3 +7,11 @@ import { setFlagsFromString } from "node:v8";
 export function keepHeapSmall(): void {
   setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
 }
+
+/**
+ * Node 20 optimises a function after a few hundred calls. Each time, its compiler's thread may take the core for some
+ * milliseconds, while an alarm is on its way. Only code that is really hot is worth that. Later Nodes lack the flag.
+ */
+export function optimiseOnlyHotCode(): void {
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
+}
