@@ -62,9 +62,9 @@ export function scanDecimal(bytes: Uint8Array, start: number, end: number, mark:
   let markAt = -1;
   let at = first;
   for (; at < end; at++) {
-    const digit = bytes[at] - ZERO;
-    if (digit >>> 0 <= 9) mantissa = mantissa * 10 + digit;
-    else if (bytes[at] === mark && markAt < 0) markAt = at;
+    const byte = bytes[at];
+    if ((byte - ZERO) >>> 0 <= 9) mantissa = mantissa * 10 + (byte - ZERO);
+    else if (byte === mark && markAt < 0) markAt = at;
     else break;
   }
   if (at - first <= (markAt < 0 ? 0 : 1)) return Number.NaN;

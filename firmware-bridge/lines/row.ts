@@ -43,9 +43,10 @@ export class RowReader {
     if (name === "") return "no-unit";
     if (badFlag || !this.readValues(cells)) return "garbled";
     const stamp = this.clock?.stamp(cells);
-    if (this.holdsTotals(name, stamp)) return "remark";
+    const known = name === undefined ? undefined : framer.engines.get(name);
+    if (this.holdsTotals(known ? undefined : name, stamp)) return "remark";
     if (!this.readPosition(cells, stamp)) return "bad-time";
-    const engine = framer.engine(name);
+    const engine = known ?? framer.engine(name);
     if (!engine) return undefined;
     const place = stamp === undefined ? "next" : this.sequenceOf(engine).follow(stamp, this.values, failed, repaired);
     if (place === "repeat") return place;
@@ -78,10 +79,9 @@ export class RowReader {
     return coded !== undefined || optional === true;
   }
 
-  private holdsTotals(name: string | undefined, stamp: number | string | undefined): boolean {
+  private holdsTotals(newName: string | undefined, stamp: number | string | undefined): boolean {
     if (typeof stamp === "string" && SUMMARY.test(stamp)) return true;
-    const { engines } = this.framer;
-    return name !== undefined && engines.size > 0 && !engines.has(name) && SUMMARY.test(name);
+    return newName !== undefined && this.framer.engines.size > 0 && SUMMARY.test(newName);
   }
 
   private sequenceOf(engine: EngineTrack): Sequence {

@@ -27,7 +27,8 @@ export class Sequence {
     }
     const goesBack = !this.failed && !this.repaired && isBefore(stamp, this.stamp);
     if (values.length !== this.values.length) this.values = new Float64Array(values.length);
-    for (let slot = 0; slot < values.length; slot++) this.values[slot] = values[slot];
+    const kept = this.values;
+    for (let slot = 0; slot < kept.length; slot++) kept[slot] = values[slot];
     this.stamp = stamp;
     this.failed = failed;
     this.repaired = repaired;
