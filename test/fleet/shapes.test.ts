@@ -68,6 +68,27 @@ test("a pool does not lean on age when all records were cut to one length", () =
   expect(text.slice(text.indexOf("rul_line"), text.indexOf("estimate"))).not.toMatch(/\bage\b/);
 });
 
+test("nor on an hour meter, which tells where such a record ends", () => {
+  const cutToLength = (seed) => {
+    const fleet = fleetOf(
+      ({ left, trait, noise }) => ({
+        hours: 9000 + 20000 * trait - 24 * left,
+        errors: trait < 0.15 && left < 4 ? 9 : 0,
+        heat: noise(),
+      }),
+      { units: 200, seed },
+    );
+    const lastFrames = (life) => ({ ...life, frames: life.frames.subarray(-3 * 120), frameCount: 120 });
+    const lives = fleet.lives
+      .map(lastFrames)
+      .map((life) => (life.frames.at(-2) > 0 ? life : { ...life, ending: "open" }));
+    return { ...fleet, lives };
+  };
+  const { recall, falseAlarmShare } = learn(cutToLength(1), { lead: 19 }).tryOn(cutToLength(2));
+  expect(recall).toBe(1);
+  expect(falseAlarmShare).toBeLessThanOrEqual(0.02);
+});
+
 test("says so when there is no failure, or no reading that changes", () => {
   const fleet = fleetOf(plain, { units: 3 });
   const open = fleet.lives.map((life) => ({ ...life, ending: "open" }));
