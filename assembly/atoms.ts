@@ -43,7 +43,7 @@ export function stepAtoms(record: u32, rows: u32, end: u32, equal: bool): void {
     store<u16>(row + out, bits);
     row += stride;
   } while (row < end);
-  if (railGap || isNaN(f32x4.extract_lane(total, 0))) markMissing(record, rows, end);
+  if (railGap | i32x4.bitmask(f32x4.ne(total, total))) markMissing(record, rows, end);
 }
 
 /** A comparison with a missing value is possibly true. */

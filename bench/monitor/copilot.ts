@@ -48,7 +48,7 @@ main = reify (trigger "verdicts" true [arg (${word})]) >>= compile "monitor"
 `;
 }
 
-/** Writes the first pass's verdicts, and prints the least nanoseconds a frame of many passes. */
+/** Writes the first pass's verdicts, and prints the least nanoseconds a frame of two passes. */
 function harness(width: number, frameCount: number): string {
   const signals = Array.from({ length: width }, (_, signal) => signal);
   return `#include <stdint.h>
@@ -63,7 +63,7 @@ static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t);
 int main(void) {
   if (fread(frames, sizeof frames, 1, stdin) != 1) return 1;
   double least = 1e30;
-  for (int pass = 0; pass < 100; pass++) {
+  for (int pass = 0; pass < 2; pass++) {
     double began = now();
     next = rules;
     for (int frame = 0; frame < ${frameCount}; frame++) {
@@ -79,16 +79,28 @@ int main(void) {
 `;
 }
 
-export function runCopilot({ pool, frames }: Workload): { frameNs: number; rules: Uint32Array } {
+export interface Copilot {
+  readonly rules: Uint32Array;
+  /** The least nanoseconds a frame so far, timed inside the C program. */
+  frameNs: number;
+  /** Runs it once more, so that it can take turns with its rivals. */
+  time(): void;
+}
+
+export function buildCopilot({ pool, frames }: Workload): Copilot {
   const cwd = mkdtempSync(join(tmpdir(), "forewarn-copilot-"));
-  try {
-    writeFileSync(join(cwd, "Spec.hs"), specification(pool));
-    writeFileSync(join(cwd, "main.c"), harness(pool.signals.length, frames.length / pool.signals.length));
-    execFileSync("runghc", ["Spec.hs"], { cwd });
-    execFileSync("gcc", ["-O3", "main.c", "-o", "main"], { cwd });
-    const frameNs = Number(execFileSync(join(cwd, "main"), { cwd, input: frames, encoding: "utf8" }));
-    return { frameNs, rules: new Uint32Array(new Uint8Array(readFileSync(join(cwd, "rules.bin"))).buffer) };
-  } finally {
-    rmSync(cwd, { recursive: true });
-  }
+  process.once("exit", () => rmSync(cwd, { recursive: true }));
+  writeFileSync(join(cwd, "Spec.hs"), specification(pool));
+  writeFileSync(join(cwd, "main.c"), harness(pool.signals.length, frames.length / pool.signals.length));
+  execFileSync("runghc", ["Spec.hs"], { cwd });
+  execFileSync("gcc", ["-O3", "main.c", "-o", "main"], { cwd });
+  const measure = () => Number(execFileSync(join(cwd, "main"), { cwd, input: frames, encoding: "utf8" }));
+  const copilot: Copilot = {
+    frameNs: measure(),
+    rules: new Uint32Array(new Uint8Array(readFileSync(join(cwd, "rules.bin"))).buffer),
+    time() {
+      copilot.frameNs = Math.min(copilot.frameNs, measure());
+    },
+  };
+  return copilot;
 }

@@ -34,7 +34,7 @@ export async function run(): Promise<void> {
   const all = await fleets();
   const workloads = all.map(([name, fleet]) => workloadOf(name, learnFleet(fleet, GOAL).pool, fleet));
   for (const workload of workloads) {
-    const costs = await frameCosts(workload, {}, 30);
+    const costs = await frameCosts(workload, {}, 200);
     const { tableBytes, stateBytes } = Monitor.loadSync(compile(workload.pool));
     report(`the default pool for ${workload.name}: engine.run`, costs.run, "ns a frame", { atMost: 100 });
     report("engine.step", costs.step, "ns a frame");

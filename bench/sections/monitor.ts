@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { race, report, skip } from "../measure.ts";
-import { hasCopilot, runCopilot } from "../monitor/copilot.ts";
+import { buildCopilot, hasCopilot } from "../monitor/copilot.ts";
 import { frameCosts, jobsFor } from "../monitor/jobs.ts";
 import { straightLineJavaScript } from "../monitor/straight-line.ts";
 import { madeUpWorkload, standardWorkload } from "../monitor/workload.ts";
@@ -18,13 +18,14 @@ async function againstPeers(): Promise<void> {
   const expected = monitor.engine().run(frames).rules;
   const baseline = straightLineJavaScript(pool);
   assert.deepEqual(baseline(frames), expected, "the JavaScript baseline gives other verdicts");
-  const { run, step, javaScript } = await frameCosts(workload, { javaScript: () => baseline(frames) }, 100);
+  const copilot = hasCopilot() ? buildCopilot(workload) : undefined;
+  const rivals = { javaScript: () => baseline(frames), copilot: () => copilot?.time() };
+  const { run, step, javaScript } = await frameCosts(workload, rivals, 300);
   report(`${name}: engine.run`, run, "ns a frame");
   report("engine.step", step, "ns a frame");
   report("straight-line JavaScript", javaScript, "ns a frame");
   report("engine.run against straight-line JavaScript", javaScript / run, "times as fast", { atLeast: 2 });
-  if (!hasCopilot()) return skip("Copilot", "install ghc, libghc-copilot-dev and libghc-copilot-c99-dev");
-  const copilot = runCopilot(workload);
+  if (!copilot) return skip("Copilot", "install ghc, libghc-copilot-dev and libghc-copilot-c99-dev");
   assert.deepEqual(copilot.rules, expected, "Copilot gives other verdicts");
   report("Copilot", copilot.frameNs, "ns a frame");
   report("engine.run against Copilot", copilot.frameNs / run, "times as fast", { atLeast: 3 });
@@ -38,7 +39,7 @@ async function growingPools(): Promise<void> {
     [1000, 256],
     [4000, 1024],
   ]) {
-    const { run, step } = await frameCosts(madeUpWorkload(ruleCount, signalCount), {}, 5);
+    const { run, step } = await frameCosts(madeUpWorkload(ruleCount, signalCount), {}, 8);
     report(`${ruleCount} rules over ${signalCount} signals: engine.run`, run / ruleCount, "ns a rule");
     report("engine.step", step / ruleCount, "ns a rule");
   }
