@@ -24,9 +24,9 @@ export interface Routing {
 const MAX_LISTED = 24;
 
 /** "a, b, c and 7 more" */
-export function listed(items: readonly string[]): string {
-  const rest = items.length - MAX_LISTED;
-  return items.slice(0, MAX_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+export function listed(items: readonly string[], most = MAX_LISTED): string {
+  const rest = items.length - most;
+  return items.slice(0, most).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
 export function mappingFinder(source: Source): (name: string) => Mapping {

@@ -63,6 +63,9 @@ export interface Estimate {
   readonly interval?: readonly [string, string];
 }
 
+/** How the condition of a `require` begins. */
+export const VIOLATED = "violated: ";
+
 /** A test that an explanation can cite. */
 export interface Condition {
   readonly text: string;

@@ -1,6 +1,6 @@
 /** Works out at compile time what can explain each rule, so that a gateway explains an alarm with no parser. */
 import { Op } from "../../assembly/layout.ts";
-import type { Condition, Grounds } from "../../host/description.ts";
+import { type Condition, type Grounds, VIOLATED } from "../../host/description.ts";
 import { printFormula } from "../logic/print.ts";
 import {
   chainOf,
@@ -89,7 +89,7 @@ export class GroundsFinder {
   }
 
   ofRule(rule: Rule, verdict: Literal): Grounds {
-    if (rule.kind === "require") return this.cite(`violated: ${printFormula(rule.formula)}`, verdict, rule.formula);
+    if (rule.kind === "require") return this.cite(VIOLATED + printFormula(rule.formula), verdict, rule.formula);
     return rule.kind === "tree" ? this.ofTree(rule.tree) : this.ofFormula(rule.formula, true);
   }
 

@@ -1,4 +1,5 @@
 /** Small pieces of the reader's messages. */
+import { listed } from "../../firmware-bridge/routes.ts";
 
 const MOST_LISTED = 12;
 
@@ -18,8 +19,7 @@ export function quoted(text: string): string {
 }
 
 export function list(items: readonly string[], most = MOST_LISTED): string {
-  const shown = items.slice(0, most).join(", ");
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+  return listed(items, most);
 }
 
 export function quotedList(texts: readonly string[], most = MOST_LISTED): string {

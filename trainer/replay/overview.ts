@@ -1,4 +1,5 @@
 /** A replay for people: a row for each alarm, and for each life that has none. */
+import { VIOLATED } from "../../host/description.ts";
 import type { EngineEvent } from "../../host/events.ts";
 import type { Reason } from "../../host/explain.ts";
 import type { Monitor } from "../../host/monitor.ts";
@@ -12,8 +13,6 @@ import { replay } from "./events.ts";
 
 const MOST_CONDITIONS = 2;
 const MOST_READINGS = 4;
-/** How the condition of a `require` begins. */
-const VIOLATED = "violated: ";
 const ENDINGS = { failed: "failed", repaired: "repaired", open: "running" };
 
 /** Paragraphs of lines. */
