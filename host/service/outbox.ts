@@ -17,12 +17,13 @@ export class Outbox {
   constructor(
     private readonly journal: Journal | undefined,
     private readonly faults: Faults,
+    /** Of the last committed event. No file may name a later one: after a kill, the ids between would be skipped. */
     public lastId: number,
   ) {}
 
   /** Gives the event's id. Events of one turn of the event loop share one commit. */
   add(event: Event): number {
-    const id = ++this.lastId;
+    const id = this.lastId + this.#pending.length + 1;
     const json = JSON.stringify(this.journal ? { ...event, id, time: new Date().toISOString() } : event);
     if (this.#pending.push({ id, json }) === 1) queueMicrotask(() => this.commit());
     return id;
@@ -32,6 +33,7 @@ export class Outbox {
   commit(): boolean {
     const fresh = this.#pending;
     this.#pending = [];
+    this.lastId += fresh.length;
     for (const entry of fresh) {
       this.#recent.push(entry);
       this.#recentChars += entry.json.length;
