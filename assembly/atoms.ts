@@ -2,7 +2,8 @@
 import { beginDoubt, railGap, rowBytes } from "./block";
 import { AtomField, Field } from "./layout";
 
-function toBits(first: v128, second: v128, third: v128, fourth: v128): i32 {
+/** A bit for each of sixteen lanes, which are all ones or all zeros. */
+export function toBits(first: v128, second: v128, third: v128, fourth: v128): i32 {
   const low = i16x8.narrow_i32x4_s(first, second);
   const high = i16x8.narrow_i32x4_s(third, fourth);
   return i8x16.bitmask(i8x16.narrow_i16x8_s(low, high));

@@ -5,7 +5,7 @@
 import { Header } from "./layout";
 
 /** Where the host puts the file. Static data lies below it. */
-export const FILE: u32 = 8192;
+export const FILE: u32 = 16384;
 
 /** From a row's first rail to its second. While it is 0, nothing is unknown and one rail serves as both. */
 export let railGap: u32 = 0;

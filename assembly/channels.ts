@@ -160,7 +160,10 @@ export function stepIncrease(record: u32, state: u32, rows: u32, end: u32): void
   store<u32>(state, cursor, RingState.Cursor);
 }
 
-/** A value that jumps by more than A, or lies outside B to C, is believed only when it follows another such. */
+/**
+ * A value that jumps by more than A, or lies outside B to C, is believed only when it follows another such.
+ * Until then D stands in for it or, if that is NaN, the last value believed.
+ */
 export function stepDespike(record: u32, state: u32, rows: u32, end: u32): void {
   const input = load<u32>(record, LaneField.X);
   const out = load<u32>(record, Field.Out);
@@ -176,12 +179,17 @@ export function stepDespike(record: u32, state: u32, rows: u32, end: u32): void 
     const present = isPresent(value);
     const outside = v128.or(f32x4.lt(value, low), f32x4.gt(value, high));
     const doubted = v128.or(outside, f32x4.gt(f32x4.abs(f32x4.sub(value, accepted)), step));
+    let result = value;
     let believed = present;
     // A branch, so that an ordinary frame need not wait for the test on the one before.
-    if (v128.any_true(doubted)) believed = v128.andnot(present, v128.andnot(doubted, doubtedBefore));
+    if (v128.any_true(doubted)) {
+      const spike = v128.andnot(doubted, doubtedBefore);
+      believed = v128.andnot(present, spike);
+      result = v128.bitselect(inline.always(orElse(v128.load(record, LaneField.D), accepted)), value, spike);
+    }
     accepted = v128.bitselect(value, accepted, believed);
     doubtedBefore = v128.or(doubted, v128.andnot(doubtedBefore, present));
-    v128.store(row + out, onlyWhere(accepted, present));
+    v128.store(row + out, result);
     row += stride;
   } while (row < end);
   storeOptional(state, accepted);

@@ -36,9 +36,9 @@ function negatedLanes(record: u32): v128 {
   return isZero(v128.and(spread, i32x4(0x08040201, 0x80402010, 0x08040201, 0x80402010)));
 }
 
-function input(record: u32, operand: GateField, rail: u32, toOther: i32, windowed: bool): v128 {
-  if (toOther) return gatherInDoubt(record + operand, rail, rail + toOther, negatedLanes(record));
-  return inline.always(gather(record + operand, rail, windowed));
+function input(operand: u32, rail: u32, toOther: i32, negated: v128, windowed: bool): v128 {
+  if (toOther) return inline.always(gatherInDoubt(operand, rail, rail + toOther, negated));
+  return inline.always(gather(operand, rail, windowed));
 }
 
 /**
@@ -50,6 +50,7 @@ function count(record: u32, state: u32, rails: u32, end: u32, toOther: i32, wide
   const plain = load<u32>(record, GateField.Plain);
   const decay = v128.load(record, GateField.Decay);
   const reload = v128.load(record, GateField.Reload);
+  const negated = toOther ? negatedLanes(record) : decay;
   const stride = rowBytes();
   let low = loadCounters(record, state);
   let middle = wide ? loadCounters(record + MIDDLE, state + MIDDLE) : low;
@@ -57,9 +58,9 @@ function count(record: u32, state: u32, rails: u32, end: u32, toOther: i32, wide
   let idle = isZero(v128.or(low, v128.or(middle, high)));
   let rail = rails;
   do {
-    const keep = inline.always(input(record, GateField.Keep, rail, toOther, windowed));
-    const first = inline.always(input(record, GateField.First, rail, toOther, windowed));
-    const start = v128.and(first, inline.always(input(record, GateField.Second, rail, toOther, windowed)));
+    const keep = inline.always(input(record + GateField.Keep, rail, toOther, negated, windowed));
+    const first = inline.always(input(record + GateField.First, rail, toOther, negated, windowed));
+    const start = v128.and(first, inline.always(input(record + GateField.Second, rail, toOther, negated, windowed)));
     if (wide) {
       const running = v128.andnot(keep, idle);
       const borrow = v128.and(isZero(low), i8x16.neg(decay));

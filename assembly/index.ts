@@ -1,13 +1,15 @@
 /** The monitor: validates one table, then steps any number of engines through it without allocating. */
 import { stepAtoms } from "./atoms";
-import { stepRequire, stepWindow } from "./automata";
 import { beginBlock, FILE, header, railGap, rowBytes, unsettled } from "./block";
 import { stepAverage, stepCombine, stepDespike, stepIncrease, stepMean, stepNormalise, stepPick } from "./channels";
+import { stepCounts } from "./counts";
+import { stepDelays } from "./delays";
 import { stepGates } from "./gates";
-import { stepHistory } from "./history";
 import { EngineField, Field, Header, Op, RowField, Status } from "./layout";
 import { stepReadings } from "./readings";
+import { stepRequire } from "./requires";
 import { stepAge, stepCurve, stepRegime, stepSum, stepTrees } from "./scores";
+import { stepWindow } from "./windows";
 
 export { validate } from "./validate";
 export { FILE };
@@ -99,12 +101,16 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
       case Op.WideGates:
         inline.always(stepGates(record, state, rows, end, op === Op.WideGates, false));
         break;
-      case Op.History:
-        stepHistory(record, state, rows, end);
+      case Op.Delays:
+        stepDelays(record, state, rows, end);
+        break;
+      case Op.Counts:
+        stepCounts(record, state, rows, end);
         break;
       case Op.SmallWindow:
       case Op.LargeWindow:
-        stepWindow(record, state, rows, end, op === Op.SmallWindow);
+      case Op.StaggeredWindow:
+        inline.always(stepWindow(op, record, state, rows, end));
         break;
       case Op.Require:
         stepRequire(record, state, rows, end);

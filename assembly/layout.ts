@@ -123,11 +123,13 @@ export enum Op {
   /** `Gates` with an operand that has no window. */
   ScatteredGates = 23,
   WideGates = 24,
+  Delays = 25,
+  Counts = 26,
   // One truth, in a byte of its own.
-  History = 25,
-  SmallWindow = 26,
-  LargeWindow = 27,
-  Require = 28,
+  SmallWindow = 27,
+  LargeWindow = 28,
+  StaggeredWindow = 29,
+  Require = 30,
 }
 
 /** Every record starts so, and is a whole number of vectors long. */
@@ -141,7 +143,7 @@ export enum Field {
   Body = 16,
 }
 
-/** X and Y are where four adjacent inputs lie in a row. A, B and C are f32x4 parameters. */
+/** X and Y are where four adjacent inputs lie in a row. A to D are f32x4 parameters. */
 export enum LaneField {
   X = 16,
   Y = 20,
@@ -153,6 +155,8 @@ export enum LaneField {
   A = 32,
   B = 48,
   C = 64,
+  /** Only in a `Despike`. */
+  D = 80,
 }
 
 /** `Sum`, `Index`, `Curve`, `Regime` and `Trees`: a few numbers, then `Count` items. */
@@ -229,14 +233,36 @@ export enum GateField {
 export const PLANE_BYTES = 32;
 export const WIDE_PLANES = 3;
 
-export enum HistoryField {
-  Literal = 16,
-  /** The frames remembered; 0 counts over the whole life. */
-  Frames = 20,
-  /** The result is whether this many were true; with 0 it is the input, delayed by `Frames`. */
-  Least = 24,
-  Size = 32,
+/** A ring's cell has a bit for each lane that was true, then one for each that was unknown. */
+export enum DelayField {
+  Inputs = 16,
+  /** A power of two up to 16, so that no cell straddles two words. */
+  Lanes = 96,
+  /** The longest delay. */
+  Frames = 100,
+  TapCount = 104,
+  Taps = 112,
 }
+
+/** The lanes that have one delay. */
+export enum TapField {
+  /** The delay times the size of a cell. */
+  BitsBack = 0,
+  /** The lanes' bits in a cell. */
+  Mask = 4,
+  Size = 8,
+}
+
+/** Sixteen counts, of a u32 each. A lane is true when its count is `Least` or more; it never passes `Most`. */
+export enum CountField {
+  Entering = 16,
+  Leaving = 96,
+  Least = 176,
+  Most = 240,
+  Size = 304,
+}
+/** The state of `Counts` is this much for either rail. */
+export const COUNTS_BYTES = 64;
 
 /**
  * After `Tables`: the class of each letter (u8), whether each state accepts (u8), then the successors by class and
@@ -259,20 +285,26 @@ export enum RingState {
 /** After a long ring: what rounding has lost from an average's two totals. */
 export const LONG_RING_BYTES = 32;
 
-export enum HistoryState {
-  Surely = 0,
-  Possibly = 4,
-  Cursor = 8,
-  /** Two bits a frame. */
-  Ring = 12,
+export enum DelayState {
+  /** In bits. */
+  Cursor = 0,
+  /** Frames until the last unknown truth leaves the ring. */
+  DoubtLeft = 4,
+  Ring = 8,
 }
 
 export enum WindowState {
-  FramesSeen = 0,
+  /** Of the next frame, in its lap. */
+  Position = 0,
+  /** 1 once a lap is over. */
+  Full = 4,
   /** Frames until the last unknown letter leaves the window. */
-  DoubtLeft = 4,
-  /** Copy i has read the last i + 1 letters. */
-  Copies = 16,
+  DoubtLeft = 8,
+  /**
+   * Small: a vector that maps the states, then a u8 a frame. Large: a u16 a frame, then a u16 a state.
+   * Staggered: a u16 a frame.
+   */
+  Body = 16,
 }
 
 export enum RequireState {

@@ -53,6 +53,15 @@ export function gather(operand: u32, rail: u32, windowed: bool): v128 {
  */
 export function gatherInDoubt(operand: u32, rail: u32, otherRail: u32, swapped: v128): v128 {
   const negated = i8x16.eq(v128.load(operand, OperandField.Expected), i8x16.splat(0));
-  const picked = v128.bitselect(pick(operand, otherRail), pick(operand, rail), v128.xor(negated, swapped));
-  return decide(operand, picked);
+  const own = inline.always(pick(operand, rail));
+  const other = inline.always(pick(operand, otherRail));
+  return inline.always(decide(operand, v128.bitselect(other, own, v128.xor(negated, swapped))));
+}
+
+/** A bit for each lane that is surely true, and above those sixteen, for each that is unknown. */
+export function gatherBits(operand: u32, row: u32, gap: u32, windowed: bool): u32 {
+  if (!gap) return i8x16.bitmask(inline.always(gather(operand, row, windowed)));
+  const surely = i8x16.bitmask(gatherInDoubt(operand, row, row + gap, i8x16.splat(0)));
+  const possibly = i8x16.bitmask(gatherInDoubt(operand, row + gap, row, i8x16.splat(0)));
+  return surely | ((possibly & ~surely) << 16);
 }

@@ -2,20 +2,22 @@
  * Proves every length and index of a file in range, so that stepping can trust them and cannot trap.
  * Counts are bounded before they are multiplied, and lengths are checked before what they cover is read.
  */
-import { letterCount, requireStateBytes, successorsOf, windowStateBytes } from "./automata";
 import { FILE, header } from "./block";
 import { channelStateBytes, hasRing } from "./channels";
+import { delayStateBytes, ringBits, tapsEnd } from "./delays";
+import { letterCount, successorsOf } from "./dfa";
 import { planesBytes } from "./gates";
-import { historyStateBytes } from "./history";
 import {
   AtomField,
+  COUNTS_BYTES,
   CoordinateField,
+  CountField,
+  DelayField,
   DfaField,
   Field,
   FORMAT_VERSION,
   GateField,
   Header,
-  HistoryField,
   LaneField,
   ListField,
   LOOKUP_LEAVES,
@@ -37,6 +39,7 @@ import {
   POINT_BYTES,
   Refusal,
   RowField,
+  TapField,
   TERM_BYTES,
   VALUE_LANES,
   VALUE_LEAF,
@@ -44,7 +47,9 @@ import {
 } from "./layout";
 import { windowOf } from "./operand";
 import { readingsBytes } from "./readings";
+import { requireStateBytes } from "./requires";
 import { isValueLeaf } from "./scores";
+import { windowStateBytes } from "./windows";
 
 const crcTable = memory.data(256 * 4);
 
@@ -73,10 +78,6 @@ function fits(at: u32, bytes: u64, limit: u32): bool {
 
 function isValues(at: u32, bytes: u32): bool {
   return at >= 2 * header(Header.RailBytes) && fits(at, bytes, header(Header.RowBytes));
-}
-
-function isLiteral(literal: u32): bool {
-  return literal >> 4 < header(Header.RailBytes);
 }
 
 /** Whether `count` fields, `stride` apart, each say where a value lies. */
@@ -116,7 +117,7 @@ function isChannel(op: Op, record: u32): bool {
   const count = field(record, LaneField.Count);
   const normalises = op === Op.Normalise;
   return (
-    holds(record, LaneField.A, u64(VECTOR_BYTES) * (normalises ? 2 * u64(count) : 3)) &&
+    holds(record, LaneField.A, u64(VECTOR_BYTES) * (normalises ? 2 * u64(count) : op === Op.Despike ? 4 : 3)) &&
     (!hasRing(op) || between(count, 1, MAX_INCREASE_FRAMES)) &&
     isValues(field(record, LaneField.X), VECTOR_BYTES) &&
     isValues(field(record, LaneField.Y), normalises ? 4 : VECTOR_BYTES) &&
@@ -176,13 +177,29 @@ function isGates(op: Op, record: u32): bool {
   );
 }
 
-function isHistory(record: u32): bool {
+function isDelays(record: u32): bool {
+  const hasTaps =
+    holds(record, DelayField.Taps) &&
+    between(field(record, DelayField.Lanes), 1, VECTOR_BYTES) &&
+    between(field(record, DelayField.Frames), 1, MAX_PAST_FRAMES + 1) &&
+    between(field(record, DelayField.TapCount), 1, VECTOR_BYTES) &&
+    holds(record, tapsEnd(record) - record);
+  if (!hasTaps) return false;
+  for (let tap = record + DelayField.Taps; tap < tapsEnd(record); tap += TapField.Size) {
+    if (field(tap, TapField.BitsBack) > ringBits(record)) return false;
+  }
   return (
-    holds(record, HistoryField.Size) &&
-    isLiteral(field(record, HistoryField.Literal)) &&
-    between(field(record, HistoryField.Frames), 0, MAX_PAST_FRAMES + 1) &&
-    writesTruths(record, 1) &&
-    hasState(record, historyStateBytes(field(record, HistoryField.Frames)))
+    isOperand(record + DelayField.Inputs, false) && writesTruths(record, 2) && hasState(record, delayStateBytes(record))
+  );
+}
+
+function isCounts(record: u32): bool {
+  return (
+    holds(record, CountField.Size) &&
+    isOperand(record + CountField.Entering, false) &&
+    isOperand(record + CountField.Leaving, false) &&
+    writesTruths(record, 2) &&
+    hasState(record, 2 * COUNTS_BYTES)
   );
 }
 
@@ -211,7 +228,7 @@ function isAutomaton(op: Op, record: u32): bool {
     allBelow(successorsOf(record), successorCount, successorBytes, stateCount) &&
     isOperand(record + DfaField.Inputs, false) &&
     writesTruths(record, 1) &&
-    hasState(record, op === Op.Require ? requireStateBytes(stateCount) : windowStateBytes(frames, small))
+    hasState(record, op === Op.Require ? requireStateBytes(stateCount) : windowStateBytes(op, frames, stateCount))
   );
 }
 
@@ -237,8 +254,10 @@ function isRecord(record: u32): bool {
     case Op.Above:
     case Op.Equal:
       return holds(record, AtomField.Size) && areValues(record + AtomField.Values, 4, 4) && writesTruths(record, 2);
-    case Op.History:
-      return isHistory(record);
+    case Op.Delays:
+      return isDelays(record);
+    case Op.Counts:
+      return isCounts(record);
     default:
       return false;
   }

@@ -25,21 +25,31 @@ export function endToEnd(pool: Pool, fleet: Fleet): Float32Array {
   return frames;
 }
 
-/** Rules of mixed shapes with about four atoms and operators each, on noisy waves. */
-export function madeUpWorkload(ruleCount: number, signalCount: number, bound = 29): Workload {
+/** Makes a rule's kind and formula from fresh random atoms, and its position in the pool. */
+export type Shape = (atom: () => string, rule: number) => readonly [kind: "alarm" | "require", formula: string];
+
+/** Past operators in mixed shapes, with about four atoms and operators a rule. */
+export function mixedPast(bound = 29): Shape {
+  const long = `[0,${bound}]`;
+  return (atom, rule) => {
+    const short = `[0,${Math.floor((bound * (1 + (rule % 3))) / 6)}]`;
+    const formulas = [
+      () => `once${long} (${atom()} && historically${short} ${atom()})`,
+      () => `historically${long} (${atom()} -> once${short} ${atom()})`,
+      () => `(${atom()} since${long} ${atom()}) && once${short} ${atom()}`,
+      () => `(once${short} ${atom()}) since${long} (${atom()} && ${atom()})`,
+      () => `historically${long} (${atom()} || ${atom()}) || (${atom()} since${long} ${atom()})`,
+    ];
+    return ["alarm", formulas[rule % formulas.length]()];
+  };
+}
+
+/** Rules of one shape, on noisy waves. */
+export function madeUpWorkload(ruleCount: number, signalCount: number, shape = mixedPast()): Workload {
   const random = seeded(ruleCount);
   const below = (limit: number) => Math.floor(random() * limit);
   const atom = () => `(x${below(signalCount)} ${random() < 0.5 ? "<" : ">"} ${[-0.8, -0.3, 0.3, 0.8][below(4)]})`;
-  const short = () => `[0,${Math.floor((bound * (1 + below(3))) / 6)}]`;
-  const long = `[0,${bound}]`;
-  const shapes = [
-    () => `once${long} (${atom()} && historically${short()} ${atom()})`,
-    () => `historically${long} (${atom()} -> once${short()} ${atom()})`,
-    () => `(${atom()} since${long} ${atom()}) && once${short()} ${atom()}`,
-    () => `(once${short()} ${atom()}) since${long} (${atom()} && ${atom()})`,
-    () => `historically${long} (${atom()} || ${atom()}) || (${atom()} since${long} ${atom()})`,
-  ];
-  const rules = Array.from({ length: ruleCount }, (_, rule) => `alarm r${rule}: ${shapes[rule % shapes.length]()}`);
+  const rules = Array.from({ length: ruleCount }, (_, rule) => shape(atom, rule).join(` r${rule}: `));
   const pool = parsePool(rules.join("\n"));
   const width = pool.signals.length;
   const frames = Float32Array.from({ length: 20_000 * width }, (_, at) => {

@@ -8,7 +8,7 @@ import { race, report, skip } from "../measure.ts";
 import { buildCopilot, hasCopilot } from "../monitor/copilot.ts";
 import { frameCosts, jobsFor } from "../monitor/jobs.ts";
 import { straightLineJavaScript } from "../monitor/straight-line.ts";
-import { madeUpWorkload, standardWorkload } from "../monitor/workload.ts";
+import { madeUpWorkload, mixedPast, type Shape, standardWorkload } from "../monitor/workload.ts";
 import { ROOT } from "../shared.ts";
 
 async function againstPeers(): Promise<void> {
@@ -46,7 +46,9 @@ async function growingPools(): Promise<void> {
 }
 
 async function growingBounds(): Promise<void> {
-  const [short, long, longest] = [29, 2000, 1_000_000].map((bound) => jobsFor(madeUpWorkload(32, 14, bound)).run);
+  const [short, long, longest] = [29, 2000, 1_000_000].map(
+    (bound) => jobsFor(madeUpWorkload(32, 14, mixedPast(bound))).run,
+  );
   const times = await race({ short, long, longest }, 40);
   report("past bounds of 2,000 frames against 29", times.long / times.short, "times the time");
   report("past bounds of 1,000,000 frames against 2,000", times.longest / times.long, "times the time", {
@@ -54,9 +56,38 @@ async function growingBounds(): Promise<void> {
   });
 }
 
+function windows(frames: number): Shape {
+  return (atom) => ["alarm", `window[${frames}] (${atom()} until ${atom()})`];
+}
+
+const OTHER_SHAPES: Record<string, Shape> = {
+  previously: (atom) => ["alarm", `${atom()} && previously ${atom()}`],
+  "a lower bound": (atom, rule) => ["alarm", `${atom()} since[${1 + rule},40] ${atom()}`],
+  count: (atom, rule) => ["alarm", `count[0,${20 + rule}] ${atom()} >= 5`],
+  "a deadline": (atom) => ["require", `always (${atom()} -> eventually[0,20] ${atom()})`],
+  "a window of 30": windows(30),
+  "a window of 1,024": windows(1024),
+  "a deadline in a window of 1,024": (atom) => [
+    "alarm",
+    `window[1024] always (${atom()} -> eventually[0,20] ${atom()})`,
+  ],
+};
+
+async function otherOperators(): Promise<void> {
+  const usual = madeUpWorkload(32, 14);
+  const width = usual.pool.signals.length;
+  const deadSensor = { ...usual, frames: usual.frames.map((value, at) => (at % width ? value : Number.NaN)) };
+  const others = Object.entries(OTHER_SHAPES).map(([name, shape]) => [name, madeUpWorkload(32, 14, shape)] as const);
+  for (const [name, workload] of [...others, ["a dead sensor", deadSensor] as const]) {
+    const times = await race({ usual: jobsFor(usual).run, other: jobsFor(workload).run }, 20);
+    report(`32 rules with ${name}, against the usual`, times.other / times.usual, "times the time");
+  }
+}
+
 export async function run(): Promise<void> {
   report("WASM module", statSync(join(ROOT, "dist/assembly/monitor.wasm")).size / 1024, "KiB", { atMost: 16 });
   await againstPeers();
   await growingPools();
   await growingBounds();
+  await otherOperators();
 }

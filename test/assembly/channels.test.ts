@@ -17,15 +17,16 @@ const smooth = (xs, frames) =>
     return total(newestFirst.map((x, age) => x * weights[age])) / total(weights);
   });
 
-function despike(xs, step, low, high) {
+function despike(xs, step, low, high, standIn) {
   let accepted = NONE;
   let doubtedBefore = false;
   return causal(xs, (seen) => {
     const x = seen.at(-1);
     const doubted = x < low || x > high || Math.abs(x - accepted) > step;
-    if (!doubted || doubtedBefore) accepted = x;
+    const believed = !doubted || doubtedBefore;
+    if (believed) accepted = x;
     doubtedBefore = doubted;
-    return accepted;
+    return believed ? x : (standIn ?? accepted);
   });
 }
 
@@ -51,6 +52,7 @@ const DEFINITIONS = {
   "average(y, 1)": (_, ys) => ys,
   "increase(x, 3)": (xs) => causal(xs, (seen) => seen.at(-1) - (present(seen.slice(0, -3)).at(-1) ?? present(seen)[0])),
   "despike(x, 6, -8, 7)": (xs) => despike(xs, 6, -8, 7),
+  "despike(y, 5, -7, 8, 0.5)": (_, ys) => despike(ys, 5, -7, 8, 0.5),
   "within(y, -2, 5)": pointwise((_, y) => (y >= -2 && y <= 5 ? y : NONE)),
   "regime(x, 2, [-5, 0.1, 5, 9, -8.7], y, 4, [0, 6, -3, 9, -8])": pointwise(regime),
   "normalise(x, y, [1, 2], [2, 4])": pointwise((x, y) => (x - [1, 2][y]) / [2, 4][y]),

@@ -24,6 +24,18 @@ test("a past bound costs no state, unless frames must be remembered", () => {
   expect(stateBytes("count[0,999999] (x > 1) >= 2")).toBeLessThan(1_000_000 / 4 + 500);
 });
 
+test("a short delay does not take a long one's room", () => {
+  const rules = ["once[100000,100000] (x > 0)", ...Array.from({ length: 15 }, (_, step) => `previously (x > ${step})`)];
+  const { stateBytes } = monitorOf(rules.map((formula, rule) => `alarm r${rule}: ${formula}`).join("\n"));
+  expect(stateBytes).toBeLessThan(100_000 / 4 + 500);
+});
+
+test("a require and an alarm that fire together are each explained in their own words", () => {
+  const engine = monitorOf("require a: always (x > 5)\nalarm b: x <= 5").engine();
+  engine.step(Float32Array.of(0));
+  expect(["a", "b"].map((rule) => engine.explain(rule)[0].condition)).toEqual(["violated: always (x > 5)", "x <= 5"]);
+});
+
 test("a pool past a limit is refused by what it needs", () => {
   const pool = parsePool("alarm a: x > 1");
   expect(() => compile({ ...pool, rules: Array(MAX_RULES + 1).fill(pool.rules[0]) })).toThrow(/8193 rules.*8192/);

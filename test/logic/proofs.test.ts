@@ -18,7 +18,7 @@ test.each([254, 255, 256])("past bounds of %i frames", (bound) => {
   expect(longBounds(bound)).toBeGreaterThan(0);
 });
 
-test.each([16, 33])("windows of %i frames", (length) => {
+test.each([16, 41])("windows of %i frames", (length) => {
   expect(longWindows(length)).toBeGreaterThan(0);
 });
 

@@ -148,6 +148,7 @@ export function longWindows(length) {
     "always (p > 0.5 -> next eventually q > 0.5)",
     `eventually[${length - 1},${length - 1}] (p > 0.5)`,
     "eventually (always[0,20] (p > 0.5) && q > 0.5)",
+    "p > 0.5 until[0,15] q > 0.5",
   ].map((formula) => ["alarm", `window[${length}] (${formula})`]);
   const pool = parsePool(
     FREE_SIGNALS + named([...windows, ["require", `always (p > 0.5 -> eventually[0,${deadline}] (q > 0.5))`]]),

@@ -1,12 +1,13 @@
 /** Lays a lowered pool out as a table, ending with the gates that put the rules' verdicts in order. */
 import { MAX_RAIL_BYTES, MAX_ROW_BYTES, MAX_STATE_BYTES, Op, VECTOR_BYTES } from "../../assembly/layout.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { writeAutomaton } from "./automaton-records.ts";
 import { isGate, wire } from "./gates.ts";
 import { type Graph, inputsOf, isNegated, type Literal, type NodeId, nodeOf } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
 import { schedule } from "./schedule.ts";
 import { chunks, Table } from "./table.ts";
-import { writeAtomBatch, writeGateBatch, writeGates, writeSingleTruth } from "./truth-records.ts";
+import { writeAtomBatch, writeCountBatch, writeDelayBatch, writeGateBatch, writeGates } from "./truth-records.ts";
 import { writeLaneBatch, writeReadings, writeScore } from "./value-records.ts";
 
 export interface Assembled {
@@ -26,7 +27,9 @@ function writeBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
   else if (node.op <= Op.Trees) for (const id of ids) writeScore(table, graph, id);
   else if (node.op <= Op.Equal) writeAtomBatch(table, graph, ids);
   else if (isGate(node)) writeGateBatch(table, graph, ids);
-  else for (const id of ids) writeSingleTruth(table, graph, id);
+  else if (node.op === Op.Delays) writeDelayBatch(table, graph, ids);
+  else if (node.op === Op.Counts) writeCountBatch(table, graph, ids);
+  else for (const id of ids) writeAutomaton(table, graph, id);
   refusePast(MAX_RAIL_BYTES, table.rail.size, "bytes of truths");
 }
 

@@ -34,9 +34,11 @@ class Call {
     return this.inputs[position] as Extract<Argument, { kind: Kind }>;
   }
 
-  /** A node on the first argument, with the others as its parameters. */
-  filter(op: Op): NodeId {
-    const numbers = this.inputs.slice(1).map((_, position) => this.number(position + 1));
+  /** A node on the first argument, with the others as its parameters. One that is left out is NaN. */
+  filter(op: Op, parameterCount: number): NodeId {
+    const numbers = Array.from({ length: parameterCount }, (_, at) =>
+      this.inputs[at + 1] ? this.number(at + 1) : Number.NaN,
+    );
     return this.graph.add({ op, values: [this.value(0)], numbers });
   }
 
@@ -122,8 +124,8 @@ const LOWERINGS = new Map<string, (call: Call) => NodeId>([
   ["average", (call) => call.ring(Op.Average)],
   ["increase", (call) => call.ring(Op.Increase)],
   ["trend", trend],
-  ["despike", (call) => call.filter(Op.Despike)],
-  ["within", (call) => call.filter(Op.Within)],
+  ["despike", (call) => call.filter(Op.Despike, 4)],
+  ["within", (call) => call.filter(Op.Within, 2)],
   ["regime", regime],
   ["normalise", normalise],
   ["index", index],

@@ -76,8 +76,9 @@ function lowerSince({ graph }: Scope, keep: Literal, start: Literal, bounds?: Bo
 function lowerCount(scope: Scope, { operand, bounds, comparison, value }: Formula & { kind: "count" }): Literal {
   const { graph } = scope;
   const { delay, frames } = spanOf(bounds);
-  const counted = delayed(graph, scope.literalOf(operand), delay);
-  const reaches = (least: number) => atLeast(graph, counted, least, frames === undefined ? undefined : frames + 1);
+  const counted = scope.literalOf(operand);
+  const span = frames === undefined ? undefined : frames + 1;
+  const reaches = (least: number) => atLeast(graph, counted, least, delay, span);
   const above = () => reaches(Math.floor(value) + 1);
   const notBelow = () => reaches(Math.ceil(value));
   const equal = () => (Number.isInteger(value) ? and(graph, notBelow(), not(above())) : FALSE);
@@ -92,7 +93,9 @@ function automaton(scope: Scope, op: Op, dfa: Dfa, formula: Formula, frames = 0)
 function lowerWindow(scope: Scope, frames: number, formula: Formula): Literal {
   if (frames > MAX_WINDOW_FRAMES) throw new InputError(`a window is at most ${MAX_WINDOW_FRAMES} frames`);
   const dfa = windowDfa(formula, scope.pool);
-  return automaton(scope, dfa.stateCount <= VECTOR_BYTES ? Op.SmallWindow : Op.LargeWindow, dfa, formula, frames);
+  // Laps pass over the states twice a frame, and staggered copies over the window once.
+  const large = 2 * dfa.stateCount < frames ? Op.LargeWindow : Op.StaggeredWindow;
+  return automaton(scope, dfa.stateCount <= VECTOR_BYTES ? Op.SmallWindow : large, dfa, formula, frames);
 }
 
 export function lowerFormula(scope: Scope, formula: Formula): Literal {
@@ -144,8 +147,18 @@ function lowerVerdicts(scope: Scope, tree: Tree<boolean>): Literal {
   return any(graph, [and(graph, test, yes), and(graph, not(test), no), and(graph, yes, no)]);
 }
 
+/** `always p`, where p does not look ahead, fires just where p fails, and needs no automaton. */
+function lowerRequire(scope: Scope, formula: Formula): Literal {
+  const dfa = requireDfa(formula, scope.pool);
+  const { inputs, classOf, classCount, stateCount, next, accepting } = dfa;
+  const forgets = next.every((successor, cell) => successor === next[cell - (cell % stateCount)]);
+  if (!forgets || inputs.length !== 1 || classCount !== 2) return automaton(scope, Op.Require, dfa, formula);
+  const input = scope.literalOf(inputs[0]);
+  return accepting[next[classOf[1] * stateCount]] ? input : not(input);
+}
+
 export function lowerRule(scope: Scope, rule: Rule): Literal {
   if (rule.kind === "tree") return lowerVerdicts(scope, rule.tree);
   if (rule.kind === "alarm") return scope.literalOf(rule.formula);
-  return automaton(scope, Op.Require, requireDfa(rule.formula, scope.pool), rule.formula);
+  return lowerRequire(scope, rule.formula);
 }

@@ -65,13 +65,15 @@ export function historically(graph: Graph, literal: Literal, frames?: number): L
 
 /** False for the life's first `frames`. */
 export function delayed(graph: Graph, literal: Literal, frames: number): Literal {
-  return frames === 0 ? literal : graph.addTruth({ op: Op.History, literals: [literal], count: frames, numbers: [0] });
+  return frames === 0 ? literal : graph.addTruth({ op: Op.Delays, literals: [literal], numbers: [frames] });
 }
 
-/** Whether the literal held in at least `least` of the last `frames` frames, or of the whole life. */
-export function atLeast(graph: Graph, literal: Literal, least: number, frames?: number): Literal {
+/** Whether the literal held in at least `least` of the `frames` that end `delay` ago, or of all the life until then. */
+export function atLeast(graph: Graph, literal: Literal, least: number, delay: number, frames?: number): Literal {
   if (least <= 0) return TRUE;
   if (least > (frames ?? 2 ** 32 - 2)) return FALSE;
-  if (least === 1) return since(graph, TRUE, literal, frames === undefined ? undefined : frames - 1);
-  return graph.addTruth({ op: Op.History, literals: [literal], count: frames ?? 0, numbers: [least] });
+  const entering = delayed(graph, literal, delay);
+  if (least === 1) return since(graph, TRUE, entering, frames === undefined ? undefined : frames - 1);
+  const leaving = frames === undefined ? FALSE : delayed(graph, literal, delay + frames);
+  return graph.addTruth({ op: Op.Counts, literals: [entering, leaving], numbers: [least, frames ?? least] });
 }

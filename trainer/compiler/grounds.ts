@@ -89,7 +89,7 @@ export class GroundsFinder {
   }
 
   ofRule(rule: Rule, verdict: Literal): Grounds {
-    if (rule.kind === "require") return this.cite(VIOLATED + printFormula(rule.formula), verdict, rule.formula);
+    if (rule.kind === "require") return this.add(VIOLATED + printFormula(rule.formula), verdict, rule.formula);
     return rule.kind === "tree" ? this.ofTree(rule.tree) : this.ofFormula(rule.formula, true);
   }
 
@@ -111,21 +111,18 @@ export class GroundsFinder {
     return conditions;
   }
 
-  private cite(text: string, literal: Literal, formula: Formula): number {
-    const known = this.positions.get(literal);
-    if (known !== undefined) return known;
+  private add(text: string, literal: Literal, formula: Formula): number {
     const channels = [...namesIn([formula])].flatMap((name) => this.channelPositions.get(name) ?? []);
-    this.positions.set(literal, this.found.length);
     const signals = this.signalsBeneath(nodeOf(literal), false);
-    return (
-      this.found.push({
-        text,
-        literal,
-        signals,
-        channels,
-        terms: channels.length === 1 ? this.termsOf(channels[0]) : [],
-      }) - 1
-    );
+    const terms = channels.length === 1 ? this.termsOf(channels[0]) : [];
+    return this.found.push({ text, literal, signals, channels, terms }) - 1;
+  }
+
+  /** Formulas with one literal are one condition. */
+  private cite(text: string, literal: Literal, formula: Formula): number {
+    const position = this.positions.get(literal) ?? this.add(text, literal, formula);
+    this.positions.set(literal, position);
+    return position;
   }
 
   private ofTree(tree: Tree<boolean>): Grounds {

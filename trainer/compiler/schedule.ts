@@ -5,8 +5,12 @@
 import { Op } from "../../assembly/layout.ts";
 import { type Graph, inputsOf, type Node, type NodeId } from "./graph.ts";
 
-/** Only the channels that run four to a record must agree in more than their op. */
+/** Delays up to this share a ring, however unlike they are. A longer one shares only with those of about its length. */
+const SHORT_DELAY_FRAMES = 127;
+
+/** Channels that run four to a record, and delays, must agree in more than their op. */
 function kindOf(node: Node): string {
+  if (node.op === Op.Delays) return `${node.op} ${Math.clz32(node.numbers[0] | SHORT_DELAY_FRAMES)}`;
   if (node.op > Op.Otherwise) return `${node.op}`;
   return `${node.op} ${node.count} ${node.op === Op.Normalise ? node.values[1] : ""}`;
 }

@@ -1,20 +1,19 @@
-/** Writes the records that compute truths. */
+/** Writes the records that compute sixteen truths. */
 import {
   AtomField,
-  DfaField,
+  COUNTS_BYTES,
+  CountField,
+  DelayField,
+  DelayState,
   GateField,
-  HistoryField,
-  HistoryState,
   Op,
   PLANE_BYTES,
-  RequireState,
+  TapField,
   VALUE_LANES,
   VECTOR_BYTES,
   WIDE_PLANES,
-  WindowState,
 } from "../../assembly/layout.ts";
-import type { Dfa } from "../logic/dfa.ts";
-import { type Graph, isVariable, type Node, type NodeId } from "./graph.ts";
+import { type Graph, isVariable, type Literal, type Node, type NodeId } from "./graph.ts";
 import { windowOf, writeOperand } from "./operand.ts";
 import { chunks, roundUp, type Table } from "./table.ts";
 
@@ -40,10 +39,14 @@ export function writeAtomBatch(table: Table, graph: Graph, ids: readonly NodeId[
   }
 }
 
+function inputsAt(nodes: readonly Node[], position: number): Literal[] {
+  return nodes.map(({ literals }) => literals[position]);
+}
+
 /** Up to sixteen gates, whose bits go to the two bytes at `out`. */
 export function writeGates(table: Table, gates: readonly Node[], out: number, negated: readonly boolean[] = []): void {
   const operands = [GateField.Keep, GateField.First, GateField.Second].map((at, input) => {
-    return { at, literals: gates.map((gate) => gate.literals[input]) };
+    return { at, literals: inputsAt(gates, input) };
   });
   const wide = gates.some((gate) => gate.op === Op.WideGates);
   const windowed = operands.every(({ literals }) => windowOf(table, literals) >= 0);
@@ -63,48 +66,58 @@ export function writeGates(table: Table, gates: readonly Node[], out: number, ne
   }
 }
 
-/** Gates with constants in the same places go together, since an operand of constants is never scattered. */
-export function writeGateBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
-  const shapeOf = (id: NodeId) =>
-    graph.nodes[id].literals.reduce((bits, input) => 2 * bits + Number(isVariable(input)), 0);
-  const sorted = ids.toSorted((a, b) => shapeOf(a) - shapeOf(b));
-  for (const lanes of chunks(sorted, VECTOR_BYTES)) {
+/** Sixteen at a time, those of one `rank` together. Each lot's bits go to two bytes of the rail. */
+function writeLots(
+  table: Table,
+  graph: Graph,
+  ids: readonly NodeId[],
+  write: (table: Table, lanes: readonly Node[], out: number) => void,
+  rank: (node: Node) => number,
+): void {
+  const sorted = ids.toSorted((a, b) => rank(graph.nodes[a]) - rank(graph.nodes[b]));
+  for (const lot of chunks(sorted, VECTOR_BYTES)) {
     const out = table.rail.take(2);
-    const gates = lanes.map((id) => graph.nodes[id]);
-    writeGates(table, gates, out);
-    for (const [lane, id] of lanes.entries()) table.places.set(id, 8 * out + lane);
+    const lanes = lot.map((id) => graph.nodes[id]);
+    write(table, lanes, out);
+    for (const [lane, id] of lot.entries()) table.places.set(id, 8 * out + lane);
   }
 }
 
-function automatonStateBytes({ op, count: frames }: Node, { stateCount }: Dfa): number {
-  if (op === Op.Require) return RequireState.Possible + stateCount;
-  return WindowState.Copies + (op === Op.SmallWindow ? roundUp(frames, VECTOR_BYTES) : 2 * frames);
+/** Nodes with constants in the same places go together, since an operand of constants is never scattered. */
+function shapeOf({ literals }: Node): number {
+  return literals.reduce((bits, input) => 2 * bits + Number(isVariable(input)), 0);
 }
 
-function writeAutomaton(table: Table, node: Node, dfa: Dfa, out: number): void {
-  const { classOf, classCount, stateCount, accepting, next } = dfa;
-  const small = node.op === Op.SmallWindow;
-  const successorsAt = DfaField.Tables + classOf.length + stateCount;
-  const size = successorsAt + classCount * (small ? VECTOR_BYTES : 2 * stateCount);
-  const record = table.record(node.op, size, out, automatonStateBytes(node, dfa));
-  writeOperand(table, record, DfaField.Inputs, node.literals);
-  record.words(DfaField.InputCount, node.literals.length, classCount, stateCount, node.count);
-  record.bytes.set(classOf, DfaField.Tables);
-  record.bytes.set(accepting, DfaField.Tables + classOf.length);
-  for (let cell = 0; cell < next.length; cell++) {
-    if (!small) record.bytes.writeUInt16LE(next[cell], successorsAt + 2 * cell);
-    else record.bytes[successorsAt + Math.floor(cell / stateCount) * VECTOR_BYTES + (cell % stateCount)] = next[cell];
-  }
+export function writeGateBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+  writeLots(table, graph, ids, writeGates, shapeOf);
 }
 
-/** A history or an automaton. */
-export function writeSingleTruth(table: Table, graph: Graph, id: NodeId): void {
-  const node = graph.nodes[id];
-  const out = table.rail.take(1);
-  if (node.dfa) writeAutomaton(table, node, node.dfa, out);
-  else {
-    const record = table.record(Op.History, HistoryField.Size, out, HistoryState.Ring + Math.ceil(node.count / 4));
-    record.words(HistoryField.Literal, table.literalOf(node.literals[0]), node.count, node.numbers[0]);
+function writeDelays(table: Table, delays: readonly Node[], out: number): void {
+  const lanes = 2 ** Math.ceil(Math.log2(delays.length));
+  const masks = new Map<number, number>();
+  for (const [lane, { numbers }] of delays.entries()) {
+    masks.set(numbers[0], (masks.get(numbers[0]) ?? 0) | (1 << lane) | (1 << (lanes + lane)));
   }
-  table.places.set(id, 8 * out);
+  const longest = Math.max(...masks.keys());
+  const stateBytes = DelayState.Ring + roundUp(2 * lanes * longest, 32) / 8;
+  const record = table.record(Op.Delays, DelayField.Taps + masks.size * TapField.Size, out, stateBytes);
+  writeOperand(table, record, DelayField.Inputs, inputsAt(delays, 0));
+  record.words(DelayField.Lanes, lanes, longest, masks.size);
+  record.words(DelayField.Taps, ...[...masks].flatMap(([frames, mask]) => [2 * lanes * frames, mask]));
+}
+
+export function writeDelayBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+  writeLots(table, graph, ids, writeDelays, ({ numbers }) => numbers[0]);
+}
+
+function writeCounts(table: Table, counts: readonly Node[], out: number): void {
+  const record = table.record(Op.Counts, CountField.Size, out, 2 * COUNTS_BYTES);
+  writeOperand(table, record, CountField.Entering, inputsAt(counts, 0));
+  writeOperand(table, record, CountField.Leaving, inputsAt(counts, 1));
+  record.words(CountField.Least, ...counts.map(({ numbers: [least] }) => least));
+  record.words(CountField.Most, ...counts.map(({ numbers: [, most] }) => most));
+}
+
+export function writeCountBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+  writeLots(table, graph, ids, writeCounts, shapeOf);
 }

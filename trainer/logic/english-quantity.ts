@@ -37,7 +37,8 @@ function enclosed(part: Argument, trees: Trees): string {
 }
 
 function callPhrase(name: string, inputs: readonly Argument[], trees: Trees): string {
-  const { meaning } = FUNCTIONS.get(name) as Signature;
+  const { parameters, meaning, optionally = "" } = FUNCTIONS.get(name) as Signature;
+  const template = inputs.length === parameters.length ? meaning + optionally : meaning;
   // Steps that each work on the one before read best as a chain: "x smoothed over about 5 frames, taken as ...".
   const isStep = meaning.startsWith("$1") && name !== "product" && name !== "ratio";
   const fill = (_: string, digit: string, comma: string) => {
@@ -46,7 +47,7 @@ function callPhrase(name: string, inputs: readonly Argument[], trees: Trees): st
       ? `${phrase(input, trees)},`
       : enclosed(input, trees) + comma;
   };
-  const text = meaning.replace(/\$(\d)(,?)/g, fill).replace(/ 1 frames\b/, " 1 frame");
+  const text = template.replace(/\$(\d)(,?)/g, fill).replace(/ 1 frames\b/, " 1 frame");
   if (name === "regime") {
     const values = inputs.filter((_, at) => at % 3 === 0).map((input) => enclosed(input, trees));
     return `${text}, going by ${series(values, "and")}`;

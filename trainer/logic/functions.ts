@@ -11,6 +11,8 @@ export interface Signature {
   readonly repeats?: boolean;
   /** In plain English; `$1` stands for the first argument. */
   readonly meaning: string;
+  /** If the last parameter may be left out, what it adds to the meaning. */
+  readonly optionally?: string;
 }
 
 export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signature>([
@@ -23,8 +25,9 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
   [
     "despike",
     {
-      parameters: ["value", "number", "number", "number"],
+      parameters: ["value", "number", "number", "number", "number"],
       meaning: "$1 without lone readings that jump by more than $2 or lie outside $3 to $4",
+      optionally: ", which count as $5",
     },
   ],
   ["within", { parameters: ["value", "number", "number"], meaning: "$1 taken as missing outside $2 to $3" }],
@@ -42,11 +45,11 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
 
 /** What is wrong with a call of one of `FUNCTIONS`, if anything. */
 export function checkArguments(name: string, inputs: readonly Argument[]): string | undefined {
-  const { parameters, repeats } = FUNCTIONS.get(name) as Signature;
-  const usage = `${name}(${parameters.join(", ")}${repeats ? ", ..." : ""})`;
+  const { parameters, repeats, optionally } = FUNCTIONS.get(name) as Signature;
+  const usage = `${name}(${parameters.join(", ")}${repeats ? ", ..." : optionally ? "?" : ""})`;
   const fits = repeats
     ? inputs.length > 0 && inputs.length % parameters.length === 0
-    : inputs.length === parameters.length;
+    : inputs.length === parameters.length || (optionally && inputs.length === parameters.length - 1);
   if (!fits) return `${usage} cannot take ${inputs.length} argument${inputs.length === 1 ? "" : "s"}`;
   const mostFrames = name === "increase" || name === "average" ? MAX_INCREASE_FRAMES : MAX_PAST_FRAMES;
   for (const [position, input] of inputs.entries()) {
@@ -58,7 +61,9 @@ export function checkArguments(name: string, inputs: readonly Argument[]): strin
   if (name === "curve" && lists[0].some((x, at) => x <= lists[0][at - 1]))
     return `the first list of ${usage} must rise`;
   if (name === "regime" && lists[0].length > MAX_REGIMES) return `${usage} takes at most ${MAX_REGIMES} centres`;
-  const [low, high] = inputs.slice(-2).map((input) => (input.kind === "number" ? input.value : 0));
+  const [low, high] = inputs
+    .slice(name === "despike" ? 2 : 1)
+    .map((input) => (input.kind === "number" ? input.value : 0));
   if ((name === "within" || name === "despike") && low > high) return `${usage} takes the lower limit first`;
   return undefined;
 }
