@@ -6,7 +6,8 @@ import { requireDfa } from "./automata.ts";
 import { type Behaviour, behaviourOf, canAllHold, isCovered } from "./behaviour.ts";
 import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER } from "./diagram.ts";
 import { Propositions } from "./propositions.ts";
-import { type Bounds, type Formula, formulasOf, isPast, type Pool, partsOf, type Rule } from "./syntax.ts";
+import { asksMore, isInside, neededOnce, neededThroughout } from "./spans.ts";
+import { chainOf, type Formula, formulasOf, isPast, type Pool, partsOf, type Rule } from "./syntax.ts";
 import { MAX_UNROLLED_FRAMES, Unrolling } from "./unrolling.ts";
 
 /** One question may take this many steps, and all of one kind about a pool this many. */
@@ -36,6 +37,7 @@ export class Reasoner {
   }
 
   neverFires(rule: Rule): boolean {
+    if (rule.kind === "alarm" && this.ask(() => this.spansClash(rule.formula))) return true;
     const behaviour = this.behaviour(rule);
     if (behaviour) return !behaviour.states[0].canFire;
     return rule.kind === "require" && !requireDfa(rule.formula, this.pool).accepting.includes(1);
@@ -123,6 +125,24 @@ export class Reasoner {
     return this.behaviours.get(rule);
   }
 
+  /** Whether one conjunct needs at some frame what another rules out at all of those frames. */
+  private spansClash(formula: Formula): boolean {
+    const conjuncts = formula.kind === "and" ? chainOf(formula) : [];
+    const lasting = conjuncts.flatMap((part) => neededThroughout(part) ?? []);
+    const passing = lasting.length > 0 ? conjuncts.flatMap((part) => neededOnce(part) ?? []) : [];
+    return passing.some(({ operand, bounds }) =>
+      lasting.some(
+        (rival) =>
+          isInside(bounds, rival.bounds) &&
+          this.diagrams.and(this.atPresent(operand), this.atPresent(rival.operand)) === NEVER,
+      ),
+    );
+  }
+
+  private atPresent(formula: Formula): Condition {
+    return this.unrollings[this.unrollings.length - 1].at(formula, 0);
+  }
+
   /** Whether `weak` holds wherever `strong` does, by their shapes. This sees through bounds of any length. */
   private follows(strong: Formula, weak: Formula): boolean {
     this.diagrams.spend(1);
@@ -131,8 +151,7 @@ export class Reasoner {
     if (strong.kind === "and") return this.follows(strong.right, weak) || this.follows(strong.left, weak);
     if (weak.kind === "or") return this.follows(strong, weak.right) || this.follows(strong, weak.left);
     if ("name" in strong && "name" in weak && strong.name !== weak.name) return false;
-    const present = this.unrollings[this.unrollings.length - 1];
-    return this.diagrams.implies(present.at(strong, 0), present.at(weak, 0)) || this.followsInKind(strong, weak);
+    return this.diagrams.implies(this.atPresent(strong), this.atPresent(weak)) || this.followsInKind(strong, weak);
   }
 
   private followsInKind(strong: Formula, weak: Formula): boolean {
@@ -158,22 +177,4 @@ export class Reasoner {
 export function pastOf(rule: Rule): Formula[] {
   const parts = formulasOf(rule).flatMap(partsOf);
   return parts.filter((part) => isPast(part) || part.kind === "window");
-}
-
-function isInside(inner: Bounds | undefined, outer: Bounds | undefined): boolean {
-  return !outer || (inner !== undefined && inner.from >= outer.from && inner.to <= outer.to);
-}
-
-/** Whether the first operator implies the second, given the same operand. */
-function asksMore(strong: Formula, weak: Formula): boolean {
-  if (strong.kind === "once" && weak.kind === "once") return isInside(strong.bounds, weak.bounds);
-  if (strong.kind === "historically" && weak.kind === "historically") {
-    // Without bounds it holds from the first frame, while with them it must wait.
-    return !strong.bounds === !weak.bounds && isInside(weak.bounds, strong.bounds);
-  }
-  if (strong.kind === "count" && weak.kind === "count") {
-    const rising = strong.comparison.startsWith(">") && strong.comparison === weak.comparison;
-    return rising && strong.value >= weak.value && isInside(strong.bounds, weak.bounds);
-  }
-  return strong.kind === "previously" && weak.kind === "previously";
 }
