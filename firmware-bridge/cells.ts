@@ -5,9 +5,10 @@ export type DecimalMark = "." | ",";
 /** What loggers, historians and spreadsheets write where they have no reading. */
 const MISSING_WORDS = new RegExp(
   "^(|[-+]?(nan|inf|infinity)|n/?a|n\\.a\\.|null|nil|none|missing|undefined|err|error|ovf|\\?+|-+|[–—.]|#+" +
-    "|#(n/a|nv|value!|div/0!|num!|ref!|name\\?|null!)|bad( input| data| value| quality)?|no (data|sample|result)" +
-    "|i/o timeout|comm fail|calc failed|scan off|shutdown|pt created|intf shut|not connect)$",
-  "i",
+    "|<na>|\\\\n|-?1\\.#\\w+|#(n/a|nv|div/0!|\\p{L}+[!?])|err:\\d+|bad( input| data| value| quality)?" +
+    "|no (data|sample|result)|i/o timeout|comm fail|calc failed|scan off|shutdown|pt created|intf shut|not connect" +
+    "|configure|unit down|(over|under) range|\\[-\\d+\\] .*)$",
+  "iu",
 );
 
 /** Whether a cell of a numeric column stands for no reading. */
@@ -23,13 +24,14 @@ const GROUP_MARKS: Record<DecimalMark, RegExp> = { ".": /[,'’\s]/g, ",": /[.'�
 
 /**
  * A cell's number; NaN if it stands for no reading; undefined if it is other text. Thousands may be grouped,
- * and a percent sign may follow.
+ * a percent sign may follow, and accounts write -82.5 as (82.5) or 82.5-.
  */
 export function parseNumber(text: string, mark: DecimalMark = "."): number | undefined {
   const cell = text
     .trim()
     .normalize("NFKC")
     .replace("−", "-")
+    .replace(/^\((\d.*)\)$|^(\d.*)-$/, "-$1$2")
     .replace(/(?<=\d) ?%$/, "");
   if (NUMBER_FORMS[mark].test(cell)) return Number(cell.replace(GROUP_MARKS[mark], "").replace(",", "."));
   return isMissing(cell) ? Number.NaN : undefined;

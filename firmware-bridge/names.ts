@@ -57,11 +57,11 @@ export function columnFinder(names: readonly string[]): (name: string) => number
 /** The name keys of columns that are taken to name the machine, or to hold the time. The likeliest come first. */
 export const UNIT_KEYS = [
   /^unit$/,
-  /^(unit|engine|machine|asset|device|equipment|vehicle|serial)(id|nr|no|number|name)$/,
-  /^(asset|machine|engine)$/,
+  /^(unit|engine|machine|asset|device|equipment|vehicle|serial)(id|nr|no|num|number|name)$/,
+  /^(asset|machine|engine|equipment)$/,
 ];
 export const TIME_KEYS = [
-  /^(timestamp|datetime|zeitstempel)(utc|local)?$/,
+  /^(timestamp|tstamp|datetime|timestring|zeitstempel)(utc|local)?$/,
   /^(time|zeit|uhrzeit)(utc|local|s|ms)?$/,
   /^(date|datum)$/,
   /^cycle$/,

@@ -7,7 +7,8 @@ import { timeUnitMs } from "./units.ts";
 
 export type DateOrder = "dmy" | "mdy";
 
-export const DAY_MS = 86_400_000;
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
 
 /** The first letters of each month in English, German, French, Spanish and Italian. */
 const MONTHS = [
@@ -25,10 +26,27 @@ const MONTHS = [
   /^(dec|dez|déc|dic)/,
 ];
 
+/** Hours ahead of UTC, for the zones of Europe and those that RFC 2822 names. */
+const ZONES: Record<string, number> = {
+  ...{ z: 0, utc: 0, gmt: 0, wet: 0, west: 1, bst: 1, cet: 1, cest: 2, mez: 1, mesz: 2, eet: 2, eest: 3 },
+  ...{ est: -5, edt: -4, cst: -6, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7 },
+};
+
 const CLOCK = String.raw`(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]\.?m\.?)?`;
-const ZONE = String.raw`\s*(?:z|(?:utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?)`;
-const DATE_AND_CLOCK = new RegExp(String.raw`^(?:(.{6,40}?)(?:t|,?\s+|_))?${CLOCK}${ZONE}$`, "i");
-const COMPACT = /^(\d{4})(\d\d)(\d\d)[T_ ](\d\d)(\d\d)(?=\d\d)/;
+const ZONE = String.raw`\s*((?:${Object.keys(ZONES).join("|")})?(?:[-+]\d\d?:?(?:\d\d)?)?)`;
+const DATE_AND_CLOCK = new RegExp(String.raw`^(?:(.{6,40}?)(?:[-t_]|,?\s+))?${CLOCK}${ZONE}$`, "i");
+/** Rarer spellings, and how to write them as the usual ones. */
+const RESPELLINGS: readonly [RegExp, string][] = [
+  // 20240309T140500 and 20240309
+  [/^(\d{4})(\d\d)(\d\d)[T_ ]?(\d\d)(\d\d)(?=\d\d(\D|$))/, "$1-$2-$3 $4:$5:"],
+  [/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"],
+  // C and Java: Sat Mar 9 14:05:00 CET 2024
+  [/^(\w+ \w+ +\d+) (\d\d:.+) (\d{4})$/, "$1 $3 $2"],
+  // Oracle: 09-MAR-24 02.05.00 PM
+  [/ (\d\d)\.(\d\d)\.(?=\d\d)/, " $1:$2:"],
+  // SAS: 09MAR2024:14:05:00
+  [/^(\d\d)([a-z]{3})(\d{4}):/i, "$1 $2 $3 "],
+];
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+/;
 const DATE_PARTS = /^(\d{1,4}|\p{L}{3,})(?:st|nd|rd|th)?([-/., ]+)(\d\d?|\p{L}{3,})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})$/u;
 
@@ -40,19 +58,44 @@ let lastDate = { text: "", dmy: Number.NaN, mdy: Number.NaN };
  * `order` settles dates such as 01/02/2024. Those with points, as in 01.02.2024, always have the day first.
  */
 export function parseTime(text: string, order: DateOrder): number {
+  const timeMs = parseUsual(text, order);
+  if (!Number.isNaN(timeMs)) return timeMs;
+  const respelling = RESPELLINGS.find(([rare]) => rare.test(text));
+  return respelling ? parseUsual(text.replace(...respelling), order) : Number.NaN;
+}
+
+function parseUsual(text: string, order: DateOrder): number {
   const match = DATE_AND_CLOCK.exec(text);
-  if (!match) {
-    return COMPACT.test(text) ? parseTime(text.replace(COMPACT, "$1-$2-$3T$4:$5:"), order) : parseDate(text, order);
-  }
-  const [, date, hours, minutes, seconds = "0", half, zoneSign, zoneHours, zoneMinutes = "0"] = match;
+  if (!match) return parseDate(text, order);
+  const [, date, hours, minutes, seconds = "0", half, zone] = match;
   const hour = half ? (Number(hours) % 12) + (/^p/i.test(half) ? 12 : 0) : Number(hours);
   const second = Number(seconds.replace(",", "."));
   if ((date && hour > 24) || Number(minutes) > 59 || second >= 61) return Number.NaN;
-  const zone = zoneSign ? Number(`${zoneSign}1`) * (Number(zoneHours) * 60 + Number(zoneMinutes)) : 0;
-  return (date ? parseDate(date, order) : 0) + (hour * 60 + Number(minutes) - zone) * 60_000 + second * 1000;
+  return (date ? parseDate(date, order) : 0) + (hour * 60 + Number(minutes)) * 60_000 + second * 1000 - offsetMs(zone);
 }
 
+/** How far a time's zone is ahead of UTC; undefined if it states none. */
+export function zoneMsOf(text: string): number | undefined {
+  const zone = DATE_AND_CLOCK.exec(text)?.[6];
+  return zone ? offsetMs(zone) : undefined;
+}
+
+function offsetMs(zone: string): number {
+  if (zone === "" || zone === "Z") return 0;
+  const [, sign, hours, minutes = "0"] = /([-+])(\d\d?):?(\d\d)?$/.exec(zone) ?? [];
+  if (!sign) return ZONES[zone.toLowerCase()] * HOUR_MS;
+  return Number(`${sign}1`) * (Number(hours) * HOUR_MS + Number(minutes) * 60_000);
+}
+
+/** Whether a number in a time column is a date run together, as 20240309140500 is, or 20240309 under "date". */
+export function isCompactDate({ name }: Heading, value: number): boolean {
+  const isDay = value > 1969e4 && value < 2100e4 && /dat|day/i.test(name);
+  return isDay || (value > 1969e10 && value < 2100e10);
+}
+
+/** A plain number is none, even if it could be a date run together. */
 export function isTime(cell: string): boolean {
+  if (/^\d*$/.test(cell)) return false;
   return !Number.isNaN(parseTime(cell, "dmy")) || !Number.isNaN(parseTime(cell, "mdy"));
 }
 

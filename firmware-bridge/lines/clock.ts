@@ -1,6 +1,6 @@
 import type { Framer } from "../framer.ts";
 import type { Heading } from "../names.ts";
-import { type DateOrder, dateOrderOf, isClockTime, parseTime, timeStepMs } from "../times.ts";
+import { type DateOrder, dateOrderOf, isClockTime, isCompactDate, parseTime, timeStepMs } from "../times.ts";
 import { timeUnitMs } from "../units.ts";
 import type { Layout } from "./layout.ts";
 import type { Cells } from "./records.ts";
@@ -32,7 +32,8 @@ export class Clock {
   /** NaN if the line's `stamp` is no time. */
   timeMs(cells: Cells, stamp: number | string): number {
     const number = cells.number(this.layout.time);
-    if (number === undefined) return this.readDate(String(stamp));
+    const isDate = number === undefined || (this.stepMs === undefined && isCompactDate(this.heading, number));
+    if (isDate) return this.readDate(String(stamp));
     if (Number.isNaN(number)) return number;
     this.stepMs ??= timeStepMs(this.heading, number);
     if (this.stepMs !== undefined) return number * this.stepMs;

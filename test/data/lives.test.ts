@@ -62,8 +62,27 @@ describe("time", () => {
 
   test("that starts again for no reason shows machines taken for one", async () => {
     const text = table("motor,cycle,x / a,1,1 / a,2,2 / b,1,3 / b,2,4");
-    await expect(read(text)).rejects.toThrow(/data.csv:4: .* name their column with --unit/);
+    await expect(read(text)).rejects.toThrow(/data.csv:4: .* --unit "motor"/);
     expect((await read(text, { unit: "motor" })).notes.units).toBe(2);
+  });
+
+  test("that is shared shows them too, however their rows come", async () => {
+    const interleaved = table("motor,cycle,x / a,1,1 / b,1,3 / a,2,2 / b,2,4");
+    await expect(read(interleaved)).rejects.toThrow('data.csv:3: rows of one time differ in "motor"');
+    await expect(read(table("motor,cycle,x / 1,1,1 / 1,2,2 / 2,1,3 / 2,2,4"))).rejects.toThrow("with --unit");
+    const long = table("motor,cycle,tag,value / a,1,x,1 / b,1,x,3 / a,2,x,2 / b,2,x,4");
+    await expect(read(long)).rejects.toThrow('"x" has several readings at one time');
+  });
+
+  test("keeps the hour that ends summer time in its place", async () => {
+    const rows = ["01:30", "02:00", "02:30", "02:00", "02:30", "03:00"].map((time, x) => `2024-10-27 ${time},${x}`);
+    expect((await read(`time,x\n${rows.join("\n")}`)).lives).toBe("1 open: 0 1 2 3 4 5");
+  });
+
+  test("is settled by a late date that shows the month first", async () => {
+    const rows = ["2/1/24 1:00", "2/1/24 1:30", "1/1/24 1:00", "1/2/24 1:00", "1/13/24 1:00", "1/3/24 1:00"];
+    const { lives } = await read(`time,x\n${rows.map((time, x) => `${time},${x}`).join("\n")}`);
+    expect(lives).toBe("1 open: 2 3 5 4 0 1");
   });
 
   test("coarser than the rows keeps them all", async () => {
@@ -99,6 +118,12 @@ describe("several files", () => {
       "notes.md": "not a table",
     });
     expect((await readPaths([dirname(paths[0])])).lives).toBe("pump 2 open: 5,100 6,200; pump 10 open: 7,300 8,400");
+  });
+
+  test("with one header may differ in their decimal mark, and in a row of units", async () => {
+    const files = { a: "x [bar];y / 1.5;1", b: "x [bar];y / 1.234;2 / 2,5;3", c: "x [bar];y / bar;V / 3;4" };
+    const paths = saved(Object.fromEntries(Object.entries(files).map(([name, rows]) => [name, table(rows)])));
+    expect((await readPaths(paths)).lives).toBe("a open: 1.5,1; b open: 1234,2 2.5,3; c open: 3,4");
   });
 
   test("of one name in several folders stay apart", async () => {
@@ -141,7 +166,33 @@ describe("a maintenance log", () => {
     const { lives, account } = await withLog(`unit,date,type / ${entries} / C,2024-03-01,Failure`);
     expect(lives).toBe("A failed: 1 2; A open: 3 4; B repaired: 1 2 3; B open: 4");
     expect(account).toMatch(/"Inspection", neither failure nor repair: 1 \(at .*log.csv:4\)/);
-    expect(account).toContain("units that have no data: 1");
+    expect(account).toContain('units that have no data ("C"): 1');
+  });
+
+  test.each([
+    [
+      "work orders",
+      "WO,Pump,WORKTYPE,REPORTDATE / 1,A,CM,2024-03-02 07:00 / 2,B,PM,2024-03-04 07:00",
+      "A failed: 1 2; A open: 3 4; B repaired: 1 2 3 4",
+    ],
+    [
+      "a date beside a time",
+      "Equipment;Störungsbeginn;Uhrzeit / A;02.03.2024;05:00",
+      "A failed: 1; A open: 2 3 4; B open: 1 2 3 4",
+    ],
+    [
+      "an end of downtime",
+      "unit,failed at,back in service / A,2024-03-01 07:00,2024-03-03 07:00",
+      "A failed: 1; A open: 4; B open: 1 2 3 4",
+    ],
+  ])("may have %s", async (_, log, lives) => expect((await withLog(log)).lives).toBe(lives));
+
+  test("is in local time, and spells units its own way", async () => {
+    const [data, failures] = saved({
+      "data.csv": table("unit,time,x / P-007,2024-03-01T10:00+08:00,1 / P-007,2024-03-01T11:00+08:00,2"),
+      "log.csv": table("unit,time / p 7,2024-03-01 10:30"),
+    });
+    expect((await readPaths([data], { failures })).lives).toBe("P-007 failed: 1; P-007 open: 2");
   });
 
   test("does not make a failure of a record that ended long before", async () => {

@@ -6,12 +6,13 @@ import { read, table } from "./reading.ts";
 const generated = (header, count, row) => `${header}\n${Array.from({ length: count }, (_, at) => row(at)).join("\n")}`;
 
 test("columns of no use are left out, each with its reason", async () => {
-  const row = (at) => `${at % 5},${at},7,,id${at},SN${at % 5},${at},2024-01-0${(at % 9) + 1},${at % 7}`;
-  const text = generated("unit,cycle,fixed,void,ticket,serial,hours,checked,x", 2000, row);
+  const row = (at) => `${at % 5},${at},7,,id${at},SN${at % 5},${at},2024-01-0${(at % 9) + 1},${at % 7},${at}`;
+  const text = generated("unit,cycle,fixed,void,ticket,serial,hours,checked,x,Unnamed: 0", 2000, row);
   const { names, notes, account } = await read(text, { ignore: ["HOURS"] });
   expect(names).toEqual(["x"]);
   expect(Object.fromEntries(notes.dropped.map(({ name, reason }) => [name, reason]))).toEqual({
     hours: "--ignore names it",
+    "Unnamed: 0": "row numbers",
     fixed: "constant",
     void: "no readings",
     ticket: "over 1,000 different texts, like an identifier",
@@ -90,9 +91,34 @@ describe("long format", () => {
     expect((await read(text, { tag: "what", value: "is", period: "1s" })).lives).toBe("1 open: 2,10 5,20");
   });
 
+  test.each(
+    Object.entries({
+      InfluxDB:
+        "#group,false,false,true / ,_time,_value,_field / ,1,5,x /  / #group,false,false,true / ,_time,_value,_field / ,2,,x / ,3,7,x",
+      Ignition: "path,value,quality,t_stamp / x,5,192,1 / x,0,0,2 / x,7,192,3",
+      Wonderware: "DateTime,TagName,Value,vValue,Quality,OPCQuality / 1,x,5,5,0,192 / 2,x,0.5,0.5,1,24 / 3,x,7,7,0,192",
+      "PI Web API": "Name,Timestamp,Value,Good / x,1,5,True / x,2,0,False / x,3,7,True",
+    }),
+  )("is known as %s writes it", async (_, rows) => {
+    const { names, lives } = await read(table(rows));
+    expect([names, lives]).toEqual([["x"], "1 open: 5 NaN 7"]);
+  });
+
   test("is not seen in a wide table with such names", async () => {
     expect((await read(table("channel,value,temp / a,1,2.5 / b,2,3.5"))).names).toEqual(["channel", "value", "temp"]);
   });
+});
+
+test.each([
+  ["headings", "cycle,site|A.x [bar],site|B.x [kPa],site|A.failed,site|B.failed / 1,1,300,0,0 / 2,2,400,1,0"],
+  [
+    "tags",
+    "cycle,tag,value / 1,site|A.x,1 / 2,site|A.x,2 / 2,site|A.failed,1 / 1,site|B.x,3 / 2,site|B.x,4 / 1,stray,9",
+  ],
+])("%s may name the unit as well as the signal", async (_, rows) => {
+  const { lives, fleet } = await read(table(rows), { tagPattern: "*|{unit}.{signal}" });
+  expect([lives, fleet.columns.names]).toEqual(["A failed: 1 2; B open: 3 4", ["cycle", "x", "failed"]]);
+  await expect(read(table(rows), { tagPattern: "{unit}/{signal}" })).rejects.toThrow("fits none of");
 });
 
 describe("data for a monitor", () => {

@@ -58,6 +58,14 @@ describe("a table reads the same with", () => {
       "the day first": dated("$3/$2/$1 $4:00"),
       "the month first": dated("$2/$3/$1 $4:00"),
       "a zone": dated("$1-$2-$3T$4:00:00.000+02:00"),
+      "a zone's name": dated("Sat Jan $3 $4:00:00 CET $1"),
+      "times run together": dated((_, ...parts) => `${parts.slice(0, 4).join("")}0000`),
+      "an index of dates with no heading": joined(
+        [HEADER, ...ROWS].map(([unit, time, ...rest], row) => [row ? time : "", unit, ...rest]),
+      ),
+      "a title wider than the table": `TOA5,north,CR1000,1234,std,CPU:a,123,hourly\n${CLEAN}`,
+      "a minus in brackets": CLEAN.replace("-82.5", "(82.5)"),
+      "a minus behind": CLEAN.replace("-82.5", "82.5-"),
       "date and time apart": dated("$3.$2.$1,$4:00").replace("time", "date,time"),
       "rows out of order": joined([HEADER, ...[2, 4, 0, 3, 1].map((row) => ROWS[row])]),
       "rows given twice": joined([HEADER, ...ROWS, ...ROWS.slice(1)]),
@@ -90,7 +98,7 @@ describe("a workbook", () => {
   test("gives its longest sheet", async () => {
     const { lives, account } = await readPaths(await book({ Notes: [["Hello"]], Log: rows }));
     expect(lives).toBe(LIVES);
-    expect(account).toContain("Sheets other than the longest, not read: 1");
+    expect(account).toContain('Sheets unlike the longest, not read ("Notes"): 1');
   });
 
   test("is refused by the size that it would unpack to", async () => {
@@ -100,10 +108,19 @@ describe("a workbook", () => {
     await expect(read(zip)).rejects.toThrow("may unpack to at most 300 MB");
   });
 
-  test("needs a choice among sheets that are alike", async () => {
-    const paths = await book({ One: rows, Two: rows.slice(0, -2) });
-    await expect(readPaths(paths)).rejects.toThrow("choose one with --sheet");
-    expect((await readPaths(paths, { sheet: "two" })).lives).toBe(LIFE_OF_A);
+  test("with sheets that are alike is read as a folder, and may hold its own log", async () => {
+    const sheet = (title, first) => [[title], ["cycle", "x"], [1, first], [2, first + 1]];
+    const [path] = await book({
+      One: sheet("North", 5),
+      Two: sheet("South", 7),
+      Log: [
+        ["unit", "cycle"],
+        ["two", 2],
+      ],
+    });
+    expect((await readPaths([path], { failures: path, logSheet: "log" })).lives).toBe("One open: 5 6; Two failed: 7 8");
+    expect((await readPaths([path], { sheet: "two" })).lives).toBe("1 open: 7 8");
+    await expect(readPaths([path], { failures: path })).rejects.toThrow("add --log-sheet");
   });
 });
 
@@ -138,7 +155,7 @@ test.each([
   [/data.csv:4: this row has 3 cells, but the table has 6/, withRow(3, "A,2024-01-13 11:30:00,80")],
   [/data.csv:5: this row has 7 cells/, CLEAN.replace("79", "79,5")],
   [/data.csv:3: a quote in this row is never closed/, CLEAN.replace("E7", '"E7')],
-  [/data.csv:4: "\(82.5\)" in "Öl temp" is not a number/, CLEAN.replace("-82.5", "(82.5)")],
+  [/each signal has its own column of times/, table("t1,x,t2,y / 10:00,1,10:05,2 / 10:10,3,10:25,4")],
   [/data.csv:6: "78,25" in "Öl temp" is not a number/, CLEAN.replace("78.25", '"78,25"')],
   [/data.csv:2: "x" holds cells such as "1.5 bar"/, table("unit,x / a,1.5 bar / a,1.6 bar")],
   [/data.csv:3: the time column "time" must hold dates, not "2024-02-30/, CLEAN.replace("01-13 11", "02-30 11")],

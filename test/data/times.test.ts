@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseTime, timeStepMs } from "../../firmware-bridge/times.ts";
+import { LastTime } from "../../trainer/data/shortcuts.ts";
 
 test.each([
   "2024-03-09T14:05:00Z",
@@ -14,6 +15,12 @@ test.each([
   "9. März 2024 14:05",
   "March 9th, 2024 2:05 PM",
   "Sat, 09 Mar 2024 14:05:00 GMT",
+  "Sat Mar  9 08:05:00 CST 2024",
+  "2024-03-09 16:05 CEST",
+  "2024-03-09-14:05:00",
+  "20240309140500",
+  "09-MAR-24 02.05.00.000000 PM",
+  "09MAR2024:14:05:00",
 ])("%s is the same moment in either order", (text) => {
   for (const order of ["dmy", "mdy"]) expect(parseTime(text, order)).toBe(Date.UTC(2024, 2, 9, 14, 5));
 });
@@ -33,6 +40,29 @@ test("any moment reads back as Date and Intl spell it", () => {
     for (const [format, order] of spellings) expect(parseTime(format.format(moment), order)).toBe(+moment);
   };
   fc.assert(fc.property(fc.integer({ min: 0, max: 3e9 }), readsBack), { seed: 1, numRuns: 300 });
+});
+
+test("a time known from the last one's digits is the time read in full", () => {
+  const forms = [
+    "2024-03-09T14:05:00.250+01:00",
+    "3/9/2024 11:05 AM",
+    "9:05:00",
+    "09.03.24;21:05:00",
+    "2024-03-09-04:05",
+  ];
+  const agrees = (form, place, digit) => {
+    const at = place % form.length;
+    const [before, after] = [form, form.slice(0, at) + digit + form.slice(at + 1)];
+    const parse = (text) => parseTime(text.replace(";", " "), "mdy");
+    const last = new LastTime();
+    last.remember(Buffer.from(before), 0, form.length, parse(before));
+    const recalled = last.recall(Buffer.from(after), 0, form.length);
+    if (!Number.isNaN(recalled)) expect([after, recalled]).toEqual([after, parse(after)]);
+    return !Number.isNaN(recalled) && before !== after;
+  };
+  const edits = [...Array(30).keys()].flatMap((place) => [..."0123456789x"].map((digit) => [place, digit]));
+  const shortcuts = forms.map((form) => edits.filter((edit) => agrees(form, ...edit)).length);
+  expect(Math.min(...shortcuts.slice(0, -1))).toBeGreaterThan(10);
 });
 
 test("the unit of a numeric time comes from its heading, or from the size of a Unix time", () => {

@@ -15,6 +15,7 @@ const FLAGS = {
   category: words("Columns of numbers that are codes, not amounts"),
   tag: word("Long format: the column that names the signal"),
   value: word("Long format: the column that holds its reading"),
+  "tag-pattern": word('How a tag or heading names the machine too, such as "{unit}.{signal}"'),
   period: word("Gather rows into one frame a period, such as 1h"),
   gather: words("How a period's readings become one: SIGNAL=mean, min, max or last"),
   "time-unit": word("The unit of a time column of plain numbers, such as s"),
@@ -22,6 +23,7 @@ const FLAGS = {
   decimal: { ...word("The decimal mark, where the file leaves it open"), choices: [".", ","] as const },
   encoding: word("The text encoding, if not UTF-8 or UTF-16, such as windows-1252"),
   sheet: word("The sheet of an xlsx workbook, if not the longest"),
+  "log-sheet": word("The sheet that holds the maintenance log"),
 } as const;
 
 /** Adds the flags of every command that reads DATA. The parsed arguments are then `DataOptions`. */

@@ -1,5 +1,6 @@
 /** A column of cells as they were read, before anything decides what it is. */
 import { formatFloat32 } from "../../firmware-bridge/cells.ts";
+import { Spellings } from "./shortcuts.ts";
 
 /**
  * Every cell is one float32. A monitor takes no reading beyond 1e30, so the floats above that are free to stand for
@@ -24,7 +25,7 @@ export function isPaddedCode(text: string): boolean {
   return /^0\d+$/.test(text);
 }
 
-/** Such as (12.5), 12.5- and 12,5 among decimal points. To take these as missing would lose readings by their value. */
+/** Such as 12,5 among decimal points. To take these as missing would lose readings by their value. */
 export function isMisspeltNumber(text: string): boolean {
   return /^[-+(]?[\d.,]*\d[-)]?$/.test(text);
 }
@@ -40,6 +41,7 @@ export function typedKey(name: string): string {
 export class Column {
   values = new Float32Array(0);
   readonly words = ["", ""];
+  readonly spellings = new Spellings();
   private readonly positions = new Map([["", EMPTY]]);
 
   /** In a `verbatim` column, numbers are words too. Spellings with one key are one word. */
@@ -68,12 +70,6 @@ export class Column {
     const word = isPaddedCode(text) ? this.intern(text) : undefined;
     if (word !== undefined && wordOf(word) !== OVERFLOW) return word;
     return Math.abs(value) <= MAX_READING ? value : Number.NaN;
-  }
-
-  /** The cell for a word that the column has had. */
-  recall(word: string): number | undefined {
-    const position = this.positions.get(word);
-    return position === undefined ? undefined : wordCell(position);
   }
 
   /** A cell as text. */

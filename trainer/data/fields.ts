@@ -1,7 +1,7 @@
 /** Matches a file's columns with the table's by name, and adds to the table those that are new. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { MAX_COLUMNS } from "../../firmware-bridge/lines/cutter.ts";
-import { columnFinder, type Heading, nameFinder, RECORDED_FRAME } from "../../firmware-bridge/names.ts";
+import { columnFinder, type Heading, nameFinder, nameKey, RECORDED_FRAME } from "../../firmware-bridge/names.ts";
 import { asRemembered } from "../../firmware-bridge/times.ts";
 import { timeUnitMs } from "../../firmware-bridge/units.ts";
 import { Column, MAX_CATEGORIES, MAX_UNITS, typedKey } from "./column.ts";
@@ -30,6 +30,7 @@ export function matchFields(table: Table, layout: Layout, roles: Roles, options:
       if (options.replaying || (!name && !layout.sample.some((row) => row[field]))) return undefined;
       if (!name) return leaveOut(`column ${field + 1}`, "no heading");
       if (ignored.has(field)) return leaveOut(name, "--ignore names it");
+      if (numbersTheRows(layout, field)) return leaveOut(name, "row numbers");
       if ("value" in roles) return leaveOut(name, "the data is in long format");
     }
     let column = table.inputs[findEarlier(name)];
@@ -45,9 +46,16 @@ export function matchFields(table: Table, layout: Layout, roles: Roles, options:
   });
 }
 
+/** As pandas, databases and loggers add them. A gateway would never be sent one. */
+function numbersTheRows({ headings, sample }: Layout, field: number): boolean {
+  if (!/^(unnamed\d+|index|id|row(id|no|number)?|record)$/.test(nameKey(headings[field].name))) return false;
+  const cells = sample.map((row) => row[field]);
+  return cells.every((cell) => /^\d+$/.test(cell)) && new Set(cells).size === cells.length;
+}
+
 function columnForRole(table: Table, role: Role, name: string): Column | undefined {
   if (role === "time" || role === "date") return undefined;
-  const mostWords = role === "unit" ? MAX_UNITS : MAX_COLUMNS;
+  const mostWords = role === "tag" || role === "value" ? MAX_COLUMNS : MAX_UNITS;
   const keyOf = role === "tag" ? typedKey : undefined;
   return table.roles[role] ?? table.add(new Column(name, undefined, role !== "value", mostWords, keyOf), role);
 }

@@ -1,5 +1,6 @@
 /** Makes the frames of each life from its rows: one a row, or one a period through the sampler that the host uses. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
+import { MOST_CLASHES } from "../../firmware-bridge/lines/sequence.ts";
 import { Sampler } from "../../firmware-bridge/sampler.ts";
 import { wordOf } from "./column.ts";
 import type { Life } from "./fleet.ts";
@@ -121,14 +122,19 @@ function byInstant(table: Table, times: Float64Array, inputs: readonly Input[]):
   };
 }
 
-/** Such frames would hold one reading each if every signal had its own times. */
-function requireCommonTimes({ roles }: Table, times: Float64Array, inputs: readonly Input[]): void {
+/** Such frames would hold one reading each if every signal had its own times, and lose some if a signal had ties. */
+function requireCommonTimes(table: Table, times: Float64Array, inputs: readonly Input[]): void {
+  const instantsOf = (rows: number[]) => new Set(rows.map((row) => `${table.roles.unit?.values[row]} ${times[row]}`));
   const numbers = inputs.filter(({ signal }) => !signal.categories);
-  const firstRows = numbers.flatMap(({ rows }) => [...rows.subarray(0, 100)]);
-  const instants = new Set(firstRows.map((row) => `${roles.unit?.values[row]} ${times[row]}`));
-  if (numbers.length > 1 && instants.size > firstRows.length * 0.9) {
+  const firstRows = numbers.map(({ rows }) => [...rows.subarray(0, 100)]);
+  if (numbers.length > 1 && instantsOf(firstRows.flat()).size > firstRows.flat().length * 0.9) {
     throw new InputError("each signal has its own times; add --period, such as 1min, to gather them into frames");
   }
+  const tied = firstRows.findIndex((rows) => instantsOf(rows).size < rows.length * (1 - MOST_CLASHES));
+  if (tied < 0) return;
+  const advice = "Name the column of machines with --unit, or gather them with --period";
+  const reason = `${quoted(numbers[tied].name)} has several readings at one time. ${advice}`;
+  throw new InputError(reason, table.placeOf(firstRows[tied][0]));
 }
 
 function byPeriod(table: Table, times: Float64Array, inputs: readonly Input[], { periodMs, stepMs }: Sampling): Player {

@@ -37,10 +37,8 @@ export class Shape {
       return { header, body: header + 1 };
     }
     const header = this.bestHeader() ?? (this.hasNumberedHeader() ? 0 : -1);
-    // Below a header, any reading shows data, but for the "1" that stands for no unit.
-    const hasReading = (row: Row) => this.readings.some((column) => row[column] !== "1" && isReading(row[column]));
     const startsBody = (row: Row) =>
-      header < 0 ? this.isData(row) && this.isFull(row) : this.isData(row) || hasReading(row);
+      header < 0 ? this.isData(row) && this.isFull(row) : this.isData(row) || hasReading(row, this.readings);
     const body = rows.findIndex((row, index) => index > header && startsBody(row));
     return { header, body: body < 0 ? header + 1 : body };
   }
@@ -50,12 +48,15 @@ export class Shape {
     const { rows, used } = this;
     let header: number | undefined;
     let bestScore = 0;
+    // Tables that were joined repeat their titles and header.
+    const seen = new Set<string>();
     for (let index = 0, dataRows = 0; index < rows.length && dataRows < BODY_ROWS; index++) {
       const row = rows[index];
       const isData = this.isData(row);
       dataRows = isData && filled(row) > Math.min(used - 1, Math.max(2, used / 2)) ? dataRows + 1 : 0;
-      if (isData || !this.isFull(row) || row.join() === rows[header ?? -1]?.join()) continue;
-      const names = [...new Set(row.filter(Boolean))];
+      if (isData || !this.isFull(row) || seen.has(row.join())) continue;
+      seen.add(row.join());
+      const names = [...new Set(row.slice(0, this.width).filter(Boolean))];
       const score = names.length - names.filter(looksLikeUnit).length / 2;
       if (names.length > used / 2 && score >= bestScore) [header, bestScore] = [index, score];
     }
@@ -92,6 +93,11 @@ export function headingsOf([names, ...below]: readonly Row[]): Heading[] {
     const unit = (units[column] ?? "").replace(BRACKETED, "$1");
     return heading.unit || isMissing(unit) || unit === "1" ? heading : { ...heading, unit };
   });
+}
+
+/** Below a header, any reading shows data, but for the "1" that stands for no unit. */
+export function hasReading(row: Row, columns: readonly number[] = [...row.keys()]): boolean {
+  return columns.some((column) => row[column] !== "1" && isReading(row[column]));
 }
 
 function isReading(cell = ""): boolean {

@@ -17,7 +17,9 @@ import { quoted } from "./wording.ts";
 
 const GATHERS = ["mean", "min", "max", "last"] as const;
 /** The qualities of OPC and of `forewarn-host decode` that say that a value is no reading. */
-const POOR_QUALITY = /^(bad|na$|error|invalid)/i;
+const POOR_QUALITY = /^(bad|na$|error|invalid|false)/i;
+/** Where qualities are numbers and this is among them, they are OPC's, in which those below 64 are bad. */
+const OPC_GOOD = "192";
 
 interface Offer extends Cells {
   /** In long format, its position among the tag column's words. */
@@ -90,10 +92,18 @@ function judge(cells: Cells, { signal, isCode }: Wish, table: Table, options: Da
 }
 
 function columnsOf(table: Table, isKept: Uint8Array): Offer[] {
-  const all = new Uint32Array(table.rowCount);
+  const rows = keptOf(
+    new Uint32Array(table.rowCount).map((_, row) => row),
+    isKept,
+  );
+  return table.inputs.map((column) => ({ name: column.name, unit: column.unit, column, rows }));
+}
+
+/** In place: a typed array's own `filter` goes through a list of doubles. */
+function keptOf(rows: Uint32Array, isKept: Uint8Array): Uint32Array {
   let count = 0;
-  for (let row = 0; row < all.length; row++) if (isKept[row]) all[count++] = row;
-  return table.inputs.map((column) => ({ name: column.name, unit: column.unit, column, rows: all.subarray(0, count) }));
+  for (let at = 0; at < rows.length; at++) if (isKept[rows[at]]) rows[count++] = rows[at];
+  return rows.subarray(0, count);
 }
 
 function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, options: DataOptions): Offer[] {
@@ -104,7 +114,8 @@ function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, 
   }
   const { measure, quality } = table.roles;
   if (quality) {
-    const isPoor = quality.words.map((word) => POOR_QUALITY.test(word));
+    const isBadCode = (word: string) => quality.words.includes(OPC_GOOD) && Number.parseInt(word, 10) < 64;
+    const isPoor = quality.words.map((word) => POOR_QUALITY.test(word) || isBadCode(word));
     for (let row = 0; row < table.rowCount; row++) {
       if (isPoor[wordOf(quality.values[row])]) column.values[row] = Number.NaN;
     }
@@ -112,7 +123,7 @@ function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, 
   const flags = [flagTag(table, "failed", options), flagTag(table, "repaired", options)];
   return readHeadings(tags.words).flatMap(({ name, unit }, tag) => {
     if (groups[tag].length === 0 || flags.includes(tag)) return [];
-    const rows = groups[tag].filter((row) => isKept[row]);
+    const rows = keptOf(groups[tag], isKept);
     return [{ name, unit: unit ?? (measure && soleUnit(name, measure, rows, table)), column, rows, tag }];
   });
 }

@@ -3,11 +3,12 @@ import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
 import { COMMA, MAX_COLUMNS, SEPARATORS, SPACE } from "../../firmware-bridge/lines/cutter.ts";
 import { CMAPSS_COLUMNS } from "../../firmware-bridge/lines/layout.ts";
 import type { Heading } from "../../firmware-bridge/names.ts";
-import { headingsOf, SAMPLE_ROWS, Shape } from "./header.ts";
-import { RowCutter } from "./rows.ts";
+import { isTime } from "../../firmware-bridge/times.ts";
+import { hasReading, headingsOf, SAMPLE_ROWS, Shape } from "./header.ts";
+import { textRows } from "./rows.ts";
 import { quoted } from "./wording.ts";
 
-const MAX_TITLE_ROWS = 200;
+export const MAX_TITLE_ROWS = 200;
 const BYTE_ORDER_MARK = Buffer.from("\uFEFF");
 
 export interface Layout {
@@ -19,8 +20,8 @@ export interface Layout {
   readonly headerRows: readonly (readonly string[])[];
   /** Lines above the header. */
   readonly titleLines: number;
-  /** The byte and the line at which the data starts. */
-  readonly bodyAt: number;
+  /** All that stands above the data, and the line at which that starts. */
+  readonly head: Buffer;
   readonly bodyLine: number;
   /** The first rows of data. */
   readonly sample: readonly (readonly string[])[];
@@ -53,20 +54,27 @@ export function readLayout(bytes: Buffer, file: string, usualNames: readonly str
   }
   return {
     separator,
-    headings: header < 0 ? names.map((name) => ({ name })) : checkedHeadings(headerRows, place),
+    headings: header < 0 ? names.map((name) => ({ name })) : checkedHeadings(headerRows, rows.slice(body), place),
     isCmapss,
     headerRows,
     titleLines: place.line - 1,
-    bodyAt: places[body]?.at ?? bytes.length,
+    head: Buffer.from(bytes.subarray(0, places[body]?.at)),
     bodyLine: places[body]?.line ?? place.line,
     sample: rows.slice(body),
   };
 }
 
+/** Whether a file starts just as an earlier one did, as most in a folder do. */
+export function hasLayout(bytes: Buffer, { head, headerRows, separator }: Layout): boolean {
+  if (headerRows.length === 0 || !bytes.subarray(0, head.length).equals(head)) return false;
+  const [first] = textRows(bytes, head.length, separator);
+  return hasReading(first?.cells ?? []);
+}
+
 /** Text that did not decode holds the replacement character. */
 export function requireDecoded(text: string, place: Place): void {
   if (!text.includes("\uFFFD")) return;
-  throw new InputError("this is not UTF-8. Name the encoding; Excel's CSV is mostly --encoding windows-1252", place);
+  throw new InputError("this is not UTF-8. Save it as UTF-8, or add --encoding windows-1252 for Excel's CSV", place);
 }
 
 function isBinary(bytes: Buffer): boolean {
@@ -88,28 +96,21 @@ function chooseSeparator(bytes: Buffer): Head {
 }
 
 function cutHead(bytes: Buffer, separator: number): Head {
-  const cutter = new RowCutter(separator);
   const rows: string[][] = [];
   const places: Head["places"][number][] = [];
-  let at = bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+  const start = bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
   // A run of like rows is the table itself, unless they are as narrow as a title's "key, value".
   let likeRows = 0;
-  const hasEnough = () => likeRows >= SAMPLE_ROWS || rows.length >= MAX_TITLE_ROWS + SAMPLE_ROWS;
-  for (let line = 1; at < bytes.length && !hasEnough(); line += cutter.lines) {
-    const next = cutter.cutRow(bytes, at);
-    if (next < 0) break;
-    const cells = cutter.texts();
-    if (cells.some(Boolean)) {
-      likeRows = cells.length === rows.at(-1)?.length && cells.filter(Boolean).length > 3 ? likeRows + 1 : 0;
-      rows.push(cells);
-      places.push({ at, line });
-    }
-    at = next;
+  for (const { cells, ...place } of textRows(bytes, start, separator)) {
+    likeRows = cells.length === rows.at(-1)?.length && cells.filter(Boolean).length > 3 ? likeRows + 1 : 0;
+    rows.push(cells);
+    places.push(place);
+    if (likeRows >= SAMPLE_ROWS || rows.length >= MAX_TITLE_ROWS + SAMPLE_ROWS) break;
   }
   return { separator, rows, places, shape: new Shape(rows) };
 }
 
-function checkedHeadings(headerRows: readonly string[][], place: Place): Heading[] {
+function checkedHeadings(headerRows: readonly string[][], sample: readonly string[][], place: Place): Heading[] {
   requireDecoded(headerRows.join(), place);
   const headings = headingsOf(headerRows);
   const names = new Set<string>();
@@ -117,5 +118,17 @@ function checkedHeadings(headerRows: readonly string[][], place: Place): Heading
     if (name && names.has(name)) throw new InputError(`two columns are called ${quoted(name)}`, place);
     names.add(name);
   }
+  if (new Set(sample.filter(hasTimesApart).map((row) => row[2])).size > Math.max(1, sample.length / 2)) {
+    const advice = "Export them at common times, or in long format (time, tag, value)";
+    throw new InputError(`each signal has its own column of times, and they differ. ${advice}`, place);
+  }
+  // pandas gives an index of dates no heading.
+  if (!headings[0].name && !names.has("time") && isTime(sample[0]?.[0] ?? "")) headings[0] = { name: "time" };
   return headings;
+}
+
+/** Whether a row goes time, value, time, value, as the recorded values of several tags do when set side by side. */
+function hasTimesApart(row: readonly string[]): boolean {
+  const isPaired = row.length > 3 && row.every((cell, column) => isTime(cell) === (column % 2 === 0));
+  return isPaired && row.length % 2 === 0 && row.some((cell, column) => column % 2 === 0 && cell !== row[0]);
 }

@@ -1,8 +1,7 @@
 /** Ends lives at the failures and repairs of maintenance logs. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
-import { nameFinder } from "../../firmware-bridge/names.ts";
 import type { Span } from "./lives.ts";
-import { type Entry, readLog } from "./maintenance-log.ts";
+import { type Entry, readLog, unitFinder } from "./maintenance-log.ts";
 import type { DataOptions } from "./options.ts";
 import { measureSpacing } from "./spacing.ts";
 import type { Table } from "./table.ts";
@@ -39,29 +38,29 @@ function entriesByUnit(entries: readonly Entry[], units: readonly string[], tall
   if (unnamed && units.length > 1) {
     throw new InputError("the log needs a unit column, named as in the data", unnamed.place);
   }
-  const find = nameFinder(units);
+  const find = unitFinder(units);
   const positions = entries.map(({ unit = units[0] }) => find(unit));
   if (positions.every((position) => position < 0)) {
     const [{ unit = "", place }] = entries;
     throw new InputError(`the log has units such as ${quoted(unit)}, but the data has ${quotedList(units, 3)}`, place);
   }
   const lists = units.map((): Entry[] => []);
-  entries.forEach((entry, index) => {
-    if (positions[index] < 0) tally.add("Log entries for units that have no data", entry.place);
-    else lists[positions[index]].push(entry);
-  });
+  const strangers = entries.filter((_, index) => positions[index] < 0);
+  const names = quotedList([...new Set(strangers.map(({ unit = "" }) => unit))], 5);
+  tally.add(`Log entries for units that have no data (${names})`, strangers[0]?.place, strangers.length);
+  for (const [index, entry] of entries.entries()) lists[positions[index]]?.push(entry);
   for (const list of lists) {
     list.sort((a, b) => a.latest - b.latest || Number(b.kind === "failed") - Number(a.kind === "failed"));
   }
   return new Map(units.map((unit, position) => [unit, lists[position]]));
 }
 
-/** An entry ends the life at the last row that is not later than it. */
+/** An entry ends the life at the last row that is not later than it. The next starts when the unit runs again. */
 function split(span: Span, entries: readonly Entry[], times: Float64Array, usualStep: number, tally: Tally): Span[] {
   const { unit, rows } = span;
   const spans: Span[] = [];
   let start = 0;
-  for (const { kind, earliest, latest, place } of entries) {
+  for (const { kind, earliest, latest, until, place } of entries) {
     let end = start;
     while (end < rows.length && times[rows[end]] <= latest) end++;
     if (end === 0) tally.add("Log entries from before their unit's first row", place);
@@ -75,7 +74,8 @@ function split(span: Span, entries: readonly Entry[], times: Float64Array, usual
     }
     const hasFailed = end === rows.length && span.ending === "failed";
     spans.push({ unit, rows: rows.subarray(start, end), ending: hasFailed ? "failed" : wasSeen ? kind : "open" });
-    start = end;
+    for (start = end; times[rows[start]] < until; ) start++;
+    tally.add("Rows of logged downtime, dropped", place, start - end);
   }
   if (start < rows.length) spans.push({ ...span, rows: rows.subarray(start) });
   return spans;

@@ -57,7 +57,7 @@ export function takeNotes(fleet: Fleet, table: Table, inputs: readonly Input[], 
 /** The account in plain sentences, one a line. */
 export function describeReading(notes: Notes): string[] {
   const { columns, dropped, endings } = notes;
-  const withoutColumn = notes.files > 1 ? "one a file" : "there is no unit column";
+  const withoutColumn = notes.units > 1 ? "by the names of files, sheets or tags" : "there is no unit column";
   const unitsBy = columns.unit ? `by ${quoted(columns.unit)}` : withoutColumn;
   const order = columns.time ? `in the order of ${quoted(columns.time)}` : "in the order of the rows";
   const [failed, repaired, open] = [notes.failures, notes.repairs, notes.open].map(grouped);

@@ -33,6 +33,7 @@ export function shortRange(least: number, greatest: number): [number, number] {
 
 /** Undefined if the readings can stay as they are. Units that measure different things are refused. */
 export function changeOfUnit(name: string, from?: string, to?: string, file?: string): Conversion | undefined {
+  if (from === to) return undefined;
   const change = conversion(from, to);
   if (!change) throw new InputError(`${quoted(name)} is in ${from}, which cannot be converted to ${to}`, { file });
   return change.scale === 1 && change.offset === 0 ? undefined : change;

@@ -17,6 +17,8 @@ export interface DataOptions {
   /** The two columns of long format: a signal's name, and its reading. */
   readonly tag?: string;
   readonly value?: string;
+  /** How a tag or heading names both the machine and the signal, such as "{unit}.{signal}". */
+  readonly tagPattern?: string;
   /** Maintenance logs. Their rows are failures, or repairs, unless a column says which. */
   readonly failures?: string;
   readonly repairs?: string;
@@ -30,6 +32,7 @@ export interface DataOptions {
   readonly decimal?: DecimalMark;
   readonly encoding?: string;
   readonly sheet?: string;
+  readonly logSheet?: string;
 
   /**
    * A monitor or pool that is to run on the data. Its period applies, and so do its roles and gather settings unless

@@ -1,9 +1,11 @@
 /** Puts a table's rows in order: unit by unit, and each unit's by time. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { MOST_CLASHES } from "../../firmware-bridge/lines/sequence.ts";
+import { HOUR_MS } from "../../firmware-bridge/times.ts";
 import { EMPTY, MAX_UNITS, OVERFLOW, typedKey, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
+import { dropRepeats, refuseUnclaimedKey } from "./ties.ts";
 import type { TimeColumn } from "./time-column.ts";
 import { grouped, quoted } from "./wording.ts";
 
@@ -13,7 +15,7 @@ export interface Stretch {
   readonly rows: Uint32Array;
 }
 
-const MACHINES_ADVICE = "If they are different machines, name their column with --unit";
+const CLASH_ADVICE = "Name the column of machines with --unit, or those of long format with --tag and --value";
 
 /** One stretch a unit, in the order of their first rows; more where a unit's clock starts again, and in exports. */
 export function orderRows(table: Table, endsLife: (row: number) => boolean, tally: Tally): Stretch[] {
@@ -42,11 +44,14 @@ function groupByUnit(table: Table): Stretch[] {
   const column = table.roles.unit;
   if (!column) return [];
   const groups = groupByWord(column.values, column.words.length, table.rowCount);
-  if (groups[EMPTY].length > 0) {
-    throw new InputError(`this row's ${quoted(column.name)} is empty`, table.placeOf(groups[EMPTY][0]));
+  if (column.name && groups[EMPTY].length > 0) {
+    const reason = `this row's ${quoted(column.name)} is empty. Every row needs one, so fill merged cells down`;
+    throw new InputError(reason, table.placeOf(groups[EMPTY][0]));
   }
   if (groups[OVERFLOW].length > 0) throw new InputError(`at most ${grouped(MAX_UNITS)} units can be read`);
-  return groups.map((rows, word) => ({ unit: column.words[word], rows })).filter(({ rows }) => rows.length > 0);
+  return groups
+    .map((rows, word) => ({ unit: column.words[word], rows }))
+    .filter(({ unit, rows }) => unit && rows.length > 0);
 }
 
 /** A counting sort: the rows that hold each word, in their order. */
@@ -71,8 +76,12 @@ function orderByTime(
   const descents: number[] = [];
   let hasTies = false;
   for (let at = 1; at < rows.length; at++) {
-    if (times[rows[at]] < times[rows[at - 1]]) descents.push(at);
-    else if (times[rows[at]] === times[rows[at - 1]]) hasTies = true;
+    const step = times[rows[at]] - times[rows[at - 1]];
+    if (step > 0) continue;
+    if (time.kind === "dates" && !table.roles.tag && endsSummerTime(rows, at, times)) {
+      tally.add("Places where summer time ends, kept in the file's order", table.placeOf(rows[at]));
+    } else if (step < 0) descents.push(at);
+    else hasTies = true;
   }
   if (descents.length === 0 && !hasTies) return [{ unit, rows }];
   const firstDescent = descents.length > 0 ? table.placeOf(rows[descents[0]]) : undefined;
@@ -82,15 +91,17 @@ function orderByTime(
 
   const sorted = firstDescent ? rows.slice().sort((a, b) => times[a] - times[b] || a - b) : rows;
   const { kept, repeats, clashes } = dropRepeats(sorted, table, times);
+  const areManyClashes = clashes.length > rows.length * MOST_CLASHES;
+  if (areManyClashes && !(firstDescent && table.roles.unit?.name)) refuseUnclaimedKey(sorted, table, times, clashes[0]);
   const mayRestart = (at: number) => endsLife(rows[at - 1]) || table.partOf(rows[at - 1]) !== table.partOf(rows[at]);
   if (firstDescent && clashes.length > repeats.length && descents.every(mayRestart)) {
     tally.add("Places where a unit's time starts again, each taken as a new life", firstDescent, descents.length);
     return [0, ...descents].map((start, index) => ({ unit, rows: rows.subarray(start, descents[index]) }));
   }
-  if (firstDescent && clashes.length > rows.length * MOST_CLASHES) {
+  if (firstDescent && areManyClashes) {
     const when = `${quoted(time.heading.name)} ${time.spell(times[clashes[0]])}`;
     const reason = `unit ${quoted(unit)} has different rows for ${when}, and for many other times`;
-    throw new InputError(`${reason}. ${MACHINES_ADVICE}`, table.placeOf(clashes[0]));
+    throw new InputError(`${reason}. ${CLASH_ADVICE}`, table.placeOf(clashes[0]));
   }
   if (firstDescent) tally.add("Units whose rows were put in time order", firstDescent);
   if (repeats.length > 0) tally.add("Exact repeats of a row, dropped", table.placeOf(repeats[0]), repeats.length);
@@ -104,25 +115,11 @@ function orderByTime(
   return [{ unit, rows: kept }];
 }
 
-/**
- * A row is a repeat if the one before (in long format, of its tag) has its time and all its cells. Where a clock is
- * coarser than the rows, equal rows are chance, and all are kept.
- */
-function dropRepeats(rows: Uint32Array, table: Table, times: Float64Array) {
-  const columns = table.columns.map(({ values }) => values);
-  const tags = table.roles.tag?.values;
-  const lastRows = new Int32Array(table.roles.tag?.words.length ?? 1).fill(-1);
-  const kept = new Uint32Array(rows.length);
-  const [repeats, clashes]: number[][] = [[], []];
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at];
-    const series = tags ? wordOf(tags[row]) : 0;
-    const last = lastRows[series];
-    lastRows[series] = row;
-    kept[at - repeats.length] = row;
-    if (last < 0 || times[row] !== times[last]) continue;
-    (columns.every((cells) => Object.is(cells[row], cells[last])) ? repeats : clashes).push(row);
-  }
-  if (clashes.length > rows.length * MOST_CLASHES) return { kept: rows, repeats: [], clashes };
-  return { kept: kept.subarray(0, rows.length - repeats.length), repeats, clashes };
+/** Whether row `at` starts the hour that local clocks show twice: from 1, 2 or 3 on a Sunday of April, October or November. */
+function endsSummerTime(rows: Uint32Array, at: number, times: Float64Array): boolean {
+  const [twoBefore, before, after] = [times[rows[at - 2]], times[rows[at - 1]], times[rows[at]]];
+  const keepsItsPace = before > twoBefore && after + HOUR_MS - before === before - twoBefore;
+  if (!keepsItsPace) return false;
+  const date = new Date(after);
+  return date.getUTCDay() === 0 && [3, 9, 10].includes(date.getUTCMonth()) && [1, 2, 3].includes(date.getUTCHours());
 }

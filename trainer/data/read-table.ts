@@ -4,14 +4,15 @@ import { basename } from "node:path";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { Column, FIRST_WORD, MAX_UNITS } from "./column.ts";
 import { matchFields, matchTime } from "./fields.ts";
-import { readText, unitNames } from "./files.ts";
-import { type Layout, readLayout } from "./layout.ts";
+import { openTexts, shortNames, type Text } from "./files.ts";
+import { hasLayout, readLayout } from "./layout.ts";
 import { changeOfUnit } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
 import { findRoles, isGatewayExport } from "./roles.ts";
 import { wholeLines } from "./rows.ts";
 import { type FilePlan, Scanner } from "./scanner.ts";
 import { Table } from "./table.ts";
+import { layoutsByUnit, splitTags } from "./tags.ts";
 import type { Tally } from "./tally.ts";
 import { quoted } from "./wording.ts";
 
@@ -27,6 +28,8 @@ export function readTable(files: readonly string[], options: DataOptions, tally:
 
 class TableReader {
   private readonly table = new Table();
+  /** Those of the last file: one; or one for each unit, where the headings name them. */
+  private plans: FilePlan[] = [];
 
   constructor(
     private readonly options: DataOptions,
@@ -35,61 +38,84 @@ class TableReader {
   ) {}
 
   async read(files: readonly string[]): Promise<Table> {
-    const { table } = this;
-    const units = unitNames(files);
+    const { table, options, tally } = this;
+    const names = shortNames(files);
     for (const [index, file] of files.entries()) {
-      const firstRow = table.rowCount;
-      this.align(await this.scanFile(file), firstRow, units[index]);
+      for (const { sheet, chunks } of await openTexts(file, options, tally)) {
+        const unit = [names[index], sheet].filter(Boolean).join("/") || "1";
+        await this.readText(chunks, sheet ? `${file} [${sheet}]` : file, unit);
+      }
     }
-    table.time?.settle((row) => table.placeOf(row));
+    table.time?.settle(table.rowCount, (row) => table.placeOf(row));
+    if (options.tagPattern && table.roles.tag) splitTags(table, table.roles.tag, options.tagPattern);
     return table;
   }
 
-  private async scanFile(file: string): Promise<FilePlan> {
-    let scanner: Scanner | undefined;
+  /** If the text names no units, its rows belong to `unit`. */
+  private async readText(chunks: Text["chunks"], file: string, unit: string): Promise<void> {
+    const { table, tally } = this;
+    const firstRow = table.rowCount;
+    let scanners: Scanner[] | undefined;
     let waiting: Buffer = Buffer.alloc(0);
-    for await (const chunk of readText(file, this.options, this.tally)) {
+    const scan = (lines: Buffer, isLast: boolean) => {
+      scanners ??= this.begin(lines, file);
+      let used = 0;
+      for (const scanner of scanners) {
+        const from = table.rowCount;
+        used = scanner.scan(lines, isLast);
+        this.align(scanner.plan, from, scanner.plan.unit ?? unit);
+      }
+      return used;
+    };
+    for await (const chunk of chunks) {
       waiting = Buffer.concat([waiting, chunk]);
       const lines = wholeLines(waiting);
-      if (scanner || lines.length >= HEAD_BYTES) {
-        scanner ??= this.begin(lines, file);
-        waiting = waiting.subarray(scanner.scan(lines, false));
-      }
+      if (scanners || lines.length >= HEAD_BYTES) waiting = waiting.subarray(scan(lines, false));
       if (waiting.length > MAX_ROW_MB * 1e6) {
-        throw new InputError(`a row runs on for over ${MAX_ROW_MB} MB`, scanner?.place ?? { file });
+        throw new InputError(`a row runs on for over ${MAX_ROW_MB} MB`, scanners?.[0].place ?? { file });
       }
     }
-    const rest = Buffer.concat([waiting, LINE_END]);
-    scanner ??= this.begin(rest, file);
-    scanner.scan(rest, true);
-    return scanner.plan;
+    scan(Buffer.concat([waiting, LINE_END]), true);
+    if (table.rowCount === firstRow) tally.add("Files with no rows", { file });
+    for (const column of table.columns) {
+      const isLacking = column !== table.roles.unit && scanners?.some(({ plan }) => !plan.fields.includes(column));
+      if (isLacking) tally.add(`Files with no column ${quoted(column.name)}`, { file });
+    }
   }
 
-  private begin(head: Buffer, file: string): Scanner {
+  private begin(head: Buffer, file: string): Scanner[] {
     const { table, options, tally } = this;
-    const layout = readLayout(head, file, options.monitor?.columns?.names);
-    const roles = this.rolesOf(layout, file, options);
+    const isAlike = this.plans.length > 0 && hasLayout(head, this.plans[0].layout);
+    this.plans = isAlike ? this.plans.map((plan) => ({ ...plan, file })) : this.plan(head, file);
+    const [{ layout }] = this.plans;
     tally.add("Lines above the header, skipped", { file, line: 1 }, layout.titleLines);
     tally.add("Rows below the header taken as units or remarks", { file }, layout.headerRows.length - 1);
-    table.reserve(table.rowCount + expectedRows(layout, file));
+    table.reserve(table.rowCount + expectedRows(head, file) * this.plans.length);
     const isExport = isGatewayExport(layout);
-    if (!isExport) matchTime(table, layout.headings[roles.time ?? -1], file, options);
-    if (!table.firstHistory) table.names = layout.headings.map(({ name }) => name);
     // An export marks its own failures, and its other engines are still running.
     const runsToFailure = !isExport && (options.runToFailure ?? (layout.isCmapss && /^train/i.test(basename(file))));
     table.parts.push({ file, firstRow: table.rowCount, runsToFailure, isExport });
-    return new Scanner(
-      table,
-      { file, layout, roles, fields: matchFields(table, layout, roles, options) },
-      options,
-      tally,
-    );
+    return this.plans.map((plan) => new Scanner(table, plan, head, options, tally));
   }
 
-  /** Brings a file's rows into line with the table. If it has no unit column, they all belong to `unit`. */
+  private plan(head: Buffer, file: string): FilePlan[] {
+    const { table, options } = this;
+    const { tagPattern } = options;
+    const whole = readLayout(head, file, options.monitor?.columns?.names);
+    const isSplit = tagPattern && !("tag" in this.rolesOf(whole, file, { ...options, failed: undefined }));
+    const plans = (isSplit ? layoutsByUnit(whole, tagPattern, file) : [{ layout: whole }]).map((part) => {
+      const roles = this.rolesOf(part.layout, file, options);
+      return { ...part, file, roles, fields: matchFields(table, part.layout, roles, options) };
+    });
+    const [{ layout, roles }] = plans;
+    if (!isGatewayExport(layout)) matchTime(table, layout.headings[roles.time ?? -1], file, options);
+    if (!table.firstHistory) table.names = layout.headings.map(({ name }) => name);
+    return plans;
+  }
+
+  /** Brings the rows that were just scanned into line with the table. */
   private align({ file, layout, fields }: FilePlan, firstRow: number, unit: string): void {
-    const { table, tally } = this;
-    if (table.rowCount === firstRow) tally.add("Files with no rows", { file });
+    const { table } = this;
     table.roles.unit ??= table.add(new Column("", undefined, true, MAX_UNITS), "unit");
     const headings = new Map(fields.map((column, field) => [column, layout.headings[field]]));
     for (const column of table.columns) {
@@ -99,18 +125,17 @@ class TableReader {
       else if (column === table.roles.unit) cells.fill(column.intern(unit));
       else if (column === table.roles.tag || column === table.roles.value) {
         throw new InputError("other files are in long format, but this one is not", { file });
-      } else {
-        cells.fill(Number.NaN);
-        tally.add(`Files with no column ${quoted(column.name)}`, { file });
-      }
+      } else cells.fill(Number.NaN);
     }
   }
 }
 
-/** Spares a plain file the copying that growth takes. Too few for a packed one, which does no harm. */
-function expectedRows({ sample }: Layout, file: string): number {
-  const sampleBytes = sample.reduce((sum, row) => sum + row.join().length + 1, 0);
-  return sampleBytes > 0 ? Math.ceil((1.1 * statSync(file).size * sample.length) / sampleBytes) : 0;
+/** Spares a plain file the copying that growth takes. Too few for a packed one or a sheet, which does no harm. */
+function expectedRows(head: Buffer, file: string): number {
+  let lines = 0;
+  for (let at = head.indexOf(LINE_END[0]); at >= 0; at = head.indexOf(LINE_END[0], at + 1)) lines++;
+  const fileBytes = head.length < HEAD_BYTES ? 0 : (statSync(file, { throwIfNoEntry: false })?.size ?? 0);
+  return Math.ceil((1.1 * fileBytes * lines) / head.length);
 }
 
 /** Files may give one column in different units; the first to name one decides. */

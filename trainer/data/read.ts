@@ -25,7 +25,10 @@ export interface Reading {
 export async function readFleet(paths: readonly string[], options: DataOptions = {}): Promise<Reading> {
   const periodMs = checkedPeriodMs(options);
   const tally = new Tally();
-  const table = await readTable(listFiles(paths, [options.failures, options.repairs]), options, tally);
+  const { failures, repairs, logSheet } = options;
+  const file = paths.find((path) => logSheet === undefined && (path === failures || path === repairs));
+  if (file) throw new InputError("this is the data. If the log is another sheet of it, add --log-sheet", { file });
+  const table = await readTable(listFiles(paths, [failures, repairs]), options, tally);
   const place = { file: paths[0] };
   if (table.rowCount === 0) throw new InputError(["there are no rows of data.", ...tally.sentences()].join(" "), place);
   if (table.roles.value && !table.time) {
@@ -61,7 +64,7 @@ function columnsOf(table: Table, inputs: readonly Input[], options: DataOptions)
   const roles = Object.entries({ unit, time: timeToRemember(table, options), failed, repaired }).filter(
     ([, name]) => name,
   );
-  return { names: table.roles.value ? wide : table.names, ...Object.fromEntries(roles) };
+  return { names: table.roles.value || options.tagPattern ? wide : table.names, ...Object.fromEntries(roles) };
 }
 
 /** The time column's name, with the unit or date order that a later file or feed may leave unsaid. */

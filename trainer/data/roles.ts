@@ -1,6 +1,5 @@
 /** Which column of a file does what: as the options say, else as the monitor remembers, else by the usual names. */
 import { closest, distance } from "fastest-levenshtein";
-import { parseNumber } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { columnFinder, DATE_KEYS, nameKey, RECORDED_FRAME, TIME_KEYS, UNIT_KEYS } from "../../firmware-bridge/names.ts";
 import { isClockTime, isTime } from "../../firmware-bridge/times.ts";
@@ -9,24 +8,32 @@ import type { Layout } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import { quoted, quotedList } from "./wording.ts";
 
-/** `date` goes with a `time` that holds only the time of day. The last four belong to long format. */
-export type Role = "unit" | "time" | "date" | "failed" | "repaired" | "tag" | "value" | "measure" | "quality";
+/**
+ * `date` goes with a `time` that holds only the time of day. `until` is a log's end of downtime. The last four
+ * belong to long format.
+ */
+export type Role = "unit" | "time" | "date" | "failed" | "repaired" | "until" | "tag" | "value" | "measure" | "quality";
 
 /** Each role's position among a file's columns. */
 export type Roles = Partial<Record<Role, number>>;
 
 /** The name keys that take a role with no option, the likeliest first. */
-const USUAL_NAMES: Record<Role, readonly RegExp[]> = {
+const USUAL_NAMES: Record<Exclude<Role, "until">, readonly RegExp[]> = {
   unit: UNIT_KEYS,
   time: TIME_KEYS,
   date: DATE_KEYS,
   failed: [/^failed$/],
   repaired: [/^repaired$/],
-  tag: [/^(tag|signal|sensor|parameter|variable|metric|channel|point)(name|id)?$/],
-  value: [/^(value|reading|wert)$/],
-  measure: [/^(units?|uom|engunits?|engineeringunits?|unitofmeasure)$/],
-  quality: [/^quality$/],
+  tag: [
+    /^(tag|signal|sensor|parameter|variable|var|metric|channel|point)(name|id|path)?$/,
+    /^(field|path|datasource|name)$/,
+  ],
+  value: [/^(value|varvalue|reading|wert|messwert)$/],
+  measure: [/^(units?|uom|engunits?|engineeringunits?|unitofmeasure|unitsabbreviation)$/],
+  quality: [/^opcquality$/, /^(quality|good)$/],
 };
+
+const FRACTION = /^-?\d+[.,]\d*[1-9]\d*$/;
 
 export function findRoles(layout: Layout, file: string, options: DataOptions): Roles {
   const casting = new Casting(layout, file);
@@ -97,7 +104,7 @@ class Casting {
     this.assign(role, this.find(name));
   }
 
-  guess(role: Role, fits = (_column: number) => true): number | undefined {
+  guess(role: keyof typeof USUAL_NAMES, fits = (_column: number) => true): number | undefined {
     const free = this.freeColumns();
     const keys = free.map((column) => nameKey(this.names[column]));
     return USUAL_NAMES[role].flatMap((usual) => free.filter((_, at) => usual.test(keys[at]))).find(fits);
@@ -109,10 +116,12 @@ class Casting {
     if (isStated && (tag === undefined || value === undefined)) {
       throw new InputError("long format needs both --tag and --value", { file: this.file });
     }
+    if (tag === undefined || value === undefined) return;
     // Other columns of readings show a wide table, whatever two of them are called.
-    const hasFractions = (column: number) => this.cells(column).some((cell) => (parseNumber(cell) ?? 0) % 1 > 0);
-    const others = () => this.freeColumns().filter((column) => column !== value && column !== this.guess("time"));
-    if (tag === undefined || value === undefined || (!isStated && others().some(hasFractions))) return;
+    const holdsReadings = (column: number) =>
+      this.guess("time", (time) => time === column) === undefined &&
+      this.layout.sample.some((row) => row[column] !== row[value] && FRACTION.test(row[column]));
+    if (!isStated && this.freeColumns().some(holdsReadings)) return;
     this.assign("tag", tag);
     this.assign("value", value);
     // Here a column called "unit" often holds °C and kPa.

@@ -40,6 +40,18 @@ export class RowCutter extends Cutter {
   }
 }
 
+/** The rows that hold anything, as texts, each with the byte and the line at which it starts. */
+export function* textRows(bytes: Buffer, from: number, separator: number) {
+  const cutter = new RowCutter(separator);
+  for (let at = from, line = 1; at < bytes.length; line += cutter.lines) {
+    const next = cutter.cutRow(bytes, at);
+    if (next < 0) return;
+    const cells = cutter.texts();
+    if (cells.some(Boolean)) yield { cells, at, line };
+    at = next;
+  }
+}
+
 function indexOrEnd(bytes: Buffer, byte: number, from: number): number {
   const at = bytes.indexOf(byte, from);
   return at < 0 ? bytes.length : at;

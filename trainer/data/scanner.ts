@@ -3,21 +3,27 @@ import { type DecimalMark, parseNumber, provenMark, scanDecimal, truthValue } fr
 import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
 import { isRemark, SUMMARY } from "../../firmware-bridge/lines/asides.ts";
 import { MAX_COLUMNS, MAX_LINES_A_ROW } from "../../firmware-bridge/lines/cutter.ts";
-import { type Column, FIRST_WORD, isMisspeltNumber, MAX_READING } from "./column.ts";
+import { type Column, FIRST_WORD, isMisspeltNumber, MAX_READING, OVERFLOW, wordOf } from "./column.ts";
 import { type Layout, requireDecoded } from "./layout.ts";
 import type { DataOptions } from "./options.ts";
 import type { Roles } from "./roles.ts";
-import { RowCutter } from "./rows.ts";
+import { RowCutter, textRows } from "./rows.ts";
+import { LastTime } from "./shortcuts.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { counted, quoted } from "./wording.ts";
 
 const ZERO = 0x30;
 const SEMICOLON = 0x3b;
+const ENOUGH_MARKS = 10;
+const MARK_SAMPLE_LINES = 100;
+const INFLUX_ANNOTATION = /^#(group|datatype|default)$/;
 
 /** How one file goes into the table. */
 export interface FilePlan {
   readonly file: string;
+  /** Whose rows they are, if the headings tell. */
+  readonly unit?: string;
   readonly layout: Layout;
   readonly roles: Roles;
   /** The table's column for each of the file's; none where it is not read, or is the time. */
@@ -26,6 +32,7 @@ export interface FilePlan {
 
 export class Scanner {
   private readonly cells: RowCutter;
+  private readonly lastTime = new LastTime();
   private line: number;
   /** What is still to be passed over, above the data. */
   private headBytes: number;
@@ -38,15 +45,16 @@ export class Scanner {
   constructor(
     private readonly table: Table,
     readonly plan: FilePlan,
+    firstLines: Buffer,
     private readonly options: DataOptions,
     private readonly tally: Tally,
   ) {
-    const { separator, bodyAt, bodyLine, headings } = plan.layout;
+    const { separator, head, bodyLine, headings } = plan.layout;
     this.cells = new RowCutter(separator);
     this.line = bodyLine;
-    this.headBytes = bodyAt;
+    this.headBytes = head.length;
     this.leastCells = headings.findLastIndex(({ name }) => name) + 1;
-    this.settleMark(options.decimal ?? this.sampledMark());
+    this.settleMark(options.decimal ?? this.sampledMark(firstLines));
   }
 
   get place(): Place {
@@ -101,6 +109,7 @@ export class Scanner {
     const texts = this.cells.texts();
     const joined = texts.join();
     if (layout.headerRows.some((header) => header.join() === joined)) return "Repeats of the header";
+    if (INFLUX_ANNOTATION.test(texts[0])) return "Lines of remarks";
     const first = texts.findIndex(Boolean);
     if (!SUMMARY.test(texts[first]) || this.table.rowCount === 0) return undefined;
     // In a column of text, "Average" may be a value like any other.
@@ -126,17 +135,16 @@ export class Scanner {
       const plain = column.verbatim ? Number.NaN : scanDecimal(bytes, start, ends[field], markByte);
       // A leading zero may be part of a code.
       if (Math.abs(plain) <= MAX_READING && (bytes[start] !== ZERO || plain < 1)) column.values[row] = plain;
-      else if (!this.storeText(column, this.cells.text(field), row)) return false;
+      else if (!this.storeText(column, field, row)) return false;
     }
     return this.storeTime(bytes, row);
   }
 
-  private storeText(column: Column, text: string, row: number): boolean {
-    const known = column.recall(text);
-    if (known !== undefined) {
-      column.values[row] = known;
-      return true;
-    }
+  private storeText(column: Column, field: number, row: number): boolean {
+    const { bytes, starts, ends } = this.cells;
+    column.values[row] = column.spellings.recall(bytes, starts[field], ends[field]);
+    if (column.values[row] >= FIRST_WORD) return true;
+    const text = this.cells.text(field);
     const value = column.verbatim ? undefined : this.readNumber(text);
     const isNumber = value !== undefined && !Number.isNaN(value);
     if (!isNumber && !/^\d/.test(text) && this.skipsAside()) return false;
@@ -145,6 +153,8 @@ export class Scanner {
       return this.skip(`Rows with text in ${quoted(column.name)}, which a host takes as garbled`);
     }
     column.values[row] = isNumber ? column.numberCell(value, text) : column.intern(text);
+    const isWord = column.values[row] >= FIRST_WORD && wordOf(column.values[row]) !== OVERFLOW;
+    if (isWord) column.spellings.remember(bytes, starts[field], ends[field], column.values[row]);
     return true;
   }
 
@@ -159,10 +169,18 @@ export class Scanner {
     const { time } = this.table;
     const { time: field, date: dateField } = this.plan.roles;
     if (!time || field === undefined) return true;
-    const plain = scanDecimal(bytes, cells.starts[field], cells.ends[field], this.markByte);
+    const start = cells.starts[Math.min(field, dateField ?? field)];
+    const end = cells.ends[Math.max(field, dateField ?? field)];
+    time.values[row] = this.lastTime.recall(bytes, start, end);
+    if (!Number.isNaN(time.values[row])) return true;
+    const plain = scanDecimal(bytes, start, end, this.markByte);
     if (!Number.isNaN(plain) && time.setNumber(row, plain)) return true;
     const text = dateField === undefined ? cells.text(field) : `${cells.text(dateField)} ${cells.text(field)}`;
-    if (time.setText(row, text)) return true;
+    if (time.setText(row, text)) {
+      // A column between the two might hold another clock.
+      if (Math.abs(field - (dateField ?? field)) <= 1) this.lastTime.remember(bytes, start, end, time.values[row]);
+      return true;
+    }
     const value = this.readNumber(text) ?? Number.NaN;
     if (Number.isFinite(value) && time.setNumber(row, value)) return true;
     if (this.skipsAside()) return false;
@@ -180,13 +198,13 @@ export class Scanner {
   }
 
   /** The mark that most of the first cells prove. */
-  private sampledMark(): DecimalMark | undefined {
+  private sampledMark(bytes: Buffer): DecimalMark | undefined {
     const { layout, fields, roles } = this.plan;
     const mayBeNumber = (_: string, field: number) => fields[field]?.verbatim === false || field === roles.time;
     let pointsAhead = 0;
-    for (const cells of layout.sample) {
+    for (const { cells, line } of textRows(bytes, layout.head.length, layout.separator)) {
       for (const mark of cells.filter(mayBeNumber).map(provenMark)) if (mark) pointsAhead += mark === "." ? 1 : -1;
-      if (Math.abs(pointsAhead) > 20) break;
+      if (Math.abs(pointsAhead) >= ENOUGH_MARKS || line >= MARK_SAMPLE_LINES) break;
     }
     if (pointsAhead === 0) return undefined;
     return pointsAhead > 0 ? "." : ",";

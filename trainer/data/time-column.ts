@@ -1,7 +1,15 @@
 /** The time of every row. A float32 could not tell one second of this year from the next, so it is kept apart. */
 import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
 import type { Heading } from "../../firmware-bridge/names.ts";
-import { type DateOrder, dateOrderOf, isClockTime, parseTime, timeStepMs } from "../../firmware-bridge/times.ts";
+import {
+  type DateOrder,
+  dateOrderOf,
+  isClockTime,
+  isCompactDate,
+  parseTime,
+  timeStepMs,
+  zoneMsOf,
+} from "../../firmware-bridge/times.ts";
 import { formatDuration } from "../../firmware-bridge/units.ts";
 import { quoted } from "./wording.ts";
 
@@ -11,8 +19,10 @@ export class TimeColumn {
   /** Milliseconds, unless they are plain numbers. */
   values = new Float64Array(0);
   kind: TimeKind | undefined;
-  /** Dates such as 01/02/2024, which wait for another to prove their order. */
-  private undecided: { row: number; text: string }[] = [];
+  /** How far the first time's zone is ahead of UTC, if it states one. */
+  zoneMs: number | undefined;
+  /** Until a date proves their order, the day is taken to come first. From each `row` on, the other order adds this. */
+  private readonly doubts: { row: number; text: string; monthFirstShiftMs: number }[] = [];
   private firstNumber: number | undefined;
 
   constructor(
@@ -21,8 +31,9 @@ export class TimeColumn {
     private readonly statedStepMs: number | undefined,
   ) {}
 
-  /** False if the column holds another kind of time. */
+  /** False if the column holds another kind of time, or this is a date run together. */
   setNumber(row: number, value: number): boolean {
+    if (!this.kind && !this.statedStepMs && isCompactDate(this.heading, value)) return false;
     this.values[row] = value;
     this.firstNumber ??= value;
     this.kind ??= "plain numbers";
@@ -31,15 +42,19 @@ export class TimeColumn {
 
   /** False if the text is no time, or not of the column's kind. */
   setText(row: number, text: string): boolean {
-    let timeMs = parseTime(text, this.order ?? "dmy");
+    const usualMs = parseTime(text, this.order ?? "dmy");
     // A date that starts with its year reads the same in either order.
-    const monthFirstMs = this.order || (text[4] === "-" && text[2] !== "-") ? timeMs : parseTime(text, "mdy");
-    if (Number.isNaN(timeMs) && Number.isNaN(monthFirstMs)) return false;
-    if (Number.isNaN(timeMs)) [this.order, timeMs] = ["mdy", monthFirstMs];
+    const monthFirstMs = this.order || /^\d{4}/.test(text) ? usualMs : parseTime(text, "mdy");
+    if (Number.isNaN(usualMs) && Number.isNaN(monthFirstMs)) return false;
+    if (Number.isNaN(usualMs)) this.order = "mdy";
     else if (Number.isNaN(monthFirstMs)) this.order = "dmy";
-    else if (timeMs !== monthFirstMs) this.undecided.push({ row, text });
-    this.values[row] = timeMs;
+    const monthFirstShiftMs = monthFirstMs - usualMs || 0;
+    if (monthFirstShiftMs !== (this.doubts.at(-1)?.monthFirstShiftMs ?? 0)) {
+      this.doubts.push({ row, text, monthFirstShiftMs });
+    }
+    this.values[row] = Number.isNaN(usualMs) ? monthFirstMs : usualMs;
     const kind = isClockTime(text) ? "times of day" : "dates";
+    if (!this.kind) this.zoneMs = zoneMsOf(text);
     this.kind ??= kind;
     return this.kind === kind;
   }
@@ -53,16 +68,19 @@ export class TimeColumn {
   }
 
   /** Call it after the last row. */
-  settle(placeOf: (row: number) => Place): void {
+  settle(rowCount: number, placeOf: (row: number) => Place): void {
+    const { doubts, values } = this;
     this.order ??= dateOrderOf(this.heading);
-    for (const { row, text } of this.undecided) {
-      if (!this.order) {
-        const reason = `${quoted(text)} may have the day or the month first: add --date-order dmy or --date-order mdy`;
-        throw new InputError(reason, placeOf(row));
-      }
-      this.values[row] = parseTime(text, this.order);
+    if (!this.order && doubts.length > 0) {
+      const advice = "add --date-order dmy or --date-order mdy";
+      const [{ row, text }] = doubts;
+      throw new InputError(`${quoted(text)} may have the day or the month first: ${advice}`, placeOf(row));
     }
-    this.undecided = [];
+    if (this.order !== "mdy") return;
+    for (const [index, { row, monthFirstShiftMs }] of doubts.entries()) {
+      const end = doubts[index + 1]?.row ?? rowCount;
+      for (let at = row; at < end; at++) values[at] += monthFirstShiftMs;
+    }
   }
 
   /** Milliseconds for each 1 in `values`; undefined for numbers of no known unit. */

@@ -1,9 +1,11 @@
-/** A sheet of an xlsx workbook as CSV, so that it is then read as any other table. */
+/** The sheets of an xlsx workbook as CSV, so that they are then read as any other table. */
 import { buffer } from "node:stream/consumers";
 import { type UnzipFileInfo, unzipSync } from "fflate";
 import readWorkbook from "read-excel-file/node";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { nameFinder } from "../../firmware-bridge/names.ts";
+import type { Text } from "./files.ts";
+import { MAX_TITLE_ROWS } from "./layout.ts";
 import type { Tally } from "./tally.ts";
 import { quoted, quotedList } from "./wording.ts";
 
@@ -11,19 +13,37 @@ import { quoted, quotedList } from "./wording.ts";
 const MAX_UNPACKED_MB = 300;
 const ROWS_A_CHUNK = 10_000;
 
-/** The sheet of that name, or else the longest. */
-export async function* sheetAsCsv(chunks: AsyncIterable<Buffer>, file: string, name?: string, tally?: Tally) {
-  const sheets = await readSheets(chunks, file);
-  const names = sheets.map(({ sheet }) => sheet);
-  const longest = sheets.toSorted((a, b) => b.data.length - a.data.length)[0];
-  const rows = (name === undefined ? longest : sheets[nameFinder(names)(name)])?.data;
-  if (!rows) throw new InputError(`there is no sheet ${quoted(name ?? "")}, only ${quotedList(names)}`, { file });
-  const others = name === undefined ? sheets.filter(({ data }) => data !== rows && data.length > 0) : [];
-  if (others.some(({ data }) => data[0].join() === rows[0].join())) {
-    const advice = "choose one with --sheet, or save each as a file in one folder";
-    throw new InputError(`the sheets ${quotedList(names)} hold tables alike: ${advice}`, { file });
+type Rows = readonly (readonly unknown[])[];
+
+/** The sheet of that name; or else the longest, with any others that have its header. */
+export async function sheetsAsCsv(
+  chunks: AsyncIterable<Buffer>,
+  file: string,
+  name?: string,
+  tally?: Tally,
+): Promise<Text[]> {
+  const sheets = (await readSheets(chunks, file)).filter(({ data }) => data.length > 0);
+  if (sheets.length === 0) throw new InputError("the workbook is empty", { file });
+  if (name !== undefined) {
+    const names = sheets.map(({ sheet }) => sheet);
+    const named = sheets[nameFinder(names)(name)];
+    if (!named) throw new InputError(`there is no sheet ${quoted(name)}, only ${quotedList(names)}`, { file });
+    return [{ chunks: csvOf(named.data) }];
   }
-  tally?.add("Sheets other than the longest, not read", { file }, others.length);
+  const longest = sheets.toSorted((a, b) => b.data.length - a.data.length)[0];
+  const alike = sheets.filter(({ data }) => headerOf(data) === headerOf(longest.data));
+  const others = sheets.filter((sheet) => !alike.includes(sheet)).map(({ sheet }) => sheet);
+  tally?.add(`Sheets unlike the longest, not read (${quotedList(others, 3)})`, { file }, others.length);
+  return alike.map(({ sheet, data }) => ({ sheet: alike.length > 1 ? sheet : undefined, chunks: csvOf(data) }));
+}
+
+/** The first of the fullest rows near the top. A title above it may differ from sheet to sheet. */
+function headerOf(rows: Rows): string {
+  const top = rows.slice(0, MAX_TITLE_ROWS).map((row) => row.filter((cell) => cell !== null));
+  return top.reduce((fullest, row) => (row.length > fullest.length ? row : fullest)).join();
+}
+
+function* csvOf(rows: Rows): Generator<Buffer> {
   for (let first = 0; first < rows.length; first += ROWS_A_CHUNK) {
     const lines = rows.slice(first, first + ROWS_A_CHUNK).map((row) => `${row.map(spell).join(",")}\n`);
     yield Buffer.from(lines.join(""));

@@ -1,6 +1,7 @@
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { InputError } from "../../../firmware-bridge/input-error.ts";
-import { readText } from "../../data/files.ts";
+import { openTexts } from "../../data/files.ts";
 import { checkPool } from "../../logic/checks.ts";
 import { parsePool } from "../../logic/parse.ts";
 import type { Pool } from "../../logic/syntax.ts";
@@ -9,7 +10,8 @@ import { refuseFolder } from "./files.ts";
 /** A user's rule file, parsed and checked. */
 export async function readRules(file: string): Promise<{ pool: Pool; warnings: string[] }> {
   refuseFolder(file);
-  const pool = parsePool(await text(readText(file, {})), file);
+  const [{ chunks }] = await openTexts(file, {});
+  const pool = parsePool(await text(Readable.from(chunks)), file);
   if (pool.rules.length === 0 && !pool.estimate) {
     throw new InputError('there is no rule in this file. One looks like "alarm hot: coolant > 105"', { file });
   }
