@@ -32,9 +32,9 @@ export type EngineEvent = AlarmEvent | SightEvent | EndingEvent;
 
 /** What happens to the gateway itself, or to a whole source. */
 export type GatewayEvent = { readonly unit?: undefined } & (
-  | { readonly event: "ready" | "restored"; readonly source: string }
+  | { readonly event: "restored"; readonly source: string }
   | { readonly event: "blind"; readonly source: string; readonly reason: string }
-  | { readonly event: "install"; readonly source: string; readonly checksum: string }
+  | { readonly event: "ready" | "install"; readonly source: string; readonly checksum: string }
   | { readonly event: "fault"; readonly reason: string }
 );
 

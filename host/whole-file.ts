@@ -25,7 +25,11 @@ export function writeWhole(path: string, content: Piece | Iterable<Piece>, mode 
     if (failure.path === draft) failure.path = path;
     throw failure;
   }
-  syncFolder(dirname(path));
+  try {
+    syncFolder(dirname(path));
+  } catch {
+    // The file is in place, so the caller must not take it for unwritten. Some network shares cannot sync a folder.
+  }
 }
 
 /** Makes a new or renamed file's name outlast a power cut. Windows has no such call. */

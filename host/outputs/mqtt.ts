@@ -2,7 +2,6 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { hostname } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
 import type { IClientOptions, MqttClient } from "mqtt";
 import { InputError } from "../../firmware-bridge/input-error.ts";
@@ -11,11 +10,10 @@ import { log } from "../service/faults.ts";
 import type { Outbox } from "../service/outbox.ts";
 import type { Cursor } from "../store/cursor.ts";
 import type { Entry } from "../store/journal.ts";
-import { Output } from "./output.ts";
+import { Output, RETRY_MS } from "./output.ts";
 
 /** At most this many events are in the client's memory, and so at most this many can arrive twice. */
 const IN_FLIGHT = 16;
-const RETRY_MS = 1000;
 const RETAINED = { qos: 1, retain: true } as const;
 
 export interface Broker {
@@ -80,24 +78,16 @@ export class MqttOutput extends Output {
   }
 
   protected async deliver(entries: readonly Entry[]): Promise<void> {
-    for (let first = 0; first < entries.length; ) {
+    for (let first = 0; first < entries.length; first += IN_FLIGHT) {
       const batch = entries.slice(first, first + IN_FLIGHT);
       if (!this.open) await new Promise((resolve) => this.#client.once("connect", resolve));
-      try {
-        // If the link drops now, the client sends these again, in order, when it is back.
-        await Promise.all(
-          batch.map(({ json }) => this.#client.publishAsync(`${this.#topic}/events`, json, { qos: 1 })),
-        );
-        this.cursor.moveTo(batch[batch.length - 1].id);
-        first += batch.length;
-      } catch (error) {
-        this.#tell((error as Error).message);
-        await sleep(RETRY_MS);
-      }
+      // If the link drops now, the client sends these again, in order, when it is back.
+      await Promise.all(batch.map(({ json }) => this.#client.publishAsync(`${this.#topic}/events`, json, { qos: 1 })));
+      this.delivered(batch);
     }
   }
 
-  async close(): Promise<void> {
+  override async close(): Promise<void> {
     if (this.open) await this.#client.publishAsync(`${this.#topic}/status`, "offline", RETAINED).catch(() => {});
     await this.#client.endAsync(!this.open);
   }

@@ -12,10 +12,13 @@ export interface OutputStatus {
   readonly missed: number;
 }
 
+export const RETRY_MS = 1000;
+
 /** Delivers events in order, a batch at a time, however far it falls behind. */
 export abstract class Output {
   #missed = 0;
   #delivering: Promise<void> | undefined;
+  #retrying = false;
 
   constructor(
     private readonly name: string,
@@ -25,17 +28,17 @@ export abstract class Output {
 
   protected abstract get open(): boolean;
 
-  /** Moves the cursor past the entries. A promise holds back the next batch, and is never rejected. */
-  protected abstract deliver(entries: readonly Entry[]): Promise<void> | undefined;
+  /** Calls `delivered` as it goes. If it fails, it is given the rest again a little later. */
+  protected abstract deliver(entries: readonly Entry[]): Promise<void>;
 
-  abstract close(): Promise<void>;
+  async close(): Promise<void> {}
 
   start(): void {
     this.outbox.follow(() => this.#pump());
     this.#pump();
   }
 
-  /** Resolves when all is delivered; undefined if it already is. */
+  /** Resolves when all is delivered, or delivery fails; undefined if there is nothing to wait for. */
   get busy(): Promise<void> | undefined {
     return this.#delivering?.then(() => this.busy);
   }
@@ -44,17 +47,30 @@ export abstract class Output {
     return { name: this.name, open: this.open, waiting: this.outbox.lastId - this.cursor.id, missed: this.#missed };
   }
 
+  protected delivered(entries: readonly Entry[]): void {
+    const { id } = entries[entries.length - 1];
+    const missed = id - this.cursor.id - entries.length;
+    this.cursor.moveTo(id);
+    if (missed > 0) log(`${this.name} has missed ${missed} event(s), which are no longer kept`);
+    this.#missed += missed;
+  }
+
   #pump(): void {
-    while (!this.#delivering) {
-      const entries = this.outbox.after(this.cursor.id);
-      if (entries.length === 0) return;
-      const missed = entries[entries.length - 1].id - this.cursor.id - entries.length;
-      if (missed > 0) log(`${this.name} has missed ${missed} event(s), which are no longer kept`);
-      this.#missed += missed;
-      this.#delivering = this.deliver(entries)?.then(() => {
+    if (this.#delivering || this.#retrying) return;
+    const entries = this.outbox.after(this.cursor.id);
+    if (entries.length > 0) this.#send(entries);
+  }
+
+  #send(entries: readonly Entry[]): void {
+    this.#retrying = false;
+    this.#delivering = this.deliver(entries)
+      .catch(() => {
+        this.#retrying = true;
+        setTimeout(() => this.#send(entries.filter(({ id }) => id > this.cursor.id)), RETRY_MS).unref();
+      })
+      .then(() => {
         this.#delivering = undefined;
         this.#pump();
       });
-    }
   }
 }

@@ -5,9 +5,6 @@ import type { Cursor } from "../store/cursor.ts";
 import type { Entry } from "../store/journal.ts";
 import { Output } from "./output.ts";
 
-/** The most that a kill can keep from a stalled reader. The rest is printed after the restart. */
-const EVENTS_PER_WRITE = 16;
-
 /** Node writes to a terminal synchronously, so Ctrl-S or a dead SSH link would stop the monitoring. */
 function unblockTerminal(stream: NodeJS.WriteStream): void {
   if (stream.isTTY) (stream as { _handle?: { setBlocking?(on: boolean): void } })._handle?.setBlocking?.(false);
@@ -28,24 +25,23 @@ export class StdoutOutput extends Output {
     if (!essential) [process.stdout, process.stderr].forEach(unblockTerminal);
   }
 
-  protected deliver(entries: readonly Entry[], from = 0): Promise<void> | undefined {
-    for (let first = from; first < entries.length; first += EVENTS_PER_WRITE) {
-      const written = this.#print(entries.slice(first, first + EVENTS_PER_WRITE));
-      if (process.stdout.writableLength > 0) return written.then(() => this.deliver(entries, first + EVENTS_PER_WRITE));
+  protected async deliver(entries: readonly Entry[]): Promise<void> {
+    const { cursor } = this;
+    // One event a write leaves the least in doubt after a kill.
+    for (const batch of cursor.isKept ? entries.map((entry) => [entry]) : [entries]) {
+      const lines = batch.map(({ json }) => json).join("\n");
+      // Printing it plainly could raise an alarm twice, and passing over it could lose one.
+      const inDoubt = cursor.underWay;
+      cursor.moveTo(cursor.id, true);
+      const text = inDoubt ? `{"event":"resent","original":${lines}}\n` : `${lines}\n`;
+      const written = new Promise((resolve) => process.stdout.write(text, resolve));
+      const error = (process.stdout.writableLength > 0 || process.stdout.errored) && (await written);
+      if (error) {
+        cursor.moveTo(cursor.id, inDoubt);
+        throw error;
+      }
+      this.delivered(batch);
+      this.open = true;
     }
-    return undefined;
   }
-
-  #print(entries: readonly Entry[]): Promise<void> {
-    // The cursor goes first: no kill can then make an event appear twice, and the journal has it in any case.
-    this.cursor.moveTo(entries[entries.length - 1].id);
-    return new Promise((resolve) => {
-      process.stdout.write(`${entries.map(({ json }) => json).join("\n")}\n`, (error) => {
-        if (!error) this.open = true;
-        resolve();
-      });
-    });
-  }
-
-  async close(): Promise<void> {}
 }

@@ -85,11 +85,11 @@ export class Recovery {
     const age = this.#ages.get(watch.unit) ?? 0;
     if (life) catchUp(watch, life, station.plan.link.periodMs);
     watch.alarms.clearOrphans();
-    // Only a row that is not marked failed ends downtime, so the next one that is marked is a failure.
-    if (lifeEnds.state === "down" && watch.engine.frame > 0) lifeEnds.state = "running";
     // A frame is recorded just before its alarm is journalled, and the host may have died between the two.
     if (watch.engine.frame > age) watch.alarms.update();
     else watch.engine.skip(age - watch.engine.frame);
+    // The recorder keeps no marks. A life that has frames is under way, so the next row marked failed ends it.
+    if (lifeEnds.state !== "labelled" && watch.engine.frame > 0) lifeEnds.state = "running";
   }
 
   /** This holds even where a full disk kept the earlier life's ending out of the journal. */

@@ -133,8 +133,9 @@ export class Station implements FeedListener {
     const source = this.plan.name;
     this.trouble = up ? undefined : reason;
     if (!up) log(`${source}: blind: ${reason}`);
-    if (up) this.around.publish({ event: this.#wasUp ? "restored" : "ready", source });
-    else this.around.publish({ event: "blind", source, reason });
+    if (!up) this.around.publish({ event: "blind", source, reason });
+    else if (this.#wasUp) this.around.publish({ event: "restored", source });
+    else this.around.publish({ event: "ready", source, checksum: this.release.checksum });
     this.#wasUp ||= up;
   }
 

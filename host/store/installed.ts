@@ -58,21 +58,21 @@ export class Installed {
   /** A power cut leaves either all the sources on the new monitor, or none. */
   install(next: Release, replacements: readonly Replacement[]): void {
     mkdirSync(this.#folder, { recursive: true });
+    // Tidying comes first, since nothing may fail once the index names the new monitor.
+    const inUse = this.#installations.flatMap(({ current, previous }) => [current, previous]);
+    for (const name of readdirSync(this.#folder)) {
+      if (!inUse.includes(name.split(".")[0])) rmSync(join(this.#folder, name));
+    }
     for (const { checksum, bytes, signature } of [next, ...replacements.map(({ previous }) => previous)]) {
       writeWhole(this.#path(checksum), bytes);
       if (signature) writeWhole(signaturePath(this.#path(checksum)), signature);
     }
-    const installations = [
+    this.#write([
       ...this.#installations.filter((old) => !replacements.some(({ source }) => source === old.source)),
       ...replacements.map(({ source, configured, previous }) => {
         return { source, configured: configured.checksum, current: next.checksum, previous: previous.checksum };
       }),
-    ];
-    this.#write(installations);
-    const inUse = installations.flatMap(({ current, previous }) => [current, previous]);
-    for (const name of readdirSync(this.#folder)) {
-      if (!inUse.includes(name.split(".")[0])) rmSync(join(this.#folder, name));
-    }
+    ]);
   }
 
   /** Forgets an installation that a new configured file has overtaken, lest the old file bring it back. */

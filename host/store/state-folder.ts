@@ -46,7 +46,7 @@ export class StateFolder {
     const ids = [this.journal.lastId, this.recorder.lastLifeId, this.stdoutCursor.id, this.mqttCursor.id];
     this.lastEventId = Math.max(this.savedEventId, ...ids);
     // With its cursor lost, printing the whole journal again would raise old alarms twice.
-    this.stdoutCursor.id ||= this.lastEventId;
+    if (!this.stdoutCursor.found) this.stdoutCursor.moveTo(this.lastEventId);
   }
 
   /** The snapshot that was there on opening. It is given once, and not kept. */

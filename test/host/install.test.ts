@@ -27,7 +27,9 @@ test("a new monitor keeps the latches, and gets the history even of signals that
   expect(host.story()).toEqual(["alarm 1@1 hot", "alarm 1@1 gone", "clear 1@3 gone", "alarm 1@5 risen"]);
 
   const restarted = await place.start();
-  expect((await restarted.status()).sources[0].checksum).toBe(host.events.find(({ checksum }) => checksum).checksum);
+  expect((await restarted.status()).sources[0].checksum).toBe(
+    host.events.findLast(({ checksum }) => checksum).checksum,
+  );
   expect(forewarnHost(["rollback", "--state", place.state]).status).toBe(0);
   restarted.send("x,y,code", "9,105,E1");
   await restarted.stop();

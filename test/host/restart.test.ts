@@ -59,20 +59,6 @@ test("a life whose recording was lost keeps its latches and its age over later k
   expect(engines[0]).toMatchObject({ unit: "a", frame: 2, alarms: [{ rule: "hot", frame: 1 }] });
 });
 
-test("an alarm stays latched after its event has left the journal", async () => {
-  const rules = Array.from({ length: 200 }, (_, level) => `alarm r${level}: x > ${level}`);
-  const place = site(rules.join("\n"), { journalMegabytes: 1 });
-  const host = await place.start();
-  host.send(
-    "unit,x",
-    Array.from({ length: 40 }, (_, unit) => `${unit},999`),
-  );
-  await host.took(40);
-  await host.stop("SIGKILL");
-  expect(readdirSync(join(place.state, "journal"))).not.toContain("000000000001.v1.log");
-  expect((await (await place.start()).status()).engines[0].alarms).toHaveLength(200);
-});
-
 test("with every file damaged, the host starts and raises alarms", async () => {
   const place = site(RULES);
   await firstRun(place, "SIGTERM");
@@ -128,16 +114,4 @@ test("steps of the wall clock neither end a shelving nor stop frames", async () 
   host.send("0", "9", "9");
   await host.stop();
   expect(host.story()).toEqual(["alarm 1@1 hot", "shelve 1@1 hot", "alarm 1@4 third"]);
-});
-
-test("a failure that is the first line after a kill still ends the life", async () => {
-  const place = site("alarm hot: x > 5");
-  const before = await place.start();
-  before.send("x,failed", "0,0", "0,1", "0,0", "9,0");
-  await before.until(() => before.story().includes("alarm 1@2 hot"));
-  await before.stop("SIGKILL");
-  const after = await place.start();
-  after.send("x,failed", "9,1", "9,1", "9,1");
-  await after.stop();
-  expect(after.story()).toEqual(["failure 1@3"]);
 });

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { ask } from "../../host/service/socket.ts";
 import { seeded } from "../../trainer/random.ts";
+import { expectPrintedOnce, standingIn, standingOf } from "../support/latching.ts";
 import { forewarnHost, HOST } from "../support/programs.ts";
 import { ptyPair, until } from "../support/pty.ts";
 import { brief, eventsIn, site } from "../support/running-host.ts";
@@ -34,23 +35,6 @@ function tear(folder, random) {
     .at(-1);
   if (name)
     appendFileSync(join(folder, name), readFileSync(join(folder, name)).subarray(0, 1 + Math.floor(random() * 15)));
-}
-
-/** Goes through the journal by the definition of latching. Gives the alarms that are latched at its end. */
-function expectLatching(journal) {
-  const latches = new Map();
-  for (const event of journal.filter(({ unit }) => unit)) {
-    const latch = latches.get(event.unit);
-    if (event.event === "alarm") {
-      expect(latch, `${brief(event)} (id ${event.id}) is raised twice`).toBeUndefined();
-      latches.set(event.unit, { acknowledged: false, cleared: false });
-    } else if (event.event === "ack") {
-      expect(latch?.acknowledged, `${brief(event)} (id ${event.id}) has no alarm to acknowledge`).toBe(false);
-      latch.acknowledged = true;
-    } else if (event.rule) latch.cleared = event.event === "clear";
-    if (event.event === "failure" || (latch?.acknowledged && latch.cleared)) latches.delete(event.unit);
-  }
-  return [...latches].map(([unit, { acknowledged }]) => `${unit} ${acknowledged}`).sort();
 }
 
 test("200 kills lose no published alarm or ack, raise none twice, and the host always restarts", async () => {
@@ -93,22 +77,19 @@ test("200 kills lose no published alarm or ack, raise none twice, and the host a
 
   clearInterval(traffic);
   const last = await place.start();
-  await sleep(200);
-  const { engines } = await last.status();
+  const status = await last.status();
   await last.stop("SIGTERM");
   published.push(...last.events);
   const journal = eventsIn(forewarnHost(["events", "--state", place.state]).stdout);
   expect(journal.map(({ id }) => id)).toEqual(journal.map((_, index) => index + 1));
   expect(journal.filter(({ event }) => event === "fault")).toEqual([]);
-  expect(published).toEqual(published.map(({ id }) => journal[id - 1]));
-  expect(new Set(published.map(({ id }) => id)).size).toBe(published.length);
+  expectPrintedOnce(published, journal);
   expect(published.filter(({ event }) => event === "alarm").length).toBeGreaterThan(100);
   for (const unit of UNITS) {
     const acks = journal.filter((event) => event.event === "ack" && event.unit === unit);
     expect(acks.length).toBeGreaterThanOrEqual(confirmed.filter((name) => name === unit).length);
   }
-  const latched = engines.flatMap(({ unit, alarms }) => alarms.map(({ acknowledged }) => `${unit} ${acknowledged}`));
-  expect(latched.sort()).toEqual(expectLatching(journal));
+  expect(standingOf(status)).toEqual(standingIn(journal.slice(0, status.lastEventId)));
 });
 
 test("when files can grow no more, alarms are still published, and the host starts again", async () => {

@@ -1,0 +1,40 @@
+/** Random kills find a race only now and then. These stop the host at every one of its writes in turn. */
+import { expect, test, vi } from "vitest";
+import { DAY, expectRecovery, momentsOf, NEW_FOLDER, plant, Run } from "../support/crashes.ts";
+import { standingIn, standingOf } from "../support/latching.ts";
+
+vi.mock("node:fs", async (real) => (await import("../support/watched-disk.ts")).watchedFs(await real()));
+
+test.each([
+  ["kill", false],
+  ["power cut", true],
+])("a %s at any write of a day loses nothing, nor does a kill in the restart", async (_, cutsPower) => {
+  const place = await plant();
+  const moments = await momentsOf(place, NEW_FOLDER, DAY, cutsPower);
+  const names = new Set(moments.at(-1).files.map(([name]) => name));
+  const gone = moments.flatMap(({ files }) => files.map(([name]) => name)).filter((name) => !names.has(name));
+  expect(gone.join()).toMatch(/^(?=.*\.log)(?=.*\.frames)/);
+  for (const moment of moments) await expectRecovery(place, moment);
+  for (const moment of moments.filter((_, at) => at % 30 === 10)) {
+    for (const next of await momentsOf(place, moment, ["a9 c0 b7F b0"])) {
+      await expectRecovery(place, { ...next, cutsPower });
+    }
+  }
+});
+
+test("a write that fails, whichever it is, costs no event and no latch, and leaves no install half done", async () => {
+  const place = await plant();
+  vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  for (let failing = 0, changes = 1; failing < changes; failing++) {
+    const run = new Run(place, NEW_FOLDER);
+    changes = 0;
+    const [, { status }] = await run.play(DAY, () => {
+      if (changes++ === failing) throw Object.assign(new Error("the disk is full"), { syscall: "write" });
+    });
+    expect(run.printed.map(({ id }) => id)).toEqual(run.printed.map((_, at) => at + 1));
+    expect(standingOf(status)).toEqual(standingIn(run.printed));
+    const [restarted] = await new Run(place, run.moment(false)).play([]);
+    expect(standingOf(restarted.status)).toEqual(standingOf(status));
+    expect(restarted.status.sources[0].checksum).toBe(status.sources[0].checksum);
+  }
+});
