@@ -135,6 +135,10 @@ class LinkedFeed implements Feed, Receiver {
     this.setLink(reason);
   }
 
+  problem(message: string): void {
+    this.framer.say(message);
+  }
+
   drain(): Promise<void> | undefined {
     return this.framer.listener.drain?.();
   }

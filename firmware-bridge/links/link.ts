@@ -13,6 +13,7 @@ export interface Receiver {
   /** The chunk is valid during the call only. */
   data(chunk: Buffer): void;
   lost(reason: string): void;
+  problem(message: string): void;
   drain(): Promise<void> | undefined;
 }
 
