@@ -4,7 +4,7 @@
  * together at least one sees the other, and one that was killed leaves nothing that could keep the next out.
  */
 import { once } from "node:events";
-import { mkdirSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { InputError } from "../../firmware-bridge/input-error.ts";
@@ -18,8 +18,8 @@ const IDLE_MS = 10 * 60_000;
 type Reply = { readonly result: unknown } | { readonly error: string; readonly mistake: boolean };
 
 /** A socket's address holds about 100 bytes, so on Linux the folder is reached through a descriptor. */
-function shortPath(folder: string): string {
-  return process.platform === "linux" ? `/proc/self/fd/${openSync(folder, "r")}` : folder;
+function shortPath(folder: string, descriptor: number): string {
+  return process.platform === "linux" ? `/proc/self/fd/${descriptor}` : folder;
 }
 
 function socketsIn(folder: string): string[] {
@@ -43,7 +43,7 @@ async function dial(path: string): Promise<Socket | undefined> {
 export async function serve<Request>(folder: string, answer: (request: Request) => unknown): Promise<() => void> {
   if (statSync(folder, { throwIfNoEntry: false })?.isFile()) throw new InputError("is not a folder", { file: folder });
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const reach = shortPath(folder);
+  const reach = shortPath(folder, openSync(folder, "r"));
   const own = `host-${process.pid}_${Math.random().toString(36).slice(2, 8)}.sock`;
   const server = createServer({ allowHalfOpen: true }, (socket) => void converse(socket, answer));
   server.maxConnections = MAX_CONNECTIONS;
@@ -89,10 +89,9 @@ async function readAll(socket: Socket, maxBytes = Number.POSITIVE_INFINITY): Pro
 
 /** What the host that holds the folder answers; undefined if none does. */
 export async function ask(folder: string, request: object): Promise<{ result: unknown } | undefined> {
-  const names = socketsIn(folder);
-  const reach = shortPath(folder);
-  for (const name of names) {
-    const socket = await dial(join(reach, name));
+  for (const name of socketsIn(folder)) {
+    const descriptor = openSync(folder, "r");
+    const socket = await dial(join(shortPath(folder, descriptor), name)).finally(() => closeSync(descriptor));
     if (!socket) continue;
     socket.setTimeout(IDLE_MS, () => socket.destroy()).end(`${JSON.stringify(request)}\n`);
     const text = await readAll(socket).catch(() => "");

@@ -9,11 +9,11 @@ afterEach(() => {
 });
 
 /** A feed of lines on a pipe, by a fake clock. `send` writes a line, and lets so many seconds pass. */
-async function pipedFeed(source, header = "unit,rpm") {
+async function pipedFeed(source, header = "unit,rpm", signals = named("rpm")) {
   const pipe = new PassThrough();
   vi.spyOn(process, "stdin", "get").mockReturnValue(pipe);
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
-  const live = await liveFeed({ input: "-", ...source }, named("rpm"));
+  const live = await liveFeed({ input: "-", ...source }, signals);
   const send = async (line, seconds) => {
     pipe.write(`${line}\n`);
     await new Promise(setImmediate);
@@ -70,4 +70,16 @@ test("CAN frames that never hold the wanted signal do not keep the link up", asy
   const { send, links } = await pipedFeed({ dbc, periodMs: 1000 }, "");
   for (let second = 0; second < 12; second++) await send(`(${second}.0) can0 001#0007`, 1);
   expect(links).toEqual(["up", "bytes arrive, but nothing can be read"]);
+});
+
+test("an adapter that repeats one frame does not keep other signals fresh", async () => {
+  const source = { protocol: "slcan", periodMs: 1000, clock: "arrival" };
+  const { send, feed, frames } = await pipedFeed(
+    source,
+    "T18FEEF008FFFFFF64FFFFFFFF",
+    named("EngineSpeed", "OilPressure"),
+  );
+  for (let half = 0; half < 10; half++) await send("T0CF004008FFFFFF401FFFFFFF", 0.5);
+  expect(frames.map(([, ...values]) => values.join())).toEqual([...Array(3).fill("1000,400"), "1000,NaN", "1000,NaN"]);
+  expect(feed.status().engines[0].ageMs).toEqual([500, 5100]);
 });

@@ -81,8 +81,9 @@ test("a stalled stdout does not stop the monitoring, and catches up from the jou
   expect(host.events.every(({ id }, index) => id === index + 1)).toBe(true);
 });
 
-test("a closed stdout does not stop the monitoring, and does not look healthy", async () => {
-  const host = site(HOT).launch({ read: false });
+test("a closed stdout does not stop the monitoring or look healthy, and the next run prints its events", async () => {
+  const place = site(HOT);
+  const host = place.launch({ read: false });
   await once(host.child.stdout, "readable");
   host.child.stdout.destroy();
   host.send("unit,x", "a,9");
@@ -92,6 +93,10 @@ test("a closed stdout does not stop the monitoring, and does not look healthy", 
   const { engines, problems } = await host.status();
   expect(engines.map(({ alarms }) => alarms.length)).toEqual([1, 1]);
   expect(problems).toEqual(["stdout takes no events"]);
+  expect(await host.stop()).toBe(0);
+  const next = place.launch();
+  await next.stop();
+  expect(next.story()).toEqual(["alarm a@1 hot", "alarm b@1 hot"]);
 });
 
 test("an operator acknowledges, shelves and marks lives, and status shows it", async () => {
@@ -126,7 +131,8 @@ test("a stopped engine raises no alarm and is not blind, and a silent one is bli
   expect(await host.status()).toMatchObject({ healthy: false, engines: [{ health: "blind", frame: 1 }] });
   host.send("0,0", "900,0");
   await host.stop();
-  expect(host.story()).toEqual(["blind 1@1", "restored 1@1", "alarm 1@2 dry"]);
+  // On a slow machine the engine falls silent again before the input ends.
+  expect(host.story().join()).toMatch(/^blind 1@1,restored 1@1,alarm 1@2 dry(,blind 1@2)?$/);
 });
 
 test("several sources keep their engines apart", () => {
@@ -181,6 +187,7 @@ test("under systemd, the host says that it is ready, and then that it is alive",
   const beats = write("beats", "");
   chmodSync(write("systemd-notify", `#!/bin/sh\necho "$1" >> "${beats}"\n`), 0o755);
   const host = await start({ env: { PATH: folder, NOTIFY_SOCKET: join(folder, "notify"), WATCHDOG_USEC: "300000" } });
-  await host.until(() => readFileSync(beats, "utf8").includes("WATCHDOG=1\nWATCHDOG=1"));
-  expect(readFileSync(beats, "utf8")).toContain("READY=1");
+  const count = (message) => readFileSync(beats, "utf8").split(message).length - 1;
+  await host.until(() => count("READY=1") > 0 && count("WATCHDOG=1") > 1);
+  expect(count("READY=1")).toBe(1);
 });

@@ -1,11 +1,12 @@
 /** SLCAN and the log forms, against python-can and can-utils. */
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { named, scratchFile } from "../support/feeds.ts";
-import { background, liveFeed, python } from "../support/live-feed.ts";
-import { forewarn, forewarnHost, scratchFolder, TRAINER } from "../support/programs.ts";
+import { liveFeed, python } from "../support/live-feed.ts";
+import { forewarn, forewarnHost, scratchFolder } from "../support/programs.ts";
 import { ptyPair, until } from "../support/pty.ts";
 import { launchHost } from "../support/running-host.ts";
 
@@ -20,26 +21,27 @@ const counting = (count) => [...Array(count).keys()];
 test("python-can's SLCAN frames are all read, and the host sends only its three commands", async () => {
   const cable = await ptyPair();
   const peer = python(
-    `import can, sys${SPEEDS}
+    `import can, sys, time${SPEEDS}
 bus = can.Bus(interface="slcan", channel=sys.argv[1], bitrate=250000, sleep_after_open=0)
 print("open")
 sys.stdin.readline()
 for message in speeds(2000):
     bus.send(message)
 bus.send(can.Message(arbitration_id=0x123, is_extended_id=False, is_remote_frame=True, dlc=8))
-sys.stdin.readline()
-print(repr(bus.serialPortOrig.read_all()))`,
+port = bus.serialPortOrig
+port.timeout = 100
+commands = port.read_until(b"L\\r")
+time.sleep(0.5)
+print(repr(commands + port.read_all()))`,
     cable.device,
   );
   await until(() => peer.output);
-  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 1000 };
+  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 1000, silenceMs: 3_600_000 };
   const { feed, readings, links } = await liveFeed(source, named("EngineSpeed"));
   await until(() => links.length > 0);
   peer.child.stdin.write("\n");
   await until(() => feed.status().dropped["remote-frame"]);
   expect(readings.map(([, , speed]) => speed)).toEqual(counting(2000));
-  await new Promise((resolve) => setTimeout(resolve, 500));
-  peer.child.stdin.write("\n");
   await peer.done;
   expect(peer.output).toBe("open\nb'C\\rS5\\rL\\r'\n");
 });
@@ -80,18 +82,31 @@ for path in sys.argv[1:]:
   }
 });
 
-test("a candump child that dies is started again, and its complaint is told", async () => {
-  // A stand-in, since a machine without CAN sockets can only make the real one fail.
-  const script = '#!/bin/sh\necho "(1.0) can0 0CF00400#FFFFFF401F"\nprintf "(1.0) can0 0CF"\necho "down: $*" >&2\n';
-  const candump = scratchFile("candump", script);
-  chmodSync(candump, 0o755);
-  vi.stubEnv("PATH", dirname(candump));
+/** Stand-ins for candump and ip, since a machine without CAN sockets can only make the real ones fail. */
+async function socketCan(modes) {
+  const folder = scratchFolder();
+  const install = (name, script) => writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  install("candump", 'echo "(1.0) can0 0CF00400#FFFFFF401F"; printf "(1.0) can0 0CF"; echo "down: $*" >&2');
+  const details = (name, modes) =>
+    `echo '3: ${name}: <NOARP,UP> mtu 16 \\ link/can \\ can ${modes} state ERROR-ACTIVE'`;
+  install("ip", `${details("can1", "")}; ${details("can0", modes)}`);
+  vi.stubEnv("PATH", folder);
   onTestFinished(vi.unstubAllEnvs);
-  const { feed, readings, links } = await liveFeed({ socketcan: "can0", periodMs: 100 }, named("EngineSpeed"));
+  return liveFeed({ socketcan: "can0", periodMs: 100 }, named("EngineSpeed"));
+}
+
+test("a candump child that dies is started again, and its complaint is told", async () => {
+  const { feed, readings, links } = await socketCan("<LISTEN-ONLY,FD>");
   await until(() => links.length >= 6);
   expect(links.slice(0, 3)).toEqual(["up", "candump can0: down: -L -d can0,0:0,#FFFFFFFF", "up"]);
   expect(readings.slice(0, 3)).toEqual(Array(3).fill(["can0:0", 0, 1000, "ok"]));
   expect(Object.keys(feed.status().dropped)).toEqual(["torn"]);
+});
+
+test("a SocketCAN interface that would acknowledge frames is not used", async () => {
+  const { readings, links } = await socketCan("<FD>");
+  await until(() => links.length > 0);
+  expect([links, readings]).toEqual([[expect.stringMatching(/^can0 is not listen-only/)], []]);
 });
 
 test("from a CAN log, through decode and train, to a live SLCAN alarm", async () => {
@@ -115,9 +130,12 @@ test("from a CAN log, through decode and train, to a live SLCAN alarm", async ()
   const unseen = [...fleet, "--seed", "2", "--only", "1"];
   const lifeFrames = forewarn(unseen).stdout.trim().split("\n").length - 1;
   const cable = await ptyPair();
-  const host = await launchHost(["--monitor", monitor, "--serial", cable.gateway, "--protocol", "slcan"]).ready();
-  const engine = background(process.execPath, TRAINER, ...unseen, "--serial", cable.device, "--protocol", "slcan");
-  expect(await engine.done).toBe(0);
+  // By the adapter's own times, a busy machine makes the same frames as an idle one.
+  const flags = ["--serial", cable.gateway, "--protocol", "slcan", "--clock", "data", "--silence", "1h"];
+  const host = await launchHost(["--monitor", monitor, ...flags]).ready();
+  forewarn([...unseen, "--protocol", "slcan", "--out", log]);
+  await writeFile(cable.device, readFileSync(log));
+  await host.until(() => host.events.some(({ event }) => event === "alarm"));
   const alarms = host.events.filter(({ event }) => event === "alarm");
   expect(alarms).toMatchObject([{ unit: "0", rule: "wear" }]);
   expect(lifeFrames - alarms[0].frame).toBeGreaterThan(10);

@@ -3,8 +3,9 @@ import { writeFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { openFeed } from "../../firmware-bridge/index.ts";
+import { Port } from "../../firmware-bridge/links/port.ts";
 import { seeded } from "../../trainer/random.ts";
 import { named } from "../support/feeds.ts";
 import { background, liveFeed } from "../support/live-feed.ts";
@@ -31,7 +32,8 @@ test("a port that is missing at the start, then pulled in traffic 20 times, is r
   const values = new Set();
   const columns = { names: ["a", "b"] };
   const listener = { frame: (_, frame) => values.add(frame.join()), link: (up, reason) => links.push(reason ?? up) };
-  const feed = await openFeed({ serial: cable.gateway }, { signals: named("a", "b"), columns }, listener);
+  const source = { serial: cable.gateway, silenceMs: 3_600_000 };
+  const feed = await openFeed(source, { signals: named("a", "b"), columns }, listener);
   const running = feed.run();
   onTestFinished(() => feed.close() ?? running);
   await until(() => links.length === 1);
@@ -58,17 +60,16 @@ test("a port that is missing at the start, then pulled in traffic 20 times, is r
 
 test("a line that was under way when the port opened is not taken for a whole one", async () => {
   const cable = await ptyPair();
-  flood(cable.device, "123456789012,5");
-  for (let attempt = 0; attempt < 10; attempt++) {
-    const values = new Set();
-    const wanted = { signals: named("b"), columns: { names: ["unit", "b"] } };
-    const feed = await openFeed({ serial: cable.gateway, baud: 300 }, wanted, { frame: (unit) => values.add(unit) });
-    const running = feed.run();
-    await until(() => values.size > 0);
-    feed.close();
-    await running;
-    expect([...values]).toEqual(["123456789012"]);
-  }
+  const open = Port.open;
+  vi.spyOn(Port, "open").mockImplementationOnce(async (...settings) => {
+    const port = await open(...settings);
+    await writeFile(cable.device, "34,5\n1234,5\n");
+    await new Promise((resolve) => port.handle.poller.once("readable", resolve));
+    return port;
+  });
+  const { frames, feed } = await liveFeed({ serial: cable.gateway }, named("a", "b"), { names: ["a", "b"] });
+  await until(() => frames.length > 0);
+  expect([frames, feed.status().dropped]).toEqual([[["1", 1234, 5]], { torn: 1 }]);
 });
 
 test("a megabyte of noise makes no frame, is reported, and does not stop the lines after it", async () => {
@@ -88,18 +89,11 @@ test("a megabyte of noise makes no frame, is reported, and does not stop the lin
   expect(links).toEqual(["up", "bytes arrive, but nothing can be read", "up"]);
 });
 
-test("an adapter that repeats one frame does not keep other signals fresh, and silence is noticed", async () => {
+test("a silent adapter is told, and is closed and opened again", async () => {
   const cable = await ptyPair();
-  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 100, silenceMs: 1500 };
-  const { feed, frames, links, states } = await liveFeed(source, named("EngineSpeed", "OilPressure"));
-  await until(() => links.length > 0);
-  await writeFile(cable.device, "T18FEEF008FFFFFF64FFFFFFFF\r");
-  const sender = flood(cable.device, "T0CF004008FFFFFF401FFFFFFF");
-  await until(() => frames.length >= 10);
-  expect([frames[0][2], frames[9]]).toEqual([400, ["0", 1000, Number.NaN]]);
-  const [speedAgeMs, oilAgeMs] = feed.status().engines[0].ageMs;
-  expect(oilAgeMs).toBeGreaterThan(speedAgeMs + 300);
-  sender.child.kill();
-  await until(() => links.length > 1);
-  expect([links[1], states]).toEqual(["no readings arrive", [["0", "silent"]]]);
+  const adapter = background("cat", cable.device);
+  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 100, silenceMs: 500 };
+  const { links } = await liveFeed(source, named("EngineSpeed"));
+  await until(() => adapter.output.split("S5\rL\r").length > 2);
+  expect(links).toEqual(["up", "no readings arrive"]);
 });

@@ -55,9 +55,9 @@ test("pymodbus devices are polled, past an exception, an absent device and a lat
   const source = { serial: cable.gateway, registers: scratchFile("map.csv", MAP), pollMs: 50, timeoutMs: 300 };
   const signals = named("rpm", "oil", "coolant", "energy", "volts", "beyond", "absent");
   const { feed, frames, readings, problems } = await liveFeed(source, signals);
-  await until(() => readings.filter(([, slot]) => slot === 0).length >= 20, 60_000);
   const right = ["1", 1500, Number.NaN, 91.5, -70_000, 24, Number.NaN, Number.NaN];
-  expect(frames).toContainEqual(right);
+  await until(() => readings.filter(([, slot]) => slot === 0).length >= 20);
+  await until(() => frames.at(-1).join() === right.join() && feed.status().dropped.exception);
   expect(frames.flatMap((frame) => frame.filter((value, at) => !Number.isNaN(value) && value !== right[at]))).toEqual(
     [],
   );
@@ -74,7 +74,7 @@ async function simulatedDevice() {
   const flags = ["--serial", cable.device, "--protocol", "modbus", "--describe", map];
   const device = background(process.execPath, TRAINER, "simulate", scratchFile("data.csv", DATA), ...flags);
   await until(() => device.log.includes("playing"));
-  return { cable, map };
+  return { cable, map, device };
 }
 
 test("pymodbus reads what simulate serves", async () => {
@@ -82,7 +82,7 @@ test("pymodbus reads what simulate serves", async () => {
   const client = python(
     `import struct, sys
 from pymodbus.client import ModbusSerialClient
-client = ModbusSerialClient(sys.argv[1], baudrate=115200, timeout=5)
+client = ModbusSerialClient(sys.argv[1], baudrate=115200, timeout=60)
 for _ in range(3):
     print(*struct.unpack(">2f", struct.pack(">4H", *client.read_holding_registers(0, 4, slave=1).registers)))`,
     cable.gateway,
@@ -92,9 +92,12 @@ for _ in range(3):
 });
 
 test("probe shows what simulate serves", async () => {
-  const { cable, map } = await simulatedDevice();
-  const flags = ["--serial", cable.gateway, "--registers", map, "--poll", "100ms", "--for", "2s"];
+  const { cable, map, device } = await simulatedDevice();
+  const flags = ["--serial", cable.gateway, "--registers", map, "--poll", "100ms", "--timeout", "60s", "--for", "1h"];
   const probe = background(process.execPath, HOST, "probe", ...flags);
+  // The device ends at the poll after its last row.
+  await device.done;
+  probe.child.kill("SIGINT");
   expect(await probe.done).toBe(0);
   expect(probe.output).toMatch(/^1 +oil +4\.5 +bar +3 .*\n1 +mode +run +3 /m);
 });

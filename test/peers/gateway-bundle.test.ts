@@ -24,7 +24,7 @@ test("the bundle runs on its own, has ARM and x64 bindings and no trainer, and i
   appendFileSync(cable.device, "x\n9\n");
   await host.until(() => host.story().includes("alarm 1@1 hot"));
   expect(spawnSync(join(bundle, "forewarn-host"), ["ack", "--state", place.state]).status).toBe(0);
-  const [url] = /http:\S+/.exec(host.log);
+  const [url] = await host.until(() => /http:\S+/.exec(host.log));
   for (const page of ["", "metrics"]) expect(await (await fetch(url + page)).text()).toContain("hot");
   const lazy = spawnSync(process.execPath, ["-e", 'require("mqtt"); require("papaparse")'], {
     cwd: bundle,

@@ -54,6 +54,8 @@ async function mosquitto() {
       await until(() => subscriber.connected);
     },
     async down() {
+      // Once this is answered, the broker has the subscriber's earlier receipts, and will repeat none of those events.
+      if (subscriber.connected) await subscriber.publishAsync("barrier", "", { qos: 1 });
       if (server.kill()) await once(server, "exit");
       await until(() => !subscriber.connected);
     },
@@ -87,6 +89,7 @@ test("with the broker down across a restart of the host, every event arrives, on
   await broker.down();
   first.send(hotUnits("b", 100));
   await first.until(() => first.story().length === 120);
+  await first.until(async () => !(await first.status()).healthy);
   expect((await first.status()).problems).toEqual(["mqtt takes no events"]);
   await first.stop("SIGKILL");
 
@@ -109,11 +112,12 @@ test("a broker that restarts in mid-stream misses nothing, and a killed host lea
   host.send(hotUnits("a", 900));
   await until(() => broker.events.length > 20);
   await broker.down();
+  host.send("last,9");
   await broker.up();
-  await until(() => broker.events.at(-1).id >= 901, 60_000);
+  await until(() => broker.events.at(-1).unit === "last");
   const ids = [...new Set(broker.events.map(({ id }) => id))];
   expect(ids).toEqual(ids.map((_, index) => index + 1));
-  expect(broker.statuses.at(-1)).toBe("online");
+  await until(() => broker.statuses.at(-1) === "online");
   await host.stop("SIGKILL");
   await until(() => broker.statuses.at(-1) === "offline");
 });

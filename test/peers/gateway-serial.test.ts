@@ -19,7 +19,7 @@ async function expectSameAlarms(data, leastUnits) {
   const cable = await ptyPair();
   const host = await launchHost(["--monitor", monitor, "--serial", cable.gateway]).ready();
   await writeFile(cable.device, readFileSync(data));
-  await host.until(() => alarmsOf(host.events).length >= replayed.length, 120_000);
+  await host.until(() => alarmsOf(host.events).length >= replayed.length);
   expect(await host.stop("SIGTERM")).toBe(0);
   expect(alarmsOf(host.events)).toEqual(replayed);
 }

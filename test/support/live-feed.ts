@@ -5,9 +5,9 @@ import { openFeed } from "../../firmware-bridge/index.ts";
 import { recorder } from "./feeds.ts";
 
 /** A feed that runs until the test ends, and all that it has said. */
-export async function liveFeed(source, signals) {
+export async function liveFeed(source, signals, columns = undefined) {
   const { heard, listener } = recorder();
-  const feed = await openFeed(source, { signals }, listener);
+  const feed = await openFeed(source, { signals, columns }, listener);
   const running = feed.run();
   onTestFinished(() => {
     feed.close();

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { scratchFolder } from "./programs.ts";
 
-/** Waits until `check` stops throwing and returns something truthy. */
-export const until = (check, timeout = 20_000) => vi.waitUntil(check, { timeout, interval: 5 });
+/** Waits until `check` returns something truthy. The limit only ends a test that has failed. */
+export const until = (check) => vi.waitUntil(check, { timeout: 100_000, interval: 5 });
 
 /** Two joined ptys, as a cable between a device and a gateway. It can be pulled out and plugged in again. */
 export async function ptyPair({ plugged = true } = {}) {

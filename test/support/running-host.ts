@@ -19,17 +19,17 @@ export const brief = ({ event, unit, frame, rule }) =>
   [event, unit && `${unit}@${frame}`, rule].filter(Boolean).join(" ");
 
 /** A scratch folder with a monitor of these rules and a config file, which by default reads standard input. */
-export function site(rules, settings = {}) {
+export function site(rules, { sources = [{ input: "-" }], ...settings } = {}) {
   const folder = scratchFolder();
   const write = (name, content) => {
     writeFileSync(join(folder, name), content);
     return join(folder, name);
   };
   const monitor = write("engine.fwm", typeof rules === "string" ? fileOf(rules) : rules);
-  const config = write(
-    "gateway.json",
-    JSON.stringify({ monitor: "engine.fwm", state: "state", sources: [{ input: "-" }], ...settings }),
-  );
+  // A slow machine must not pass for a silent engine.
+  const patient = sources.map((source) => ({ silence: "1h", ...source }));
+  const keys = { monitor: "engine.fwm", state: "state", sources: patient, ...settings };
+  const config = write("gateway.json", JSON.stringify(keys));
   const state = join(folder, "state");
   const launch = (options) => launchHost(["--config", config], { state, ...options });
   return { folder, monitor, config, state, write, launch, start: (options) => launch(options).ready() };
@@ -61,11 +61,11 @@ export function launchHost(args, { state, read = true, through = [], program = H
     send: (...lines) => child.stdin.write(`${lines.flat().join("\n")}\n`),
     ask: async (request) => (await ask(state, request))?.result,
     status: () => host.ask({ command: "status" }),
-    until: (check, timeout) =>
+    until: (check) =>
       until(() => {
         if (child.exitCode !== null) throw new Error(`the host has exited with ${child.exitCode}: ${host.log}`);
         return check();
-      }, timeout),
+      }),
     /** Waits until the sources have made this many frames since the start. */
     took: (count) =>
       host.until(async () => (await host.status())?.sources.reduce((sum, { frames }) => sum + frames, 0) >= count),
