@@ -61,8 +61,7 @@ test("any fleet gives a pool within the budget that reads back the same, or is r
       expect(compile(parsePool(printPool(pool)))).toEqual(compile(pool));
       expect(measurePool(pool).formulas).toBeLessThanOrEqual(maxFormulas);
     } catch (error) {
-      if (!(error instanceof InputError && /no life ends|no signal changes|too many readings/.test(error.message)))
-        throw error;
+      if (!(error instanceof InputError && /no life ends|too many readings/.test(error.message))) throw error;
     }
   };
   const [leads, budgets] = [fc.constantFrom(1, 2, 5, 12, 100), fc.constantFrom(1, 2, 4, 32)];

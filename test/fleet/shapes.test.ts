@@ -53,19 +53,23 @@ test("warns on time when the gateway is fitted in mid-life", () => {
   expect(learn(fleetOf(plain)).tryOn(cutStarts(unseen(plain), 0.4)).onTime).toBeGreaterThanOrEqual(36);
 });
 
-test("units that still run near their end do not make the warnings late, and are named", () => {
-  const fleet = fleetOf(plain, { units: 40 });
-  const lives = fleet.lives.map((life, at) => (at % 2 ? life : endedEarly(fleet, life, 1 + 3 * at, "open")));
-  const { tryOn, warnings } = learn({ ...fleet, lives });
-  expect(Math.abs(tryOn(unseen(plain)).meanLead - 30)).toBeLessThan(2);
-  expect(warnings.join()).toMatch(/still running.*u0, u2/);
+test("units that still run near their end count against the false-alarm budget, and the user is told its price", () => {
+  const whole = fleetOf(plain, { units: 24 });
+  const lives = whole.lives.map((life, at) => (at % 2 ? life : endedEarly(whole, life, 12 + 5 * at, "open")));
+  const fleet = { ...whole, lives };
+  const strict = learn(fleet, { maxFormulas: 4 });
+  expect(strict.tryOn(fleet).falseAlarms).toBe(0);
+  const [, enough] = strict.warnings.join().match(/With --false-alarms ([\d.]+) .*still running.*u0, u2/);
+  const lenient = learn(fleet, { maxFormulas: 4, falseAlarms: Number(enough) });
+  expect(Math.abs(lenient.tryOn(unseen(plain)).meanLead - 30)).toBeLessThan(2);
+  expect(lenient.warnings).toEqual([]);
 });
 
 test("a pool does not lean on age when all records were cut to one length", () => {
   const fleet = fleetOf(plain, { units: 15 });
   const lastFrames = (life) => ({ ...life, frames: life.frames.subarray(-120 * 3), frameCount: 120 });
   const text = printPool(learn({ ...fleet, lives: fleet.lives.map(lastFrames) }).pool);
-  expect(text.slice(text.indexOf("rul_line"), text.indexOf("estimate"))).not.toMatch(/\bage\b/);
+  expect(text.slice(text.indexOf("rul_line"), text.indexOf("rul_doubt"))).not.toMatch(/\bage\b/);
 });
 
 test("nor on an hour meter, which tells where such a record ends", () => {
@@ -93,5 +97,5 @@ test("says so when there is no failure, or no reading that changes", () => {
   const fleet = fleetOf(plain, { units: 3 });
   const open = fleet.lives.map((life) => ({ ...life, ending: "open" }));
   expect(() => learn({ ...fleet, lives: open })).toThrow(/no life ends in a failure/);
-  expect(() => learn(fleetOf(() => ({ flat: 1 }), { units: 3 }))).toThrow(/no signal changes/);
+  expect(learn(fleetOf(() => ({ flat: 1 }), { units: 3 })).warnings.join()).toMatch(/by age alone/);
 });

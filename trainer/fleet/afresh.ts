@@ -1,45 +1,45 @@
 /** One pool for a fleet: gradual wear, the events that failures follow, or both, whichever warns best. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import type { Fleet, Life } from "../data/fleet.ts";
+import type { Fleet } from "../data/fleet.ts";
 import { counted } from "../data/wording.ts";
+import { summarise } from "../evaluation/summary.ts";
 import type { Goal } from "../learning/learner.ts";
 import type { Method, Progress } from "../learning/loop.ts";
 import { withoutUnused } from "../learning/names.ts";
 import { measurePool } from "../logic/measure.ts";
+import type { Pool } from "../logic/syntax.ts";
 import { mineCauses } from "../mining/causes.ts";
-import type { Wear } from "./draft.ts";
+import { withInterval } from "./interval.ts";
 import { COUNTDOWN_FORMULAS, joinPools, poolOfCauses } from "./joining.ts";
-import { ENOUGH_FAILURES } from "./lessons.ts";
-import { leadsOf } from "./level.ts";
+import { Lessons } from "./lessons.ts";
+import { leadsOf, outcomeOf } from "./level.ts";
 import { type Budget, learnWear } from "./wear.ts";
 
 /** The share of the formulas that wear leaves for mined rules, and for extending the pool later. */
 const RESERVE = 0.2;
+/** The user is told if the false-alarm budget costs this share of the failures their timely warning. */
+const DEAR_BUDGET = 0.2;
 const UNITS_NAMED = 10;
 
 export type Result = ReturnType<Method["finish"]>;
 
 export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generator<Progress, Result> {
-  const wear = yield* learnWear(fleet, goal, { ...budget, formulas: Math.ceil((1 - RESERVE) * budget.formulas) });
-  const pending = fleet.lives.map((life, at) => isPending(life, wear, at, goal));
-  const causes = mineCauses(fleet, goal, {
-    formulas: budget.formulas - measurePool(wear.pool).formulas - COUNTDOWN_FORMULAS,
-    firstAlarms: wear.firstAlarms.map((frame, at) => (pending[at] ? -1 : frame)),
-  });
-  const warned = fleet.lives.filter((life, at) => (pending[at] && !causes.alone) || causes.pending.includes(life));
-  const warnings = [...ofScarcity(fleet), ...ofPending(warned)];
-  if (causes.rules.length === 0) {
-    const pool = withoutUnused(wear.pool);
-    if (pool.signals.length === 0) throw new InputError("no signal changes in a way that tells of the failures");
-    return { pool, warnings };
+  const lessons = new Lessons(fleet, goal);
+  const wear = yield* learnWear(lessons, { ...budget, formulas: Math.ceil((1 - RESERVE) * budget.formulas) });
+  let { pool, firstAlarms } = wear;
+  const formulas = budget.formulas - measurePool(pool).formulas - COUNTDOWN_FORMULAS;
+  const causes = mineCauses(fleet, goal, { formulas, firstAlarms });
+  if (causes.rules.length > 0) {
+    const mined = poolOfCauses(lessons, causes);
+    pool = causes.alone ? mined : joinPools(pool, mined);
+    firstAlarms = causes.firstAlarms.map((frame, at) => (causes.alone ? frame : earlier(frame, wear.firstAlarms[at])));
+    yield { formulas: measurePool(pool).formulas, leads: leadsOf(fleet.lives, firstAlarms) };
   }
-  const mined = poolOfCauses(fleet, goal, causes);
-  const pool = withoutUnused(causes.alone ? mined : joinPools(wear.pool, mined));
-  const firstAlarms = causes.firstAlarms.map((frame, at) =>
-    causes.alone ? frame : earlier(frame, wear.firstAlarms[at]),
-  );
-  yield { formulas: measurePool(pool).formulas, leads: leadsOf(fleet.lives, firstAlarms) };
-  return { pool, warnings };
+  pool = withoutUnused(withInterval(pool, lessons));
+  return {
+    // A monitor needs a signal to count frames by, even if it reads none.
+    pool: pool.signals.length > 0 ? pool : { ...pool, signals: fleet.signals },
+    warnings: [...ofScarcity(lessons), ...ofBlindness(pool), ...ofBudget(lessons, firstAlarms, wear.unrestrained)],
+  };
 }
 
 /** -1 is no alarm. */
@@ -47,24 +47,32 @@ function earlier(first: number, second: number): number {
   return first < 0 || second < 0 ? Math.max(first, second) : Math.min(first, second);
 }
 
-/** The record ends too soon after the warning to tell whether it was right, and warnings mostly are. */
-function isPending({ ending, frameCount }: Life, { precise, firstAlarms }: Wear, at: number, goal: Goal): boolean {
-  return precise && ending === "open" && firstAlarms[at] >= 0 && frameCount - 1 - firstAlarms[at] <= goal.horizon;
-}
-
-function ofScarcity({ lives }: Fleet): string[] {
-  const failures = lives.filter(({ ending }) => ending === "failed").length;
+function ofScarcity({ scarce, failures }: Lessons): string[] {
   const warning =
     `With only ${counted(failures, "failure")} to learn from, the pool was kept plain. It knows no other way of ` +
-    "failing than theirs, and its interval for the remaining life is likely to be too narrow.";
-  return failures < ENOUGH_FAILURES ? [warning] : [];
+    "failing than theirs, and its interval for the remaining life is a rough guess.";
+  return scarce ? [warning] : [];
 }
 
-function ofPending(lives: readonly Life[]): string[] {
-  const units = lives.slice(0, UNITS_NAMED).map(({ unit }) => unit);
-  const warning =
-    `The pool warns of ${counted(lives.length, "unit")} still running, in the last frames on record: ` +
-    `${units.join(", ")}${lives.length > units.length ? " and more" : ""}. Such a warning is more likely right than ` +
-    "false, so the alarm level was not lowered to avoid it, but evaluation counts it as a false alarm.";
-  return lives.length > 0 ? [warning] : [];
+function ofBlindness({ signals }: Pool): string[] {
+  return signals.length > 0
+    ? []
+    : ["No signal changes in a way that tells of the failures: the pool goes by age alone."];
+}
+
+/** A unit that is about to fail when its record ends uses up the budget, just as a sound one does. */
+function ofBudget({ fleet: { lives }, goal }: Lessons, firstAlarms: Int32Array, unrestrained: Int32Array): string[] {
+  const outcomesOf = (frames: Int32Array) => lives.map((life, at) => outcomeOf(life, frames[at]));
+  const [kept, free] = [firstAlarms, unrestrained].map((frames) => summarise(outcomesOf(frames), goal));
+  if (free.onTime - kept.onTime <= DEAR_BUDGET * kept.failures) return [];
+  const units = lives.flatMap(({ unit, ending }, at) => (ending === "open" && unrestrained[at] >= 0 ? unit : []));
+  const named = `${units.slice(0, UNITS_NAMED).join(", ")}${units.length > UNITS_NAMED ? " and more" : ""}`;
+  const enough = Math.ceil(100 * free.falseAlarmShare) / 100;
+  return [
+    `To keep within --false-alarms, the pool warns on time of ${kept.onTime} of ${counted(kept.failures, "failure")}. ` +
+      `With --false-alarms ${enough} it would be ${free.onTime}.` +
+      (units.length > 0
+        ? ` Look at the units still running that it would warn of, as they may soon fail: ${named}.`
+        : ""),
+  ];
 }

@@ -4,7 +4,7 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { sum } from "../evaluation/statistics.ts";
-import type { Quantity, Tree } from "../logic/syntax.ts";
+import type { Formula, Quantity, Tree } from "../logic/syntax.ts";
 import { refine, simplify } from "./fitting.ts";
 import type { HealthLoss } from "./health.ts";
 import type { Ladder } from "./ladders.ts";
@@ -60,6 +60,15 @@ export class Forest {
 
   get trees(): number {
     return this.roots.length;
+  }
+
+  get tests(): Formula[] {
+    return [...this.steps.keys()].flatMap(({ fork }) => fork?.test ?? []);
+  }
+
+  /** At each row. */
+  get health(): Float32Array {
+    return this.card.read().health;
   }
 
   /** Adds a tree of at most that many tests. False if none would help. */

@@ -11,8 +11,6 @@ const WORST_ERROR = 2;
 const LEVELS = 200;
 /** The cost is averaged over this many levels on each side, so that the choice does not hang on one life. */
 const NEIGHBOURS = 5;
-/** So few lives may fall either way by chance. */
-const CHANCE_LIVES = 3;
 
 /** An alarm when the estimate is at or below a level, once the smoothing has had some frames to settle. */
 export interface Trigger {
@@ -26,20 +24,14 @@ export interface Choice {
   readonly level: number;
   /** For each run, the frame of the life at which it first alarms, from 0; -1 for none. */
   readonly firstAlarms: Int32Array;
-  /** Most failures are warned of on time, and the ends of other records are not. */
-  readonly precise: boolean;
+  /** The same, at the level that would be best if any number of false alarms were allowed. */
+  readonly unrestrained: Int32Array;
 }
 
 /** Of one level, in lives. */
 interface Tally {
   cost: number;
-  onTime: number;
   falseAlarms: number;
-  /** The false alarms that a life outlasted by more than the horizon. */
-  refuted: number;
-  /** The false alarms that would have been on time, and late, had the record ended in a failure. */
-  asIfOnTime: number;
-  asIfLate: number;
 }
 
 export function withLevel({ estimate, age, settling }: Trigger, level: number): Formula {
@@ -69,42 +61,26 @@ export function chooseLevel(
   const top = Math.min(goal.horizon, 2 * goal.lead);
   const levels = Array.from({ length: LEVELS - 1 }, (_, step) => roundedFor(top, top * (1 - (step + 1) / LEVELS)));
   const alarms = sweep(fleet, runs, channels, trigger, Float32Array.from(levels));
-  const tallies = levels.map(
-    (): Tally => ({ cost: 0, onTime: 0, falseAlarms: 0, refuted: 0, asIfOnTime: 0, asIfLate: 0 }),
-  );
-  let [failures, survivors] = [0, 0];
-  for (const [position, run] of runs.entries()) {
-    if (run.start === 0 && run.life.ending === "failed") failures += run.weight;
-    else if (run.start === 0) survivors += run.weight;
-    count(tallies, run, alarms[position], goal);
-  }
+  const tallies = levels.map((): Tally => ({ cost: 0, falseAlarms: 0 }));
+  for (const [position, run] of runs.entries()) count(tallies, run, alarms[position], goal);
+  const allowed = goal.falseAlarms * runs.filter(({ life, start }) => start === 0 && life.ending !== "failed").length;
   const costs = tallies.map((_, level) => costAround(tallies, level));
-  const timely = [...levels.keys()].filter((level) => tallies[level].onTime >= failures / 2);
-  const keenest = tallies[costs.indexOf(Math.min(...costs))];
-  const precise = timely.length > 0 && !foreseesTheCut(keenest, goal.falseAlarms * survivors);
-  // Where warnings come true, one in the last frames of a unit that still runs is far more likely right than false.
-  const excess = tallies.map((tally) =>
-    Math.max(0, tally[precise ? "refuted" : "falseAlarms"] - goal.falseAlarms * survivors),
-  );
-  const [best] = (precise ? timely : [...levels.keys()]).sort(
+  const excess = tallies.map(({ falseAlarms }) => Math.max(0, falseAlarms - allowed));
+  const [best] = [...levels.keys()].sort(
     (first, second) => excess[first] - excess[second] || costs[first] - costs[second],
   );
-  return { level: levels[best], firstAlarms: Int32Array.from(alarms, (frames) => frames[best]), precise };
+  const alarmsAt = (level: number) => Int32Array.from(alarms, (frames) => frames[level]);
+  return {
+    level: levels[best],
+    firstAlarms: alarmsAt(best),
+    unrestrained: alarmsAt(costs.indexOf(Math.min(...costs))),
+  };
 }
 
-/**
- * A record that was cut at some chance moment after a right warning mostly ends sooner than the lead. Where running
- * units are warned "on time" of the end of their records instead, the estimate has learned how those were cut.
- */
-function foreseesTheCut({ asIfOnTime, asIfLate }: Tally, allowance: number): boolean {
-  return asIfOnTime > asIfLate + Math.max(allowance, CHANCE_LIVES);
-}
-
-/** A miss costs 1, and so does an alarm that the life goes on to refute. */
+/** A miss costs 1, and so does a false alarm. */
 export function costOf(outcome: Outcome, goal: Goal): number {
-  const lead = leadOf(outcome);
-  if (outcome.ending !== "failed") return lead > goal.horizon ? 1 : 0;
-  return Math.min(Math.abs(lead / goal.lead - 1), WORST_ERROR) ** 2;
+  if (outcome.ending !== "failed") return Number(gradeOf(outcome, goal) === "false alarm");
+  return Math.min(Math.abs(leadOf(outcome) / goal.lead - 1), WORST_ERROR) ** 2;
 }
 
 export function outcomeOf({ unit, ending, frameCount }: Life, firstAlarm: number): Outcome {
@@ -119,23 +95,15 @@ export function leadsOf(lives: readonly Life[], firstAlarms: Int32Array): number
 /** Adds one run to the tally of each level. Neighbouring levels mostly share their first alarm. */
 function count(tallies: readonly Tally[], { life, start, weight }: Run, firstAlarms: Int32Array, goal: Goal): void {
   let cost = 0;
-  let grade: ReturnType<typeof gradeOf> | undefined;
-  let gradeIfFailed = grade;
+  let falseAlarms = 0;
   for (let level = 0; level < tallies.length; level++) {
     if (level === 0 || firstAlarms[level] !== firstAlarms[level - 1]) {
       const outcome = outcomeOf(life, firstAlarms[level]);
-      cost = weight * costOf(outcome, goal);
-      grade = start === 0 ? gradeOf(outcome, goal) : undefined;
-      gradeIfFailed = grade === "false alarm" ? gradeOf({ ...outcome, ending: "failed" }, goal) : undefined;
+      cost = life.ending === "failed" ? weight * costOf(outcome, goal) : 0;
+      falseAlarms = Number(start === 0 && gradeOf(outcome, goal) === "false alarm");
     }
-    const tally = tallies[level];
-    if (life.ending === "failed") tally.cost += cost;
-    if (grade === "on time") tally.onTime += weight;
-    if (grade !== "false alarm") continue;
-    tally.falseAlarms += weight;
-    tally.refuted += cost;
-    if (gradeIfFailed === "on time") tally.asIfOnTime += weight;
-    if (gradeIfFailed === "late") tally.asIfLate += weight;
+    tallies[level].cost += cost;
+    tallies[level].falseAlarms += falseAlarms;
   }
 }
 

@@ -1,19 +1,19 @@
 /** Narrows the inputs to those worth fitting, and makes a first guess at the weights of the indices. */
+import { sum } from "../evaluation/statistics.ts";
 import type { Conditioning } from "./inputs.ts";
-import { centring, covariances, dot, eliminate, gram, type Matrix, solver, times } from "./least-squares.ts";
+import { centring, covariances, dot, gram, type Matrix, solver, times } from "./least-squares.ts";
 import type { Lessons } from "./lessons.ts";
 import { call, needed } from "./writing.ts";
 
 const MOST_CANDIDATES = 128;
 const MOST_INPUTS = 18;
-/** A straight line is a rough judge, so the fit itself gets to look at this many, however little they seem to add. */
-const FEWEST_INPUTS = 7;
 /** Shares of the variance of wear: what an input must add to the others, or else explain by itself. */
-const LEAST_ADDED = 0.002;
+const LEAST_ADDED = 0.0005;
 const LEAST_ALONE = 0.06;
 const RIDGE = 0.01;
-/** Where failures are scarce, what an input must add: no fit will follow to drop it again. */
-const LEAST_ADDED_IF_SCARCE = 0.01;
+const EVIDENCE = 1;
+const ON_TRIAL = 2;
+const DERIVED = 2;
 const FAILURES_FOR_TWO_INDICES = 40;
 
 export interface Shortlist extends Conditioning {
@@ -34,66 +34,96 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
     channels,
     inputs.map(({ name }) => call("smooth", name, span)),
   );
+  const centred = centring(Float32Array.from(lessons.rows, ({ weight }) => weight));
   // Wear tends to grow faster and faster, so it is this, not the frames left, that readings follow in proportion.
-  const wear = Float32Array.from(lessons.rows, ({ left }) => Math.exp((-1.5 * left) / lessons.reach));
-  const weights = Float32Array.from(lessons.rows, ({ weight }) => weight);
-  const centred = centring(weights);
-  const centredWear = centred(wear);
-  const withWear = (some: readonly number[]) => gram([...some.map((at) => centred(columns[at])), centredWear]);
-
-  const explained = inputs.map((_, at) => {
-    const [[own, both], [, whole]] = withWear([at]);
-    return both ** 2 / own / whole || 0;
-  });
-  // An index that rested on an input that is mostly missing would mostly be unknown.
-  const present = [...inputs.keys()]
-    .filter((at) => 2 * missingIn(columns[at]) < wear.length)
-    .sort((first, second) => explained[second] - explained[first]);
+  const wear = centred(Float32Array.from(lessons.rows, ({ left }) => Math.exp((-1.5 * left) / lessons.reach)));
+  const linkOf = linking(lessons, dot(wear, wear));
+  const alone = columns.map((column) => linkOf(centred(column), wear));
   const sources = inputs.map(({ source }) => inputs.findIndex(({ name }) => name === source));
-  // What is derived from a level also follows that level, so it is of use only where it says far more.
-  const candidates = present
-    .filter((at) => sources[at] < 0 || explained[at] > Math.max(LEAST_ALONE, 2 * explained[sources[at]]))
+  const candidates = [...inputs.keys()]
+    // An index that rested on an input that is mostly missing would mostly be unknown.
+    .filter((at) => 2 * missingIn(columns[at]) < wear.length)
+    // What is derived from a level also follows that level, so it is of use only where it says far more.
+    .filter((at) => sources[at] < 0 || alone[at].share > Math.max(LEAST_ALONE, DERIVED * alone[sources[at]].share))
+    .sort((first, second) => alone[second].share - alone[first].share)
     .slice(0, MOST_CANDIDATES);
-  const forward = selectForward(withWear(candidates), lessons.scarce).map((at) => candidates[at]);
+  const leastEvidence = 2 * Math.log(candidates.length) + EVIDENCE;
+  const forward = selectForward(
+    new Map(candidates.map((at) => [at, centred(columns[at])])),
+    wear.slice(),
+    linkOf,
+    leastEvidence,
+  );
   // Sensors that repeat each other add little to a straight line, but they cut the noise and stand in for a dead one.
-  const telling = present
-    .filter((at) => explained[at] >= LEAST_ALONE)
+  const telling = candidates
+    .filter((at) => alone[at].share >= LEAST_ALONE && alone[at].evidence > leastEvidence)
     .flatMap((at) => [at, sources[at]].filter((input) => candidates.includes(input)));
   let formulas = 0;
-  const kept = [...new Set([...forward, ...telling])]
+  const kept = [...new Set([...candidates.slice(0, 1), ...forward, ...telling])]
     .filter((at) => !inputs[at].test || ++formulas <= room.formulas)
     .slice(0, lessons.scarce ? room.terms : MOST_INPUTS)
     .sort((first, second) => first - second);
   const chosen = kept.map((at) => inputs[at]);
+  const keptColumns = kept.map((at) => columns[at]);
   return {
     inputs: chosen,
     channels: needed(
       channels,
       chosen.map(({ name }) => name),
     ),
-    guesses: guessesFor(
-      lessons,
-      kept.map((at) => columns[at]),
-      withWear(kept),
-    ),
+    guesses: guessesFor(lessons, keptColumns, gram([...keptColumns.map(centred), wear])),
   };
 }
 
-/** Columns in the order in which each explains most of what the earlier ones leave of the last column. */
-function selectForward(covariance: Matrix, scarce: boolean): number[] {
-  const target = covariance.length - 1;
-  const rest = covariance.map((row) => row.slice());
+/** How a centred column follows a target. */
+interface Link {
+  /** Of the variance of wear. */
+  readonly share: number;
+  /** That the lives agree on its direction, as twice the logarithm of a likelihood ratio. */
+  readonly evidence: number;
+}
+
+type Linking = (column: Float64Array, target: Float64Array) => Link;
+
+/** The frames of one life are much alike, so a life counts as one witness, however many it has. */
+function linking({ rows }: Lessons, wholeVariance: number): Linking {
+  const positions = new Map([...new Set(rows.map(({ run }) => run.life))].map((life, at) => [life, at]));
+  const lives = Int32Array.from(rows, ({ run }) => positions.get(run.life) ?? 0);
+  return (column, target) => {
+    const byLife = new Float64Array(positions.size);
+    for (let row = 0; row < lives.length; row++) byLife[lives[row]] += column[row] * target[row];
+    const squared = sum(byLife) ** 2;
+    const agreement = Math.min(1, squared / dot(byLife, byLife) / byLife.length);
+    return {
+      share: squared / (dot(column, column) + 1e-6) / wholeVariance,
+      evidence: -byLife.length * Math.log(1 - agreement),
+    };
+  };
+}
+
+/** The inputs in the order in which each explains most of what the earlier ones leave. Uses up `rest` and `target`. */
+function selectForward(rest: Map<number, Float64Array>, target: Float64Array, linkOf: Linking, leastEvidence: number) {
   const chosen: number[] = [];
-  while (chosen.length < MOST_INPUTS) {
-    const gains = rest.slice(0, target).map((row, at) => row[target] ** 2 / (row[at] + 1e-4 * covariance[at][at]) || 0);
-    const gain = Math.max(0, ...gains);
-    const isFree = chosen.length < (scarce ? 1 : FEWEST_INPUTS);
-    const least = isFree ? 0 : scarce ? LEAST_ADDED_IF_SCARCE : LEAST_ADDED;
-    if (gain <= least * covariance[target][target]) break;
-    chosen.push(gains.indexOf(gain));
-    eliminate(rest, gains.indexOf(gain));
+  let proven = 0;
+  while (chosen.length < Math.min(MOST_INPUTS, proven + ON_TRIAL)) {
+    const links = [...rest]
+      .map(([input, column]) => ({ input, column, ...linkOf(column, target) }))
+      .filter(({ share }) => share > LEAST_ADDED)
+      .sort((first, second) => second.share - first.share);
+    const best = links.find(({ evidence }) => evidence > leastEvidence) ?? links[0];
+    if (!best) break;
+    chosen.push(best.input);
+    if (best.evidence > leastEvidence) proven = chosen.length;
+    rest.delete(best.input);
+    for (const column of [...rest.values(), target]) takeOut(best.column, column);
   }
-  return chosen;
+  return chosen.slice(0, proven);
+}
+
+/** Leaves in `column` only what `known` does not explain. */
+function takeOut(known: Float64Array, column: Float64Array): void {
+  const share = dot(known, column) / dot(known, known);
+  for (let row = 0; row < column.length; row++) column[row] -= share * known[row];
 }
 
 /** Each gives an index with a deviation of 1. The last row and column of `covariance` are those of wear. */

@@ -1,16 +1,19 @@
 /** Learns gradual wear in rounds: the indices first, then a tree a round. It ends with an estimate and its alarm. */
-import type { Fleet, Life } from "../data/fleet.ts";
-import type { Goal } from "../learning/learner.ts";
+import type { Life } from "../data/fleet.ts";
 import type { Progress } from "../learning/loop.ts";
-import { Draft, type Wear } from "./draft.ts";
+import { claimName } from "../learning/names.ts";
+import { type Channel, type Formula, type Pool, type Quantity, testsOf, treesOf } from "../logic/syntax.ts";
+import { estimateFrom } from "./estimate.ts";
 import { Forest } from "./forest.ts";
 import { HealthLoss } from "./health.ts";
 import { learnIndices } from "./indices.ts";
 import { conditionSignals } from "./inputs.ts";
 import { laddersOf } from "./ladders.ts";
-import { Lessons, withoutFailures } from "./lessons.ts";
+import { Lessons, type Run, withoutFailures } from "./lessons.ts";
+import { type Choice, chooseLevel, withLevel } from "./level.ts";
 import { shortlist } from "./screening.ts";
 import { TESTS_PER_TREE } from "./trees.ts";
+import { needed, weightedSum } from "./writing.ts";
 
 const MOST_CATEGORY_INPUTS = 4;
 const MOST_TREES = 32;
@@ -25,17 +28,26 @@ const IMPRECISE_SHARE = 0.4;
 const SUDDEN_HEALTH = 0.65;
 /** If more failures than this look sudden, the rest are more likely a chance fit than a kind of their own. */
 const MOST_SUDDEN = 0.7;
+/** The frames at the start of a life in which no alarm is raised, as a share of the time scale. */
+const SETTLING = 0.6;
 
 export interface Budget {
   readonly formulas: number;
   readonly indexTerms: number;
 }
 
-export function* learnWear(fleet: Fleet, goal: Goal, budget: Budget): Generator<Progress, Wear> {
-  const first = groundwork(fleet, goal, budget);
+export interface Wear extends Omit<Choice, "level"> {
+  /** With the estimate, and one alarm. The first alarms are of the fleet's lives. */
+  readonly pool: Pool;
+}
+
+export function* learnWear(all: Lessons, budget: Budget): Generator<Progress, Wear> {
+  const { fleet, goal } = all;
+  const first = groundwork(all, budget);
   const sudden = suddenFailures(first);
   const gradual = withoutFailures(fleet, (at) => sudden.has(fleet.lives[at]));
-  const { lessons, loss, taken, flags, indices } = sudden.size > 0 ? groundwork(gradual, goal, budget) : first;
+  const work = sudden.size > 0 ? groundwork(new Lessons(gradual, goal), budget) : first;
+  const { lessons, loss, flags, indices } = work;
   loss.learnFrom(indices.health, TEACHING);
 
   const traced = lessons.trace(indices.channels, indices.views);
@@ -43,22 +55,68 @@ export function* learnWear(fleet: Fleet, goal: Goal, budget: Budget): Generator<
   const ladders = laddersOf(lessons, indices, views, flags);
   const forest = new Forest(lessons, loss, views, budget.indexTerms - indices.terms);
   const mostTrees = Math.min(MOST_TREES, Math.ceil(lessons.failures / FAILURES_PER_TREE));
+  const tested = testsIn(indices.channels);
   for (;;) {
-    const draft = new Draft(lessons, indices, forest, new Set(taken));
-    const { leads, precise } = draft.rehearse();
-    yield { formulas: draft.formulas, leads };
-    const formulas = Math.floor(budget.formulas * (precise ? 1 : IMPRECISE_SHARE));
+    const leads = roughLeads(lessons, forest.health, loss.atLead);
+    const formulas = 1 + new Set([...tested, ...forest.tests]).size;
+    yield { formulas, leads };
+    const precise = 2 * leads.filter((lead) => 3 * Math.abs(lead - goal.lead) <= goal.lead).length >= leads.length;
+    const most = Math.floor(budget.formulas * (precise ? 1 : IMPRECISE_SHARE));
     // Trees may share tests, so their number has to follow the budget too.
-    const hasRoom = forest.trees < Math.min(mostTrees, Math.max(1, Math.floor(formulas / TESTS_PER_TREE)));
-    if (!hasRoom || !forest.grow(ladders, Math.min(TESTS_PER_TREE, formulas - draft.formulas))) return draft.finish();
+    const hasRoom = forest.trees < Math.min(mostTrees, Math.max(1, Math.floor(most / TESTS_PER_TREE)));
+    if (!hasRoom || !forest.grow(ladders, Math.min(TESTS_PER_TREE, most - formulas))) return finish(work, forest);
   }
 }
 
+function testsIn(channels: readonly Channel[]): Formula[] {
+  return channels.flatMap(treesOf).flatMap(testsOf);
+}
+
+/** Of each failed life, at its first sampled frame whose health is down to that of the wanted lead. */
+function roughLeads({ rows }: Lessons, health: Float32Array, atLead: number): number[] {
+  const leads = new Map<Run, number>();
+  for (let row = 0; row < rows.length; row++) {
+    const { run, left } = rows[row];
+    if (run.start > 0 || run.life.ending !== "failed" || leads.get(run)) continue;
+    leads.set(run, health[row] <= atLead ? left : 0);
+  }
+  return [...leads.values()];
+}
+
+/** The forest written out as channels, with the estimate that is read from it and the alarm on that. */
+function finish({ lessons, indices, taken }: Groundwork, forest: Forest): Wear {
+  const { fleet, goal } = lessons;
+  const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
+  const { line, trees } = forest.write();
+  const scores = [named("rul_line", line)];
+  // In one sum, the trees are looked up four at a time.
+  const terms = trees.map((tree) => [1, { kind: "tree", tree }] as const);
+  if (trees.length > 0) scores.push(named("rul_sum", weightedSum(0, [[1, scores[0].name], ...terms])));
+  const score = scores[scores.length - 1].name;
+  const beneath = needed([...indices.channels, ...scores], [indices.age, score]);
+  const rul = named("rul", estimateFrom(score, lessons.trace(beneath, [score])[0], lessons));
+  const channels = [...beneath, rul];
+
+  const whole = fleet.lives.map((life) => ({ life, start: 0, weight: 1 }));
+  const runs = [...whole, ...lessons.runs.filter(({ start }) => start > 0)];
+  const trigger = { estimate: rul.name, age: indices.age, settling: lessons.frames(SETTLING) };
+  const { level, firstAlarms, unrestrained } = chooseLevel(fleet, runs, channels, trigger, goal);
+  const pool: Pool = {
+    signals: fleet.signals,
+    channels,
+    bands: [],
+    rules: [{ kind: "alarm", name: "wear", learned: true, formula: withLevel(trigger, level) }],
+    estimate: { channel: rul.name },
+  };
+  return { pool, firstAlarms: firstAlarms.subarray(0, whole.length), unrestrained };
+}
+
+type Groundwork = ReturnType<typeof groundwork>;
+
 /** The indices, and what they were fitted to. The alarm takes one formula of the budget. */
-function groundwork(fleet: Fleet, goal: Goal, budget: Budget) {
-  const lessons = new Lessons(fleet, goal);
+function groundwork(lessons: Lessons, budget: Budget) {
   const loss = new HealthLoss(lessons);
-  const taken = new Set(fleet.signals.map(({ name }) => name));
+  const taken = new Set(lessons.fleet.signals.map(({ name }) => name));
   const terms = Math.max(1, Math.floor((1 - LINE_SHARE) * budget.indexTerms));
   const formulas = Math.min(MOST_CATEGORY_INPUTS, budget.formulas - 1);
   const chosen = shortlist(lessons, conditionSignals(lessons, taken), { terms, formulas });
@@ -67,7 +125,7 @@ function groundwork(fleet: Fleet, goal: Goal, budget: Budget) {
 }
 
 /** The lives that still looked sound just before they failed. Something else ended them, so they would mislead. */
-function suddenFailures({ lessons, loss, indices }: ReturnType<typeof groundwork>): Set<Life> {
+function suddenFailures({ lessons, loss, indices }: Groundwork): Set<Life> {
   const lastHealth = new Map<Life, number>();
   for (let row = 0; row < lessons.rows.length; row++) {
     const { run, left } = lessons.rows[row];
