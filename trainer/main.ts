@@ -12,6 +12,11 @@ import { signCommand } from "./commands/sign.ts";
 import { simulateCommand } from "./commands/simulate.ts";
 import { trainCommand } from "./commands/train.ts";
 
+// yargs would drop a lone dash from a list of files.
+process.argv = process.argv.map((word, at, words) =>
+  word === "-" && !/^(-o|--out|--report)$/.test(words[at - 1]) ? "/dev/stdin" : word,
+);
+
 await runProgram("forewarn", (parser) =>
   parser
     .usage("Learns from sensor histories to warn that an engine will fail.\n\n$0 <command> [options]")

@@ -32,7 +32,7 @@ function desk() {
     cwd,
     write,
     read: (name) => readFileSync(join(cwd, name)),
-    run: (words) => forewarn(words.split(" "), { cwd }),
+    run: (words, input) => forewarn(words.split(" "), { cwd, input }),
   };
 }
 
@@ -75,15 +75,22 @@ test("replay tells people of each alarm, and of a time when the monitor was blin
   expect(stdout).toMatch(/B +2 +running +- +- +no alarm/);
 });
 
+test("replay reads standard input, and gives the time of an alarm where the rows have dates", () => {
+  const input = "time,temp,oil\n2024-03-01 10:20,1,2\n2024-03-01 11:20,1,0\n";
+  expect(desk().run("replay engine.fwm - --period 1h", input).stdout).toMatch(/2 +2024-03-01 11:00:00 +- +alarm dry/);
+});
+
 test("evaluate --monitor gives the lead and the estimate's error", () => {
   const results = JSON.parse(desk().run("evaluate data.csv --monitor engine.fwm --lead 3 --json").stdout);
   expect(results).toMatchObject({ failures: 1, late: 1, misses: 0, leadError: 2, survivors: 1, falseAlarms: 0 });
+  expect(results.unknownShare).toBe(1 / 6);
   expect(results.remainingLife.error).toBe(Math.sqrt((6 ** 2 + 2 ** 2 + 2 ** 2 + 1.5 ** 2) / 4));
 });
 
 test.each([
   ["train data.csv --lead 2 --out data.csv", "data.csv: this file is already in use"],
   ["train data.csv --lead 2 --out nowhere/new.fwm", "nowhere: no such file"],
+  ["simulate data.csv --out data.csv", "data.csv: this file is already in use"],
   ["evaluate data.csv --folds 5 --lead 2", "the data has 2"],
   ["replay data.csv engine.fwm", "data.csv: "],
   ["compile data.csv --out engine.fwm", "data.csv:1:1: "],

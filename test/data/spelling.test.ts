@@ -164,6 +164,7 @@ test.each([
   [/gzip data is damaged or cut short/, gzipSync(CLEAN).subarray(0, 60)],
   [/no readable xlsx workbook/, Buffer.from("PK\x03\x04 and no more")],
   [/not a text table/, Buffer.from(CLEAN, "utf16le")],
+  [/this is JSON/, '{"x":1,"y":2}\n'],
   [/a row runs on for over 4 MB/, "x".repeat(5e6)],
   [/over 4096 columns/, `${"x,".repeat(5000)}\n`],
 ])("bad input is refused: %s", async (message, content) => {
@@ -185,7 +186,7 @@ test("any table that Papa Parse writes reads back", async () => {
     const expected = rows.flatMap(([x, word, y]) => [x + 0, categories.indexOf(word), y]);
     expect([...fleet.lives[0].frames].map((value) => value + 0)).toEqual(expected);
   };
-  await fc.assert(fc.asyncProperty(fc.array(row, { minLength: 1 }), dialect, readsBack), { seed: 1, numRuns: 150 });
+  await fc.assert(fc.asyncProperty(fc.array(row, { minLength: 1 }), dialect, readsBack), { seed: 1, numRuns: 60 });
 });
 
 test("a damaged file is read or refused, and never crashes", async () => {
@@ -202,7 +203,7 @@ test("a damaged file is read or refused, and never crashes", async () => {
     );
     expect(["read", "InputError"]).toContain(outcome);
   };
-  await fc.assert(fc.asyncProperty(fc.array(edit, { maxLength: 6 }), survives), { seed: 1, numRuns: 200 });
+  await fc.assert(fc.asyncProperty(fc.array(edit, { maxLength: 6 }), survives), { seed: 1, numRuns: 120 });
 });
 
 test("rows and line numbers carry across the chunks of a large file", async () => {

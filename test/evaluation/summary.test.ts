@@ -32,6 +32,7 @@ test("a summary holds the figures worked out by hand", () => {
   const others = [outcome("open"), outcome("open", 5), outcome("repaired", 5), outcome("repaired")];
   expect(summarise([...failed, ...others], wanted)).toEqual({
     lives: 9,
+    unknownShare: 0,
     failures: 5,
     onTime: 2,
     early: 1,

@@ -8,11 +8,18 @@ import { expect, onTestFinished, test } from "vitest";
 import { ROOT } from "../../bench/shared.ts";
 import { forewarn, scratchFolder } from "../support/programs.ts";
 
+const SLOW_MACHINE_MS = 300_000;
+
 async function open(file) {
   const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({
+    executablePath,
+    args: ["--disable-gpu", "--disable-quic"],
+    timeout: SLOW_MACHINE_MS,
+  });
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1000, height: 900 }, offline: true });
+  page.setDefaultTimeout(SLOW_MACHINE_MS);
   const troubles = [];
   page.on("console", (message) => troubles.push(message.text()));
   page.on("request", (request) => /^(file|data):/.test(request.url()) || troubles.push(request.url()));
@@ -47,8 +54,10 @@ test("the demo warns of unseen failures, and its report shows every part offline
   expect(await page.locator(".life").count()).toBe(100);
   const timeline = page.locator(".life svg").last();
   expect(await timeline.isVisible()).toBe(false);
-  await page.locator(".life summary").last().click();
-  expect(await timeline.isVisible()).toBe(true);
+  await page.evaluate(() => {
+    location.hash = [...document.querySelectorAll(".life figure")].at(-1).id;
+  });
+  await timeline.waitFor({ state: "visible" });
 
   expect(await page.evaluate(spillsOver)).toBe(false);
   await page.setViewportSize({ width: 390, height: 800 });

@@ -35,6 +35,7 @@ export const evaluateCommand = command({
   builder,
   async handler(argv) {
     const { withWorkers } = await import("./actions/workers.ts");
-    await withWorkers(argv, async (crew) => (await import("./actions/evaluate.ts")).runEvaluate(argv, crew));
+    const learner = argv.monitor === undefined ? (argv.method ?? "fleet") : "threshold";
+    await withWorkers(learner, async (crew) => (await import("./actions/evaluate.ts")).runEvaluate(argv, crew));
   },
 });

@@ -43,8 +43,7 @@ const PAPER = "With --method paper:";
 const optional = <Kind>(kind: Kind, group: string, describe: string, byDefault?: string | number) => ({
   ...kind,
   group,
-  describe,
-  defaultDescription: byDefault?.toString(),
+  describe: byDefault === undefined ? describe : `${describe}; ${byDefault} by default`,
 });
 
 /** Those that say what is wanted, and so also apply to a finished monitor. */
@@ -63,7 +62,7 @@ export const PAPER_FLAGS = {
 };
 
 export const METHOD_FLAGS = {
-  method: optional({ choices: ["fleet", "paper"] as const }, LEARNING, "paper is the published method", "fleet"),
+  method: optional({ choices: ["fleet", "paper"] as const }, LEARNING, "paper for the published method", "fleet"),
   rules: optional(text, LEARNING, "Your own rules: they are kept, and their alarms are anticipated like failures"),
   from: optional(text, LEARNING, "A monitor to extend with these lives"),
   keep: optional(

@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
-import type { CommandModule } from "yargs";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { writeWhole } from "../../host/whole-file.ts";
+import { command, examples, text } from "./flags.ts";
 
-export const keygenCommand: CommandModule<object, { out: string }> = {
+export const keygenCommand = command({
   command: "keygen",
   describe: "Make a pair of keys for signing monitors",
   builder: (parser) =>
     parser
-      .option("out", { type: "string", default: "forewarn", requiresArg: true, describe: "Writes OUT.key and OUT.pub" })
-      .example("$0 keygen --out plant", ""),
+      .option("out", { ...text, default: "forewarn", describe: "Writes OUT.key and OUT.pub" })
+      .example(examples({ "Write plant.key and plant.pub": "keygen --out plant" })),
   async handler({ out }) {
     const { generateKeyPairSync } = await import("node:crypto");
     const [privateFile, publicFile] = [`${out}.key`, `${out}.pub`];
@@ -20,4 +20,4 @@ export const keygenCommand: CommandModule<object, { out: string }> = {
     writeWhole(publicFile, publicKey.export({ type: "spki", format: "pem" }));
     console.error(`Wrote ${privateFile}, which signs and stays secret, and ${publicFile}, which goes on the gateways.`);
   },
-};
+});

@@ -1,14 +1,14 @@
-import type { CommandModule } from "yargs";
 import { writeWhole } from "../../host/whole-file.ts";
+import { command, examples, monitorFile, text } from "./flags.ts";
 
-export const signCommand: CommandModule<object, { monitor: string; key: string }> = {
+export const signCommand = command({
   command: "sign <monitor>",
   describe: "Sign a monitor, for gateways that have the public key",
   builder: (parser) =>
     parser
-      .positional("monitor", { type: "string", demandOption: true, describe: "The signature goes in MONITOR.sig" })
-      .option("key", { type: "string", demandOption: true, requiresArg: true, describe: "The private key" })
-      .example("$0 sign engine.fwm --key plant.key", ""),
+      .positional("monitor", monitorFile)
+      .option("key", { ...text, demandOption: true, describe: "The private key" })
+      .example(examples({ "Write engine.fwm.sig": "sign engine.fwm --key plant.key" })),
   async handler({ monitor, key }) {
     const [{ sign }, { readKey }, { admission, readMonitorFile, signaturePath }] = await Promise.all([
       import("node:crypto"),
@@ -20,4 +20,4 @@ export const signCommand: CommandModule<object, { monitor: string; key: string }
     writeWhole(signaturePath(monitor), sign(null, bytes, readKey(key, "private")));
     console.error(`Wrote ${signaturePath(monitor)}. Keep it beside the monitor.`);
   },
-};
+});

@@ -1,14 +1,14 @@
-import type { Argv, CommandModule } from "yargs";
+import type { Argv } from "yargs";
 import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
 import { linkOptions } from "../../host/commands/source-options.ts";
 import { withDataOptions } from "./data-flags.ts";
-import { number, text } from "./flags.ts";
+import { type ArgumentsOf, command, examples, number, text } from "./flags.ts";
 
 const FLEET = "A made-up fleet:";
 const OUTPUT = "Output:";
 const FAULTS = "Faults:";
 
-function withOptions(parser: Argv) {
+function builder(parser: Argv) {
   const { serial, protocol, baud, parity, "stop-bits": stopBits, dbc, j1939, registers } = linkOptions;
   const shared = { serial, baud, parity, "stop-bits": stopBits, dbc, j1939, registers };
   const flags = parser
@@ -34,17 +34,21 @@ function withOptions(parser: Argv) {
       "fault-rate": { ...number, default: 0.02, group: FAULTS, describe: "Share of lines or frames that suffer" },
       dead: { ...text, array: true, group: FAULTS, describe: "SIGNAL@FRAME: no reading from that frame of each life" },
     })
-    .example("$0 simulate --out fleet.csv", "Write a made-up fleet")
-    .example("$0 simulate fleet.csv --only 1 --serial /dev/ttyUSB0", "Play one engine as lines")
-    .example("$0 simulate --serial /dev/ttyUSB0 --protocol slcan --describe fleet.dbc", "Play a fleet as J1939");
+    .example(
+      examples({
+        "Write a made-up fleet": "simulate --out fleet.csv",
+        "Play one engine as lines": "simulate fleet.csv --only 1 --serial /dev/ttyUSB0",
+        "Play a fleet as J1939": "simulate --serial /dev/ttyUSB0 --protocol slcan --describe fleet.dbc",
+      }),
+    );
   return withDataOptions(flags);
 }
 
-export type SimulateArguments = Awaited<ReturnType<typeof withOptions>["argv"]>;
+export type SimulateArguments = ArgumentsOf<typeof builder>;
 
-export const simulateCommand: CommandModule<object, SimulateArguments> = {
+export const simulateCommand = command({
   command: "simulate [data..]",
   describe: "Make up a fleet, or play data onto a serial port in any protocol",
-  builder: (parser) => withOptions(parser) as Argv<SimulateArguments>,
-  handler: async (argv) => (await import("../playback.ts")).simulate(argv),
-};
+  builder,
+  handler: async (argv) => (await import("./actions/simulate.ts")).runSimulate(argv),
+});

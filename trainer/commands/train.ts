@@ -19,6 +19,8 @@ export const trainCommand = command({
   builder,
   async handler(argv) {
     const { withWorkers } = await import("./actions/workers.ts");
-    await withWorkers(argv, async (crew) => (await import("./actions/train.ts")).runTrain(argv, crew));
+    await withWorkers(argv.method ?? "fleet", async (crew) =>
+      (await import("./actions/train.ts")).runTrain(argv, crew),
+    );
   },
 });

@@ -23,6 +23,7 @@ export interface Text {
 /** The files at some paths. A folder stands for the tables in and below it but `logs`, in the order of their names. */
 export function listFiles(paths: readonly string[], logs: readonly (string | undefined)[] = []): string[] {
   const isLog = (file: string) => logs.some((log) => log !== undefined && resolve(log) === resolve(file));
+  if (paths.length === 0) throw new InputError("name a file of data");
   return paths.flatMap((path) => {
     const found = statSync(path, { throwIfNoEntry: false });
     if (!found) throw new InputError("there is no such file or folder", { file: path });
@@ -58,7 +59,8 @@ export async function openTexts(file: string, options: DataOptions, tally?: Tall
 
 /** Blocking reads: in a folder of thousands of files, a read stream's trips to the thread pool cost most of the time. */
 async function* chunksOf(file: string): AsyncGenerator<Buffer> {
-  const descriptor = openSync(file, "r");
+  // Standard input may be a socket, which cannot be opened by its name.
+  const descriptor = file === "/dev/stdin" ? 0 : openSync(file, "r");
   try {
     // A pipe has no size.
     const chunk = Buffer.allocUnsafe(Math.min(fstatSync(descriptor).size || CHUNK_BYTES, CHUNK_BYTES));
@@ -66,7 +68,7 @@ async function* chunksOf(file: string): AsyncGenerator<Buffer> {
       yield Buffer.from(chunk.subarray(0, length));
     }
   } finally {
-    closeSync(descriptor);
+    if (descriptor > 0) closeSync(descriptor);
   }
 }
 

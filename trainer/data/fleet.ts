@@ -9,6 +9,8 @@ export interface Life {
   readonly frameCount: number;
   /** A failed life fails at its last frame. */
   readonly ending: "failed" | "repaired" | "open";
+  /** When each frame began, in milliseconds since 1970. Only a replay of rows with dates keeps them. */
+  readonly times?: Float64Array;
   /** Where its first frame was read. */
   readonly file?: string;
   readonly line?: number;

@@ -25,9 +25,16 @@ export function gatherLives(
   spans: readonly Span[],
   inputs: readonly Input[],
   periodMs: number | undefined,
+  keepsTimes = false,
 ): Life[] {
   const width = inputs.length;
-  const byRow: FrameMaker = { count: (rows) => rows.length, fill: (rows, frames) => transpose(inputs, rows, frames) };
+  const byRow: FrameMaker = {
+    count: (rows) => rows.length,
+    fill(rows, frames, times) {
+      transpose(inputs, rows, frames);
+      times?.set(times.map((_, at) => table.time?.values[rows[at]] ?? 0));
+    },
+  };
   const byTime = timedMaker(table, inputs, samplingOf(table, periodMs));
   const makers = spans.map((span) => (byTime && !table.isExported(span) ? byTime : byRow));
   const counts = spans.map(({ rows }, index) => makers[index].count(rows));
@@ -38,8 +45,10 @@ export function gatherLives(
   const lives = spans.map(({ unit, rows, ending }, index): Life => {
     const frames = values.subarray(used, used + counts[index] * width);
     used += frames.length;
-    makers[index].fill(rows, frames);
-    return { unit, frames, frameCount: counts[index], ending, ...table.placeOf(rows[0]) };
+    const isDated = keepsTimes && table.time?.kind === "dates" && !table.isExported({ rows });
+    const times = isDated ? new Float64Array(counts[index]) : undefined;
+    makers[index].fill(rows, frames, times);
+    return { unit, frames, frameCount: counts[index], ending, ...(times && { times }), ...table.placeOf(rows[0]) };
   });
   return lives.filter(({ frameCount }) => frameCount > 0);
 }
@@ -52,11 +61,11 @@ function samplingOf({ time }: Table, periodMs: number | undefined): Sampling | u
 
 interface FrameMaker {
   count(rows: Uint32Array): number;
-  fill(rows: Uint32Array, frames: Float32Array): void;
+  fill(rows: Uint32Array, frames: Float32Array, times?: Float64Array): void;
 }
 
 /** Calls `emit` with each frame of some rows. The frame is reused. */
-type Player = (rows: Uint32Array, emit: (frame: Float32Array) => void) => void;
+type Player = (rows: Uint32Array, emit: (frame: Float32Array, time: number) => void) => void;
 
 /** Undefined where each row is a frame. */
 function timedMaker(table: Table, inputs: readonly Input[], sampling: Sampling | undefined): FrameMaker | undefined {
@@ -70,9 +79,12 @@ function timedMaker(table: Table, inputs: readonly Input[], sampling: Sampling |
       play(rows, () => count++);
       return count;
     },
-    fill(rows, frames) {
+    fill(rows, frames, frameTimes) {
       let count = 0;
-      play(rows, (frame) => frames.set(frame, count++ * frame.length));
+      play(rows, (frame, time) => {
+        if (frameTimes) frameTimes[count] = time;
+        frames.set(frame, count++ * frame.length);
+      });
     },
   };
 }
@@ -116,7 +128,7 @@ function byInstant(table: Table, times: Float64Array, inputs: readonly Input[]):
     for (let at = 0; at < rows.length; at++) {
       read(rows[at]);
       if (at + 1 < rows.length && times[rows[at + 1]] === times[rows[at]]) continue;
-      emit(frame);
+      emit(frame, times[rows[at]]);
       frame.set(blank);
     }
   };
@@ -142,8 +154,8 @@ function byPeriod(table: Table, times: Float64Array, inputs: readonly Input[], {
     gather: input.signal.categories ? ("last" as const) : input.signal.gather,
     noEvent: noEventCode(input),
   }));
-  let listener = (_frame: Float32Array) => {};
-  const sampler = new Sampler(sampled, periodMs, (frame) => listener(frame));
+  let listener: Parameters<Player>[1];
+  const sampler = new Sampler(sampled, periodMs, (frame, startMs) => listener(frame, startMs));
   const read = readerOf(table, inputs, (slot, value) => sampler.add(slot, value));
   return (rows, emit) => {
     listener = emit;

@@ -37,7 +37,13 @@ interface Head {
 
 /** `bytes` is the start of the file, in whole lines. With no header, a table of their number has the `usualNames`. */
 export function readLayout(bytes: Buffer, file: string, usualNames: readonly string[] = []): Layout {
-  if (isBinary(bytes)) throw new InputError("this is not a text table. For UTF-16, add --encoding utf-16le", { file });
+  if (isBinary(bytes)) {
+    throw new InputError("this is not a text table. Save it as CSV; if it is UTF-16, add --encoding utf-16le", {
+      file,
+    });
+  }
+  if (/^\s*\[?\s*\{\s*"/.test(bytes.toString("utf8", 0, 100)))
+    throw new InputError("this is JSON; save it as CSV", { file });
   const { separator, rows, places, shape } = chooseSeparator(bytes);
   if (rows.length === 0) {
     const isEmpty = !/[\p{L}\d]/u.test(bytes.toString());

@@ -46,7 +46,7 @@ export async function readFleet(paths: readonly string[], options: DataOptions =
     signals: inputs.map(({ signal }) => signal),
     columns: columnsOf(table, inputs, options),
     ...(periodMs && { periodMs }),
-    lives: gatherLives(table, spans, inputs, periodMs),
+    lives: gatherLives(table, spans, inputs, periodMs, options.replaying),
   };
   const findings = { dropped, frameMs, remarks: [...tally.sentences(), ...remarks] };
   // An export's columns say nothing of the live feed, which will go on as before.

@@ -11,7 +11,7 @@ import {
   zoneMsOf,
 } from "../../firmware-bridge/times.ts";
 import { formatDuration } from "../../firmware-bridge/units.ts";
-import { quoted } from "./wording.ts";
+import { quoted, spellDate } from "./wording.ts";
 
 export type TimeKind = "plain numbers" | "dates" | "times of day";
 
@@ -90,10 +90,7 @@ export class TimeColumn {
 
   spell(time: number): string {
     if (this.kind === "plain numbers") return String(time);
-    return new Date(time)
-      .toISOString()
-      .slice(this.kind === "dates" ? 0 : 11, 19)
-      .replace("T", " ");
+    return spellDate(time).slice(this.kind === "dates" ? 0 : 11);
   }
 
   /** Rounded, since times such as 0.3 s and a spreadsheet's fractions of a day are not exact. */

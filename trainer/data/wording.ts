@@ -18,6 +18,11 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 57)}...` : text);
 }
 
+/** "2024-03-01 10:00:00", in UTC. */
+export function spellDate(timeMs: number): string {
+  return new Date(timeMs).toISOString().slice(0, 19).replace("T", " ");
+}
+
 export function list(items: readonly string[], most = MOST_LISTED): string {
   return listed(items, most);
 }

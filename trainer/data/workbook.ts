@@ -55,7 +55,7 @@ async function readSheets(chunks: AsyncIterable<Buffer>, file: string) {
   try {
     if (unpackedBytes(bytes) <= MAX_UNPACKED_MB * 1e6) return await readWorkbook(bytes);
   } catch (error) {
-    const reason = `this is no readable xlsx workbook (${(error as Error).message}); if it is a zip, unpack it`;
+    const reason = `this is no readable xlsx workbook (${(error as Error).message}). Unpack a zip; save any other as xlsx`;
     throw new InputError(reason, { file });
   }
   throw new InputError(`a workbook may unpack to at most ${MAX_UNPACKED_MB} MB; save the sheet as CSV`, { file });

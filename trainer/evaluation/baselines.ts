@@ -5,7 +5,7 @@
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { conditionSignals } from "../fleet/inputs.ts";
-import { Lessons, replay } from "../fleet/lessons.ts";
+import { Lessons, type Run, replay } from "../fleet/lessons.ts";
 import { sortedPresent } from "../fleet/spread.ts";
 import { call } from "../fleet/writing.ts";
 import type { Goal, Learned, Learner } from "../learning/learner.ts";
@@ -13,7 +13,7 @@ import { claimName, withoutUnused } from "../learning/names.ts";
 import type { Channel, Formula, Rule } from "../logic/syntax.ts";
 import { failuresOf } from "./folds.ts";
 import { sum } from "./statistics.ts";
-import { gradeOf, leadOf, type Outcome } from "./summary.ts";
+import { gradeOf, leadOf } from "./summary.ts";
 
 const SMOOTHING_FRAMES = 7;
 /** No alarm is raised while the smoothing rests on fewer frames than this. */
@@ -30,9 +30,9 @@ interface Setting {
   readonly name: string;
   readonly sign: 1 | -1;
   readonly level: number;
-  squaredError: number;
-  misses: number;
-  falseAlarms: number;
+  readonly squaredError: number;
+  readonly misses: number;
+  readonly falseAlarms: number;
 }
 
 /** The channels on which a baseline may set its level. */
@@ -88,47 +88,75 @@ function formulaOf({ name, sign, level }: Setting, age: string): Formula {
   };
 }
 
-/** One pass over the lives tries every level: a ladder of rising levels is climbed once in each. */
+/** One pass over the lives tries every level. */
 function trySettings(lessons: Lessons, { candidates, beneath, signs }: Choices): Setting[] {
   if (candidates.length === 0) return [];
   const [channels, names] = [[...beneath, ...candidates], candidates.map(({ name }) => name)];
   const ladders = lessons
     .trace(channels, names)
     .map(levelsOf)
-    .flatMap((rising, column) =>
-      signs.map((sign) => {
-        const signed = sign > 0 ? rising : rising.map((level) => -level).reverse();
-        const settings = signed.map((level) => newSetting(names[column], sign, level));
-        return { column, sign, settings, next: 0 };
-      }),
-    );
+    .map((levels, column) => signs.map((sign) => new Ladder(names[column], sign, levels, lessons.goal)));
   const runs = lessons.runs.filter(({ start }) => start === 0);
-  replay(lessons.fleet, runs, channels, names, ({ life, weight }, first, traced) => {
-    const { unit, ending, frameCount } = life;
-    const note = (setting: Setting, alarmFrame?: number) =>
-      count(setting, { unit, ending, frameCount, alarmFrame }, weight, lessons.goal);
-    for (const ladder of ladders) {
-      const { sign, settings } = ladder;
-      const values = traced[ladder.column];
-      let at = Math.max(0, SETTLING_FRAMES - first);
-      for (; ladder.next < settings.length; ladder.next++) {
-        at = firstReaching(values, sign, settings[ladder.next].level, at);
-        if (at >= values.length) break;
-        note(settings[ladder.next], first + at + 1);
-      }
-      if (first + values.length < frameCount) continue;
-      if (ending === "failed") for (const unreached of settings.slice(ladder.next)) note(unreached);
-      ladder.next = 0;
+  replay(lessons.fleet, runs, channels, names, (run, first, traced) => {
+    for (const [column, values] of traced.entries()) {
+      for (const ladder of ladders[column]) ladder.climb(run, first, values);
     }
   });
-  return ladders.flatMap(({ settings }) => settings);
+  return ladders.flat().flatMap((ladder) => ladder.settings());
 }
 
-/** The position from `from` on at which `sign * value` first reaches the level, or one past the end. */
-function firstReaching(values: Float32Array, sign: number, level: number, from: number): number {
-  let at = from;
-  while (at < values.length && !(sign * values[at] >= level)) at++;
-  return at;
+/** Rising levels of `sign * channel`. A life climbs them once, and the frame that reaches a level is its alarm. */
+class Ladder {
+  private readonly levels: Float32Array;
+  private readonly squaredErrors: Float64Array;
+  private readonly misses: Float64Array;
+  private readonly falseAlarms: Float64Array;
+  /** The lowest level that the life has yet to reach. */
+  private next = 0;
+
+  constructor(
+    private readonly name: string,
+    private readonly sign: 1 | -1,
+    levels: readonly number[],
+    private readonly goal: Goal,
+  ) {
+    this.levels = Float32Array.from(levels, (level) => sign * level).sort();
+    [this.squaredErrors, this.misses, this.falseAlarms] = [0, 0, 0].map(() => new Float64Array(levels.length));
+  }
+
+  /** `values` is the stretch of the run from frame `first` on. */
+  climb(run: Run, first: number, values: Float32Array): void {
+    const { levels, sign } = this;
+    for (let at = Math.max(0, SETTLING_FRAMES - first); at < values.length && this.next < levels.length; at++) {
+      let reached = this.next;
+      while (reached < levels.length && sign * values[at] >= levels[reached]) reached++;
+      if (reached > this.next) this.count(run, first + at + 1, reached);
+    }
+    if (first + values.length < run.life.frameCount) return;
+    this.count(run, undefined, levels.length);
+    this.next = 0;
+  }
+
+  settings(): Setting[] {
+    const { name, sign, squaredErrors, misses, falseAlarms } = this;
+    return Array.from(this.levels, (level, at) => {
+      return { name, sign, level, squaredError: squaredErrors[at], misses: misses[at], falseAlarms: falseAlarms[at] };
+    });
+  }
+
+  /** Counts one outcome for each level from the next to below `end`. */
+  private count({ life: { unit, ending, frameCount }, weight }: Run, alarmFrame: number | undefined, end: number) {
+    const { goal, squaredErrors, misses, falseAlarms } = this;
+    const outcome = { unit, ending, frameCount, alarmFrame };
+    const grade = gradeOf(outcome, goal);
+    const squaredError = ending === "failed" ? weight * (leadOf(outcome) - goal.lead) ** 2 : 0;
+    const faults = grade === "missed" ? misses : grade === "false alarm" ? falseAlarms : undefined;
+    for (let level = this.next; level < end; level++) {
+      squaredErrors[level] += squaredError;
+      if (faults) faults[level] += weight;
+    }
+    this.next = end;
+  }
 }
 
 function levelsOf(values: Float32Array): number[] {
@@ -136,17 +164,6 @@ function levelsOf(values: Float32Array): number[] {
   const picks = Math.min(LEVELS, sorted.length);
   const levels = Array.from({ length: picks }, (_, pick) => sorted[Math.floor(((pick + 0.5) * sorted.length) / picks)]);
   return [...new Set(levels)];
-}
-
-function newSetting(name: string, sign: 1 | -1, level: number): Setting {
-  return { name, sign, level, squaredError: 0, misses: 0, falseAlarms: 0 };
-}
-
-function count(setting: Setting, outcome: Outcome, weight: number, goal: Goal): void {
-  const [lead, grade] = [leadOf(outcome), gradeOf(outcome, goal)];
-  if (outcome.ending === "failed") setting.squaredError += weight * (lead - goal.lead) ** 2;
-  if (grade === "missed") setting.misses += weight;
-  if (grade === "false alarm") setting.falseAlarms += weight;
 }
 
 /** The least lead error that the false alarms and misses allow. */

@@ -7,7 +7,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Round } from "../learning/learner.ts";
-import type { Fit, Job, Method, Refusal } from "./fit.ts";
+import type { Fit, Job, Refusal } from "./fit.ts";
 
 /** What a worker is sent. Frames are shared, so this is small. */
 export interface Batch {
@@ -41,15 +41,15 @@ export class Crew {
   #waiting: Job[] = [];
   #batch: Promise<Results> = Promise.resolve(new Map());
 
-  /** Make it before reading the data: its workers load `method` meanwhile. */
+  /** Make it before reading the data: its workers load `learner` meanwhile. */
   constructor(
-    method: Method,
+    learner: Job["learner"],
     { threads = Math.min(availableParallelism(), MAX_THREADS), onProgress }: CrewOptions = {},
   ) {
     const script = createRequire(import.meta.url).resolve("#dist/trainer/evaluation/worker.js");
     this.#onProgress = onProgress;
     this.#workers = Array.from({ length: threads - 1 }, () => {
-      const thread = new Worker(script, { workerData: method, execArgv: [] });
+      const thread = new Worker(script, { workerData: learner, execArgv: [] });
       const crashed = new Promise<never>((_, reject) => thread.once("error", reject));
       crashed.catch(() => {});
       return { thread, crashed };

@@ -5,6 +5,7 @@ import { framesFor } from "../data/frames.ts";
 import type { EstimateTally, Outcome } from "./summary.ts";
 
 const ALARM = 1;
+export const UNKNOWN = 2;
 
 /** One outcome for each life, in order. The monitor's signals are found in the fleet by name. */
 export function firstAlarms(monitor: Monitor, fleet: Fleet): Outcome[] {
@@ -18,7 +19,9 @@ export function firstAlarms(monitor: Monitor, fleet: Fleet): Outcome[] {
       framesFor(signals, fleet, life),
       ending === "failed" ? estimateChannels : [],
     );
-    const outcome = { unit, ending, frameCount, alarmFrame: status.indexOf(ALARM) + 1 || undefined };
+    let unknownFrames = 0;
+    for (let at = status.indexOf(UNKNOWN); at >= 0; at = status.indexOf(UNKNOWN, at + 1)) unknownFrames++;
+    const outcome = { unit, ending, frameCount, unknownFrames, alarmFrame: status.indexOf(ALARM) + 1 || undefined };
     if (channels.length === 0) return outcome;
     const all = tallyEstimate(channels, horizon, frameCount);
     const withinHorizon = tallyEstimate(channels, horizon, Math.min(horizon, frameCount));

@@ -14,6 +14,8 @@ export interface EstimateTally {
 export interface Outcome extends Pick<Life, "unit" | "ending" | "frameCount"> {
   /** The frame of the first alarm, from 1. Absent if there was none. */
   readonly alarmFrame?: number;
+  /** Frames with no verdict. */
+  readonly unknownFrames?: number;
   readonly estimate?: { readonly all: EstimateTally; readonly withinHorizon: EstimateTally };
 }
 
@@ -55,6 +57,8 @@ export interface Summary {
   readonly falseAlarms: number;
   readonly falseAlarmShare: number;
   readonly falseAlarmsPer1000Frames: number;
+  /** The share of all frames at which there was no verdict. */
+  readonly unknownShare: number;
   /** Over every frame of the failed lives, and over those less than a horizon from failure. */
   readonly remainingLife?: EstimateSummary & { readonly withinHorizon: EstimateSummary };
 }
@@ -100,6 +104,8 @@ export function summarise(outcomes: readonly Outcome[], wanted: Wanted): Summary
     falseAlarms,
     falseAlarmShare: falseAlarms / survivors.length,
     falseAlarmsPer1000Frames: (1000 * falseAlarms) / survivorFrames,
+    unknownShare:
+      sum(outcomes.map(({ unknownFrames = 0 }) => unknownFrames)) / sum(outcomes.map(({ frameCount }) => frameCount)),
     remainingLife: summariseEstimates(outcomes),
   };
 }

@@ -5,7 +5,7 @@ import type { Reason } from "../../host/explain.ts";
 import type { Monitor } from "../../host/monitor.ts";
 import { textTable } from "../../host/text-table.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
-import { counted, list } from "../data/wording.ts";
+import { counted, list, spellDate } from "../data/wording.ts";
 import { formulaInEnglish, propertyInEnglish } from "../logic/english-formula.ts";
 import { parseFormula, parsePool } from "../logic/parse.ts";
 import type { Pool } from "../logic/syntax.ts";
@@ -23,8 +23,11 @@ export function describeReplay(monitor: Monitor, fleet: Fleet): string[][] {
   const having = (kind: EngineEvent["event"]) =>
     lives.filter(({ events }) => events.some(({ event }) => event === kind)).length;
   const blind = having("blind") > 0 ? ` In ${having("blind")}, the monitor was blind for a time.` : "";
+  const header = ["Unit", "Frames", "End", "Frame", "Time", "Frames left", "Event", "Because"];
+  const isDated = fleet.lives.some(({ times }) => times);
+  const isShown = (_: string, column: number) => isDated || header[column] !== "Time";
   return [
-    [textTable([["Unit", "Frames", "End", "Frame", "Frames left", "Event", "Because"], ...rows])],
+    [textTable([header, ...rows].map((row) => row.filter(isShown)))],
     [`${having("alarm")} of ${counted(lives.length, "life", "lives")} raised an alarm.${blind}`],
   ];
 }
@@ -38,9 +41,10 @@ function rowsOf(life: Life, events: readonly EngineEvent[], pool: Pool): string[
     if (!cells || shown.has(cells[0])) return [];
     shown.add(cells[0]);
     const left = life.ending === "failed" ? String(life.frameCount - event.frame) : "-";
-    return [[...opening, String(event.frame), left, ...cells]];
+    const time = life.times ? spellDate(life.times[event.frame - 1]) : "-";
+    return [[...opening, String(event.frame), time, left, ...cells]];
   });
-  return rows.length > 0 ? rows : [[...opening, "-", "-", "no alarm"]];
+  return rows.length > 0 ? rows : [[...opening, "-", "-", "-", "no alarm"]];
 }
 
 function cellsOf(event: EngineEvent, pool: Pool): [what: string, why: string] | undefined {

@@ -111,7 +111,6 @@ export function warmupCharts(rounds: readonly Round[], wantedLead: number): [lea
   const y = (label: string) => ({
     label,
     labelArrow: false,
-    zero: true,
     grid: true,
     nice: true,
     tickSize: 0,
@@ -128,7 +127,11 @@ export function warmupCharts(rounds: readonly Round[], wantedLead: number): [lea
   const wanted = Plot.ruleY([wantedLead], { stroke: INK, strokeDasharray: "3 3" });
   return [
     plotSvg({ ...frame, y: y("Mean lead and its deviation, in frames"), marks: [spread, wanted, line("meanLead")] }),
-    plotSvg({ ...frame, y: { ...y("Formulas in the pool"), tickFormat: wholeOnly }, marks: [line("formulas")] }),
+    plotSvg({
+      ...frame,
+      y: { ...y("Formulas in the pool"), zero: true, tickFormat: wholeOnly },
+      marks: [line("formulas")],
+    }),
   ];
 }
 

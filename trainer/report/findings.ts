@@ -8,8 +8,7 @@ import type { Trial } from "../evaluation/trial.ts";
 
 /** Below this many tested failures, the figures say more about luck than about the monitor. */
 const FEW_FAILURES = 10;
-/** A pool whose lead error is more than this share of the lead tells that a failure is coming, but not when. */
-const UNTIMED_ERROR = 1;
+const NOTABLY_BLIND = 0.01;
 
 export interface Table {
   readonly header: readonly string[];
@@ -39,20 +38,24 @@ export function percent(share: number): string {
 }
 
 const TIME_UNITS = [
-  ["years", 365.25 * 86_400_000],
-  ["days", 86_400_000],
-  ["hours", 3_600_000],
-  ["minutes", 60_000],
-  ["seconds", 1000],
+  ["year", 365.25 * 86_400_000],
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+  ["second", 1000],
 ] as const;
 
-/** A number of frames and, where a frame stands for a known time, that time too. */
-export function span(frames: number, frameMs?: number): string {
-  const [unit, unitMs] = TIME_UNITS.find(([, unitMs]) => frames * (frameMs ?? 0) >= 3 * unitMs) ?? [];
-  const inFrames = `${figure(frames)} ${frames === 1 ? "frame" : "frames"}`;
-  if (!unitMs || !frameMs) return inFrames;
-  const inTime = `${figure((frames * frameMs) / unitMs)} ${unit}`;
-  return frameMs === unitMs ? inTime : `${inFrames} (${inTime})`;
+/** A number of frames, or a range, and the time too where that of a frame is known. */
+export function span(frames: number | readonly [number, number], frameMs = 0): string {
+  const ends = [frames].flat();
+  const spell = (scale: number, unit: string) => {
+    const amount = ends.map((end) => figure(end * scale)).join(" to ");
+    return `${amount} ${unit}${amount === "1" ? "" : "s"}`;
+  };
+  const [sameUnit] = TIME_UNITS.find(([, unitMs]) => unitMs === frameMs) ?? [];
+  const [unit, unitMs] = TIME_UNITS.find(([, unitMs]) => Math.max(...ends) * frameMs >= 3 * unitMs) ?? [];
+  const plain = spell(1, sameUnit ?? "frame");
+  return unit && unitMs && (!sameUnit || unitMs > frameMs) ? `${plain} (${spell(frameMs / unitMs, unit)})` : plain;
 }
 
 /** The leads that count as on time. */
@@ -73,8 +76,8 @@ export function describeTrial(trial: Trial, frameMs?: number): string[] {
   return [
     ...describeWarnings(trial, frameMs),
     describeFalseAlarms(trial.summary, frameMs),
-    ...describeEstimate(trial),
-    ...describeDoubt(trial.summary),
+    ...describeEstimate(trial, frameMs),
+    ...describeDoubt(trial),
   ];
 }
 
@@ -86,11 +89,10 @@ function describeWarnings({ summary, wanted }: Trial, frameMs?: number): string[
   return [
     `It warned of ${figure(failures - misses)} of ${counted(failures, "failure")}, ` +
       `typically ${span(median, frameMs)} ahead; ` +
-      `the middle half of the warnings came ${figure(low)} to ${figure(high)} frames ahead.`,
-    `On time (${onTimeRange(wanted.lead).join(" to ")} frames ahead): ${figure(onTime)}. Earlier: ${figure(early)}. ` +
+      `the middle half of the warnings came ${span([low, high], frameMs)} ahead.`,
+    `On time, ${span(onTimeRange(wanted.lead), frameMs)} ahead: ${figure(onTime)}. Earlier: ${figure(early)}. ` +
       `Later: ${figure(late)}. Missed: ${figure(misses)}.`,
-    `The lead error, the usual distance from the wanted ${span(wanted.lead)}, is ${span(leadError, frameMs)}.` +
-      (leadError > UNTIMED_ERROR * wanted.lead ? " So a warning says little about when the failure will come." : ""),
+    `The lead error, the usual distance from the wanted ${span(wanted.lead, frameMs)}, is ${span(leadError, frameMs)}.`,
   ];
 }
 
@@ -103,17 +105,19 @@ export function describeFalseAlarms(summary: Summary, frameMs?: number): string 
   return `False alarms: ${figure(falseAlarms)} of ${lives} (${percent(falseAlarmShare)}), or ${rate}.`;
 }
 
-function describeEstimate({ summary, wanted }: Trial): string[] {
+export function describeEstimate({ summary, wanted }: Trial, frameMs?: number): string[] {
   if (!summary.remainingLife || Number.isNaN(summary.remainingLife.withinHorizon.error)) return [];
   const { error, coverage } = summary.remainingLife.withinHorizon;
   return [
-    `In the last ${span(wanted.horizon)} before a failure, ` +
-      `the remaining-life estimate was off by about ${span(error)}` +
+    `In the last ${span(wanted.horizon, frameMs)} before a failure, ` +
+      `the remaining-life estimate was off by about ${span(error, frameMs)}` +
       (Number.isNaN(coverage) ? "." : `, and its 80% interval held the truth ${percent(coverage)} of the time.`),
   ];
 }
 
-function describeDoubt({ failures, misses, onTime, survivors, falseAlarms }: Summary): string[] {
+/** What the figures leave unsaid. */
+export function describeDoubt({ summary, wanted }: Trial): string[] {
+  const { failures, misses, onTime, leadError, survivors, falseAlarms, unknownShare } = summary;
   const between = (hits: number, trials: number) => shareInterval(hits, trials).map(percent).join(" to ");
   const warning = `warn of ${between(failures - misses, failures)} of failures (${between(onTime, failures)} on time)`;
   const ranges = [
@@ -121,7 +125,14 @@ function describeDoubt({ failures, misses, onTime, survivors, falseAlarms }: Sum
     ...(survivors > 0 ? [`alarm in ${between(falseAlarms, survivors)} of sound lives`] : []),
   ];
   const isFew = failures > 0 && failures < FEW_FAILURES;
+  const isUntimed = leadError > wanted.lead;
   return [
+    ...(isUntimed
+      ? ["The lead error exceeds the lead, so a warning says little about when the failure will come."]
+      : []),
+    ...(unknownShare >= NOTABLY_BLIND
+      ? [`For want of readings, it had no verdict in ${percent(unknownShare)} of the frames.`]
+      : []),
     `${isFew ? `A test on only ${counted(failures, "failure")} shows little. ` : ""}On more units like these, ` +
       `expect it to ${ranges.join(" and to ")}, with 95% confidence.`,
   ];
@@ -153,7 +164,11 @@ export function comparisonTable(corner: string, contenders: readonly Contender[]
     ["Warned", failures > 0, ({ recall }) => percent(recall)],
     ["On time", failures > 0, ({ onTime }) => percent(onTime / failures)],
     ["Missed", failures > 0, ({ misses }) => figure(misses)],
-    ["Lead quartiles", failures > 0, ({ leadQuartiles }) => leadQuartiles.map(Math.round).map(figure).join(" / ")],
+    [
+      "Lead quartiles",
+      failures > 0,
+      ({ leadQuartiles, recall }) => (recall > 0 ? leadQuartiles.map(Math.round).map(figure).join(" / ") : "-"),
+    ],
     ["Lead error", failures > 0, ({ leadError, recall }) => (recall > 0 ? figure(leadError) : "-")],
     ["False alarms", survivors > 0, (all) => `${figure(all.falseAlarms)} (${percent(all.falseAlarmShare)})`],
   ];

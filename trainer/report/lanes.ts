@@ -4,6 +4,7 @@ import type { Signal } from "../../host/description.ts";
 import type { Monitor } from "../../host/monitor.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/frames.ts";
+import { UNKNOWN } from "../evaluation/leads.ts";
 import { sum } from "../evaluation/statistics.ts";
 
 const BUCKETS = 110;
@@ -12,7 +13,6 @@ const MOST_RULES = 16;
 const MOST_SENSORS = 4;
 const MOST_EVENTS = 2;
 const MOST_CATEGORIES = 32;
-const UNKNOWN = 2;
 
 /** Frames count from 1. NaN breaks a line. */
 export type Point = readonly [frame: number, value: number];

@@ -11,6 +11,8 @@ import { timelineChart } from "./timeline.ts";
 
 /** A timeline takes up to about 30 KB. */
 const MOST_TIMELINES = 300;
+/** Of each grade. */
+const UNFOLDED_ROWS = 8;
 const ENDINGS = { failed: "failure", repaired: "repair", open: "end of the record" };
 
 export interface TestedLife {
@@ -18,7 +20,7 @@ export interface TestedLife {
   readonly life: Life;
   readonly outcome: Outcome;
   readonly grade: Grade;
-  /** The id of its row in the page. */
+  /** The id of its timeline, so that a link opens the row. */
   readonly anchor: string;
 }
 
@@ -48,10 +50,17 @@ export function swatch(grade: Grade): Html {
   return html`<span><i class="swatch" style="background:${GRADE_COLOURS[grade]}"></i>${grade}</span>`;
 }
 
-export function livesHtml(shown: readonly TestedLife[], trial: Trial): Html {
+export function livesHtml(shown: readonly TestedLife[], trial: Trial, frameMs?: number): Html {
   const longest = Math.max(...shown.map(({ life }) => life.frameCount));
   const left = trial.summary.lives - shown.length;
-  const rows = shown.map((tested, at) => lifeHtml(tested, trial, longest, tested.grade !== shown[at - 1]?.grade));
+  const groups = Object.keys(GRADE_COLOURS).map((grade) => {
+    const rows = shown
+      .filter((tested) => tested.grade === grade)
+      .map((tested, at) => lifeHtml(tested, trial, { longest, frameMs, open: at === 0 }));
+    const folded = rows.splice(UNFOLDED_ROWS);
+    const more = html`<details><summary class="note">${folded.length} more: ${grade}</summary>${folded}</details>`;
+    return html`${rows}${folded.length > 0 && more}`;
+  });
   const [{ monitor, fit }] = trial.heats;
   const sentences = [
     "The worst come first; click a row for its timeline.",
@@ -61,23 +70,35 @@ export function livesHtml(shown: readonly TestedLife[], trial: Trial): Html {
     left > 0 &&
       `${counted(left, "more life", "more lives")} did no worse than those of their kind here; --json lists all.`,
   ];
-  return html`<p class="note">${sentences.filter(Boolean).join(" ")}</p>${rows}`;
+  return html`<p class="note">${sentences.filter(Boolean).join(" ")}</p>${groups}`;
 }
 
-function lifeHtml({ heat, life, outcome, grade, anchor }: TestedLife, trial: Trial, longest: number, open: boolean) {
+interface RowSetting {
+  /** The frames of the longest life, to which the bars are scaled. */
+  readonly longest: number;
+  readonly frameMs?: number;
+  readonly open: boolean;
+}
+
+function lifeHtml(
+  { heat, life, outcome, grade, anchor }: TestedLife,
+  trial: Trial,
+  { longest, frameMs, open }: RowSetting,
+) {
   const { lead, horizon } = trial.wanted;
   const { frameCount, alarmFrame } = outcome;
   const turn = Math.max((alarmFrame ?? frameCount - lead) - Math.ceil(lead / 3), 1);
   const lanes = lanesOf(heat.monitor, heat.test, life, turn);
   const chart = timelineChart(lanes, outcome, horizon);
   const share = (frames: number, of: number) => ((100 * frames) / of).toFixed(1);
+  const when = leadOf(outcome) === 0 ? "only at" : `${span(leadOf(outcome), frameMs)} before`;
   const story =
     alarmFrame === undefined
-      ? `No alarm in ${span(frameCount)}`
-      : `${lanes.rules[0].name} fired ${span(leadOf(outcome))} before the ${ENDINGS[life.ending]}`;
-  return html`<details class="life" id="${anchor}" ${open && "open"}><summary><b>Unit ${life.unit}</b>${swatch(grade)}
+      ? `No alarm in ${span(frameCount, frameMs)}`
+      : `${lanes.rules[0].name} fired ${when} the ${ENDINGS[life.ending]}`;
+  return html`<details class="life" ${open && "open"}><summary><b>Unit ${life.unit}</b>${swatch(grade)}
 <span>${story}</span><span class="bar" style="width:${share(frameCount, longest)}%"><i
 style="width:${share(leadOf(outcome), frameCount)}%;background:${GRADE_COLOURS[grade]}"></i></span></summary>
-<figure class="scroll">${new Html(chart)}</figure></details>
+<figure class="scroll" id="${anchor}">${new Html(chart)}</figure></details>
 `;
 }

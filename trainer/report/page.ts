@@ -1,17 +1,19 @@
 /** The report: one HTML file with no script, that fetches nothing. */
 import { basename } from "node:path";
+import { formatDuration } from "../../firmware-bridge/units.ts";
 import { describeReading } from "../data/notes.ts";
 import { counted, list } from "../data/wording.ts";
-import type { Grade } from "../evaluation/summary.ts";
+import type { Grade, Summary } from "../evaluation/summary.ts";
 import type { Trial } from "../evaluation/trial.ts";
 import { leadChart, warmupCharts } from "./charts.ts";
 import {
   comparisonTable,
   contendersOf,
   describeDefeats,
+  describeDoubt,
+  describeEstimate,
   describeFalseAlarms,
   describeMethod,
-  describeTrial,
   figure,
   onTimeRange,
   percent,
@@ -24,7 +26,7 @@ import { rulesHtml } from "./rules.ts";
 import { STYLE_SHEET } from "./style.ts";
 import type { Subject } from "./subject.ts";
 
-const MOST_LINKS = 40;
+const MOST_LINKS = 12;
 const MOST_WARNINGS = 20;
 
 export async function reportHtml(subject: Subject): Promise<string> {
@@ -37,7 +39,7 @@ export async function reportHtml(subject: Subject): Promise<string> {
     ["rules", "The rules", await rulesHtml(subject)],
     ["warmup", "Warmup", warmupHtml(subject)],
     ["data", "The data", listHtml(describeReading(subject.notes))],
-    ["units", "Each unit", heldOut && livesHtml(shown, heldOut)],
+    ["units", "Each unit", heldOut && livesHtml(shown, heldOut, subject.notes.frameMs)],
   ];
   const sections = bodies.filter(([, , body]) => body);
   const sources = list(
@@ -63,25 +65,32 @@ ${sections.map(([id, title, body]) => html`<section id="${id}"><h2>${title}</h2>
 }
 
 function verdictHtml(trial: Trial, { notes, study }: Subject): Html {
-  const { failures, misses, onTime, leadError, leadQuartiles, survivors, falseAlarms } = trial.summary;
+  const { failures, misses, leadQuartiles, survivors, falseAlarms } = trial.summary;
   const typically = misses < failures && `, typically ${span(Math.round(leadQuartiles[1]), notes.frameMs)} ahead`;
   const headline =
     failures > 0
       ? html`Warned of ${figure(failures - misses)} of ${counted(failures, "failure")}${typically}`
       : `${counted(falseAlarms, "false alarm")} in ${counted(survivors, "life", "lives")} without a failure`;
-  const rival = (key: "leadError" | "misses") =>
-    study.threshold ? `; a tuned threshold: ${figure(study.threshold.summary[key])}` : "";
-  const tiles = [
-    ["On time", percent(onTime / failures), `${onTimeRange(trial.wanted.lead).join(" to ")} frames ahead`],
-    ["Lead error", figure(leadError), `frames${rival("leadError")}`],
-    ["Missed", failures > 0 ? figure(misses) : "-", `of ${counted(failures, "failure")}${rival("misses")}`],
+  const tiles: [title: string, note: string, value: (summary: Summary) => string][] = [
+    [
+      "On time",
+      `${span(onTimeRange(trial.wanted.lead), notes.frameMs)} ahead`,
+      (all) => percent(all.onTime / failures),
+    ],
+    ["Lead error", `frames from the wanted ${figure(trial.wanted.lead)}`, (all) => figure(all.leadError)],
+    ["Missed", `of ${counted(failures, "failure")}`, (all) => (failures > 0 ? figure(all.misses) : "-")],
     survivors > 0
-      ? ["False alarms", figure(falseAlarms), `in ${counted(survivors, "life", "lives")} without a failure`]
-      : ["False alarms", "-", "untested: every life failed"],
-  ].map(([title, value, note]) => html`<div class="tile">${title}<b>${value}</b>${note}</div>`);
+      ? ["False alarms", `in ${counted(survivors, "sound life", "sound lives")}`, (all) => figure(all.falseAlarms)]
+      : ["False alarms", "untested: every life failed", () => "-"],
+  ];
+  const tilesHtml = tiles.map(([title, note, value]) => {
+    const rival = study.threshold ? value(study.threshold.summary) : "-";
+    return html`<div class="tile">${title}<b>${value(trial.summary)}</b>${note}
+${rival !== "-" && html`<i>Tuned threshold: ${rival}</i>`}</div>`;
+  });
   return html`<h1>${headline}</h1>
 <p class="note">${describeMethod(trial)}.</p>
-<div class="tiles">${tiles}</div>`;
+<div class="tiles">${tilesHtml}</div>`;
 }
 
 function warningsHtml(warnings: readonly string[]): Html | undefined {
@@ -98,12 +107,13 @@ function leadsHtml({ study, notes }: Subject): Html | undefined {
 corrected for operating regime. The service interval is an age that nine in ten failures come after, if the false
 alarms allow it. Both were tuned without the units that they are tested on.</p>`;
   return html`<p>Bars count failures by the <b>lead</b> of their first alarm: the frames that were left. A frame is one
-reading of each sensor.</p>
+reading of each sensor${notes.frameMs && `; here they are ${formatDuration(notes.frameMs)} apart`}. The <b>lead error</b> is the usual
+distance from the wanted lead, a miss counting as a lead of 0.</p>
 <figure><div class="key">${grades.map(swatch)}</div>
 <div class="scroll">${new Html(leadChart(contenders))}</div></figure>
 ${tableHtml(comparisonTable("", contenders))}
 ${study.threshold && baselines}
-${listHtml(describeTrial(study.heldOut, notes.frameMs))}`;
+${listHtml([...describeEstimate(study.heldOut, notes.frameMs), ...describeDoubt(study.heldOut)])}`;
 }
 
 function errorsHtml({ summary }: Trial, shown: readonly TestedLife[], { notes }: Subject): Html {
@@ -111,14 +121,14 @@ function errorsHtml({ summary }: Trial, shown: readonly TestedLife[], { notes }:
     const lives = shown.filter((tested) => tested.grade === grade).slice(0, MOST_LINKS);
     const links = lives.map(({ anchor, life }, at) => html`${at > 0 && ", "}<a href="#${anchor}">${life.unit}</a>`);
     const more = count > lives.length && ` and ${figure(count - lives.length)} more`;
-    return html`<li><b>${title}: ${figure(count)}.</b>
-${count > 0 && html`Unit${count > 1 && "s"} ${links}${more}.`}</li>`;
+    return count > 0 && html`<li><b>${title}: ${figure(count)}.</b> Unit${count > 1 && "s"} ${links}${more}.</li>`;
   };
-  return html`<ul>
+  return html`${summary.failures > 0 && summary.onTime === summary.failures && html`<p>Every warning came on time.</p>`}
+<ul>
 ${line("Missed", "missed", summary.misses)}
 ${line("Warned late", "late", summary.late)}
 ${line("Warned early", "early", summary.early)}
-${summary.survivors > 0 && line("False alarms", "false alarm", summary.falseAlarms)}
+${line("False alarms", "false alarm", summary.falseAlarms)}
 </ul>
 <p>${describeFalseAlarms(summary, notes.frameMs)}</p>`;
 }

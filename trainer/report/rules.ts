@@ -19,8 +19,11 @@ export async function rulesHtml({ monitor, study, changes }: Subject): Promise<H
   );
   const main = mainChannels(pool);
   const rest = pool.channels.filter((channel) => !main.includes(channel));
-  const channelHtml = (channel: Channel) =>
-    pairHtml(html`${channelAndTreesInEnglish(channel, pool)}`, printQuantity(channel.value));
+  const channelHtml = (channel: Channel) => {
+    const english = channelAndTreesInEnglish(channel, pool);
+    const name = english.startsWith(channel.name) ? channel.name : "";
+    return pairHtml(html`<b>${name}</b>${english.slice(name.length)}`, printQuantity(channel.value));
+  };
   const folded = html`<details id="channels">
 <summary>${counted(rest.length, "more value")} that it works out on the way</summary>
 ${rest.map(channelHtml)}</details>`;
@@ -59,7 +62,8 @@ async function drawingsHtml(pool: Pool): Promise<Html | undefined> {
   });
   const rest = `And ${all.length - shown.length} more, which forewarn inspect --svg draws.`;
   return html`<h3>Drawn out</h3>
-<p class="note">Read a tree from the top: each box is a test, and its answers lead down to a result.</p>
+<p class="note">Read a tree from the top: each box is a test, and its answers lead down to a result. The
+numbers that trees give are parts of the value named above them.</p>
 <div class="drawings">${figures}</div>
 ${all.length > shown.length && html`<p class="note">${rest}</p>`}`;
 }

@@ -37,6 +37,7 @@ figure { margin: 16px 0 }
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; margin: 22px 0 }
 .tile { background: #f4f6f9; border-radius: 8px; padding: 12px 16px; color: ${MUTED}; font-size: 13px }
 .tile b { display: block; color: ${INK}; font-size: 28px; line-height: 1.3; font-variant-numeric: tabular-nums }
+.tile i { display: block; margin-top: 8px; padding-top: 6px; border-top: 1px solid ${FAINT}; font-style: normal }
 .caution { background: #fff6e0; border-left: 4px solid ${GRADE_COLOURS.late}; padding: 6px 16px; margin: 16px 0 }
 .key { display: flex; flex-wrap: wrap; gap: 2px 18px; color: ${MUTED}; font-size: 13px }
 .swatch { display: inline-block; width: 10px; height: 10px; border-radius: 2px; margin-right: 6px }
@@ -55,8 +56,9 @@ summary { cursor: pointer; padding: 6px 0 }
 .drawings figure { margin: 0; padding: 10px; max-width: 100%; border: 1px solid ${FAINT}; border-radius: 8px }
 .drawings img { display: block; max-width: 100%; margin: auto; zoom: 0.66 }
 .life { border-bottom: 1px solid ${FAINT}; font-size: 14px }
-.life summary { display: grid; grid-template-columns: 14px 2fr 2fr 5fr 4fr; gap: 10px; align-items: center }
+.life summary { display: grid; grid-template-columns: 14px 3fr 2fr 8fr 3fr; gap: 10px; align-items: center }
 .life summary::before { content: "+"; color: ${MUTED} } .life[open] summary::before { content: "\\2212" }
+.life figure { scroll-margin-top: 64px }
 .life summary:hover { background: #f4f6f9 }
 .bar { display: flex; height: 8px; margin-left: auto; justify-content: end; background: ${FAINT}; border-radius: 2px }
 @media (max-width: 600px) { .life summary { grid-template-columns: 14px 1fr 1fr 2fr } .bar { display: none } }

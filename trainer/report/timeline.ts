@@ -24,6 +24,7 @@ class Stack {
   /** A lane of values from `low` to `high`. Gives the pixel of a value. */
   scale(name: string, height: number, low: number, high: number): (value: number) => number {
     const top = this.#claim(name, height);
+    this.marks.push(Plot.rect([0], { y1: top - 2, y2: top + height + 2, fill: FAINT, fillOpacity: 0.3 }));
     if (low < high) this.levels.push({ y: top + 4, text: short(high) }, { y: top + height - 4, text: short(low) });
     else this.levels.push({ y: top + height / 2, text: low === high ? short(low) : "missing" });
     return (value) => Math.round(10 * (top + height * (low < high ? (high - value) / (high - low) : 0.5))) / 10;

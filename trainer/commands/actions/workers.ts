@@ -1,13 +1,10 @@
 /** Starts the worker threads before the rest of a command has loaded, so that they are ready when the data is. */
 import { Crew, type CrewProgress } from "../../evaluation/crew.ts";
-import type { LearningArguments } from "../flags.ts";
+import type { Job } from "../../evaluation/fit.ts";
 import { showProgress } from "./terminal.ts";
 
-export async function withWorkers(
-  { method = "fleet" }: Pick<LearningArguments, "method">,
-  action: (crew: Crew) => Promise<void>,
-): Promise<void> {
-  const crew = new Crew(method, { onProgress: (progress) => showProgress(describeProgress(progress)) });
+export async function withWorkers(learner: Job["learner"], action: (crew: Crew) => Promise<void>): Promise<void> {
+  const crew = new Crew(learner, { onProgress: (progress) => showProgress(describeProgress(progress)) });
   try {
     await action(crew);
   } finally {

@@ -1,19 +1,20 @@
 /** `forewarn simulate`: a fleet, made up or read, goes to a file or is played onto a port. */
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { InputError } from "../firmware-bridge/input-error.ts";
-import { columnFinder } from "../firmware-bridge/names.ts";
-import { madeUpDbc, madeUpRegisterMap } from "../firmware-bridge/playback/layouts.ts";
-import { type Playback, playedBytes, playOnPort } from "../firmware-bridge/playback/play.ts";
-import type { PlayedRow } from "../firmware-bridge/playback/script.ts";
-import { type Protocol, protocolOf } from "../firmware-bridge/protocol.ts";
-import { parseDuration } from "../firmware-bridge/units.ts";
-import { writeWhole } from "../host/whole-file.ts";
-import type { SimulateArguments } from "./commands/simulate.ts";
-import type { Fleet, Life } from "./data/fleet.ts";
-import { noSuchColumn } from "./data/roles.ts";
-import { seeded } from "./random.ts";
-import { csvChunks } from "./simulation/csv.ts";
+import { InputError } from "../../../firmware-bridge/input-error.ts";
+import { columnFinder } from "../../../firmware-bridge/names.ts";
+import { madeUpDbc, madeUpRegisterMap } from "../../../firmware-bridge/playback/layouts.ts";
+import { type Playback, playedBytes, playOnPort } from "../../../firmware-bridge/playback/play.ts";
+import type { PlayedRow } from "../../../firmware-bridge/playback/script.ts";
+import { type Protocol, protocolOf } from "../../../firmware-bridge/protocol.ts";
+import { parseDuration } from "../../../firmware-bridge/units.ts";
+import { writeWhole } from "../../../host/whole-file.ts";
+import type { Fleet, Life } from "../../data/fleet.ts";
+import { noSuchColumn } from "../../data/roles.ts";
+import { seeded } from "../../random.ts";
+import { csvChunks } from "../../simulation/csv.ts";
+import type { SimulateArguments } from "../simulate.ts";
+import { checkOutputs } from "./files.ts";
 
 async function obtainFleet(argv: SimulateArguments): Promise<Fleet> {
   const { data = [], units, lifeFrames, survivors, seizures, missing, signals, seed } = argv;
@@ -21,9 +22,9 @@ async function obtainFleet(argv: SimulateArguments): Promise<Fleet> {
     ([, value]) => value !== undefined,
   );
   if (data.length === 0)
-    return (await import("./simulation/fleet.ts")).makeFleet({ ...Object.fromEntries(plan), seed });
+    return (await import("../../simulation/fleet.ts")).makeFleet({ ...Object.fromEntries(plan), seed });
   if (plan.length > 0) throw new InputError(`${plan[0][0]} describes a made-up fleet, and does not apply to a file`);
-  const { readFleet } = await import("./data/read.ts");
+  const { readFleet } = await import("../../data/read.ts");
   return (await readFleet(data, { ...argv, keepConstant: true })).fleet;
 }
 
@@ -85,9 +86,10 @@ function playbackOf(fleet: Fleet, argv: SimulateArguments): Playback {
   };
 }
 
-export async function simulate(argv: SimulateArguments): Promise<void> {
+export async function runSimulate(argv: SimulateArguments): Promise<void> {
   const { serial, out } = argv;
   if (serial !== undefined && out !== undefined) throw new InputError("give --serial or --out, not both");
+  checkOutputs([out, argv.describe], [...(argv.data ?? []), argv.failures, argv.repairs, argv.dbc, argv.registers]);
   const whole = await obtainFleet(argv);
   const fleet = { ...whole, lives: chosenLives(whole, argv.only) };
   killSensors(fleet, argv.dead ?? []);
