@@ -131,10 +131,13 @@ export function csvCell(text: string): string {
   return /[",;\t\r\n]|^\s|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
-/** A text cell, already unquoted, as a name or category: trimmed, and without the apostrophe that `csvCell` adds. */
+const PLAIN_TEXT = /^\w[ -~]*[!-~]$|^\w?$/;
+
+/** A text cell, already unquoted, as a name or category: without its padding, or the apostrophe of `csvCell`. */
 export function cellText(text: string): string {
+  if (PLAIN_TEXT.test(text)) return text;
   return text
-    .replaceAll("\0", "")
+    .replace(/^\0+|(?<!\0)\0+$/g, "")
     .normalize()
     .trim()
     .replace(/^'(?='*[=+\-@])/, "");

@@ -10,6 +10,8 @@ export interface TrackContext {
   /** Its signal is the last of `sampled`, and is not part of the frames. */
   readonly running: RunningCondition | undefined;
   readonly sampled: readonly SampledSignal[];
+  /** Room for the frame being handed on. */
+  readonly frame: Float32Array;
   /** When the bytes being read arrived, by the monotonic clock. */
   readonly nowMs: number;
   /** When any engine last gave a reading. */
@@ -22,7 +24,6 @@ export class EngineTrack {
   heardAt = new Float64Array(0);
   readonly pace = new Pace();
   private readonly sampler: Sampler | undefined;
-  private frame = new Float32Array(0);
   /** The time by the clock of the periods, and when it last changed. */
   private clockMs = Number.NaN;
   private clockMovedAt = Number.NaN;
@@ -47,10 +48,9 @@ export class EngineTrack {
 
   /** Takes up the context's signals: signal i goes on from old position `from[i]`, if any. */
   rearrange(from: readonly number[]): void {
-    const { sampled, running } = this.context;
+    const { sampled } = this.context;
     const heardAt = this.heardAt;
     this.heardAt = Float64Array.from(sampled, (_, slot) => heardAt[from[slot]] ?? Number.NEGATIVE_INFINITY);
-    this.frame = new Float32Array(sampled.length - (running ? 1 : 0));
     this.sampler?.rearrange(sampled, from);
   }
 
@@ -111,7 +111,8 @@ export class EngineTrack {
   }
 
   private emit(values: Float32Array | Float64Array, startMs: number | undefined): void {
-    const { context, frame, failed, repaired } = this;
+    const { context, failed, repaired } = this;
+    const { frame } = context;
     const stopped = context.running?.isStopped(Math.fround(values[frame.length])) ?? false;
     if (stopped !== this.stopped) {
       this.stopped = stopped;

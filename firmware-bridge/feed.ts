@@ -90,9 +90,8 @@ class LinkedFeed implements Feed, Receiver {
   }
 
   status(): FeedStatus {
-    const { engines, frames, dropped, signals, running } = this.framer;
+    const { engines, frames, dropped, frame } = this.framer;
     const nowMs = performance.now();
-    const wantedCount = signals.length - (running ? 1 : 0);
     return {
       up: this.up === true,
       bytes: this.bytes,
@@ -101,7 +100,7 @@ class LinkedFeed implements Feed, Receiver {
       engines: [...engines.values()].map(({ name, state, heardAt }) => ({
         name,
         state,
-        ageMs: Array.from(heardAt.subarray(0, wantedCount), (at) => nowMs - at),
+        ageMs: Array.from(heardAt.subarray(0, frame.length), (at) => nowMs - at),
       })),
     };
   }

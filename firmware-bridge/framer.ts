@@ -46,6 +46,7 @@ export class Framer implements TrackContext {
   /** The wanted signals, and then that of the running condition. */
   signals: readonly WantedSignal[] = [];
   sampled: readonly SampledSignal[] = [];
+  frame = new Float32Array(0);
   routes: readonly Route[] = [];
   private readonly said = new Set<string>();
 
@@ -73,6 +74,7 @@ export class Framer implements TrackContext {
     const old = new Map(this.signals.map((signal, slot) => [identity(signal), slot]));
     const mappingOf = mappingFinder(this.source);
     this.signals = this.withRunning(signals);
+    this.frame = new Float32Array(signals.length);
     this.sampled = this.signals.map(({ name, gather, code }) => {
       const quiet = code?.("") ?? Number.NaN;
       const noEvent = Number.isNaN(quiet) ? undefined : quiet;

@@ -3,6 +3,10 @@ const DIGITS = Int8Array.from({ length: 256 }, (_, byte) =>
   "0123456789abcdef".indexOf(String.fromCharCode(byte).toLowerCase()),
 );
 
+export function readHexDigit(byte: number): number {
+  return DIGITS[byte];
+}
+
 /** Negative unless both bytes are hex digits. */
 export function readHexPair(first: number, second: number): number {
   return (DIGITS[first] << 4) | DIGITS[second];

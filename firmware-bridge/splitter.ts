@@ -9,7 +9,6 @@ export interface LineReader {
   drop(reason: string): void;
 }
 
-const BELL = 0x07;
 const TAB = 0x09;
 const LINE_FEED = 0x0a;
 const RETURN = 0x0d;
@@ -39,11 +38,11 @@ export class LineSplitter {
   private fault: string | undefined;
   private afterReturn = false;
 
-  /** CR, LF and CRLF end a line. So does BEL if `onBell` is given; any other control byte but tab spoils it. */
+  /** CR, LF and CRLF end a line. Any other control byte but tab spoils it, unless `onControl` says otherwise. */
   constructor(
     private readonly reader: LineReader,
     private readonly maxLineBytes: number,
-    private readonly onBell?: () => void,
+    private readonly onControl: (byte: number) => "ends" | "spoils" | "stays" = () => "spoils",
   ) {
     this.kept = Buffer.allocUnsafeSlow(maxLineBytes);
     this.keptWords = wordsOf(this.kept);
@@ -59,14 +58,14 @@ export class LineSplitter {
       if (byte === LINE_FEED && at === start && this.afterReturn && this.keptBytes === 0 && !this.fault) {
         this.afterReturn = false;
         start = at + 1;
-      } else if (byte === LINE_FEED || byte === RETURN || (byte === BELL && this.onBell)) {
-        this.finish(chunk, start, at, words);
-        if (byte === BELL) this.onBell?.();
-        this.afterReturn = byte === RETURN;
-        start = at + 1;
-      } else {
-        this.fault ??= "noise";
+        continue;
       }
+      const effect = byte === LINE_FEED || byte === RETURN ? "ends" : this.onControl(byte);
+      if (effect === "spoils") this.fault ??= "noise";
+      if (effect !== "ends") continue;
+      this.finish(chunk, start, at, words);
+      this.afterReturn = byte === RETURN;
+      start = at + 1;
     }
     this.keep(chunk, start, length);
   }

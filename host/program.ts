@@ -4,8 +4,11 @@ import yargs, { type Argv } from "yargs";
 import { InputError } from "../firmware-bridge/input-error.ts";
 import { exitOnClosedPipe, reportError } from "./failure.ts";
 
-/** The published types lack this method. */
-type Parser = Argv & { usageConfiguration(settings: object): Argv };
+/** The published types lack these methods. */
+type Parser = Argv & {
+  usageConfiguration(settings: object): Parser;
+  getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
+};
 
 /** Parses the process's arguments, runs the command that `addCommands` registered, and sets the exit status. */
 export async function runProgram(name: string, addCommands: (parser: Argv) => Argv): Promise<void> {
@@ -27,6 +30,8 @@ export async function runProgram(name: string, addCommands: (parser: Argv) => Ar
     .fail((message, error) => {
       throw error && error.name !== "YError" ? error : new InputError(`${message}\nSee ${name} --help.`);
     });
+  // yargs lays out the help as each command starts, in case it fails. That takes 50 ms, and is never shown here.
+  (parser as Parser).getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
   try {
     addCommands(parser);
     if (args.length > 0) await parser.parseAsync();

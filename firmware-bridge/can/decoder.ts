@@ -16,18 +16,15 @@ import { SlcanAdapter, SlcanReader } from "./slcan.ts";
 const MAX_RECORD_BYTES = 1024;
 const MAX_BUSES = 64;
 const MAX_FAULT_SIGNALS = 256;
-/** Times that fall at one frame in this many, and more than a few times, are not a clock's. */
-const FRAMES_A_FALL = 8;
-const FEW_FALLS = 3;
 
 export class CanDecoder implements Decoder, FrameReceiver, BusContext {
   readonly catalogue: Catalogue;
   current: Plan;
   private readonly adapter: SlcanAdapter | undefined;
+  private readonly log = new LogReader(this, () => this.noticeGaps());
   private readonly splitter: LineSplitter;
   private readonly buses = new Map<string, Bus>();
   private lastBus: Bus | undefined;
-  private timeFalls = 0;
   /** The fault codes that have been wanted or seen. Any other can be had by naming it. */
   private readonly faultNames = new Set<string>();
 
@@ -43,8 +40,8 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
     const adapter = protocol === "slcan" ? new SlcanAdapter(framer.source) : undefined;
     this.adapter = adapter;
     this.splitter = adapter
-      ? new LineSplitter(new SlcanReader(this), MAX_RECORD_BYTES, () => adapter.refusal())
-      : new LineSplitter(new LogReader(this), MAX_RECORD_BYTES);
+      ? new LineSplitter(new SlcanReader(this), MAX_RECORD_BYTES, adapter.onControl)
+      : new LineSplitter(this.log, MAX_RECORD_BYTES);
   }
 
   plan({ signals }: Wanted): void {
@@ -78,6 +75,7 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
 
   end(): void {
     this.splitter.end();
+    this.log.end();
   }
 
   explain(): string {
@@ -97,7 +95,6 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
   frame(frame: CanFrame): void {
     const { framer } = this;
     framer.position.line = this.splitter.lineNumber;
-    if (frame.timeMs < framer.position.timeMs && frame.bus === this.lastBus?.name) this.noticeFall();
     framer.position.timeMs = frame.timeMs;
     if (Number.isNaN(frame.timeMs) && framer.periodMs !== undefined && !framer.timedByArrival) {
       // Among timed lines, one without a time has lost its start.
@@ -116,13 +113,11 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
     this.framer.listener.offered?.(this.framer.offers);
   }
 
-  /** `candump -td` writes the time since the frame before, in the very form that `-tz` has. */
-  private noticeFall(): void {
+  private noticeGaps(): void {
     const { framer } = this;
-    if (framer.periodMs === undefined || framer.timedByArrival) return;
-    if (++this.timeFalls > FEW_FALLS && this.timeFalls * FRAMES_A_FALL > framer.position.line) {
-      framer.refuse("the times keep going back, as those of candump -td do. Record with candump -L or -ta");
-    }
+    const reason = "each time is the gap since the frame before, as with candump -td. Record with candump -L or -ta";
+    if (framer.periodMs !== undefined && !framer.timedByArrival) framer.refuse(reason);
+    else if (!framer.timedByArrival) framer.say(reason);
   }
 
   private offers(): Offer[] {

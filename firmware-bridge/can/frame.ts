@@ -29,6 +29,9 @@ export class CanFrame {
   }
 }
 
+/** Of reading a line: true for a frame, false for a line that holds none, or else the reason to drop it. */
+export type Outcome = boolean | string;
+
 export interface FrameReceiver {
   frame(frame: CanFrame): void;
   drop(reason: string, count?: number): void;

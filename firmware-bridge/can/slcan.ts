@@ -6,6 +6,7 @@ import type { Source } from "../source.ts";
 import type { LineReader } from "../splitter.ts";
 import { CanFrame, FD_LENGTHS, type FrameReceiver, type OutgoingFrame } from "./frame.ts";
 
+const BELL = 0x07;
 const SHORT_TIME_DIGITS = 4;
 const LONG_TIME_DIGITS = 8;
 const SHORT_TIME_WRAP_MS = 60_000;
@@ -93,10 +94,11 @@ export class SlcanAdapter {
     this.setBitrate = `S${bitrates.indexOf(bitrate)}\r`;
   }
 
-  /** The adapter sent BEL. */
-  refusal(): void {
-    this.refused = true;
-  }
+  /** BEL ends a record too, and says that a command was refused. */
+  readonly onControl = (byte: number) => {
+    this.refused ||= byte === BELL;
+    return byte === BELL ? "ends" : "spoils";
+  };
 
   /** Resolves to what went wrong, if anything. */
   async open(send: (bytes: Uint8Array) => void, signal: AbortSignal): Promise<string | undefined> {

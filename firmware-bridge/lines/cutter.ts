@@ -20,6 +20,8 @@ export class Cutter {
   separator = COMMA;
   /** Each column's last text, so that a unit's name is not made anew for each of its lines. */
   private readonly lastTexts: string[] = [];
+  /** The bytes of those texts, a character each. */
+  private readonly lastBytes: string[] = [];
 
   /** Returns the number of cells, or 0 if a quote is left open or there are too many. */
   cut(bytes: Buffer, start: number, end: number, separator: number): number {
@@ -71,11 +73,15 @@ export class Cutter {
     const { bytes } = this;
     const start = this.starts[column];
     const end = this.ends[column];
-    const last = this.lastTexts[column] ?? "";
+    if (start === end) return "";
+    const last = this.lastBytes[column] ?? "";
     let same = end - start === last.length;
-    for (let at = start; same && at < end; at++) same = bytes[at] === last.charCodeAt(at - start);
-    if (!same) this.lastTexts[column] = cellText(bytes.toString("utf8", start, end).replaceAll('""', '"'));
-    return same ? last : this.lastTexts[column];
+    for (let at = end - 1; same && at >= start; at--) same = bytes[at] === last.charCodeAt(at - start);
+    if (same) return this.lastTexts[column];
+    const raw = bytes.toString("utf8", start, end);
+    this.lastBytes[column] = raw.length === end - start ? raw : bytes.toString("latin1", start, end);
+    this.lastTexts[column] = cellText(raw.includes('"') ? raw.replaceAll('""', '"') : raw);
+    return this.lastTexts[column];
   }
 
   texts(): string[] {

@@ -18,7 +18,8 @@ const OPEN_BRACE = 0x7b;
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 
 export class LinesDecoder implements Decoder, LineReader, JoinedReader {
-  private readonly splitter = new LineSplitter(this, MAX_LINE_BYTES);
+  /** A control byte is noise on a wire. In a file it is left to the cells, as the trainer leaves it. */
+  private readonly splitter = new LineSplitter(this, MAX_LINE_BYTES, () => (this.framer.isFile ? "stays" : "spoils"));
   private readonly joiner = new LineJoiner(this);
   private readonly cells = new SeparatedCells();
   private readonly json = new JsonCells();

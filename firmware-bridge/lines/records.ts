@@ -19,6 +19,8 @@ export class SeparatedCells extends Cutter implements Cells {
   private mark: DecimalMark | undefined;
   private markByte = POINT;
   private doubtfulCells = 0;
+  /** A sender has one way to say that a reading is missing, and may say it often. */
+  private lastMissing = "";
 
   quickNumber(column: number): number {
     const value = scanDecimal(this.bytes, this.starts[column], this.ends[column], this.markByte);
@@ -45,13 +47,15 @@ export class SeparatedCells extends Cutter implements Cells {
   }
 
   private numberFromText(text: string): number | undefined {
-    if (text === "") return Number.NaN;
+    if (text === "" || text === this.lastMissing) return Number.NaN;
     this.mark ??= provenMark(text);
     const likelyMark = this.separator !== COMMA && text.includes(",") ? "," : ".";
     const mark = this.mark ?? likelyMark;
     if (/\d[.,]\d/.test(text) && ++this.doubtfulCells > MAX_DOUBTFUL_CELLS) this.mark = mark;
     this.markByte = this.mark === "," ? COMMA : POINT;
-    return parseNumber(text, mark) ?? parseNumber(text, mark === "," ? "." : ",");
+    const number = parseNumber(text, mark) ?? parseNumber(text, mark === "," ? "." : ",");
+    if (Number.isNaN(number)) this.lastMissing = text;
+    return number;
   }
 }
 
@@ -68,8 +72,9 @@ export class JsonCells implements Cells {
     } catch {
       return false;
     }
+    let column = 0;
     for (const key in this.object) {
-      if (this.known.has(key) || this.keys.length === MAX_COLUMNS) continue;
+      if (key === this.keys[column++] || this.known.has(key) || this.keys.length === MAX_COLUMNS) continue;
       this.known.add(key);
       this.keys.push(key);
     }
@@ -77,24 +82,21 @@ export class JsonCells implements Cells {
   }
 
   quickNumber(column: number): number {
-    const value = this.value(column);
+    const value = this.object[this.keys[column]];
     return typeof value === "number" ? value : Number.NaN;
   }
 
   number(column: number): number | undefined {
-    return parseNumber(this.text(column));
+    const text = this.text(column);
+    return text === "" ? Number.NaN : parseNumber(text);
   }
 
   text(column: number): string {
-    const value = this.value(column) ?? "";
+    const value = (this.has(column) ? this.object[this.keys[column]] : undefined) ?? "";
     return typeof value === "object" ? "[object]" : cellText(String(value));
   }
 
   has(column: number): boolean {
     return Object.hasOwn(this.object, this.keys[column]);
-  }
-
-  private value(column: number): unknown {
-    return this.has(column) ? this.object[this.keys[column]] : undefined;
   }
 }

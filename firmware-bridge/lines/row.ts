@@ -5,7 +5,7 @@ import type { Framer } from "../framer.ts";
 import { type Route, routeValue } from "../routes.ts";
 import { isTime } from "../times.ts";
 import { SUMMARY } from "./asides.ts";
-import { Clock } from "./clock.ts";
+import { Clock, type Stamp } from "./clock.ts";
 import type { Layout } from "./layout.ts";
 import type { Cells } from "./records.ts";
 import { Sequence } from "./sequence.ts";
@@ -42,15 +42,16 @@ export class RowReader {
     const badFlag = (layout.failed >= 0 && failed === undefined) || (layout.repaired >= 0 && repaired === undefined);
     if (name === "") return "no-unit";
     if (badFlag || !this.readValues(cells)) return "garbled";
-    const stamp = this.clock?.stamp(cells);
+    const { clock } = this;
+    const stamp = clock?.stamp(cells) ?? "";
     const known = name === undefined ? undefined : framer.engines.get(name);
     if (this.holdsTotals(known ? undefined : name, stamp)) return "remark";
     if (!this.readPosition(cells, stamp)) return "bad-time";
     const engine = known ?? framer.engine(name);
     if (!engine) return undefined;
-    const place = stamp === undefined ? "next" : this.sequenceOf(engine).follow(stamp, this.values, failed, repaired);
+    const place = clock ? this.sequenceOf(engine).follow(clock, stamp, this.values, failed, repaired) : "next";
     if (place === "repeat") return place;
-    if (place === "earlier") framer.say("an engine's time goes back. Lines are taken as they come; replay sorts them");
+    if (place === "earlier") this.noticeDisorder(engine);
     engine.advance(framer.timeMs(), failed);
     if (routes !== this.routes && !this.readValues(cells)) return "garbled";
     if (framer.listener.reading) this.tellReadings(engine.name);
@@ -79,7 +80,15 @@ export class RowReader {
     return coded !== undefined || optional === true;
   }
 
-  private holdsTotals(newName: string | undefined, stamp: number | string | undefined): boolean {
+  /** `replay` sorts a file, so reading on would give other alarms. A live clock may be set back, and must not stop us. */
+  private noticeDisorder({ name }: EngineTrack): void {
+    const { framer } = this;
+    if (framer.isFile)
+      framer.refuse(`the time of engine ${name} goes back. Sort the file by time, or use forewarn replay`);
+    else framer.say("an engine's time goes back. Lines are taken as they come");
+  }
+
+  private holdsTotals(newName: string | undefined, stamp: Stamp): boolean {
     if (typeof stamp === "string" && SUMMARY.test(stamp)) return true;
     return newName !== undefined && this.framer.engines.size > 0 && SUMMARY.test(newName);
   }
@@ -93,10 +102,10 @@ export class RowReader {
     return sequence;
   }
 
-  private readPosition(cells: Cells, stamp: number | string = ""): boolean {
+  private readPosition(cells: Cells, stamp: Stamp): boolean {
     const { framer, clock } = this;
     if (framer.periodMs === undefined || framer.timedByArrival) return true;
-    if (clock) framer.position.timeMs = clock.timeMs(cells, stamp);
+    if (clock) framer.position.timeMs = clock.timeMs(stamp);
     else if (framer.isFile && framer.engines.size === 0) this.takeRowsAsPeriods(cells);
     else framer.untimed();
     return framer.periodMs === undefined || !Number.isNaN(framer.timeMs());

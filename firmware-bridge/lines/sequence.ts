@@ -1,13 +1,11 @@
 /** How one engine's rows follow each other in time. A feed cannot be sorted as a file is, but can drop its repeats. */
-import { parseTime } from "../times.ts";
+import type { Clock, Stamp } from "./clock.ts";
 
 /**
  * Where more than this share of a unit's rows differ from another of their time, the clock is coarser than the rows,
  * or the unit is really several. Equal rows are then chance.
  */
 export const MOST_CLASHES = 0.2;
-
-type Stamp = number | string;
 
 export class Sequence {
   private stamp: Stamp = "";
@@ -18,14 +16,20 @@ export class Sequence {
   private clashes = 0;
 
   /** Whether the row is an exact repeat of the one before, or is earlier and of the same life. Copies the values. */
-  follow(stamp: Stamp, values: Float64Array, failed?: boolean, repaired?: boolean): "next" | "repeat" | "earlier" {
+  follow(
+    clock: Clock,
+    stamp: Stamp,
+    values: Float64Array,
+    failed?: boolean,
+    repaired?: boolean,
+  ): "next" | "repeat" | "earlier" {
     this.rows++;
     if (stamp === this.stamp && stamp !== "") {
       const sameFlags = failed === this.failed && repaired === this.repaired;
       if (!sameFlags || !areSame(values, this.values)) this.clashes++;
       else if (this.clashes <= this.rows * MOST_CLASHES) return "repeat";
     }
-    const goesBack = !this.failed && !this.repaired && isBefore(stamp, this.stamp);
+    const goesBack = !this.failed && !this.repaired && clock.isBefore(stamp, this.stamp);
     if (values.length !== this.values.length) this.values = new Float64Array(values.length);
     const kept = this.values;
     for (let slot = 0; slot < kept.length; slot++) kept[slot] = values[slot];
@@ -38,15 +42,4 @@ export class Sequence {
 
 function areSame(values: Float64Array, others: Float64Array): boolean {
   return values.every((value, slot) => Object.is(value, others[slot]));
-}
-
-/** Dates are slow to read, so only those are read whose text sorts the wrong way. */
-function isBefore(stamp: Stamp, other: Stamp): boolean {
-  if (typeof stamp !== typeof other || stamp >= other) return false;
-  return typeof stamp === "number" || typeof other === "number" || isEarlierDate(stamp, other);
-}
-
-function isEarlierDate(text: string, other: string): boolean {
-  const steps = (["dmy", "mdy"] as const).map((order) => parseTime(text, order) - parseTime(other, order));
-  return steps.some((step) => step < 0) && !steps.some((step) => step >= 0);
 }

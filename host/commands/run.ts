@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import type { CommandModule, Options } from "yargs";
+import { isFile } from "../../firmware-bridge/protocol.ts";
 import { reportError } from "../failure.ts";
 import { keepHeapSmall, optimiseOnlyHotCode } from "../service/v8-flags.ts";
 import { configFrom, type RunArguments, runOptions } from "./options.ts";
@@ -16,7 +17,8 @@ export const runCommand: CommandModule<object, RunArguments> = {
 };
 
 export async function run(argv: RunArguments): Promise<never> {
-  keepHeapSmall();
+  // A run through a file ends soon, and is a fifth quicker with the usual heap.
+  if (!isFile({ input: argv.input })) keepHeapSmall();
   optimiseOnlyHotCode();
   try {
     const [config, { runGateway }] = await Promise.all([configFrom(argv), import("../service/serve.ts")]);

@@ -21,7 +21,10 @@ function messyRows() {
     const unit = Math.floor(random() * minutes.length);
     minutes[unit] += rarely(90, pick(2, 5, 7));
     const time = new Date(Date.UTC(2024, 0, 20, 0, minutes[unit])).toISOString().slice(0, 16);
-    const oil = rarely(pick("", "NaN", "Bad", "#N/A", "Calibrating"), (random() * 100).toFixed(2));
+    const oil = rarely(
+      pick("", "NaN", "Bad", "#N/A", "Calibrating", "99\0", "9\x009", "\x1b99"),
+      (random() * 100).toFixed(2),
+    );
     const failed = unit % 10 === 0 && minutes[unit] < 500 ? "1" : rarely("TRUE", pick("0", ""));
     const event = pick("E7", "e7", "E2", "ok", "", "7");
     return [`pump ${unit}`, time, oil, event, rarely("true", "FALSE"), failed, rarely("yes", "no")];

@@ -80,6 +80,20 @@ test("an ASC header sets the base and the kind of times, and banners are not fau
   expect(read(LogReader, ...banners, "0.25 1 256 Rx d 2 255 7")).toEqual([["1", 256, false, "ff07", 750]]);
 });
 
+test.each([
+  ["short", "000.000000 000.020000 000.010000", true],
+  ["perfectly regular", `000.000000${" 000.100000".repeat(200)}`, true],
+  ["long", `000.000000${" 000.001000 000.002000 000.003000".repeat(99)}`, true],
+  ["-tz, started twice", "000.000000 000.010000 000.010000 000.020000 000.000000 000.005000", false],
+  ["absolute", "1000.000000 1000.000000 1000.000000", false],
+])("a log whose times are the gaps of candump -td is refused: %s", (_, times, areGaps) => {
+  const log = times.replace(/\S+ ?/g, (time) => ` (${time.trim()})  can0  0CF00400   [5]  FF FF FF 40 1F\n`);
+  const read = (periodMs) => decodeBytes(log, named("EngineSpeed"), { protocol: "candump", periodMs });
+  expect(read(undefined).problems).toHaveLength(Number(areGaps));
+  if (areGaps) expect(() => read(1000)).toThrow("candump -td");
+  else expect(read(1000).frames).not.toEqual([]);
+});
+
 test("any frame reads back from both written forms", () => {
   const data = fc.constantFrom(...FD_LENGTHS).chain((size) => fc.uint8Array({ minLength: size, maxLength: size }));
   check(
@@ -88,6 +102,7 @@ test("any frame reads back from both written forms", () => {
       const expected = [frame.id, extended, Buffer.from(data).toString("hex"), expect.closeTo(timeMs)];
       expect(read(SlcanReader, formatSlcan(frame, timeMs).trim())).toEqual([["", ...expected]]);
       expect(read(LogReader, formatCandump(frame, timeMs).trim())).toEqual([["can0", ...expected]]);
+      expect(read(LogReader, ` ${formatCandump(frame, timeMs).trim()} T`)).toEqual([["can0", ...expected]]);
     }),
   );
 });
@@ -120,7 +135,7 @@ async function opening(source, refused = /^$/) {
   let sent = "";
   const send = (bytes) => {
     sent += bytes;
-    if (refused.test(String(bytes))) adapter.refusal();
+    if (refused.test(String(bytes))) adapter.onControl(0x07);
   };
   const problem = await adapter.open(send, new AbortController().signal);
   return [sent.replaceAll("\r", " "), problem];

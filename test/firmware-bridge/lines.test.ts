@@ -46,9 +46,11 @@ test("a garbled line is counted by its reason, and is not a frame", () => {
     '{"rpm":',
     ",2,1500,2.5",
   ];
-  const { frames, dropped } = decodeBytes(["7,1,1500,2.5", ...bad, "8,1,1600,3.25"].join("\n"), wanted, {}, [40_000]);
-  expect(frames).toEqual(TWO_FRAMES);
-  expect(dropped).toEqual({ "wrong-length": 2, garbled: 2, noise: 1, "too-long": 1, "no-unit": 1 });
+  const read = (input) =>
+    decodeBytes(["7,1,1500,2.5", ...bad, "8,1,1600,3.25"].join("\n"), wanted, { input }, [40_000]);
+  const others = { "wrong-length": 2, "too-long": 1, "no-unit": 1 };
+  expect(read("-")).toMatchObject({ frames: TWO_FRAMES, dropped: { ...others, garbled: 2, noise: 1 } });
+  expect(read("data")).toMatchObject({ frames: TWO_FRAMES, dropped: { ...others, garbled: 3 } });
 });
 
 test("a device's own messages do not displace the columns", () => {
@@ -167,12 +169,20 @@ test("an exact repeat of a timed line is dropped, unless the clock is coarser th
 });
 
 test.each([
-  ["2,1,0 1,1,0", 1],
-  ["2024-05-02,1,0 2024-05-01,1,0", 1],
-  ["31.01.2024,1,0 01.02.2024,1,0", 0],
-  ["2,1,1 1,1,0", 0],
-])("time that goes back within a life is told: %s", (rows, count) => {
-  expect(decodeBytes(`time,rpm,failed\n${rows.replaceAll(" ", "\n")}`, named("rpm")).problems).toHaveLength(count);
+  ["2,1,0|1,1,0", true],
+  ["0.5,1,0|0.25,1,0", true],
+  ["2024-05-02,1,0|2024-05-01,1,0", true],
+  ["13.01.2024,1,0|14.12.2023,1,0", true],
+  ["1/13/24 01:00 PM,1,0|1/13/24 11:00 AM,1,0", true],
+  ["1/13/24 12:00 PM,1,0|1/13/24 01:00 PM,1,0", false],
+  ["31.01.2024,1,0|01.02.2024,1,0", false],
+  ["2024-10-27T02:30+02:00,1,0|2024-10-27T02:00+01:00,1,0", false],
+  ["2,1,1|1,1,0", false],
+])("time that goes back within a life stops a file, and is told of a pipe: %s", (rows, goesBack) => {
+  const read = (input) => decodeBytes(`time,rpm,failed\n${rows.replaceAll("|", "\n")}`, named("rpm"), { input });
+  expect(read("-")).toMatchObject({ frames: { length: 2 }, problems: { length: Number(goesBack) } });
+  if (goesBack) expect(() => read("data")).toThrow("data:3: the time of engine 1 goes back");
+  else expect(read("data").frames).toHaveLength(2);
 });
 
 test("no frame is made while the engine is known to be stopped", () => {
