@@ -6,9 +6,9 @@ import type { Curve, Scorecard } from "./scorecard.ts";
 /** As shares of the loss of one failure, so that few noisy lives give a plain model and many clear ones a fine one. */
 const WEIGHT_PENALTY = 7;
 const RISE_PENALTY = 3;
-const BEND_PENALTY = 15;
+const BEND_PENALTY = 40;
 /** A term or a curve stays if it takes this share off the loss of one failure. */
-const TERM_WORTH = 0.1;
+const TERM_WORTH = 0.3;
 const CURVE_WORTH = 0.3;
 /** A step that changes the loss by less than this share is the last. */
 const SETTLED = 0.004;

@@ -8,12 +8,12 @@ import type { Goal } from "../learning/learner.ts";
 import type { Channel, Quantity } from "../logic/syntax.ts";
 import { type Random, seeded, shuffled } from "../random.ts";
 
-export const ENOUGH_FAILURES = 12;
+const ENOUGH_FAILURES = 10;
 /** Each for the failed lives and for the rest. More would cost time and change little. */
 const MOST_LIVES = 600;
 const MOST_FRAMES = 1_500_000;
 const FEWEST_LIVES = 20;
-const ROWS_PER_LIFE = 60;
+const ROWS_PER_LIFE = 40;
 const ROWS = { fewest: 3000, most: 24_000 };
 /** The share of rows spent on frames that are further from a failure than the model looks. */
 const FAR_ROWS = 0.3;

@@ -17,7 +17,7 @@ import { needed, weightedSum } from "./writing.ts";
 
 const MOST_CATEGORY_INPUTS = 4;
 const MOST_TREES = 32;
-const FAILURES_PER_TREE = 3;
+const FAILURES_PER_TREE = 4;
 /** The share of the index terms that is kept for the line through the views. */
 const LINE_SHARE = 0.25;
 /** How far the trees' targets are moved from the truth to the scorecard's estimate. */

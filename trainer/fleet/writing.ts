@@ -20,6 +20,13 @@ export function weightedSum(constant: number, terms: readonly (readonly [weight:
   return { kind: "sum", constant, terms: terms.map(([weight, of]) => ({ weight, of: quantity(of) })) };
 }
 
+export function difference(from: Written, less: Written): Quantity {
+  return weightedSum(0, [
+    [1, from],
+    [-1, less],
+  ]);
+}
+
 /** The channel, or its negative. */
 export function signed(sign: number, name: string): Quantity {
   return sign < 0 ? weightedSum(0, [[-1, name]]) : quantity(name);
