@@ -10,7 +10,8 @@ const MIN_SILENCE_MS = 10_000;
 const MAX_TICK_MS = 500;
 const FIRST_RETRY_MS = 50;
 const MAX_RETRY_MS = 1000;
-const CAN_BATCH_MS = 10;
+/** A saturated bus fills most of a terminal's buffer in this time. */
+const CAN_BATCH_MS = 15;
 const MIN_LINES_REOPEN_MS = 600_000;
 
 /** Unless a source says otherwise: the least quiet that is silence, and after which its port is opened again. */

@@ -38,7 +38,7 @@ export function writeBundle(folder: string): void {
     for (const path of PAPERS) cpSync(join(ROOT, path), join(draft, basename(path)));
     const { name, version, license, type, engines, imports, dependencies = {} } = manifestOf(ROOT);
     const code = codeIn(draft);
-    const libraries = Object.keys(dependencies).filter((library) => code.includes(`"${library}"`));
+    const libraries = Object.keys(dependencies).filter((library) => new RegExp(`"${library}["/]`).test(code));
     copyLibraries(libraries, draft);
     const exports = { "./host": "./dist/host/index.js", "./package.json": "./package.json" };
     const manifest = { name, version, license, type, engines, imports, exports, private: true };

@@ -18,9 +18,9 @@ const READ_BYTES = 16 * 1024;
 const FULL_BUFFER_WAIT_MS = 2;
 const NOTHING = Buffer.alloc(0);
 
-/** Loaded on first use, and by `require`, which takes several megabytes less than `import`. */
+/** Loaded on first use, without its parsers, and by `require`, which takes several megabytes less than `import`. */
 function serialBinding(): Binding {
-  const serialport: typeof import("serialport") = createRequire(import.meta.url)("serialport");
+  const serialport: typeof import("serialport") = createRequire(import.meta.url)("serialport/dist/serialport.js");
   return serialport.SerialPort.binding;
 }
 

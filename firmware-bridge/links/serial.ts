@@ -6,6 +6,8 @@ import { DEFAULT_BAUD, Port, type PortSettings } from "./port.ts";
 /** A USB converter holds bytes back for up to 16 ms. */
 const USB_LATENCY_MS = 20;
 const BITS_PER_BYTE = 11;
+/** A terminal hands over 4 KiB at most. A shorter read means that we are keeping up, and can let bytes pile up. */
+const FULL_READ_BYTES = 4000;
 
 /** Whether a sender was already in full flow, in which case the first line may lack its start. */
 async function firstBytes(port: Port, path: string, baud = DEFAULT_BAUD): Promise<Buffer> {
@@ -14,15 +16,21 @@ async function firstBytes(port: Port, path: string, baud = DEFAULT_BAUD): Promis
   return port.readNow();
 }
 
+/** On a busy bus, bytes have come during the wait, and asking to be woken for them would cost more than the read. */
+async function nextChunk(port: Port, waitMs: number): Promise<Buffer> {
+  if (waitMs === 0) return port.read();
+  await sleep(waitMs);
+  const chunk = port.readNow();
+  return chunk.length > 0 ? chunk : port.read();
+}
+
 async function listen(port: Port, first: Buffer, receiver: Receiver, batchMs: number): Promise<Error> {
   // A failed write needs no handling of its own: the next read fails too.
   receiver.opened((bytes) => void port.write(bytes).catch(() => {}), first.length > 0);
   let chunk: Buffer | Error = first;
   while (!(chunk instanceof Error)) {
     if (chunk.length > 0) receiver.data(chunk);
-    // A short read means that we are keeping up, and can let bytes pile up for the next.
-    if (batchMs > 0 && chunk.length < 4000) await sleep(batchMs);
-    chunk = await port.read().catch((error: Error) => error);
+    chunk = await nextChunk(port, chunk.length < FULL_READ_BYTES ? batchMs : 0).catch((error: Error) => error);
   }
   return chunk;
 }

@@ -1,6 +1,6 @@
 /** The keys of a config file. No message repeats a value that could be a secret. */
+import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { closest, distance } from "fastest-levenshtein";
 import * as v from "valibot";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { protocolOf } from "../../firmware-bridge/protocol.ts";
@@ -44,6 +44,9 @@ function section<const Entries extends v.ObjectEntries>(entries: Entries) {
     v.custom<Record<string, unknown>>(isObject, "must be an object in braces"),
     v.strictObject(entries, ({ input, expected }) => {
       if (expected !== "never") return "is missing";
+      const { closest, distance }: typeof import("fastest-levenshtein") = createRequire(import.meta.url)(
+        "fastest-levenshtein",
+      );
       const [key, nearest] = [String(input), closest(String(input), known)];
       const near = distance(key.toLowerCase(), nearest.toLowerCase()) <= 2;
       return `is not a known key. ${near ? `Did you mean "${nearest}"?` : `The keys here are ${known.join(", ")}`}`;
