@@ -86,6 +86,20 @@ async function compareForms(text: string, save: Save): Promise<void> {
     const path = save(`form-${index}`, content);
     return [name, () => readFleet([path], options)] as const;
   });
-  const { clean, ...others } = await race(Object.fromEntries(jobs), 5);
+  const byUnit = new Map<string, string[]>();
+  for (const row of rows) {
+    const unit = row.slice(0, row.indexOf(","));
+    byUnit
+      .set(unit, byUnit.get(unit) ?? [header])
+      .get(unit)
+      ?.push(row);
+  }
+  const files = [...byUnit].map(([unit, lines]) => save(`unit-${unit}.csv`, lines.join("\n")));
+  const { clean, ...others } = await race<string>(
+    { ...Object.fromEntries(jobs), "a file for each unit": () => readFleet(files) },
+    5,
+  );
   for (const [name, time] of Object.entries(others)) report(name, time / clean, "times as long as the clean file");
+  const growth = forms["long format"][0].length / text.length;
+  report("long format, byte for byte", others["long format"] / clean / growth, "times as long as the clean file");
 }

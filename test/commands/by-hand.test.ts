@@ -4,8 +4,9 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkOutputs, loadMonitor } from "../../trainer/commands/actions/files.ts";
 import { fileOf } from "../support/monitors.ts";
-import { forewarn, forewarnHost, scratchFolder, TRAINER } from "../support/programs.ts";
+import { forewarn, scratchFolder, TRAINER } from "../support/programs.ts";
 
 const RULES = `
 signal oil: hold 0
@@ -55,19 +56,6 @@ B,2,0,8,0,0
 `);
 });
 
-test("replay --json gives the gateway's alarms", () => {
-  const { run, cwd } = desk();
-  const alarmsOf = ({ stdout }) =>
-    stdout
-      .trim()
-      .split("\n")
-      .map((line) => ({ ...JSON.parse(line), id: undefined, time: undefined }))
-      .filter(({ event }) => event === "alarm");
-  const alarms = alarmsOf(run("replay engine.fwm data.csv --json"));
-  expect(alarms.map(({ rule, frame }) => `${rule} ${frame}`)).toEqual(["hot 3", "dry 4"]);
-  expect(alarms).toEqual(alarmsOf(forewarnHost(["run", "--monitor", "engine.fwm", "--input", "data.csv"], { cwd })));
-});
-
 test("replay tells people of each alarm, and of a time when the monitor was blind", () => {
   const { stdout } = desk().run("replay engine.fwm data.csv");
   expect(stdout).toMatch(/=cmd\(\) +4 +failed +2 +2 +blind +no readings of oil/);
@@ -89,10 +77,7 @@ test("evaluate --monitor gives the lead and the estimate's error", () => {
 
 test.each([
   ["train data.csv --lead 2 --out data.csv", "data.csv: this file is already in use"],
-  ["train data.csv --lead 2 --out nowhere/new.fwm", "nowhere: no such file"],
   ["simulate data.csv --out data.csv", "data.csv: this file is already in use"],
-  ["evaluate data.csv --folds 5 --lead 2", "the data has 2"],
-  ["replay data.csv engine.fwm", "data.csv: "],
   ["compile data.csv --out engine.fwm", "data.csv:1:1: "],
 ])("%s is refused in a line, and changes no file", (words, reason) => {
   const { run, cwd, read } = desk();
@@ -101,6 +86,13 @@ test.each([
   expect([status, stderr.trim().split("\n").length]).toEqual([2, 1]);
   expect(readdirSync(cwd)).toEqual(["data.csv", "engine.fwm"]);
   expect([read("data.csv"), read("engine.fwm")]).toEqual([Buffer.from(DATA), Buffer.from(fileOf(RULES))]);
+});
+
+test("files that cannot serve are refused before any work is done", () => {
+  const { cwd } = desk();
+  expect(() => checkOutputs([join(cwd, "nowhere/new.fwm")], [])).toThrow("no such file");
+  expect(() => checkOutputs([cwd], [])).toThrow("this is a folder");
+  expect(() => loadMonitor(join(cwd, "data.csv"))).toThrow("data.csv: this is not a monitor");
 });
 
 test("replay stops quietly when its reader leaves", async () => {

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Crew } from "../../trainer/evaluation/crew.ts";
-import { fleetToCsv, makeFleet, readFleet, train } from "../../trainer/index.ts";
+import { evaluateMethod, fleetToCsv, makeFleet, readFleet, train } from "../../trainer/index.ts";
 import { forewarn, scratchFolder } from "../support/programs.ts";
 
 const PLAN = { units: 5, lifeFrames: 100, seizures: 0, signals: 5 };
@@ -37,6 +37,11 @@ test("one unit is learned from, with no claim made; --from then compares old and
   expect(changes.length).toBeGreaterThan(0);
   expect([monitor.lead, heldOut.failures]).toEqual([15, 3]);
   expect(heldOut.deployed.leadError).toBeCloseTo(old.leadError, 9);
+});
+
+test("there cannot be more folds than units", async () => {
+  const options = { folds: 6, crew: new Crew("fleet", { threads: 1 }) };
+  await expect(evaluateMethod(makeFleet(PLAN), { lead: 15 }, options)).rejects.toThrow("the data has 5");
 });
 
 test.each([

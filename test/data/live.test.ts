@@ -35,7 +35,7 @@ function alarmsOf({ stdout, stderr, status }) {
   expect(status, stderr).toBe(0);
   const events = stdout.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
   const alarms = events.filter(({ event }) => event === "alarm");
-  return alarms.map(({ unit, frame, rule }) => `${unit} ${frame} ${rule}`).sort();
+  return alarms.map((alarm) => JSON.stringify({ ...alarm, id: undefined, time: undefined })).sort();
 }
 
 test.each([

@@ -101,6 +101,17 @@ describe("a workbook", () => {
     expect(account).toContain('Sheets unlike the longest, not read ("Notes"): 1');
   });
 
+  test("may hold some numbers as text with a decimal comma", async () => {
+    const paths = await book({
+      One: [
+        ["x", "y"],
+        [1.234, "2,5"],
+        ["1,235", 3],
+      ],
+    });
+    expect((await readPaths(paths)).lives).toBe("1 open: 1.234,2.5 1.235,3");
+  });
+
   test("is refused by the size that it would unpack to", async () => {
     const zip = Buffer.from(zipSync({ "sheet.xml": new Uint8Array(9) }, { level: 0 }));
     // The unpacked size stands 24 bytes into an entry of the zip's directory.

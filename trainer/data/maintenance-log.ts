@@ -74,16 +74,14 @@ function logRoles(layout: Layout, file: string, kind: Kind, data: Table): Roles 
   if (roles.time === undefined && dated.length > 0) roles.time = names.indexOf(dated[0]);
   if (roles.time === undefined) throw new InputError("the log needs a time column, named as in the data", { file });
   // Work orders keep the time of day in the column after its date.
-  const [isClock, isDate] = [
-    (at: number) => isClockTime(firstCell(names[at])),
-    (at: number) => dated.includes(names[at]),
-  ];
+  const isClock = (column: number) => isClockTime(firstCell(names[column]));
+  const isDate = (column: number) => dated.includes(names[column]);
   if (isDate(roles.time) && isClock(roles.time + 1) && /time|zeit/i.test(names[roles.time + 1])) roles.time++;
   if (isClock(roles.time) && isDate(roles.time - 1)) roles.date ??= roles.time - 1;
   const until = dated.find((name) => UNTIL_COLUMN.test(name) && names.indexOf(name) > (roles.time ?? 0));
   if (until) roles.until = names.indexOf(until);
   // Such as a column of dates called "repaired".
-  for (const flag of ["failed", "repaired"] as const) if (dated.includes(names[roles[flag] ?? -1])) delete roles[flag];
+  for (const flag of ["failed", "repaired"] as const) if (isDate(roles[flag] ?? -1)) delete roles[flag];
   return roles;
 }
 

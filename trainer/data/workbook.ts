@@ -2,6 +2,7 @@
 import { buffer } from "node:stream/consumers";
 import { type UnzipFileInfo, unzipSync } from "fflate";
 import readWorkbook from "read-excel-file/node";
+import { type DecimalMark, provenMark } from "../../firmware-bridge/cells.ts";
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { nameFinder } from "../../firmware-bridge/names.ts";
 import type { Text } from "./files.ts";
@@ -44,8 +45,15 @@ function headerOf(rows: Rows): string {
 }
 
 function* csvOf(rows: Rows): Generator<Buffer> {
+  // Numbers that were typed as text keep their decimal comma, so the others must get one too.
+  const marks = rows
+    .slice(0, MAX_TITLE_ROWS)
+    .flatMap((row) => row.map((cell) => typeof cell === "string" && provenMark(cell)));
+  const mark = marks.includes(",") && !marks.includes(".") ? "," : ".";
   for (let first = 0; first < rows.length; first += ROWS_A_CHUNK) {
-    const lines = rows.slice(first, first + ROWS_A_CHUNK).map((row) => `${row.map(spell).join(",")}\n`);
+    const lines = rows
+      .slice(first, first + ROWS_A_CHUNK)
+      .map((row) => `${row.map((cell) => spell(cell, mark)).join(",")}\n`);
     yield Buffer.from(lines.join(""));
   }
 }
@@ -72,7 +80,8 @@ function unpackedBytes(zip: Buffer): number {
   return total;
 }
 
-function spell(cell: unknown): string {
+function spell(cell: unknown, mark: DecimalMark): string {
+  if (typeof cell === "number" && mark === ",") return `"${String(cell).replace(".", mark)}"`;
   if (cell instanceof Date) return spellDate(cell);
   return typeof cell === "string" ? `"${cell.replaceAll('"', '""')}"` : String(cell ?? "");
 }
