@@ -16,7 +16,13 @@ export interface Drawing {
 const MOST_STATES_DRAWN = 40;
 const MOST_LETTERS_LABELLED = 256;
 
-const STYLE = ['fontname="sans-serif"', "labelloc=t", 'node [fontname="sans-serif"]', 'edge [fontname="sans-serif"]'];
+/** Graphviz sizes boxes by its own table of letter widths. It has one for Helvetica, and none for "sans-serif". */
+const STYLE = [
+  "fontname=Helvetica",
+  "labelloc=t",
+  'node [fontname=Helvetica, margin="0.15,0.06"]',
+  "edge [fontname=Helvetica]",
+];
 
 /** Each tree, then each distinct automaton. */
 export function drawingsOf(pool: Pool): Drawing[] {
