@@ -110,14 +110,17 @@ describe("long format", () => {
 });
 
 test.each([
-  ["headings", "cycle,site|A.x [bar],site|B.x [kPa],site|A.failed,site|B.failed / 1,1,300,0,0 / 2,2,400,1,0"],
+  [
+    "headings",
+    "cycle,site|A.x [bar],site|B.x [kPa],site|A.failed,site|B.failed / 1,1,300,0,0 / 2,2,400,1,0 / 3,,500,,0",
+  ],
   [
     "tags",
-    "cycle,tag,value / 1,site|A.x,1 / 2,site|A.x,2 / 2,site|A.failed,1 / 1,site|B.x,3 / 2,site|B.x,4 / 1,stray,9",
+    "cycle,tag,value / 1,site|A.x,1 / 2,site|A.x,2 / 2,site|A.failed,1 / 1,site|B.x,3 / 2,site|B.x,4 / 3,site|B.x,5 / 1,stray,9",
   ],
 ])("%s may name the unit as well as the signal", async (_, rows) => {
   const { lives, fleet } = await read(table(rows), { tagPattern: "*|{unit}.{signal}" });
-  expect([lives, fleet.columns.names]).toEqual(["A failed: 1 2; B open: 3 4", ["cycle", "x", "failed"]]);
+  expect([lives, fleet.columns.names]).toEqual(["A failed: 1 2; B open: 3 4 5", ["cycle", "x", "failed"]]);
   await expect(read(table(rows), { tagPattern: "{unit}/{signal}" })).rejects.toThrow("fits none of");
 });
 

@@ -42,7 +42,8 @@ function entriesByUnit(entries: readonly Entry[], units: readonly string[], tall
   const positions = entries.map(({ unit = units[0] }) => find(unit));
   if (positions.every((position) => position < 0)) {
     const [{ unit = "", place }] = entries;
-    throw new InputError(`the log has units such as ${quoted(unit)}, but the data has ${quotedList(units, 3)}`, place);
+    const reason = `the log has units such as ${quoted(unit)}, but the data has ${quotedList(units, 3)}`;
+    throw new InputError(units.length > 1 ? reason : `${reason}. Name its units with --unit or --tag-pattern`, place);
   }
   const lists = units.map((): Entry[] => []);
   const strangers = entries.filter((_, index) => positions[index] < 0);

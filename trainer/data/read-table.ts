@@ -63,7 +63,7 @@ class TableReader {
       for (const scanner of scanners) {
         const from = table.rowCount;
         used = scanner.scan(lines, isLast);
-        this.align(scanner.plan, from, scanner.plan.unit ?? unit);
+        this.align(scanner.plan, from, scanner.plan.unit?.name ?? unit);
       }
       return used;
     };

@@ -22,8 +22,8 @@ const INFLUX_ANNOTATION = /^#(group|datatype|default)$/;
 /** How one file goes into the table. */
 export interface FilePlan {
   readonly file: string;
-  /** Whose rows they are, if the headings tell. */
-  readonly unit?: string;
+  /** Whose rows they are, if the headings tell. It has no row where all its own fields are empty. */
+  readonly unit?: { readonly name: string; readonly fields: readonly number[] };
   readonly layout: Layout;
   readonly roles: Roles;
   /** The table's column for each of the file's; none where it is not read, or is the time. */
@@ -70,7 +70,8 @@ export class Scanner {
       const next = cells.cutRow(bytes, at);
       if (next < 0) break;
       if (table.rowCount === table.lines.length) table.reserve(table.rowCount + 1);
-      if (this.isRow(next - at) && this.store(bytes, table.rowCount)) table.lines[table.rowCount++] = this.line;
+      const isKept = this.isRow(next - at) && this.concernsUnit() && this.store(bytes, table.rowCount);
+      if (isKept) table.lines[table.rowCount++] = this.line;
       this.line += cells.lines;
       at = next;
     }
@@ -95,6 +96,11 @@ export class Scanner {
     if (fits || this.skipsAside()) return fits;
     const hint = count > width ? "A text or number that holds the separator needs quotes." : "Is the file cut short?";
     throw new InputError(`this row has ${counted(count, "cell")}, but the table has ${width}. ${hint}`, this.place);
+  }
+
+  private concernsUnit(): boolean {
+    const { cells } = this;
+    return this.plan.unit?.fields.some((field) => cells.starts[field] < cells.ends[field]) ?? true;
   }
 
   /** Counts the row as skipped if it repeats the header or holds totals. */

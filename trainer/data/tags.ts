@@ -31,7 +31,10 @@ export function layoutsByUnit(layout: Layout, pattern: string, file: string) {
     const sample = layout.sample.map((row) => row.map((cell, column) => (isOwn(column) ? cell : "")));
     return { ...layout, headings, sample };
   };
-  return [...new Set(parts.flatMap((part) => part?.unit ?? []))].map((unit) => ({ unit, layout: layoutOf(unit) }));
+  return [...new Set(parts.flatMap((part) => part?.unit ?? []))].map((name) => {
+    const fields = [...parts.keys()].filter((column) => parts[column]?.unit === name);
+    return { unit: { name, fields }, layout: layoutOf(name) };
+  });
 }
 
 /** Gives long format its units. The rows of a tag that does not fit belong to none. */
