@@ -80,7 +80,8 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
 
   explain(): string {
     const seen = [...this.buses.values()].flatMap((bus) => bus.seen()).sort((a, b) => b.count - a.count);
-    if (seen.length === 0) return `no line is a frame of the protocol ${this.adapter ? "slcan" : "candump"}`;
+    const [own, other] = this.adapter ? ["slcan", "candump"] : ["candump", "slcan"];
+    if (seen.length === 0) return `no line is a frame of the protocol ${own} (is it ${other}?)`;
     const { dbc = "the built-in engine messages", j1939 } = this.framer.source;
     const exact = j1939 === undefined && !this.catalogue.hasJ1939 && seen.some(({ text }) => text.includes("PGN"));
     const hint = exact ? " (ids are matched exactly: if the bus is J1939, set j1939)" : "";

@@ -78,7 +78,8 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
   explain(): string | undefined {
     if (this.origin || this.candidate?.convincing) return this.problem;
     const count = this.columns?.names.length;
-    return `no header names the signals${count ? `, and no line has the training file's ${count} columns` : ""}`;
+    const columns = count ? `, and no line has the training file's ${count} columns` : "";
+    return `no header names the signals${columns} (CAN traffic needs the protocol candump or slcan)`;
   }
 
   drop(reason: string): void {
@@ -125,6 +126,9 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
     const { json } = this;
     const keyCount = json.keys.length;
     if (!json.read(text)) return "garbled";
+    // What looked like a header was a message between objects.
+    if (this.candidate) this.drop("garbled");
+    this.candidate = undefined;
     if (this.origin !== "json" || json.keys.length > keyCount) this.adopt(readHeadings(json.keys), "json");
     const { offerColumns } = this.layout;
     if (!this.framer.routes.some(({ offer }) => json.has(offerColumns[offer]))) return "no-signals";

@@ -24,11 +24,14 @@ export class RowReader {
   bind(layout: Layout): string | undefined {
     const { framer } = this;
     const problem = framer.route(layout.offers);
+    // A clock keeps what it has learnt of the dates for as long as the columns stay.
+    if (layout.headings !== this.layout?.headings || layout.time !== this.layout.time) {
+      this.clock = layout.timeHeading && new Clock(layout.timeHeading, layout, framer);
+    }
     this.layout = layout;
     this.routes = framer.routes;
     this.columns = Int32Array.from(this.routes, (route) => layout.offerColumns[route.offer]);
     this.values = new Float64Array(framer.signals.length).fill(Number.NaN);
-    this.clock = layout.timeHeading && new Clock(layout.timeHeading, layout, framer);
     return problem;
   }
 
@@ -42,11 +45,13 @@ export class RowReader {
     const badFlag = (layout.failed >= 0 && failed === undefined) || (layout.repaired >= 0 && repaired === undefined);
     if (name === "") return "no-unit";
     if (badFlag || !this.readValues(cells)) return "garbled";
+    if (framer.isFile && framer.engines.size === 0) this.clock ??= this.findDates(cells);
     const { clock } = this;
     const stamp = clock?.stamp(cells) ?? "";
     const known = name === undefined ? undefined : framer.engines.get(name);
+    if (!known && this.isMangled(name)) return "garbled";
     if (this.holdsTotals(known ? undefined : name, stamp)) return "remark";
-    if (!this.readPosition(cells, stamp)) return "bad-time";
+    if (!this.readPosition(stamp)) return "bad-time";
     const engine = known ?? framer.engine(name);
     if (!engine) return undefined;
     const place = clock ? this.sequenceOf(engine).follow(clock, stamp, this.values, failed, repaired) : "next";
@@ -74,6 +79,7 @@ export class RowReader {
   private readOther(cells: Cells, route: Route, column: number): boolean {
     const { code, codeOther, optional } = route.signal;
     const text = cells.text(column);
+    if (code && !optional && this.isMangled(text)) return false;
     const number = code ? undefined : (cells.number(column) ?? (codeOther ? undefined : truthValue(text)));
     const coded = number === undefined ? (code ?? codeOther)?.(text) : routeValue(route, number);
     this.values[route.slot] = coded ?? Number.NaN;
@@ -83,9 +89,22 @@ export class RowReader {
   /** `replay` sorts a file, so reading on would give other alarms. A live clock may be set back, and must not stop us. */
   private noticeDisorder({ name }: EngineTrack): void {
     const { framer } = this;
-    if (framer.isFile)
-      framer.refuse(`the time of engine ${name} goes back. Sort the file by time, or use forewarn replay`);
-    else framer.say("an engine's time goes back. Lines are taken as they come");
+    if (!framer.isFile) framer.say("an engine's time goes back. Lines are taken as they come");
+    else framer.refuse(`the time of engine ${name} goes back. Sort the file by time, or use forewarn replay`);
+  }
+
+  /** As the trainer does, takes a column of dates for the time, whatever its name. */
+  private findDates(cells: Cells): Clock | undefined {
+    const layout = this.layout as Layout;
+    const time = layout.offerColumns.find((column) => isTime(cells.text(column)));
+    return time === undefined ? undefined : new Clock(layout.headings[time], { ...layout, time }, this.framer);
+  }
+
+  /** Such a name could be any of several engines, and such a category would match no rule. */
+  private isMangled(text = ""): boolean {
+    const mangled = text.includes("\ufffd");
+    if (mangled) this.framer.say("lines whose unit or category is not UTF-8 text are left out");
+    return mangled;
   }
 
   private holdsTotals(newName: string | undefined, stamp: Stamp): boolean {
@@ -102,21 +121,18 @@ export class RowReader {
     return sequence;
   }
 
-  private readPosition(cells: Cells, stamp: Stamp): boolean {
+  private readPosition(stamp: Stamp): boolean {
     const { framer, clock } = this;
     if (framer.periodMs === undefined || framer.timedByArrival) return true;
     if (clock) framer.position.timeMs = clock.timeMs(stamp);
-    else if (framer.isFile && framer.engines.size === 0) this.takeRowsAsPeriods(cells);
+    else if (framer.isFile && framer.engines.size === 0) this.takeRowsAsPeriods();
     else framer.untimed();
     return framer.periodMs === undefined || !Number.isNaN(framer.timeMs());
   }
 
   /** As the trainer does with a file that has no time column. */
-  private takeRowsAsPeriods(cells: Cells): void {
+  private takeRowsAsPeriods(): void {
     const { framer } = this;
-    const { offers, offerColumns } = this.layout as Layout;
-    const dated = offers.find((_, offer) => isTime(cells.text(offerColumns[offer])));
-    if (dated) framer.refuse(`a period needs times. If ${dated.name} holds them, call that column time`);
     framer.periodMs = undefined;
     framer.say("there is no time column, so each row is taken as one period");
   }

@@ -5,6 +5,13 @@ import type { Session } from "./link.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
+/** What a file that is not UTF-8 text may be, by its first bytes in hex. */
+const OTHER_FORMS = [
+  [/^(fffe|feff)/, "this is UTF-16. Save it as UTF-8"],
+  [/^1f8b/, "this is gzipped, so its name must end in .gz"],
+  [/^504b0304/, "this is a workbook or a zip file. Save it as CSV"],
+] as const;
+
 /** Into one buffer again and again, which spares a large file most of its page faults. */
 async function* readChunks(file: FileHandle, signal: AbortSignal): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
@@ -34,8 +41,12 @@ export function streamSession(path: string): Session {
   return async (receiver, signal) => {
     const chunks = await openChunks(path, signal);
     receiver.opened();
+    let isChecked = path === "-";
     try {
       for await (const chunk of chunks) {
+        const form = isChecked ? undefined : OTHER_FORMS.find(([start]) => start.test(chunk.toString("hex", 0, 4)));
+        if (form) throw new InputError(form[1], { file: path });
+        isChecked = true;
         receiver.data(chunk);
         await receiver.drain();
       }

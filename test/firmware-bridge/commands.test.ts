@@ -43,6 +43,11 @@ test("decode refuses a log that matches nothing, and lists what it holds", () =>
   expect(stderr).toContain("seen: can0 123 x1");
 });
 
+test("a log that PowerShell saved as UTF-16 is refused as that", () => {
+  const log = scratchFile("bus.log", Buffer.from(`\ufeff${LOG}`, "utf16le"));
+  expect(forewarnHost(["decode", log])).toMatchObject({ status: 2, stderr: expect.stringContaining("is UTF-16") });
+});
+
 test("data played as CAN with a made-up DBC decodes as it was", () => {
   const data = scratchFile("data.csv", "unit,oil (bar),mode,steady\na,2.5,idle,7\na,3.5,run,7\nb,,run,7\nb,4,idle,7\n");
   const [log, dbc] = ["bus.slcan", "made-up.dbc"].map((name) => join(scratchFolder(), name));

@@ -149,7 +149,6 @@ test("a period gathers a file by its own times, and a failure closes it", () => 
 });
 
 test.each([
-  ["rpm,when\n1,2024-05-01 10:00\n", "If when holds them"],
   ["time,rpm\n1,2\n", "needs the unit of time"],
   ["time,rpm\n01/02/2024,2\n", "the day or the month first"],
 ])("a period is refused rather than guessed at for %j", (text, reason) => {
@@ -185,6 +184,22 @@ test.each([
   else expect(read("data").frames).toHaveLength(2);
 });
 
+test("a file's column of dates is its time, whatever its name", () => {
+  const { frames } = decodeBytes("when,rpm\n2024-03-01 10:00,1\n2024-03-01 10:30,3", named("rpm"), {
+    periodMs: 3_600_000,
+  });
+  expect(frames).toEqual([["1", 2]]);
+});
+
+test("a unit that is not UTF-8 is told, and is no engine", () => {
+  const { frames, problems } = decodeBytes(Buffer.from("unit,rpm\nS\xfcd,1\nNord,2", "latin1"), named("rpm"));
+  expect([frames, problems]).toEqual([[["Nord", 2]], [expect.stringContaining("not UTF-8")]]);
+});
+
+test("words around JSON objects are not a header and its row", () => {
+  expect(decodeBytes('start\n{"rpm":1}\nend', named("rpm")).frames).toEqual([["1", 1]]);
+});
+
 test("no frame is made while the engine is known to be stopped", () => {
   const { frames, states } = decodeBytes("oil,rpm\n1,900\n2,0\n3,\n4,800\n", named("oil"), { running: "rpm > 400" });
   expect(frames.map(([, oil]) => oil)).toEqual([1, 3, 4]);
@@ -209,7 +224,7 @@ test.each([undefined, 1000])(
 
 test("a file of which nothing can be read is an error that says why", async () => {
   const feed = await openFeed({ input: scratchFile("rows.txt", "1 2 3\n4 5 6\n") }, wanted, {});
-  await expect(feed.run()).rejects.toThrow("no line has the training file's 4 columns; dropped: 2 wrong-length");
+  await expect(feed.run()).rejects.toThrow(/training file's 4 columns.*dropped: 2 wrong-length/);
 });
 
 test.each(["", "unit,rpm,oil\n"])("a file with no rows is an error: %j", async (text) => {
