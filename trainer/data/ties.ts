@@ -41,7 +41,8 @@ export function refuseUnclaimedKey(rows: Uint32Array, table: Table, times: Float
       lastTimes[wordOf(values[row])] = times[row];
       return isNew;
     };
-    return !verbatim && rows.every(isNewAtItsTime);
+    const isIdentifier = words.length - 2 > table.rowCount / 2;
+    return !verbatim && !isIdentifier && rows.every(isNewAtItsTime);
   };
   const key = table.inputs.find(isKey);
   if (!key) return;

@@ -14,15 +14,13 @@ const MOST_DRAWINGS = 60;
 export async function rulesHtml({ monitor, study, changes }: Subject): Promise<Html> {
   const pool = parsePool(monitor.description.text);
   const { formulas, trees } = measurePool(pool);
-  const rules = pool.rules.map((rule) =>
-    pairHtml(html`<b>${rule.name}.</b> ${ruleInEnglish(rule, pool)}`, printRule(rule)),
-  );
+  const rules = pool.rules.map((rule) => pairHtml(`${rule.name}.`, ` ${ruleInEnglish(rule, pool)}`, printRule(rule)));
   const main = mainChannels(pool);
   const rest = pool.channels.filter((channel) => !main.includes(channel));
   const channelHtml = (channel: Channel) => {
     const english = channelAndTreesInEnglish(channel, pool);
     const name = english.startsWith(channel.name) ? channel.name : "";
-    return pairHtml(html`<b>${name}</b>${english.slice(name.length)}`, printQuantity(channel.value));
+    return pairHtml(name, english.slice(name.length), printQuantity(channel.value));
   };
   const folded = html`<details id="channels">
 <summary>${counted(rest.length, "more value")} that it works out on the way</summary>
@@ -47,8 +45,11 @@ function mainChannels({ channels, rules, estimate }: Pool): Channel[] {
   );
 }
 
-function pairHtml(english: Html, text: string): Html {
-  return html`<div class="pair"><p>${english}</p><pre>${text}</pre></div>\n`;
+/** The English has a line for each item of a list, which hangs from its dash. */
+function pairHtml(name: string, english: string, text: string): Html {
+  const [opening, ...lines] = english.split("\n");
+  const rest = lines.map((line) => html`<p ${/^ +- /.test(line) && html`class="item"`}>${line}</p>`);
+  return html`<div class="pair"><div><p><b>${name}</b>${opening}</p>${rest}</div><pre>${text}</pre></div>\n`;
 }
 
 /** As images, so that the drawings' ids and styles cannot meet the page's. */

@@ -52,6 +52,7 @@ summary { cursor: pointer; padding: 6px 0 }
 .columns, .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(300px, 1fr)); gap: 8px 24px }
 .pair { align-items: start; padding: 12px 0; border-bottom: 1px solid ${FAINT} }
 .pair p { margin: 0; white-space: pre-wrap }
+.pair .item { padding-left: 20px; text-indent: -20px; margin-top: 4px }
 .drawings { display: flex; flex-wrap: wrap; gap: 12px; margin: 12px 0 }
 .drawings figure { margin: 0; padding: 10px; max-width: 100%; border: 1px solid ${FAINT}; border-radius: 8px }
 .drawings img { display: block; max-width: 100%; margin: auto; zoom: 0.66 }

@@ -79,8 +79,8 @@ export function timelineChart(lanes: Lanes, outcome: Outcome, horizon: number): 
     y: { type: "identity", axis: null },
     marks: [
       Plot.frame({ anchor: "bottom", stroke: FAINT }),
-      Plot.rect(alarms, { x1: Number, x2: frameCount, fill: ALARM, fillOpacity: 0.05 }),
       ...stack.marks,
+      Plot.rect(alarms, { x1: Number, x2: frameCount, fill: ALARM, fillOpacity: 0.07 }),
       Plot.ruleX(alarms, { stroke: ALARM }),
       Plot.text(alarms, {
         x: Number,
