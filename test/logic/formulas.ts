@@ -67,7 +67,9 @@ export function formulaMakers(
     ])();
   };
   const tree = (depth) =>
-    depth === 0 ? pick(["alarm", "ok"]) : `if ${past(below(3))} then ${tree(below(depth))} else ${tree(depth - 1)}`;
+    depth === 0
+      ? pick(["alarm", "ok"])
+      : `if ${past(below(3))} then ${tree(below(depth))} ${depth === 2 ? "unknown ok " : ""}else ${tree(depth - 1)}`;
   return { past, future, tree };
 }
 

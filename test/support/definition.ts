@@ -128,6 +128,7 @@ function treeTruths(tree, trace) {
   const [yes, no] = [treeTruths(tree.yes, trace), treeTruths(tree.no, trace)];
   return truthsOf(tree.test, trace).map((test, frame) => {
     if (test !== UNKNOWN) return test ? yes[frame] : no[frame];
+    if (tree.unknown) return Number(tree.unknown.leaf);
     return yes[frame] === no[frame] ? yes[frame] : UNKNOWN;
   });
 }

@@ -135,10 +135,18 @@ export function lowerFormula(scope: Scope, formula: Formula): Literal {
   }
 }
 
+/** Only a tree of numbers can tell an unknown truth from the others. */
+function isKnown(scope: Scope, test: Formula): Literal {
+  const [unknown, known] = [0, 1].map((value) => ({ leaf: { kind: "number", value } }) as const);
+  const flag = scope.valueFor({ kind: "tree", tree: { test, yes: known, no: known, unknown } });
+  return scope.graph.addTruth({ op: Op.Above, values: [flag], numbers: [0] });
+}
+
 /** The third term gives the answer where the test is unknown and both branches agree. */
 function lowerVerdicts(scope: Scope, tree: Tree<boolean>): Literal {
   if ("leaf" in tree) return tree.leaf ? TRUE : FALSE;
   const { graph } = scope;
+  if (tree.unknown) return and(graph, isKnown(scope, tree.test), lowerVerdicts(scope, { ...tree, unknown: undefined }));
   const test = scope.literalOf(tree.test);
   const yes = lowerVerdicts(scope, tree.yes);
   const no = lowerVerdicts(scope, tree.no);

@@ -34,7 +34,7 @@ function exclusive(first: Path, second: Path): boolean {
 
 /**
  * A `require` has none: its verdict rests on where it last started afresh. Nor has a tree that asks one thing twice on
- * a path, since it can be unknown where every answer would lead to the same verdict.
+ * a path, since it can be unknown where every answer would lead to the same verdict; nor one that stands aside.
  */
 function pathsOf(rule: Rule): Paths | undefined {
   if (rule.kind === "require") return undefined;
@@ -46,7 +46,7 @@ function pathsOf(rule: Rule): Paths | undefined {
       return true;
     }
     const test = printFormula(node.test);
-    if (path.has(test)) return false;
+    if (path.has(test) || node.unknown) return false;
     return walk(node.yes, new Map(path).set(test, true)) && walk(node.no, new Map(path).set(test, false));
   };
   const tree = rule.kind === "tree" ? rule.tree : { test: rule.formula, yes: { leaf: true }, no: { leaf: false } };

@@ -8,19 +8,18 @@ import type { Argument, Quantity, Term, Tree } from "./syntax.ts";
 import { INFIX_OPERATORS, suggestion } from "./words.ts";
 
 /** `unknown` comes before `else`, so that every branch belongs to one `if` whatever the indentation. */
-function tree<Leaf>(cursor: Cursor, leaf: () => Tree<Leaf>, hasUnknown: boolean): Tree<Leaf> {
+function tree<Leaf>(cursor: Cursor, leaf: () => Tree<Leaf>, inDoubt?: () => Tree<Leaf>): Tree<Leaf> {
   if (!cursor.accept("if")) return leaf();
-  const branch = () => cursor.nested(() => tree(cursor, leaf, hasUnknown));
+  const branch = () => cursor.nested(() => tree(cursor, leaf, inDoubt));
   const test = formula(cursor);
   if (!cursor.accept("then")) cursor.expected('"then"', ["then", ...INFIX_OPERATORS]);
   const yes = branch();
-  if (!hasUnknown && cursor.at("unknown")) cursor.fail('only a tree of numbers has an "unknown" branch');
-  const unknown = cursor.accept("unknown") && { unknown: branch() };
+  const unknown = cursor.accept("unknown") && { unknown: (inDoubt ?? branch)() };
   if (!cursor.accept("else")) cursor.expected('"else"', ["else", "unknown"]);
   return { test, yes, no: branch(), ...unknown };
 }
 
-/** The body of a `tree` rule. */
+/** The body of a `tree` rule. In doubt it may stand aside, but not fire. */
 export function verdictTree(cursor: Cursor): Tree<boolean> {
   const leaf = () => {
     const opening = cursor.peek();
@@ -29,15 +28,13 @@ export function verdictTree(cursor: Cursor): Tree<boolean> {
     cursor.close(opening);
     return inner;
   };
-  return tree(cursor, leaf, false);
+  return tree(cursor, leaf, () => ({ leaf: cursor.expect("ok") !== "ok" }));
 }
 
 export function quantity(cursor: Cursor): Quantity {
   const { place } = cursor.peek();
   const isTree = cursor.accept("leaf") || cursor.at("if");
-  return isTree
-    ? placed({ kind: "tree", tree: tree(cursor, () => ({ leaf: sum(cursor) }), true) }, place)
-    : sum(cursor);
+  return isTree ? placed({ kind: "tree", tree: tree(cursor, () => ({ leaf: sum(cursor) })) }, place) : sum(cursor);
 }
 
 /** A factor or product, with the weight that was written on it, if any. */
