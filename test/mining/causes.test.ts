@@ -7,6 +7,7 @@ import { summarise } from "../../trainer/evaluation/summary.ts";
 import { checkPool } from "../../trainer/logic/checks.ts";
 import { parseFormula, parsePool } from "../../trainer/logic/parse.ts";
 import { printFormula, printPool } from "../../trainer/logic/print.ts";
+import { formulasOf } from "../../trainer/logic/syntax.ts";
 import { mineCauses } from "../../trainer/mining/causes.ts";
 import { seeded } from "../../trainer/random.ts";
 
@@ -14,12 +15,12 @@ const goal = { lead: 10, horizon: 20, falseAlarms: 0.01, maxFormulas: 32, seed: 
 const usual = { form: "category", delay: [8, 12], failures: 50, survivors: 0, seed: 1 };
 
 function learn(fleet, wanted = goal) {
-  const { channels, rules } = mineCauses(fleet, wanted, { formulas: 8 });
+  const { channels, rules, warnings } = mineCauses(fleet, wanted, { formulas: 8 });
   const pool = { signals: fleet.signals, channels, bands: [], rules };
   checkPool(parsePool(printPool(pool)));
   const monitor = Monitor.loadSync(compile(pool));
-  const texts = rules.map(({ formula }) => printFormula(formula));
-  return { monitor, texts, scoreOn: (unseen) => summarise(firstAlarms(monitor, unseen), wanted) };
+  const texts = rules.flatMap(formulasOf).map(printFormula);
+  return { monitor, texts, warnings, scoreOn: (unseen) => summarise(firstAlarms(monitor, unseen), wanted) };
 }
 
 const withLives = (fleet, change) => ({ ...fleet, lives: fleet.lives.map(change) });
@@ -63,14 +64,20 @@ describe("planted causes", () => {
     expect(mineCauses(fleet, goal, { formulas: 8, firstAlarms: alarms }).rules).toEqual([]);
   });
 
-  test("a few records that end between the cause and the failure do not hide the rule, and are named", () => {
-    const planting = { ...usual, plants: [persistence(6)], survivors: 30 };
-    const whole = plantFleet(planting);
+  test("six failures show a cause, with a warning of how few they are", () => {
+    const { texts, warnings } = learn(plantFleet({ ...usual, plants: [burst(4, 15)], failures: 6, delay: [10, 10] }));
+    expect(texts).toEqual([expect.stringMatching(/^count\[0,1[2-4]\] \(event0 == "A"\) >= 4$/)]);
+    expect(warnings).toEqual([expect.stringContaining("only 6 failures")]);
+  });
+
+  test("a rule that the false-alarm budget forbids is left out, and its alarms are given", () => {
+    const whole = plantFleet({ ...usual, plants: [persistence(6)], failures: 24, survivors: 20 });
     const cut = whole.lives.filter(({ ending }) => ending === "failed").slice(0, 4);
     const fleet = withLives(whole, (life) => (cut.includes(life) ? { ...life, ending: "open" } : life));
-    const { rules, pending } = mineCauses(fleet, goal, { formulas: 8 });
-    expect(rules.map(({ formula }) => printFormula(formula))).toEqual(['historically[0,5] (event0 == "A")']);
-    expect(pending.map(({ unit }) => unit)).toEqual(cut.map(({ unit }) => unit));
+    const causes = mineCauses(fleet, goal, { formulas: 8 });
+    const running = (frames) => fleet.lives.filter(({ ending }, at) => ending === "open" && frames[at] >= 0);
+    expect(running(causes.firstAlarms)).toEqual([]);
+    expect(running(causes.unrestrained).map(({ unit }) => unit)).toEqual(cut.map(({ unit }) => unit));
   });
 
   test("a warning that was heeded is not taken for a false one", () => {
@@ -82,6 +89,7 @@ describe("planted causes", () => {
   test.each([
     ["hides no cause", persistence(6), -9999, (peaks) => peaks.length - 13],
     ["adds no event to a near miss", burst(3, 10), 500, (peaks) => peaks.indexOf("100") + 2],
+    ["does not repeat the event before it", burst(3, 10), -9999, (peaks) => peaks.indexOf("100") + 1],
   ])("one wild reading %s", (_, plant, wild, placeAmong) => {
     const fleet = plantFleet({ ...usual, form: "peaks", plants: [plant], delay: [10, 10] });
     const width = fleet.signals.length;
@@ -125,16 +133,26 @@ describe("a fleet with survivors", () => {
     expect(loose.falseAlarmShare).toBeLessThanOrEqual(0.08);
     expect(loose.recall).toBeGreaterThan(0.8);
   });
+});
 
-  test("a dead signal degrades the monitor if it can be spared, and blinds it if not", () => {
-    const { monitor } = strict;
-    const afterLosing = (name) => {
-      const engine = monitor.engine();
-      const frame = Float32Array.from(monitor.signals, (signal) => (signal === name ? Number.NaN : 0));
-      for (let frames = 0; frames < 30; frames++) engine.step(frames < 10 ? new Float32Array(frame.length) : frame);
-      return [engine.status, engine.degraded];
-    };
-    expect(afterLosing("retries")).toEqual(["ok", true]);
-    expect(afterLosing("bad_sectors")).toEqual(["unknown", true]);
+describe("a dead signal", () => {
+  const plants = [burst(3, 10), persistence(6)];
+  const statusAfter = ({ monitor }, name, reading) => {
+    const engine = monitor.engine();
+    const frame = Float32Array.from(monitor.signals, (signal) => (signal === name ? reading : 0));
+    for (let frames = 0; frames < 30; frames++) engine.step(frames < 10 ? new Float32Array(frame.length) : frame);
+    return [engine.status, engine.degraded];
+  };
+
+  test("blinds the monitor if the chief rule needs it, and otherwise degrades it", () => {
+    const learned = learn(plantFleet({ ...usual, plants }));
+    const [chief, lesser] = learned.texts.map((text) => text.match(/event\d/)[0]);
+    expect(statusAfter(learned, chief, Number.NaN)).toEqual(["unknown", true]);
+    expect(statusAfter(learned, lesser, Number.NaN)).toEqual(["ok", true]);
+  });
+
+  test("that is stuck at an absurd value raises no alarm, and does not look healthy", () => {
+    const learned = learn(plantFleet({ ...usual, form: "peaks", plants: plants.slice(1), failures: 20 }));
+    expect(statusAfter(learned, "A0", 9999)[0]).toBe("unknown");
   });
 });

@@ -76,7 +76,9 @@ test("formulas on lanes hold at just the frames where the compiled table fires",
         expect(held.join(""), printFormula(formula)).toBe(fired[life].join("").padStart(held.length, "0"));
       });
     }
-    expect([...lanes.leadsOf(bits)]).toEqual(fired.map((frames) => frames.toReversed().lastIndexOf(1)));
+    const alarms = lanes.alarmsOf(bits);
+    const leads = lives.map((_, life) => alarms.leads[alarms.lives.indexOf(life)] ?? -1);
+    expect(leads).toEqual(fired.map((frames) => frames.toReversed().lastIndexOf(1)));
   };
   fc.assert(fc.property(formula, fc.boolean(), agrees), { seed: 1, numRuns: 300 });
 });

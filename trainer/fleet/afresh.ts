@@ -38,7 +38,12 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
   return {
     // A monitor needs a signal to count frames by, even if it reads none.
     pool: pool.signals.length > 0 ? pool : { ...pool, signals: fleet.signals },
-    warnings: [...ofScarcity(lessons), ...ofBlindness(pool), ...ofBudget(lessons, firstAlarms, wear.unrestrained)],
+    warnings: [
+      ...ofScarcity(lessons),
+      ...causes.warnings,
+      ...ofBlindness(pool),
+      ...ofBudget(lessons, firstAlarms, causes.unrestrained ?? wear.unrestrained),
+    ],
   };
 }
 

@@ -32,7 +32,12 @@ export function poolOfCauses(lessons: Lessons, { channels, rules, alone }: Cause
   const { fleet, goal } = lessons;
   const taken = new Set([...fleet.signals, ...channels].map(({ name }) => name));
   const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
-  const firing = rules.flatMap(formulasOf).map((test) => [1, flagOf(test)] as const);
+  // A rule written as a tree stands aside where it is unknown.
+  const firing = rules.flatMap((rule) =>
+    formulasOf(rule).map(
+      (test) => [1, rule.kind === "tree" ? call("otherwise", flagOf(test), 0) : flagOf(test)] as const,
+    ),
+  );
   const causes = named("causes", weightedSum(0, firing));
   const operand: Formula = { kind: "compare", name: causes.name, comparison: ">", value: 0 };
   const warned: Formula = { kind: "once", bounds: { from: 0, to: goal.horizon }, operand };

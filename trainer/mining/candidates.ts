@@ -1,14 +1,11 @@
 /** The formulas that may become the next alarm, kept from round to round because a search is dear. */
 import { median } from "../evaluation/statistics.ts";
 import type { Formula } from "../logic/syntax.ts";
-import { Evidence } from "./evidence.ts";
-import { fewOfEachShape, Search } from "./search.ts";
-import { isAllowed, lengthOf, within } from "./shapes.ts";
+import { Search } from "./search.ts";
+import { fewOfEachShape, isAllowed, within } from "./shapes.ts";
 import { byScore, type Score, type Scored } from "./tuning.ts";
 import type { Workbench } from "./workbench.ts";
 
-/** Evidence beyond a formula's length, in nats, that it needs to be more than chance. */
-const LEAST_EVIDENCE = 4;
 /** The search is made again when fewer than this share of the failures that it saw are left. */
 const STALE = 0.8;
 /** A wait must add this share to a formula's warnings. */
@@ -22,28 +19,22 @@ interface Timing {
 
 export class Candidates {
   private found: Formula[] = [];
-  private narrow: Formula[] = [];
   private searchedAmong = Infinity;
   /** The search of this round, if it had one. */
   private search?: Search;
-  private judge?: (formula: Formula) => number;
   /** They hold from round to round, whatever the score. */
   private readonly timings = new WeakMap<Formula, Timing>();
 
   constructor(private readonly bench: Workbench) {}
 
   /** Starts a round on the lives at these positions, of which so many fail. */
-  turnTo(open: readonly number[], failures: number, hasBudget: boolean): void {
+  turnTo(open: readonly number[], failures: number): void {
     const { bench } = this;
-    const truths = bench.truthsOf(open.map((life) => bench.lives[life]));
-    const evidence = new Evidence(truths.lanes, bench.goal.lead);
-    this.judge = (formula) => evidence.of(truths.of(formula)).nats;
     this.search = undefined;
     if (failures >= STALE * this.searchedAmong) return;
     this.searchedAmong = failures;
     this.search = new Search(bench.truthsOf(bench.sampleOf(open)), bench.vocabulary, bench.goal.lead);
     this.admit(this.search.fromAtoms());
-    if (hasBudget) this.narrow = this.search.narrow();
   }
 
   /** Searches further, in a round that had a search; returns whether it did. */
@@ -54,17 +45,11 @@ export class Candidates {
 
   /** The best of each shape, best first. */
   rankedBy(score: Score): Formula[] {
-    const timed = this.found.map((formula) => this.timed(formula, score));
-    const ranked = [...timed, ...this.narrow.map((formula) => ({ formula, score: score(formula) }))].sort(byScore);
+    const ranked = this.found.map((formula) => this.timed(formula, score)).sort(byScore);
     return fewOfEachShape(
       ranked.map(({ formula }) => formula),
       1,
     );
-  }
-
-  /** Whether a formula says more about the failures of this round than chance would. */
-  isReal(formula: Formula): boolean {
-    return (this.judge?.(formula) ?? 0) >= lengthOf(formula, this.bench.vocabulary) + LEAST_EVIDENCE;
   }
 
   private admit(found: readonly Formula[]): void {
@@ -81,8 +66,8 @@ export class Candidates {
   }
 
   private measureTiming(formula: Formula): Timing {
-    const { lives, goal, vocabulary } = this.bench;
-    const leads = this.bench.leadsOf(formula).filter((lead, life) => lead > 0 && lives[life].ending === "failed");
+    const { goal, vocabulary } = this.bench;
+    const leads = this.bench.warningsOf(formula);
     const wait = Math.round(median(leads) - goal.lead);
     const delayed = within(wait, wait, formula);
     const timing = {

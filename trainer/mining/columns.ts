@@ -10,7 +10,10 @@ import type { Conditioned } from "./conditioning.ts";
 /** One signal or channel in one life. */
 export interface Track {
   readonly values: Float32Array;
+  readonly least: number;
   readonly greatest: number;
+  /** No value is missing. */
+  readonly whole: boolean;
 }
 
 export class Columns {
@@ -31,13 +34,13 @@ export class Columns {
     const missing = lives.filter((life) => !known.has(life));
     if (missing.length > 0) {
       const traces = this.trace(signal, channels, missing);
-      for (const [at, life] of missing.entries()) known.set(life, traces[at].map(trackOf));
+      for (const [at, life] of missing.entries()) known.set(life, traces[at]);
     }
     const position = Math.max(
       0,
       channels.findIndex((channel) => channel.name === name),
     );
-    return lives.flatMap((life) => known.get(life)?.[position] ?? []);
+    return lives.map((life) => (known.get(life) as Track[])[position]);
   }
 
   /** The signal that a channel is made from. A signal is its own. */
@@ -49,22 +52,27 @@ export class Columns {
     return this.signals.find(({ name }) => name === signal)?.categories?.indexOf(category) ?? Number.NaN;
   }
 
-  private trace(signal: string, channels: readonly Conditioned[], lives: readonly Life[]): Float32Array[][] {
+  private trace(signal: string, channels: readonly Conditioned[], lives: readonly Life[]): Track[][] {
     const [position, width] = [this.signals.findIndex(({ name }) => name === signal), this.signals.length];
     const all = new Float32Array(sum(lives.map(({ frameCount }) => frameCount)));
     let end = 0;
     const readings = lives.map(({ frames, frameCount }) => {
       for (let frame = 0; frame < frameCount; frame++) all[end + frame] = frames[frame * width + position];
       end += frameCount;
-      return all.subarray(end - frameCount, end);
+      return trackOf(all.subarray(end - frameCount, end));
     });
-    if (channels.length === 0) return readings.map((values) => [values]);
+    if (channels.length === 0) return readings.map((track) => [track]);
     const pool = { signals: [this.signals[position]], channels, bands: [], rules: [] };
     const engine = Monitor.loadSync(compile(pool)).engine();
     const names = channels.map(({ name }) => name);
-    const traces = readings.map((frames) => {
+    // A fault counter stands still in most lives, and at the same few values.
+    const still = new Map<string, Track[]>();
+    const traces = readings.map(({ values, least, greatest, whole }, life) => {
+      const key = whole && least === greatest ? `${least} ${values.length}` : `${life}`;
       engine.reset();
-      return engine.trace(frames, names).channels;
+      const tracks = still.get(key) ?? engine.trace(values, names).channels.map(trackOf);
+      still.set(key, tracks);
+      return tracks;
     });
     engine.dispose();
     return traces;
@@ -72,7 +80,14 @@ export class Columns {
 }
 
 function trackOf(values: Float32Array): Track {
+  let least = Infinity;
   let greatest = -Infinity;
-  for (let frame = 0; frame < values.length; frame++) if (values[frame] > greatest) greatest = values[frame];
-  return { values, greatest };
+  let whole = true;
+  for (let frame = 0; frame < values.length; frame++) {
+    const value = values[frame];
+    if (value < least) least = value;
+    if (value > greatest) greatest = value;
+    if (Number.isNaN(value)) whole = false;
+  }
+  return { values, least, greatest, whole };
 }

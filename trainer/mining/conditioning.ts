@@ -3,11 +3,13 @@ import type { Fleet, Life } from "../data/fleet.ts";
 import { quantile, sum } from "../evaluation/statistics.ts";
 import { call, roundedFor, significant } from "../fleet/writing.ts";
 import { claimName } from "../learning/names.ts";
-import type { Channel } from "../logic/syntax.ts";
+import type { Channel, Quantity } from "../logic/syntax.ts";
 
 /** A jump or a level is plausible if one life in ten shows it, with some room to spare. */
 const PLAUSIBLE_SHARE = 0.9;
 const ROOM = 1.5;
+/** A sensor that stays this many plausible ranges away is dead: it gives a code, such as -9999. */
+const ABSURD = 10;
 /** A counter may be reset or corrected, but this share of its changes are rises. */
 const COUNTER_RISES = 0.7;
 /** One that rises this often, in this share of lives, mostly tells their age. */
@@ -20,6 +22,8 @@ export interface Conditioned extends Channel {
   readonly role: "level" | "tally" | "clock";
   /** Of a rise. */
   readonly span?: number;
+  /** Of a level: its value with `usual` in place of a wild reading, rather than the one before. */
+  readonly resting?: (usual: number) => Quantity;
 }
 
 /** How one signal moves in one life. */
@@ -44,10 +48,19 @@ export function conditionSignals({ signals, lives }: Fleet, spans: readonly numb
       isCounter,
     );
     if (!limits) return [];
-    const clean = { name: claimName(`${signal}_clean`, taken), signal, value: call("despike", signal, ...limits) };
-    if (!isCounter) return [{ ...clean, role: "level" }];
+    const { step, low, high } = limits;
+    const room = significant(ABSURD * (isCounter ? step : high - low), 1);
+    // A counter may start from nothing, and leap to any height.
+    const credible = [
+      roundedFor(room, (isCounter ? Math.min(low, 0) : low) - room, 2),
+      isCounter ? Infinity : roundedFor(room, high + room, 2),
+    ];
+    const cleaned = (...rest: number[]) =>
+      call("within", call("despike", signal, step, low, high, ...rest), ...credible);
+    const clean = { name: claimName(`${signal}_clean`, taken), signal, value: cleaned() };
+    if (!isCounter) return [{ ...clean, role: "level", resting: cleaned }];
     const ticking = movements.filter((movement) => movement.rises >= TICKS).length;
-    const increases = [1, ...spans].map(
+    const increases = [...new Set([1, ...spans])].map(
       (span): Conditioned => ({
         name: claimName(`${signal}_rise${span}`, taken),
         signal,
@@ -76,10 +89,10 @@ function movementOf({ frames }: Life, position: number, width: number): Movement
 }
 
 /**
- * Step, low and high; nothing for a signal that is the same everywhere. They rest on each life's extremes, not on
+ * Nothing for a signal that is the same everywhere. They rest on each life's extremes, not on
  * usual readings, because a rare one-frame peak that most lives show is an event and must pass.
  */
-function despikeLimits(movements: readonly Movement[], isCounter: boolean): number[] | undefined {
+function despikeLimits(movements: readonly Movement[], isCounter: boolean) {
   const moving = movements.filter(({ jump }) => jump > 0);
   const among = moving.length > 0 ? moving : movements;
   const plausible = (of: (movement: Movement) => number) =>
@@ -89,5 +102,5 @@ function despikeLimits(movements: readonly Movement[], isCounter: boolean): numb
   const step = significant(ROOM * (plausible(({ jump }) => jump) || high - low), 2);
   // A counter outgrows what it has read before, and its step is guard enough.
   const ceiling = isCounter ? high + 10 * (Math.abs(high) + step) : high + step;
-  return [step, roundedFor(step, low - step, 2), roundedFor(ceiling - high, ceiling, 2)];
+  return { step, low: roundedFor(step, low - step, 2), high: roundedFor(ceiling - high, ceiling, 2) };
 }

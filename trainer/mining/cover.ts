@@ -3,30 +3,39 @@
  * still unexplained and adds the formula that is worth most. A false alarm has a price, which starts high and falls
  * until the budget is spent, so that the budget goes to the rules that buy the most warnings with it.
  */
+import { sum } from "../evaluation/statistics.ts";
 import type { Formula } from "../logic/syntax.ts";
 import { Candidates } from "./candidates.ts";
-import { earlier, type Leads, Ledger } from "./ledger.ts";
-import { lengthOf } from "./shapes.ts";
-import { byScore, centre, type Score, type Scored, tune } from "./tuning.ts";
+import { byConsensus } from "./consensus.ts";
+import { Evidence } from "./evidence.ts";
+import { LEAST_WORTH, type Leads, type Ledger, withAlarms } from "./ledger.ts";
+import { lengthOf, rewrites, withoutWait } from "./shapes.ts";
+import { byScore, centre, reworded, type Score, type Scored, tune } from "./tuning.ts";
 import type { Workbench } from "./workbench.ts";
 
-/** In failures: what a rule must be worth, and a change to one. */
-export const LEAST_WORTH = 2;
+/** In failures: what a change to a rule must be worth. */
 const LEAST_STEP = 0.4;
 /** In failures: the lowest price of a false alarm, and that of a nat of length, which grows with the fleet. */
 const LOWEST_PRICE = 0.3;
 const LENGTH_PRICE = { least: 0.05, perFailure: 0.0001 };
+/** While formulas are sought, the price is such that the whole budget would have to buy this share of the failures. */
+const SEARCH_SHARE = 0.1;
 /** Rules trouble more new survivors than those that they were fitted to, so this share of the budget is kept back. */
-const RESERVE = 0.05;
+const RESERVE = 0.08;
+/** In nats beyond its length: the evidence that a formula needs, and what a plainer one may have over it. */
+const LEAST_EVIDENCE = 4;
+const SLACK = 2;
 /** The candidates that are tuned in full each round. */
 const FINALISTS = 8;
 /** The pairs of all atoms are searched if this share of the failures is left, and no candidate explains as much of it. */
 const MUCH = 0.25;
 /** But not where the rules so far fall short of this share of full credit: those failures follow no exact cause. */
 const EXACT = 0.96;
+/** A rule that alarms in more than this share of survivors is of no use at any budget. */
+const FEW_SURVIVORS = 0.25;
 
 export class Cover {
-  readonly formulas: Formula[] = [];
+  formulas: Formula[] = [];
   readonly ledger: Ledger;
   private readonly silence: Leads;
   private readonly prior: Leads;
@@ -39,7 +48,7 @@ export class Cover {
     priorAlarms?: Int32Array,
   ) {
     const { lives, sources, goal } = bench;
-    this.ledger = new Ledger(lives, goal.lead);
+    this.ledger = bench.ledger;
     this.silence = new Int32Array(lives.length).fill(-1);
     this.prior = Int32Array.from(lives, ({ frameCount }, life) => {
       const frame = priorAlarms?.[sources[life]] ?? -1;
@@ -53,43 +62,68 @@ export class Cover {
     return this.creditWith(this.formulas);
   }
 
-  /** The most that the prior rules and one candidate would be worth if false alarms were free. */
-  get creditAtAnyPrice(): number {
-    return this.creditWith(this.candidates.rankedBy((formula) => this.creditWith([formula])).slice(0, 1));
+  /** The most that these rules, and the prior ones, could add to another cover. */
+  edgeOver(other: Cover): number {
+    const [ours, theirs] = [this, other].map((cover) => cover.ledger.creditsOf(cover.leadsWith(cover.formulas)));
+    return sum(ours.map((credit, life) => Math.max(0, credit - Math.max(0, theirs[life]))));
+  }
+
+  /** A candidate that would bring the credit above `least`, at a few more false alarms than the budget allows. */
+  forbidden(least: number): Formula | undefined {
+    const worth = this.worthBeside([], LOWEST_PRICE, FEW_SURVIVORS * this.ledger.survivors);
+    const [best] = this.ledger.survivors > 0 ? this.candidates.rankedBy(worth) : [];
+    return best && this.creditWith([]) + worth(best) > least ? best : undefined;
+  }
+
+  /** What a formula is worth by itself. */
+  creditOf(formula: Formula): number {
+    return this.ledger.gainOf(this.bench.alarmsOf(formula), this.silence).credit;
   }
 
   /** What the prior rules and these formulas are worth together. */
   creditWith(formulas: readonly Formula[]): number {
-    return this.ledger.gainOf(this.leadsWith(formulas), this.silence).credit;
+    return sum(this.ledger.creditsOf(this.leadsWith(formulas)));
   }
 
   fill(maxFormulas: number): void {
-    // At first, the whole budget would have to buy half of the failures.
-    const highest = this.allowed > 0 ? this.ledger.failures / 2 / this.allowed : 0;
-    for (let price = Math.max(highest, LOWEST_PRICE); price >= LOWEST_PRICE; price /= Math.SQRT2) {
-      this.retune(price);
-      while (this.formulas.length < maxFormulas && this.add(price)) this.retune(price);
+    const { ledger, allowed } = this;
+    const price = allowed > 0 ? Math.max(LOWEST_PRICE, (SEARCH_SHARE * ledger.failures) / allowed) : LOWEST_PRICE;
+    while (this.formulas.length < maxFormulas && this.add(price)) this.retune(price);
+    if (allowed > 0 && this.credit < EXACT * ledger.failures) {
+      const evidence = new Evidence(this.bench.truths, this.bench.goal.lead);
+      const found = [
+        ...this.formulas,
+        ...this.candidates.rankedBy(this.worthBeside([], price)).filter((formula) => this.isReal(formula, evidence)),
+      ];
+      this.formulas = byConsensus(this.bench, found, this.prior, allowed).slice(0, maxFormulas);
     }
     for (const [position, formula] of this.formulas.entries()) {
       const worth = this.worthBeside(this.formulas.toSpliced(position, 1), LOWEST_PRICE);
       this.formulas[position] = centre(formula, worth, this.bench.vocabulary, 0);
     }
+    this.formulas.sort((first, second) => this.creditOf(second) - this.creditOf(first));
   }
 
   private leadsWith(formulas: readonly Formula[]): Leads {
-    return formulas.map((formula) => this.bench.leadsOf(formula)).reduce(earlier, this.prior);
+    return formulas.map((formula) => this.bench.alarmsOf(formula)).reduce(withAlarms, this.prior);
   }
 
   private add(price: number): boolean {
     const { bench, ledger } = this;
     const open = this.unexplained();
-    const left = open.filter((life) => bench.lives[life].ending === "failed").length;
+    const left = open.filter((life) => bench.fails(life)).length;
     if (left <= LEAST_WORTH) return false;
-    this.candidates.turnTo(open, left, this.allowed > 0);
-    let best = this.bestCandidate(price);
+    this.candidates.turnTo(open, left);
+    const evidence = new Evidence(bench.truthsOf(open.map((life) => bench.lives[life])), bench.goal.lead);
+    let best = this.bestCandidate(price, evidence);
     const isStuck = left > MUCH * ledger.failures && (best?.score ?? 0) < MUCH * left;
-    if (isStuck && this.credit >= EXACT * (ledger.failures - left) && this.candidates.widen()) {
-      best = this.bestCandidate(price);
+    if (
+      isStuck &&
+      this.credit >= EXACT * (ledger.failures - left) &&
+      this.bestCandidateWorth() < MUCH * left &&
+      this.candidates.widen()
+    ) {
+      best = this.bestCandidate(price, evidence);
     }
     if (best) this.formulas.push(best.formula);
     return best !== undefined;
@@ -101,10 +135,15 @@ export class Cover {
     const leads = this.leadsWith(this.formulas);
     const isLate = (life: number) =>
       leads[life] === 0 || (leads[life] === this.prior[life] && 3 * leads[life] < 2 * goal.lead);
-    return [...lives.keys()].filter((life) => leads[life] < 0 || (lives[life].ending === "failed" && isLate(life)));
+    return [...lives.keys()].filter((life) => leads[life] < 0 || (this.bench.fails(life) && isLate(life)));
   }
 
-  private bestCandidate(price: number): Scored | undefined {
+  private bestCandidateWorth(): number {
+    const worth = this.worthBeside(this.formulas, LOWEST_PRICE);
+    return Math.max(0, ...this.candidates.rankedBy(worth).slice(0, 1).map(worth));
+  }
+
+  private bestCandidate(price: number, evidence: Evidence): Scored | undefined {
     const worth = this.worthBeside(this.formulas, price);
     // One that overspends may be a step away from one that does not, so half are picked with no regard to the budget.
     const finalists = [worth, this.worthBeside(this.formulas, price, Infinity)].flatMap((score) =>
@@ -113,7 +152,18 @@ export class Cover {
     return [...new Set(finalists)]
       .map((formula) => tune(formula, worth, this.bench.vocabulary, LEAST_STEP))
       .sort(byScore)
-      .find(({ formula, score }) => score >= LEAST_WORTH && this.candidates.isReal(formula));
+      .find(({ formula, score }) => score >= LEAST_WORTH && this.isReal(formula, evidence));
+  }
+
+  /**
+   * Whether a formula says more about the failures than chance would, and no less than it does without one of its
+   * parts. A chance condition can always be found that spares a few survivors, and so slips under the budget.
+   */
+  private isReal(formula: Formula, evidence: Evidence): boolean {
+    const scoreOf = (one: Formula) => evidence.of(one).nats - lengthOf(one, this.bench.vocabulary);
+    const [cause] = withoutWait(formula);
+    const score = scoreOf(cause);
+    return score >= LEAST_EVIDENCE && rewrites(cause, reworded).every((plainer) => scoreOf(plainer) < score + SLACK);
   }
 
   /** Tunes each formula beside the others, and drops any that they have made needless. */
@@ -130,10 +180,10 @@ export class Cover {
   private worthBeside(others: readonly Formula[], price: number, allowed = this.allowed): Score {
     const { ledger, bench } = this;
     const before = this.leadsWith(others);
-    const spare = Math.max(0, allowed - ledger.gainOf(before, this.silence).falseAlarms);
+    const spare = Math.max(0, allowed - ledger.falseAlarmsOf(before));
     const lengthPrice = LENGTH_PRICE.least + LENGTH_PRICE.perFailure * ledger.failures;
     return (formula) => {
-      const { credit, falseAlarms } = ledger.gainOf(bench.leadsOf(formula), before);
+      const { credit, falseAlarms } = ledger.gainOf(bench.alarmsOf(formula), before);
       const worth = credit - price * falseAlarms - lengthPrice * lengthOf(formula, bench.vocabulary);
       return falseAlarms > spare ? Math.min(worth, 0) - (falseAlarms - spare) : worth;
     };

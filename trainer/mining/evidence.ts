@@ -3,11 +3,15 @@
  * first alarms, it also rewards part of a cause: an event that comes before every failure, though at other times too.
  * That gives the search a slope to climb.
  */
-import { type Bits, type Lanes, popcount, type Strip } from "./lanes.ts";
+import type { Formula } from "../logic/syntax.ts";
+import { type Bits, popcount, type Strip } from "./lanes.ts";
+import { once } from "./operators.ts";
+import { warmUpOf } from "./shapes.ts";
+import type { Truths } from "./truths.ts";
 
 /** Time is cut into blocks of a third of the lead, counted back from the end. A cause may lie in the nearest few. */
 const NEAR_BLOCKS = 18;
-/** In blocks. The delay from a cause to the failure may be exact or loose. */
+/** In blocks, beside the window of one frame. The delay from a cause to the failure may be exact or loose. */
 const WINDOWS = [1, 2, 4, 8];
 
 export interface Finding {
@@ -32,47 +36,74 @@ interface Tally {
 
 export class Evidence {
   private readonly blockFrames: number;
+  private readonly windows: readonly number[];
   private readonly failing: readonly Strip[];
   private readonly surviving: readonly Strip[];
   private readonly hits: Tally;
-  private readonly exposure: Tally;
+  /** By the frames that a formula needs before it can hold. */
+  private readonly exposures: Tally[] = [];
 
-  constructor({ strips, alive }: Lanes, lead: number) {
+  constructor(
+    private readonly truths: Truths,
+    lead: number,
+  ) {
     this.blockFrames = Math.max(2, Math.ceil(lead / 3));
-    this.failing = strips.filter(({ failed }) => failed);
-    this.surviving = strips.filter(({ failed }) => !failed);
-    [this.hits, this.exposure] = [0, 1].map(() => {
-      const onsets = new Int32Array(NEAR_BLOCKS * this.blockFrames);
-      return { near: new Int32Array(NEAR_BLOCKS), far: 0, onsets, failures: 0, survivors: 0 };
-    });
-    this.count(alive, this.exposure);
+    this.windows = [1, ...WINDOWS.map((blocks) => blocks * this.blockFrames)];
+    this.failing = truths.lanes.strips.filter(({ failed }) => failed);
+    this.surviving = truths.lanes.strips.filter(({ failed }) => !failed);
+    this.hits = this.blankTally();
   }
 
   /** The best of: failures against survivors, and a window before the failure against all the time before it. */
-  of(bits: Bits): Finding {
-    const { hits, exposure, blockFrames } = this;
-    this.count(bits, hits);
+  of(formula: Formula): Finding {
+    const { blockFrames } = this;
+    const [{ failures, survivors }, exposure] = [this.exposureAfter(0), this.exposureAfter(warmUpOf(formula))];
+    const bits = this.truths.of(formula);
+    const hits = this.count(bits, this.hits);
     const overall = contrast(hits.failures, exposure.failures, hits.survivors, exposure.survivors);
-    let best = { nats: overall, covered: hits.failures / exposure.failures, clean: false };
-    for (const width of hits.failures > 0 ? WINDOWS : []) {
-      const from = densest(hits.onsets, width * blockFrames);
+    let best = { nats: overall, covered: hits.failures / failures, clean: false };
+    if (hits.failures === 0) return best;
+    for (const frames of this.windows) {
+      const from = densest(hits.onsets, frames);
       // The rest of the block in which the window ends counts as a block of its own.
-      const [beyond, next] = [from + width * blockFrames, Math.ceil(from / blockFrames) + width];
-      let before = hits.far + this.livesWithin(bits, beyond, next * blockFrames - beyond);
-      let blocks = exposure.far + exposure.failures * (next - beyond / blockFrames);
+      const [beyond, next] = [from + frames, Math.ceil((from + frames) / blockFrames)];
+      const rest = next * blockFrames - beyond;
+      let before = hits.far + livesWithin(this.failing, bits, beyond, rest);
+      let blocks = exposure.far + (exposure.near[next - 1] * rest) / blockFrames;
       for (let block = next; block < NEAR_BLOCKS; block++) {
         before += hits.near[block];
         blocks += exposure.near[block];
       }
-      const [caught, windows] = [this.livesWithin(bits, from, width * blockFrames), blocks / width];
-      const byChance = windows * (1 - Math.max(0, 1 - before / blocks) ** width);
-      const nats = contrast(caught, exposure.failures, byChance, windows);
-      if (nats > best.nats) best = { nats, covered: caught / exposure.failures, clean: before === 0 };
+      const caught = frames > 1 ? livesWithin(this.failing, bits, from, frames) : hits.onsets[from];
+      const windows = (blocks * blockFrames) / frames;
+      const usually = 1 - Math.max(0, 1 - before / blocks) ** (frames / blockFrames);
+      // A single frame is picked from more places than a block is.
+      const picking = frames > 1 ? 0 : Math.log(blockFrames);
+      const nats = contrast(caught, failures, usually * windows, windows) - picking;
+      if (nats <= best.nats) continue;
+      // What survivors show at that time too tells where records end, not that they end in failure.
+      const marksEnds = 2 * livesWithin(this.surviving, bits, from, frames) * failures > caught * survivors;
+      if (!marksEnds) best = { nats, covered: caught / failures, clean: before === 0 };
     }
     return best;
   }
 
-  private count(bits: Bits, tally: Tally): void {
+  /** The frames at which a formula has its chance. Its silence before them shows only that the unit is young. */
+  private exposureAfter(warmUp: number): Tally {
+    const { lanes } = this.truths;
+    this.exposures[warmUp] ??= this.count(
+      once(lanes, lanes.alive, { from: warmUp, to: warmUp }, lanes.blank()),
+      this.blankTally(),
+    );
+    return this.exposures[warmUp];
+  }
+
+  private blankTally(): Tally {
+    const onsets = new Int32Array(NEAR_BLOCKS * this.blockFrames);
+    return { near: new Int32Array(NEAR_BLOCKS), far: 0, onsets, failures: 0, survivors: 0 };
+  }
+
+  private count(bits: Bits, tally: Tally): Tally {
     const { blockFrames } = this;
     const { near, onsets } = tally;
     near.fill(0);
@@ -94,6 +125,7 @@ export class Evidence {
       tally.failures += popcount(ever | this.countFar(bits, start, at + 1, tally));
     }
     for (const { start, end } of this.surviving) tally.survivors += popcount(this.countFar(bits, start, end, tally));
+    return tally;
   }
 
   /** Returns the lanes that fire at all. */
@@ -110,16 +142,16 @@ export class Evidence {
     tally.far += far;
     return ever;
   }
+}
 
-  private livesWithin(bits: Bits, from: number, frames: number): number {
-    let lives = 0;
-    for (const { start, end } of this.failing) {
-      let fired = 0;
-      for (let at = Math.max(start, end - 1 - from - frames); at < end - 1 - from; at++) fired |= bits[at];
-      lives += popcount(fired);
-    }
-    return lives;
+function livesWithin(strips: readonly Strip[], bits: Bits, from: number, frames: number): number {
+  let lives = 0;
+  for (const { start, end } of strips) {
+    let fired = 0;
+    for (let at = Math.max(start, end - 1 - from - frames); at < end - 1 - from; at++) fired |= bits[at];
+    lives += popcount(fired);
   }
+  return lives;
 }
 
 /** The start of the first window with the greatest sum. It slides by frames, so that a mere delay gains nothing. */
@@ -135,7 +167,7 @@ function densest(counts: Int32Array, width: number): number {
 }
 
 /** The log-likelihood ratio that hits are likelier in the first group than in the second; 0 if they are not. */
-function contrast(hits: number, trials: number, otherHits: number, otherTrials: number): number {
+export function contrast(hits: number, trials: number, otherHits: number, otherTrials: number): number {
   if (!(hits * otherTrials > otherHits * trials)) return 0;
   const apart = likelihood(hits, trials) + likelihood(otherHits, otherTrials);
   return apart - likelihood(hits + otherHits, trials + otherTrials);

@@ -21,6 +21,12 @@ export interface Strip {
   readonly lives: readonly number[];
 }
 
+/** Some lives, by position, and the frames left in each at its first alarm. */
+export interface Alarms {
+  readonly lives: readonly number[];
+  readonly leads: readonly number[];
+}
+
 export function popcount(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
@@ -61,29 +67,45 @@ export class Lanes {
   /** True where a life's value is from `low` to `high`, so never where it is missing. */
   between(column: readonly Track[], low: number, high: number): Bits {
     const bits = this.blank();
-    for (const { end, lives } of this.strips) {
+    for (const { start, end, lives } of this.strips) {
+      let throughout = 0;
       for (let lane = 0; lane < lives.length; lane++) {
-        const { values, greatest } = column[lives[lane]];
-        if (greatest < low) continue;
-        const first = end - values.length;
-        for (let frame = 0; frame < values.length; frame++) {
-          bits[first + frame] |= (+(values[frame] >= low) & +(values[frame] <= high)) << lane;
+        const { values, least, greatest, whole } = column[lives[lane]];
+        if (whole && least >= low && greatest <= high) throughout |= 1 << lane;
+        else if (greatest >= low && least <= high) {
+          const first = end - values.length;
+          for (let frame = 0; frame < values.length; frame++) {
+            bits[first + frame] |= (+(values[frame] >= low) & +(values[frame] <= high)) << lane;
+          }
         }
       }
+      for (let at = start; throughout !== 0 && at < end; at++) bits[at] |= this.alive[at] & throughout;
     }
     return bits;
   }
 
-  /** For each life, the frames left at its first true one; -1 if it has none. */
-  leadsOf(bits: Bits): Int32Array {
-    const leads = new Int32Array(this.lives.length).fill(-1);
+  /** The first true frame of each life that has one. */
+  alarmsOf(bits: Bits): Alarms {
+    const alarms = { lives: [] as number[], leads: [] as number[] };
     for (const { start, end, lives } of this.strips) {
       for (let at = start, seen = 0; at < end; seen |= bits[at++]) {
         for (let fresh = bits[at] & ~seen; fresh !== 0; fresh &= fresh - 1) {
-          leads[lives[31 - Math.clz32(fresh & -fresh)]] = end - 1 - at;
+          alarms.lives.push(lives[31 - Math.clz32(fresh & -fresh)]);
+          alarms.leads.push(end - 1 - at);
         }
       }
     }
-    return leads;
+    return alarms;
   }
+}
+
+/** 53 bits, equal for equal truth vectors. */
+export function fingerprint(bits: Bits): number {
+  let low = 0;
+  let high = 0;
+  for (let at = 0; at < bits.length; at++) {
+    low = (Math.imul(low ^ bits[at] ^ (low >>> 15), 0x9e3779b1) + 1) | 0;
+    high = (Math.imul(high ^ (high >>> 13), 0x85ebca6b) + bits[at]) | 0;
+  }
+  return (low >>> 0) * 2 ** 21 + (high >>> 11);
 }

@@ -1,6 +1,9 @@
 /** What first alarms are worth: the failures that they warn of, and the survivors that they trouble. */
 import type { Life } from "../data/fleet.ts";
+import type { Alarms } from "./lanes.ts";
 
+/** In failures: what a rule must be worth. */
+export const LEAST_WORTH = 2;
 /** A warning at the wrong time is worth this much of one on time. */
 export const UNTIMELY = 0.85;
 /** It takes this many survivors to show that an alarm long before a failure was a warning of it, and not chance. */
@@ -13,9 +16,9 @@ const LONG_BEFORE = 3;
 /** For each life, the frames left at its first alarm; -1 if it has none. */
 export type Leads = Int32Array;
 
-export function earlier(leads: Leads, others: Leads): Leads {
-  const first = new Int32Array(leads.length);
-  for (let life = 0; life < leads.length; life++) first[life] = Math.max(leads[life], others[life]);
+export function withAlarms(before: Leads, { lives, leads }: Alarms): Leads {
+  const first = before.slice();
+  for (let at = 0; at < lives.length; at++) first[lives[at]] = Math.max(first[lives[at]], leads[at]);
   return first;
 }
 
@@ -36,18 +39,35 @@ export class Ledger {
     );
   }
 
-  /** What `leads` add to the alarms that came `before`. Credit is in failures warned of on time. */
-  gainOf(leads: Leads, before: Leads): { credit: number; falseAlarms: number } {
-    const { credits, failed } = this;
-    const last = credits.length - 1;
+  /** In failures warned of on time, for each life. */
+  creditsOf(leads: Leads): Float64Array {
+    const credits = new Float64Array(leads.length);
+    for (let life = 0; life < leads.length; life++) if (this.failed[life]) credits[life] = this.creditAt(leads[life]);
+    return credits;
+  }
+
+  falseAlarmsOf(leads: Leads): number {
+    let falseAlarms = 0;
+    for (let life = 0; life < leads.length; life++) if (leads[life] >= 0 && !this.failed[life]) falseAlarms++;
+    return falseAlarms;
+  }
+
+  /** What these alarms add to those that came `before`. In a resample, each life counts as so many `copies`. */
+  gainOf({ lives, leads }: Alarms, before: Leads, copies?: Uint8Array): { credit: number; falseAlarms: number } {
     let credit = 0;
     let falseAlarms = 0;
-    for (let life = 0; life < leads.length; life++) {
-      if (leads[life] <= before[life]) continue;
-      if (failed[life]) credit += credits[Math.min(leads[life] + 1, last)] - credits[Math.min(before[life] + 1, last)];
-      else if (before[life] < 0) falseAlarms++;
+    for (let at = 0; at < lives.length; at++) {
+      const life = lives[at];
+      if (leads[at] <= before[life]) continue;
+      const weight = copies ? copies[life] : 1;
+      if (this.failed[life]) credit += weight * (this.creditAt(leads[at]) - this.creditAt(before[life]));
+      else if (before[life] < 0) falseAlarms += weight;
     }
     return { credit, falseAlarms };
+  }
+
+  private creditAt(lead: number): number {
+    return this.credits[Math.min(lead + 1, this.credits.length - 1)];
   }
 }
 

@@ -35,7 +35,8 @@ function spread({ strips }: Lanes, operand: Bits, flip: number, { from, to }: Bo
   for (const { start, end } of strips) {
     const last = end - from;
     out.fill(flip, start, Math.min(start + from, end));
-    for (let block = start; block < last; block += span) {
+    if (span === 1 && start < last) out.set(operand.subarray(start, last), start + from);
+    for (let block = start; span > 1 && block < last; block += span) {
       const stop = Math.min(block + span, last);
       for (let at = block, head = 0; at < stop; at++) {
         head |= operand[at] ^ flip;
@@ -54,15 +55,14 @@ function spread({ strips }: Lanes, operand: Bits, flip: number, { from, to }: Bo
 
 /** The latest trigger is the best witness, so: one within the bounds, and `held` at every frame after the latest. */
 export function since(lanes: Lanes, held: Bits, trigger: Bits, { from, to }: Bounds, out: Bits, spare: Bits): Bits {
-  if (from > 0) historically(lanes, held, { from: 0, to: from - 1 }, spare);
   once(lanes, trigger, { from, to }, out);
-  for (const { start, end } of lanes.strips) {
+  for (const { start, end } of from < to ? lanes.strips : []) {
     for (let at = start + from, open = 0; at < end; at++) {
       open = trigger[at - from] | (held[at - from] & open);
       out[at] &= open;
     }
   }
-  return from > 0 ? and(out, spare, out) : out;
+  return from > 0 ? and(out, historically(lanes, held, { from: 0, to: from - 1 }, spare), out) : out;
 }
 
 /** `count[from,to] operand >= least`, for `least` from 1, by 32 binary counters with one word for each digit. */

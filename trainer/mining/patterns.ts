@@ -3,7 +3,11 @@ import { type Formula, partsOf } from "../logic/syntax.ts";
 import { both, denied, lasting, previously, repeated, rewrites, unbroken, within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 
-const REPEATS = [2, 3, 5, 9, 16];
+const REPEATS = [2, 3, 4, 5, 6, 7, 9, 12, 16];
+/** A run, a count or a deadline that is a little off has little evidence, so the fine spans lie close together. */
+const FINE_SPAN_RATIO = 1.2;
+/** The share of a span in which something holds if it holds mostly. */
+const MOSTLY = 0.6;
 
 /** What can be said about a formula. The lists have one entry for each span. */
 interface Relatives {
@@ -12,39 +16,52 @@ interface Relatives {
   readonly before: readonly Formula[];
   /** It has not held in the last frames. */
   readonly absent: readonly Formula[];
-  /** It held just that long ago. */
-  readonly ago: readonly Formula[];
+  /** It has held at most of them, as a noisy reading does after a shift. */
+  readonly mostly: readonly Formula[];
 }
 
 export class Patterns {
   private readonly relatives = new Map<Formula, Relatives>();
+  private readonly fineSpans: number[] = [];
 
   constructor(
     private readonly truths: Truths,
     private readonly spans: readonly number[],
-  ) {}
-
-  /** It lasts, it stays away, or it is repeated. */
-  overTime(formula: Formula): Formula[] {
-    const not = this.truths.keep(denied(formula));
-    return this.spans.flatMap((span) => [
-      lasting(span, formula),
-      lasting(span, not),
-      ...REPEATS.filter((times) => times < span).map((times) => repeated(times, span, formula)),
-    ]);
+  ) {
+    const longest = Math.max(...spans);
+    for (let span = 2; span <= longest; span = Math.ceil(span * FINE_SPAN_RATIO)) this.fineSpans.push(span);
   }
 
-  /** The first comes after the second, or the second fails to answer the first. */
-  pairs(first: Formula, second: Formula): Formula[] {
-    const [{ ago }, { before, absent }] = [this.relativesOf(first), this.relativesOf(second)];
-    return [...before.map((earlier) => both(first, earlier)), ...absent.map((none, span) => both(ago[span], none))];
+  /** It lasts, it stays away, or it is repeated. In each list, a formula implies the one before. */
+  overTime(formula: Formula, spans = this.spans): Formula[][] {
+    const not = this.truths.keep(denied(formula));
+    return [
+      this.fineSpans.map((span) => lasting(span, formula)),
+      spans.map((span) => lasting(span, not)),
+      ...spans.map((span) => REPEATS.filter((times) => times < span).map((times) => repeated(times, span, formula))),
+    ];
+  }
+
+  /** The event comes after another, or another fails to answer it. */
+  pairs(event: Formula, others: readonly Formula[]): Formula[] {
+    return others.flatMap((other) => [...this.inOrder(other, event), ...this.unanswered(event, other, this.spans)]);
+  }
+
+  /** The event is either of the two in a pair, and deadlines lie closer together. */
+  around(event: Formula, others: readonly Formula[]): Formula[] {
+    return others.flatMap((other) => [
+      ...this.inOrder(other, event),
+      ...this.inOrder(event, other),
+      ...this.unanswered(event, other, this.fineSpans),
+      ...this.unanswered(other, event, this.fineSpans),
+    ]);
   }
 
   /** By kind: lasting, repeated, in order, unanswered, and in order with nothing between. */
   among(atoms: readonly Formula[]): Formula[][] {
     const each = (make: (atom: Formula) => Formula[]) => atoms.flatMap(make);
     const not = (atom: Formula) => this.relativesOf(atom).not;
-    const timed = each((atom) => this.overTime(atom));
+    const timed = each((atom) => this.overTime(atom, this.fineSpans).flat());
     const unbrokenBefore = each((first) =>
       each((breaker) =>
         this.spans.map((span) => this.truths.keep(previously(unbroken(0, span - 1, not(breaker), first)))),
@@ -53,22 +70,21 @@ export class Patterns {
     return [
       timed.filter(({ kind }) => kind === "historically"),
       timed.filter(({ kind }) => kind === "count"),
-      each((first) => each((last) => this.relativesOf(first).before.map((earlier) => both(last, earlier)))),
-      each((request) => each((answer) => this.spans.map((span) => unbroken(span, span, not(answer), request)))),
+      each((first) => each((last) => this.inOrder(first, last))),
+      each((request) => each((answer) => this.unanswered(request, answer, this.fineSpans))),
       each((last) => unbrokenBefore.map((earlier) => both(last, earlier))),
     ];
   }
 
   /** The formula with one more thing said: about an atom, or about one of the `others`, which are good formulas. */
   grown(formula: Formula, atoms: readonly Formula[], others: readonly Formula[]): Formula[] {
-    const { before: earlier, ago } = this.relativesOf(formula);
-    const grown = this.overTime(formula);
+    const { before: earlier } = this.relativesOf(formula);
+    const grown = this.overTime(formula).flat();
     for (const other of others) grown.push(both(other, formula), ...earlier.map((before) => both(other, before)));
     for (const atom of atoms) {
-      const { not, before, absent } = this.relativesOf(atom);
-      for (const context of [atom, not, ...before, ...absent]) grown.push(both(formula, context));
+      const { not, before, absent, mostly } = this.relativesOf(atom);
+      for (const context of [atom, not, ...before, ...absent, ...mostly]) grown.push(both(formula, context));
       for (const context of earlier) grown.push(both(atom, context));
-      for (const [span, none] of absent.entries()) grown.push(both(ago[span], none));
     }
     return grown;
   }
@@ -79,13 +95,22 @@ export class Patterns {
     return atoms.flatMap((atom) => rewrites(formula, (part) => narrowedPart(part, atom, this.relativesOf(atom).not)));
   }
 
+  private inOrder(first: Formula, last: Formula): Formula[] {
+    return this.relativesOf(first).before.map((earlier) => both(last, earlier));
+  }
+
+  private unanswered(request: Formula, answer: Formula, deadlines: readonly number[]): Formula[] {
+    const { not } = this.relativesOf(answer);
+    return deadlines.map((frames) => unbroken(frames, frames, not, request));
+  }
+
   private relativesOf(formula: Formula): Relatives {
     const kept = (make: (span: number) => Formula) => this.spans.map((span) => this.truths.keep(make(span)));
     const relatives = this.relatives.get(formula) ?? {
       not: this.truths.keep(denied(this.truths.keep(formula))),
       before: kept((span) => within(1, span, formula)),
       absent: kept((span) => denied(within(0, span, formula))),
-      ago: kept((span) => within(span, span, formula)),
+      mostly: kept((span) => repeated(Math.ceil(MOSTLY * span), span, formula)),
     };
     this.relatives.set(formula, relatives);
     return relatives;

@@ -4,11 +4,11 @@
  * is its evidence less the length of its description, so that what chance alone would find scores about nothing.
  */
 
-import { type Formula, opposite, partsOf } from "../logic/syntax.ts";
+import { type Formula, partsOf } from "../logic/syntax.ts";
 import { Evidence } from "./evidence.ts";
-import type { Bits } from "./lanes.ts";
+import { fingerprint } from "./lanes.ts";
 import { Patterns } from "./patterns.ts";
-import { both, isAllowed, lengthOf, shapeOf } from "./shapes.ts";
+import { fewOfEachShape, isAllowed, isSharp, lengthOf, shapeOf } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 import { byScore, centre, type Scored, tune } from "./tuning.ts";
 import type { Vocabulary } from "./vocabulary.ts";
@@ -17,13 +17,14 @@ const BEAM = 4;
 const MAX_DEPTH = 4;
 /** The atoms that may narrow a formula, and those that may be joined to it in any way. */
 const MAX_ATOMS = 512;
-const MAX_PARTNERS = 112;
+const MAX_PARTNERS = 80;
 /** The atoms that are tried in every pattern with each other. */
 const FOCUS = 5;
-/** The atoms that are paired with others where false alarms are dear. */
-const NARROWED = 12;
-/** The words that the search through all pairs may read; about half a second's work. */
-const PAIR_WORDS = 2e8;
+/** The pairs that are tried with a third atom between them. */
+const LIKELY_PAIRS = 24;
+/** The work of the search through all pairs, and of that through all triples; and what a formula costs. In words. */
+const WIDE_WORK = 8e7;
+const FORMULA_WORK = 600;
 /** In nats. Less is not worth a step. */
 const LEAST_GAIN = 0.5;
 /** A formula that comes before this share of failures, and at no other time, leaves nothing to look for. */
@@ -32,7 +33,8 @@ const ALL = 0.97;
 export class Search {
   /** Tuned, best first. */
   private found: Scored[] = [];
-  private readonly shapes = new Set<string>();
+  /** The best score from which each shape has been tuned. */
+  private readonly shapes = new Map<string, number>();
   private readonly evidence: Evidence;
   private readonly patterns: Patterns;
   /** Most telling first. */
@@ -45,52 +47,52 @@ export class Search {
     private readonly vocabulary: Vocabulary,
     lead: number,
   ) {
-    this.evidence = new Evidence(truths.lanes, lead);
+    this.evidence = new Evidence(truths, lead);
     this.patterns = new Patterns(truths, vocabulary.time.spans);
-    const prints = new Set([truths.lanes.blank(), truths.lanes.alive].map(fingerprint));
-    const isNew = (atom: Formula) => prints.size < prints.add(fingerprint(truths.of(truths.keep(atom)))).size;
-    const atoms = vocabulary.atoms.filter(isNew);
-    const best = (forms: Scored[]) => Math.max(...forms.map(({ score }) => score));
-    this.singles = atoms.map((atom) => this.rate([atom, ...this.patterns.overTime(atom)]));
-    this.singles.sort((a, b) => best(b) - best(a));
-    this.atoms = this.singles.map(([plain]) => plain.formula).slice(0, MAX_ATOMS);
-    this.partners = [...new Set([1, 2].flatMap((each) => fewOfEachShape(this.atoms, each)))].slice(0, MAX_PARTNERS);
+    const atoms = truths.distinct(vocabulary.atoms);
+    this.singles = atoms.map((atom) =>
+      [[atom], ...this.patterns.overTime(atom)].flatMap((ladder) => this.rateWhileSeen(ladder)),
+    );
+    const rated = this.singles.map((forms) => ({
+      formula: forms[0].formula,
+      score: Math.max(...forms.map(({ score }) => score)),
+    }));
+    this.atoms = rated
+      .toSorted(byScore)
+      .map(({ formula }) => formula)
+      .slice(0, MAX_ATOMS);
+    // Among atoms that say nothing alone, the plainest are likelier than those that chance has favoured.
+    const likely = rated
+      .map(({ formula, score }) => ({ formula, score: score > 0 ? score : -lengthOf(formula, vocabulary) }))
+      .sort(byScore)
+      .map(({ formula }) => formula);
+    this.partners = [...new Set([1, 2].flatMap((each) => fewOfEachShape(likely, each)))].slice(0, MAX_PARTNERS);
   }
 
   /** Evidence less length, in nats. */
   private readonly score = (formula: Formula): number =>
-    this.evidence.of(this.truths.of(formula)).nats - lengthOf(formula, this.vocabulary);
+    this.evidence.of(formula).nats - lengthOf(formula, this.vocabulary);
 
   fromAtoms(): Formula[] {
     const timed = this.singles.flatMap((forms) => forms.slice(1));
-    const focus = this.eventsOf(this.partners.slice(0, 4 * FOCUS)).slice(0, FOCUS);
-    this.climb([...this.refine(this.plain(), BEAM), ...this.refine(timed, 2), ...this.refinePatterns(focus, 1)]);
+    const events = this.refine(this.plain(), BEAM);
+    const seeds = this.refine(timed, BEAM);
+    const focus = this.eventsOf([this.found[0]?.formula ?? [], this.atoms.slice(0, 4 * FOCUS)].flat());
+    seeds.push(...this.refinePatterns(focus.slice(0, FOCUS), 1));
+    if (!this.isDone()) seeds.push(...this.refinePairs(this.rate(this.patterns.around(focus[0], this.partners))));
+    this.climb(seeds, events);
     return this.found.map(({ formula }) => formula);
-  }
-
-  /**
-   * The best atoms, alone and two together. Where false alarms are dear, a formula that covers few failures and hardly
-   * any survivors can be worth more than those with the most evidence.
-   */
-  narrow(): Formula[] {
-    const ranked = this.plain().map(({ formula }) => formula);
-    const atoms = fewOfEachShape(ranked, 1).slice(0, NARROWED);
-    const signalOf = (atom: Formula) => ("name" in atom ? this.truths.columns.signalOf(atom.name) : "");
-    const others = (atom: Formula) =>
-      ranked.slice(0, 4 * NARROWED).filter((other) => signalOf(other) !== signalOf(atom));
-    return [...atoms, ...atoms.flatMap((atom) => others(atom).map((other) => both(atom, other)))];
   }
 
   /** Where a cause's events say nothing one by one, no atom stands out to start from. */
   fromPairs(): Formula[] {
     const { partners, truths, vocabulary } = this;
-    const wordsEach = partners.length * 2 * vocabulary.time.spans.length * truths.lanes.words;
-    const pairs = partners.slice(0, Math.ceil(PAIR_WORDS / wordsEach)).flatMap((atom) =>
-      this.rate(partners.flatMap((other) => this.patterns.pairs(atom, other)))
-        .sort(byScore)
-        .slice(0, BEAM),
-    );
-    this.climb(this.refine(pairs, 2 * BEAM));
+    const affordable = WIDE_WORK / (vocabulary.time.spans.length * (truths.lanes.words + FORMULA_WORK));
+    const pairs = partners
+      .slice(0, Math.ceil(affordable / (2 * partners.length)))
+      .flatMap((atom) => this.rate(this.patterns.pairs(atom, partners)).sort(byScore).slice(0, LIKELY_PAIRS));
+    const sharp = this.eventsOf(this.atoms.filter((atom) => isSharp(atom, vocabulary)));
+    this.climb([...this.refinePairs(pairs), ...this.refinePatterns(sharp.slice(0, Math.cbrt(affordable)), 1)]);
     return this.found.map(({ formula }) => formula);
   }
 
@@ -98,13 +100,21 @@ export class Search {
     return this.singles.map(([atom]) => atom).sort(byScore);
   }
 
-  private climb(seeds: Scored[]): void {
-    const findingOf = ({ formula }: Scored) => this.evidence.of(this.truths.of(formula));
-    for (let depth = 0, beam = seeds; depth < MAX_DEPTH && beam.length > 0; depth++) {
+  /** Whether the best formula leaves nothing to look for. */
+  private isDone(): boolean {
+    if (this.found.length === 0) return true;
+    const { clean, covered } = this.evidence.of(this.found[0].formula);
+    return clean && covered >= ALL;
+  }
+
+  private climb(seeds: Scored[], events: readonly Scored[] = []): void {
+    for (
+      let depth = 0, beam = [...events, ...seeds.sort(byScore).slice(0, BEAM - events.length / 2)];
+      depth < MAX_DEPTH && !this.isDone();
+      depth++
+    ) {
       const [record] = this.found;
-      const { clean, covered } = findingOf(record);
-      if (clean && covered >= ALL) break;
-      const parents = beam.filter((parent) => !findingOf(parent).clean);
+      const parents = beam.filter(({ formula }) => !this.evidence.of(formula).clean);
       const others = parents.map(({ formula }) => formula);
       const children = parents.flatMap(({ formula, score }) => {
         const grown = this.patterns.grown(formula, this.partners, others);
@@ -126,8 +136,7 @@ export class Search {
   private eventsOf(formulas: readonly Formula[]): Formula[] {
     const events = formulas.flatMap(partsOf).flatMap((part) => {
       if (!("name" in part)) return [];
-      const atom = this.vocabulary.counted.get(part.name) ?? part;
-      return this.truths.isUsual(atom) ? opposite(atom) : atom;
+      return this.truths.rarerOf(this.vocabulary.counted.get(part.name) ?? part);
     });
     return fewOfEachShape(events, 1);
   }
@@ -142,37 +151,39 @@ export class Search {
     return allowed.map((formula) => ({ formula, score: this.score(formula) }));
   }
 
-  /** Tunes the best few that are of a shape not tuned before, and differ in where they hold. */
+  /** Each formula implies the one before, so once one fires in no failure, neither do the rest. */
+  private rateWhileSeen(ladder: readonly Formula[]): Scored[] {
+    const rated: Scored[] = [];
+    for (const formula of ladder) {
+      const { nats, covered } = this.evidence.of(formula);
+      rated.push({ formula, score: nats - lengthOf(formula, this.vocabulary) });
+      if (covered === 0) break;
+    }
+    return rated;
+  }
+
+  /** A pair may be worth less than its length until a third atom is put between the two. */
+  private refinePairs(pairs: Scored[]): Scored[] {
+    const likely = fewOfEachShape(
+      pairs.sort(byScore).map(({ formula }) => formula),
+      1,
+    ).slice(0, LIKELY_PAIRS);
+    const triples = this.rate(likely.flatMap((pair) => this.patterns.narrowed(pair, this.partners)));
+    return [...this.refine(pairs, 2 * BEAM), ...this.refine(triples, 2 * BEAM)];
+  }
+
+  /** Tunes the best few that are the best start yet for their shape, and differ in where they hold. */
   private refine(candidates: Scored[], width: number): Scored[] {
     const chosen = new Map<number, Scored>();
-    for (const { formula } of candidates.sort(byScore)) {
+    for (const { formula, score } of candidates.sort(byScore)) {
       if (chosen.size === width) break;
-      if (this.shapes.size === this.shapes.add(shapeOf(formula)).size) continue;
+      const shape = shapeOf(formula);
+      if (score <= (this.shapes.get(shape) ?? -Infinity)) continue;
+      this.shapes.set(shape, score);
       const print = fingerprint(this.truths.of(formula));
       if (!chosen.has(print)) chosen.set(print, tune(formula, this.score, this.vocabulary, LEAST_GAIN));
     }
     this.found = [...this.found, ...chosen.values()].sort(byScore);
     return [...chosen.values()];
   }
-}
-
-export function fewOfEachShape(formulas: readonly Formula[], most: number): Formula[] {
-  const counts = new Map<string, number>();
-  return formulas.filter((formula) => {
-    const shape = shapeOf(formula);
-    const before = counts.get(shape) ?? 0;
-    counts.set(shape, before + 1);
-    return before < most;
-  });
-}
-
-/** 53 bits, equal for equal truth vectors. */
-function fingerprint(bits: Bits): number {
-  let low = 0;
-  let high = 0;
-  for (let at = 0; at < bits.length; at++) {
-    low = (Math.imul(low ^ bits[at] ^ (low >>> 15), 0x9e3779b1) + 1) | 0;
-    high = (Math.imul(high ^ (high >>> 13), 0x85ebca6b) + bits[at]) | 0;
-  }
-  return (low >>> 0) * 2 ** 21 + (high >>> 11);
 }

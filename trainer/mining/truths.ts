@@ -2,9 +2,9 @@
  * Where candidate formulas hold, on lanes. This serves the search alone: channel values come from the WASM monitor,
  * and so do the results that are reported.
  */
-import type { Atom, Formula } from "../logic/syntax.ts";
+import { type Atom, type Formula, opposite } from "../logic/syntax.ts";
 import type { Columns, Track } from "./columns.ts";
-import { type Bits, type Lanes, popcount } from "./lanes.ts";
+import { type Bits, fingerprint, type Lanes, popcount } from "./lanes.ts";
 import { and, andNot, atLeast, historically, once, since } from "./operators.ts";
 
 /** Beyond this, the truths that are kept for reuse are dropped and made again. */
@@ -30,10 +30,24 @@ export class Truths {
     return this.evaluate(formula, false, 0);
   }
 
+  framesOf(formula: Formula): number {
+    return framesIn(this.of(formula));
+  }
+
   /** Whether it holds at most frames. */
   isUsual(formula: Formula): boolean {
-    const frames = (bits: Bits) => bits.reduce((total, word) => total + popcount(word), 0);
-    return 2 * frames(this.of(formula)) > frames(this.lanes.alive);
+    return 2 * this.framesOf(formula) > framesIn(this.lanes.alive);
+  }
+
+  /** Of an atom and its opposite, the one that is an event. */
+  rarerOf(atom: Formula): Formula {
+    return this.isUsual(atom) ? opposite(atom) : atom;
+  }
+
+  /** Keeps the first of those that hold at the same frames, and none that holds at all frames or at none. */
+  distinct(atoms: readonly Atom[]): Atom[] {
+    const prints = new Set([this.lanes.blank(), this.lanes.alive].map(fingerprint));
+    return atoms.filter((atom) => prints.size < prints.add(fingerprint(this.of(this.keep(atom)))).size);
   }
 
   /** Marks a formula that many candidates will contain, so that it is worked out once. */
@@ -109,4 +123,10 @@ export class Truths {
     this.spares[depth] ??= this.lanes.blank();
     return this.spares[depth];
   }
+}
+
+function framesIn(bits: Bits): number {
+  let frames = 0;
+  for (let at = 0; at < bits.length; at++) frames += popcount(bits[at]);
+  return frames;
 }

@@ -18,31 +18,37 @@ export type Score = (formula: Formula) => number;
 const STRIDES = [0, 0.015, 0.06, 0.2, 0.5];
 const MAX_STEPS = 40;
 
-/** Takes the best step, for as long as one gains more than `leastGain`. */
+/**
+ * Takes the best step, for as long as one gains more than `leastGain`. Numbers move first: while they are off, a
+ * formula may be worth less than a part of it.
+ */
 export function tune(start: Formula, score: Score, vocabulary: Vocabulary, leastGain: number): Scored {
   let best: Scored = { formula: start, score: score(start) };
-  for (let step = 0; step < MAX_STEPS; step++) {
-    const [next] = rewrites(best.formula, (part) => neighbours(part, vocabulary))
+  const stepBy = (change: (part: Formula) => Formula[]) =>
+    rewrites(best.formula, change)
       .filter((formula) => isAllowed(formula, vocabulary))
       .map((formula) => ({ formula, score: score(formula) }))
-      .sort(byScore);
-    if (!next || next.score <= best.score + leastGain) break;
+      .sort(byScore)
+      .find((next) => next.score > best.score + leastGain);
+  for (let step = 0; step < MAX_STEPS; step++) {
+    const next = stepBy((part) => renumbered(part, vocabulary)) ?? stepBy(reworded);
+    if (!next) break;
     best = next;
   }
   return best;
 }
 
-function neighbours(part: Formula, vocabulary: Vocabulary): Formula[] {
+function renumbered(part: Formula, vocabulary: Vocabulary): Formula[] {
   const moved = STRIDES.flatMap((stride) =>
     [-1, 1].flatMap((way) => [...movedCuts(part, way, stride, vocabulary), ...movedBounds(part, way, stride)]),
   );
   // Short bounds and few cuts give the same move for several strides.
   const numbersOf = (move: Formula) => JSON.stringify(["value" in move && move.value, "bounds" in move && move.bounds]);
-  return [...reworded(part), ...new Map(moved.map((move) => [numbersOf(move), move])).values()];
+  return [...new Map(moved.map((move) => [numbersOf(move), move])).values()];
 }
 
 /** Shorter ways to say nearly the same; and for `since`, whether this very frame can break it. */
-function reworded(part: Formula): Formula[] {
+export function reworded(part: Formula): Formula[] {
   if (part.kind === "count") return [part.operand, lasting(part.value, part.operand)];
   if (part.kind === "previously" && part.operand.kind === "since" && part.operand.bounds) {
     const { bounds, left, right } = part.operand;

@@ -5,23 +5,38 @@ import { median, sum } from "../evaluation/statistics.ts";
 import type { Atom, Comparison } from "../logic/syntax.ts";
 import type { Columns, Track } from "./columns.ts";
 import type { Conditioned } from "./conditioning.ts";
+import { isThreshold } from "./shapes.ts";
 
 const SAMPLED_VALUES = 4096;
 const MAX_CUTS = 768;
-/** The shares of frames that a signal's first thresholds set apart, at either end. */
-const TAILS = [0.3, 0.08, 0.02, 0.003];
+/** The shares of frames that a signal's first thresholds set apart, at either end; the likeliest first. */
+const TAILS = [0.08, 0.3, 0.02, 0.003];
+const TALLY_TAILS = [0.08, 0.15, 0.3, 0.5, 0.7];
 /** A signal of at most this many whole values may be a code, so each of them is also an atom. */
 const MAX_CODES = 40;
+/** A gap parts two levels if its share of the range, times the distinct values on its thinner side, exceeds this. */
+const CLEAR_GAP = 3;
 /** No category that is rarer than one frame in this many failed lives can explain much. */
 const MAX_FAILURES_PER_SIGHTING = 200;
 
 export interface Vocabulary {
   readonly atoms: readonly Atom[];
+  readonly signals: number;
+  /** For each category or code, how many values it has. */
+  readonly values: ReadonlyMap<string, number>;
+  /** For each numeric channel that has two levels, the readings on either side of the gap between them. */
+  readonly gaps: ReadonlyMap<string, Gap>;
+  readonly medians: ReadonlyMap<string, number>;
   /** For each numeric channel, rising. */
   readonly cuts: ReadonlyMap<string, readonly number[]>;
   /** For each rise over several frames, which is a `count` in disguise, the atom that it counts. */
   readonly counted: ReadonlyMap<string, Atom>;
   readonly time: TimeScales;
+}
+
+interface Gap {
+  readonly low: number;
+  readonly high: number;
 }
 
 export interface TimeScales {
@@ -48,21 +63,26 @@ export function vocabularyOf(
   time: TimeScales,
 ): Vocabulary {
   const atoms = fleet.signals.flatMap((signal) => (signal.categories ? categoryAtoms(signal, fleet, columns) : []));
-  const cuts = new Map<string, number[]>();
+  const [cuts, gaps, medians] = [new Map<string, number[]>(), new Map<string, Gap>(), new Map<string, number>()];
   for (const channel of channels.filter(({ role }) => role !== "clock")) {
     const sorted = sampleOf(columns.of(channel.name, fleet.lives), channel.role === "tally");
     const distinct = Float32Array.from(new Set(sorted));
     if (distinct.length < 2) continue;
     const ladder = cutsOf(distinct);
     cuts.set(channel.name, ladder);
-    atoms.push(...numericAtoms(channel, sorted, distinct, ladder));
+    medians.set(channel.name, sorted[sorted.length >> 1]);
+    const gap = channel.role === "tally" ? { low: distinct[0], high: distinct[1] } : gapIn(distinct);
+    if (gap) gaps.set(channel.name, gap);
+    atoms.push(...numericAtoms(channel, sorted, distinct, ladder, gap));
   }
+  const values = new Map<string, number>();
+  for (const { name } of atoms.filter((atom) => !isThreshold(atom))) values.set(name, (values.get(name) ?? 0) + 1);
   const counted = new Map<string, Atom>();
   for (const { name, signal, span = 1 } of channels) {
     const step = span > 1 && channels.find((other) => other.signal === signal && other.span === 1);
     if (step) counted.set(name, { kind: "compare", name: step.name, comparison: ">", value: 0 });
   }
-  return { atoms, cuts, counted, time };
+  return { atoms, signals: fleet.signals.length, values, gaps, medians, cuts, counted, time };
 }
 
 function categoryAtoms({ name, categories = [] }: Signal, { lives }: Fleet, columns: Columns): Atom[] {
@@ -118,16 +138,16 @@ export function placeAmong(cuts: readonly number[], value: number): number {
   return place < 0 ? cuts.length - 1 : place;
 }
 
-/** The cut that best splits the values into two groups (Otsu's): for a signal with two levels, the gap between them. */
-function valleyOf(sorted: Float32Array, cuts: readonly number[]): number {
-  const centre = sum(sorted) / sorted.length;
-  let [below, excess, best, most] = [0, 0, cuts[0], 0];
-  for (const cut of cuts) {
-    for (; sorted[below] <= cut; below++) excess += sorted[below] - centre;
-    const apart = excess ** 2 / (below * (sorted.length - below));
-    if (apart > most) [best, most] = [cut, apart];
+/** Noise thins out toward its ends, so a gap counts by its width times the values that lie beyond it. */
+function gapIn(distinct: Float32Array): Gap | undefined {
+  const last = distinct.length - 1;
+  let [best, most] = [0, 0];
+  for (let at = 0; at < last; at++) {
+    const clearness =
+      ((distinct[at + 1] - distinct[at]) / (distinct[last] - distinct[0])) * Math.min(at + 1, last - at);
+    if (clearness > most) [best, most] = [at, clearness];
   }
-  return best;
+  return most > CLEAR_GAP || last === 1 ? { low: distinct[best], high: distinct[best + 1] } : undefined;
 }
 
 function numericAtoms(
@@ -135,18 +155,22 @@ function numericAtoms(
   sorted: Float32Array,
   distinct: Float32Array,
   cuts: readonly number[],
+  gap?: Gap,
 ): Atom[] {
   const atoms = (comparison: Comparison, values: Iterable<number>) =>
     [...new Set(values)].map((value): Atom => ({ kind: "compare", name, comparison, value }));
   const cutAt = (share: number) => cuts[placeAmong(cuts, sorted[Math.floor(share * sorted.length)])];
-  const upper = TAILS.map((tail) => cutAt(1 - tail));
-  if (span) return atoms(">", [cuts[0], ...upper]);
-  const valley = valleyOf(sorted, cuts);
-  const codes =
-    role === "level" && distinct.length <= MAX_CODES && distinct.every(Number.isInteger) ? atoms("==", distinct) : [];
+  if (role === "tally") {
+    // It mostly rests at its least value, so its upper thresholds divide the readings above that.
+    const risen = 1 - (sorted.lastIndexOf(sorted[0]) + 1) / sorted.length;
+    const upper = atoms(">", [cuts[0], ...TALLY_TAILS.map((tail) => cutAt(1 - tail * risen))]);
+    return span ? upper : [...upper, ...atoms("<=", TALLY_TAILS.map(cutAt))];
+  }
+  const parting = gap ? [roundestBetween(gap.low, gap.high)] : [];
+  const isCode = distinct.length <= MAX_CODES && distinct.every(Number.isInteger);
   return [
-    ...codes,
-    ...atoms(">", role === "tally" ? [cuts[0], ...upper] : [valley, ...upper]),
-    ...atoms("<=", [valley, ...TAILS.map(cutAt)]),
+    ...atoms("==", isCode ? distinct : []),
+    ...atoms(">", [...parting, ...TAILS.map((tail) => cutAt(1 - tail))]),
+    ...atoms("<=", [...parting, ...TAILS.map(cutAt)]),
   ];
 }

@@ -5,12 +5,14 @@ import type { Formula } from "../logic/syntax.ts";
 import { seeded, shuffled } from "../random.ts";
 import { Columns } from "./columns.ts";
 import { type Conditioned, conditionSignals } from "./conditioning.ts";
-import { Lanes } from "./lanes.ts";
+import { type Alarms, Lanes } from "./lanes.ts";
+import { Ledger } from "./ledger.ts";
+import { withoutWait } from "./shapes.ts";
 import { Truths } from "./truths.ts";
 import { timeScales, type Vocabulary, vocabularyOf } from "./vocabulary.ts";
 
 /** Of each kind of life, failed and not: formulas are sought in a small sample, and chosen by a large one. */
-const SEARCHED = { lives: 1024, frames: 64_000 };
+const SEARCHED = { lives: 256, frames: 24_000 };
 const JUDGED = { lives: 16_384, frames: 1_000_000 };
 /** However long they are. */
 const LEAST_LIVES = 64;
@@ -26,9 +28,11 @@ export class Workbench {
   readonly channels: readonly Conditioned[];
   readonly columns: Columns;
   readonly vocabulary: Vocabulary;
+  readonly truths: Truths;
+  readonly ledger: Ledger;
   private readonly ends: readonly Life[];
-  private readonly truths: Truths;
-  private readonly remembered = new Map<string, Int32Array>();
+  private readonly remembered = new Map<string, Alarms>();
+  private readonly keys = new WeakMap<Formula, string>();
 
   constructor(
     fleet: Fleet,
@@ -44,11 +48,13 @@ export class Workbench {
     const order = shuffled([...usable.keys()], seeded(goal.seed)).filter((life) => usable[life].frameCount > 0);
     this.sources = firstOfEachKind(order, usable, JUDGED);
     this.lives = this.sources.map((life) => usable[life]);
+    this.ledger = new Ledger(this.lives, goal.lead);
     const longest = Math.max(SEARCHED_END.frames, SEARCHED_END.leads * goal.lead);
     this.ends = this.lives.map((life) => excerpt(life, Math.max(0, life.frameCount - longest), life.frameCount));
 
     const time = timeScales(fleet, goal.lead);
-    this.channels = conditionSignals({ ...fleet, lives: this.lives }, time.spans.slice(1));
+    const riseSpans = [time.spans[time.spans.length >> 1], time.spans[time.spans.length - 1]];
+    this.channels = conditionSignals({ ...fleet, lives: this.lives }, riseSpans);
     this.columns = new Columns(fleet.signals, this.channels);
     this.truths = this.truthsOf(this.lives);
     const sample = { ...fleet, lives: this.sampleOf([...this.lives.keys()]) };
@@ -64,25 +70,32 @@ export class Workbench {
     return firstOfEachKind(positions, this.ends, SEARCHED).map((life) => this.ends[life]);
   }
 
-  /** For each life, the frames left when the formula first holds; -1 if it never does. */
-  leadsOf(formula: Formula): Int32Array {
-    if (formula.kind === "once" && formula.bounds && formula.bounds.from === formula.bounds.to) {
-      return this.afterWait(this.leadsOf(formula.operand), formula.bounds.to);
-    }
+  alarmsOf(formula: Formula): Alarms {
     if (this.remembered.size * this.lives.length > MAX_REMEMBERED_LEADS) this.remembered.clear();
-    const key = JSON.stringify(formula);
-    const leads = this.remembered.get(key) ?? this.truths.lanes.leadsOf(this.truths.of(formula));
-    this.remembered.set(key, leads);
-    return leads;
+    const key = this.keys.get(formula) ?? JSON.stringify(formula);
+    const alarms = this.remembered.get(key) ?? this.findAlarms(formula);
+    this.keys.set(formula, key);
+    this.remembered.set(key, alarms);
+    return alarms;
   }
 
-  /** A wait spares no survivor: that its record ended first says nothing about the rule. */
-  private afterWait(leads: Int32Array, wait: number): Int32Array {
-    const waited = leads.slice();
-    for (let life = 0; life < leads.length; life++) {
-      if (this.lives[life].ending === "failed") waited[life] = Math.max(-1, leads[life] - wait);
-    }
-    return waited;
+  /** The leads of the failures that it warns of. */
+  warningsOf(formula: Formula): number[] {
+    const { lives, leads } = this.alarmsOf(formula);
+    return leads.filter((lead, at) => lead > 0 && this.fails(lives[at]));
+  }
+
+  fails(life: number): boolean {
+    return this.lives[life].ending === "failed";
+  }
+
+  /** For a formula that is asked about once. */
+  findAlarms(formula: Formula): Alarms {
+    const [cause, wait] = withoutWait(formula);
+    if (wait === 0) return this.truths.lanes.alarmsOf(this.truths.of(formula));
+    // A wait spares no survivor: that its record ended first says nothing about the rule.
+    const { lives, leads } = this.alarmsOf(cause);
+    return { lives, leads: leads.map((lead, at) => (this.fails(lives[at]) ? Math.max(-1, lead - wait) : lead)) };
   }
 }
 
