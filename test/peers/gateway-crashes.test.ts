@@ -11,8 +11,11 @@ test.each([
 ])("a %s at any write of a day loses nothing, nor does a kill in the restart", async (_, cutsPower) => {
   const place = await plant();
   const moments = await momentsOf(place, NEW_FOLDER, DAY, cutsPower);
+  const kinds = [...new Set(moments.at(-1).journal.map(({ event }) => event))];
+  expect(kinds.join(" ")).toBe("ready alarm clear recur ack shelve failure repaired install retired unshelve");
   const names = new Set(moments.at(-1).files.map(([name]) => name));
   const gone = moments.flatMap(({ files }) => files.map(([name]) => name)).filter((name) => !names.has(name));
+  // The day must reach a trim of the journal, and the dropping of a life.
   expect(gone.join()).toMatch(/^(?=.*\.log)(?=.*\.frames)/);
   for (const moment of moments) await expectRecovery(place, moment);
   for (const moment of moments.filter((_, at) => at % 30 === 10)) {

@@ -55,8 +55,8 @@ export async function plant() {
     vi.useRealTimers();
     vi.restoreAllMocks();
   });
+  const sources = [{ name: "main", monitor, link: { input: "-", silenceMs: 3_600_000 }, record: [] }];
   // These limits make the journal roll over and be trimmed, and the recorder drop old lives.
-  const sources = [{ name: "main", monitor, link: { input: "-" }, record: [] }];
   const config = { sources, state, alarms: {}, journalBytes: 4000, recorderBytes: 1500 };
   return { config, admit: await admission(undefined) };
 }
