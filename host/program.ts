@@ -4,7 +4,7 @@ import yargs, { type Argv } from "yargs";
 import { InputError } from "../firmware-bridge/input-error.ts";
 import { exitOnClosedPipe, reportError } from "./failure.ts";
 
-/** The published types lack these methods. */
+/** The published types lack these methods. The second is internal, so package.json pins the version. */
 type Parser = Argv & {
   usageConfiguration(settings: object): Parser;
   getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
