@@ -4,6 +4,7 @@
  */
 import type { Fleet, Life } from "../data/fleet.ts";
 import { correlation, median } from "../evaluation/statistics.ts";
+import { countsDown } from "./countdown.ts";
 
 /** Fewer failures cannot show a pattern. */
 const LEAST_FAILURES = 3;
@@ -35,7 +36,11 @@ export function findLeaks({ signals, lives }: Fleet): Leak[] {
     const tracksOf = (among: readonly Life[]) =>
       among.flatMap((life) => oneWayTrack(life, position, signals.length, categories !== undefined) ?? []);
     const tracks = tracksOf(failed);
-    if (tracks.length < Math.max(LEAST_FAILURES, MOST * failed.length)) return [];
+    const isOneWay = tracks.length >= Math.max(LEAST_FAILURES, MOST * failed.length);
+    if (!isOneWay) {
+      const isNoisy = !categories && countsDown(failed, position, signals.length);
+      return isNoisy ? [{ signal: name, reason: "counts down to the failure, but for noise" }] : [];
+    }
     const reason = tracks.every(isLevel)
       ? fixedLeak(tracks, tracksOf(survivors), survivors.length)
       : movingLeak(tracks.filter((track) => track.values.length > 1));
