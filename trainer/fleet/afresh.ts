@@ -34,7 +34,7 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
     firstAlarms = causes.firstAlarms.map((frame, at) => (causes.alone ? frame : earlier(frame, wear.firstAlarms[at])));
     yield { formulas: measurePool(pool).formulas, leads: leadsOf(fleet.lives, firstAlarms) };
   }
-  pool = withoutUnused(withInterval(pool, lessons));
+  pool = withoutUnused(withInterval(pool, lessons, causes.alone ? 1 : wear.optimism));
   return {
     // A monitor needs a signal to count frames by, even if it reads none.
     pool: pool.signals.length > 0 ? pool : { ...pool, signals: fleet.signals },

@@ -5,7 +5,7 @@ import { gram, type Matrix } from "./least-squares.ts";
 import type { Column, Curve, Index, Placing, Reading, Scorecard } from "./scorecard.ts";
 
 /** The curvature only steers the steps, and costs the most, so it is taken from about this many rows. */
-const CURVATURE_ROWS = 500;
+const CURVATURE_ROWS = 600;
 
 /** Half the rate at which the loss falls as each parameter rises. */
 export function descentOf(card: Scorecard, { placings }: Reading, { descent }: Errors): Float64Array {

@@ -14,8 +14,9 @@ export interface Point {
   readonly score: number;
   /** Capped at the horizon. */
   readonly left: number;
-  /** The frames that the monitor has seen. */
+  /** The frames that the monitor has seen, and whether those began in mid-life. */
   readonly age: number;
+  readonly midLife: boolean;
   readonly weight: number;
 }
 
@@ -44,7 +45,13 @@ export function estimateFrom(name: string, scores: Float32Array, lessons: Lesson
 export function pointsOf(scores: Float32Array, { rows, goal }: Lessons): Point[] {
   const points = rows
     .map(({ run, frame, left, weight }, row): Point => {
-      return { score: scores[row], left: Math.min(left, goal.horizon), age: frame - run.start + 1, weight };
+      return {
+        score: scores[row],
+        left: Math.min(left, goal.horizon),
+        age: frame - run.start + 1,
+        midLife: run.start > 0,
+        weight,
+      };
     })
     .filter(({ score }) => !Number.isNaN(score))
     .sort((first, second) => first.score - second.score);

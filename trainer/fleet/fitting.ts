@@ -6,9 +6,9 @@ import type { Curve, Scorecard } from "./scorecard.ts";
 /** As shares of the loss of one failure, so that few noisy lives give a plain model and many clear ones a fine one. */
 const WEIGHT_PENALTY = 7;
 const RISE_PENALTY = 3;
-const BEND_PENALTY = 40;
+const BEND_PENALTY = 25;
 /** A term or a curve stays if it takes this share off the loss of one failure. */
-const TERM_WORTH = 0.3;
+const TERM_WORTH = 0.2;
 const CURVE_WORTH = 0.3;
 /** A step that changes the loss by less than this share is the last. */
 const SETTLED = 0.004;
@@ -53,6 +53,21 @@ function changeFrom(card: Scorecard, here: Assessment, penalties: Matrix, curves
   const change = new Float64Array(card.parameters.length);
   for (const [position, at] of free.entries()) change[at] = solution[position];
   return change;
+}
+
+/** The health at each row as a card would read it that was fitted without that row's fold, to within one step. */
+export function outOfFold(card: Scorecard, folds: Int32Array): Float32Array {
+  const penalties = penaltiesOf(card);
+  const here = assess(card, card.parameters, penalties);
+  const result = here.reading.health.slice();
+  for (const fold of new Set(folds)) {
+    const without = (values: Float32Array) => values.map((value, row) => (folds[row] === fold ? 0 : value));
+    const errors = { ...here.errors, descent: without(here.errors.descent), curvature: without(here.errors.curvature) };
+    const change = changeFrom(card, { ...here, errors }, penalties, false);
+    const { health } = card.read(card.parameters.map((value, at) => value + change[at]));
+    for (let row = 0; row < folds.length; row++) if (folds[row] === fold) result[row] = health[row];
+  }
+  return result;
 }
 
 /** Drops the curves and the terms that do little, and then terms until there are at most `mostTerms`. */

@@ -29,9 +29,10 @@ export class HealthLoss {
   private readonly width: number;
 
   constructor({ rows, reach, goal: { lead, horizon } }: Lessons) {
-    const healthAt = (left: number) => Math.log1p(Math.min(left, reach) / lead) / Math.log1p(reach / lead);
+    const span = Math.max(lead, horizon / FOCUSED_HORIZON);
+    const healthAt = (left: number) => Math.log1p(Math.min(left, reach) / span) / Math.log1p(reach / span);
     const mass = sum(rows.map(({ weight }) => weight));
-    this.focus = FOCUS * Math.min(1, (FOCUSED_HORIZON * lead) / horizon);
+    this.focus = FOCUS * (lead / span) ** 2;
     this.atLead = healthAt(lead);
     this.width = healthAt(lead * (1 + FOCUS_WIDTH / 2)) - healthAt(lead * (1 - FOCUS_WIDTH / 2));
     this.truths = Float32Array.from(rows, ({ left }) => healthAt(left));
@@ -41,6 +42,16 @@ export class HealthLoss {
   /** Moves each truth this share of the way to a smoother model's estimate, which has less chance in it. */
   learnFrom(estimates: Float32Array, share: number): void {
     this.truths.set(this.truths.map((truth, row) => truth + share * (Math.min(estimates[row], 1) - truth)));
+  }
+
+  /** The weighted sum of the errors' sizes, within reach of a failure. */
+  strayOf(estimates: Float32Array): number {
+    const { truths, weights } = this;
+    let total = 0;
+    for (let row = 0; row < truths.length; row++) {
+      if (truths[row] < 1) total += weights[row] * Math.abs(Math.min(estimates[row], 1) - truths[row]);
+    }
+    return total;
   }
 
   /** Errors are measured on the plain scale plus a smooth step at the wanted lead. Above full health there are none. */

@@ -1,7 +1,7 @@
-/** Signals that are read less often than once a frame are held for longer, so that their usual gaps are no fault. */
+/** How long a missing reading is bridged: longer for a signal that is seldom read, and never for an event. */
 import type { Signal } from "../../host/description.ts";
 import type { Fleet } from "../data/fleet.ts";
-import { quantile } from "../evaluation/statistics.ts";
+import { quantile, sum } from "../evaluation/statistics.ts";
 
 const SCANNED = { lives: 50, frames: 2000 };
 /** Gaps are routine if one reading in so many follows one. */
@@ -11,11 +11,26 @@ const USUAL_HOLD = 3;
 /** No reading is held for more than `mostFrames`: by then, a warning that it hid would be too late. */
 export function withHolds(fleet: Fleet, mostFrames: number): Fleet {
   const signals = fleet.signals.map((signal, position): Signal => {
-    if (signal.categories || signal.holdFrames !== undefined) return signal;
+    if (signal.holdFrames !== undefined) return signal;
+    if (signal.categories) return isState(fleet, position) ? { ...signal, holdFrames: USUAL_HOLD } : signal;
     const holdFrames = Math.min(Math.ceil(2 * routineGap(fleet, position)), mostFrames);
     return holdFrames > USUAL_HOLD ? { ...signal, holdFrames } : signal;
   });
   return { ...fleet, signals };
+}
+
+/** A category is a state, not a stream of events, if its last value is a far better guess than its commonest. */
+function isState({ signals, lives }: Fleet, position: number): boolean {
+  const counts = new Int32Array(signals[position].categories?.length ?? 0);
+  let changes = 0;
+  for (const { frames, frameCount } of lives.slice(0, SCANNED.lives)) {
+    for (let frame = 1; frame < Math.min(frameCount, SCANNED.frames); frame++) {
+      const at = frame * signals.length + position;
+      counts[frames[at]]++;
+      if (Math.abs(frames[at] - frames[at - signals.length]) > 0) changes++;
+    }
+  }
+  return 2 * changes < sum(counts) - counts.reduce((most, count) => Math.max(most, count), 0);
 }
 
 /** The gap that nine in ten stay within; 0 if gaps are rare. */

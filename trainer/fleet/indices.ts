@@ -5,7 +5,7 @@
 import { deviation, mean, sum } from "../evaluation/statistics.ts";
 import { claimName } from "../learning/names.ts";
 import type { Channel, Quantity } from "../logic/syntax.ts";
-import { refine, simplify } from "./fitting.ts";
+import { outOfFold, refine, simplify } from "./fitting.ts";
 import type { HealthLoss } from "./health.ts";
 import type { Lessons } from "./lessons.ts";
 import { type Column, type Index, Scorecard } from "./scorecard.ts";
@@ -17,6 +17,7 @@ import { call, needed, roundedFor, signed, weightedSum } from "./writing.ts";
 const INDEX_NAMES = ["wear", "pattern"];
 /** Steps of fitting: with the first index, with both, and with what is left of them. */
 const STEPS = [4, 8, 4];
+const FOLDS = 4;
 
 export interface Indices {
   /** The age, the views, and all that they rest on. */
@@ -27,6 +28,8 @@ export interface Indices {
   readonly terms: number;
   /** The scorecard's estimate at each row. */
   readonly health: Float32Array;
+  /** How many times as far it strays on lives that it was not fitted to. */
+  readonly optimism: number;
 }
 
 export function learnIndices(
@@ -63,12 +66,15 @@ export function learnIndices(
     channels.push({ name, value: position > 0 ? call("otherwise", value, 0) : value }, ...viewed.channels);
     views.push(...curves.map(({ view }) => viewed.views[view].name));
   }
+  const { health } = card.read();
+  const folds = lessons.witnesses.map((life) => life % FOLDS);
   return {
     channels: needed(channels, [age.name, ...views]),
     age: age.name,
     views,
     terms: sum(indices.map(({ terms }) => terms.length)),
-    health: card.read().health,
+    health,
+    optimism: Math.max(1, loss.strayOf(outOfFold(card, folds)) / loss.strayOf(health) || 1),
   };
 }
 

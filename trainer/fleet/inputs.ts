@@ -1,12 +1,13 @@
 /** The channels that an index may add up. Each is in deviations from the usual, whatever the operating regime. */
 import type { Signal } from "../../host/description.ts";
-import { quantile } from "../evaluation/statistics.ts";
+import { quantile, sum } from "../evaluation/statistics.ts";
 import { claimName } from "../learning/names.ts";
 import type { Channel, Formula, Quantity } from "../logic/syntax.ts";
 import type { Lessons } from "./lessons.ts";
+import { logarithmOf, variesByRatio } from "./ratios.ts";
 import { findRegimes } from "./regimes.ts";
 import { type Spread, sortedPresent, spreadOf, spreadsBy } from "./spread.ts";
-import { call, flagOf, quantity, roundedFor, significant } from "./writing.ts";
+import { call, flagOf, quantity, roundedFor, significant, weightedSum } from "./writing.ts";
 
 /** A jump of this many times what nine in ten stay under is a spike: five deviations of normal noise. */
 const SPIKE = 3;
@@ -34,6 +35,8 @@ export interface Conditioning {
 interface Setting {
   readonly regime: Quantity;
   readonly count: number;
+  /** Whether each row is out of reach of a failure. */
+  readonly healthy: readonly boolean[];
   readonly groups: readonly [before: Int32Array, at: Int32Array, after: Int32Array];
 }
 
@@ -47,20 +50,46 @@ export function conditionSignals(lessons: Lessons, taken: Set<string>): Conditio
   const setting: Setting = {
     regime: quantity(regimes ? shared[0].name : 0),
     count: regimes?.count ?? 1,
+    healthy: lessons.rows.map(({ left }) => left > lessons.reach),
     groups: [groupsAt(-1), groupsAt(0), groupsAt(1)],
   };
   const inputs = lessons.fleet.signals.flatMap((signal, position) => {
     const readings = [-1, 0, 1].map((offset) => lessons.readings(position, offset));
-    return signal.categories
-      ? categoryInputs(signal, readings, taken)
-      : numberInputs(signal.name, readings, setting, taken);
+    if (signal.categories) return categoryInputs(signal, readings, taken);
+    const spreads = spreadsBy(setting.groups[1], setting.count, readings[1]);
+    if (!needsLogarithm(readings, spreads, setting))
+      return numberInputs(signal.name, readings, spreads, setting, taken);
+    const logarithm = {
+      name: claimName(`${signal.name}_log`, taken),
+      value: logarithmOf(signal.name, spreadOf(readings[1])),
+    };
+    const logs = readings.map((values) => values.map(Math.log2));
+    shared.push(logarithm);
+    return numberInputs(logarithm.name, logs, spreadsBy(setting.groups[1], setting.count, logs[1]), setting, taken);
   });
   return { inputs, channels: [...shared, ...inputs] };
 }
 
+function needsLogarithm(readings: Float32Array[], spreads: readonly Spread[], { groups }: Setting): boolean {
+  if (spreads.some(({ low }) => low <= 0) || !spreads.some(({ low, high }) => high > 2 * low)) return false;
+  const [before, at] = [0, 1].map((side) =>
+    readings[side].map((value, row) => {
+      const usual = spreads[groups[side][row]];
+      return value >= usual?.low && value <= usual.high ? value / usual.mean : Number.NaN;
+    }),
+  );
+  return variesByRatio(before, at);
+}
+
 /** The level without wild readings, how far it strays either way, and how it jitters. Nothing for a flat signal. */
-function numberInputs(signal: string, readings: Float32Array[], setting: Setting, taken: Set<string>): Input[] {
-  const usual = usualByRegime(spreadsBy(setting.groups[1], setting.count, readings[1]));
+function numberInputs(
+  signal: string,
+  readings: Float32Array[],
+  spreads: readonly Spread[],
+  setting: Setting,
+  taken: Set<string>,
+): Input[] {
+  const usual = usualByRegime(spreads);
   if (!usual) return [];
   const [before, at, after] = readings.map((values, side) => {
     const groups = setting.groups[side];
@@ -81,6 +110,8 @@ function numberInputs(signal: string, readings: Float32Array[], setting: Setting
   const value = call("despike", credible, step, limit(low - margin), limit(high + margin));
   const level: Input = { kind: "level", name: claimName(`${signal}_z`, taken), value };
   if (!(commonJump > 0)) return [level];
+  const healthy = at.filter((value, row) => setting.healthy[row] && value >= low && value <= high);
+  const healthyLevel = roundedFor(1, sum(healthy) / healthy.length || 0, 2);
   const derived = (suffix: string, of: Quantity, mean: number, deviation: number): Input => ({
     kind: "derived",
     source: level.name,
@@ -90,7 +121,7 @@ function numberInputs(signal: string, readings: Float32Array[], setting: Setting
   // The means and deviations are those of normal noise.
   return [
     level,
-    derived("stray", quantity(level.name), 0.8, 0.6),
+    derived("stray", weightedSum(-healthyLevel, [[1, level.name]]), 0.8, 0.6),
     derived("jitter", call("increase", level.name, 1), 0.485 * commonJump, 0.367 * commonJump),
   ];
 }

@@ -3,84 +3,94 @@
  * frames within the horizon of a failure. Frames beyond are not counted: there, the cap alone makes any estimate right.
  */
 import { claimName } from "../learning/names.ts";
-import { measurePool } from "../logic/measure.ts";
 import type { Channel, Pool, Quantity } from "../logic/syntax.ts";
 import { type Band, bandsOf, massOf, meanOf, type Point, pointsOf, rising } from "./estimate.ts";
 import type { Lessons } from "./lessons.ts";
 import { call, roundedFor, significant, weightedSum } from "./writing.ts";
 
 const OUTSIDE = 0.2;
-/** New lives stray further than those fitted to: by these shares of the interval, divided by the number of failures. */
-const OPTIMISM = 2;
-const OPTIMISM_PER_TERM = 0.65;
-const YOUNG = 0.25;
-const OLD = 0.6;
+/** Folds show the optimism of the weights alone. Inputs and trees were chosen on the same lives, which adds to it. */
+const OPTIMISM_POWER = 1.7;
+/** Doubt is full at the usual age of a mid-life run, and gone at an age that this share of whole lives falls short of. */
+const OLD_SHARE = 0.4;
+/** Full doubt, in multiples of what mid-life adds to the mean error. It is ample, since age tells only so much. */
+const DOUBT = 3;
+
+interface Doubt {
+  /** Absent if there is none. */
+  readonly value?: Quantity;
+  readonly at: (point: Point) => number;
+}
 
 const errorOf = ({ score, left }: Point) => left - score;
 
-export function withInterval(pool: Pool, lessons: Lessons): Pool {
+/** `optimism` is how many times as far the estimate strays on new lives as on those of the lessons. */
+export function withInterval(pool: Pool, lessons: Lessons, optimism: number): Pool {
   if (!pool.estimate) return pool;
   const { channel } = pool.estimate;
   const { horizon } = lessons.goal;
   const taken = new Set([...lessons.fleet.signals, ...pool.channels].map(({ name }) => name));
   const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
 
+  const points = pointsOf(lessons.trace(pool.channels, [channel])[0], lessons);
+  const doubt = doubtByAge(points.filter(({ left }) => left < horizon));
   const centreOf = (band: Band) =>
     roundedFor(
       horizon,
       meanOf(band, ({ score }) => score),
     );
-  const bands = rising(bandsOf(pointsOf(lessons.trace(pool.channels, [channel])[0], lessons), horizon), [centreOf]);
-  const doubt = doubtByAge(bands, horizon);
-  const widening = 1 + (OPTIMISM + OPTIMISM_PER_TERM * measurePool(pool).indexTerms) / lessons.failures;
-  const margins = bands.map((band) => marginsOf(band, (point) => errorOf(point) / doubt.at(point.age), horizon));
+  const wholeLives = points.filter(({ midLife }) => !midLife);
+  const bands = rising(bandsOf(wholeLives, horizon), [centreOf]);
+  const margins = bands.map((band) => marginsOf(band, doubt.at, horizon));
 
-  const factor = named("rul_doubt", doubt.value);
-  const endOn = (side: number, sign: number) => {
-    const frames = margins.map((both) => roundedFor(horizon, widening * both[side]));
-    const margin = call("product", factor.name, call("curve", channel, bands.map(centreOf), frames));
-    return weightedSum(0, [
-      [1, channel],
-      [sign, margin],
-    ]);
-  };
-  const low = named("rul_low", call("max", endOn(0, -1), 0));
-  const high = named("rul_high", call("min", endOn(1, 1), horizon));
+  const centres = bands.map(centreOf);
+  const [lows, highs] = [-1, 1].map((sign, side) =>
+    centres.map((centre, at) => {
+      const end = centre + sign * optimism ** OPTIMISM_POWER * margins[at][side];
+      return roundedFor(horizon, Math.min(Math.max(end, 0), horizon));
+    }),
+  );
+  // A curve is level beyond its ends, which must not leave the estimate outside its own interval.
+  [lows[0], highs[highs.length - 1]] = [0, horizon];
+  const extra = doubt.value && named("rul_doubt", doubt.value);
+  const moved = (sign: number) =>
+    extra
+      ? weightedSum(0, [
+          [1, channel],
+          [sign, extra.name],
+        ])
+      : channel;
+  const low = named("rul_low", call("curve", moved(-1), centres, lows));
+  const high = named("rul_high", call("curve", moved(1), centres, highs));
   return {
     ...pool,
-    channels: [...pool.channels, factor, low, high],
+    channels: [...pool.channels, ...(extra ? [extra] : []), low, high],
     estimate: { channel, interval: [low.name, high.name] },
   };
 }
 
-/** How many times the usual error a monitor makes while it has seen few frames, as when it was fitted in mid-life. */
-function doubtByAge(bands: readonly Band[], horizon: number): { value: Quantity; at(age: number): number } {
-  const sizeOf = (point: Point) => Math.abs(errorOf(point));
-  const usual = new Map<Point, number>();
-  for (const band of bands) {
-    const near = band.filter(({ left }) => left < horizon);
-    const size = meanOf(near, sizeOf);
-    for (const point of near) usual.set(point, size);
-  }
-  const near = [...usual.keys()];
-  const [young, old] = [YOUNG, OLD].map((share) => quantileOf(near, ({ age }) => age, share));
-  const [ofYoung, ofOld] = [near.filter(({ age }) => age <= young), near.filter(({ age }) => age > young)].map(
-    (some) => meanOf(some, sizeOf) / meanOf(some, (point) => usual.get(point) ?? 0),
-  );
-  const most = significant(Math.max(ofYoung / ofOld || 1, 1), 2);
+/** Frames to add on each side. A monitor that is young when a failure nears was likely fitted in mid-life. */
+function doubtByAge(near: Band): Doubt {
+  const groups = [true, false].map((wanted) => near.filter(({ midLife }) => midLife === wanted));
+  const [young, old] = groups.map((group, at) => quantileOf(group, ({ age }) => age, [0.5, OLD_SHARE][at]));
+  const [inMidLife, whole] = groups.map((group) => meanOf(group, (point) => Math.abs(errorOf(point))));
+  const most = significant(DOUBT * (inMidLife - whole), 2);
+  if (!(young < old && most > 0)) return { at: () => 0 };
   return {
-    value: call("curve", call("age"), [young, old + 1], [most, 1]),
-    at: (age) => 1 + (most - 1) * Math.min(Math.max((old + 1 - age) / (old + 1 - young), 0), 1),
+    value: call("curve", call("age"), [young, old], [most, 0]),
+    at: ({ age }) => most * Math.min(Math.max((old - age) / (old - young), 0), 1),
   };
 }
 
 /** Below and above the estimate. Where the top is the horizon, no near frame is above it, so more may be below. */
-function marginsOf(band: Band, errorAt: (point: Point) => number, horizon: number): [number, number] {
+function marginsOf(band: Band, doubtAt: Doubt["at"], horizon: number): [number, number] {
+  const shortfall = (point: Point) => errorOf(point) - doubtAt(point);
+  const excess = (point: Point) => -errorOf(point) - doubtAt(point);
   const near = band.filter(({ left }) => left < horizon);
-  const above = Math.max(0, quantileOf(band, errorAt, 1 - OUTSIDE / 2));
+  const above = Math.max(0, quantileOf(band, shortfall, 1 - OUTSIDE / 2));
   if (near.length === 0) return [0, above];
-  const outsideAbove = massOf(near.filter((point) => errorAt(point) > above)) / massOf(near);
-  return [Math.max(0, -quantileOf(near, errorAt, OUTSIDE - outsideAbove)), above];
+  const outsideAbove = massOf(near.filter((point) => shortfall(point) > above)) / massOf(near);
+  return [Math.max(0, quantileOf(near, excess, 1 - OUTSIDE + outsideAbove)), above];
 }
 
 function quantileOf(band: Band, measure: (point: Point) => number, share: number): number {
@@ -88,5 +98,5 @@ function quantileOf(band: Band, measure: (point: Point) => number, share: number
   let wanted = share * massOf(band);
   let at = 0;
   for (; at < sorted.length - 1 && wanted > sorted[at].weight; at++) wanted -= sorted[at].weight;
-  return measure(sorted[at]);
+  return at < sorted.length ? measure(sorted[at]) : Number.NaN;
 }

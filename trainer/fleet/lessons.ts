@@ -13,12 +13,12 @@ const ENOUGH_FAILURES = 10;
 const MOST_LIVES = 600;
 const MOST_FRAMES = 1_500_000;
 const FEWEST_LIVES = 20;
-const ROWS_PER_LIFE = 40;
+const ROWS_PER_LIFE = 50;
 const ROWS = { fewest: 3000, most: 24_000 };
 /** The share of rows spent on frames that are further from a failure than the model looks. */
 const FAR_ROWS = 0.3;
 /** Gateways are also fitted to engines in mid-life, so each life is run again with part of its start cut off. */
-const MID_LIFE = { weight: 0.35, leastCut: 0.1, mostCut: 0.6 };
+const MID_LIFE = { weight: 0.3, leastCut: 0.1, mostCut: 0.6 };
 /** The time scale is at most this share of a usual life. */
 const LIFE_SHARE = 1 / 6;
 const GOLDEN_RATIO = 0.618034;
@@ -46,6 +46,8 @@ export class Lessons {
   readonly runs: readonly Run[];
   /** In the order of the runs, and of the frames within each. */
   readonly rows: readonly Row[];
+  /** For each row, the position of its life. Frames of one life are much alike, so only lives count as evidence. */
+  readonly witnesses: Int32Array;
   readonly failures: number;
   /** So few lives failed that whatever could tell them apart by chance is left out of the model. */
   readonly scarce: boolean;
@@ -71,6 +73,8 @@ export class Lessons {
     this.runs = [...whole, ...midLifeRuns(whole, goal.horizon, random)];
     const rowCount = Math.min(Math.max(ROWS_PER_LIFE * whole.length, ROWS.fewest), ROWS.most);
     this.rows = this.sampleRows(rowCount, random);
+    const positions = new Map(whole.map(({ life }, position) => [life, position]));
+    this.witnesses = new Int32Array(this.rows.map(({ run }) => positions.get(run.life) ?? 0));
   }
 
   /** A span of frames, as a share of the time scale. */

@@ -11,9 +11,8 @@ const MOST_INPUTS = 18;
 const LEAST_ADDED = 0.0005;
 const LEAST_ALONE = 0.06;
 const RIDGE = 0.01;
-const EVIDENCE = 1;
-const ON_TRIAL = 2;
-const DERIVED = 2;
+/** Of n inputs that say nothing, the luckiest has evidence of about 2 ln n. One that is kept has this much more. */
+const BEYOND_LUCK = 1;
 const FAILURES_FOR_TWO_INDICES = 40;
 
 export interface Shortlist extends Conditioning {
@@ -44,10 +43,10 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
     // An index that rested on an input that is mostly missing would mostly be unknown.
     .filter((at) => 2 * missingIn(columns[at]) < wear.length)
     // What is derived from a level also follows that level, so it is of use only where it says far more.
-    .filter((at) => sources[at] < 0 || alone[at].share > Math.max(LEAST_ALONE, DERIVED * alone[sources[at]].share))
+    .filter((at) => sources[at] < 0 || alone[at].share > Math.max(LEAST_ALONE, 2 * alone[sources[at]].share))
     .sort((first, second) => alone[second].share - alone[first].share)
     .slice(0, MOST_CANDIDATES);
-  const leastEvidence = 2 * Math.log(candidates.length) + EVIDENCE;
+  const leastEvidence = 2 * Math.log(candidates.length) + BEYOND_LUCK;
   const forward = selectForward(
     new Map(candidates.map((at) => [at, centred(columns[at])])),
     wear.slice(),
@@ -85,18 +84,16 @@ interface Link {
 
 type Linking = (column: Float64Array, target: Float64Array) => Link;
 
-/** The frames of one life are much alike, so a life counts as one witness, however many it has. */
-function linking({ rows }: Lessons, wholeVariance: number): Linking {
-  const positions = new Map([...new Set(rows.map(({ run }) => run.life))].map((life, at) => [life, at]));
-  const lives = Int32Array.from(rows, ({ run }) => positions.get(run.life) ?? 0);
+function linking({ witnesses }: Lessons, wholeVariance: number): Linking {
+  const lives = 1 + witnesses.reduce((last, life) => Math.max(last, life), 0);
   return (column, target) => {
-    const byLife = new Float64Array(positions.size);
-    for (let row = 0; row < lives.length; row++) byLife[lives[row]] += column[row] * target[row];
+    const byLife = new Float64Array(lives);
+    for (let row = 0; row < witnesses.length; row++) byLife[witnesses[row]] += column[row] * target[row];
     const squared = sum(byLife) ** 2;
-    const agreement = Math.min(1, squared / dot(byLife, byLife) / byLife.length);
+    const agreement = Math.min(1, squared / dot(byLife, byLife) / lives);
     return {
       share: squared / (dot(column, column) + 1e-6) / wholeVariance,
-      evidence: -byLife.length * Math.log(1 - agreement),
+      evidence: -lives * Math.log(1 - agreement),
     };
   };
 }
@@ -104,20 +101,17 @@ function linking({ rows }: Lessons, wholeVariance: number): Linking {
 /** The inputs in the order in which each explains most of what the earlier ones leave. Uses up `rest` and `target`. */
 function selectForward(rest: Map<number, Float64Array>, target: Float64Array, linkOf: Linking, leastEvidence: number) {
   const chosen: number[] = [];
-  let proven = 0;
-  while (chosen.length < Math.min(MOST_INPUTS, proven + ON_TRIAL)) {
-    const links = [...rest]
+  while (chosen.length < MOST_INPUTS) {
+    const [best] = [...rest]
       .map(([input, column]) => ({ input, column, ...linkOf(column, target) }))
-      .filter(({ share }) => share > LEAST_ADDED)
+      .filter(({ share, evidence }) => share > LEAST_ADDED && evidence > leastEvidence)
       .sort((first, second) => second.share - first.share);
-    const best = links.find(({ evidence }) => evidence > leastEvidence) ?? links[0];
     if (!best) break;
     chosen.push(best.input);
-    if (best.evidence > leastEvidence) proven = chosen.length;
     rest.delete(best.input);
     for (const column of [...rest.values(), target]) takeOut(best.column, column);
   }
-  return chosen.slice(0, proven);
+  return chosen;
 }
 
 /** Leaves in `column` only what `known` does not explain. */

@@ -3,6 +3,7 @@ import { InputError } from "../../firmware-bridge/input-error.ts";
 import type { Fleet } from "../data/fleet.ts";
 import type { Goal, Learner } from "../learning/learner.ts";
 import { type Method, type Progress, warmUp } from "../learning/loop.ts";
+import { measurePool } from "../logic/measure.ts";
 import type { Pool } from "../logic/syntax.ts";
 import { learnAfresh, type Result } from "./afresh.ts";
 import { extend } from "./extending.ts";
@@ -10,12 +11,16 @@ import { withHolds } from "./holding.ts";
 
 /** Over all the linear indices of a pool, so that it stays readable. */
 const INDEX_TERMS = 24;
+/** An expert's rules count against the formulas, but leave at least this share of them to learn with. */
+const LEAST_SHARE = 0.25;
 
 export const learnFleet: Learner = (fleet, goal, onRound) =>
-  warmUp(fleet, goal, (lives, deployed) => methodOf(rounds(lives, goal, deployed)), onRound);
+  warmUp(fleet, goal, (lives, deployed, expert) => methodOf(rounds(lives, goal, deployed, expert)), onRound);
 
-function rounds(fleet: Fleet, goal: Goal, deployed?: Pool): Generator<Progress, Result> {
-  const budget = { formulas: goal.maxFormulas, indexTerms: INDEX_TERMS };
+function rounds(fleet: Fleet, goal: Goal, deployed?: Pool, expert?: Pool): Generator<Progress, Result> {
+  const written = expert ? measurePool(expert).formulas : 0;
+  const formulas = Math.max(goal.maxFormulas - written, Math.ceil(LEAST_SHARE * goal.maxFormulas));
+  const budget = { formulas, indexTerms: INDEX_TERMS };
   const held = withHolds(fleet, goal.lead);
   if (deployed) return extend(held, goal, deployed, budget);
   if (!fleet.lives.some(({ ending }) => ending === "failed")) {

@@ -6,7 +6,7 @@ import { type Channel, type Formula, type Pool, type Quantity, testsOf, treesOf 
 import { estimateFrom } from "./estimate.ts";
 import { Forest } from "./forest.ts";
 import { HealthLoss } from "./health.ts";
-import { learnIndices } from "./indices.ts";
+import { type Indices, learnIndices } from "./indices.ts";
 import { conditionSignals } from "./inputs.ts";
 import { laddersOf } from "./ladders.ts";
 import { Lessons, type Run, withoutFailures } from "./lessons.ts";
@@ -17,7 +17,7 @@ import { needed, weightedSum } from "./writing.ts";
 
 const MOST_CATEGORY_INPUTS = 4;
 const MOST_TREES = 32;
-const FAILURES_PER_TREE = 4;
+const FAILURES_PER_TREE = 3;
 /** The share of the index terms that is kept for the line through the views. */
 const LINE_SHARE = 0.25;
 /** How far the trees' targets are moved from the truth to the scorecard's estimate. */
@@ -36,7 +36,7 @@ export interface Budget {
   readonly indexTerms: number;
 }
 
-export interface Wear extends Omit<Choice, "level"> {
+export interface Wear extends Omit<Choice, "level">, Pick<Indices, "optimism"> {
   /** With the estimate, and one alarm. The first alarms are of the fleet's lives. */
   readonly pool: Pool;
 }
@@ -108,7 +108,7 @@ function finish({ lessons, indices, taken }: Groundwork, forest: Forest): Wear {
     rules: [{ kind: "alarm", name: "wear", learned: true, formula: withLevel(trigger, level) }],
     estimate: { channel: rul.name },
   };
-  return { pool, firstAlarms: firstAlarms.subarray(0, whole.length), unrestrained };
+  return { pool, firstAlarms: firstAlarms.subarray(0, whole.length), unrestrained, optimism: indices.optimism };
 }
 
 type Groundwork = ReturnType<typeof groundwork>;

@@ -35,11 +35,11 @@ export interface Method {
 export function warmUp(
   fleet: Fleet,
   goal: Goal,
-  begin: (fleet: Fleet, deployed?: Pool) => Method,
+  begin: (fleet: Fleet, deployed?: Pool, expert?: Pool) => Method,
   onRound?: (round: Round) => void,
 ): Learned {
   const prior = priorOf(fleet, goal);
-  const method = begin(prior.fleet, prior.deployed);
+  const method = begin(prior.fleet, prior.deployed, prior.expert);
   const { rounds, stopped } = runRounds(method, onRound);
   const learned = method.finish();
   if (learned.pool.rules.length === 0 && !learned.pool.estimate) {
