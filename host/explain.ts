@@ -23,19 +23,28 @@ export interface Row {
 /** Ten trees may all have a say, but an operator wants the few that mattered. */
 const MOST_CITED = 3;
 
-/** The conditions that bear the grounds out, or nothing if they do not hold. */
-function supportFor(grounds: Grounds, holds: (condition: number) => boolean): number[] | undefined {
-  if (typeof grounds === "number") return holds(grounds) ? [grounds] : undefined;
+interface Judge {
+  holds(condition: number): boolean;
+  /** How hard the channels that `cited` tests push the sum that `owner` tests, the way that it is pushed hardest. */
+  drive(owner: number, cited: number): number;
+}
+
+/** The conditions that bear the grounds out, or nothing if they do not hold. `owner` is what they contribute to. */
+function supportFor(grounds: Grounds, judge: Judge, owner?: number): number[] | undefined {
+  if (typeof grounds === "number") return judge.holds(grounds) ? [grounds] : undefined;
   const [need, ...parts] = grounds;
-  if (need === "fork") return supportForFork(parts.map((part) => supportFor(part, holds)));
+  if (need === "fork") return supportForFork(parts.map((part) => supportFor(part, judge)));
   const met: number[][] = [];
   for (const part of parts) {
-    const support = supportFor(part, holds);
+    const support = supportFor(part, judge, met[0]?.[0]);
     if (support) met.push(support);
     else if (need === "all" || need === "last") return undefined;
-    if (need === "most" && met.length === MOST_CITED) break;
   }
   if (need === "last") return met.at(-1);
+  if (need === "most" && owner !== undefined) {
+    // They come in the order of their trees' pushes, which is kept among those that the sum says nothing of.
+    met.sort(([one], [other]) => judge.drive(owner, other) - judge.drive(owner, one)).splice(MOST_CITED);
+  }
   return need === "any" && met.length === 0 ? undefined : met.flat();
 }
 
@@ -99,8 +108,21 @@ function effectsOf({ terms }: Condition, { channels }: Description, row: Row): R
   return Object.fromEntries(effects.sort(([, one], [, other]) => Math.abs(other) - Math.abs(one)));
 }
 
+function driveOf({ terms }: Condition, { channels }: Condition, row: Row): number {
+  let [own, largest] = [0, 0];
+  for (const { channel, weight } of terms) {
+    const effect = weight * row.channel(channel) || 0;
+    if (channels.includes(channel)) own += effect;
+    if (Math.abs(effect) > Math.abs(largest)) largest = effect;
+  }
+  return own * Math.sign(largest);
+}
+
 export function explain(description: Description, rule: number, row: Row): Reason[] {
   const { conditions } = description;
-  const cited = supportFor(description.rules[rule].grounds, (position) => row.holds(conditions[position].literal));
+  const cited = supportFor(description.rules[rule].grounds, {
+    holds: (position) => row.holds(conditions[position].literal),
+    drive: (owner, position) => driveOf(conditions[owner], conditions[position], row),
+  });
   return withoutImplied(cited ?? [], description).map((position) => reasonFor(conditions[position], description, row));
 }

@@ -65,6 +65,15 @@ test.each(["curve(wear, [0, 10], [60, 0])", "60 / wear"])("behind %s, what raise
   expect(conditions(text, [1, 0])).toEqual(["rul <= 30", "x > 0"]);
 });
 
+test("tests of what drives the sum are cited first, and those of what holds it back last", () => {
+  const text = `channel slope = smooth(x, 1)
+    channel level = smooth(x, 2)
+    channel rul = 49 + 2 * level - 20 * slope + (if level > 1 then -3 else 0) + (if y > 0 then -2 else 0)
+      + (if slope > 1 then -1 else 0)
+    alarm wear: rul <= 30`;
+  expect(conditions(text, [2, 1])).toEqual(["rul <= 30", "slope > 1", "y > 0", "level > 1"]);
+});
+
 test("an estimate cites only the answers that lowered it, and says what each of its terms adds", () => {
   const text = `channel slope = smooth(x, 1)
     channel level = smooth(x, 2)

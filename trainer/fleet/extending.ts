@@ -7,7 +7,7 @@ import { compile } from "../compiler/compile.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { firstAlarms } from "../evaluation/leads.ts";
 import { sum } from "../evaluation/statistics.ts";
-import { gradeOf, leadOf, type Outcome } from "../evaluation/summary.ts";
+import { gradeOf, leadOf, type Outcome, summarise } from "../evaluation/summary.ts";
 import type { Goal } from "../learning/learner.ts";
 import type { Progress } from "../learning/loop.ts";
 import { measurePool } from "../logic/measure.ts";
@@ -25,6 +25,7 @@ interface Trial {
   readonly pool: Pool;
   readonly outcomes: readonly Outcome[];
   readonly cost: number;
+  readonly falseAlarmShare: number;
 }
 
 export function* extend(fleet: Fleet, goal: Goal, deployed: Pool, budget: Budget): Generator<Progress, Result> {
@@ -39,10 +40,11 @@ export function* extend(fleet: Fleet, goal: Goal, deployed: Pool, budget: Budget
   const left = { formulas: budget.formulas - size.formulas, indexTerms: budget.indexTerms - size.indexTerms };
   const tardy = withoutFailures(fleet, (at) => !isTardy(at));
   const added = left.formulas > 0 ? finished(learnAfresh(tardy, goal, left)).pool : undefined;
+  const allowed = Math.max(goal.falseAlarms, old.falseAlarmShare);
   let best = old;
   for (const pool of [withRaisedLevel(deployed, fleet, goal), added && joinPools(deployed, added)]) {
     const trial = pool && trialOf(pool, fleet, goal);
-    if (trial && trial.cost < best.cost - CLEAR_GAIN * old.cost) best = trial;
+    if (trial && trial.falseAlarmShare <= allowed && trial.cost < best.cost - CLEAR_GAIN * old.cost) best = trial;
   }
   if (best === old) {
     const obstacle = added ? "Nothing that these lives teach would clearly help" : "--max-formulas leaves no room";
@@ -65,7 +67,8 @@ function unchanged(pool: Pool, reason: string): Result {
 
 function trialOf(pool: Pool, fleet: Fleet, goal: Goal): Trial {
   const outcomes = firstAlarms(Monitor.loadSync(compile(pool)), fleet);
-  return { pool, outcomes, cost: sum(outcomes.map((outcome) => costOf(outcome, goal))) };
+  const falseAlarmShare = summarise(outcomes, goal).falseAlarmShare || 0;
+  return { pool, outcomes, falseAlarmShare, cost: sum(outcomes.map((outcome) => costOf(outcome, goal))) };
 }
 
 function progressOf({ pool, outcomes }: Trial): Progress {

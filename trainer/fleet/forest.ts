@@ -16,7 +16,7 @@ import { type Branch, growTree } from "./trees.ts";
 import { quantity, roundedFor, significant, weightedSum } from "./writing.ts";
 
 /** What a test adds to the sum for each unit of its weight. The less it is, the more the penalty shrinks the leaves. */
-const STEP = 0.3;
+const STEP = 0.2;
 /** A test must take this share off the loss of one failure. */
 const TEST_WORTH = 0.05;
 

@@ -44,14 +44,14 @@ export function withInterval(pool: Pool, lessons: Lessons, optimism: number): Po
   const margins = bands.map((band) => marginsOf(band, doubt.at, horizon));
 
   const centres = bands.map(centreOf);
-  const [lows, highs] = [-1, 1].map((sign, side) =>
-    centres.map((centre, at) => {
-      const end = centre + sign * optimism ** OPTIMISM_POWER * margins[at][side];
-      return roundedFor(horizon, Math.min(Math.max(end, 0), horizon));
-    }),
+  const [bottoms, tops] = [-1, 1].map((sign, side) =>
+    centres.map((centre, at) => roundedFor(horizon, centre + sign * optimism ** OPTIMISM_POWER * margins[at][side])),
   );
-  // A curve is level beyond its ends, which must not leave the estimate outside its own interval.
-  [lows[0], highs[highs.length - 1]] = [0, horizon];
+  // Both ends rise with the estimate, and reach 0 and the horizon, since a curve is level beyond its last points.
+  const lows = bottoms.map((_, at) => (at === 0 ? 0 : Math.max(0, Math.min(...bottoms.slice(at)))));
+  const highs = tops.map((_, at) =>
+    at === tops.length - 1 ? horizon : Math.min(horizon, Math.max(...tops.slice(0, at + 1))),
+  );
   const extra = doubt.value && named("rul_doubt", doubt.value);
   const moved = (sign: number) =>
     extra

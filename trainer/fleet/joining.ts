@@ -41,15 +41,17 @@ export function poolOfCauses(lessons: Lessons, { channels, rules, alone }: Cause
   const causes = named("causes", weightedSum(0, firing));
   const operand: Formula = { kind: "compare", name: causes.name, comparison: ">", value: 0 };
   const warned: Formula = { kind: "once", bounds: { from: 0, to: goal.horizon }, operand };
-  // The smoothed flag falls steadily from the first frame of a warning, so it serves as a clock.
-  const fading = call("smooth", choice(warned, 0, 100), goal.lead);
-  const grace = named("cause_grace", alone ? fading : choice(warned, fading, Number.NaN));
-  const clock = [...channels, causes, grace];
-  const [values] = lessons.trace(clock, [grace.name]);
+  const quiet = named("cause_quiet", choice(warned, 0, 100));
+  // Smoothed, the flag falls steadily from the first frame of a warning, so it serves as a clock.
+  const clock = [named("cause_clock", call("smooth", quiet.name, goal.lead))];
+  if (!alone) clock.push(named("cause_countdown", choice(warned, clock[0].name, Number.NaN)));
+  const score = clock[clock.length - 1].name;
+  const beneath = [...channels, causes, quiet, ...clock];
+  const [values] = lessons.trace(beneath, [score]);
   const pool = { signals: fleet.signals, channels, bands: [], rules };
   if (values.every(Number.isNaN)) return pool;
-  const rul = named("cause_rul", estimateFrom(grace.name, values, lessons));
-  return { ...pool, channels: [...clock, rul], estimate: { channel: rul.name } };
+  const rul = named("cause_rul", estimateFrom(score, values, lessons));
+  return { ...pool, channels: [...beneath, rul], estimate: { channel: rul.name } };
 }
 
 function channelsOf({ channel, interval }: Estimate): string[] {

@@ -2,12 +2,12 @@
  * The formulas that trees may test, in ladders: each rung implies the one below, so one small number a row gives the
  * truth of them all. Their thresholds are SAX breakpoints, which cut the frames near a failure into equal shares.
  */
-import { quantile } from "../evaluation/statistics.ts";
+import { breakpointsOf } from "../learning/breakpoints.ts";
 import type { Formula, Quantity } from "../logic/syntax.ts";
 import type { Indices } from "./indices.ts";
 import type { Lessons } from "./lessons.ts";
 import { sortedPresent } from "./spread.ts";
-import { flagOf, roundedFor, weightedSum } from "./writing.ts";
+import { flagOf, weightedSum } from "./writing.ts";
 
 const BANDS = 16;
 /** Temporal formulas take every so-manyth breakpoint. */
@@ -28,29 +28,30 @@ export function laddersOf(
   views: ReadonlyMap<string, Float32Array>,
   flags: readonly Formula[],
 ): Ladder[] {
+  const { rows, reach } = lessons;
   const bounds = { from: 0, to: lessons.frames(SPAN) };
-  const ladders = [...views].flatMap(([name, values]): Formula[][] => {
-    const atoms = breakpoints(values.filter((_, row) => lessons.rows[row].left < lessons.reach)).map(
-      (value): Formula => ({ kind: "compare", name, comparison: ">", value }),
-    );
-    const some = atoms.filter((_, band) => band % TEMPORAL_STEP === 1);
-    const over = (kind: "historically" | "once") => some.map((operand): Formula => ({ kind, bounds, operand }));
-    return name === age ? [atoms] : [atoms, over("historically"), over("once")];
-  });
-  const all = [...ladders, ...flags.map((flag) => [flag])].filter((rungs) => rungs.length > 0);
+  const plain: Ladder[] = [];
+  const replayed = flags.map((flag) => [flag]);
+  for (const [name, values] of views) {
+    const cuts = breakpointsOf(sortedPresent(values.filter((_, row) => rows[row].left < reach)), BANDS);
+    const rungs = cuts.map((value): Formula => ({ kind: "compare", name, comparison: ">", value }));
+    plain.push({ rungs, heights: heightsAmong(Float32Array.from(cuts), values) });
+    const some = rungs.filter((_, band) => band % TEMPORAL_STEP === 1);
+    if (name === age || some.length === 0) continue;
+    for (const kind of ["historically", "once"] as const)
+      replayed.push(some.map((operand) => ({ kind, bounds, operand })));
+  }
   const heightOf = (rungs: Formula[]): Quantity =>
     weightedSum(
       0,
       rungs.map((rung) => [1, flagOf(rung)]),
     );
-  const heights = lessons.evaluate(channels, all.map(heightOf));
-  return all.map((rungs, at) => ({ rungs, heights: new Uint8Array(heights[at]) }));
+  const heights = lessons.evaluate(channels, replayed.map(heightOf));
+  return [...plain, ...replayed.map((rungs, at) => ({ rungs, heights: new Uint8Array(heights[at]) }))];
 }
 
-function breakpoints(values: Float32Array): number[] {
-  const sorted = sortedPresent(values);
-  const width = quantile(sorted, 1) - quantile(sorted, 0);
-  if (!(width > 0)) return [];
-  const cuts = Array.from({ length: BANDS - 1 }, (_, cut) => roundedFor(width, quantile(sorted, (cut + 1) / BANDS)));
-  return [...new Set(cuts)];
+function heightsAmong(cuts: Float32Array, values: Float32Array): Uint8Array {
+  const heights = new Uint8Array(values.length);
+  for (let row = 0; row < values.length; row++) while (values[row] > cuts[heights[row]]) heights[row]++;
+  return heights;
 }

@@ -11,8 +11,8 @@ const MOST_INPUTS = 18;
 const LEAST_ADDED = 0.0005;
 const LEAST_ALONE = 0.06;
 const RIDGE = 0.01;
-/** Of n inputs that say nothing, the luckiest has evidence of about 2 ln n. One that is kept has this much more. */
-const BEYOND_LUCK = 1;
+/** Of n inputs that say nothing, the luckiest has evidence of about 2 ln n. One that is kept may have this much less. */
+const LENIENCE = 1;
 const FAILURES_FOR_TWO_INDICES = 40;
 
 export interface Shortlist extends Conditioning {
@@ -46,7 +46,7 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
     .filter((at) => sources[at] < 0 || alone[at].share > Math.max(LEAST_ALONE, 2 * alone[sources[at]].share))
     .sort((first, second) => alone[second].share - alone[first].share)
     .slice(0, MOST_CANDIDATES);
-  const leastEvidence = 2 * Math.log(candidates.length) + BEYOND_LUCK;
+  const leastEvidence = 2 * Math.log(candidates.length) - LENIENCE;
   const forward = selectForward(
     new Map(candidates.map((at) => [at, centred(columns[at])])),
     wear.slice(),

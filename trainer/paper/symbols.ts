@@ -6,7 +6,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Signal } from "../../host/description.ts";
 import type { Fleet } from "../data/fleet.ts";
-import { call, significant, weightedSum } from "../fleet/writing.ts";
+import { call, weightedSum } from "../fleet/writing.ts";
+import { breakpointsOf } from "../learning/breakpoints.ts";
 import { claimName } from "../learning/names.ts";
 import type { Atom, Bands, Channel, Pool } from "../logic/syntax.ts";
 import { Columns } from "../mining/columns.ts";
@@ -93,7 +94,6 @@ function withoutRounding(drifts: Column, levels: Column): Column {
   });
 }
 
-/** Each cut falls between two different values, as near to its quantile as ties allow. A constant has none. */
 export function breakpoints(column: Column, alphabet: number): number[] {
   const stride = Math.ceil(column.reduce((total, values) => total + values.length, 0) / SAMPLED_VALUES);
   const sampled: number[] = [];
@@ -102,16 +102,7 @@ export function breakpoints(column: Column, alphabet: number): number[] {
     for (; next < values.length; next += stride) if (!Number.isNaN(values[next])) sampled.push(values[next]);
     next -= values.length;
   }
-  const sorted = Float32Array.from(sampled).sort();
-  const cuts = new Set<number>();
-  for (let letter = 1; letter < alphabet; letter++) {
-    const wanted = Math.floor((letter * sorted.length) / alphabet);
-    const gaps = [sorted.indexOf(sorted[wanted]), sorted.lastIndexOf(sorted[wanted]) + 1]
-      .filter((gap) => gap > 0 && gap < sorted.length)
-      .sort((first, second) => Math.abs(first - wanted) - Math.abs(second - wanted));
-    if (gaps.length > 0) cuts.add(significant((sorted[gaps[0] - 1] + sorted[gaps[0]]) / 2));
-  }
-  return [...cuts].sort((first, second) => first - second);
+  return breakpointsOf(Float32Array.from(sampled).sort(), alphabet);
 }
 
 function bandOf(value: number, cuts: Float32Array): number {
