@@ -52,23 +52,50 @@ export async function run(): Promise<void> {
       report("  usual input", times.usual / 1e9, "s");
       report("  ten times that", times.tenfold / times.usual, "x the usual", { atMost: MOST_GROWTH });
     }
-    await timeFd001(places[0].cwd);
+    await timeAgainstLightGbm(places[0].cwd);
   } finally {
     for (const { cwd } of places) rmSync(cwd, { recursive: true });
   }
 }
 
-async function timeFd001(cwd: string): Promise<void> {
-  const [what, data] = ["train on FD001, with its held-out check", sharedPath("data/cmapss/train_FD001.txt")];
-  if (!existsSync(data)) return skip(what, "there is no ../shared/data");
-  const python = ["python3", "python"].find((name) => spawnSync(name, ["-c", "import lightgbm"]).status === 0);
-  if (!python) return skip(what, "no Python on PATH has lightgbm");
-  const { train, lightgbm } = await race(
+async function timeAgainstLightGbm(cwd: string): Promise<void> {
+  const [fd001, drives, blocks] = [
+    "cmapss/train_FD001.txt",
+    "backblaze/st4000dm000_daily.csv.gz",
+    "hdfs/events.csv.gz",
+  ].map((path) => sharedPath(`data/${path}`));
+  const contests = [
     {
-      train: () => forewarn(cwd, ["train", data, "--lead", "30", "--out", "fd001.fwm"]),
-      lightgbm: () => execFileSync(python, [sharedPath("baselines.py"), data, "--official"], { stdio: "ignore" }),
+      what: "train on FD001, with its held-out check",
+      ours: [["train", fd001, "--lead", "30", "--out", "fd001.fwm"]],
+      theirs: [sharedPath("baselines.py"), fd001, "--official"],
+      rounds: 3,
+      atMost: 0.5,
     },
-    3,
-  );
-  report(what, train / lightgbm, "x the LightGBM script", { atMost: 0.5 });
+    {
+      what: "evaluate --folds 5 on Backblaze and HDFS",
+      ours: [
+        ["evaluate", drives, "--folds", "5", "--time", "day", "--ignore", "power_on_hours", "--lead", "14"],
+        ["evaluate", blocks, "--folds", "5", "--time", "step", "--lead", "5"],
+      ],
+      theirs: [sharedPath("baselines_survivors.py")],
+      rounds: 1,
+      atMost: 1,
+    },
+  ];
+  const python = ["python3", "python"].find((name) => spawnSync(name, ["-c", "import lightgbm"]).status === 0);
+  for (const { what, ours, theirs, rounds, atMost } of contests) {
+    if (!existsSync(fd001)) skip(what, "there is no ../shared/data");
+    else if (!python) skip(what, "no Python on PATH has lightgbm");
+    else {
+      const times = await race(
+        {
+          ours: () => ours.map((words) => forewarn(cwd, words)),
+          theirs: () => execFileSync(python, theirs, { stdio: "ignore" }),
+        },
+        rounds,
+      );
+      report(what, times.ours / times.theirs, "x the LightGBM script", { atMost });
+    }
+  }
 }

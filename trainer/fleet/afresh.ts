@@ -27,7 +27,7 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
   const wear = yield* learnWear(lessons, { ...budget, formulas: Math.ceil((1 - RESERVE) * budget.formulas) });
   let { pool, firstAlarms } = wear;
   const formulas = budget.formulas - measurePool(pool).formulas - COUNTDOWN_FORMULAS;
-  const causes = mineCauses(fleet, goal, { formulas, firstAlarms });
+  const causes = mineCauses(fleet, goal, { formulas, firstAlarms, unrestrained: wear.unrestrained });
   if (causes.rules.length > 0) {
     const mined = poolOfCauses(lessons, causes);
     pool = causes.alone ? mined : joinPools(pool, mined);

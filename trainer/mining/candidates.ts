@@ -1,6 +1,6 @@
 /** The formulas that may become the next alarm, kept from round to round because a search is dear. */
 import { median } from "../evaluation/statistics.ts";
-import type { Formula } from "../logic/syntax.ts";
+import type { Atom, Formula } from "../logic/syntax.ts";
 import { Search } from "./search.ts";
 import { fewOfEachShape, isAllowed, within } from "./shapes.ts";
 import { byScore, type Score, type Scored } from "./tuning.ts";
@@ -25,7 +25,10 @@ export class Candidates {
   /** They hold from round to round, whatever the score. */
   private readonly timings = new WeakMap<Formula, Timing>();
 
-  constructor(private readonly bench: Workbench) {}
+  constructor(
+    private readonly bench: Workbench,
+    private readonly atoms: readonly Atom[],
+  ) {}
 
   /** Starts a round on the lives at these positions, of which so many fail. */
   turnTo(open: readonly number[], failures: number): void {
@@ -33,7 +36,11 @@ export class Candidates {
     this.search = undefined;
     if (failures >= STALE * this.searchedAmong) return;
     this.searchedAmong = failures;
-    this.search = new Search(bench.truthsOf(bench.sampleOf(open)), bench.vocabulary, bench.goal.lead);
+    this.search = new Search(
+      bench.truthsOf(bench.sampleOf(open)),
+      { ...bench.vocabulary, atoms: this.atoms },
+      bench.goal.lead,
+    );
     this.admit(this.search.fromAtoms());
   }
 

@@ -4,7 +4,7 @@ import { compile } from "../compiler/compile.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { counted } from "../data/wording.ts";
 import { firstAlarms } from "../evaluation/leads.ts";
-import { summarise } from "../evaluation/summary.ts";
+import { type Summary, summarise } from "../evaluation/summary.ts";
 import { outcomeOf } from "../fleet/level.ts";
 import type { Goal } from "../learning/learner.ts";
 import { withoutUnused } from "../learning/names.ts";
@@ -13,6 +13,7 @@ import { Cover } from "./cover.ts";
 import { LEAST_WORTH, UNTIMELY } from "./ledger.ts";
 import { channelsOf, rulesOf } from "./rules.ts";
 import { isSharp } from "./shapes.ts";
+import type { Vocabulary } from "./vocabulary.ts";
 import { Workbench } from "./workbench.ts";
 
 /** A pool that warns of fewer failures than this on time may have misread the fleet, and is worth replacing. */
@@ -31,6 +32,8 @@ export interface PoolSoFar {
   readonly formulas: number;
   /** For each life, the frame of the pool's first alarm, from 0; -1 for none. Absent if the pool has no alarm. */
   readonly firstAlarms?: Int32Array;
+  /** The same, were false alarms free. A pool that only the budget makes late has not misread the fleet. */
+  readonly unrestrained?: Int32Array;
 }
 
 export interface Causes {
@@ -48,29 +51,10 @@ export interface Causes {
 export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
   const silence = new Int32Array(fleet.lives.length).fill(-1);
   const nothing = { channels: [], rules: [], alone: false, firstAlarms: silence, warnings: [] };
-  const outcomes = fleet.lives.map((life, at) => outcomeOf(life, (pool.firstAlarms ?? silence)[at]));
-  const { failures, onTime, late, misses } = summarise(outcomes, goal);
-  const isExact = onTime >= EXACT_SHARE * (failures - misses);
-  const isTrusted = onTime >= (isExact ? TRUSTED_SHARE / 2 : TRUSTED_SHARE) * failures;
-  const mayReplace = !isTrusted || !isExact || onTime <= FEW_TO_TRUST;
-  // More rules can only make a first alarm earlier.
-  const mayJoin = misses + late * (1 - UNTIMELY) > LEAST_WORTH;
-  if (pool.formulas < 1 || !(mayJoin || mayReplace)) return nothing;
-
+  const doubts = doubtsAbout(pool, fleet, goal);
+  if (pool.formulas < 1 || !(doubts.mayJoin || doubts.mayReplace)) return nothing;
   const bench = new Workbench(fleet, goal);
-  const [joined, fresh] = [new Cover(bench, pool.firstAlarms), new Cover(bench)];
-  if (mayReplace) fresh.fill(pool.formulas);
-  const margin = Math.max(LEAST_WORTH, LUCK * fresh.credit);
-  // An event that warns as well is the plainer account. A threshold is more likely a crude view of the same wear.
-  const rivals = namesEvents(fresh)
-    ? fresh.credit >= (1 - LUCK) * joined.credit
-    : !isTrusted && fresh.credit > joined.credit + margin;
-  const isWorthJoining = rivals ? joined.edgeOver(fresh) > margin : !mayReplace || fresh.edgeOver(joined) > LEAST_WORTH;
-  if (mayJoin && isWorthJoining) joined.fill(pool.formulas);
-  const alone = rivals && fresh.credit + margin > joined.credit;
-  const cover = alone ? fresh : joined;
-
-  const forbidden = (mayReplace ? fresh : joined).forbidden(cover.credit + margin);
+  const { cover, alone, forbidden } = choose(bench, pool, doubts);
   const unrestrained = forbidden && alarmsOf([forbidden], bench, fleet);
   if (cover.formulas.length === 0) return { ...nothing, unrestrained };
   const rules = rulesOf(cover);
@@ -84,11 +68,53 @@ export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
   };
 }
 
-function namesEvents({ formulas, bench: { vocabulary } }: Cover): boolean {
-  // Whole numbers with no gap among them may be a coarse sensor's readings.
-  const isEvent = (part: Formula) =>
-    part.kind !== "compare" || (vocabulary.gaps.has(part.name) && isSharp(part, vocabulary));
-  return formulas.length > 0 && formulas.flatMap(partsOf).every(isEvent);
+function doubtsAbout({ firstAlarms, unrestrained }: PoolSoFar, { lives }: Fleet, goal: Goal) {
+  const [kept, free] = [firstAlarms, unrestrained].map((alarms) =>
+    summarise(
+      lives.map((life, at) => outcomeOf(life, alarms?.[at] ?? -1)),
+      goal,
+    ),
+  );
+  const isExact = ({ onTime, failures, misses }: Summary) => onTime >= EXACT_SHARE * (failures - misses);
+  const isSound = (summary: Summary) =>
+    summary.onTime >= (isExact(summary) ? TRUSTED_SHARE / 2 : TRUSTED_SHARE) * summary.failures;
+  const { misses, late } = isSound(free) ? free : kept;
+  return {
+    isTrusted: isSound(kept) || isSound(free),
+    mayReplace: !isSound(kept) || !isExact(kept) || kept.onTime <= FEW_TO_TRUST,
+    // More rules can only make a first alarm earlier.
+    mayJoin: misses + late * (1 - UNTIMELY) > LEAST_WORTH,
+  };
+}
+
+/** Between rules that stand alone, and rules that join the pool so far. */
+function choose(bench: Workbench, pool: PoolSoFar, { isTrusted, mayReplace, mayJoin }: ReturnType<typeof doubtsAbout>) {
+  const { vocabulary } = bench;
+  const joined = new Cover(bench, vocabulary.atoms, pool.firstAlarms);
+  const fresh = new Cover(
+    bench,
+    vocabulary.atoms.filter((atom) => !isTrusted || isEvent(atom, vocabulary)),
+  );
+  if (mayReplace) fresh.fill(pool.formulas);
+  const margin = Math.max(LEAST_WORTH, LUCK * fresh.credit);
+  // An event that warns as well is the plainer account. A threshold is more likely a crude view of the same wear.
+  const rivals = namesEvents(fresh)
+    ? fresh.credit >= (1 - LUCK) * joined.credit
+    : !isTrusted && fresh.credit > joined.credit + margin;
+  const mayGain = rivals ? joined.edgeOver(fresh) > margin : isTrusted || fresh.edgeOver(joined) > LEAST_WORTH;
+  if (mayJoin && mayGain) joined.fill(pool.formulas);
+  const alone = rivals && fresh.credit + margin > joined.credit;
+  const cover = alone ? fresh : joined;
+  return { cover, alone, forbidden: fresh.forbidden(cover.credit + margin) };
+}
+
+function namesEvents({ formulas, bench }: Cover): boolean {
+  return formulas.length > 0 && formulas.flatMap(partsOf).every((part) => isEvent(part, bench.vocabulary));
+}
+
+/** Whole numbers with no gap among them may be a coarse sensor's readings. */
+function isEvent(part: Formula, vocabulary: Vocabulary): boolean {
+  return part.kind !== "compare" || (vocabulary.gaps.has(part.name) && isSharp(part, vocabulary));
 }
 
 function alarmsOf(formulas: readonly Formula[], bench: Workbench, fleet: Fleet): Int32Array {

@@ -4,7 +4,7 @@
  */
 import { randomPoisson } from "d3-random";
 import { mean } from "../evaluation/statistics.ts";
-import type { Formula } from "../logic/syntax.ts";
+import type { Atom, Formula } from "../logic/syntax.ts";
 import { seeded } from "../random.ts";
 import { contrast } from "./evidence.ts";
 import type { Alarms } from "./lanes.ts";
@@ -29,10 +29,16 @@ interface Option {
 }
 
 /** `found` are the formulas of the search. The rules join the `prior` alarms, and trouble `allowed` survivors at most. */
-export function byConsensus(bench: Workbench, found: readonly Formula[], prior: Leads, allowed: number): Formula[] {
+export function byConsensus(
+  bench: Workbench,
+  atoms: readonly Atom[],
+  found: readonly Formula[],
+  prior: Leads,
+  allowed: number,
+): Formula[] {
   const { ledger, vocabulary, goal } = bench;
   const spare = allowed - ledger.falseAlarmsOf(prior);
-  const options = [...found, ...plainRules(bench, prior, allowed)].flatMap((formula, at) => {
+  const options = [...found, ...plainRules(bench, atoms, prior, allowed)].flatMap((formula, at) => {
     const [alarms, length] = [bench.findAlarms(formula), lengthOf(formula, vocabulary)];
     const { credit, falseAlarms } = ledger.gainOf(alarms, prior);
     // Of so many pairs, some flag a few failures and no survivor by chance.
@@ -72,10 +78,10 @@ export function byConsensus(bench: Workbench, found: readonly Formula[], prior: 
 }
 
 /** Atoms, alone and two together. One that covers few failures and hardly a survivor has too little evidence to be found. */
-function plainRules(bench: Workbench, prior: Leads, allowed: number): Formula[] {
-  const { ledger, columns, truths, vocabulary } = bench;
+function plainRules(bench: Workbench, given: readonly Atom[], prior: Leads, allowed: number): Formula[] {
+  const { ledger, columns, truths } = bench;
   const atoms = truths
-    .distinct(vocabulary.atoms)
+    .distinct(given)
     .map((atom) => ({ atom, ...ledger.gainOf(bench.alarmsOf(atom), prior) }))
     .filter(({ credit }) => credit > LEAST_WORTH)
     .sort(

@@ -4,7 +4,7 @@
  * until the budget is spent, so that the budget goes to the rules that buy the most warnings with it.
  */
 import { sum } from "../evaluation/statistics.ts";
-import type { Formula } from "../logic/syntax.ts";
+import type { Atom, Formula } from "../logic/syntax.ts";
 import { Candidates } from "./candidates.ts";
 import { byConsensus } from "./consensus.ts";
 import { Evidence } from "./evidence.ts";
@@ -45,6 +45,7 @@ export class Cover {
   /** `priorAlarms` gives, for each life of the fleet, the frame at which the rules that these will join first alarm. */
   constructor(
     readonly bench: Workbench,
+    private readonly atoms: readonly Atom[],
     priorAlarms?: Int32Array,
   ) {
     const { lives, sources, goal } = bench;
@@ -55,7 +56,7 @@ export class Cover {
       return frame < 0 ? -1 : Math.max(-1, frameCount - 1 - frame);
     });
     this.allowed = Math.ceil((1 - RESERVE) * Math.floor(goal.falseAlarms * this.ledger.survivors + 1e-9));
-    this.candidates = new Candidates(bench);
+    this.candidates = new Candidates(bench, atoms);
   }
 
   get credit(): number {
@@ -95,7 +96,7 @@ export class Cover {
         ...this.formulas,
         ...this.candidates.rankedBy(this.worthBeside([], price)).filter((formula) => this.isReal(formula, evidence)),
       ];
-      this.formulas = byConsensus(this.bench, found, this.prior, allowed).slice(0, maxFormulas);
+      this.formulas = byConsensus(this.bench, this.atoms, found, this.prior, allowed).slice(0, maxFormulas);
     }
     for (const [position, formula] of this.formulas.entries()) {
       const worth = this.worthBeside(this.formulas.toSpliced(position, 1), LOWEST_PRICE);

@@ -77,7 +77,8 @@ export class Search {
     const timed = this.singles.flatMap((forms) => forms.slice(1));
     const events = this.refine(this.plain(), BEAM);
     const seeds = this.refine(timed, BEAM);
-    const focus = this.eventsOf([this.found[0]?.formula ?? [], this.atoms.slice(0, 4 * FOCUS)].flat());
+    if (this.found.length === 0) return [];
+    const focus = this.eventsOf([this.found[0].formula, ...this.atoms.slice(0, 4 * FOCUS)]);
     seeds.push(...this.refinePatterns(focus.slice(0, FOCUS), 1));
     if (!this.isDone()) seeds.push(...this.refinePairs(this.rate(this.patterns.around(focus[0], this.partners))));
     this.climb(seeds, events);
