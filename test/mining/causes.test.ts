@@ -135,6 +135,14 @@ describe("a fleet with survivors", () => {
   });
 });
 
+test("rules still join a pool that has spent the whole budget", () => {
+  const fleet = errorFleet(1);
+  const survivors = fleet.lives.filter(({ ending }) => ending === "open").slice(0, 20);
+  const firstAlarms = Int32Array.from(fleet.lives, (life, at) => (at % 12 === 0 || survivors.includes(life) ? 19 : -1));
+  const { rules, alone } = mineCauses(fleet, goal, { formulas: 1, firstAlarms });
+  expect([rules.length, alone]).toEqual([1, false]);
+});
+
 describe("a dead signal", () => {
   const plants = [burst(3, 10), persistence(6)];
   const statusAfter = ({ monitor }, name, reading) => {

@@ -14,14 +14,22 @@ export function withHolds(fleet: Fleet, mostFrames: number): Fleet {
     if (signal.holdFrames !== undefined) return signal;
     if (signal.categories) return isState(fleet, position) ? { ...signal, holdFrames: USUAL_HOLD } : signal;
     const holdFrames = Math.min(Math.ceil(2 * routineGap(fleet, position)), mostFrames);
-    return holdFrames > USUAL_HOLD ? { ...signal, holdFrames } : signal;
+    if (holdFrames > USUAL_HOLD) return { ...signal, holdFrames };
+    return isFlag(fleet, position) && !isState(fleet, position) ? { ...signal, holdFrames: 0 } : signal;
   });
   return { ...fleet, signals };
 }
 
-/** A category is a state, not a stream of events, if its last value is a far better guess than its commonest. */
+function isFlag({ signals, lives }: Fleet, position: number): boolean {
+  return lives.slice(0, SCANNED.lives).every(({ frames }) => {
+    for (let at = position; at < frames.length; at += signals.length) if (frames[at] && frames[at] !== 1) return false;
+    return true;
+  });
+}
+
+/** A category or flag is a state, not a stream of events, if its last value is a far better guess than its commonest. */
 function isState({ signals, lives }: Fleet, position: number): boolean {
-  const counts = new Int32Array(signals[position].categories?.length ?? 0);
+  const counts = new Int32Array(signals[position].categories?.length ?? 2);
   let changes = 0;
   for (const { frames, frameCount } of lives.slice(0, SCANNED.lives)) {
     for (let frame = 1; frame < Math.min(frameCount, SCANNED.frames); frame++) {

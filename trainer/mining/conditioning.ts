@@ -36,7 +36,7 @@ interface Movement {
 }
 
 /** `spans` are the numbers of frames over which a counter's rise is taken. */
-export function conditionSignals({ signals, lives }: Fleet, spans: readonly number[]): Conditioned[] {
+export function cleanSignals({ signals, lives }: Fleet, spans: readonly number[]): Conditioned[] {
   const taken = new Set(signals.map(({ name }) => name));
   return signals.flatMap(({ name: signal, categories }, position): Conditioned[] => {
     if (categories) return [];
@@ -89,8 +89,8 @@ function movementOf({ frames }: Life, position: number, width: number): Movement
 }
 
 /**
- * Nothing for a signal that is the same everywhere. They rest on each life's extremes, not on
- * usual readings, because a rare one-frame peak that most lives show is an event and must pass.
+ * The limits rest on each life's extremes, not on usual readings, because a rare one-frame peak that most lives show is
+ * an event and must pass. There are none for a signal that is the same everywhere.
  */
 function despikeLimits(movements: readonly Movement[], isCounter: boolean) {
   const moving = movements.filter(({ jump }) => jump > 0);

@@ -6,15 +6,16 @@ import { randomPoisson } from "d3-random";
 import { mean } from "../evaluation/statistics.ts";
 import type { Atom, Formula } from "../logic/syntax.ts";
 import { seeded } from "../random.ts";
-import { contrast } from "./evidence.ts";
+import { contrast, LEAST_EVIDENCE } from "./evidence.ts";
 import type { Alarms } from "./lanes.ts";
 import { LEAST_WORTH, type Leads, type Ledger, withAlarms } from "./ledger.ts";
 import { both, lengthOf } from "./shapes.ts";
 import type { Workbench } from "./workbench.ts";
 
 const RESAMPLES = 24;
-/** The atoms that are tried in pairs. */
+/** The atoms that are tried in pairs, and the words that their pairs may read. */
 const MAX_ATOMS = 128;
+const PAIR_WORDS = 2e8;
 /** A rule is taken to cause this many more false alarms than it shows, so that a narrow one does not look free. */
 const UNSEEN_ALARMS = 6;
 /** In failures, for each nat of a rule's length. */
@@ -28,7 +29,7 @@ interface Option {
   readonly cost: number;
 }
 
-/** `found` are the formulas of the search. The rules join the `prior` alarms, and trouble `allowed` survivors at most. */
+/** `found` are the search's formulas. With the `prior` alarms, the rules trouble `allowed` survivors at most. */
 export function byConsensus(
   bench: Workbench,
   atoms: readonly Atom[],
@@ -42,7 +43,8 @@ export function byConsensus(
     const [alarms, length] = [bench.findAlarms(formula), lengthOf(formula, vocabulary)];
     const { credit, falseAlarms } = ledger.gainOf(alarms, prior);
     // Of so many pairs, some flag a few failures and no survivor by chance.
-    const isReal = at < found.length || contrast(credit, ledger.failures, falseAlarms, ledger.survivors) > length;
+    const evidence = contrast(credit, ledger.failures, falseAlarms, ledger.survivors);
+    const isReal = at < found.length || evidence >= length + LEAST_EVIDENCE;
     return isReal && falseAlarms <= spare ? { formula, alarms, cost: LENGTH_PRICE * length } : [];
   });
   const copies = randomPoisson.source(seeded(goal.seed))(1);
@@ -52,13 +54,14 @@ export function byConsensus(
     for (const option of chosen) picks.set(option, (picks.get(option) ?? 0) + 1);
     for (let life = 0; life < leads.length; life++) votes[life] += +(leads[life] >= 0);
   }
-  const ranked = [...picks]
-    .map(([option, times]) => ({
-      ...option,
-      trust: times * mean(option.alarms.lives.map((life) => votes[life])) ** AGREEMENT_POWER,
-    }))
-    .sort((first, second) => second.trust - first.trust);
+  const trustIn = (option: Option) =>
+    (picks.get(option) ?? 0) * mean(option.alarms.lives.map((life) => votes[life])) ** AGREEMENT_POWER;
+  const ranked = [...picks.keys()].sort((first, second) => trustIn(second) - trustIn(first));
+  return admitted(ranked, ledger, prior, allowed).map(({ formula }) => formula);
+}
 
+/** In their order, those that add something and that the budget has room for. */
+function admitted(ranked: readonly Option[], ledger: Ledger, prior: Leads, allowed: number): Option[] {
   let rules: Option[] = [];
   const gainBeside = (others: readonly Option[], { alarms }: Option) => {
     const before = others.map((other) => other.alarms).reduce(withAlarms, prior);
@@ -74,10 +77,10 @@ export function byConsensus(
       if (gainBeside(others, rule).credit <= LEAST_WORTH / 2) rules = others;
     }
   }
-  return rules.map(({ formula }) => formula);
+  return rules;
 }
 
-/** Atoms, alone and two together. One that covers few failures and hardly a survivor has too little evidence to be found. */
+/** Atoms, alone and in pairs. The search passes over those that flag few failures, though hardly any survivor. */
 function plainRules(bench: Workbench, given: readonly Atom[], prior: Leads, allowed: number): Formula[] {
   const { ledger, columns, truths } = bench;
   const atoms = truths
@@ -87,7 +90,7 @@ function plainRules(bench: Workbench, given: readonly Atom[], prior: Leads, allo
     .sort(
       (first, second) => second.credit / (second.falseAlarms + allowed) - first.credit / (first.falseAlarms + allowed),
     )
-    .slice(0, MAX_ATOMS)
+    .slice(0, Math.min(MAX_ATOMS, Math.sqrt((2 * PAIR_WORDS) / truths.lanes.words)))
     .map(({ atom }) => ({ atom, signal: columns.signalOf(atom.name) }));
   return atoms.flatMap(({ atom, signal }, at) => [
     atom,

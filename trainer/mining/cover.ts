@@ -1,13 +1,13 @@
 /**
  * Chooses the formulas that become alarms, by the first alarm of each life. Each round searches the failures that are
- * still unexplained and adds the formula that is worth most. A false alarm has a price, which starts high and falls
- * until the budget is spent, so that the budget goes to the rules that buy the most warnings with it.
+ * still unexplained and adds the formula that is worth most. If failures are left and there is a false-alarm budget to
+ * spend on them, the choice is then made again, by consensus.
  */
 import { sum } from "../evaluation/statistics.ts";
 import type { Atom, Formula } from "../logic/syntax.ts";
 import { Candidates } from "./candidates.ts";
 import { byConsensus } from "./consensus.ts";
-import { Evidence } from "./evidence.ts";
+import { Evidence, LEAST_EVIDENCE } from "./evidence.ts";
 import { LEAST_WORTH, type Leads, type Ledger, withAlarms } from "./ledger.ts";
 import { lengthOf, rewrites, withoutWait } from "./shapes.ts";
 import { byScore, centre, reworded, type Score, type Scored, tune } from "./tuning.ts";
@@ -22,8 +22,7 @@ const LENGTH_PRICE = { least: 0.05, perFailure: 0.0001 };
 const SEARCH_SHARE = 0.1;
 /** Rules trouble more new survivors than those that they were fitted to, so this share of the budget is kept back. */
 const RESERVE = 0.08;
-/** In nats beyond its length: the evidence that a formula needs, and what a plainer one may have over it. */
-const LEAST_EVIDENCE = 4;
+/** In nats: what a plainer formula may have over a rule. */
 const SLACK = 2;
 /** The candidates that are tuned in full each round. */
 const FINALISTS = 8;
@@ -36,8 +35,7 @@ const FEW_SURVIVORS = 0.25;
 
 export class Cover {
   formulas: Formula[] = [];
-  readonly ledger: Ledger;
-  private readonly silence: Leads;
+  private readonly ledger: Ledger;
   private readonly prior: Leads;
   private readonly allowed: number;
   private readonly candidates: Candidates;
@@ -50,12 +48,12 @@ export class Cover {
   ) {
     const { lives, sources, goal } = bench;
     this.ledger = bench.ledger;
-    this.silence = new Int32Array(lives.length).fill(-1);
     this.prior = Int32Array.from(lives, ({ frameCount }, life) => {
       const frame = priorAlarms?.[sources[life]] ?? -1;
       return frame < 0 ? -1 : Math.max(-1, frameCount - 1 - frame);
     });
-    this.allowed = Math.ceil((1 - RESERVE) * Math.floor(goal.falseAlarms * this.ledger.survivors + 1e-9));
+    const budget = Math.floor(goal.falseAlarms * this.ledger.survivors + 1e-9);
+    this.allowed = Math.max(Math.ceil((1 - RESERVE) * budget), this.ledger.falseAlarmsOf(this.prior));
     this.candidates = new Candidates(bench, atoms);
   }
 
@@ -78,7 +76,7 @@ export class Cover {
 
   /** What a formula is worth by itself. */
   creditOf(formula: Formula): number {
-    return this.ledger.gainOf(this.bench.alarmsOf(formula), this.silence).credit;
+    return this.ledger.gainOf(this.bench.alarmsOf(formula), new Int32Array(this.prior.length).fill(-1)).credit;
   }
 
   /** What the prior rules and these formulas are worth together. */
@@ -96,7 +94,8 @@ export class Cover {
         ...this.formulas,
         ...this.candidates.rankedBy(this.worthBeside([], price)).filter((formula) => this.isReal(formula, evidence)),
       ];
-      this.formulas = byConsensus(this.bench, this.atoms, found, this.prior, allowed).slice(0, maxFormulas);
+      this.formulas = byConsensus(this.bench, this.atoms, found, this.prior, allowed);
+      this.trim(maxFormulas);
     }
     for (const [position, formula] of this.formulas.entries()) {
       const worth = this.worthBeside(this.formulas.toSpliced(position, 1), LOWEST_PRICE);
@@ -105,27 +104,28 @@ export class Cover {
     this.formulas.sort((first, second) => this.creditOf(second) - this.creditOf(first));
   }
 
+  /** Drops the rules that add least. */
+  private trim(maxFormulas: number): void {
+    while (this.formulas.length > maxFormulas) {
+      const credits = this.formulas.map((_, position) => this.creditWith(this.formulas.toSpliced(position, 1)));
+      this.formulas.splice(credits.indexOf(Math.max(...credits)), 1);
+    }
+  }
+
   private leadsWith(formulas: readonly Formula[]): Leads {
     return formulas.map((formula) => this.bench.alarmsOf(formula)).reduce(withAlarms, this.prior);
   }
 
   private add(price: number): boolean {
-    const { bench, ledger } = this;
+    const { bench } = this;
     const open = this.unexplained();
     const left = open.filter((life) => bench.fails(life)).length;
     if (left <= LEAST_WORTH) return false;
     this.candidates.turnTo(open, left);
     const evidence = new Evidence(bench.truthsOf(open.map((life) => bench.lives[life])), bench.goal.lead);
     let best = this.bestCandidate(price, evidence);
-    const isStuck = left > MUCH * ledger.failures && (best?.score ?? 0) < MUCH * left;
-    if (
-      isStuck &&
-      this.credit >= EXACT * (ledger.failures - left) &&
-      this.bestCandidateWorth() < MUCH * left &&
-      this.candidates.widen()
-    ) {
-      best = this.bestCandidate(price, evidence);
-    }
+    const isStuck = (best?.score ?? 0) < MUCH * left && this.mayHideCause(left);
+    if (isStuck && this.candidates.widen()) best = this.bestCandidate(price, evidence);
     if (best) this.formulas.push(best.formula);
     return best !== undefined;
   }
@@ -139,9 +139,12 @@ export class Cover {
     return [...lives.keys()].filter((life) => leads[life] < 0 || (this.bench.fails(life) && isLate(life)));
   }
 
-  private bestCandidateWorth(): number {
+  /** Whether the failures that are left may follow an exact cause that no candidate comes near at any price. */
+  private mayHideCause(left: number): boolean {
+    const { failures } = this.ledger;
+    if (left <= MUCH * failures || this.credit < EXACT * (failures - left)) return false;
     const worth = this.worthBeside(this.formulas, LOWEST_PRICE);
-    return Math.max(0, ...this.candidates.rankedBy(worth).slice(0, 1).map(worth));
+    return this.candidates.rankedBy(worth).every((formula) => worth(formula) < MUCH * left);
   }
 
   private bestCandidate(price: number, evidence: Evidence): Scored | undefined {

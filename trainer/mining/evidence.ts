@@ -9,6 +9,8 @@ import { once } from "./operators.ts";
 import { warmUpOf } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 
+/** In nats beyond its length: what a formula needs to be more than chance. */
+export const LEAST_EVIDENCE = 4;
 /** Time is cut into blocks of a third of the lead, counted back from the end. A cause may lie in the nearest few. */
 const NEAR_BLOCKS = 18;
 /** In blocks, beside the window of one frame. The delay from a cause to the failure may be exact or loose. */

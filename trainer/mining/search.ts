@@ -173,7 +173,7 @@ export class Search {
     return [...this.refine(pairs, 2 * BEAM), ...this.refine(triples, 2 * BEAM)];
   }
 
-  /** Tunes the best few that are the best start yet for their shape, and differ in where they hold. */
+  /** Tunes the best few that differ in where they hold, and are each the best start yet for their shape. */
   private refine(candidates: Scored[], width: number): Scored[] {
     const chosen = new Map<number, Scored>();
     for (const { formula, score } of candidates.sort(byScore)) {

@@ -4,7 +4,7 @@ import type { Goal } from "../learning/learner.ts";
 import type { Formula } from "../logic/syntax.ts";
 import { seeded, shuffled } from "../random.ts";
 import { Columns } from "./columns.ts";
-import { type Conditioned, conditionSignals } from "./conditioning.ts";
+import { type Conditioned, cleanSignals } from "./conditioning.ts";
 import { type Alarms, Lanes } from "./lanes.ts";
 import { Ledger } from "./ledger.ts";
 import { withoutWait } from "./shapes.ts";
@@ -54,7 +54,7 @@ export class Workbench {
 
     const time = timeScales(fleet, goal.lead);
     const riseSpans = [time.spans[time.spans.length >> 1], time.spans[time.spans.length - 1]];
-    this.channels = conditionSignals({ ...fleet, lives: this.lives }, riseSpans);
+    this.channels = cleanSignals({ ...fleet, lives: this.lives }, riseSpans);
     this.columns = new Columns(fleet.signals, this.channels);
     this.truths = this.truthsOf(this.lives);
     const sample = { ...fleet, lives: this.sampleOf([...this.lives.keys()]) };
