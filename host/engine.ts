@@ -36,6 +36,10 @@ function freeing(machine: Machine, at: number): () => void {
   return () => machine.freeEngine(at);
 }
 
+function gather(floats: Float32Array, row: number, places: Int32Array, values: Float32Array, to: number): void {
+  for (let place = 0; place < places.length; place++) values[to + place] = floats[row + places[place]];
+}
+
 export class Engine {
   private address: number;
   private readonly rulAt?: number;
@@ -68,6 +72,29 @@ export class Engine {
   trace(frames: Float32Array, channels: readonly string[] = []): Trace {
     const places = channels.map((name) => this.placeOf(name));
     return this.collect(frames, places, true);
+  }
+
+  /**
+   * Like `trace`, for a few frames of many: the named channels at each of the rising positions `picks`, end to end.
+   * They are NaN at a position outside `frames`.
+   */
+  sample(frames: Float32Array, channels: readonly string[], picks: Int32Array): Float32Array {
+    const { machine, at } = this;
+    const { signalCount, rowBytes, rowsAt, framesAt, blockFrames, bytes, floats } = machine;
+    const places = Int32Array.from(channels, (name) => this.placeOf(name) >> 2);
+    const values = new Float32Array(picks.length * places.length).fill(Number.NaN);
+    let pick = picks.findLastIndex((position) => position < 0) + 1;
+    for (let first = 0; first * signalCount < frames.length; first += blockFrames) {
+      const block = frames.subarray(first * signalCount, (first + blockFrames) * signalCount);
+      const count = block.length / signalCount;
+      floats.set(block, framesAt >> 2);
+      machine.step(at, framesAt, rowsAt, count);
+      for (; pick < picks.length && picks[pick] < first + count; pick++) {
+        gather(floats, (rowsAt + (picks[pick] - first) * rowBytes) >> 2, places, values, pick * places.length);
+      }
+      bytes.copyWithin(at + ROW, rowsAt + (count - 1) * rowBytes, rowsAt + count * rowBytes);
+    }
+    return values;
   }
 
   /** The frames seen in this life. */

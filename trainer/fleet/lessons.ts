@@ -1,5 +1,6 @@
 /** What the wear model learns from: runs of the monitor over lives, and a bounded sample of their frames. */
 import { MAX_READING } from "../../assembly/layout.ts";
+import type { Engine } from "../../host/engine.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
@@ -55,6 +56,8 @@ export class Lessons {
   readonly reach: number;
   /** The frames to which smoothing and the like are scaled: the lead, unless that is much of a life. */
   private readonly timeScale: number;
+  /** The frames of each run's rows. */
+  private readonly picks: readonly Int32Array[];
 
   constructor(
     readonly fleet: Fleet,
@@ -72,7 +75,9 @@ export class Lessons {
     this.timeScale = Math.min(goal.lead, LIFE_SHARE * quantile(lengths, 0.5));
     this.runs = [...whole, ...midLifeRuns(whole, goal.horizon, random)];
     const rowCount = Math.min(Math.max(ROWS_PER_LIFE * whole.length, ROWS.fewest), ROWS.most);
-    this.rows = this.sampleRows(rowCount, random);
+    const byRun = this.sampleRows(rowCount, random);
+    this.rows = byRun.flat();
+    this.picks = byRun.map((rows) => new Int32Array(rows.map(({ frame }) => frame)));
     const positions = new Map(whole.map(({ life }, position) => [life, position]));
     this.witnesses = new Int32Array(this.rows.map(({ run }) => positions.get(run.life) ?? 0));
   }
@@ -88,7 +93,9 @@ export class Lessons {
     const width = this.fleet.signals.length;
     const values = new Float32Array(rows.length);
     for (let at = 0; at < rows.length; at++) {
-      const value = rows[at].run.life.frames[(rows[at].frame + offset) * width + signal];
+      const { frames } = rows[at].run.life;
+      const position = (rows[at].frame + offset) * width + signal;
+      const value = position >= 0 && position < frames.length ? frames[position] : Number.NaN;
       values[at] = Math.abs(value) <= MAX_READING ? value : Number.NaN;
     }
     return values;
@@ -96,19 +103,18 @@ export class Lessons {
 
   /** The named channels as the monitor works them out, at each row or that many frames from it. */
   trace(channels: readonly Channel[], names: readonly string[], offset = 0): Float32Array[] {
-    const { rows } = this;
-    const columns = names.map(() => new Float32Array(rows.length));
+    const columns = names.map(() => new Float32Array(this.rows.length));
     if (names.length === 0) return columns;
-    let next = 0;
-    replay(this.fleet, this.runs, channels, names, (run, first, traced) => {
-      const from = next;
-      while (rows[next]?.run === run && rows[next].frame < first + traced[0].length) next++;
-      for (let position = 0; position < traced.length; position++) {
-        const column = columns[position];
-        const values = traced[position];
-        for (let at = from; at < next; at++) column[at] = values[rows[at].frame + offset - first];
-      }
-    });
+    const { signals } = this.fleet;
+    const engine = engineFor(this.fleet, channels);
+    let first = 0;
+    for (const [position, { life, start }] of this.runs.entries()) {
+      const picks = this.picks[position].map((frame) => frame + offset - start);
+      engine.reset();
+      scatter(engine.sample(life.frames.subarray(start * signals.length), names, picks), columns, first);
+      first += picks.length;
+    }
+    engine.dispose();
     return columns;
   }
 
@@ -121,7 +127,7 @@ export class Lessons {
     );
   }
 
-  private sampleRows(count: number, random: Random): Row[] {
+  private sampleRows(count: number, random: Random): Row[][] {
     const nearFrames = (run: Run) => (run.life.ending === "failed" ? Math.min(this.reach, lengthOf(run)) : 0);
     // The last frames before a repair or the end of a record may or may not have been close to a failure.
     const farFrames = (run: Run) => Math.max(0, lengthOf(run) - (nearFrames(run) || this.goal.horizon));
@@ -129,7 +135,7 @@ export class Lessons {
     const spanOf = (frames: number) => Math.min(frames, 4 * this.reach);
     const nearDensity = ((1 - FAR_ROWS) * count) / sum(this.runs.map(nearFrames));
     const farDensity = (FAR_ROWS * count) / sum(this.runs.map((run) => spanOf(farFrames(run))));
-    return this.runs.flatMap((run) => {
+    return this.runs.map((run) => {
       const [near, far] = [nearFrames(run), farFrames(run)];
       const end = run.life.frameCount;
       const spread = (from: number, frames: number, density: number) => {
@@ -157,15 +163,28 @@ function lengthOf({ life, start }: Run): number {
   return life.frameCount - start;
 }
 
+function engineFor({ signals }: Fleet, channels: readonly Channel[]): Engine {
+  return Monitor.loadSync(compile({ signals, channels, bands: [], rules: [] })).engine();
+}
+
+/** Deals rows that lie end to end into the columns, from row `first` on. */
+function scatter(values: Float32Array, columns: readonly Float32Array[], first: number): void {
+  for (let position = 0; position < columns.length; position++) {
+    const column = columns[position];
+    for (let at = position, row = first; at < values.length; at += columns.length) column[row++] = values[at];
+  }
+}
+
 /** Hands `visit` the named channels over each run, a stretch at a time, with the frame at which the stretch begins. */
 export function replay(
-  { signals }: Fleet,
+  fleet: Fleet,
   runs: readonly Run[],
   channels: readonly Channel[],
   names: readonly string[],
   visit: (run: Run, first: number, traced: readonly Float32Array[]) => void,
 ): void {
-  const engine = Monitor.loadSync(compile({ signals, channels, bands: [], rules: [] })).engine();
+  const { signals } = fleet;
+  const engine = engineFor(fleet, channels);
   for (const run of runs) {
     engine.reset();
     for (let first = run.start; first < run.life.frameCount; first += TRACED_AT_ONCE) {
