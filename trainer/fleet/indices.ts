@@ -2,7 +2,7 @@
  * The indices of a pool: `wear`, which rises toward a failure, and `pattern`, which tells one kind of decline from
  * another. Their weights are fitted through a scorecard of smooth curves, which the trees then learn from.
  */
-import { deviation, mean, sum } from "../evaluation/statistics.ts";
+import { sum } from "../evaluation/statistics.ts";
 import { claimName } from "../learning/names.ts";
 import type { Channel, Quantity } from "../logic/syntax.ts";
 import { outOfFold, refine, simplify } from "./fitting.ts";
@@ -42,7 +42,7 @@ export function learnIndices(
   const columns = viewsOfInputs(lessons, shortlist, new Set(taken));
   const card = new Scorecard(loss, lessons.failures);
   const ages = Float32Array.from(lessons.rows, ({ run, frame }) => frame - run.start + 1);
-  const ageIndex = ageTells(lessons) || columns.length === 0 ? card.addIndex([[ages]], [1], true) : undefined;
+  const ageIndex = lessons.ageTells || columns.length === 0 ? card.addIndex([[ages]], [1], true) : undefined;
   for (const [position, guess] of shortlist.guesses.entries()) {
     card.addIndex(columns, guess, lessons.scarce);
     refine(card, STEPS[position]);
@@ -91,13 +91,6 @@ function viewsOfInputs(lessons: Lessons, { inputs, channels }: Shortlist, taken:
 
 function zeroMissing(column: Column): void {
   for (let row = 0; row < column.length; row++) if (Number.isNaN(column[row])) column[row] = 0;
-}
-
-/** Where records were cut to a length, or most are still open, a frame's age tells of the cut and not of the fault. */
-function ageTells({ fleet: { lives } }: Lessons): boolean {
-  const lengths = lives.filter(({ ending }) => ending === "failed").map(({ frameCount }) => frameCount);
-  const open = lives.filter(({ ending }) => ending === "open").length;
-  return lengths.length > open && deviation(lengths) > 0.05 * mean(lengths);
 }
 
 /** Each input or, if it needs a stand-in, a channel that falls back on that. */

@@ -10,7 +10,7 @@ import { call, roundedFor, significant, weightedSum } from "./writing.ts";
 
 const OUTSIDE = 0.2;
 /** Folds show the optimism of the weights alone. Inputs and trees were chosen on the same lives, which adds to it. */
-const OPTIMISM_POWER = 1.7;
+const OPTIMISM_POWER = 1.85;
 /** Doubt is full at the usual age of a mid-life run, and gone at an age that this share of whole lives falls short of. */
 const OLD_SHARE = 0.4;
 /** Full doubt, in multiples of what mid-life adds to the mean error. It is ample, since age tells only so much. */
@@ -33,22 +33,27 @@ export function withInterval(pool: Pool, lessons: Lessons, optimism: number): Po
   const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
 
   const points = pointsOf(lessons.trace(pool.channels, [channel])[0], lessons);
-  const doubt = doubtByAge(points.filter(({ left }) => left < horizon));
+  const near = points.filter(({ left }) => left < horizon);
+  const doubt = doubtByAge(near);
   const centreOf = (band: Band) =>
     roundedFor(
       horizon,
       meanOf(band, ({ score }) => score),
+      2,
     );
   const wholeLives = points.filter(({ midLife }) => !midLife);
   const bands = rising(bandsOf(wholeLives, horizon), [centreOf]);
   const margins = bands.map((band) => marginsOf(band, doubt.at, horizon));
 
+  // An unusually wide margin allows for failures that give no sign, and no fit has flattered those.
+  const usual = quantileOf(near, (point) => Math.abs(errorOf(point)), 1 - OUTSIDE);
+  const widened = (margin: number) => margin + (optimism ** OPTIMISM_POWER - 1) * Math.min(margin, usual);
   const centres = bands.map(centreOf);
   const [bottoms, tops] = [-1, 1].map((sign, side) =>
-    centres.map((centre, at) => roundedFor(horizon, centre + sign * optimism ** OPTIMISM_POWER * margins[at][side])),
+    centres.map((centre, at) => roundedFor(horizon, centre + sign * widened(margins[at][side]))),
   );
-  // Both ends rise with the estimate, and reach 0 and the horizon, since a curve is level beyond its last points.
-  const lows = bottoms.map((_, at) => (at === 0 ? 0 : Math.max(0, Math.min(...bottoms.slice(at)))));
+  // The ends reach 0 and the horizon, since a curve is level beyond its last points.
+  const lows = bottoms.map((bottom, at) => (at === 0 ? 0 : Math.max(0, bottom)));
   const highs = tops.map((_, at) =>
     at === tops.length - 1 ? horizon : Math.min(horizon, Math.max(...tops.slice(0, at + 1))),
   );

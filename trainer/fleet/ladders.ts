@@ -38,8 +38,7 @@ export function laddersOf(
     plain.push({ rungs, heights: heightsAmong(Float32Array.from(cuts), values) });
     const some = rungs.filter((_, band) => band % TEMPORAL_STEP === 1);
     if (name === age || some.length === 0) continue;
-    for (const kind of ["historically", "once"] as const)
-      replayed.push(some.map((operand) => ({ kind, bounds, operand })));
+    replayed.push(some.map((operand) => ({ kind: "historically", bounds, operand })));
   }
   const heightOf = (rungs: Formula[]): Quantity =>
     weightedSum(

@@ -4,7 +4,7 @@ import type { Engine } from "../../host/engine.ts";
 import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
-import { quantile, sum } from "../evaluation/statistics.ts";
+import { deviation, mean, quantile, sum } from "../evaluation/statistics.ts";
 import type { Goal } from "../learning/learner.ts";
 import type { Channel, Quantity } from "../logic/syntax.ts";
 import { type Random, seeded, shuffled } from "../random.ts";
@@ -62,6 +62,7 @@ export class Lessons {
   constructor(
     readonly fleet: Fleet,
     readonly goal: Goal,
+    readonly ageTells = doesAgeTell(fleet),
   ) {
     const random = seeded(goal.seed);
     const failed = fleet.lives.filter(({ ending }) => ending === "failed");
@@ -157,6 +158,13 @@ export function withoutFailures(fleet: Fleet, isChosen: (position: number) => bo
     (life, at): Life => (life.ending === "failed" && isChosen(at) ? { ...life, ending: "repaired" } : life),
   );
   return { ...fleet, lives };
+}
+
+/** Where records were cut to a length, or most are still open, a frame's age tells of the cut and not of the fault. */
+function doesAgeTell({ lives }: Fleet): boolean {
+  const lengths = lives.filter(({ ending }) => ending === "failed").map(({ frameCount }) => frameCount);
+  const open = lives.filter(({ ending }) => ending === "open").length;
+  return lengths.length > open && deviation(lengths) > 0.05 * mean(lengths);
 }
 
 function lengthOf({ life, start }: Run): number {

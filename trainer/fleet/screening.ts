@@ -10,6 +10,8 @@ const MOST_INPUTS = 18;
 /** Shares of the variance of wear: what an input must add to the others, or else explain by itself. */
 const LEAST_ADDED = 0.0005;
 const LEAST_ALONE = 0.06;
+/** What is derived from a level also follows that level, so it is of use only if it explains this many times more. */
+const FAR_MORE = 4;
 const RIDGE = 0.01;
 /** Of n inputs that say nothing, the luckiest has evidence of about 2 ln n. One that is kept may have this much less. */
 const LENIENCE = 1;
@@ -42,8 +44,7 @@ export function shortlist(lessons: Lessons, { inputs, channels }: Conditioning, 
   const candidates = [...inputs.keys()]
     // An index that rested on an input that is mostly missing would mostly be unknown.
     .filter((at) => 2 * missingIn(columns[at]) < wear.length)
-    // What is derived from a level also follows that level, so it is of use only where it says far more.
-    .filter((at) => sources[at] < 0 || alone[at].share > Math.max(LEAST_ALONE, 2 * alone[sources[at]].share))
+    .filter((at) => sources[at] < 0 || alone[at].share > Math.max(LEAST_ALONE, FAR_MORE * alone[sources[at]].share))
     .sort((first, second) => alone[second].share - alone[first].share)
     .slice(0, MOST_CANDIDATES);
   const leastEvidence = 2 * Math.log(candidates.length) - LENIENCE;

@@ -46,7 +46,7 @@ export function* learnWear(all: Lessons, budget: Budget): Generator<Progress, We
   const first = groundwork(all, budget);
   const sudden = suddenFailures(first);
   const gradual = withoutFailures(fleet, (at) => sudden.has(fleet.lives[at]));
-  const work = sudden.size > 0 ? groundwork(new Lessons(gradual, goal), budget) : first;
+  const work = sudden.size > 0 ? groundwork(new Lessons(gradual, goal, all.ageTells), budget) : first;
   const { lessons, loss, flags, indices } = work;
   loss.learnFrom(indices.health, TEACHING);
 
