@@ -10,7 +10,8 @@ export function keepHeapSmall(): void {
 
 /**
  * Node 20 optimises a function after a few hundred calls. Each time, its compiler's thread may take the core for some
- * milliseconds, while an alarm is on its way. Only code that is really hot is worth that. Later Nodes lack the flag.
+ * milliseconds, while an alarm is on its way or a learner needs it. Only code that is really hot is worth that. Later
+ * Nodes lack the flag.
  */
 export function optimiseOnlyHotCode(): void {
   if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");

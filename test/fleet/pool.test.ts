@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { withDeadSignal } from "../../bench/faults.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { framesFor } from "../../trainer/data/frames.ts";
+import { cutStarts } from "../../trainer/evaluation/folds.ts";
 import { checkPool } from "../../trainer/logic/checks.ts";
 import { measurePool } from "../../trainer/logic/measure.ts";
 import { parsePool } from "../../trainer/logic/parse.ts";
@@ -43,10 +44,30 @@ test("the pool keeps the readability budget, however small that is", () => {
   }
 });
 
-test("the 80% interval holds the truth about that often on unseen units", () => {
-  const { coverage } = learned.tryOn(unseen).remainingLife.withinHorizon;
-  expect(coverage).toBeGreaterThan(0.73);
-  expect(coverage).toBeLessThan(0.87);
+function expectCoverage({ remainingLife }) {
+  expect(remainingLife.withinHorizon.coverage).toBeGreaterThan(0.73);
+  expect(remainingLife.withinHorizon.coverage).toBeLessThan(0.87);
+}
+
+test.each([0, 0.4])("the 80%% interval holds the truth about that often on unseen units, with %d cut off", (share) => {
+  expectCoverage(learned.tryOn(cutStarts(unseen, share)));
+});
+
+test("the estimate always lies within its interval, and that within the horizon", () => {
+  const { signals, estimate } = learned.monitor.description;
+  const young = cutStarts(unseen, 0.7);
+  for (const life of [...unseen.lives.slice(0, 5), ...young.lives.slice(0, 5)]) {
+    const names = [estimate.channel, ...estimate.interval];
+    const [ruls, lows, highs] = learned.monitor.engine().trace(framesFor(signals, unseen, life), names).channels;
+    const isInOrder = (rul, at) => lows[at] >= 0 && lows[at] <= rul && rul <= highs[at] && highs[at] <= 60;
+    expect(ruls.every(isInOrder)).toBe(true);
+  }
+});
+
+test("an expert's formulas count against the budget", () => {
+  const expert = parsePool("alarm hot: exhaust_temp > 9000\nalarm dry: oil_pressure < -9000");
+  const { pool } = learn({ ...fleet, lives: fleet.lives.slice(0, 10) }, { expert, maxFormulas: 4 });
+  expect(measurePool(pool).formulas).toBeLessThanOrEqual(4);
 });
 
 test("an alarm cites the tests of trees", () => {
@@ -87,7 +108,8 @@ test("with one sensor dead the pool is degraded, and with most dead it is unknow
 test("failures by wear and by events get a rule each, and the estimate counts down after an event", () => {
   const { pool, tryOn } = learn(makeFleet({ units: 50, seizures: 0.5 }));
   expect(pool.rules.map(({ name }) => name)).toEqual(["wear", "cause_1"]);
-  const { onTime, remainingLife } = tryOn(makeFleet({ units: 50, seizures: 0.5, seed: 2 }));
-  expect(onTime).toBeGreaterThanOrEqual(45);
-  expect(remainingLife.withinHorizon.error).toBeLessThan(10);
+  const summary = tryOn(makeFleet({ units: 50, seizures: 0.5, seed: 2 }));
+  expect(summary.onTime).toBeGreaterThanOrEqual(45);
+  expect(summary.remainingLife.withinHorizon.error).toBeLessThan(10);
+  expectCoverage(summary);
 });

@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
 import { cutStarts } from "../../trainer/evaluation/folds.ts";
+import { goalOf } from "../../trainer/evaluation/wishes.ts";
+import { withHolds } from "../../trainer/fleet/holding.ts";
+import { conditionSignals } from "../../trainer/fleet/inputs.ts";
+import { Lessons } from "../../trainer/fleet/lessons.ts";
 import { printPool } from "../../trainer/logic/print.ts";
 import { endedEarly, learn } from "./learning.ts";
 import { fleetOf, SHAPES } from "./shapes.ts";
@@ -18,6 +22,36 @@ test("sees wear that shows only as growing noise", () => {
   const { pool, tryOn } = learn(fleetOf(vibration, { units: 20 }));
   expect(printPool(pool)).toMatch(/[xy]_(jitter|stray)/);
   expect(tryOn(unseen(vibration)).onTime).toBeGreaterThanOrEqual(20);
+});
+
+test("takes the logarithm of a signal only if its noise grows with its level", () => {
+  const read = ({ wear, noise }) => ({
+    shake: Math.exp(3 * wear + 0.1 * noise()),
+    heat: 1 + 20 * wear + 0.1 * noise(),
+  });
+  const fleet = fleetOf(read, { units: 4 });
+  const { channels } = conditionSignals(new Lessons(fleet, goalOf({ lead: 30 })), new Set());
+  expect(channels.map(({ name }) => name).filter((name) => name.endsWith("_log"))).toEqual(["shake_log"]);
+});
+
+test("is not misled by thirty signals that wander slowly, each unit in its own way", () => {
+  const read = ({ wear, frame, trait, noise }) => {
+    const wander = (at) => Math.sin(frame / (20 + at) + 1000 * trait * (at + 1)) + 0.3 * noise();
+    return {
+      ...Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`idle${at}`, wander(at)])),
+      heat: 8 * wear + noise(),
+    };
+  };
+  const { pool, tryOn } = learn(fleetOf(read, { units: 12 }), { maxFormulas: 7 });
+  expect(pool.signals.length).toBeLessThanOrEqual(4);
+  expect(tryOn(unseen(read, { units: 20 })).onTime).toBeGreaterThanOrEqual(17);
+});
+
+test("a category is held over a gap if it is a state, and not if it is an event", () => {
+  const read = ({ frame }) => ({ mode: Math.floor(frame / 20) % 2, event: Number(frame % 20 === 0) });
+  const fleet = fleetOf(read, { units: 2 });
+  const signals = fleet.signals.map((signal) => ({ ...signal, categories: ["off", "on"] }));
+  expect(withHolds({ ...fleet, signals }, 30).signals.map(({ holdFrames }) => holdFrames ?? 0)).toEqual([3, 0]);
 });
 
 test("finds operating regimes where there are some, and does not take wear for one", () => {
@@ -93,7 +127,7 @@ test("nor on an hour meter, which tells where such a record ends", () => {
   expect(falseAlarmShare).toBeLessThanOrEqual(0.02);
 });
 
-test("says so when there is no failure, or no reading that changes", () => {
+test("says so when there is no failure, or only age to go by", () => {
   const fleet = fleetOf(plain, { units: 3 });
   const open = fleet.lives.map((life) => ({ ...life, ending: "open" }));
   expect(() => learn({ ...fleet, lives: open })).toThrow(/no life ends in a failure/);

@@ -31,7 +31,6 @@ export const SHAPES = {
     pressure: 400 - 50 * wear + 5 * noise(),
     shake: 2 + wear + 0.1 * trait + 0.1 * noise(),
   }),
-  "twenty distractions": ({ wear, noise }) => ({ ...idle(20, noise), heat: 80 + 20 * wear + noise() }),
   "wear in a straight line": ({ wear, noise }) => ({ thickness: -Math.log(wear) + 0.1 * noise(), ...idle(2, noise) }),
   "a load that varies freely": ({ wear, noise, random }) => {
     const load = 100 * random();
@@ -64,6 +63,10 @@ export const SHAPES = {
     ...idle(2, noise),
   }),
   "units far apart": ({ wear, trait, noise }) => ({ heat: 60 * trait + 20 * wear + noise(), ...idle(2, noise) }),
+  "vibration that load and wear multiply": ({ wear, trait, noise }) => {
+    const load = 1 + 4 * trait;
+    return { load: load * Math.exp(0.05 * noise()), shake: load * Math.exp(2 * wear + 0.05 * noise()) };
+  },
   "a counter": ({ wear, trait, noise }) => ({ restarts: Math.floor(20 * wear + trait), ...idle(2, noise) }),
   "a sensor read every tenth frame": ({ wear, frame, noise }) => ({
     iron: frame % 10 === 0 ? 50 * wear + noise() : Number.NaN,

@@ -33,9 +33,9 @@ export function estimateFrom(name: string, scores: Float32Array, lessons: Lesson
       meanOf(band, ({ score }) => score),
     );
   const leftOf = (band: Band) =>
-    roundedFor(
-      horizon,
+    inFrames(
       meanOf(band, ({ left }) => left),
+      horizon,
     );
   const bands = rising(bandsOf(points, horizon), [scoreOf, leftOf]);
   return call("curve", name, bands.map(scoreOf), bands.map(leftOf));
@@ -60,7 +60,7 @@ export function pointsOf(scores: Float32Array, { rows, goal }: Lessons): Point[]
 }
 
 export function bandsOf(points: Band, horizon: number): Band[] {
-  const within = massOf(points.filter(({ left }) => left < horizon));
+  const within = massOf(nearOf(points, horizon));
   const beyond = massOf(points) - within;
   const bands = BAND_ENDS.map((): Point[] => []);
   let [band, filled] = [0, 0];
@@ -82,6 +82,16 @@ export function rising(bands: readonly Band[], measures: readonly ((band: Band) 
     joined.push(band);
   }
   return joined;
+}
+
+/** Rounded, and from 0 to the horizon. */
+export function inFrames(value: number, horizon: number, digits?: number): number {
+  return Math.min(Math.max(roundedFor(horizon, value, digits), 0), horizon);
+}
+
+/** The points within the horizon of a failure. */
+export function nearOf(points: Band, horizon: number): Band {
+  return points.filter(({ left }) => left < horizon);
 }
 
 export function meanOf(band: Band, measure: (point: Point) => number): number {

@@ -4,7 +4,7 @@ import { quantile, sum } from "../evaluation/statistics.ts";
 import { claimName } from "../learning/names.ts";
 import type { Channel, Formula, Quantity } from "../logic/syntax.ts";
 import type { Lessons } from "./lessons.ts";
-import { logarithmOf, variesByRatio } from "./ratios.ts";
+import { logarithmOf } from "./ratios.ts";
 import { findRegimes } from "./regimes.ts";
 import { type Spread, sortedPresent, spreadOf, spreadsBy } from "./spread.ts";
 import { call, flagOf, quantity, roundedFor, significant, weightedSum } from "./writing.ts";
@@ -57,28 +57,14 @@ export function conditionSignals(lessons: Lessons, taken: Set<string>): Conditio
     const readings = [-1, 0, 1].map((offset) => lessons.readings(position, offset));
     if (signal.categories) return categoryInputs(signal, readings, taken);
     const spreads = spreadsBy(setting.groups[1], setting.count, readings[1]);
-    if (!needsLogarithm(readings, spreads, setting))
-      return numberInputs(signal.name, readings, spreads, setting, taken);
-    const logarithm = {
-      name: claimName(`${signal.name}_log`, taken),
-      value: logarithmOf(signal.name, spreadOf(readings[1])),
-    };
+    const value = logarithmOf(signal.name, readings, setting.groups, spreads);
+    if (!value) return numberInputs(signal.name, readings, spreads, setting, taken);
+    const name = claimName(`${signal.name}_log`, taken);
     const logs = readings.map((values) => values.map(Math.log2));
-    shared.push(logarithm);
-    return numberInputs(logarithm.name, logs, spreadsBy(setting.groups[1], setting.count, logs[1]), setting, taken);
+    shared.push({ name, value });
+    return numberInputs(name, logs, spreadsBy(setting.groups[1], setting.count, logs[1]), setting, taken);
   });
   return { inputs, channels: [...shared, ...inputs] };
-}
-
-function needsLogarithm(readings: Float32Array[], spreads: readonly Spread[], { groups }: Setting): boolean {
-  if (spreads.some(({ low }) => low <= 0) || !spreads.some(({ low, high }) => high > 2 * low)) return false;
-  const [before, at] = [0, 1].map((side) =>
-    readings[side].map((value, row) => {
-      const usual = spreads[groups[side][row]];
-      return value >= usual?.low && value <= usual.high ? value / usual.mean : Number.NaN;
-    }),
-  );
-  return variesByRatio(before, at);
 }
 
 /** The level without wild readings, how far it strays either way, and how it jitters. Nothing for a flat signal. */

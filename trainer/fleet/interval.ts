@@ -4,9 +4,9 @@
  */
 import { claimName } from "../learning/names.ts";
 import type { Channel, Pool, Quantity } from "../logic/syntax.ts";
-import { type Band, bandsOf, massOf, meanOf, type Point, pointsOf, rising } from "./estimate.ts";
+import { type Band, bandsOf, inFrames, massOf, meanOf, nearOf, type Point, pointsOf, rising } from "./estimate.ts";
 import type { Lessons } from "./lessons.ts";
-import { call, roundedFor, significant, weightedSum } from "./writing.ts";
+import { call, significant, weightedSum } from "./writing.ts";
 
 const OUTSIDE = 0.2;
 /** Folds show the optimism of the weights alone. Inputs and trees were chosen on the same lives, which adds to it. */
@@ -22,55 +22,48 @@ interface Doubt {
   readonly at: (point: Point) => number;
 }
 
+const scoreOf = ({ score }: Point) => score;
 const errorOf = ({ score, left }: Point) => left - score;
+const sizeOfError = (point: Point) => Math.abs(errorOf(point));
 
 /** `optimism` is how many times as far the estimate strays on new lives as on those of the lessons. */
 export function withInterval(pool: Pool, lessons: Lessons, optimism: number): Pool {
   if (!pool.estimate) return pool;
   const { channel } = pool.estimate;
   const { horizon } = lessons.goal;
+  const points = pointsOf(lessons.trace(pool.channels, [channel])[0], lessons);
+  const doubt = doubtByAge(nearOf(points, horizon));
+  const { centres, lows, highs } = endsOf(points, doubt, optimism ** OPTIMISM_POWER, horizon);
+  if (centres.length === 0) return pool;
+
   const taken = new Set([...lessons.fleet.signals, ...pool.channels].map(({ name }) => name));
   const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
-
-  const points = pointsOf(lessons.trace(pool.channels, [channel])[0], lessons);
-  const near = points.filter(({ left }) => left < horizon);
-  const doubt = doubtByAge(near);
-  const centreOf = (band: Band) =>
-    roundedFor(
-      horizon,
-      meanOf(band, ({ score }) => score),
-      2,
-    );
-  const wholeLives = points.filter(({ midLife }) => !midLife);
-  const bands = rising(bandsOf(wholeLives, horizon), [centreOf]);
-  const margins = bands.map((band) => marginsOf(band, doubt.at, horizon));
-
-  // An unusually wide margin allows for failures that give no sign, and no fit has flattered those.
-  const usual = quantileOf(near, (point) => Math.abs(errorOf(point)), 1 - OUTSIDE);
-  const widened = (margin: number) => margin + (optimism ** OPTIMISM_POWER - 1) * Math.min(margin, usual);
-  const centres = bands.map(centreOf);
-  const [bottoms, tops] = [-1, 1].map((sign, side) =>
-    centres.map((centre, at) => roundedFor(horizon, centre + sign * widened(margins[at][side]))),
-  );
-  // The ends reach 0 and the horizon, since a curve is level beyond its last points.
-  const lows = bottoms.map((bottom, at) => (at === 0 ? 0 : Math.max(0, bottom)));
-  const highs = tops.map((_, at) =>
-    at === tops.length - 1 ? horizon : Math.min(horizon, Math.max(...tops.slice(0, at + 1))),
-  );
-  const extra = doubt.value && named("rul_doubt", doubt.value);
+  const extra = doubt.value ? [named("rul_doubt", doubt.value)] : [];
   const moved = (sign: number) =>
-    extra
-      ? weightedSum(0, [
-          [1, channel],
-          [sign, extra.name],
-        ])
-      : channel;
+    extra.length > 0 ? weightedSum(0, [[1, channel], ...extra.map(({ name }) => [sign, name] as const)]) : channel;
   const low = named("rul_low", call("curve", moved(-1), centres, lows));
   const high = named("rul_high", call("curve", moved(1), centres, highs));
+  const channels = [...pool.channels, ...extra, low, high];
+  return { ...pool, channels, estimate: { channel, interval: [low.name, high.name] } };
+}
+
+/** The ends at the centre of each band of the estimate, for a monitor that has seen the whole life. */
+function endsOf(points: Band, doubt: Doubt, widening: number, horizon: number) {
+  const centreOf = (band: Band) => inFrames(meanOf(band, scoreOf), horizon, 2);
+  const wholeLives = points.filter(({ midLife }) => !midLife);
+  const bands = rising(bandsOf(wholeLives, horizon), [centreOf]);
+  const centres = bands.map(centreOf);
+  const margins = bands.map((band) => marginsOf(band, doubt, horizon));
+  // An unusually wide margin allows for failures that give no sign, and no fit has flattered those.
+  const usual = quantileOf(nearOf(points, horizon), sizeOfError, 1 - OUTSIDE) || 0;
+  const widened = (margin: number) => margin + (widening - 1) * Math.min(margin, usual);
+  const bottoms = margins.map(([below], at) => inFrames(centres[at] - widened(below), horizon));
+  const tops = margins.map(([, above], at) => inFrames(centres[at] + widened(above), horizon));
+  // They reach 0 and the horizon, since a curve is level beyond its last points.
   return {
-    ...pool,
-    channels: [...pool.channels, ...(extra ? [extra] : []), low, high],
-    estimate: { channel, interval: [low.name, high.name] },
+    centres,
+    lows: bottoms.map((bottom, at) => (at === 0 ? 0 : bottom)),
+    highs: tops.map((_, at) => (at === tops.length - 1 ? horizon : Math.max(...tops.slice(0, at + 1)))),
   };
 }
 
@@ -78,7 +71,7 @@ export function withInterval(pool: Pool, lessons: Lessons, optimism: number): Po
 function doubtByAge(near: Band): Doubt {
   const groups = [true, false].map((wanted) => near.filter(({ midLife }) => midLife === wanted));
   const [young, old] = groups.map((group, at) => quantileOf(group, ({ age }) => age, [0.5, OLD_SHARE][at]));
-  const [inMidLife, whole] = groups.map((group) => meanOf(group, (point) => Math.abs(errorOf(point))));
+  const [inMidLife, whole] = groups.map((group) => meanOf(group, sizeOfError));
   const most = significant(DOUBT * (inMidLife - whole), 2);
   if (!(young < old && most > 0)) return { at: () => 0 };
   return {
@@ -88,10 +81,10 @@ function doubtByAge(near: Band): Doubt {
 }
 
 /** Below and above the estimate. Where the top is the horizon, no near frame is above it, so more may be below. */
-function marginsOf(band: Band, doubtAt: Doubt["at"], horizon: number): [number, number] {
-  const shortfall = (point: Point) => errorOf(point) - doubtAt(point);
-  const excess = (point: Point) => -errorOf(point) - doubtAt(point);
-  const near = band.filter(({ left }) => left < horizon);
+function marginsOf(band: Band, doubt: Doubt, horizon: number): [number, number] {
+  const shortfall = (point: Point) => errorOf(point) - doubt.at(point);
+  const excess = (point: Point) => -errorOf(point) - doubt.at(point);
+  const near = nearOf(band, horizon);
   const above = Math.max(0, quantileOf(band, shortfall, 1 - OUTSIDE / 2));
   if (near.length === 0) return [0, above];
   const outsideAbove = massOf(near.filter((point) => shortfall(point) > above)) / massOf(near);

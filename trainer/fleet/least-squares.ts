@@ -8,7 +8,7 @@ export function zeros(size: number): Matrix {
   return Array.from({ length: size }, () => new Float64Array(size));
 }
 
-export function submatrix(matrix: Matrix, kept: readonly number[]): Matrix {
+function submatrix(matrix: Matrix, kept: readonly number[]): Matrix {
   return kept.map((row) => Float64Array.from(kept, (column) => matrix[row][column]));
 }
 
@@ -118,7 +118,7 @@ export function solver(matrix: Matrix, damping = 0): (target: ArrayLike<number>)
 }
 
 /** Takes what `pivot` explains out of every other row, in place. */
-export function eliminate(matrix: Matrix, pivot: number): void {
+function eliminate(matrix: Matrix, pivot: number): void {
   const along = matrix[pivot].slice();
   if (!(along[pivot] > 0)) return;
   for (let position = 0; position < matrix.length; position++) {

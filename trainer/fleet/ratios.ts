@@ -9,15 +9,40 @@ import { call, significant } from "./writing.ts";
 /** On the logarithmic scale, jumps must be at most this share of what they are on the plain one. */
 const EVENER = 0.93;
 const KNOTS = 9;
-/** The curve reaches this many times beyond the trained range, and a reading that many times further is missing. */
+/** The curve reaches this many times beyond the trained range, and a reading this many times further is missing. */
 const ROOM = 2;
 const ABSURD = 5;
 
 /**
- * Box and Cox's comparison of the two scales, by the jumps between neighbouring frames. Readings are in multiples of
- * what is usual, and positive or missing.
+ * The logarithm to base 2, as a curve; undefined if the plain scale suits the signal. `readings` and their regimes,
+ * `groups`, are at the frame before each row and at the row. `spreads` are by regime.
  */
-export function variesByRatio(before: Float32Array, at: Float32Array): boolean {
+export function logarithmOf(
+  signal: string,
+  readings: readonly Float32Array[],
+  groups: readonly Int32Array[],
+  spreads: readonly Spread[],
+): Quantity | undefined {
+  const seen = spreads.filter(({ low, high }) => low <= high);
+  // Over a narrow range the two scales are alike.
+  if (seen.some(({ low }) => low <= 0) || !seen.some(({ low, high }) => high > 2 * low)) return undefined;
+  const [before, at] = [0, 1].map((side) =>
+    readings[side].map((value, row) => {
+      const usual = spreads[groups[side][row]];
+      return usual && value >= usual.low && value <= usual.high ? value / usual.mean : Number.NaN;
+    }),
+  );
+  if (!variesByRatio(before, at)) return undefined;
+  const from = Math.min(...seen.map(({ low }) => low)) / ROOM;
+  const to = Math.max(...seen.map(({ high }) => high)) * ROOM;
+  const knots = Array.from({ length: KNOTS }, (_, knot) => significant(from * (to / from) ** (knot / (KNOTS - 1)), 2));
+  const heights = knots.map((knot) => Number(Math.log2(knot).toFixed(2)));
+  const credible = call("within", signal, significant(from / ABSURD, 2), significant(to * ABSURD, 2));
+  return call("curve", credible, knots, heights);
+}
+
+/** Box and Cox's comparison of the two scales, by the jumps between neighbouring frames. */
+function variesByRatio(before: Float32Array, at: Float32Array): boolean {
   let [plain, relative, logLevels, count] = [0, 0, 0, 0];
   for (let row = 0; row < at.length; row++) {
     const jump = Math.abs(at[row] - before[row]);
@@ -29,12 +54,4 @@ export function variesByRatio(before: Float32Array, at: Float32Array): boolean {
     count++;
   }
   return relative * Math.exp(logLevels / count) < EVENER * plain;
-}
-
-/** To base 2, as a curve. */
-export function logarithmOf(signal: string, { low, high }: Spread): Quantity {
-  const [from, to] = [low / ROOM, high * ROOM];
-  const knots = Array.from({ length: KNOTS }, (_, knot) => significant(from * (to / from) ** (knot / (KNOTS - 1)), 2));
-  const heights = knots.map((knot) => Number(Math.log2(knot).toFixed(2)));
-  return call("curve", call("within", signal, 0, significant(ABSURD * to, 2)), knots, heights);
 }

@@ -1,9 +1,11 @@
 /** Starts the worker threads before the rest of a command has loaded, so that they are ready when the data is. */
+import { optimiseOnlyHotCode } from "../../../host/service/v8-flags.ts";
 import { Crew, type CrewProgress } from "../../evaluation/crew.ts";
 import type { Job } from "../../evaluation/fit.ts";
 import { showProgress } from "./terminal.ts";
 
 export async function withWorkers(learner: Job["learner"], action: (crew: Crew) => Promise<void>): Promise<void> {
+  optimiseOnlyHotCode();
   const crew = new Crew(learner, { onProgress: (progress) => showProgress(describeProgress(progress)) });
   try {
     await action(crew);
