@@ -147,3 +147,14 @@ function calendarDay(yearText: string, monthText: string, dayText: string): numb
   const date = new Date(Date.UTC(century + Number(yearText), month, Number(dayText)));
   return date.getUTCMonth() === month && date.getUTCDate() === Number(dayText) ? date.getTime() : Number.NaN;
 }
+
+/**
+ * Whether the last of three evenly spaced times starts the hour that local clocks show twice: from 1, 2 or 3 on a
+ * Sunday of April, October or November.
+ */
+export function endsSummerTime(twoBefore: number, before: number, after: number): boolean {
+  const keepsItsPace = before > twoBefore && after + HOUR_MS - before === before - twoBefore;
+  if (!keepsItsPace) return false;
+  const date = new Date(after);
+  return date.getUTCDay() === 0 && [3, 9, 10].includes(date.getUTCMonth()) && [1, 2, 3].includes(date.getUTCHours());
+}

@@ -1,6 +1,15 @@
 import type { Framer } from "../framer.ts";
 import type { Heading } from "../names.ts";
-import { type DateOrder, dateOrderOf, isClockTime, isCompactDate, isTime, parseTime, timeStepMs } from "../times.ts";
+import {
+  type DateOrder,
+  dateOrderOf,
+  endsSummerTime,
+  isClockTime,
+  isCompactDate,
+  isTime,
+  parseTime,
+  timeStepMs,
+} from "../times.ts";
 import { timeUnitMs } from "../units.ts";
 import type { Layout } from "./layout.ts";
 import type { Cells } from "./records.ts";
@@ -58,6 +67,13 @@ export class Clock {
     if (stamp >= last && sortAsText(stamp, last)) return false;
     const lastMs = this.readDate(last) ?? Number.NaN;
     return (this.readDate(stamp) ?? Number.NaN) < lastMs;
+  }
+
+  /** Whether a stamp that is no later than the last only shows the clocks going back an hour. */
+  repeatsHour(stamp: Stamp, last: Stamp, beforeLast: Stamp): boolean {
+    if (last === beforeLast) return false;
+    const timeMs = (each: Stamp) => (typeof each === "string" ? this.readDate(each) : undefined) ?? Number.NaN;
+    return endsSummerTime(timeMs(beforeLast), timeMs(last), timeMs(stamp));
   }
 
   /** Undefined while the day or the month may come first. */

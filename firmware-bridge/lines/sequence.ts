@@ -9,6 +9,7 @@ export const MOST_CLASHES = 0.2;
 
 export class Sequence {
   private stamp: Stamp = "";
+  private stampBefore: Stamp = "";
   private values = new Float64Array(0);
   private failed: boolean | undefined;
   private repaired: boolean | undefined;
@@ -24,19 +25,25 @@ export class Sequence {
     repaired?: boolean,
   ): "next" | "repeat" | "earlier" {
     this.rows++;
-    if (stamp === this.stamp && stamp !== "") {
+    if (stamp === this.stamp && stamp !== "" && !this.repeatsHour(clock, stamp)) {
       const sameFlags = failed === this.failed && repaired === this.repaired;
       if (!sameFlags || !areSame(values, this.values)) this.clashes++;
       else if (this.clashes <= this.rows * MOST_CLASHES) return "repeat";
     }
-    const goesBack = !this.failed && !this.repaired && clock.isBefore(stamp, this.stamp);
+    const goesBack =
+      !this.failed && !this.repaired && clock.isBefore(stamp, this.stamp) && !this.repeatsHour(clock, stamp);
     if (values.length !== this.values.length) this.values = new Float64Array(values.length);
     const kept = this.values;
     for (let slot = 0; slot < kept.length; slot++) kept[slot] = values[slot];
+    this.stampBefore = this.stamp;
     this.stamp = stamp;
     this.failed = failed;
     this.repaired = repaired;
     return goesBack ? "earlier" : "next";
+  }
+
+  private repeatsHour(clock: Clock, stamp: Stamp): boolean {
+    return clock.repeatsHour(stamp, this.stamp, this.stampBefore);
   }
 }
 

@@ -176,12 +176,15 @@ test.each([
   ["1/13/24 12:00 PM,1,0|1/13/24 01:00 PM,1,0", false],
   ["31.01.2024,1,0|01.02.2024,1,0", false],
   ["2024-10-27T02:30+02:00,1,0|2024-10-27T02:00+01:00,1,0", false],
+  ["2024-10-27 02:00,1,0|2024-10-27 02:30,1,0|2024-10-27 02:00,1,0", false],
+  ["2024-10-27 01:00,1,0|2024-10-27 02:00,1,0|2024-10-27 02:00,1,0", false],
   ["2,1,1|1,1,0", false],
 ])("time that goes back within a life stops a file, and is told of a pipe: %s", (rows, goesBack) => {
   const read = (input) => decodeBytes(`time,rpm,failed\n${rows.replaceAll("|", "\n")}`, named("rpm"), { input });
-  expect(read("-")).toMatchObject({ frames: { length: 2 }, problems: { length: Number(goesBack) } });
+  const { length } = rows.split("|");
+  expect(read("-")).toMatchObject({ frames: { length }, problems: { length: Number(goesBack) } });
   if (goesBack) expect(() => read("data")).toThrow("data:3: the time of engine 1 goes back");
-  else expect(read("data").frames).toHaveLength(2);
+  else expect(read("data").frames).toHaveLength(length);
 });
 
 test("a file's column of dates is its time, whatever its name", () => {

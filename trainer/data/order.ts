@@ -1,7 +1,7 @@
 /** Puts a table's rows in order: unit by unit, and each unit's by time. */
 import { InputError } from "../../firmware-bridge/input-error.ts";
 import { MOST_CLASHES } from "../../firmware-bridge/lines/sequence.ts";
-import { HOUR_MS } from "../../firmware-bridge/times.ts";
+import { endsSummerTime } from "../../firmware-bridge/times.ts";
 import { EMPTY, MAX_UNITS, OVERFLOW, typedKey, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
@@ -78,7 +78,8 @@ function orderByTime(
   for (let at = 1; at < rows.length; at++) {
     const step = times[rows[at]] - times[rows[at - 1]];
     if (step > 0) continue;
-    if (time.kind === "dates" && !table.roles.tag && endsSummerTime(rows, at, times)) {
+    const isLocalClock = time.kind === "dates" && !table.roles.tag;
+    if (isLocalClock && endsSummerTime(times[rows[at - 2]], times[rows[at - 1]], times[rows[at]])) {
       tally.add("Places where summer time ends, kept in the file's order", table.placeOf(rows[at]));
     } else if (step < 0) descents.push(at);
     else hasTies = true;
@@ -113,13 +114,4 @@ function orderByTime(
     );
   }
   return [{ unit, rows: kept }];
-}
-
-/** Whether row `at` starts the hour that local clocks show twice: from 1, 2 or 3 on a Sunday of April, October or November. */
-function endsSummerTime(rows: Uint32Array, at: number, times: Float64Array): boolean {
-  const [twoBefore, before, after] = [times[rows[at - 2]], times[rows[at - 1]], times[rows[at]]];
-  const keepsItsPace = before > twoBefore && after + HOUR_MS - before === before - twoBefore;
-  if (!keepsItsPace) return false;
-  const date = new Date(after);
-  return date.getUTCDay() === 0 && [3, 9, 10].includes(date.getUTCMonth()) && [1, 2, 3].includes(date.getUTCHours());
 }
