@@ -131,6 +131,8 @@ export function csvCell(text: string): string {
   return /[",;\t\r\n]|^\s|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
+/** They look like a space, and nobody would type one to name an engine. */
+const NO_BREAK_SPACES = /[\u00a0\u2007\u202f]/g;
 const PLAIN_TEXT = /^\w[ -~]*[!-~]$|^\w?$/;
 
 /** A text cell, already unquoted, as a name or category: without its padding, or the apostrophe of `csvCell`. */
@@ -139,6 +141,7 @@ export function cellText(text: string): string {
   return text
     .replace(/^\0+|(?<!\0)\0+$/g, "")
     .normalize()
+    .replace(NO_BREAK_SPACES, " ")
     .trim()
     .replace(/^'(?='*[=+\-@])/, "");
 }

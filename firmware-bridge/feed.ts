@@ -1,7 +1,8 @@
 /** Joins a link to a protocol's decoder, keeps the link up, and notices silence. */
 import { type Decoder, Framer, MAX_ENGINES } from "./framer.ts";
 import { InputError } from "./input-error.ts";
-import { type Connection, pause, type Receiver, type Session } from "./links/link.ts";
+import { afterReads, type Connection, pause, type Receiver, type Session } from "./links/link.ts";
+import type { Heading } from "./names.ts";
 import { type Protocol, protocolOf } from "./protocol.ts";
 import { MISSED_INTERVALS } from "./sampler.ts";
 import type { Feed, FeedListener, FeedStatus, Offer, Source, Wanted } from "./source.ts";
@@ -84,6 +85,14 @@ class LinkedFeed implements Feed, Receiver {
 
   want(wanted: Wanted): void {
     this.decoder.plan(wanted);
+  }
+
+  recall(header: readonly Heading[]): void {
+    this.framer.header = header;
+  }
+
+  flush(engine: string): void {
+    this.framer.engines.get(engine)?.flush();
   }
 
   offered(): readonly Offer[] {
@@ -177,6 +186,7 @@ class LinkedFeed implements Feed, Receiver {
     const { periodMs = MAX_TICK_MS, source } = this.framer;
     const untilPeriodEnds = periodMs - (performance.now() % periodMs) + 1;
     const tick = () => {
+      if (this.closing.signal.aborted) return;
       try {
         this.tick();
         if (!this.closing.signal.aborted) this.schedule();
@@ -184,7 +194,8 @@ class LinkedFeed implements Feed, Receiver {
         this.fail(error);
       }
     };
-    this.timer = setTimeout(tick, Math.min(untilPeriodEnds, MAX_TICK_MS, source.silenceMs ?? MAX_TICK_MS));
+    const waitMs = Math.min(untilPeriodEnds, MAX_TICK_MS, source.silenceMs ?? MAX_TICK_MS);
+    this.timer = afterReads(tick, waitMs);
   }
 
   private tick(): void {

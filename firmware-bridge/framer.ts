@@ -2,7 +2,7 @@
 import { EngineTrack, type TrackContext } from "./engine-track.ts";
 import { InputError } from "./input-error.ts";
 import type { Connection } from "./links/link.ts";
-import { nameFinder } from "./names.ts";
+import { type Heading, nameFinder } from "./names.ts";
 import { isFile } from "./protocol.ts";
 import { findRoutes, mappingFinder, parseRunning, type Route, type RunningCondition, routeValue } from "./routes.ts";
 import type { SampledSignal } from "./sampler.ts";
@@ -43,6 +43,8 @@ export class Framer implements TrackContext {
   heardAt = 0;
   frames = 0;
   offers: readonly Offer[] = [];
+  /** The last header of `lines`, which may be from before a restart. */
+  header: readonly Heading[] | undefined;
   /** The wanted signals, and then that of the running condition. */
   signals: readonly WantedSignal[] = [];
   sampled: readonly SampledSignal[] = [];

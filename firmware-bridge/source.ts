@@ -129,6 +129,8 @@ export interface FeedListener {
   state?(engine: string, state: EngineState): void;
   /** A header, or a new fault code, has changed the source's signals. `feed.want` may be called here, ahead of the frames that follow. */
   offered?(offers: readonly Offer[]): void;
+  /** Lines have a header that may be new, and is worth keeping for `feed.recall`. */
+  header?(headings: readonly Heading[]): void;
   /** Something that a person should hear, such as a wanted signal that a live source lacks. Each is said once. */
   problem?(message: string): void;
   /** Awaited between the chunks of a file or pipe, so that a slow consumer can hold it back. */
@@ -154,6 +156,10 @@ export interface Feed {
   run(): Promise<void>;
   /** The next frame has these signals; it may be called in a callback. Throws, and changes nothing, if they cannot be had. */
   want(wanted: Wanted): void;
+  /** Before `run`: until a header comes, lines are read by this one, and not by the wanted columns. */
+  recall(header: readonly Heading[]): void;
+  /** Ends the engine's open period now and forgets what it holds, so that no reading reaches its next life. */
+  flush(engine: string): void;
   /** Every signal that the source is known to give. For `lines`, that is known from its header. */
   offered(): readonly Offer[];
   status(): FeedStatus;

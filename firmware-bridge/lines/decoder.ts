@@ -1,4 +1,5 @@
 /** The `lines` protocol: separated text under an optional header, or JSON objects, each line one row. */
+import { parseFlag } from "../cells.ts";
 import type { Decoder, Framer } from "../framer.ts";
 import type { Connection } from "../links/link.ts";
 import { type Heading, readHeadings } from "../names.ts";
@@ -77,8 +78,9 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
 
   explain(): string | undefined {
     if (this.origin || this.candidate?.convincing) return this.problem;
-    const count = this.columns?.names.length;
-    const columns = count ? `, and no line has the training file's ${count} columns` : "";
+    const { header } = this.framer;
+    const count = (header ?? this.columns?.names)?.length;
+    const columns = count ? `, and no line has the ${header ? "last header" : "training file"}'s ${count} columns` : "";
     return `no header names the signals${columns} (CAN traffic needs the protocol candump or slcan)`;
   }
 
@@ -127,11 +129,11 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
     const keyCount = json.keys.length;
     if (!json.read(text)) return "garbled";
     // What looked like a header was a message between objects.
-    if (this.candidate) this.drop("garbled");
-    this.candidate = undefined;
+    if (!this.candidate?.convincing) this.dropCandidate();
     if (this.origin !== "json" || json.keys.length > keyCount) this.adopt(readHeadings(json.keys), "json");
-    const { offerColumns } = this.layout;
-    if (!this.framer.routes.some(({ offer }) => json.has(offerColumns[offer]))) return "no-signals";
+    const { offerColumns, failed, repaired } = this.layout;
+    const hasSignal = this.framer.routes.some(({ offer }) => json.has(offerColumns[offer]));
+    if (!hasSignal && ![failed, repaired].some((flag) => flag >= 0 && parseFlag(json.text(flag)))) return "no-signals";
     if (this.problem) this.framer.say(this.problem);
     return this.rows.read(json);
   }
@@ -179,29 +181,38 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
 
   /** Settles the columns of the line, and leaves it cut into them; or says why it has none. */
   private findColumns(cut: Cut): string | undefined {
-    const { candidate, origin, layout } = this;
-    if (candidate && cut(candidate.separator).fits(candidate.headings.length)) {
+    const { candidate, origin, layout, framer } = this;
+    const remembered = framer.header ?? (this.columns ?? CMAPSS_COLUMNS).names.map((name) => ({ name }));
+    // Any row fits under a single word, which is far more often noise or a greeting.
+    const isLoneWord = candidate?.headings.length === 1 && !candidate.convincing && remembered.length > 1;
+    if (candidate && !isLoneWord && cut(candidate.separator).fits(candidate.headings.length)) {
       this.candidate = undefined;
       this.separator = candidate.separator;
       // A header that comes again need not bring its row of units again.
       const isKnown = ({ name, unit }: Heading, at: number) =>
         name === layout.headings[at].name && (unit ?? layout.headings[at].unit) === layout.headings[at].unit;
       const isRepeat = candidate.headings.length === layout.headings.length && candidate.headings.every(isKnown);
-      if (origin !== "header" || !isRepeat) this.adopt(candidate.headings, "header");
+      if (origin === "header" && isRepeat) return undefined;
+      framer.header = candidate.headings;
+      this.adopt(candidate.headings, "header");
+      if (candidate.convincing) framer.listener.header?.(candidate.headings);
       return undefined;
     }
     if (!origin && candidate?.convincing) return "wrong-length";
-    // With no header, the columns are those of the training file, and any separator that yields them will do.
-    const remembered = (this.columns ?? CMAPSS_COLUMNS).names.map((name) => ({ name }));
+    // The columns are those of the last header, or else of the training file. Any separator that yields them will do.
     const headings = origin === "header" || origin === "memory" ? layout.headings : remembered;
     const separators = origin === "header" ? [this.separator] : SEPARATORS;
     const separator = separators.find((separator) => cut(separator).fits(headings.length));
-    if (separator === undefined) return origin || this.columns ? "wrong-length" : "no-header";
-    if (candidate) this.drop("garbled");
-    this.candidate = undefined;
+    if (separator === undefined) return origin || framer.header || this.columns ? "wrong-length" : "no-header";
+    this.dropCandidate();
     this.separator = separator;
     if (headings === remembered) this.adopt(remembered, "memory");
     return undefined;
+  }
+
+  private dropCandidate(): void {
+    if (this.candidate) this.drop("garbled");
+    this.candidate = undefined;
   }
 
   private readRow(): string | undefined {

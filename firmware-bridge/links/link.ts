@@ -32,3 +32,11 @@ export function pause(durationMs: number, signal: AbortSignal): Promise<boolean>
     signal.addEventListener("abort", finish);
   });
 }
+
+/**
+ * A timer for judging that nothing came. Timers run before waiting bytes are read, so with a plain one a slow disk
+ * that held the process up would pass for a silent sender. It may still call just after it is cleared.
+ */
+export function afterReads(judge: () => void, waitMs: number): NodeJS.Timeout {
+  return setTimeout(() => setImmediate(judge), waitMs);
+}

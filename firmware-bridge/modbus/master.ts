@@ -3,7 +3,7 @@
  * has left one unanswered nothing from it is believed. It is only probed, ever more rarely, until no reply can still
  * be on its way: it has answered everything, or the last thing asked, or has spoken and then kept quiet for long.
  */
-import { type Connection, pause } from "../links/link.ts";
+import { afterReads, type Connection, pause } from "../links/link.ts";
 import {
   FrameFinder,
   formatRequest,
@@ -92,7 +92,7 @@ export class Master {
         this.waiting = undefined;
         resolve(reply);
       };
-      const timer = setTimeout(settle, this.timeoutMs + transitMs).unref();
+      const timer = afterReads(settle, this.timeoutMs + transitMs).unref();
       this.waiting = { request, settle };
       this.finder.clear();
       send(formatRequest(request));

@@ -97,6 +97,8 @@ export class Operator {
   }
 
   #end(tracked: Tracked, ending: Ending): string[] {
+    const station = this.#stationOf(tracked);
+    station?.closePeriod(tracked);
     const { watch, lifeEnds } = tracked;
     const { frame } = watch.engine;
     if (frame === 0 && ending !== "retired") {
@@ -105,7 +107,7 @@ export class Operator {
     watch.end(ending);
     // If the data's own failed column goes on to say the same, that is not a second ending.
     lifeEnds.state = "down";
-    if (ending === "retired") this.#stationOf(tracked)?.forget(tracked);
+    if (ending === "retired") station?.forget(tracked);
     return [`Engine ${watch.unit}: ${ending} at frame ${frame}.`];
   }
 

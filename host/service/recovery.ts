@@ -18,7 +18,8 @@ export function takeSnapshot(stations: readonly Station[], lastEventId: number):
       state: Buffer.from(watch.engine.save()).toString("base64"),
     })),
   );
-  return { lastEventId, engines };
+  const headers = stations.map(({ plan, portHeader }) => [plan.name, portHeader] as const);
+  return { lastEventId, engines, headers: Object.fromEntries(headers) };
 }
 
 export class Recovery {
@@ -31,7 +32,8 @@ export class Recovery {
   ) {}
 
   run(snapshot: Snapshot | undefined, journal: Journal, onDamage: (reason: string) => void): void {
-    const { lastEventId = 0, engines = [] } = snapshot ?? {};
+    const { lastEventId = 0, engines = [], headers = {} } = snapshot ?? {};
+    for (const station of this.stations) station.recall(new Map(Object.entries(headers)).get(station.plan.name));
     for (const saved of engines) this.#restore(saved, lastEventId);
     for (const entries of journal.after(lastEventId, onDamage)) {
       for (const { json } of entries) {

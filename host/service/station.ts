@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { openFeed } from "../../firmware-bridge/feed.ts";
 import { LifeEnds } from "../../firmware-bridge/life-ends.ts";
-import { nameFinder } from "../../firmware-bridge/names.ts";
+import { type Heading, nameFinder } from "../../firmware-bridge/names.ts";
 import { protocolOf } from "../../firmware-bridge/protocol.ts";
 import { mappingFinder } from "../../firmware-bridge/routes.ts";
 import { MISSED_INTERVALS } from "../../firmware-bridge/sampler.ts";
@@ -47,6 +47,7 @@ export interface Changeover {
 export interface Surroundings {
   readonly recorder: Recorder | undefined;
   publish(event: Event): void;
+  checkpoint(): void;
   record(unit: string, frameNumber: number, frame: Float32Array, layout: Layout): void;
   drain(station: Station): Promise<void> | undefined;
 }
@@ -60,6 +61,8 @@ export class Station implements FeedListener {
   release: Release;
   /** Why the source gives no readings; undefined while it does. */
   trouble: string | undefined = "not yet open";
+  /** A device goes on sending through a restart, and its next header may be far off. */
+  portHeader: readonly Heading[] | undefined;
   #inputs: Inputs;
   #wasUp = false;
   #frames = 0;
@@ -148,6 +151,19 @@ export class Station implements FeedListener {
     if (this.#inputs.outdated) this.feed.want(this.#inputs.wanted());
   }
 
+  header(headings: readonly Heading[]): void {
+    if (this.plan.link.serial === undefined || JSON.stringify(headings) === JSON.stringify(this.portHeader)) return;
+    this.portHeader = headings;
+    this.around.checkpoint();
+  }
+
+  /** Takes up the port's header from before the restart. */
+  recall(header: readonly Heading[] | undefined): void {
+    if (!header || this.plan.link.serial === undefined) return;
+    this.portHeader = header;
+    this.feed.recall(header);
+  }
+
   problem(message: string): void {
     log(`${this.plan.name}: ${message}`);
   }
@@ -165,6 +181,11 @@ export class Station implements FeedListener {
     };
     this.engines.set(unit, tracked);
     return tracked;
+  }
+
+  /** The readings of an open period belong to the life that is about to be ended. */
+  closePeriod({ watch }: Tracked): void {
+    for (const { name } of this.feed.status().engines) if (this.plan.unitOf(name) === watch.unit) this.feed.flush(name);
   }
 
   /** Lets an engine go, after its `retired` event. */

@@ -1,6 +1,7 @@
 /** Every engine's state at one moment. What happened since then is in the journal and the recorder. */
 import { join } from "node:path";
 import type { LifeEnds } from "../../firmware-bridge/life-ends.ts";
+import type { Heading } from "../../firmware-bridge/names.ts";
 import type { SavedWatch } from "../watch.ts";
 import { SealedFile } from "./sealed.ts";
 
@@ -20,6 +21,8 @@ export interface SavedEngine {
 export interface Snapshot {
   readonly lastEventId: number;
   readonly engines: readonly SavedEngine[];
+  /** By source, for ports that have sent one. */
+  readonly headers?: Readonly<Record<string, readonly Heading[] | undefined>>;
 }
 
 export function snapshotFile(stateFolder: string): SealedFile<Snapshot> {

@@ -29,6 +29,8 @@ const SPELLINGS = {
   "totals and a footer": "unit,rpm,oil\n7,1500,2.5\n8,1600,3.25\nTotal,3100,5.75\nExported by the logger,,\n",
   "line breaks in quotes": 'unit,rpm,"oil\n[bar]",note\n7,1500,2.5,"one\r\n9,9,9,\ntwo"\n8,1600,3.25,"a\nb"',
   "stray quotes": 'unit,rpm,oil\n9,"1,1\n7,1500,2.5\n"9,1,1\n8,1600,3.25\n',
+  "a word of noise, and no header": "@rdy\n7,1,1500,2.5\n8,1,1600,3.25\n",
+  "objects among rows": 'unit,cycle,oil,rpm\n{"up":1}\n7,1,2.5,1500\n{"up":2}\n8,1,3.25,1600\n',
   JSON: '{"unit":7,"rpm":1500,"oil":2.5}\n {"oil":"3.25","note":{},"RPM":null,"rpm":1600,"unit":"8"}\n',
 };
 
@@ -201,6 +203,19 @@ test("a unit that is not UTF-8 is told, and is no engine", () => {
 
 test("words around JSON objects are not a header and its row", () => {
   expect(decodeBytes('start\n{"rpm":1}\nend', named("rpm")).frames).toEqual([["1", 1]]);
+});
+
+test("an object with no readings still ends a life", () => {
+  const { flags } = decodeBytes('{"rpm":1}\n{"failed":false}\n{"failed":true}\n{"repaired":1}', named("rpm"));
+  expect(flags.slice(1)).toEqual([
+    [true, undefined],
+    [false, true],
+  ]);
+});
+
+test("a no-break space in a name is a space", () => {
+  const { frames } = decodeBytes("unit,rpm\npump 1,1\npump\u00a01,2", named("rpm"));
+  expect(frames.map(([engine]) => engine)).toEqual(["pump 1", "pump 1"]);
 });
 
 test("no frame is made while the engine is known to be stopped", () => {

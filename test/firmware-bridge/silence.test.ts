@@ -1,7 +1,12 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { afterEach, expect, test, vi } from "vitest";
+import { afterReads } from "../../firmware-bridge/links/link.ts";
 import { named, scratchFile } from "../support/feeds.ts";
 import { liveFeed } from "../support/live-feed.ts";
+import { scratchFolder } from "../support/programs.ts";
 
 afterEach(() => {
   vi.useRealTimers();
@@ -82,4 +87,18 @@ test("an adapter that repeats one frame does not keep other signals fresh", asyn
   for (let half = 0; half < 10; half++) await send("T0CF004008FFFFFF401FFFFFFF", 0.5);
   expect(frames.map(([, ...values]) => values.join())).toEqual([...Array(3).fill("1000,400"), "1000,NaN", "1000,NaN"]);
   expect(feed.status().engines[0].ageMs).toEqual([500, 5100]);
+});
+
+test("bytes that came while the process was held up are read before silence is judged", async () => {
+  const server = createServer().listen(join(scratchFolder(), "socket"));
+  const sender = connect(server.address());
+  const [[receiver]] = await Promise.all([once(server, "connection"), once(sender, "connect")]);
+  receiver.resume();
+  await new Promise(setImmediate);
+  const judged = new Promise((resolve) => afterReads(() => resolve(receiver.bytesRead), 1));
+  sender.write("1\n");
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+  expect(await judged).toBe(2);
+  sender.destroy();
+  server.close();
 });

@@ -191,3 +191,13 @@ test("under systemd, the host says that it is ready, and then that it is alive",
   await host.until(() => count("READY=1") > 0 && count("WATCHDOG=1") > 1);
   expect(count("READY=1")).toBe(1);
 });
+
+test("the readings of an open period go to the life that a command ends, and not to the next", async () => {
+  const host = await site("alarm hot: x > 5", { sources: [{ input: "-", period: "1s" }] }).start();
+  host.send("time [s],x", "0,1", "1,9");
+  await host.took(1);
+  await host.ask({ command: "end", ending: "failure" });
+  host.send("2,1", "3,1");
+  await host.stop();
+  expect(host.story()).toEqual(["alarm 1@2 hot", "failure 1@2"]);
+});

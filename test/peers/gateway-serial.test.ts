@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { forewarn, scratchFolder } from "../support/programs.ts";
 import { ptyPair } from "../support/pty.ts";
-import { eventsIn, launchHost } from "../support/running-host.ts";
+import { eventsIn, launchHost, site } from "../support/running-host.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
 
 const alarmsOf = (events) => events.filter(({ event }) => event === "alarm");
@@ -32,4 +32,20 @@ test("a made-up fleet through a serial port gives the alarms of replay", async (
   const data = join(scratchFolder(), "fleet.csv");
   forewarn(["simulate", "--units", "40", "--out", data]);
   await expectSameAlarms(data, 30);
+});
+
+test("the order and units of a port's header outlast a kill", async () => {
+  const cable = await ptyPair();
+  const rules = 'columns [oil, rpm]\nsignal oil: unit "kPa"\nalarm low: oil < 100\nalarm fast: rpm > 2000';
+  const place = site(rules, { sources: [{ serial: cable.gateway }] });
+  const first = await place.start();
+  await writeFile(cable.device, "rpm,oil [bar]\n1500,4\n");
+  await first.took(1);
+  await first.ask({ command: "flush" });
+  await first.stop("SIGKILL");
+  const second = await place.start();
+  await writeFile(cable.device, "1500,4\n2500,4\n");
+  await second.took(2);
+  await second.stop("SIGTERM");
+  expect(second.story()).toEqual(["alarm 1@3 fast"]);
 });
