@@ -31,6 +31,9 @@ export class EngineTrack {
   private stopped = false;
   private failed: boolean | undefined;
   private repaired: boolean | undefined;
+  /** Whether the last row was marked neither failed nor repaired, and whether the open period holds such a row. */
+  private runs = false;
+  private ran = false;
 
   constructor(
     readonly name: string,
@@ -55,8 +58,8 @@ export class EngineTrack {
   }
 
   /** May emit frames, and so change the wanted signals: call it before looking up the slots of this time's values. */
-  advance(timeMs: number, failed?: boolean): void {
-    if (this.failed && failed === false) this.flush();
+  advance(timeMs: number, marked?: boolean): void {
+    if (this.failed && marked === false) this.flush();
     if (timeMs !== this.clockMs) this.clockMovedAt = this.context.nowMs;
     this.clockMs = timeMs;
     this.sampler?.advance(timeMs);
@@ -73,13 +76,15 @@ export class EngineTrack {
     const { nowMs } = this.context;
     this.hear();
     for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) heardAt[slot] = nowMs;
-    const endsLife = repaired || (failed && this.failed === false);
+    const endsLife = repaired || (failed && this.runs);
+    this.runs = !failed && !repaired;
     this.failed = failed;
     this.repaired = repaired;
     if (!sampler) {
       this.emit(values, undefined);
       return;
     }
+    this.ran ||= this.runs;
     sampler.addRow(values);
     if (endsLife) sampler.flush();
   }
@@ -111,7 +116,8 @@ export class EngineTrack {
   }
 
   private emit(values: Float32Array | Float64Array, startMs: number | undefined): void {
-    const { context, failed, repaired } = this;
+    const { context, failed, repaired, ran } = this;
+    this.ran = false;
     const { frame } = context;
     const stopped = context.running?.isStopped(Math.fround(values[frame.length])) ?? false;
     if (stopped !== this.stopped) {
@@ -122,7 +128,7 @@ export class EngineTrack {
     if (stopped && !failed && !repaired) return;
     for (let slot = 0; slot < frame.length; slot++) frame[slot] = values[slot];
     context.frames++;
-    context.listener.frame?.(this.name, frame, failed, repaired, startMs);
+    context.listener.frame?.(this.name, frame, failed, repaired, startMs, ran);
     // A period can end well into a silence, and its frame must not make the engine look well.
     if (this.silent) this.announce();
   }

@@ -185,10 +185,10 @@ class LinkedFeed implements Feed, Receiver {
   private schedule(): void {
     const { periodMs = MAX_TICK_MS, source } = this.framer;
     const untilPeriodEnds = periodMs - (performance.now() % periodMs) + 1;
-    const tick = () => {
+    const tick = (readToMs: number) => {
       if (this.closing.signal.aborted) return;
       try {
-        this.tick();
+        this.tick(readToMs);
         if (!this.closing.signal.aborted) this.schedule();
       } catch (error) {
         this.fail(error);
@@ -198,7 +198,7 @@ class LinkedFeed implements Feed, Receiver {
     this.timer = afterReads(tick, waitMs);
   }
 
-  private tick(): void {
+  private tick(readToMs: number): void {
     const { framer } = this;
     // A file is never silent, and a slow consumer must not make it seem so.
     if (framer.isFile) return;
@@ -209,13 +209,13 @@ class LinkedFeed implements Feed, Receiver {
     for (const engine of engines.values()) {
       if (framer.timedByArrival) engine.advance(nowMs);
       // An engine that has never given a reading has NaN here, and is silent too.
-      if (!(nowMs - engine.pace.lastAt <= limitMs(engine.pace.patience))) engine.fallSilent();
+      if (!(readToMs - engine.pace.lastAt <= limitMs(engine.pace.patience))) engine.fallSilent();
       if (engine.state !== "silent") anyHeard = true;
       // Noise makes up engines, which must not keep real ones out for ever.
       else if (engines.size >= MAX_ENGINES) engines.delete(engine.name);
     }
     this.noticeRecovery();
-    const quietMs = nowMs - Math.max(this.openedAt, framer.heardAt);
+    const quietMs = readToMs - Math.max(this.openedAt, framer.heardAt);
     if (anyHeard || quietMs <= limitMs(0)) return;
     if (this.up) this.noticeSilence();
     // An adapter that has reset, or a port that was pulled without a word, is cured by opening it again.

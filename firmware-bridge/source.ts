@@ -119,8 +119,18 @@ export interface Position {
 }
 
 export interface FeedListener {
-  /** `frame` is reused, and in the order of the wanted signals. A flag is undefined if the data has no such column. */
-  frame?(engine: string, frame: Float32Array, failed?: boolean, repaired?: boolean, startMs?: number): void;
+  /**
+   * `frame` is reused, and in the order of the wanted signals. A flag is undefined if the data has no such column.
+   * A period has the flags of its last row, and `ran` if it also holds a row with neither.
+   */
+  frame?(
+    engine: string,
+    frame: Float32Array,
+    failed?: boolean,
+    repaired?: boolean,
+    startMs?: number,
+    ran?: boolean,
+  ): void;
   /** Each reading before it is gathered, by its position among the wanted signals. NaN unless its quality is ok. */
   reading?(engine: string, slot: number, value: number, quality: Quality, position: Position): void;
   /** Each change: up once the source is open; down when it cannot be opened, is lost or gives no readings. */

@@ -57,7 +57,7 @@ export class RowReader {
     const place = clock ? this.sequenceOf(engine).follow(clock, stamp, this.values, failed, repaired) : "next";
     if (place === "repeat") return place;
     if (place === "earlier") this.noticeDisorder(engine);
-    engine.advance(framer.timeMs(), failed);
+    engine.advance(framer.timeMs(), repaired || failed);
     if (routes !== this.routes && !this.readValues(cells)) return "garbled";
     if (framer.listener.reading) this.tellReadings(engine.name);
     engine.row(this.values, failed, repaired);

@@ -35,8 +35,9 @@ export function pause(durationMs: number, signal: AbortSignal): Promise<boolean>
 
 /**
  * A timer for judging that nothing came. Timers run before waiting bytes are read, so with a plain one a slow disk
- * that held the process up would pass for a silent sender. It may still call just after it is cleared.
+ * that held the process up would pass for a silent sender. `judge` gets the time up to which all is read, and may
+ * still be called just after the timer is cleared.
  */
-export function afterReads(judge: () => void, waitMs: number): NodeJS.Timeout {
-  return setTimeout(() => setImmediate(judge), waitMs);
+export function afterReads(judge: (readToMs: number) => void, waitMs: number): NodeJS.Timeout {
+  return setTimeout(() => setImmediate(judge, performance.now()), waitMs);
 }

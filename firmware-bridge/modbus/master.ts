@@ -92,7 +92,7 @@ export class Master {
         this.waiting = undefined;
         resolve(reply);
       };
-      const timer = afterReads(settle, this.timeoutMs + transitMs).unref();
+      const timer = afterReads(() => settle(), this.timeoutMs + transitMs).unref();
       this.waiting = { request, settle };
       this.finder.clear();
       send(formatRequest(request));

@@ -100,7 +100,7 @@ export class Station implements FeedListener {
     }
   }
 
-  frame(name: string, frame: Float32Array, failed = false, repaired = false): void {
+  frame(name: string, frame: Float32Array, failed = false, repaired = false, _startMs?: number, ran = false): void {
     const unit = this.plan.unitOf(name);
     const tracked = this.engines.get(unit) ?? this.#admit(unit);
     if (!tracked) return;
@@ -108,6 +108,8 @@ export class Station implements FeedListener {
     const inputs = this.#inputs;
     if (tracked.state === "waiting") tracked.state = "running";
     tracked.frames++;
+    // A life that begins and ends within one period must not pass for downtime, or for a unit that is marked throughout.
+    if (ran && lifeEnds.row(false, false) === "fresh") watch.end("failure");
     const meaning = lifeEnds.row(failed, repaired);
     if (meaning === "downtime") return;
     if (meaning === "fresh") watch.end("failure");

@@ -201,3 +201,10 @@ test("the readings of an open period go to the life that a command ends, and not
   await host.stop();
   expect(host.story()).toEqual(["alarm 1@2 hot", "failure 1@2"]);
 });
+
+test("a life that is shorter than a period still ends", async () => {
+  const host = await site("alarm hot: x > 5", { sources: [{ input: "-", period: "10s" }] }).start();
+  host.send("time [s],x,failed", "0,1,0", "1,1,1", "10,9,1", "20,1,0", "21,1,1", "30,9,0");
+  await host.stop();
+  expect(host.story()).toEqual(["failure 1@1", "failure 1@1", "alarm 1@1 hot"]);
+});
