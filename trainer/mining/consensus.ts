@@ -12,16 +12,16 @@ import { LEAST_WORTH, type Leads, type Ledger, withAlarms } from "./ledger.ts";
 import { both, lengthOf } from "./shapes.ts";
 import type { Workbench } from "./workbench.ts";
 
-const RESAMPLES = 24;
+const RESAMPLES = 32;
 /** The atoms that are tried in pairs, and the words that their pairs may read. */
 const MAX_ATOMS = 128;
 const PAIR_WORDS = 2e8;
 /** A rule is taken to cause this many more false alarms than it shows, so that a narrow one does not look free. */
-const UNSEEN_ALARMS = 6;
+const UNSEEN_ALARMS = 3;
 /** In failures, for each nat of a rule's length. */
-const LENGTH_PRICE = 0.15;
-/** How much more the agreement on a rule's lives counts than how often it was itself chosen. */
-const AGREEMENT_POWER = 4;
+const LENGTH_PRICE = 0.1;
+/** In failures: what a rule must add to the others. More than one, whose warning could be chance. */
+const LEAST_GAIN = 1.5;
 
 interface Option {
   readonly formula: Formula;
@@ -48,15 +48,14 @@ export function byConsensus(
     return isReal && falseAlarms <= spare ? { formula, alarms, cost: LENGTH_PRICE * length } : [];
   });
   const copies = randomPoisson.source(seeded(goal.seed))(1);
-  const [picks, votes] = [new Map<Option, number>(), new Float64Array(prior.length)];
+  const [picks, votes] = [new Set<Option>(), new Float64Array(prior.length)];
   for (let resample = 0; resample < RESAMPLES; resample++) {
     const { chosen, leads } = bestBuys(options, ledger, prior, spare, Uint8Array.from(prior, copies));
-    for (const option of chosen) picks.set(option, (picks.get(option) ?? 0) + 1);
+    for (const option of chosen) picks.add(option);
     for (let life = 0; life < leads.length; life++) votes[life] += +(leads[life] >= 0);
   }
-  const trustIn = (option: Option) =>
-    (picks.get(option) ?? 0) * mean(option.alarms.lives.map((life) => votes[life])) ** AGREEMENT_POWER;
-  const ranked = [...picks.keys()].sort((first, second) => trustIn(second) - trustIn(first));
+  const trustIn = ({ alarms }: Option) => mean(alarms.lives.map((life) => votes[life]));
+  const ranked = [...picks].sort((first, second) => trustIn(second) - trustIn(first));
   return admitted(ranked, ledger, prior, allowed).map(({ formula }) => formula);
 }
 
@@ -69,12 +68,12 @@ function admitted(ranked: readonly Option[], ledger: Ledger, prior: Leads, allow
   };
   for (const option of ranked) {
     const { before, credit, falseAlarms } = gainBeside(rules, option);
-    if (credit <= LEAST_WORTH || ledger.falseAlarmsOf(before) + falseAlarms > allowed) continue;
+    if (credit <= LEAST_GAIN || ledger.falseAlarmsOf(before) + falseAlarms > allowed) continue;
     rules.push(option);
     // A wider rule may make narrower ones needless.
     for (const rule of rules) {
       const others = rules.filter((other) => other !== rule);
-      if (gainBeside(others, rule).credit <= LEAST_WORTH / 2) rules = others;
+      if (gainBeside(others, rule).credit <= LEAST_GAIN) rules = others;
     }
   }
   return rules;

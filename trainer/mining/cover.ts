@@ -21,12 +21,12 @@ const LENGTH_PRICE = { least: 0.05, perFailure: 0.0001 };
 /** While formulas are sought, the price is such that the whole budget would have to buy this share of the failures. */
 const SEARCH_SHARE = 0.1;
 /** Rules trouble more new survivors than those that they were fitted to, so this share of the budget is kept back. */
-const RESERVE = 0.08;
+const RESERVE = 0.05;
 /** In nats: what a plainer formula may have over a rule. */
 const SLACK = 2;
 /** The candidates that are tuned in full each round. */
 const FINALISTS = 8;
-/** The pairs of all atoms are searched if this share of the failures is left, and no candidate explains as much of it. */
+/** The search is widened if this share of the failures is left, and no candidate explains as much of it. */
 const MUCH = 0.25;
 /** But not where the rules so far fall short of this share of full credit: those failures follow no exact cause. */
 const EXACT = 0.96;

@@ -4,11 +4,11 @@
  * is its evidence less the length of its description, so that what chance alone would find scores about nothing.
  */
 
-import { type Formula, partsOf } from "../logic/syntax.ts";
+import { type Formula, namesIn, partsOf } from "../logic/syntax.ts";
 import { Evidence } from "./evidence.ts";
 import { fingerprint } from "./lanes.ts";
 import { Patterns } from "./patterns.ts";
-import { fewOfEachShape, isAllowed, isSharp, lengthOf, shapeOf } from "./shapes.ts";
+import { fewOfEachShape, isAllowed, isSharp, isThreshold, lengthOf, shapeOf } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 import { byScore, centre, type Scored, tune } from "./tuning.ts";
 import type { Vocabulary } from "./vocabulary.ts";
@@ -129,7 +129,10 @@ export class Search {
     if (this.found.length === 0) return;
     // The way up may have led to a roundabout way of saying something plain.
     this.shapes.clear();
-    this.refinePatterns(this.eventsOf([this.found[0].formula, ...this.partners.slice(0, 2)]), 2);
+    const best = this.found[0].formula;
+    const names = namesIn([best]);
+    const siblings = this.atoms.filter((atom) => "name" in atom && names.has(atom.name) && !isThreshold(atom));
+    this.refinePatterns(this.eventsOf([best, ...siblings.slice(0, FOCUS), ...this.partners.slice(0, 2)]), BEAM);
     this.found.unshift(...this.rate([centre(this.found[0].formula, this.score, this.vocabulary, 2 * LEAST_GAIN)]));
   }
 
