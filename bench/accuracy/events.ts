@@ -21,14 +21,15 @@ const SETS = [
 ];
 
 export async function survivors(crew: Crew): Promise<void> {
-  heading("Data", "Lead", "Failures flagged, %", "Survivors alarmed, %", "Quartiles of lead");
+  heading("Data", "Lead", "Failures flagged, %", "Survivors alarmed, %", "Quartiles of lead", "Interval covers, %");
   for (const { name, path, options, lead, atLeast } of SETS) {
     const { summary } = await crossValidate(crew, "fleet", foldsOf(await readShared(path, options)), goalOf({ lead }));
     const shares = [
       figure(100 * summary.recall, { atLeast }),
       figure(100 * summary.falseAlarmShare, { atMost: 1.2 }, 2),
     ];
-    row(name, lead, ...shares, summary.leadQuartiles.map(Math.round).join(", "));
+    const covered = figure(100 * Number(summary.remainingLife?.withinHorizon.coverage), undefined, 0);
+    row(name, lead, ...shares, summary.leadQuartiles.map(Math.round).join(", "), covered);
   }
 }
 

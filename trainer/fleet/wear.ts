@@ -1,5 +1,6 @@
 /** Learns gradual wear in rounds: the indices first, then a tree a round. It ends with an estimate and its alarm. */
 import type { Life } from "../data/fleet.ts";
+import { leadOf, type Outcome, summarise } from "../evaluation/summary.ts";
 import type { Progress } from "../learning/loop.ts";
 import { claimName } from "../learning/names.ts";
 import { type Channel, type Formula, type Pool, type Quantity, testsOf, treesOf } from "../logic/syntax.ts";
@@ -9,8 +10,8 @@ import { HealthLoss } from "./health.ts";
 import { type Indices, learnIndices } from "./indices.ts";
 import { conditionSignals } from "./inputs.ts";
 import { laddersOf } from "./ladders.ts";
-import { Lessons, type Run, withoutFailures } from "./lessons.ts";
-import { type Choice, chooseLevel, withLevel } from "./level.ts";
+import { Lessons, withoutFailures } from "./lessons.ts";
+import { type Choice, chooseLevel, outcomeOf, withLevel } from "./level.ts";
 import { shortlist } from "./screening.ts";
 import { TESTS_PER_TREE } from "./trees.ts";
 import { needed, weightedSum } from "./writing.ts";
@@ -57,10 +58,10 @@ export function* learnWear(all: Lessons, budget: Budget): Generator<Progress, We
   const mostTrees = Math.min(MOST_TREES, Math.ceil(lessons.failures / FAILURES_PER_TREE));
   const tested = testsIn(indices.channels);
   for (;;) {
-    const leads = roughLeads(lessons, forest.health, loss.atLead);
+    const outcomes = roughOutcomes(lessons, forest.health, loss.atLead);
     const formulas = 1 + new Set([...tested, ...forest.tests]).size;
-    yield { formulas, leads };
-    const precise = 2 * leads.filter((lead) => 3 * Math.abs(lead - goal.lead) <= goal.lead).length >= leads.length;
+    yield { formulas, leads: outcomes.map(leadOf) };
+    const precise = 2 * summarise(outcomes, goal).onTime >= outcomes.length;
     const most = Math.floor(budget.formulas * (precise ? 1 : IMPRECISE_SHARE));
     // Trees may share tests, so their number has to follow the budget too.
     const hasRoom = forest.trees < Math.min(mostTrees, Math.max(1, Math.floor(most / TESTS_PER_TREE)));
@@ -72,15 +73,15 @@ function testsIn(channels: readonly Channel[]): Formula[] {
   return channels.flatMap(treesOf).flatMap(testsOf);
 }
 
-/** Of each failed life, at its first sampled frame whose health is down to that of the wanted lead. */
-function roughLeads({ rows }: Lessons, health: Float32Array, atLead: number): number[] {
-  const leads = new Map<Run, number>();
+/** Of the failed lives, with an alarm at the first sampled frame whose health is down to that of the wanted lead. */
+function roughOutcomes({ rows }: Lessons, health: Float32Array, atLead: number): Outcome[] {
+  const alarms = new Map<Life, number>();
   for (let row = 0; row < rows.length; row++) {
-    const { run, left } = rows[row];
-    if (run.start > 0 || run.life.ending !== "failed" || leads.get(run)) continue;
-    leads.set(run, health[row] <= atLead ? left : 0);
+    const { run, frame } = rows[row];
+    if (run.start > 0 || run.life.ending !== "failed" || (alarms.get(run.life) ?? -1) >= 0) continue;
+    alarms.set(run.life, health[row] <= atLead ? frame : -1);
   }
-  return [...leads.values()];
+  return [...alarms].map(([life, frame]) => outcomeOf(life, frame));
 }
 
 /** The forest written out as channels, with the estimate that is read from it and the alarm on that. */

@@ -17,7 +17,7 @@ export interface Goal {
   readonly from?: Pool;
 }
 
-/** The pool after one round of warmup, measured on the lives that it learns from. */
+/** The pool after one round of warmup, measured on the lives that it learns from, or a sample of them. */
 export interface Round {
   readonly round: number;
   readonly formulas: number;

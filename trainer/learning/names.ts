@@ -45,7 +45,7 @@ export function renameInRule(rule: Rule, rename: Rename): Rule {
 }
 
 /** The signals and channels that the rules and the estimate rest on, however indirectly. */
-export function namesRead(pool: Pool): Set<string> {
+function namesRead(pool: Pool): Set<string> {
   const read = new Set(pool.estimate ? [pool.estimate.channel, ...(pool.estimate.interval ?? [])] : []);
   const note: Rename = (name) => {
     read.add(name);
