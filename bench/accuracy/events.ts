@@ -6,6 +6,7 @@ import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import { parsePool } from "../../trainer/logic/parse.ts";
 import { printFormula } from "../../trainer/logic/print.ts";
 import { formulasOf } from "../../trainer/logic/syntax.ts";
+import { seeded, shuffled } from "../../trainer/random.ts";
 import { burst, type Planting, persistence, plantedRule, plantFleet, sequence, unanswered } from "../planted.ts";
 import { figure, heading, readShared, row } from "./table.ts";
 
@@ -20,16 +21,31 @@ const SETS = [
   { name: "HDFS", path: "hdfs/events.csv.gz", options: { time: "step" }, lead: 5, atLeast: 90 },
 ];
 
+/** Seeds. One assignment to folds moves a figure by as much as its margin over the target. */
+const SHUFFLES = [101, 102, 103, 104];
+
 export async function survivors(crew: Crew): Promise<void> {
   heading("Data", "Lead", "Failures flagged, %", "Survivors alarmed, %", "Quartiles of lead", "Interval covers, %");
   for (const { name, path, options, lead, atLeast } of SETS) {
-    const { summary } = await crossValidate(crew, "fleet", foldsOf(await readShared(path, options)), goalOf({ lead }));
-    const shares = [
-      figure(100 * summary.recall, { atLeast }),
-      figure(100 * summary.falseAlarmShare, { atMost: 1.2 }, 2),
-    ];
-    const covered = figure(100 * Number(summary.remainingLife?.withinHorizon.coverage), undefined, 0);
-    row(name, lead, ...shares, summary.leadQuartiles.map(Math.round).join(", "), covered);
+    const fleet = await readShared(path, options);
+    const orders = SHUFFLES.map((seed) => ({ ...fleet, lives: shuffled(fleet.lives, seeded(seed)) }));
+    for (const [title, fleets] of [
+      [name, [fleet]],
+      [`${name}, ${SHUFFLES.length} shuffles of the units`, orders],
+    ] as const) {
+      const { summary } = await crossValidate(
+        crew,
+        "fleet",
+        fleets.flatMap((order) => foldsOf(order)),
+        goalOf({ lead }),
+      );
+      const shares = [
+        figure(100 * summary.recall, { atLeast }),
+        figure(100 * summary.falseAlarmShare, { atMost: 1.2 }, 2),
+      ];
+      const covered = figure(100 * Number(summary.remainingLife?.withinHorizon.coverage), undefined, 0);
+      row(title, lead, ...shares, summary.leadQuartiles.map(Math.round).join(", "), covered);
+    }
   }
 }
 

@@ -124,7 +124,7 @@ export class Cover {
     this.candidates.turnTo(open, left);
     const evidence = new Evidence(bench.truthsOf(open.map((life) => bench.lives[life])), bench.goal.lead);
     let best = this.bestCandidate(price, evidence);
-    const isStuck = (best?.score ?? 0) < MUCH * left && this.mayHideCause(left);
+    const isStuck = (best?.score ?? 0) < MUCH * left && this.mayHideCause(left, evidence);
     if (isStuck && this.candidates.widen()) best = this.bestCandidate(price, evidence);
     if (best) this.formulas.push(best.formula);
     return best !== undefined;
@@ -140,11 +140,13 @@ export class Cover {
   }
 
   /** Whether the failures that are left may follow an exact cause that no candidate comes near at any price. */
-  private mayHideCause(left: number): boolean {
+  private mayHideCause(left: number, evidence: Evidence): boolean {
     const { failures } = this.ledger;
     if (left <= MUCH * failures || this.credit < EXACT * (failures - left)) return false;
     const worth = this.worthBeside(this.formulas, LOWEST_PRICE);
-    return this.candidates.rankedBy(worth).every((formula) => worth(formula) < MUCH * left);
+    return this.candidates
+      .rankedBy(worth)
+      .every((formula) => worth(formula) < MUCH * left || !this.isReal(formula, evidence));
   }
 
   private bestCandidate(price: number, evidence: Evidence): Scored | undefined {
