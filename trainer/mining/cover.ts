@@ -99,7 +99,9 @@ export class Cover {
     }
     for (const [position, formula] of this.formulas.entries()) {
       const worth = this.worthBeside(this.formulas.toSpliced(position, 1), LOWEST_PRICE);
-      this.formulas[position] = centre(formula, worth, this.bench.vocabulary, 0);
+      // A step too small for tuning to take: a wait that gains nothing only obscures the cause.
+      const plain = formula.kind === "once" && worth(formula.operand) >= worth(formula) ? formula.operand : formula;
+      this.formulas[position] = centre(plain, worth, this.bench.vocabulary, 0);
     }
     this.formulas.sort((first, second) => this.creditOf(second) - this.creditOf(first));
   }
