@@ -87,11 +87,21 @@ test("warns on time when the gateway is fitted in mid-life", () => {
   expect(learn(fleetOf(plain)).tryOn(cutStarts(unseen(plain), 0.4)).onTime).toBeGreaterThanOrEqual(36);
 });
 
-test("units that still run near their end count against the false-alarm budget, and the user is told its price", () => {
+function halfStillRunning() {
   const whole = fleetOf(plain, { units: 24 });
-  const lives = whole.lives.map((life, at) => (at % 2 ? life : endedEarly(whole, life, 12 + 5 * at, "open")));
-  const fleet = { ...whole, lives };
-  const strict = learn(fleet, { maxFormulas: 4 });
+  const lives = whole.lives.map((life, at) => (at % 2 ? life : endedEarly(whole, life, 4 + 5 * at, "open")));
+  return { ...whole, lives };
+}
+
+test("units that still run near their end are named, and make no warning late", () => {
+  const { tryOn, warnings } = learn(halfStillRunning(), { maxFormulas: 4 });
+  expect(Math.abs(tryOn(unseen(plain)).meanLead - 30)).toBeLessThan(2);
+  expect(warnings).toEqual([expect.stringMatching(/still running, which may soon fail: u0, u2/)]);
+});
+
+test("a stated false-alarm budget holds for those units too, and the user is told its price", () => {
+  const fleet = halfStillRunning();
+  const strict = learn(fleet, { maxFormulas: 4, falseAlarms: 0.01 });
   expect(strict.tryOn(fleet).falseAlarms).toBe(0);
   const [, enough] = strict.warnings.join().match(/With --false-alarms ([\d.]+) .*still running.*u0, u2/);
   const lenient = learn(fleet, { maxFormulas: 4, falseAlarms: Number(enough) });

@@ -35,7 +35,8 @@ export function takeNotes(fleet: Fleet, table: Table, inputs: readonly Input[], 
   const { lives, columns, periodMs } = fleet;
   const ended = (kind: Life["ending"]) => lives.filter(({ ending }) => ending === kind).length;
   const sources = [columns.failed, columns.repaired, options.failures, options.repairs].flatMap((name) => name ?? []);
-  const runsToFailure = table.parts.some((part) => part.runsToFailure);
+  const failing = table.parts.filter((part) => part.runsToFailure).length;
+  const records = failing < table.parts.length ? `each record in ${counted(failing, "file")}` : "each record";
   return {
     files: table.parts.length,
     rows: table.rowCount,
@@ -46,7 +47,7 @@ export function takeNotes(fleet: Fleet, table: Table, inputs: readonly Input[], 
     open: ended("open"),
     columns,
     isLongFormat: table.roles.value !== undefined,
-    endings: sources.map((name) => `by ${quoted(name)}`).concat(runsToFailure ? "each record ends in failure" : []),
+    endings: sources.map((name) => `by ${quoted(name)}`).concat(failing > 0 ? `${records} ends in failure` : []),
     periodMs,
     signals: inputs.map(({ signal: { name, unit, categories }, missing, rows }) => {
       return { name, unit, categories: categories?.length, missingShare: missing / Math.max(rows.length, 1) };

@@ -28,7 +28,8 @@ export function goalOf({ method: _, ...wishes }: Wishes): PaperGoal {
   if (!(falseAlarms >= 0 && falseAlarms <= 1)) {
     throw new InputError("--false-alarms takes a share from 0 to 1, such as 0.01 for 1%");
   }
-  return { ...wishes, horizon, falseAlarms, maxFormulas, seed };
+  const { excusesDoomed = wishes.falseAlarms === undefined } = wishes;
+  return { ...wishes, horizon, falseAlarms, excusesDoomed, maxFormulas, seed };
 }
 
 function requireWhole(option: string, value: number, least: number, most: number): void {

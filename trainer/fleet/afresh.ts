@@ -8,6 +8,7 @@ import { withoutUnused } from "../learning/names.ts";
 import { measurePool } from "../logic/measure.ts";
 import type { Pool } from "../logic/syntax.ts";
 import { mineCauses } from "../mining/causes.ts";
+import { excused } from "./doomed.ts";
 import { withInterval } from "./interval.ts";
 import { COUNTDOWN_FORMULAS, joinPools, poolOfCauses } from "./joining.ts";
 import { Lessons } from "./lessons.ts";
@@ -18,6 +19,8 @@ import { type Budget, learnWear } from "./wear.ts";
 const RESERVE = 0.2;
 /** The user is told if the false-alarm budget costs this share of the failures their timely warning. */
 const DEAR_BUDGET = 0.2;
+/** A pool that alarms in more of the sound lives than this is not worth offering. */
+const WIDEST_BUDGET = 0.5;
 const UNITS_NAMED = 10;
 
 export type Result = ReturnType<Method["finish"]>;
@@ -27,7 +30,8 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
   const wear = yield* learnWear(lessons, { ...budget, formulas: Math.ceil((1 - RESERVE) * budget.formulas) });
   let { pool, firstAlarms } = wear;
   const formulas = budget.formulas - measurePool(pool).formulas - COUNTDOWN_FORMULAS;
-  const causes = mineCauses(fleet, goal, { formulas, firstAlarms, unrestrained: wear.unrestrained });
+  const judged = { ...fleet, lives: excused(fleet.lives, wear.doomed) };
+  const causes = mineCauses(judged, goal, { formulas, firstAlarms, unrestrained: wear.unrestrained });
   if (causes.rules.length > 0) {
     const mined = poolOfCauses(lessons, causes);
     pool = causes.alone ? mined : joinPools(pool, mined);
@@ -42,7 +46,8 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
       ...ofScarcity(lessons),
       ...causes.warnings,
       ...ofBlindness(pool),
-      ...ofBudget(lessons, firstAlarms, causes.unrestrained ?? wear.unrestrained),
+      ...ofDoom([...wear.doomed].flatMap((at) => (firstAlarms[at] >= 0 ? fleet.lives[at].unit : []))),
+      ...ofBudget(judged, goal, firstAlarms, causes.unrestrained ?? wear.unrestrained),
     ],
   };
 }
@@ -65,19 +70,29 @@ function ofBlindness({ signals }: Pool): string[] {
     : ["No signal changes in a way that tells of the failures: the pool goes by age alone."];
 }
 
-/** A unit that is about to fail when its record ends uses up the budget, just as a sound one does. */
-function ofBudget({ fleet: { lives }, goal }: Lessons, firstAlarms: Int32Array, unrestrained: Int32Array): string[] {
+function ofDoom(units: readonly string[]): string[] {
+  const warning =
+    `The pool warns of ${counted(units.length, "unit")} still running, which may soon fail: ${named(units)}. The ` +
+    "held-out results count such alarms as false. With --false-alarms the pool would have to avoid them, and warn later.";
+  return units.length > 0 ? [warning] : [];
+}
+
+function named(units: readonly string[]): string {
+  return `${units.slice(0, UNITS_NAMED).join(", ")}${units.length > UNITS_NAMED ? " and more" : ""}`;
+}
+
+/** Under a stated budget, a unit that is about to fail when its record ends uses it up just as a sound one does. */
+function ofBudget({ lives }: Fleet, goal: Goal, firstAlarms: Int32Array, unrestrained: Int32Array): string[] {
   const outcomesOf = (frames: Int32Array) => lives.map((life, at) => outcomeOf(life, frames[at]));
   const [kept, free] = [firstAlarms, unrestrained].map((frames) => summarise(outcomesOf(frames), goal));
-  if (free.onTime - kept.onTime <= DEAR_BUDGET * kept.failures) return [];
+  if (free.onTime - kept.onTime <= DEAR_BUDGET * kept.failures || free.falseAlarmShare > WIDEST_BUDGET) return [];
   const units = lives.flatMap(({ unit, ending }, at) => (ending === "open" && unrestrained[at] >= 0 ? unit : []));
-  const named = `${units.slice(0, UNITS_NAMED).join(", ")}${units.length > UNITS_NAMED ? " and more" : ""}`;
   const enough = Math.ceil(100 * free.falseAlarmShare) / 100;
   return [
     `To keep within --false-alarms, the pool warns on time of ${kept.onTime} of ${counted(kept.failures, "failure")}. ` +
       `With --false-alarms ${enough} it would be ${free.onTime}.` +
       (units.length > 0
-        ? ` Look at the units still running that it would warn of, as they may soon fail: ${named}.`
+        ? ` Look at the units still running that it would warn of, as they may soon fail: ${named(units)}.`
         : ""),
   ];
 }

@@ -13,6 +13,7 @@ import type { Progress } from "../learning/loop.ts";
 import { measurePool } from "../logic/measure.ts";
 import type { Pool } from "../logic/syntax.ts";
 import { learnAfresh, type Result } from "./afresh.ts";
+import { doomedAmong, excused } from "./doomed.ts";
 import { joinPools } from "./joining.ts";
 import { withoutFailures } from "./lessons.ts";
 import { chooseLevel, costOf, triggerOf, withLevel } from "./level.ts";
@@ -66,7 +67,8 @@ function unchanged(pool: Pool, reason: string): Result {
 }
 
 function trialOf(pool: Pool, fleet: Fleet, goal: Goal): Trial {
-  const outcomes = firstAlarms(Monitor.loadSync(compile(pool)), fleet);
+  const replayed = firstAlarms(Monitor.loadSync(compile(pool)), fleet);
+  const outcomes = excused(replayed, doomedAmong(replayed, goal));
   const falseAlarmShare = summarise(outcomes, goal).falseAlarmShare || 0;
   return { pool, outcomes, falseAlarmShare, cost: sum(outcomes.map((outcome) => costOf(outcome, goal))) };
 }

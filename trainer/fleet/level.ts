@@ -3,6 +3,7 @@ import type { Fleet, Life } from "../data/fleet.ts";
 import { gradeOf, leadOf, type Outcome } from "../evaluation/summary.ts";
 import type { Goal } from "../learning/learner.ts";
 import type { Channel, Formula } from "../logic/syntax.ts";
+import { doomedAmong, excused } from "./doomed.ts";
 import { type Run, replay } from "./lessons.ts";
 import { roundedFor } from "./writing.ts";
 
@@ -26,12 +27,8 @@ export interface Choice {
   readonly firstAlarms: Int32Array;
   /** The same, at the level that would be best if any number of false alarms were allowed. */
   readonly unrestrained: Int32Array;
-}
-
-/** Of one level, in lives. */
-interface Tally {
-  cost: number;
-  falseAlarms: number;
+  /** The positions of the running lives whose alarms were not held against the level. */
+  readonly doomed: Set<number>;
 }
 
 export function withLevel({ estimate, age, settling }: Trigger, level: number): Formula {
@@ -50,7 +47,10 @@ export function triggerOf(formula: Formula): (Trigger & { level: number }) | und
   return { estimate: left.name, level: left.value, age: right.name, settling: right.value };
 }
 
-/** The level of least cost among those that keep the false-alarm budget, or come nearest to it. */
+/**
+ * The level of least cost among those that keep the false-alarm budget, or come nearest to it.
+ * The runs begin with the fleet's whole lives, in order.
+ */
 export function chooseLevel(
   fleet: Fleet,
   runs: readonly Run[],
@@ -61,20 +61,25 @@ export function chooseLevel(
   const top = Math.min(goal.horizon, 2 * goal.lead);
   const levels = Array.from({ length: LEVELS - 1 }, (_, step) => roundedFor(top, top * (1 - (step + 1) / LEVELS)));
   const alarms = sweep(fleet, runs, channels, trigger, Float32Array.from(levels));
-  const tallies = levels.map((): Tally => ({ cost: 0, falseAlarms: 0 }));
-  for (const [position, run] of runs.entries()) count(tallies, run, alarms[position], goal);
-  const allowed = goal.falseAlarms * runs.filter(({ life, start }) => start === 0 && life.ending !== "failed").length;
-  const costs = tallies.map((_, level) => costAround(tallies, level));
-  const excess = tallies.map(({ falseAlarms }) => Math.max(0, falseAlarms - allowed));
+  const alarmsAt = (level: number) => Int32Array.from(alarms, (frames) => frames[level]);
+  const costs = smoothed(
+    totals(runs, alarms, ({ life, weight }, outcome) =>
+      life.ending === "failed" ? weight * costOf(outcome, goal) : 0,
+    ),
+  );
+  const unrestrained = alarmsAt(costs.indexOf(Math.min(...costs)));
+  const doomed = doomedAmong(
+    fleet.lives.map((life, at) => outcomeOf(life, unrestrained[at])),
+    goal,
+  );
+  const judged = excused(fleet.lives, doomed).map((life) => ({ life }));
+  const falseAlarms = totals(judged, alarms, (_, outcome) => Number(gradeOf(outcome, goal) === "false alarm"));
+  const allowed = goal.falseAlarms * fleet.lives.filter(({ ending }) => ending !== "failed").length;
+  const excess = falseAlarms.map((count) => Math.max(0, count - allowed));
   const [best] = [...levels.keys()].sort(
     (first, second) => excess[first] - excess[second] || costs[first] - costs[second],
   );
-  const alarmsAt = (level: number) => Int32Array.from(alarms, (frames) => frames[level]);
-  return {
-    level: levels[best],
-    firstAlarms: alarmsAt(best),
-    unrestrained: alarmsAt(costs.indexOf(Math.min(...costs))),
-  };
+  return { level: levels[best], firstAlarms: alarmsAt(best), unrestrained, doomed };
 }
 
 /** A miss costs 1, and so does a false alarm. */
@@ -92,27 +97,31 @@ export function leadsOf(lives: readonly Life[], firstAlarms: Int32Array): number
   return lives.flatMap((life, at) => (life.ending === "failed" ? leadOf(outcomeOf(life, firstAlarms[at])) : []));
 }
 
-/** Adds one run to the tally of each level. Neighbouring levels mostly share their first alarm. */
-function count(tallies: readonly Tally[], { life, start, weight }: Run, firstAlarms: Int32Array, goal: Goal): void {
-  let cost = 0;
-  let falseAlarms = 0;
-  for (let level = 0; level < tallies.length; level++) {
-    if (level === 0 || firstAlarms[level] !== firstAlarms[level - 1]) {
-      const outcome = outcomeOf(life, firstAlarms[level]);
-      cost = life.ending === "failed" ? weight * costOf(outcome, goal) : 0;
-      falseAlarms = Number(start === 0 && gradeOf(outcome, goal) === "false alarm");
+/** For each level, the sum of `worth` over the runs. Neighbouring levels mostly share their first alarm. */
+function totals<OfLife extends Pick<Run, "life">>(
+  runs: readonly OfLife[],
+  alarms: readonly Int32Array[],
+  worth: (run: OfLife, outcome: Outcome) => number,
+): Float64Array {
+  const sums = new Float64Array(LEVELS - 1);
+  for (const [position, run] of runs.entries()) {
+    const frames = alarms[position];
+    for (let level = 0, value = 0; level < sums.length; level++) {
+      if (level === 0 || frames[level] !== frames[level - 1]) value = worth(run, outcomeOf(run.life, frames[level]));
+      sums[level] += value;
     }
-    tallies[level].cost += cost;
-    tallies[level].falseAlarms += falseAlarms;
   }
+  return sums;
 }
 
-function costAround(tallies: readonly Tally[], level: number): number {
-  let total = 0;
-  for (let near = level - NEIGHBOURS; near <= level + NEIGHBOURS; near++) {
-    total += tallies[Math.min(Math.max(near, 0), tallies.length - 1)].cost;
-  }
-  return total;
+function smoothed(costs: Float64Array): Float64Array {
+  return costs.map((_, level) => {
+    let total = 0;
+    for (let near = level - NEIGHBOURS; near <= level + NEIGHBOURS; near++) {
+      total += costs[Math.min(Math.max(near, 0), costs.length - 1)];
+    }
+    return total;
+  });
 }
 
 /** For each run and each of the falling levels, the frame of the first alarm, in one pass. */

@@ -101,7 +101,7 @@ function finish({ lessons, indices, taken }: Groundwork, forest: Forest): Wear {
   const whole = fleet.lives.map((life) => ({ life, start: 0, weight: 1 }));
   const runs = [...whole, ...lessons.runs.filter(({ start }) => start > 0)];
   const trigger = { estimate: rul.name, age: indices.age, settling: lessons.frames(SETTLING) };
-  const { level, firstAlarms, unrestrained } = chooseLevel(fleet, runs, channels, trigger, goal);
+  const { level, firstAlarms, ...choice } = chooseLevel(fleet, runs, channels, trigger, goal);
   const pool: Pool = {
     signals: fleet.signals,
     channels,
@@ -109,7 +109,7 @@ function finish({ lessons, indices, taken }: Groundwork, forest: Forest): Wear {
     rules: [{ kind: "alarm", name: "wear", learned: true, formula: withLevel(trigger, level) }],
     estimate: { channel: rul.name },
   };
-  return { pool, firstAlarms: firstAlarms.subarray(0, whole.length), unrestrained, optimism: indices.optimism };
+  return { ...choice, pool, firstAlarms: firstAlarms.subarray(0, whole.length), optimism: indices.optimism };
 }
 
 type Groundwork = ReturnType<typeof groundwork>;

@@ -9,6 +9,8 @@ export interface Goal {
   readonly horizon: number;
   /** Share of lives without a failure that may alarm. */
   readonly falseAlarms: number;
+  /** Running units that seem about to fail are left out of that share. Not so where the user has stated it. */
+  readonly excusesDoomed?: boolean;
   readonly maxFormulas: number;
   readonly seed: number;
   /** Rules that stay in the pool as written; their verdicts count as failures to anticipate. */
