@@ -4,6 +4,7 @@ import { Monitor } from "../../host/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { firstAlarms } from "../../trainer/evaluation/leads.ts";
 import { summarise } from "../../trainer/evaluation/summary.ts";
+import { learnFleet } from "../../trainer/fleet/warmup.ts";
 import { checkPool } from "../../trainer/logic/checks.ts";
 import { parseFormula, parsePool } from "../../trainer/logic/parse.ts";
 import { printFormula, printPool } from "../../trainer/logic/print.ts";
@@ -78,6 +79,22 @@ describe("planted causes", () => {
     const running = (frames) => fleet.lives.filter(({ ending }, at) => ending === "open" && frames[at] >= 0);
     expect(running(causes.firstAlarms)).toEqual([]);
     expect(running(causes.unrestrained).map(({ unit }) => unit)).toEqual(cut.map(({ unit }) => unit));
+  });
+
+  test("by default, records that end between the cause and the failure do not hide the rule, and are named", () => {
+    const whole = plantFleet({ ...usual, plants: [persistence(6)], failures: 24, survivors: 10 });
+    const cut = whole.lives.filter(({ ending }) => ending === "failed").slice(0, 3);
+    const width = whole.signals.length;
+    const running = ({ frames, frameCount }) => ({
+      frames: frames.subarray(0, -5 * width),
+      frameCount: frameCount - 5,
+    });
+    const fleet = withLives(whole, (life) =>
+      cut.includes(life) ? { ...life, ...running(life), ending: "open" } : life,
+    );
+    const { pool, warnings } = learnFleet(fleet, { ...goal, excusesDoomed: true });
+    expect(pool.rules.flatMap(formulasOf).map(printFormula)).toEqual(['historically[0,5] (event0 == "A")']);
+    expect(warnings).toEqual([expect.stringContaining(`may soon fail: ${cut.map(({ unit }) => unit).join(", ")}.`)]);
   });
 
   test("a warning that was heeded is not taken for a false one", () => {

@@ -8,7 +8,7 @@ import { withoutUnused } from "../learning/names.ts";
 import { measurePool } from "../logic/measure.ts";
 import type { Pool } from "../logic/syntax.ts";
 import { mineCauses } from "../mining/causes.ts";
-import { excused } from "./doomed.ts";
+import { doomedAmong, excused } from "./doomed.ts";
 import { withInterval } from "./interval.ts";
 import { COUNTDOWN_FORMULAS, joinPools, poolOfCauses } from "./joining.ts";
 import { Lessons } from "./lessons.ts";
@@ -30,8 +30,16 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
   const wear = yield* learnWear(lessons, { ...budget, formulas: Math.ceil((1 - RESERVE) * budget.formulas) });
   let { pool, firstAlarms } = wear;
   const formulas = budget.formulas - measurePool(pool).formulas - COUNTDOWN_FORMULAS;
-  const judged = { ...fleet, lives: excused(fleet.lives, wear.doomed) };
-  const causes = mineCauses(judged, goal, { formulas, firstAlarms, unrestrained: wear.unrestrained });
+  const mineExcusing = (doomed: Set<number>) => {
+    const judged = { ...fleet, lives: excused(fleet.lives, doomed) };
+    const causes = mineCauses(judged, goal, { formulas, firstAlarms, unrestrained: wear.unrestrained });
+    return { doomed, judged, causes };
+  };
+  const first = mineExcusing(wear.doomed);
+  // A rule that the budget forbade may have fired only in units whose records end between the cause and the failure.
+  const forbidden = first.judged.lives.map((life, at) => outcomeOf(life, first.causes.unrestrained?.[at] ?? -1));
+  const struck = doomedAmong(forbidden, goal);
+  const { doomed, judged, causes } = struck.size > 0 ? mineExcusing(new Set([...wear.doomed, ...struck])) : first;
   if (causes.rules.length > 0) {
     const mined = poolOfCauses(lessons, causes);
     pool = causes.alone ? mined : joinPools(pool, mined);
@@ -46,7 +54,7 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
       ...ofScarcity(lessons),
       ...causes.warnings,
       ...ofBlindness(pool),
-      ...ofDoom([...wear.doomed].flatMap((at) => (firstAlarms[at] >= 0 ? fleet.lives[at].unit : []))),
+      ...ofDoom([...doomed].flatMap((at) => (firstAlarms[at] >= 0 ? fleet.lives[at].unit : []))),
       ...ofBudget(judged, goal, firstAlarms, causes.unrestrained ?? wear.unrestrained),
     ],
   };
