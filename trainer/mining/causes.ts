@@ -22,6 +22,8 @@ const TRUSTED_SHARE = 0.6;
 const EXACT_SHARE = 0.9;
 /** With no more timely warnings than this, it may have been fitted to noise. */
 const FEW_TO_TRUST = 30;
+/** In frames. The search's time grows with the lead, and beyond this a mere doubt is not worth it. */
+const LONG_LEAD = 250;
 /** One pool is better than another if it adds more than this share to it, since less may be luck. */
 const LUCK = 0.08;
 /** The user is told of a rule that rests on fewer failures than this. */
@@ -81,7 +83,7 @@ function doubtsAbout({ firstAlarms, unrestrained }: PoolSoFar, { lives }: Fleet,
   const { misses, late } = isSound(free) ? free : kept;
   return {
     isTrusted: isSound(kept) || isSound(free),
-    mayReplace: !isSound(kept) || !isExact(kept) || kept.onTime <= FEW_TO_TRUST,
+    mayReplace: !isSound(kept) || !isExact(kept) || (kept.onTime <= FEW_TO_TRUST && goal.lead <= LONG_LEAD),
     // More rules can only make a first alarm earlier.
     mayJoin: misses + late * (1 - UNTIMELY) > LEAST_WORTH,
   };

@@ -25,6 +25,8 @@ const LIKELY_PAIRS = 24;
 /** The work of the search through all pairs, and of that through all triples; and what a formula costs. In words. */
 const WIDE_WORK = 8e7;
 const FORMULA_WORK = 600;
+/** Past this many words, no new pattern is tried. Only lives and leads of many thousand frames come near it. */
+const MOST_WORK = 2e8;
 /** In nats. Less is not worth a step. */
 const LEAST_GAIN = 0.5;
 /** A formula that comes before this share of failures, and at no other time, leaves nothing to look for. */
@@ -41,6 +43,7 @@ export class Search {
   private readonly atoms: Formula[];
   private readonly partners: Formula[];
   private readonly singles: Scored[][];
+  private workLeft = MOST_WORK;
 
   constructor(
     private readonly truths: Truths,
@@ -70,8 +73,10 @@ export class Search {
   }
 
   /** Evidence less length, in nats. */
-  private readonly score = (formula: Formula): number =>
-    this.evidence.of(formula).nats - lengthOf(formula, this.vocabulary);
+  private readonly score = (formula: Formula): number => {
+    this.workLeft -= this.truths.lanes.words;
+    return this.evidence.of(formula).nats - lengthOf(formula, this.vocabulary);
+  };
 
   fromAtoms(): Formula[] {
     const timed = this.singles.flatMap((forms) => forms.slice(1));
@@ -152,7 +157,7 @@ export class Search {
 
   private rate(formulas: readonly Formula[]): Scored[] {
     const allowed = formulas.filter((formula) => isAllowed(formula, this.vocabulary));
-    return allowed.map((formula) => ({ formula, score: this.score(formula) }));
+    return allowed.flatMap((formula) => (this.workLeft > 0 ? { formula, score: this.score(formula) } : []));
   }
 
   /** Each formula implies the one before, so once one fires in no failure, neither do the rest. */
