@@ -1,4 +1,5 @@
 /** `npm run bench [-- SECTION...]`. Each file in `sections` is one section, and exports `run`. */
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 
@@ -12,8 +13,11 @@ if (stranger) {
   console.error(`There is no section "${stranger}". Choose from: ${sections.join(", ")}`);
   process.exit(2);
 }
-for (const name of wanted) {
-  console.log(`\n${name}`);
-  const section: { run(): Promise<void> } = await import(new URL(`${name}.js`, folder).href);
+if (wanted.length === 1) {
+  console.log(`\n${wanted[0]}`);
+  const section: { run(): Promise<void> } = await import(new URL(`${wanted[0]}.js`, folder).href);
   await section.run();
+} else {
+  // A process each, since V8 compiles shared code for whatever ran before.
+  for (const name of wanted) execFileSync(process.execPath, [process.argv[1], name], { stdio: "inherit" });
 }

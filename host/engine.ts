@@ -261,11 +261,14 @@ export class Engine {
       count = Math.min(blockFrames, frameCount - first);
       floats.set(frames.subarray(first * signalCount, (first + count) * signalCount), framesAt >> 2);
       machine.step(at, framesAt, rowsAt, count);
-      for (let row = 0; row < count; row++) status[first + row] = bytes[rowsAt + row * rowBytes + RowField.Status];
+      for (let to = first, from = rowsAt + RowField.Status; to < first + count; to++, from += rowBytes) {
+        status[to] = bytes[from];
+      }
       const gapWords = withUnknown ? this.railGap >> 2 : 0;
       for (let word = 0; word < ruleWords; word++) {
+        const end = (first + count) * ruleWords;
         let from = ((rowsAt + machine.verdictsAt) >> 2) + word;
-        for (let row = 0, to = first * ruleWords + word; row < count; row++, from += rowWords, to += ruleWords) {
+        for (let to = first * ruleWords + word; to < end; from += rowWords, to += ruleWords) {
           rules[to] = words[from];
           if (gapWords) unknown[to] = words[from + gapWords] & ~words[from];
         }

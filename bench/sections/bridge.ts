@@ -1,17 +1,14 @@
-/** From bytes to verdicts in each protocol, against tools that only read the same bytes. */
+/** From bytes to verdicts on a CAN bus, against tools that only read the same bytes. */
 import { spawnSync } from "node:child_process";
 import { closeSync, constants, existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Papa from "papaparse";
-import { openFeed, type Source } from "../../firmware-bridge/index.ts";
-import { categoryCode } from "../../host/description.ts";
 import { Monitor } from "../../host/monitor.ts";
-import { Watch } from "../../host/watch.ts";
 import { layCable, startHost } from "../gateway/processes.ts";
+import { forewarn, watch } from "../gateway/watching.ts";
 import { race, report, skip } from "../measure.ts";
-import { ROOT, sharedPath } from "../shared.ts";
+import { sharedPath } from "../shared.ts";
 
 const LOG_FRAMES = 450_000;
 /** An extended frame of eight bytes is at least 131 bits long. */
@@ -33,9 +30,6 @@ def read():
     return time.perf_counter() - began
 print(min(read() for _ in range(3)) * 1e9)`;
 
-const forewarn = (...args: string[]) =>
-  spawnSync(process.execPath, [join(ROOT, "dist/trainer/main.js"), ...args], { maxBuffer: 1 << 28 }).stdout;
-
 export async function run(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "forewarn-"));
   try {
@@ -43,27 +37,10 @@ export async function run(): Promise<void> {
     writeFileSync(join(folder, "can.rules"), CAN_RULES);
     forewarn("compile", join(folder, "can.rules"), "--out", monitor);
     await candumpLogs(folder, monitor);
-    await lines(folder);
     await saturatedBus(folder, monitor);
   } finally {
     rmSync(folder, { recursive: true });
   }
-}
-
-/** What the host does with a source, short of printing the events. */
-async function watch(source: Source, monitor: Monitor): Promise<void> {
-  const { signals, columns } = monitor.description;
-  const wanted = signals.map((signal) => ({
-    ...signal,
-    code: signal.categories && ((text: string) => categoryCode(signal, text)),
-  }));
-  const watches = new Map<string, Watch>();
-  const frame = (unit: string, values: Float32Array) => {
-    if (!watches.has(unit)) watches.set(unit, new Watch(monitor, unit, () => {}));
-    watches.get(unit)?.step(values);
-  };
-  await (await openFeed(source, { signals: wanted, columns }, { frame })).run();
-  for (const each of watches.values()) each.dispose();
 }
 
 /** Every frame of it is one that the monitor wants, which is the worst case. */
@@ -96,25 +73,6 @@ async function candumpLogs(folder: string, monitorFile: string): Promise<void> {
     report(`candump log to verdicts (${name})`, (LOG_FRAMES * 1e9) / ours, "frames/s");
     if (theirs > 0) report("  against python-can only reading it", theirs / ours, "x", { atLeast: 10 });
     else skip("  python-can", "it is not installed");
-  }
-}
-
-async function lines(folder: string): Promise<void> {
-  const [fleet, monitorFile] = [join(folder, "fleet.csv"), join(folder, "lines.fwm")];
-  const turbofans = sharedPath("data/cmapss/train_FD001.txt");
-  forewarn("simulate", "--units", "300", "--seizures", "0", "--out", fleet);
-  const files = new Map([["a made-up fleet", fleet]]);
-  if (existsSync(turbofans)) files.set("FD001", turbofans);
-  for (const [name, input] of files) {
-    forewarn("train", input, "--lead", "30", "--out", monitorFile);
-    const monitor = Monitor.loadSync(readFileSync(monitorFile));
-    const text = readFileSync(input, "utf8");
-    const { ours, theirs } = await race({
-      ours: () => watch({ input }, monitor),
-      theirs: () => Papa.parse(text, { delimiter: input === fleet ? "," : " " }),
-    });
-    report(`lines to verdicts (${name})`, (text.length * 1e3) / ours, "MB/s");
-    report("  against papaparse only splitting them, from memory", theirs / ours, "x", { atLeast: 1 });
   }
 }
 
