@@ -79,20 +79,15 @@ export class Engine {
    * They are NaN at a position outside `frames`.
    */
   sample(frames: Float32Array, channels: readonly string[], picks: Int32Array): Float32Array {
-    const { machine, at } = this;
-    const { signalCount, rowBytes, rowsAt, framesAt, blockFrames, bytes, floats } = machine;
+    const { signalCount, rowBytes, rowsAt, floats } = this.machine;
     const places = Int32Array.from(channels, (name) => this.placeOf(name) >> 2);
     const values = new Float32Array(picks.length * places.length).fill(Number.NaN);
     let pick = picks.findLastIndex((position) => position < 0) + 1;
-    for (let first = 0; first * signalCount < frames.length; first += blockFrames) {
-      const block = frames.subarray(first * signalCount, (first + blockFrames) * signalCount);
-      const count = block.length / signalCount;
-      floats.set(block, framesAt >> 2);
-      machine.step(at, framesAt, rowsAt, count);
+    for (let first = 0, count = 0; first * signalCount < frames.length; first += count) {
+      count = this.stepBlock(frames, first);
       for (; pick < picks.length && picks[pick] < first + count; pick++) {
         gather(floats, (rowsAt + (picks[pick] - first) * rowBytes) >> 2, places, values, pick * places.length);
       }
-      bytes.copyWithin(at + ROW, rowsAt + (count - 1) * rowBytes, rowsAt + count * rowBytes);
     }
     return values;
   }
@@ -244,10 +239,22 @@ export class Engine {
     return this.valueAt(2 * this.machine.header(Header.RailBytes) + 4 * signal);
   }
 
+  /** Steps the block that starts at frame `first`, and gives its length. Its rows are left at `machine.rowsAt`. */
+  private stepBlock(frames: Float32Array, first: number): number {
+    const { machine, at } = this;
+    const { signalCount, rowBytes, rowsAt, framesAt, blockFrames } = machine;
+    const block = frames.subarray(first * signalCount, (first + blockFrames) * signalCount);
+    const count = block.length / signalCount;
+    machine.floats.set(block, framesAt >> 2);
+    machine.step(at, framesAt, rowsAt, count);
+    machine.bytes.copyWithin(at + ROW, rowsAt + (count - 1) * rowBytes, rowsAt + count * rowBytes);
+    return count;
+  }
+
   /** Steps a block at a time, and lifts the wanted fields out of each block's rows. */
   private collect(frames: Float32Array, places: readonly number[], withUnknown: boolean): Trace {
-    const { machine, at } = this;
-    const { signalCount, ruleWords, rowBytes, rowsAt, framesAt, blockFrames, bytes, words, floats } = machine;
+    const { machine } = this;
+    const { signalCount, ruleWords, rowBytes, rowsAt, bytes, words, floats } = machine;
     const frameCount = frames.length / signalCount;
     if (!Number.isInteger(frameCount))
       throw new RangeError(`${frames.length} values are not whole frames of ${signalCount}`);
@@ -256,11 +263,8 @@ export class Engine {
     const unknown = new Uint32Array(withUnknown ? rules.length : 0);
     const channels = places.map(() => new Float32Array(frameCount));
     const rowWords = rowBytes >> 2;
-    let count = 0;
-    for (let first = 0; first < frameCount; first += count) {
-      count = Math.min(blockFrames, frameCount - first);
-      floats.set(frames.subarray(first * signalCount, (first + count) * signalCount), framesAt >> 2);
-      machine.step(at, framesAt, rowsAt, count);
+    for (let first = 0, count = 0; first < frameCount; first += count) {
+      count = this.stepBlock(frames, first);
       for (let to = first, from = rowsAt + RowField.Status; to < first + count; to++, from += rowBytes) {
         status[to] = bytes[from];
       }
@@ -279,7 +283,6 @@ export class Engine {
         for (let row = 0; row < count; row++) channel[first + row] = floats[from + row * rowWords];
       }
     }
-    if (count > 0) bytes.copyWithin(at + ROW, rowsAt + (count - 1) * rowBytes, rowsAt + count * rowBytes);
     return { status, rules, unknown, channels };
   }
 }

@@ -1,11 +1,9 @@
 /** Runs a compiled monitor over recorded lives, so that what is measured is what a gateway would do. */
+import { Status } from "../../assembly/layout.ts";
 import type { Monitor } from "../../host/monitor.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { framesFor } from "../data/frames.ts";
 import type { EstimateTally, Outcome } from "./summary.ts";
-
-const ALARM = 1;
-export const UNKNOWN = 2;
 
 /** One outcome for each life, in order. The monitor's signals are found in the fleet by name. */
 export function firstAlarms(monitor: Monitor, fleet: Fleet): Outcome[] {
@@ -20,8 +18,14 @@ export function firstAlarms(monitor: Monitor, fleet: Fleet): Outcome[] {
       ending === "failed" ? estimateChannels : [],
     );
     let unknownFrames = 0;
-    for (let at = status.indexOf(UNKNOWN); at >= 0; at = status.indexOf(UNKNOWN, at + 1)) unknownFrames++;
-    const outcome = { unit, ending, frameCount, unknownFrames, alarmFrame: status.indexOf(ALARM) + 1 || undefined };
+    for (let at = status.indexOf(Status.Unknown); at >= 0; at = status.indexOf(Status.Unknown, at + 1)) unknownFrames++;
+    const outcome = {
+      unit,
+      ending,
+      frameCount,
+      unknownFrames,
+      alarmFrame: status.indexOf(Status.Alarm) + 1 || undefined,
+    };
     if (channels.length === 0) return outcome;
     const all = tallyEstimate(channels, horizon, frameCount);
     const withinHorizon = tallyEstimate(channels, horizon, Math.min(horizon, frameCount));

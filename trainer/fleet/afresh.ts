@@ -1,6 +1,6 @@
 /** One pool for a fleet: gradual wear, the events that failures follow, or both, whichever warns best. */
 import type { Fleet } from "../data/fleet.ts";
-import { counted } from "../data/wording.ts";
+import { counted, list } from "../data/wording.ts";
 import { summarise } from "../evaluation/summary.ts";
 import type { Goal } from "../learning/learner.ts";
 import type { Method, Progress } from "../learning/loop.ts";
@@ -12,7 +12,7 @@ import { doomedAmong, excused } from "./doomed.ts";
 import { withInterval } from "./interval.ts";
 import { COUNTDOWN_FORMULAS, joinPools, poolOfCauses } from "./joining.ts";
 import { Lessons } from "./lessons.ts";
-import { leadsOf, outcomeOf } from "./level.ts";
+import { leadsOf, outcomesOf } from "./level.ts";
 import { type Budget, learnWear } from "./wear.ts";
 
 /** The share of the formulas that wear leaves for mined rules, and for extending the pool later. */
@@ -37,7 +37,7 @@ export function* learnAfresh(fleet: Fleet, goal: Goal, budget: Budget): Generato
   };
   const first = mineExcusing(wear.doomed);
   // A rule that the budget forbade may have fired only in units whose records end between the cause and the failure.
-  const forbidden = first.judged.lives.map((life, at) => outcomeOf(life, first.causes.unrestrained?.[at] ?? -1));
+  const forbidden = outcomesOf(first.judged.lives, first.causes.unrestrained);
   const struck = doomedAmong(forbidden, goal);
   const { doomed, judged, causes } = struck.size > 0 ? mineExcusing(new Set([...wear.doomed, ...struck])) : first;
   if (causes.rules.length > 0) {
@@ -80,19 +80,14 @@ function ofBlindness({ signals }: Pool): string[] {
 
 function ofDoom(units: readonly string[]): string[] {
   const warning =
-    `The pool warns of ${counted(units.length, "unit")} still running, which may soon fail: ${named(units)}. The ` +
+    `The pool warns of ${counted(units.length, "unit")} still running, which may soon fail: ${list(units, UNITS_NAMED)}. The ` +
     "held-out results count such alarms as false. With --false-alarms the pool would have to avoid them, and warn later.";
   return units.length > 0 ? [warning] : [];
 }
 
-function named(units: readonly string[]): string {
-  return `${units.slice(0, UNITS_NAMED).join(", ")}${units.length > UNITS_NAMED ? " and more" : ""}`;
-}
-
 /** Under a stated budget, a unit that is about to fail when its record ends uses it up just as a sound one does. */
 function ofBudget({ lives }: Fleet, goal: Goal, firstAlarms: Int32Array, unrestrained: Int32Array): string[] {
-  const outcomesOf = (frames: Int32Array) => lives.map((life, at) => outcomeOf(life, frames[at]));
-  const [kept, free] = [firstAlarms, unrestrained].map((frames) => summarise(outcomesOf(frames), goal));
+  const [kept, free] = [firstAlarms, unrestrained].map((frames) => summarise(outcomesOf(lives, frames), goal));
   if (free.onTime - kept.onTime <= DEAR_BUDGET * kept.failures || free.falseAlarmShare > WIDEST_BUDGET) return [];
   const units = lives.flatMap(({ unit, ending }, at) => (ending === "open" && unrestrained[at] >= 0 ? unit : []));
   const enough = Math.ceil(100 * free.falseAlarmShare) / 100;
@@ -100,7 +95,7 @@ function ofBudget({ lives }: Fleet, goal: Goal, firstAlarms: Int32Array, unrestr
     `To keep within --false-alarms, the pool warns on time of ${kept.onTime} of ${counted(kept.failures, "failure")}. ` +
       `With --false-alarms ${enough} it would be ${free.onTime}.` +
       (units.length > 0
-        ? ` Look at the units still running that it would warn of, as they may soon fail: ${named(units)}.`
+        ? ` Look at the units still running that it would warn of, as they may soon fail: ${list(units, UNITS_NAMED)}.`
         : ""),
   ];
 }

@@ -2,8 +2,8 @@
  * The 80% interval of a finished pool's estimate, whatever that rests on. It holds the truth at four in five of the
  * frames within the horizon of a failure. Frames beyond are not counted: there, the cap alone makes any estimate right.
  */
-import { claimName } from "../learning/names.ts";
-import type { Channel, Pool, Quantity } from "../logic/syntax.ts";
+import { channelMaker } from "../learning/names.ts";
+import type { Pool, Quantity } from "../logic/syntax.ts";
 import { type Band, bandsOf, inFrames, massOf, meanOf, nearOf, type Point, pointsOf, rising } from "./estimate.ts";
 import type { Lessons } from "./lessons.ts";
 import { call, significant, weightedSum } from "./writing.ts";
@@ -37,7 +37,7 @@ export function withInterval(pool: Pool, lessons: Lessons, optimism: number): Po
   if (centres.length === 0) return pool;
 
   const taken = new Set([...lessons.fleet.signals, ...pool.channels].map(({ name }) => name));
-  const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
+  const named = channelMaker(taken);
   const extra = doubt.value ? [named("rul_doubt", doubt.value)] : [];
   const moved = (sign: number) =>
     extra.length > 0 ? weightedSum(0, [[1, channel], ...extra.map(({ name }) => [sign, name] as const)]) : channel;

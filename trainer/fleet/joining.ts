@@ -1,8 +1,8 @@
 /** Pools that warn of different failures, as one with a single estimate: the least of theirs. */
 import type { Estimate } from "../../host/description.ts";
 import { mergePools } from "../learning/merge.ts";
-import { claimName } from "../learning/names.ts";
-import { type Channel, type Formula, formulasOf, type Pool, type Quantity } from "../logic/syntax.ts";
+import { channelMaker, claimName } from "../learning/names.ts";
+import { type Formula, formulasOf, type Pool } from "../logic/syntax.ts";
 import type { Causes } from "../mining/causes.ts";
 import { estimateFrom } from "./estimate.ts";
 import type { Lessons } from "./lessons.ts";
@@ -31,7 +31,7 @@ export function joinPools(base: Pool, added: Pool): Pool {
 export function poolOfCauses(lessons: Lessons, { channels, rules, alone }: Causes): Pool {
   const { fleet, goal } = lessons;
   const taken = new Set([...fleet.signals, ...channels].map(({ name }) => name));
-  const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
+  const named = channelMaker(taken);
   // A rule written as a tree stands aside where it is unknown.
   const firing = rules.flatMap((rule) =>
     formulasOf(rule).map(

@@ -68,10 +68,7 @@ export function chooseLevel(
     ),
   );
   const unrestrained = alarmsAt(costs.indexOf(Math.min(...costs)));
-  const doomed = doomedAmong(
-    fleet.lives.map((life, at) => outcomeOf(life, unrestrained[at])),
-    goal,
-  );
+  const doomed = doomedAmong(outcomesOf(fleet.lives, unrestrained), goal);
   const judged = excused(fleet.lives, doomed).map((life) => ({ life }));
   const falseAlarms = totals(judged, alarms, (_, outcome) => Number(gradeOf(outcome, goal) === "false alarm"));
   const allowed = goal.falseAlarms * fleet.lives.filter(({ ending }) => ending !== "failed").length;
@@ -90,6 +87,11 @@ export function costOf(outcome: Outcome, goal: Goal): number {
 
 export function outcomeOf({ unit, ending, frameCount }: Life, firstAlarm: number): Outcome {
   return { unit, ending, frameCount, alarmFrame: firstAlarm < 0 ? undefined : firstAlarm + 1 };
+}
+
+/** With no `firstAlarms`, none of the lives alarms. */
+export function outcomesOf(lives: readonly Life[], firstAlarms?: Int32Array): Outcome[] {
+  return lives.map((life, at) => outcomeOf(life, firstAlarms?.[at] ?? -1));
 }
 
 /** Of the lives that failed. */

@@ -2,8 +2,8 @@
 import type { Life } from "../data/fleet.ts";
 import { leadOf, type Outcome, summarise } from "../evaluation/summary.ts";
 import type { Progress } from "../learning/loop.ts";
-import { claimName } from "../learning/names.ts";
-import { type Channel, type Formula, type Pool, type Quantity, testsOf, treesOf } from "../logic/syntax.ts";
+import { channelMaker } from "../learning/names.ts";
+import { type Channel, type Formula, type Pool, testsOf, treesOf } from "../logic/syntax.ts";
 import { estimateFrom } from "./estimate.ts";
 import { Forest } from "./forest.ts";
 import { HealthLoss } from "./health.ts";
@@ -87,7 +87,7 @@ function roughOutcomes({ rows }: Lessons, health: Float32Array, atLead: number):
 /** The forest written out as channels, with the estimate that is read from it and the alarm on that. */
 function finish({ lessons, indices, taken }: Groundwork, forest: Forest): Wear {
   const { fleet, goal } = lessons;
-  const named = (name: string, value: Quantity): Channel => ({ name: claimName(name, taken), value });
+  const named = channelMaker(taken);
   const { line, trees } = forest.write();
   const scores = [named("rul_line", line)];
   // In one sum, the trees are looked up four at a time.

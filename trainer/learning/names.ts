@@ -1,5 +1,5 @@
 /** The signals and channels that the parts of a pool name: finding them, and changing them. */
-import type { Argument, Formula, Pool, Quantity, Rule, Tree } from "../logic/syntax.ts";
+import type { Argument, Channel, Formula, Pool, Quantity, Rule, Tree } from "../logic/syntax.ts";
 
 export type Rename = (name: string) => string;
 
@@ -79,4 +79,9 @@ export function claimName(wanted: string, taken: Set<string>): string {
   for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
   taken.add(name);
   return name;
+}
+
+/** Makes channels whose names are free among `taken`, and adds them to it. */
+export function channelMaker(taken: Set<string>): (wanted: string, value: Quantity) => Channel {
+  return (wanted, value) => ({ name: claimName(wanted, taken), value });
 }

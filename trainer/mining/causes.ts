@@ -5,7 +5,7 @@ import type { Fleet } from "../data/fleet.ts";
 import { counted } from "../data/wording.ts";
 import { firstAlarms } from "../evaluation/leads.ts";
 import { type Summary, summarise } from "../evaluation/summary.ts";
-import { outcomeOf } from "../fleet/level.ts";
+import { outcomesOf } from "../fleet/level.ts";
 import type { Goal } from "../learning/learner.ts";
 import { withoutUnused } from "../learning/names.ts";
 import { type Channel, type Formula, partsOf, type Rule } from "../logic/syntax.ts";
@@ -71,12 +71,7 @@ export function mineCauses(fleet: Fleet, goal: Goal, pool: PoolSoFar): Causes {
 }
 
 function doubtsAbout({ firstAlarms, unrestrained }: PoolSoFar, { lives }: Fleet, goal: Goal) {
-  const [kept, free] = [firstAlarms, unrestrained].map((alarms) =>
-    summarise(
-      lives.map((life, at) => outcomeOf(life, alarms?.[at] ?? -1)),
-      goal,
-    ),
-  );
+  const [kept, free] = [firstAlarms, unrestrained].map((alarms) => summarise(outcomesOf(lives, alarms), goal));
   const isExact = ({ onTime, failures, misses }: Summary) => onTime >= EXACT_SHARE * (failures - misses);
   const isSound = (summary: Summary) =>
     summary.onTime >= (isExact(summary) ? TRUSTED_SHARE / 2 : TRUSTED_SHARE) * summary.failures;

@@ -6,7 +6,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Signal } from "../../host/description.ts";
 import type { Fleet } from "../data/fleet.ts";
-import { call, weightedSum } from "../fleet/writing.ts";
+import { call, difference } from "../fleet/writing.ts";
 import { breakpointsOf } from "../learning/breakpoints.ts";
 import { claimName } from "../learning/names.ts";
 import type { Atom, Bands, Channel, Pool } from "../logic/syntax.ts";
@@ -66,13 +66,7 @@ export function startFrames(window: number): number {
 function driftOf(signal: Signal, name: string, { paa, window }: PaperOptions): Channel {
   const recent = paa > 1 ? call("average", signal.name, paa) : signal.name;
   const start = call("baseline", signal.name, startFrames(window));
-  return {
-    name,
-    value: weightedSum(0, [
-      [1, recent],
-      [-1, start],
-    ]),
-  };
+  return { name, value: difference(recent, start) };
 }
 
 function deployedCuts(channel: Channel, deployed?: Pool): readonly number[] | undefined {

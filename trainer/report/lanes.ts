@@ -1,10 +1,10 @@
 /** What one life's timeline shows, thinned so that a life of any length takes about the same room. */
+import { Status } from "../../assembly/layout.ts";
 import { formatHeading } from "../../firmware-bridge/names.ts";
 import type { Signal } from "../../host/description.ts";
 import type { Monitor } from "../../host/monitor.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/frames.ts";
-import { UNKNOWN } from "../evaluation/leads.ts";
 import { sum } from "../evaluation/statistics.ts";
 
 const BUCKETS = 110;
@@ -57,7 +57,7 @@ export function lanesOf(monitor: Monitor, fleet: Fleet, life: Life, turn: number
       .filter(({ spans }) => spans.length > 0)
       .sort((one, other) => one.spans[0][0] - other.spans[0][0])
       .slice(0, MOST_RULES),
-    blind: spansOf(frameCount, (frame) => status[frame] === UNKNOWN),
+    blind: spansOf(frameCount, (frame) => status[frame] === Status.Unknown),
     events: mostChanged(columns.flatMap(eventsOf), turn, MOST_EVENTS).map(({ name, values }) => ({
       name,
       spans: spansOf(frameCount, (frame) => values[frame] === 1),
