@@ -1,19 +1,19 @@
 /** `npm run paper -- FILE`: the experiment of "Learning How to Monitor" on C-MAPSS FD001. See docs/paper.md. */
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../firmware-bridge/input-error.ts";
-import { runProgram } from "../host/program.ts";
-import { writeWhole } from "../host/whole-file.ts";
+import { InputError } from "../core/input-error.ts";
+import { runProgram } from "../core/program.ts";
+import { seeded, shuffled } from "../core/random.ts";
+import { deviation, mean } from "../core/statistics.ts";
+import { writeWhole } from "../core/whole-file.ts";
 import type { Fleet } from "../trainer/data/fleet.ts";
-import { readFleet } from "../trainer/data/read.ts";
+import { readFleet } from "../trainer/data/lives/read.ts";
 import { Crew } from "../trainer/evaluation/crew.ts";
 import type { Method } from "../trainer/evaluation/fit.ts";
 import { type Fold, holdOut, unitsOf } from "../trainer/evaluation/folds.ts";
-import { deviation, mean } from "../trainer/evaluation/statistics.ts";
-import { leadOf } from "../trainer/evaluation/summary.ts";
 import { crossValidate, type Trial } from "../trainer/evaluation/trial.ts";
-import type { Round } from "../trainer/learning/learner.ts";
-import { seeded, shuffled } from "../trainer/random.ts";
+import type { Round } from "../trainer/learn/goal/goal.ts";
+import { leadOf } from "../trainer/scoring/summary.ts";
 import { flaggedWindows, leadByRound } from "./experiment/figures.ts";
 import { yardsticks } from "./experiment/yardsticks.ts";
 import { report } from "./measure.ts";

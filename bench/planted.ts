@@ -3,9 +3,9 @@
  * the rule and hold the same events as one that meets it, so levels and totals say nothing about what is coming.
  */
 import { randomNormal } from "d3-random";
-import type { Signal } from "../host/description.ts";
+import { type Random, seeded, shuffled } from "../core/random.ts";
+import type { Signal } from "../core/signal.ts";
 import type { Fleet, Life } from "../trainer/data/fleet.ts";
-import { type Random, seeded, shuffled } from "../trainer/random.ts";
 
 const EVENTS = ["A", "B", "C"];
 const DISTRACTORS = 20;

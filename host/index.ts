@@ -1,8 +1,9 @@
 /** `forewarn/host`: run a compiled monitor from your own program. */
-export { InputError } from "../firmware-bridge/input-error.ts";
-export type { Columns, Description, Signal } from "./description.ts";
-export type { Engine, Results, Trace, Verdict } from "./engine.ts";
-export type { EngineEvent } from "./events.ts";
-export type { Reason } from "./explain.ts";
-export { Monitor } from "./monitor.ts";
-export { Watch } from "./watch.ts";
+export { InputError } from "../core/input-error.ts";
+export type { Signal } from "../core/signal.ts";
+export type { Columns, Description } from "./runtime/description.ts";
+export type { Engine, Results, Trace, Verdict } from "./runtime/engine.ts";
+export type { EngineEvent } from "./runtime/events.ts";
+export type { Reason } from "./runtime/explain.ts";
+export { Monitor } from "./runtime/monitor.ts";
+export { Watch } from "./runtime/watch.ts";

@@ -2,11 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { EndingEvent, Event } from "../host/events.ts";
-import { Monitor } from "../host/monitor.ts";
-import { counted } from "./data/wording.ts";
-import { parsePool } from "./logic/parse.ts";
-import type { Pool } from "./logic/syntax.ts";
+import { counted } from "../core/wording.ts";
+import type { EndingEvent, Event } from "../host/runtime/events.ts";
+import { Monitor } from "../host/runtime/monitor.ts";
+import { parsePool } from "./logic/syntax/parse.ts";
+import type { Pool } from "./logic/syntax/syntax.ts";
 import { describeReasons } from "./replay/overview.ts";
 
 const LEAD = 30;

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 /** The workstation program. Each command holds only its flags, and loads its work when it is run. */
-import { runProgram } from "../host/program.ts";
+import { runProgram } from "../core/program.ts";
 import { bundleCommand } from "./commands/bundle.ts";
 import { compileCommand } from "./commands/compile.ts";
 import { evaluateCommand } from "./commands/evaluate.ts";

@@ -1,12 +1,13 @@
 /** Fleets in which most units survive and failures follow events: two public ones, and ones with a planted rule. */
+
+import { seeded, shuffled } from "../../core/random.ts";
 import type { Crew } from "../../trainer/evaluation/crew.ts";
 import { foldsOf } from "../../trainer/evaluation/folds.ts";
 import { crossValidate } from "../../trainer/evaluation/trial.ts";
 import { goalOf } from "../../trainer/evaluation/wishes.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
-import { printFormula } from "../../trainer/logic/print.ts";
-import { formulasOf } from "../../trainer/logic/syntax.ts";
-import { seeded, shuffled } from "../../trainer/random.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
+import { printFormula } from "../../trainer/logic/syntax/print.ts";
+import { formulasOf } from "../../trainer/logic/syntax/syntax.ts";
 import { burst, type Planting, persistence, plantedRule, plantFleet, sequence, unanswered } from "../planted.ts";
 import { figure, heading, readShared, row } from "./table.ts";
 

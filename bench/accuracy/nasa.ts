@@ -1,12 +1,12 @@
 /** NASA's own test units, which stop some cycles before they fail. */
 import { readFileSync } from "node:fs";
-import { Monitor } from "../../host/monitor.ts";
-import { framesFor } from "../../trainer/data/frames.ts";
-import { readFleet } from "../../trainer/data/read.ts";
+import { rootMeanSquare } from "../../core/statistics.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
+import { framesFor } from "../../trainer/data/lives/frames.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
 import type { Crew } from "../../trainer/evaluation/crew.ts";
-import { firstAlarms } from "../../trainer/evaluation/leads.ts";
-import { rootMeanSquare } from "../../trainer/evaluation/statistics.ts";
 import { goalOf, type Wishes } from "../../trainer/evaluation/wishes.ts";
+import { firstAlarms } from "../../trainer/scoring/leads.ts";
 import { sharedPath } from "../shared.ts";
 import { figure, heading, readShared, row } from "./table.ts";
 

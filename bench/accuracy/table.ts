@@ -1,8 +1,9 @@
 /** What the parts of `npm run accuracy` share: reading a public data set as `train` does, and printing Markdown. */
+
+import { auditFleet } from "../../trainer/data/audit/audit.ts";
 import type { Fleet } from "../../trainer/data/fleet.ts";
-import type { DataOptions } from "../../trainer/data/options.ts";
-import { readFleet } from "../../trainer/data/read.ts";
-import { auditFleet } from "../../trainer/mining/audit.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
+import type { DataOptions } from "../../trainer/data/read/options.ts";
 import { judge, type Target } from "../measure.ts";
 import { sharedPath } from "../shared.ts";
 

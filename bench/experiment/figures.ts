@@ -1,10 +1,10 @@
 /** The paper's two figures, as SVG text. */
 import { areaY, barX, line, ruleX, ruleY, text } from "@observablehq/plot";
-import type { Monitor } from "../../host/monitor.ts";
+import { mean } from "../../core/statistics.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../../trainer/data/fleet.ts";
-import { framesFor } from "../../trainer/data/frames.ts";
-import { mean } from "../../trainer/evaluation/statistics.ts";
-import type { Round } from "../../trainer/learning/learner.ts";
+import { framesFor } from "../../trainer/data/lives/frames.ts";
+import type { Round } from "../../trainer/learn/goal/goal.ts";
 import { plotSvg } from "../../trainer/report/svg.ts";
 
 const [BLUE, ORANGE, GREY] = ["#2b6cb0", "#c05621", "#555"];

@@ -2,11 +2,12 @@
  * What the experiment's figures are held against: one level on one number a frame, set for the wanted mean lead on the
  * training lives. They are worked out here and not by a monitor, because one of them reads the future.
  */
+
+import { deviation, mean, sum } from "../../core/statistics.ts";
 import type { Fleet, Life } from "../../trainer/data/fleet.ts";
 import type { Fold } from "../../trainer/evaluation/folds.ts";
-import { deviation, mean, sum } from "../../trainer/evaluation/statistics.ts";
-import { PAPER_DEFAULTS } from "../../trainer/paper/goal.ts";
-import { startFrames } from "../../trainer/paper/symbols.ts";
+import { PAPER_DEFAULTS } from "../../trainer/learn/paper/goal.ts";
+import { startFrames } from "../../trainer/learn/paper/symbols.ts";
 
 type Series = (life: Life) => readonly number[];
 type Normalise = (readings: readonly number[], fleetDeviation: number) => number[];

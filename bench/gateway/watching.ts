@@ -1,10 +1,10 @@
 /** What the benchmarks of the protocols share. */
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { categoryCode } from "../../core/signal.ts";
 import { openFeed, type Source } from "../../firmware-bridge/index.ts";
-import { categoryCode } from "../../host/description.ts";
-import type { Monitor } from "../../host/monitor.ts";
-import { Watch } from "../../host/watch.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
+import { Watch } from "../../host/runtime/watch.ts";
 import { ROOT } from "../shared.ts";
 
 export const forewarn = (...args: string[]) =>

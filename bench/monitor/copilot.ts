@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Pool } from "../../trainer/logic/syntax.ts";
+import type { Pool } from "../../trainer/logic/syntax/syntax.ts";
 import { type Step, stepsOf } from "./straight-line.ts";
 import type { Workload } from "./workload.ts";
 

@@ -1,5 +1,5 @@
 /** A workload through each interface of the library. */
-import { Monitor } from "../../host/monitor.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { race } from "../measure.ts";
 import type { Workload } from "./workload.ts";

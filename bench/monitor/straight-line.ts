@@ -1,6 +1,6 @@
 /** The baselines' common form: a pool of up to 32 rules as a list of steps, each operator a shift register. */
-import { printFormula } from "../../trainer/logic/print.ts";
-import { type Formula, formulasOf, operandsOf, type Pool } from "../../trainer/logic/syntax.ts";
+import { printFormula } from "../../trainer/logic/syntax/print.ts";
+import { type Formula, formulasOf, operandsOf, type Pool } from "../../trainer/logic/syntax/syntax.ts";
 
 export interface Step {
   readonly formula: Formula;

@@ -1,11 +1,11 @@
 /** Pools of bounded past rules, and frames to run them on. */
 import { existsSync, readFileSync } from "node:fs";
+import { seeded } from "../../core/random.ts";
 import type { Fleet } from "../../trainer/data/fleet.ts";
-import { framesFor } from "../../trainer/data/frames.ts";
-import { readFleet } from "../../trainer/data/read.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
-import type { Pool } from "../../trainer/logic/syntax.ts";
-import { seeded } from "../../trainer/random.ts";
+import { framesFor } from "../../trainer/data/lives/frames.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
+import type { Pool } from "../../trainer/logic/syntax/syntax.ts";
 import { sharedPath } from "../shared.ts";
 
 export interface Workload {

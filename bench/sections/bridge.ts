@@ -4,7 +4,7 @@ import { closeSync, constants, existsSync, mkdtempSync, openSync, readFileSync, 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Monitor } from "../../host/monitor.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { layCable, startHost } from "../gateway/processes.ts";
 import { forewarn, watch } from "../gateway/watching.ts";
 import { race, report, skip } from "../measure.ts";

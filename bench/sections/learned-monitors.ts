@@ -1,14 +1,14 @@
 /** The speed and size of the monitors that training makes, with their channels, for one engine and for many. */
 import { existsSync } from "node:fs";
-import { Monitor } from "../../host/monitor.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import type { Fleet } from "../../trainer/data/fleet.ts";
-import { readFleet } from "../../trainer/data/read.ts";
-import { learnFleet } from "../../trainer/fleet/warmup.ts";
-import type { Goal } from "../../trainer/learning/learner.ts";
-import { measurePool } from "../../trainer/logic/measure.ts";
-import type { Pool } from "../../trainer/logic/syntax.ts";
-import { learnPaper } from "../../trainer/paper/warmup.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
+import type { Goal } from "../../trainer/learn/goal/goal.ts";
+import { learnPaper } from "../../trainer/learn/paper/warmup.ts";
+import { learnFleet } from "../../trainer/learn/warmup.ts";
+import { measurePool } from "../../trainer/logic/syntax/measure.ts";
+import type { Pool } from "../../trainer/logic/syntax/syntax.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
 import { race, report } from "../measure.ts";
 import { frameCosts, jobsFor } from "../monitor/jobs.ts";

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Papa from "papaparse";
-import { Monitor } from "../../host/monitor.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { forewarn, watch } from "../gateway/watching.ts";
 import { race, report } from "../measure.ts";
 import { sharedPath } from "../shared.ts";

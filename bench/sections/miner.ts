@@ -1,14 +1,14 @@
 /** The Bayesian miner, on the call that BayesLTL was timed on, and a whole warmup by the published method. */
 import { existsSync } from "node:fs";
+import { seeded } from "../../core/random.ts";
 import type { Fleet } from "../../trainer/data/fleet.ts";
-import { readFleet } from "../../trainer/data/read.ts";
-import { contrastOf } from "../../trainer/paper/contrast.ts";
-import { PAPER_DEFAULTS } from "../../trainer/paper/goal.ts";
-import { Miner } from "../../trainer/paper/miner.ts";
-import { vocabularyOf } from "../../trainer/paper/symbols.ts";
-import { Timeline } from "../../trainer/paper/timeline.ts";
-import { learnPaper } from "../../trainer/paper/warmup.ts";
-import { seeded } from "../../trainer/random.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
+import { contrastOf } from "../../trainer/learn/paper/contrast.ts";
+import { PAPER_DEFAULTS } from "../../trainer/learn/paper/goal.ts";
+import { Miner } from "../../trainer/learn/paper/miner.ts";
+import { vocabularyOf } from "../../trainer/learn/paper/symbols.ts";
+import { Timeline } from "../../trainer/learn/paper/timeline.ts";
+import { learnPaper } from "../../trainer/learn/paper/warmup.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
 import { race, report } from "../measure.ts";
 import { sharedPath } from "../shared.ts";

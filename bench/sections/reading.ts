@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import Papa from "papaparse";
-import type { DataOptions } from "../../trainer/data/options.ts";
-import { readFleet } from "../../trainer/data/read.ts";
-import { seeded, shuffled } from "../../trainer/random.ts";
+import { seeded, shuffled } from "../../core/random.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
+import type { DataOptions } from "../../trainer/data/read/options.ts";
 import { fleetToCsv } from "../../trainer/simulation/csv.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
 import { race, report } from "../measure.ts";
@@ -54,7 +54,7 @@ async function compareSizes(text: string, save: Save): Promise<void> {
 
 function inNewProcess(path: string): { ms: number; peakBytes: number; readings: number } {
   const script = `
-    const { readFleet } = await import(${JSON.stringify(new URL("../../trainer/data/read.js", import.meta.url))});
+    const { readFleet } = await import(${JSON.stringify(new URL("../../trainer/data/lives/read.js", import.meta.url))});
     const began = performance.now();
     const { notes } = await readFleet([process.argv[1]]);
     const [ms, peakBytes] = [performance.now() - began, process.resourceUsage().maxRSS * 1024];

@@ -1,8 +1,9 @@
 /** The way from rule text to a monitor: parsing, checks and automata. */
+
+import { seeded } from "../../core/random.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { checkPool } from "../../trainer/logic/checks.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
-import { seeded } from "../../trainer/random.ts";
+import { checkPool } from "../../trainer/logic/checks/checks.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { race, report } from "../measure.ts";
 
 /** Rules of the shapes that experts write, each on three of the signals. */

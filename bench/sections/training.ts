@@ -1,7 +1,7 @@
 /** The default warmup by itself, from frames in memory to a pool: how its time and memory grow with the data. */
 
 import { goalOf } from "../../trainer/evaluation/wishes.ts";
-import { learnFleet } from "../../trainer/fleet/warmup.ts";
+import { learnFleet } from "../../trainer/learn/warmup.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
 import { race, report } from "../measure.ts";
 

@@ -1,7 +1,8 @@
 /** One CAN bus: from its frames to messages, and from those to the readings of its engines. */
-import type { EngineTrack } from "../engine-track.ts";
-import type { Framer } from "../framer.ts";
-import { formatHex } from "../hex.ts";
+
+import { formatHex } from "../../core/hex.ts";
+import type { EngineTrack } from "../frames/engine-track.ts";
+import type { Framer } from "../frames/framer.ts";
 import { type Catalogue, frameKey } from "./catalogue.ts";
 import { DM1_PGN, type Fault, MIN_DM1_BYTES, readFaults } from "./faults.ts";
 import type { CanFrame } from "./frame.ts";

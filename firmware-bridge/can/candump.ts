@@ -5,7 +5,7 @@
  *      (000.020850)  can0  18F00E00   [2]  82 16       the screen form, whose time may be a date or absent
  *     <0x18f00e00> [2] 82 16                           an older screen form
  */
-import { formatHex } from "../hex.ts";
+import { formatHex } from "../../core/hex.ts";
 import { type CanFrame, FD_LENGTHS, MAX_EXTENDED_ID, type Outcome, type OutgoingFrame } from "./frame.ts";
 import type { LineScanner } from "./scanner.ts";
 

@@ -1,5 +1,5 @@
 /** The messages that a CAN source knows, the signals that they offer, and which message a frame is. */
-import type { Offer, Source } from "../source.ts";
+import type { Offer, Source } from "../source/source.ts";
 import { readDbc } from "./dbc.ts";
 import { ENGINE_MESSAGES } from "./engine-messages.ts";
 import { PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";

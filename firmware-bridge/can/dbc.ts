@@ -4,7 +4,7 @@
  */
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
-import { InputError } from "../input-error.ts";
+import { InputError } from "../../core/input-error.ts";
 import { MAX_EXTENDED_ID, MAX_STANDARD_ID } from "./frame.ts";
 import { isNmea2000, PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
 import { bitsOf, type CanSignal, type Family, type Message, spanOf } from "./signal.ts";

@@ -1,10 +1,12 @@
 /** The `slcan` and `candump` protocols. */
-import type { Decoder, Framer } from "../framer.ts";
-import { InputError } from "../input-error.ts";
+
+import { InputError } from "../../core/input-error.ts";
+import { list } from "../../core/wording.ts";
+import type { Decoder, Framer } from "../frames/framer.ts";
+import { mappingFinder } from "../frames/routes.ts";
 import type { Connection } from "../links/link.ts";
-import { listed, mappingFinder } from "../routes.ts";
-import type { Offer, Wanted } from "../source.ts";
-import { LineSplitter } from "../splitter.ts";
+import { LineSplitter } from "../links/splitter.ts";
+import type { Offer, Wanted } from "../source/source.ts";
 import { Bus, type BusContext } from "./bus.ts";
 import { Catalogue } from "./catalogue.ts";
 import { FAULT_SUMMARY, type Fault, faultName, parseFaultName } from "./faults.ts";
@@ -85,8 +87,8 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
     const { dbc = "the built-in engine messages", j1939 } = this.framer.source;
     const exact = j1939 === undefined && !this.catalogue.hasJ1939 && seen.some(({ text }) => text.includes("PGN"));
     const hint = exact ? " (ids are matched exactly: if the bus is J1939, set j1939)" : "";
-    const list = listed(seen.map(({ text, count }) => `${text} x${count}`));
-    return `no frame matches a wanted signal of ${dbc}${hint}; seen: ${list}`;
+    const heard = list(seen.map(({ text, count }) => `${text} x${count}`));
+    return `no frame matches a wanted signal of ${dbc}${hint}; seen: ${heard}`;
   }
 
   drop(reason: string, count?: number): void {

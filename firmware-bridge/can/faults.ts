@@ -1,6 +1,6 @@
 /** DM1, the list of active faults that a J1939 controller broadcasts, as signals that rules can test. */
-import { nameKey } from "../names.ts";
-import type { Offer } from "../source.ts";
+import { nameKey } from "../../core/names.ts";
+import type { Offer } from "../source/source.ts";
 
 export const DM1_PGN = 65_226;
 /** From the lowest two bits of the first byte upward. */

@@ -1,4 +1,4 @@
-import { readHexBytes } from "../hex.ts";
+import { readHexBytes } from "../../core/hex.ts";
 
 export const MAX_STANDARD_ID = 0x7ff;
 export const MAX_EXTENDED_ID = 0x1fffffff;

@@ -1,5 +1,5 @@
 /** Saved CAN traffic: candump's log and screen forms, Vector ASC, and canboat's plain form, in any mixture. */
-import type { LineReader } from "../splitter.ts";
+import type { LineReader } from "../links/splitter.ts";
 import { AscLines } from "./asc.ts";
 import { CandumpLines, parseLogTime } from "./candump.ts";
 import { CanFrame, type FrameReceiver, MAX_FRAME_BYTES, type Outcome } from "./frame.ts";

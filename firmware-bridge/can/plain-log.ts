@@ -1,5 +1,5 @@
 /** A quicker way through nearly every line of `candump -L`: `(1635188455.020850) can0 18F00E00#821639C4`. */
-import { readHex } from "../hex.ts";
+import { readHex } from "../../core/hex.ts";
 import type { CanFrame } from "./frame.ts";
 import { FRACTION_UNITS } from "./scanner.ts";
 

@@ -1,6 +1,6 @@
 /** Which signals to read from which CAN messages, for one set of wanted signals. */
-import type { Route } from "../routes.ts";
-import type { Offer } from "../source.ts";
+import type { Route } from "../frames/routes.ts";
+import type { Offer } from "../source/source.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { faultSignal } from "./faults.ts";
 import { type Message, SignalReader } from "./signal.ts";

@@ -1,5 +1,5 @@
 /** Walks along one line of a CAN log. Logs are long, so it makes no strings of what it passes. */
-import { readHexDigit, readHexPair } from "../hex.ts";
+import { readHexDigit, readHexPair } from "../../core/hex.ts";
 
 const [TAB, SPACE, POINT] = Buffer.from("\t .");
 const LOWER_CASE = 0x20;

@@ -1,6 +1,6 @@
 /** Where a signal's bits lie in a message, and what they mean. */
-import type { InputError } from "../input-error.ts";
-import type { Offer, Quality } from "../source.ts";
+import type { InputError } from "../../core/input-error.ts";
+import type { Offer, Quality } from "../source/source.ts";
 
 export interface BitField {
   /** Bit n is bit n % 8 of byte n >> 3. This is the lowest bit if little-endian, and the highest if big-endian. */

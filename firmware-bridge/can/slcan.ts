@@ -1,9 +1,9 @@
 /** SLCAN, the text that Lawicel and CANable adapters speak over a serial port. */
-import { formatHex, readHex } from "../hex.ts";
-import { InputError } from "../input-error.ts";
+import { formatHex, readHex } from "../../core/hex.ts";
+import { InputError } from "../../core/input-error.ts";
 import { pause } from "../links/link.ts";
-import type { Source } from "../source.ts";
-import type { LineReader } from "../splitter.ts";
+import type { LineReader } from "../links/splitter.ts";
+import type { Source } from "../source/source.ts";
 import { CanFrame, FD_LENGTHS, type FrameReceiver, type OutgoingFrame } from "./frame.ts";
 
 const BELL = 0x07;

@@ -1,5 +1,5 @@
 /** A line may end in `*` and two hex digits: the XOR of all its bytes before the `*`, as in NMEA 0183. */
-import { formatHex, readHexPair } from "../hex.ts";
+import { formatHex, readHexPair } from "../../core/hex.ts";
 
 const STAR = 0x2a;
 export const CHECKSUM_BYTES = 3;

@@ -1,5 +1,4 @@
-import type { Framer } from "../framer.ts";
-import type { Heading } from "../names.ts";
+import type { Heading } from "../../core/names.ts";
 import {
   type DateOrder,
   dateOrderOf,
@@ -9,8 +8,9 @@ import {
   isTime,
   parseTime,
   timeStepMs,
-} from "../times.ts";
-import { timeUnitMs } from "../units.ts";
+} from "../../core/times.ts";
+import { timeUnitMs } from "../../core/units.ts";
+import type { Framer } from "../frames/framer.ts";
 import type { Layout } from "./layout.ts";
 import type { Cells } from "./records.ts";
 

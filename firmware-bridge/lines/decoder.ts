@@ -1,14 +1,14 @@
 /** The `lines` protocol: separated text under an optional header, or JSON objects, each line one row. */
-import { parseFlag } from "../cells.ts";
-import type { Decoder, Framer } from "../framer.ts";
+import { parseFlag } from "../../core/cells.ts";
+import { type Heading, readHeadings } from "../../core/names.ts";
+import { isRemark } from "../../table/asides.ts";
+import { SEPARATORS, SPACE } from "../../table/cutter.ts";
+import type { Decoder, Framer } from "../frames/framer.ts";
+import { mappingFinder } from "../frames/routes.ts";
 import type { Connection } from "../links/link.ts";
-import { type Heading, readHeadings } from "../names.ts";
-import { mappingFinder } from "../routes.ts";
-import type { LineColumns, Wanted } from "../source.ts";
-import { type LineReader, LineSplitter } from "../splitter.ts";
-import { isRemark } from "./asides.ts";
+import { type LineReader, LineSplitter } from "../links/splitter.ts";
+import type { LineColumns, Wanted } from "../source/source.ts";
 import { CHECKSUM_BYTES, checksumMatches } from "./checksum.ts";
-import { SEPARATORS, SPACE } from "./cutter.ts";
 import { hasOpenQuote, type JoinedReader, LineJoiner } from "./joiner.ts";
 import { CMAPSS_COLUMNS, type Cut, type Header, type Layout, layoutOf, readHeader, withUnitsRow } from "./layout.ts";
 import { JsonCells, SeparatedCells } from "./records.ts";

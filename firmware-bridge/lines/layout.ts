@@ -1,5 +1,5 @@
 /** What the columns of a line are, and whether a line is a header. */
-import { parseNumber } from "../cells.ts";
+import { parseNumber } from "../../core/cells.ts";
 import {
   columnFinder,
   DATE_KEYS,
@@ -9,11 +9,11 @@ import {
   readHeadings,
   TIME_KEYS,
   UNIT_KEYS,
-} from "../names.ts";
-import type { LineColumns, Offer } from "../source.ts";
-import { asRemembered } from "../times.ts";
-import { isUnit } from "../units.ts";
-import { SEPARATORS } from "./cutter.ts";
+} from "../../core/names.ts";
+import { asRemembered } from "../../core/times.ts";
+import { isUnit } from "../../core/units.ts";
+import { SEPARATORS } from "../../table/cutter.ts";
+import type { LineColumns, Offer } from "../source/source.ts";
 import type { SeparatedCells } from "./records.ts";
 
 const numbered = (stem: string, count: number) => Array.from({ length: count }, (_, index) => `${stem}${index + 1}`);

@@ -1,6 +1,6 @@
 /** The cells of the line being read, whether it is separated text or a JSON object. */
-import { cellText, type DecimalMark, parseNumber, provenMark, scanDecimal } from "../cells.ts";
-import { COMMA, Cutter, MAX_COLUMNS } from "./cutter.ts";
+import { cellText, type DecimalMark, parseNumber, provenMark, scanDecimal } from "../../core/cells.ts";
+import { COMMA, Cutter, MAX_COLUMNS } from "../../table/cutter.ts";
 
 const POINT = 0x2e;
 /** After this many cells like 1.234 and none like 1.5, three decimals are the sender's habit. */

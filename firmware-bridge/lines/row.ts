@@ -1,10 +1,10 @@
 /** Turns the cells of one line into one engine's row. */
-import { parseFlag, truthValue } from "../cells.ts";
-import type { EngineTrack } from "../engine-track.ts";
-import type { Framer } from "../framer.ts";
-import { type Route, routeValue } from "../routes.ts";
-import { isTime } from "../times.ts";
-import { SUMMARY } from "./asides.ts";
+import { parseFlag, truthValue } from "../../core/cells.ts";
+import { isTime } from "../../core/times.ts";
+import { SUMMARY } from "../../table/asides.ts";
+import type { EngineTrack } from "../frames/engine-track.ts";
+import type { Framer } from "../frames/framer.ts";
+import { type Route, routeValue } from "../frames/routes.ts";
 import { Clock, type Stamp } from "./clock.ts";
 import type { Layout } from "./layout.ts";
 import type { Cells } from "./records.ts";

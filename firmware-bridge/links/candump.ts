@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { promisify } from "node:util";
-import { InputError } from "../input-error.ts";
+import { InputError } from "../../core/input-error.ts";
 import type { Session } from "./link.ts";
 
 const MAX_COMPLAINT_LENGTH = 200;

@@ -6,8 +6,8 @@ import { readdirSync, readSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SerialPort } from "serialport";
-import { InputError } from "../input-error.ts";
-import type { Source } from "../source.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Source } from "../source/source.ts";
 
 export type PortSettings = Pick<Source, "baud" | "parity" | "stopBits">;
 type Binding = typeof SerialPort.binding;

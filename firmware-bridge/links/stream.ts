@@ -1,6 +1,6 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { addAbortSignal, pipeline } from "node:stream";
-import { InputError } from "../input-error.ts";
+import { InputError } from "../../core/input-error.ts";
 import type { Session } from "./link.ts";
 
 const CHUNK_BYTES = 256 * 1024;

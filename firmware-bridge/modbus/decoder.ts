@@ -1,9 +1,9 @@
 /** The `modbus` protocol: polls the wanted registers of a map. It only ever reads. */
-import type { Decoder, Framer } from "../framer.ts";
+import type { Decoder, Framer } from "../frames/framer.ts";
+import type { Route } from "../frames/routes.ts";
 import { type Connection, pause } from "../links/link.ts";
 import { DEFAULT_BAUD } from "../links/port.ts";
-import type { Route } from "../routes.ts";
-import type { Offer, Wanted } from "../source.ts";
+import type { Offer, Wanted } from "../source/source.ts";
 import { readRegisterMap } from "./map.ts";
 import { Master } from "./master.ts";
 import { type Register, readRegister, sizeOf } from "./register.ts";

@@ -1,9 +1,9 @@
 /** Reads a register map: a table with a row for each value, as one is copied from a device's manual. */
 import { readFileSync } from "node:fs";
 import Papa from "papaparse";
-import { cellText, parseNumber, provenMark } from "../cells.ts";
-import { InputError } from "../input-error.ts";
-import { nameKey } from "../names.ts";
+import { cellText, parseNumber, provenMark } from "../../core/cells.ts";
+import { InputError } from "../../core/input-error.ts";
+import { nameKey } from "../../core/names.ts";
 import { asStored, ORDERS, type Register, sizeOf, TYPES } from "./register.ts";
 import { READ_HOLDING, READ_INPUT } from "./rtu.ts";
 

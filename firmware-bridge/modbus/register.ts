@@ -1,5 +1,5 @@
 /** One value held in Modbus registers. */
-import type { Offer } from "../source.ts";
+import type { Offer } from "../source/source.ts";
 
 /** Each type's size in registers, and the name of its DataView accessors. */
 export const TYPES = {

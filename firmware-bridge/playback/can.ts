@@ -1,4 +1,6 @@
 /** Says rows as CAN frames. On J1939 and NMEA 2000, each engine has its own address, in the order of first rows. */
+
+import { InputError } from "../../core/input-error.ts";
 import { formatCandump } from "../can/candump.ts";
 import { Catalogue } from "../can/catalogue.ts";
 import { DM1_PGN, parseFaultName, writeFaults } from "../can/faults.ts";
@@ -7,7 +9,6 @@ import { ENGINE_DYNAMIC_PGN, hasEngineInstance, identifier, PLACEHOLDER_ADDRESS,
 import { type CanSignal, type Message, specialCodes, writeField } from "../can/signal.ts";
 import { formatSlcan } from "../can/slcan.ts";
 import { broadcastFrames, fastPacketFrames } from "../can/transport.ts";
-import { InputError } from "../input-error.ts";
 import { castParts, type Part, type PlayedRow, type PlayedSignal, type Speaker } from "./script.ts";
 
 export interface CanStyle {

@@ -1,7 +1,8 @@
 /** Made-up DBC files and register maps, with a place for every signal of some data. */
+
+import { csvCell } from "../../core/cells.ts";
+import { InputError } from "../../core/input-error.ts";
 import { identifier, PLACEHOLDER_ADDRESS } from "../can/j1939.ts";
-import { csvCell } from "../cells.ts";
-import { InputError } from "../input-error.ts";
 import type { PlayedSignal } from "./script.ts";
 
 /** J1939 leaves 256 PGNs from here to makers. */

@@ -1,6 +1,6 @@
-import { csvCell, formatFloat32 } from "../cells.ts";
+import { csvCell, formatFloat32 } from "../../core/cells.ts";
+import { formatHeading } from "../../core/names.ts";
 import { withChecksum } from "../lines/checksum.ts";
-import { formatHeading } from "../names.ts";
 import type { PlayedRow, PlayedSignal, Speaker } from "./script.ts";
 
 export interface LinesStyle {

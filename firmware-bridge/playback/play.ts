@@ -1,9 +1,9 @@
 /** Plays rows as a device would send them, so that a gateway can be commissioned with no engine. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../input-error.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Protocol } from "../feed/protocol.ts";
 import { Port, type PortSettings } from "../links/port.ts";
 import { FrameFinder, REQUESTS, type Request } from "../modbus/rtu.ts";
-import type { Protocol } from "../protocol.ts";
 import { type CanStyle, canSpeaker } from "./can.ts";
 import { type Mischief, suffer } from "./faults.ts";
 import { type LinesStyle, linesSpeaker } from "./lines.ts";

@@ -1,8 +1,10 @@
 /** Data to be played as a device would send it, and what each protocol's speaker has in common. */
-import { InputError } from "../input-error.ts";
-import type { Heading } from "../names.ts";
-import { findRoutes, listed } from "../routes.ts";
-import type { Offer } from "../source.ts";
+
+import { InputError } from "../../core/input-error.ts";
+import type { Heading } from "../../core/names.ts";
+import { list } from "../../core/wording.ts";
+import { findRoutes } from "../frames/routes.ts";
+import type { Offer } from "../source/source.ts";
 
 export interface PlayedSignal extends Heading {
   /** Present for a category. A value is a position here. */
@@ -33,7 +35,7 @@ export interface Part {
 export function castParts(signals: readonly PlayedSignal[], offers: readonly Offer[], where: string): Part[] {
   const { routes } = findRoutes(offers, signals, {});
   if (routes.length === 0) {
-    const names = listed(signals.map(({ name }) => name));
+    const names = list(signals.map(({ name }) => name));
     throw new InputError(`${where} has none of the signals ${names}; --describe FILE makes up a layout that does`);
   }
   return routes.map(({ offer, slot, scale, offset, labels = new Map<number, string>() }) => {

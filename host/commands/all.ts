@@ -1,4 +1,4 @@
-import { runProgram } from "../program.ts";
+import { runProgram } from "../../core/program.ts";
 import { checkCommand } from "./check.ts";
 import { decodeCommand } from "./decode.ts";
 import { installCommand, rollbackCommand } from "./install.ts";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { Failure } from "../failure.ts";
+import { Failure } from "../../core/failure.ts";
 import { printable } from "../service/faults.ts";
 import type { Request } from "../service/requests.ts";
 import { type HostArguments, stateFolderFrom } from "./options.ts";

@@ -1,8 +1,8 @@
 /** What an operator tells a running host. */
 import type { Argv, CommandModule } from "yargs";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { parseDuration } from "../../firmware-bridge/units.ts";
-import type { Ending } from "../events.ts";
+import { InputError } from "../../core/input-error.ts";
+import { parseDuration } from "../../core/units.ts";
+import type { Ending } from "../runtime/events.ts";
 import { tellHost } from "./client.ts";
 import { type HostArguments, hostOptions } from "./options.ts";
 import { text } from "./source-options.ts";

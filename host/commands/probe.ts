@@ -1,5 +1,5 @@
 import type { CommandModule } from "yargs";
-import { parseDuration } from "../../firmware-bridge/units.ts";
+import { parseDuration } from "../../core/units.ts";
 import { linkOptions, type SourceArguments, sourceFromArguments } from "./source-options.ts";
 
 export const probeCommand: CommandModule<object, Partial<SourceArguments> & { for?: string }> = {

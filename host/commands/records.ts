@@ -2,10 +2,10 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import type { CommandModule } from "yargs";
-import { InputError } from "../../firmware-bridge/input-error.ts";
+import { InputError } from "../../core/input-error.ts";
+import { writeWhole } from "../../core/whole-file.ts";
 import { log } from "../service/faults.ts";
 import { livesFolder } from "../store/lives.ts";
-import { writeWhole } from "../whole-file.ts";
 import { type HostArguments, hostOptions, stateFolderFrom } from "./options.ts";
 import { text } from "./source-options.ts";
 

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import type { CommandModule, Options } from "yargs";
-import { isFile } from "../../firmware-bridge/protocol.ts";
-import { reportError } from "../failure.ts";
+import { reportError } from "../../core/failure.ts";
+import { isFile } from "../../firmware-bridge/feed/protocol.ts";
 import { keepHeapSmall, optimiseOnlyHotCode } from "../service/v8-flags.ts";
 import { configFrom, type RunArguments, runOptions } from "./options.ts";
 

@@ -1,8 +1,15 @@
 /** The flags that describe a source, for every command that reads one. */
 import type { InferredOptionTypes } from "yargs";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { ADAPTERS, CLOCKS, type Mapping, PARITIES, PROTOCOLS, type Source } from "../../firmware-bridge/source.ts";
-import { parseDuration } from "../../firmware-bridge/units.ts";
+import { InputError } from "../../core/input-error.ts";
+import { parseDuration } from "../../core/units.ts";
+import {
+  ADAPTERS,
+  CLOCKS,
+  type Mapping,
+  PARITIES,
+  PROTOCOLS,
+  type Source,
+} from "../../firmware-bridge/source/source.ts";
 
 const LINK = "Source:";
 const FRAMES = "Frames:";

@@ -1,8 +1,8 @@
 import type { CommandModule } from "yargs";
+import { textTable } from "../../core/text-table.ts";
 import { headline, statusTables } from "../outputs/tables.ts";
 import { printable } from "../service/faults.ts";
 import type { Status } from "../service/status.ts";
-import { textTable } from "../text-table.ts";
 import { askHost } from "./client.ts";
 import { type HostArguments, hostOptions } from "./options.ts";
 

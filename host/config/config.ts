@@ -1,6 +1,6 @@
 /** What the gateway is told to do, from its config file and its flags together. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import type { Source } from "../../firmware-bridge/source.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Source } from "../../firmware-bridge/source/source.ts";
 
 /** A number of frames, or a length of time. */
 export type Span = number | { readonly ms: number };

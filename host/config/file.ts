@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type { JSONPath, Node, ParseError } from "jsonc-parser";
 import { safeParse } from "valibot";
-import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
+import { InputError, type Place } from "../../core/input-error.ts";
 import type { ConfigFile } from "./config.ts";
 import { configSchema } from "./schema.ts";
 

@@ -2,10 +2,10 @@
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import * as v from "valibot";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { protocolOf } from "../../firmware-bridge/protocol.ts";
-import { ADAPTERS, CLOCKS, PARITIES, PROTOCOLS } from "../../firmware-bridge/source.ts";
-import { parseDuration } from "../../firmware-bridge/units.ts";
+import { InputError } from "../../core/input-error.ts";
+import { parseDuration } from "../../core/units.ts";
+import { protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { ADAPTERS, CLOCKS, PARITIES, PROTOCOLS } from "../../firmware-bridge/source/source.ts";
 import type { ConfigFile } from "./config.ts";
 
 const MEGABYTE = 1e6;

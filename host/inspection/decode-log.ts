@@ -4,12 +4,12 @@ import { createReadStream, createWriteStream, mkdtempSync, rmSync, statSync } fr
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { describeDrops } from "../../firmware-bridge/feed.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { protocolOf } from "../../firmware-bridge/protocol.ts";
-import type { Source } from "../../firmware-bridge/source.ts";
-import type { Choice } from "../../firmware-bridge/survey.ts";
-import { type TableOutput, tabulateFrames, tabulateReadings } from "../../firmware-bridge/tabulate.ts";
+import { InputError } from "../../core/input-error.ts";
+import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
+import { protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import type { Choice } from "../../firmware-bridge/feed/survey.ts";
+import { type TableOutput, tabulateFrames, tabulateReadings } from "../../firmware-bridge/feed/tabulate.ts";
+import type { Source } from "../../firmware-bridge/source/source.ts";
 import { log } from "../service/faults.ts";
 
 /** Lines are written a chunk's worth at a time. */

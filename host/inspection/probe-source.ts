@@ -1,13 +1,13 @@
 /** `forewarn-host probe` */
-import { formatFloat32 } from "../../firmware-bridge/cells.ts";
-import { describeDrops } from "../../firmware-bridge/feed.ts";
+import { formatFloat32 } from "../../core/cells.ts";
+import { Failure } from "../../core/failure.ts";
+import { textTable } from "../../core/text-table.ts";
+import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
+import { isFile } from "../../firmware-bridge/feed/protocol.ts";
+import { openSurvey, type Sighting } from "../../firmware-bridge/feed/survey.ts";
 import { listPorts } from "../../firmware-bridge/links/port.ts";
-import { isFile } from "../../firmware-bridge/protocol.ts";
-import type { Feed, Source } from "../../firmware-bridge/source.ts";
-import { openSurvey, type Sighting } from "../../firmware-bridge/survey.ts";
-import { Failure } from "../failure.ts";
+import type { Feed, Source } from "../../firmware-bridge/source/source.ts";
 import { log, printable } from "../service/faults.ts";
-import { textTable } from "../text-table.ts";
 
 const PIPE_DURATION_MS = 5000;
 const REDRAW_MS = 500;

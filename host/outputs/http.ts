@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
-import { InputError } from "../../firmware-bridge/input-error.ts";
+import { InputError } from "../../core/input-error.ts";
 import type { HttpSettings } from "../config/config.ts";
 import { log } from "../service/faults.ts";
 import type { Gateway } from "../service/gateway.ts";

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { hostname } from "node:os";
 import { createSecureContext } from "node:tls";
 import type { IClientOptions, MqttClient } from "mqtt";
-import { InputError } from "../../firmware-bridge/input-error.ts";
+import { InputError } from "../../core/input-error.ts";
 import type { MqttSettings } from "../config/config.ts";
 import { log } from "../service/faults.ts";
 import type { Outbox } from "../service/outbox.ts";

@@ -1,4 +1,4 @@
-import { exitOnClosedPipe } from "../failure.ts";
+import { exitOnClosedPipe } from "../../core/failure.ts";
 import { log } from "../service/faults.ts";
 import type { Outbox } from "../service/outbox.ts";
 import type { Cursor } from "../store/cursor.ts";

@@ -1,5 +1,5 @@
 /** The status in words, for the terminal and the page alike. */
-import { describeDrops } from "../../firmware-bridge/feed.ts";
+import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
 import type { EngineStatus, Status } from "../service/status.ts";
 
 export interface Table {

@@ -1,15 +1,17 @@
 /** `forewarn-host check`: all that `run` would refuse, found without opening a port or writing a file. */
+
 import { existsSync } from "node:fs";
-import { openFeed } from "../../firmware-bridge/feed.ts";
-import { formatHeading, nameFinder } from "../../firmware-bridge/names.ts";
-import { isFile, protocolOf } from "../../firmware-bridge/protocol.ts";
-import { findRoutes, listed } from "../../firmware-bridge/routes.ts";
-import type { Feed } from "../../firmware-bridge/source.ts";
-import { formatDuration } from "../../firmware-bridge/units.ts";
+import { formatHeading, nameFinder } from "../../core/names.ts";
+import { textTable } from "../../core/text-table.ts";
+import { formatDuration } from "../../core/units.ts";
+import { list } from "../../core/wording.ts";
+import { openFeed } from "../../firmware-bridge/feed/feed.ts";
+import { isFile, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { findRoutes } from "../../firmware-bridge/frames/routes.ts";
+import type { Feed } from "../../firmware-bridge/source/source.ts";
 import type { Config } from "../config/config.ts";
 import { describeBroker } from "../outputs/mqtt.ts";
 import { Installed } from "../store/installed.ts";
-import { textTable } from "../text-table.ts";
 import { Inputs } from "./inputs.ts";
 import { checkRuleNames, type Plan, planSources } from "./plan.ts";
 import { admission } from "./release.ts";
@@ -42,7 +44,7 @@ async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) 
   const offers = feed.offered();
   const findOffer = nameFinder(offers.map((offer) => offer.name));
   const absent = plan.record.filter((signal) => findOffer(link.signals?.[signal]?.from ?? signal) < 0);
-  if (offers.length > 0 && absent.length > 0) warn(`${name} has no ${listed(absent)} to record`);
+  if (offers.length > 0 && absent.length > 0) warn(`${name} has no ${list(absent)} to record`);
   const { routes } = findRoutes(offers, wanted.signals, link);
   const rows = wanted.signals.map((signal, slot) => {
     const offer = offers[routes.find((route) => route.slot === slot)?.offer ?? -1];

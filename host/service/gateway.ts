@@ -1,10 +1,10 @@
 /** The running service: sources in, events out, and between them all that must outlast a power cut. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { isFile } from "../../firmware-bridge/protocol.ts";
+import { isFile } from "../../firmware-bridge/feed/protocol.ts";
 import type { Config } from "../config/config.ts";
-import { type Event, isEnding } from "../events.ts";
 import type { Output } from "../outputs/output.ts";
 import { StdoutOutput } from "../outputs/stdout.ts";
+import { type Event, isEnding } from "../runtime/events.ts";
 import { Cursor } from "../store/cursor.ts";
 import type { Layout } from "../store/layout.ts";
 import type { Recorder } from "../store/recorder.ts";

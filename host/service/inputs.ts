@@ -2,9 +2,10 @@
  * What a station asks of its feed: first the monitor's signals, then others that only the recorder wants, so that
  * retraining can find causes that today's monitor does not know. A frame thus starts with the monitor's frame.
  */
-import { nameKey, splitHeading } from "../../firmware-bridge/names.ts";
-import type { Wanted, WantedSignal } from "../../firmware-bridge/source.ts";
-import { categoryCode, type Description, OTHER_CATEGORY, type Signal } from "../description.ts";
+import { nameKey, splitHeading } from "../../core/names.ts";
+import { categoryCode, OTHER_CATEGORY, type Signal } from "../../core/signal.ts";
+import type { Wanted, WantedSignal } from "../../firmware-bridge/source/source.ts";
+import type { Description } from "../runtime/description.ts";
 import type { Layout } from "../store/layout.ts";
 
 const MAX_EXTRA_SIGNALS = 256;

@@ -1,7 +1,8 @@
 /** Swaps a monitor in while the host runs. Whatever is refused leaves the old one running, untouched. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { nameFinder } from "../../firmware-bridge/names.ts";
-import { listed } from "../../firmware-bridge/routes.ts";
+
+import { InputError } from "../../core/input-error.ts";
+import { nameFinder } from "../../core/names.ts";
+import { list } from "../../core/wording.ts";
 import type { Gateway } from "./gateway.ts";
 import type { MonitorFile, Release } from "./release.ts";
 import type { Changeover, Station } from "./station.ts";
@@ -64,7 +65,7 @@ export class Installer {
     const { stations } = this.gateway;
     const chosen = stations.filter(({ plan }) => source === undefined || plan.name === source);
     if (new Set(chosen.map(({ release }) => release.checksum)).size === 1) return chosen;
-    const names = listed(stations.map(({ plan }) => plan.name));
+    const names = list(stations.map(({ plan }) => plan.name));
     const trouble = source === undefined ? "the sources run different monitors" : `there is no source ${source}`;
     throw new InputError(`${trouble}. Give --source with one of: ${names}`);
   }
@@ -76,7 +77,7 @@ function describeChange({ plan, release, engines, recordedSignals }: Station, ne
   return [
     `${plan.name}: monitor ${next.checksum} replaces ${release.checksum} on ${engines.size} engine(s).`,
     ...(unrecorded.length > 0
-      ? [`These signals were not being recorded, and have no history: ${listed(unrecorded)}.`]
+      ? [`These signals were not being recorded, and have no history: ${list(unrecorded)}.`]
       : []),
   ];
 }

@@ -1,7 +1,8 @@
 /** Carries out what an operator asks. The answer goes out only once its events are in the journal. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { listed } from "../../firmware-bridge/routes.ts";
-import type { Ending } from "../events.ts";
+
+import { InputError } from "../../core/input-error.ts";
+import { list } from "../../core/wording.ts";
+import type { Ending } from "../runtime/events.ts";
 import type { Gateway } from "./gateway.ts";
 import { Installer } from "./installer.ts";
 import type { Request } from "./requests.ts";
@@ -117,7 +118,7 @@ export class Operator {
     const found = only ? engines[0] : engines.find(({ watch }) => watch.unit === unit);
     if (found) return found;
     const known =
-      engines.length > 0 ? `There are: ${listed(engines.map(({ watch }) => watch.unit))}` : "None has been heard";
+      engines.length > 0 ? `There are: ${list(engines.map(({ watch }) => watch.unit))}` : "None has been heard";
     throw new InputError(`${unit === undefined ? "name an engine" : `there is no engine ${unit}`}. ${known}`);
   }
 
@@ -138,5 +139,5 @@ function checkRule(engines: readonly Tracked[], rule: string): void {
       ...alarms.shelves.keys(),
     ]),
   );
-  if (!rules.has(rule)) throw new InputError(`there is no rule ${rule}. There are: ${listed([...rules])}`);
+  if (!rules.has(rule)) throw new InputError(`there is no rule ${rule}. There are: ${list([...rules])}`);
 }

@@ -1,5 +1,5 @@
 /** Numbers events, puts them in the journal, and only then shows them to the outputs, which read at their own pace. */
-import type { Event } from "../events.ts";
+import type { Event } from "../runtime/events.ts";
 import type { Entry, Journal } from "../store/journal.ts";
 import type { Faults } from "./faults.ts";
 

@@ -1,8 +1,8 @@
 /** Settles what each source will run, and refuses what does not fit together. Nothing is opened or written. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import type { Source } from "../../firmware-bridge/source.ts";
-import type { Delays } from "../alarms.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Source } from "../../firmware-bridge/source/source.ts";
 import type { Config } from "../config/config.ts";
+import type { Delays } from "../runtime/alarms.ts";
 import type { Installed } from "../store/installed.ts";
 import { type Admit, type Release, readMonitorFile } from "./release.ts";
 import { delaysOf, periodOf } from "./timing.ts";

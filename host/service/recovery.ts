@@ -1,6 +1,6 @@
 /** Saves every engine, and brings them back after a restart: first the snapshot, then the journal, then the frames. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { type EngineEvent, isEnding, type Journalled } from "../events.ts";
+import { InputError } from "../../core/input-error.ts";
+import { type EngineEvent, isEnding, type Journalled } from "../runtime/events.ts";
 import { catchUp } from "../store/history.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Recorder } from "../store/recorder.ts";

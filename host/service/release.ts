@@ -1,7 +1,7 @@
 /** A monitor as it is handed to a gateway, and the checks that it must pass there. */
 import { existsSync, readFileSync } from "node:fs";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { Monitor } from "../monitor.ts";
+import { InputError } from "../../core/input-error.ts";
+import { Monitor } from "../runtime/monitor.ts";
 
 export interface MonitorFile {
   /** The path that it was read from. */
@@ -42,7 +42,7 @@ export async function admission(publicKeyFile: string | undefined): Promise<Admi
 }
 
 async function signatureCheck(publicKeyFile: string): Promise<(candidate: MonitorFile) => void> {
-  const { checkSignature, readKey } = await import("../signature.ts");
+  const { checkSignature, readKey } = await import("../runtime/signature.ts");
   const key = readKey(publicKeyFile, "public");
   return ({ bytes, signature }) => checkSignature(bytes, signature, key);
 }

@@ -1,5 +1,5 @@
 /** What can be asked of a running host. Each but `status` is answered with lines for a person to read. */
-import type { Ending } from "../events.ts";
+import type { Ending } from "../runtime/events.ts";
 
 /** `unit` may be left out while the host has one engine. */
 export type Request =

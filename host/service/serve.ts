@@ -1,5 +1,5 @@
 /** `forewarn-host run`: puts a gateway together from what its config uses, and loads nothing else. */
-import { describeDrops } from "../../firmware-bridge/feed.ts";
+import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
 import type { Config } from "../config/config.ts";
 import { log } from "./faults.ts";
 import { Gateway } from "./gateway.ts";

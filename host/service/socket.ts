@@ -7,8 +7,8 @@ import { once } from "node:events";
 import { closeSync, mkdirSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { describeMistake, Failure } from "../failure.ts";
+import { describeMistake, Failure } from "../../core/failure.ts";
+import { InputError } from "../../core/input-error.ts";
 
 const SOCKET_NAME = /^host-\w+\.sock$/;
 const MAX_REQUEST_BYTES = 128 << 20;

@@ -1,18 +1,18 @@
 /** One source, the monitor that runs on it, and its engines. */
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { openFeed } from "../../firmware-bridge/feed.ts";
-import { LifeEnds } from "../../firmware-bridge/life-ends.ts";
-import { type Heading, nameFinder } from "../../firmware-bridge/names.ts";
-import { protocolOf } from "../../firmware-bridge/protocol.ts";
-import { mappingFinder } from "../../firmware-bridge/routes.ts";
-import { MISSED_INTERVALS } from "../../firmware-bridge/sampler.ts";
-import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source.ts";
-import type { Event } from "../events.ts";
+import { type Heading, nameFinder } from "../../core/names.ts";
+import { openFeed } from "../../firmware-bridge/feed/feed.ts";
+import { protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { LifeEnds } from "../../firmware-bridge/frames/life-ends.ts";
+import { mappingFinder } from "../../firmware-bridge/frames/routes.ts";
+import { MISSED_INTERVALS } from "../../firmware-bridge/frames/sampler.ts";
+import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source/source.ts";
+import type { Event } from "../runtime/events.ts";
+import { type SavedWatch, Watch } from "../runtime/watch.ts";
 import { catchUp, catchUpInSteps } from "../store/history.ts";
 import type { Layout } from "../store/layout.ts";
 import type { RecordedLife } from "../store/lives.ts";
 import type { Recorder } from "../store/recorder.ts";
-import { type SavedWatch, Watch } from "../watch.ts";
 import { log } from "./faults.ts";
 import { Inputs } from "./inputs.ts";
 import type { Plan } from "./plan.ts";

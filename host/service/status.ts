@@ -1,7 +1,8 @@
 /** What `status`, the metrics, the health check and the page all report. It is plain JSON. */
-import { remainingLife, type Shelf } from "../alarms.ts";
+
 import type { OutputStatus } from "../outputs/output.ts";
-import type { Health } from "../sight.ts";
+import { remainingLife, type Shelf } from "../runtime/alarms.ts";
+import type { Health } from "../runtime/sight.ts";
 import type { Gateway } from "./gateway.ts";
 import type { Station, Tracked } from "./station.ts";
 

@@ -1,8 +1,8 @@
 /** The period and the alarm delays that a monitor runs with. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { formatDuration } from "../../firmware-bridge/units.ts";
-import type { Delays } from "../alarms.ts";
+import { InputError } from "../../core/input-error.ts";
+import { formatDuration } from "../../core/units.ts";
 import type { AlarmSettings, DelaySettings, Span } from "../config/config.ts";
+import type { Delays } from "../runtime/alarms.ts";
 import type { Release } from "./release.ts";
 
 /** Rules count frames, so a monitor at another period would mean something else. */

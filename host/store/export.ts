@@ -1,8 +1,8 @@
 /** The recorded lives as a CSV file that the trainer reads with no options. It has no times, as a gateway's clock may step. */
-import { csvCell, formatFloat32 } from "../../firmware-bridge/cells.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { formatHeading, nameKey, RECORDED_FRAME } from "../../firmware-bridge/names.ts";
-import type { Signal } from "../description.ts";
+import { csvCell, formatFloat32 } from "../../core/cells.ts";
+import { InputError } from "../../core/input-error.ts";
+import { formatHeading, nameKey, RECORDED_FRAME } from "../../core/names.ts";
+import type { Signal } from "../../core/signal.ts";
 import { type Layout, projection } from "./layout.ts";
 import { framesAfter, listLives, livesFolder, type RecordedLife } from "./lives.ts";
 

@@ -1,4 +1,4 @@
-import type { Watch } from "../watch.ts";
+import type { Watch } from "../runtime/watch.ts";
 import { type Layout, projection } from "./layout.ts";
 import { framesAfter, type RecordedLife } from "./lives.ts";
 

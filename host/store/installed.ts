@@ -1,8 +1,8 @@
 /** The monitors that `install` has put in place of the configured ones, and the one before each, for `rollback`. */
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { writeWhole } from "../../core/whole-file.ts";
 import { type Admit, type MonitorFile, type Release, readMonitorFile, signaturePath } from "../service/release.ts";
-import { writeWhole } from "../whole-file.ts";
 import { SealedFile } from "./sealed.ts";
 
 const FORMAT = 1;

@@ -1,7 +1,7 @@
 /** Events on disk: sealed lines in a few files, each named after its first event's id and the format's version. */
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { syncFolder } from "../whole-file.ts";
+import { syncFolder } from "../../core/whole-file.ts";
 import { seal, unseal } from "./sealed.ts";
 import { writeAt } from "./write-at.ts";
 

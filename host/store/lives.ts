@@ -6,7 +6,7 @@
  */
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Ending } from "../events.ts";
+import type { Ending } from "../runtime/events.ts";
 import { readFrameFile, type Stretch } from "./frame-file.ts";
 
 export interface Segment {

@@ -4,8 +4,8 @@
  * and a power cut loses what the kernel had not yet written back.
  */
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import type { Ending } from "../events.ts";
-import { syncFolder } from "../whole-file.ts";
+import { syncFolder } from "../../core/whole-file.ts";
+import type { Ending } from "../runtime/events.ts";
 import { framesRecord, layoutRecord, readFrameFile } from "./frame-file.ts";
 import type { Layout } from "./layout.ts";
 import { endingPath, listLives, livesFolder, type RecordedLife, type Segment, segmentPath } from "./lives.ts";

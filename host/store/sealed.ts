@@ -1,7 +1,7 @@
 /** Lines of JSON that carry their own checksum: eight hex digits of CRC-32, a space, the JSON, a line feed. */
 import { readFileSync, renameSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { writeWhole } from "../whole-file.ts";
+import { writeWhole } from "../../core/whole-file.ts";
 
 const PREFIX_CHARS = 9;
 

@@ -1,8 +1,8 @@
 /** Every engine's state at one moment. What happened since then is in the journal and the recorder. */
 import { join } from "node:path";
-import type { LifeEnds } from "../../firmware-bridge/life-ends.ts";
-import type { Heading } from "../../firmware-bridge/names.ts";
-import type { SavedWatch } from "../watch.ts";
+import type { Heading } from "../../core/names.ts";
+import type { LifeEnds } from "../../firmware-bridge/frames/life-ends.ts";
+import type { SavedWatch } from "../runtime/watch.ts";
 import { SealedFile } from "./sealed.ts";
 
 const FORMAT = 1;

@@ -3,9 +3,9 @@ import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Field, Header, ListField, LookupField, Op, VALUE_LEAF } from "../../assembly/layout.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { Monitor } from "../../host/monitor.ts";
-import { seeded } from "../../trainer/random.ts";
+import { InputError } from "../../core/input-error.ts";
+import { seeded } from "../../core/random.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { EVERY_RECORD, fileOf, noisyFrames } from "../support/monitors.ts";
 
 const good = Buffer.from(fileOf(EVERY_RECORD));

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { MAX_RULES } from "../../assembly/layout.ts";
-import { Monitor } from "../../host/monitor.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { EVERY_RECORD, fileOf, monitorOf } from "../support/monitors.ts";
 
 test("the text in a monitor compiles to the same bytes", () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { seeded } from "../../core/random.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
-import { seeded } from "../../trainer/random.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { forewarn, forewarnHost } from "../support/programs.ts";
 import { saved } from "./reading.ts";
 

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { framesIn, requireFailures } from "../../trainer/data/notes.ts";
-import { readFleet } from "../../trainer/data/read.ts";
+import { framesIn, requireFailures } from "../../trainer/data/lives/notes.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
 import { read, readPaths, saved, table } from "./reading.ts";
 

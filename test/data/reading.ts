@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { describeReading } from "../../trainer/data/notes.ts";
-import { readFleet } from "../../trainer/data/read.ts";
+import { describeReading } from "../../trainer/data/lives/notes.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
 import { scratchFolder } from "../support/programs.ts";
 
 /** Writes files, given by name, into a new folder. Returns their paths. */

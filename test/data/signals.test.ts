@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { OTHER_CATEGORY } from "../../host/description.ts";
-import { framesFor } from "../../trainer/data/frames.ts";
+import { OTHER_CATEGORY } from "../../core/signal.ts";
+import { framesFor } from "../../trainer/data/lives/frames.ts";
 import { read, table } from "./reading.ts";
 
 const generated = (header, count, row) => `${header}\n${Array.from({ length: count }, (_, at) => row(at)).join("\n")}`;

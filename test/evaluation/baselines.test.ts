@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { Monitor } from "../../host/monitor.ts";
+import { seeded } from "../../core/random.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { learnInterval, learnThreshold } from "../../trainer/evaluation/baselines.ts";
 import { Crew } from "../../trainer/evaluation/crew.ts";
 import { enoughOf, evenFoldsOf, failuresOf, foldsOf } from "../../trainer/evaluation/folds.ts";
 import { crossValidate } from "../../trainer/evaluation/trial.ts";
 import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import { compile, firstAlarms, leadOf, readFleet, summarise } from "../../trainer/index.ts";
-import { seeded } from "../../trainer/random.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
 
 const goal = goalOf({ lead: 30 });

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
-import * as cells from "../../firmware-bridge/cells.ts";
-import { nameFinder, readHeadings } from "../../firmware-bridge/names.ts";
-import { conversion, formatDuration, parseDuration } from "../../firmware-bridge/units.ts";
+import * as cells from "../../core/cells.ts";
+import { nameFinder, readHeadings } from "../../core/names.ts";
+import { conversion, formatDuration, parseDuration } from "../../core/units.ts";
 import { check } from "../support/feeds.ts";
 
 const scan = (text) => cells.scanDecimal(Buffer.from(`${text}9`), 0, text.length, 0x2e);

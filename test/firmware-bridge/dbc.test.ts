@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { InputError } from "../../core/input-error.ts";
 import { parseDbc } from "../../firmware-bridge/can/dbc.ts";
 import { FieldReader, writeField } from "../../firmware-bridge/can/signal.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
 import { check, damaged, decodeBytes, named, scratchFile } from "../support/feeds.ts";
 
 const DBC = `VERSION ""

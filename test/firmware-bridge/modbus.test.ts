@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { Framer } from "../../firmware-bridge/framer.ts";
+import { Framer } from "../../firmware-bridge/frames/framer.ts";
 import { blocksOf, ModbusDecoder } from "../../firmware-bridge/modbus/decoder.ts";
 import { parseRegisterMap } from "../../firmware-bridge/modbus/map.ts";
 import { readRegister } from "../../firmware-bridge/modbus/register.ts";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { seeded } from "../../core/random.ts";
 import { REPLIES } from "../../firmware-bridge/modbus/rtu.ts";
 import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
 import { ModbusDevices } from "../../firmware-bridge/playback/modbus.ts";
 import { playedBytes } from "../../firmware-bridge/playback/play.ts";
-import { seeded } from "../../trainer/random.ts";
 import { decodeBytes, named, scratchFile } from "../support/feeds.ts";
 
 const NONE = Number.NaN;

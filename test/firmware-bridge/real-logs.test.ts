@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import Papa from "papaparse";
 import { expect } from "vitest";
 import { readDbc } from "../../firmware-bridge/can/dbc.ts";
-import { tabulateReadings } from "../../firmware-bridge/tabulate.ts";
+import { tabulateReadings } from "../../firmware-bridge/feed/tabulate.ts";
 import { scratchFile } from "../support/feeds.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Sampler } from "../../firmware-bridge/sampler.ts";
+import { Sampler } from "../../firmware-bridge/frames/sampler.ts";
 import { check } from "../support/feeds.ts";
 
 const NONE = Number.NaN;

@@ -1,8 +1,8 @@
 /** What users stored must open in every later release. The samples were written by the release that began a format. */
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Monitor } from "../../host/monitor.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { monitorOf } from "../support/monitors.ts";
 
 const sample = (name) => readFileSync(new URL(name, import.meta.url));

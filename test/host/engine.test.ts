@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { seeded } from "../../trainer/random.ts";
+import { seeded } from "../../core/random.ts";
 import { EVERY_RECORD, monitorOf, noisyFrames } from "../support/monitors.ts";
 
 const frame = (...values) => Float32Array.from(values);

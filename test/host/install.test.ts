@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readFleet } from "../../trainer/data/read.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
 import { fileOf } from "../support/monitors.ts";
 import { forewarn, forewarnHost } from "../support/programs.ts";
 import { site } from "../support/running-host.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Watch } from "../../host/watch.ts";
+import { Watch } from "../../host/runtime/watch.ts";
 import { monitorOf } from "../support/monitors.ts";
 import { brief } from "../support/running-host.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { requireDfa, windowDfa } from "../../trainer/logic/automata.ts";
-import { parseFormula, parsePool } from "../../trainer/logic/parse.ts";
+import { requireDfa, windowDfa } from "../../trainer/logic/automata/automata.ts";
+import { parseFormula, parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { finiteTruths, traceOf, truthsOf, verdictsOf } from "../support/definition.ts";
 import { chance, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames } from "./formulas.ts";
 

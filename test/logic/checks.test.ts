@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { checkPool, contradicts } from "../../trainer/logic/checks.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
-import { Reasoner } from "../../trainer/logic/reasoner.ts";
+import { checkPool, contradicts } from "../../trainer/logic/checks/checks.ts";
+import { Reasoner } from "../../trainer/logic/checks/reasoner.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { verdictsOf } from "../support/definition.ts";
 import { chance, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames, sequences } from "./formulas.ts";
 

@@ -1,10 +1,10 @@
 /** The text cases, each through the definition and through the compiled monitor. */
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Monitor } from "../../host/monitor.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { checkPool } from "../../trainer/logic/checks.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
+import { checkPool } from "../../trainer/logic/checks/checks.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { UNKNOWN, verdictsOf } from "../support/definition.ts";
 import { monitored } from "./proofs.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { drawingsOf, poolDot, svgOf } from "../../trainer/logic/drawings.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
+import { drawingsOf, poolDot, svgOf } from "../../trainer/logic/rendering/drawings.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 
 const POOL = parsePool(String.raw`
 channel rul = 60 + (if x > 1 then -5 unknown 0 else 7)

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { channelInEnglish, poolInEnglish, ruleInEnglish } from "../../trainer/logic/english.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
+import { channelInEnglish, poolInEnglish, ruleInEnglish } from "../../trainer/logic/rendering/english.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { pool as anyPool } from "./arbitrary.ts";
 
 const SIGNALS = 'signal s4: unit "K"\nbands y: [1, 2]\n';

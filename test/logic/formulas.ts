@@ -1,5 +1,5 @@
 /** Seeded random formulas and traces, as text, for the proofs. */
-import { seeded } from "../../trainer/random.ts";
+import { seeded } from "../../core/random.ts";
 
 /** Each is 0 or 1 in a trace, and none says anything about another. */
 export const FREE_ATOMS = ["p > 0.5", "q > 0.5", "r > 0.5"];

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { Monitor } from "../../host/monitor.ts";
+import { InputError } from "../../core/input-error.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { checkPool } from "../../trainer/logic/checks.ts";
-import { MAX_NESTING } from "../../trainer/logic/cursor.ts";
-import { poolInEnglish } from "../../trainer/logic/english.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
-import { printPool } from "../../trainer/logic/print.ts";
-import { MAX_CHAIN } from "../../trainer/logic/uses.ts";
+import { checkPool } from "../../trainer/logic/checks/checks.ts";
+import { poolInEnglish } from "../../trainer/logic/rendering/english.ts";
+import { MAX_NESTING } from "../../trainer/logic/syntax/cursor.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
+import { printPool } from "../../trainer/logic/syntax/print.ts";
+import { MAX_CHAIN } from "../../trainer/logic/syntax/uses.ts";
 import { EVERY_RECORD } from "../support/monitors.ts";
 
 const CLEAN = 'alarm hot: once[0,9] (t >= -1.5) && e != "on"\nrequire r: always (t > 1 -> next !(t > 1))\n';

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { measurePool } from "../../trainer/logic/measure.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
-import { printPool } from "../../trainer/logic/print.ts";
+import { measurePool } from "../../trainer/logic/syntax/measure.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
+import { printPool } from "../../trainer/logic/syntax/print.ts";
 import { pool } from "./arbitrary.ts";
 
 test("any pool reads back from its text as the same structure", () => {

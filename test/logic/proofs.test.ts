@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { framesFor } from "../../trainer/data/frames.ts";
-import { readFleet } from "../../trainer/data/read.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
+import { framesFor } from "../../trainer/data/lives/frames.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
 import { allShortTraces, everyWayOfRunning, largePool, longBounds, longWindows, prove, randomRules } from "./proofs.ts";
 

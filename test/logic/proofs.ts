@@ -1,9 +1,9 @@
 /** The compiled monitor against the definition. `npm test` runs a little of each proof, and the peer tests a lot. */
 import { expect } from "vitest";
-import { Monitor } from "../../host/monitor.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
-import { printRule } from "../../trainer/logic/print.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
+import { printRule } from "../../trainer/logic/syntax/print.ts";
 import { UNKNOWN, verdictsOf } from "../support/definition.ts";
 import { chance, FREE_ATOMS, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames, sequences } from "./formulas.ts";
 

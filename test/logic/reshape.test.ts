@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseFormula, parsePool } from "../../trainer/logic/parse.ts";
-import { regrouped } from "../../trainer/logic/reshape.ts";
+import { regrouped } from "../../trainer/logic/automata/reshape.ts";
+import { parseFormula, parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { finiteTruths, traceOf, truthsOf } from "../support/definition.ts";
 import { monitorOf } from "../support/monitors.ts";
 import { chance, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames } from "./formulas.ts";

@@ -2,7 +2,7 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { mean } from "../../trainer/evaluation/statistics.ts";
+import { mean } from "../../core/statistics.ts";
 import { forewarn, forewarnHost, scratchFolder } from "../support/programs.ts";
 import { ptyPair } from "../support/pty.ts";
 import { eventsIn, site } from "../support/running-host.ts";

@@ -1,8 +1,8 @@
 /** Our automata against those of Spot's `ltlf2dfa`, which are minimal and accept on their edges. */
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { requireDfa, windowDfa } from "../../trainer/logic/automata.ts";
-import { parseFormula, parsePool } from "../../trainer/logic/parse.ts";
+import { requireDfa, windowDfa } from "../../trainer/logic/automata/automata.ts";
+import { parseFormula, parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { chance, FREE_ATOMS, formulaMakers, sequences } from "../logic/formulas.ts";
 import { traceOf, truthsOf } from "../support/definition.ts";
 

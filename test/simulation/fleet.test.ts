@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readFleet } from "../../trainer/data/read.ts";
-import { mean } from "../../trainer/evaluation/statistics.ts";
+import { mean } from "../../core/statistics.ts";
+import { readFleet } from "../../trainer/data/lives/read.ts";
 import { fleetToCsv } from "../../trainer/simulation/csv.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
 import { scratchFolder } from "../support/programs.ts";

@@ -5,7 +5,7 @@
 import { join } from "node:path";
 import { PassThrough, Writable } from "node:stream";
 import { expect, onTestFinished, vi } from "vitest";
-import { isEnding } from "../../host/events.ts";
+import { isEnding } from "../../host/runtime/events.ts";
 import { Gateway } from "../../host/service/gateway.ts";
 import { Operator } from "../../host/service/operator.ts";
 import { admission } from "../../host/service/release.ts";

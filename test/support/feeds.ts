@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { CanDecoder } from "../../firmware-bridge/can/decoder.ts";
-import { Framer } from "../../firmware-bridge/framer.ts";
+import { Framer } from "../../firmware-bridge/frames/framer.ts";
 import { LinesDecoder } from "../../firmware-bridge/lines/decoder.ts";
 import { scratchFolder } from "./programs.ts";
 

@@ -1,6 +1,6 @@
-import { Monitor } from "../../host/monitor.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { parsePool } from "../../trainer/logic/parse.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 
 export const fileOf = (text) => compile(parsePool(text));
 export const monitorOf = (text) => Monitor.loadSync(fileOf(text));

@@ -8,7 +8,7 @@ export const bundleCommand = command({
       .option("out", { ...text, default: "forewarn-gateway", describe: "A new folder" })
       .example(examples({ "Make the folder": "bundle --out forewarn-gateway" })),
   async handler({ out }) {
-    (await import("../bundle.ts")).writeBundle(out);
+    (await import("./actions/bundle.ts")).writeBundle(out);
     console.error(`Wrote ${out}. Copy it to /opt/forewarn on the gateway; gateway.md in it says what comes next.`);
   },
 });

@@ -1,7 +1,7 @@
 /** Flags that several commands share, and the way that each command is put together. */
 import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
 import { DEFAULTS } from "../evaluation/wishes.ts";
-import { PAPER_DEFAULTS } from "../paper/goal.ts";
+import { PAPER_DEFAULTS } from "../learn/paper/goal.ts";
 import { withDataOptions } from "./data-flags.ts";
 
 /** What a command's action is given, from the function that declares its flags. */

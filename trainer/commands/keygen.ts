@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { writeWhole } from "../../host/whole-file.ts";
+import { InputError } from "../../core/input-error.ts";
+import { writeWhole } from "../../core/whole-file.ts";
 import { command, examples, text } from "./flags.ts";
 
 export const keygenCommand = command({

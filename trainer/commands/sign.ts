@@ -1,4 +1,4 @@
-import { writeWhole } from "../../host/whole-file.ts";
+import { writeWhole } from "../../core/whole-file.ts";
 import { command, examples, monitorFile, text } from "./flags.ts";
 
 export const signCommand = command({
@@ -12,7 +12,7 @@ export const signCommand = command({
   async handler({ monitor, key }) {
     const [{ sign }, { readKey }, { admission, readMonitorFile, signaturePath }] = await Promise.all([
       import("node:crypto"),
-      import("../../host/signature.ts"),
+      import("../../host/runtime/signature.ts"),
       import("../../host/service/release.ts"),
     ]);
     const admit = await admission(undefined);

@@ -1,6 +1,6 @@
 /** Lays a lowered pool out as a table, ending with the gates that put the rules' verdicts in order. */
 import { MAX_RAIL_BYTES, MAX_ROW_BYTES, MAX_STATE_BYTES, Op, VECTOR_BYTES } from "../../assembly/layout.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
+import { InputError } from "../../core/input-error.ts";
 import { writeAutomaton } from "./automaton-records.ts";
 import { isGate, wire } from "./gates.ts";
 import { type Graph, inputsOf, isNegated, type Literal, type NodeId, nodeOf } from "./graph.ts";

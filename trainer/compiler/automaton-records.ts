@@ -1,6 +1,6 @@
 /** Writes the records of windows and requires. */
 import { DfaField, Op, RequireState, VECTOR_BYTES, WindowState } from "../../assembly/layout.ts";
-import type { Dfa } from "../logic/dfa.ts";
+import type { Dfa } from "../logic/automata/dfa.ts";
 import type { Graph, Node, NodeId } from "./graph.ts";
 import { writeOperand } from "./operand.ts";
 import type { Table } from "./table.ts";

@@ -1,8 +1,8 @@
 /** Quantities to nodes: what each channel function is made of. */
 import { MAX_PLAIN_MEAN_FRAMES, Op } from "../../assembly/layout.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { checkArguments } from "../logic/functions.ts";
-import type { Argument, Quantity, Term } from "../logic/syntax.ts";
+import { InputError } from "../../core/input-error.ts";
+import { checkArguments } from "../logic/syntax/functions.ts";
+import type { Argument, Quantity, Term } from "../logic/syntax/syntax.ts";
 import type { Graph, NodeId } from "./graph.ts";
 import type { Scope } from "./scope.ts";
 import { lowerTrees } from "./trees.ts";

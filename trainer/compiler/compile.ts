@@ -1,10 +1,10 @@
 /** A pool to a monitor file: lower it to a graph, lay that out as records, describe it, and seal it. */
 import { crc32 } from "node:zlib";
 import { FORMAT_VERSION, Header, MAGIC, MAX_FILE_BYTES, MAX_RULES, MAX_SIGNALS } from "../../assembly/layout.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import type { Description } from "../../host/description.ts";
-import { printPool } from "../logic/print.ts";
-import type { Pool } from "../logic/syntax.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Description } from "../../host/runtime/description.ts";
+import { printPool } from "../logic/syntax/print.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
 import { type Assembled, assemble, refusePast } from "./assemble.ts";
 import { nodeOf } from "./graph.ts";
 import { GroundsFinder } from "./grounds.ts";

@@ -1,9 +1,9 @@
 /** Formulas and rules to nodes. */
 import { MAX_PAST_FRAMES, MAX_WINDOW_FRAMES, Op, VECTOR_BYTES } from "../../assembly/layout.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { requireDfa, windowDfa } from "../logic/automata.ts";
-import type { Dfa } from "../logic/dfa.ts";
-import { printFormula } from "../logic/print.ts";
+import { InputError } from "../../core/input-error.ts";
+import { requireDfa, windowDfa } from "../logic/automata/automata.ts";
+import type { Dfa } from "../logic/automata/dfa.ts";
+import { printFormula } from "../logic/syntax/print.ts";
 import {
   type Atom,
   type Bounds,
@@ -12,7 +12,7 @@ import {
   type Formula,
   type Rule,
   type Tree,
-} from "../logic/syntax.ts";
+} from "../logic/syntax/syntax.ts";
 import { all, and, any, atLeast, delayed, historically, or, since } from "./gates.ts";
 import { FALSE, type Literal, not, TRUE } from "./graph.ts";
 import type { Scope } from "./scope.ts";

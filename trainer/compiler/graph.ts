@@ -1,6 +1,6 @@
 /** A pool as a graph of single operations. Equal operations on equal inputs are one node, so rules share them. */
 import { Op } from "../../assembly/layout.ts";
-import type { Dfa } from "../logic/dfa.ts";
+import type { Dfa } from "../logic/automata/dfa.ts";
 
 /** A node's position. Its inputs come before it. */
 export type NodeId = number;

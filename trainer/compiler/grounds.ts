@@ -1,7 +1,7 @@
 /** Works out at compile time what can explain each rule, so that a gateway explains an alarm with no parser. */
 import { Op } from "../../assembly/layout.ts";
-import { type Condition, type Grounds, VIOLATED } from "../../host/description.ts";
-import { printFormula } from "../logic/print.ts";
+import { type Condition, type Grounds, VIOLATED } from "../../host/runtime/description.ts";
+import { printFormula } from "../logic/syntax/print.ts";
 import {
   chainOf,
   type Formula,
@@ -12,7 +12,7 @@ import {
   type Quantity,
   type Rule,
   type Tree,
-} from "../logic/syntax.ts";
+} from "../logic/syntax/syntax.ts";
 import { inputsOf, isNegated, type Literal, type Node, type NodeId, nodeOf, not } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
 

@@ -1,8 +1,8 @@
 /** A whole pool to a graph. */
 import { Op } from "../../assembly/layout.ts";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { placeOf } from "../logic/places.ts";
-import type { Formula, Pool, Quantity } from "../logic/syntax.ts";
+import { InputError } from "../../core/input-error.ts";
+import { placeOf } from "../logic/syntax/places.ts";
+import type { Formula, Pool, Quantity } from "../logic/syntax/syntax.ts";
 import { lowerQuantity } from "./channels.ts";
 import { lowerFormula, lowerRule } from "./formulas.ts";
 import { Graph, type Literal, type NodeId } from "./graph.ts";

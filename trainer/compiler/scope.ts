@@ -1,4 +1,4 @@
-import type { Formula, Pool, Quantity } from "../logic/syntax.ts";
+import type { Formula, Pool, Quantity } from "../logic/syntax/syntax.ts";
 import type { Graph, Literal, NodeId } from "./graph.ts";
 
 /** What lowering one part of a pool needs of the rest. Formulas test channels, and a channel's trees test formulas. */

@@ -3,7 +3,7 @@
  * for every combination of false, unknown and true. A larger tree picks among its subtrees' values.
  */
 import { LOOKUP_TESTS, Op } from "../../assembly/layout.ts";
-import { nodesOf, type Quantity, type Tree, testsOf } from "../logic/syntax.ts";
+import { nodesOf, type Quantity, type Tree, testsOf } from "../logic/syntax/syntax.ts";
 import { FALSE, type Leaf, type Literal, type NodeId } from "./graph.ts";
 import type { Scope } from "./scope.ts";
 import { padded } from "./table.ts";

@@ -16,7 +16,7 @@ import {
   VALUE_LEAF,
   VECTOR_BYTES,
 } from "../../assembly/layout.ts";
-import type { Signal } from "../../host/description.ts";
+import type { Signal } from "../../core/signal.ts";
 import type { Graph, Node, NodeId } from "./graph.ts";
 import { writeOperand } from "./operand.ts";
 import { chunks, padded, type RecordWriter, roundUp, type Table } from "./table.ts";

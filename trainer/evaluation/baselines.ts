@@ -2,18 +2,18 @@
  * What a user would do without a pool: alarm on one smoothed signal, or service at a fixed age. Each is a learner
  * whose result is a pool of one rule, so it is compiled and measured exactly as ours is.
  */
-import { InputError } from "../../firmware-bridge/input-error.ts";
+import { InputError } from "../../core/input-error.ts";
+import { sum } from "../../core/statistics.ts";
 import type { Fleet } from "../data/fleet.ts";
-import { conditionSignals } from "../fleet/inputs.ts";
-import { Lessons, type Run, replay } from "../fleet/lessons.ts";
-import { sortedPresent } from "../fleet/spread.ts";
-import { call } from "../fleet/writing.ts";
-import type { Goal, Learned, Learner } from "../learning/learner.ts";
-import { claimName, withoutUnused } from "../learning/names.ts";
-import type { Channel, Formula, Rule } from "../logic/syntax.ts";
+import { conditionSignals } from "../learn/features/inputs.ts";
+import { sortedPresent } from "../learn/features/spread.ts";
+import type { Goal, Learned, Learner } from "../learn/goal/goal.ts";
+import { claimName, withoutUnused } from "../learn/pool/names.ts";
+import { call } from "../learn/pool/writing.ts";
+import { Lessons, type Run, replay } from "../learn/sample/lessons.ts";
+import type { Channel, Formula, Rule } from "../logic/syntax/syntax.ts";
+import { gradeOf, leadOf } from "../scoring/summary.ts";
 import { failuresOf } from "./folds.ts";
-import { sum } from "./statistics.ts";
-import { gradeOf, leadOf } from "./summary.ts";
 
 const SMOOTHING_FRAMES = 7;
 /** No alarm is raised while the smoothing rests on fewer frames than this. */

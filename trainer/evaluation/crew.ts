@@ -5,8 +5,8 @@
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import type { Round } from "../learning/learner.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Round } from "../learn/goal/goal.ts";
 import type { Fit, Job, Refusal } from "./fit.ts";
 
 /** What a worker is sent. Frames are shared, so this is small. */

@@ -1,15 +1,15 @@
 /** Runs of a learner, as plain data in and out, so that any thread can do them. */
-import { InputError, type Place } from "../../firmware-bridge/input-error.ts";
+import { InputError, type Place } from "../../core/input-error.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet } from "../data/fleet.ts";
-import type { Learned, Learner, Round } from "../learning/learner.ts";
-import type { PaperGoal } from "../paper/goal.ts";
+import type { Learned, Learner, Round } from "../learn/goal/goal.ts";
+import type { PaperGoal } from "../learn/paper/goal.ts";
 import type { Batch, CrewProgress, Results } from "./crew.ts";
 
 /** Loaded on demand: a run needs one method, and the baselines only when it compares. */
 export const LEARNERS = {
-  fleet: async () => (await import("../fleet/warmup.ts")).learnFleet,
-  paper: async () => (await import("../paper/warmup.ts")).learnPaper,
+  fleet: async () => (await import("../learn/warmup.ts")).learnFleet,
+  paper: async () => (await import("../learn/paper/warmup.ts")).learnPaper,
   threshold: async () => (await import("./baselines.ts")).learnThreshold,
   interval: async () => (await import("./baselines.ts")).learnInterval,
 } satisfies Record<string, () => Promise<Learner<PaperGoal>>>;

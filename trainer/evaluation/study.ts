@@ -1,12 +1,12 @@
 /** What `train` and `evaluate` do between reading the data and telling the results. */
 import { isDeepStrictEqual } from "node:util";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { Monitor } from "../../host/monitor.ts";
+import { InputError } from "../../core/input-error.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet } from "../data/fleet.ts";
-import { priorOf } from "../learning/prior.ts";
-import type { Pool } from "../logic/syntax.ts";
-import type { PaperGoal } from "../paper/goal.ts";
+import type { PaperGoal } from "../learn/paper/goal.ts";
+import { priorOf } from "../learn/selection/prior.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
 import { Crew } from "./crew.ts";
 import type { Fit, Method } from "./fit.ts";
 import { cutStarts, enoughOf, evenFoldsOf, type Fold, foldsOf, unitsOf } from "./folds.ts";

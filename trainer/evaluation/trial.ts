@@ -1,13 +1,13 @@
 /** Monitors put to the test on lives that they did not learn from. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import { Monitor } from "../../host/monitor.ts";
+import { InputError } from "../../core/input-error.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet } from "../data/fleet.ts";
-import type { PaperGoal } from "../paper/goal.ts";
+import type { PaperGoal } from "../learn/paper/goal.ts";
+import { firstAlarms } from "../scoring/leads.ts";
+import { type Outcome, type Summary, summarise, type Wanted } from "../scoring/summary.ts";
 import type { Crew } from "./crew.ts";
 import type { Fit, Job } from "./fit.ts";
 import type { Fold } from "./folds.ts";
-import { firstAlarms } from "./leads.ts";
-import { type Outcome, type Summary, summarise, type Wanted } from "./summary.ts";
 
 /** A monitor and the lives that it is tested on. `fit` is how it was learned, if that was done here. */
 export interface Heat {

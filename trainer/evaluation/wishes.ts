@@ -1,6 +1,6 @@
 /** What a user asks of a monitor, with the defaults for what they leave unsaid. */
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import type { PaperGoal } from "../paper/goal.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { PaperGoal } from "../learn/paper/goal.ts";
 import type { Method } from "./fit.ts";
 
 export interface Wishes extends Partial<PaperGoal> {

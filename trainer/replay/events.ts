@@ -1,9 +1,9 @@
 /** The events that a gateway would give for recorded lives. */
-import type { EngineEvent } from "../../host/events.ts";
-import type { Monitor } from "../../host/monitor.ts";
-import { Watch } from "../../host/watch.ts";
+import type { EngineEvent } from "../../host/runtime/events.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
+import { Watch } from "../../host/runtime/watch.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
-import { framesFor } from "../data/frames.ts";
+import { framesFor } from "../data/lives/frames.ts";
 
 /** Each life with its events, in the fleet's order. As on a gateway, a unit has one watch through all its lives. */
 export function* replay(monitor: Monitor, fleet: Fleet): Generator<{ life: Life; events: EngineEvent[] }> {

@@ -1,9 +1,9 @@
 /** Every frame's verdicts as CSV: `unit,frame,alarm,rul`, then a column for each rule. Unknown is an empty cell. */
-import { csvCell } from "../../firmware-bridge/cells.ts";
-import type { Trace } from "../../host/engine.ts";
-import type { Monitor } from "../../host/monitor.ts";
+import { csvCell } from "../../core/cells.ts";
+import type { Trace } from "../../host/runtime/engine.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet } from "../data/fleet.ts";
-import { framesFor } from "../data/frames.ts";
+import { framesFor } from "../data/lives/frames.ts";
 
 /** Bounds the text made at a time, even with a thousand rules. */
 const BLOCK_FRAMES = 2048;

@@ -1,14 +1,15 @@
 /** A replay for people: a row for each alarm, and for each life that has none. */
-import { VIOLATED } from "../../host/description.ts";
-import type { EngineEvent } from "../../host/events.ts";
-import type { Reason } from "../../host/explain.ts";
-import type { Monitor } from "../../host/monitor.ts";
-import { textTable } from "../../host/text-table.ts";
+
+import { textTable } from "../../core/text-table.ts";
+import { counted, list, spellDate } from "../../core/wording.ts";
+import { VIOLATED } from "../../host/runtime/description.ts";
+import type { EngineEvent } from "../../host/runtime/events.ts";
+import type { Reason } from "../../host/runtime/explain.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
-import { counted, list, spellDate } from "../data/wording.ts";
-import { formulaInEnglish, propertyInEnglish } from "../logic/english-formula.ts";
-import { parseFormula, parsePool } from "../logic/parse.ts";
-import type { Pool } from "../logic/syntax.ts";
+import { formulaInEnglish, propertyInEnglish } from "../logic/rendering/english-formula.ts";
+import { parseFormula, parsePool } from "../logic/syntax/parse.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
 import { replay } from "./events.ts";
 
 const MOST_CONDITIONS = 2;

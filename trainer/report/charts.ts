@@ -1,9 +1,9 @@
 /** The charts of a whole study. Their size does not grow with the fleet. */
 import * as Plot from "@observablehq/plot";
-import { quantile } from "../evaluation/statistics.ts";
-import { type Grade, gradeOf, leadOf, type Outcome } from "../evaluation/summary.ts";
+import { quantile } from "../../core/statistics.ts";
 import { outcomesOf, type Trial } from "../evaluation/trial.ts";
-import type { Round } from "../learning/learner.ts";
+import type { Round } from "../learn/goal/goal.ts";
+import { type Grade, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
 import { type Contender, figure, onTimeRange } from "./findings.ts";
 import { ACCENT, CHART, FAINT, GRADE_COLOURS, INK, MUTED } from "./style.ts";
 import { plotSvg } from "./svg.ts";

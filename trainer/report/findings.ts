@@ -1,10 +1,11 @@
 /** A study's results in plain words and small tables, for the terminal and the report alike. */
-import { counted, grouped } from "../data/wording.ts";
+
+import { shareInterval, sum } from "../../core/statistics.ts";
+import { counted, grouped } from "../../core/wording.ts";
 import { unitsOf } from "../evaluation/folds.ts";
-import { shareInterval, sum } from "../evaluation/statistics.ts";
 import type { Study } from "../evaluation/study.ts";
-import type { Summary } from "../evaluation/summary.ts";
 import type { Trial } from "../evaluation/trial.ts";
+import type { Summary } from "../scoring/summary.ts";
 
 /** Below this many tested failures, the figures say more about luck than about the monitor. */
 const FEW_FAILURES = 10;

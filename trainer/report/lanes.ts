@@ -1,11 +1,11 @@
 /** What one life's timeline shows, thinned so that a life of any length takes about the same room. */
 import { Status } from "../../assembly/layout.ts";
-import { formatHeading } from "../../firmware-bridge/names.ts";
-import type { Signal } from "../../host/description.ts";
-import type { Monitor } from "../../host/monitor.ts";
+import { formatHeading } from "../../core/names.ts";
+import type { Signal } from "../../core/signal.ts";
+import { sum } from "../../core/statistics.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
-import { framesFor } from "../data/frames.ts";
-import { sum } from "../evaluation/statistics.ts";
+import { framesFor } from "../data/lives/frames.ts";
 
 const BUCKETS = 110;
 const MOST_SPANS = 220;

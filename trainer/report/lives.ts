@@ -1,8 +1,9 @@
 /** The report's list of tested lives, each of which opens into its timeline. */
+
+import { counted } from "../../core/wording.ts";
 import type { Life } from "../data/fleet.ts";
-import { counted } from "../data/wording.ts";
-import { type Grade, gradeOf, leadOf, type Outcome } from "../evaluation/summary.ts";
 import type { Heat, Trial } from "../evaluation/trial.ts";
+import { type Grade, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
 import { span } from "./findings.ts";
 import { Html, html } from "./html.ts";
 import { lanesOf } from "./lanes.ts";

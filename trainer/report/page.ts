@@ -1,10 +1,10 @@
 /** The report: one HTML file with no script, that fetches nothing. */
 import { basename } from "node:path";
-import { formatDuration } from "../../firmware-bridge/units.ts";
-import { describeReading } from "../data/notes.ts";
-import { counted, list } from "../data/wording.ts";
-import type { Grade, Summary } from "../evaluation/summary.ts";
+import { formatDuration } from "../../core/units.ts";
+import { counted, list } from "../../core/wording.ts";
+import { describeReading } from "../data/lives/notes.ts";
 import type { Trial } from "../evaluation/trial.ts";
+import type { Grade, Summary } from "../scoring/summary.ts";
 import { leadChart, warmupCharts } from "./charts.ts";
 import {
   comparisonTable,

@@ -1,11 +1,11 @@
 /** The report's account of the pool: plain English beside the rule text, and the trees drawn. */
-import { counted } from "../data/wording.ts";
-import { drawingsOf, svgOf } from "../logic/drawings.ts";
-import { channelAndTreesInEnglish, ruleInEnglish } from "../logic/english.ts";
-import { measurePool } from "../logic/measure.ts";
-import { parsePool } from "../logic/parse.ts";
-import { printQuantity, printRule } from "../logic/print.ts";
-import { type Channel, formulasOf, namesIn, type Pool, quantitiesOf } from "../logic/syntax.ts";
+import { counted } from "../../core/wording.ts";
+import { drawingsOf, svgOf } from "../logic/rendering/drawings.ts";
+import { channelAndTreesInEnglish, ruleInEnglish } from "../logic/rendering/english.ts";
+import { measurePool } from "../logic/syntax/measure.ts";
+import { parsePool } from "../logic/syntax/parse.ts";
+import { printQuantity, printRule } from "../logic/syntax/print.ts";
+import { type Channel, formulasOf, namesIn, type Pool, quantitiesOf } from "../logic/syntax/syntax.ts";
 import { type Html, html, listHtml } from "./html.ts";
 import type { Subject } from "./subject.ts";
 

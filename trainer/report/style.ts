@@ -1,5 +1,5 @@
 /** The report's colours and style sheet. */
-import type { Grade } from "../evaluation/summary.ts";
+import type { Grade } from "../scoring/summary.ts";
 
 export const INK = "#1c2430";
 export const MUTED = "#5b6675";

@@ -1,5 +1,5 @@
-import type { Monitor } from "../../host/monitor.ts";
-import type { Notes } from "../data/notes.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
+import type { Notes } from "../data/lives/notes.ts";
 import type { Study } from "../evaluation/study.ts";
 
 /** What a report is about. */

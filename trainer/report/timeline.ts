@@ -1,6 +1,6 @@
 /** One life as a chart: lanes stacked over one axis of frames. Heights are in pixels, so that it is a single plot. */
 import * as Plot from "@observablehq/plot";
-import type { Outcome } from "../evaluation/summary.ts";
+import type { Outcome } from "../scoring/summary.ts";
 import type { Lanes, Point, Span } from "./lanes.ts";
 import { ACCENT, ALARM, CHART, FAINT, INK, MUTED } from "./style.ts";
 import { plotSvg } from "./svg.ts";

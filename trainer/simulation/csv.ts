@@ -1,6 +1,6 @@
 /** A fleet as a table that reads back as the same fleet. */
-import { csvCell, formatFloat32 } from "../../firmware-bridge/cells.ts";
-import { formatHeading } from "../../firmware-bridge/names.ts";
+import { csvCell, formatFloat32 } from "../../core/cells.ts";
+import { formatHeading } from "../../core/names.ts";
 import type { Fleet } from "../data/fleet.ts";
 
 const CHUNK_CHARACTERS = 1 << 16;

@@ -4,11 +4,11 @@
  * after three LOW_OIL events within ten frames; one such event, or two, means nothing.
  */
 import { randomNormal } from "d3-random";
-import { InputError } from "../../firmware-bridge/input-error.ts";
-import type { Signal } from "../../host/description.ts";
+import { InputError } from "../../core/input-error.ts";
+import { type Random, seeded, shuffled } from "../../core/random.ts";
+import type { Signal } from "../../core/signal.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
-import { shortRange } from "../data/numbers.ts";
-import { type Random, seeded, shuffled } from "../random.ts";
+import { shortRange } from "../data/read/numbers.ts";
 import { type Sensor, sensorsOf, USUAL_SENSOR_COUNT } from "./sensors.ts";
 
 export interface FleetPlan {

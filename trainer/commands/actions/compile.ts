@@ -1,5 +1,5 @@
-import { Monitor } from "../../../host/monitor.ts";
-import { writeWhole } from "../../../host/whole-file.ts";
+import { writeWhole } from "../../../core/whole-file.ts";
+import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../compiler/compile.ts";
 import type { CompileArguments } from "../compile.ts";
 import { describeWritten, factsOf } from "./facts.ts";

@@ -1,9 +1,9 @@
-import { InputError } from "../../../firmware-bridge/input-error.ts";
-import { Monitor } from "../../../host/monitor.ts";
-import { requireFailures } from "../../data/notes.ts";
+import { InputError } from "../../../core/input-error.ts";
+import { Monitor } from "../../../host/runtime/monitor.ts";
+import { requireFailures } from "../../data/lives/notes.ts";
 import type { Crew } from "../../evaluation/crew.ts";
 import { evaluateMethod, evaluateMonitor } from "../../evaluation/study.ts";
-import { measurePool } from "../../logic/measure.ts";
+import { measurePool } from "../../logic/syntax/measure.ts";
 import { describeMethod } from "../../report/findings.ts";
 import type { EvaluateArguments } from "../evaluate.ts";
 import { checkOutputs, loadMonitor } from "./files.ts";

@@ -1,8 +1,9 @@
 /** What `inspect --json` says of a monitor, and `train` and `compile` of the one that they wrote. */
-import type { Monitor } from "../../../host/monitor.ts";
-import { counted, list } from "../../data/wording.ts";
-import { measurePool } from "../../logic/measure.ts";
-import type { Pool } from "../../logic/syntax.ts";
+
+import { counted, list } from "../../../core/wording.ts";
+import type { Monitor } from "../../../host/runtime/monitor.ts";
+import { measurePool } from "../../logic/syntax/measure.ts";
+import type { Pool } from "../../logic/syntax/syntax.ts";
 
 export function factsOf(monitor: Monitor, pool: Pool) {
   const { signals, columns, periodMs, lead, horizon } = monitor.description;

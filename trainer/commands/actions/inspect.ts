@@ -1,5 +1,5 @@
-import { InputError } from "../../../firmware-bridge/input-error.ts";
-import type { Pool } from "../../logic/syntax.ts";
+import { InputError } from "../../../core/input-error.ts";
+import type { Pool } from "../../logic/syntax/syntax.ts";
 import type { InspectArguments } from "../inspect.ts";
 import { loadMonitor } from "./files.ts";
 import { printJson, stream, tell } from "./terminal.ts";
@@ -8,14 +8,14 @@ export async function runInspect({ monitor: file, json, english, svg, dot }: Ins
   const monitor = loadMonitor(file);
   const { text } = monitor.description;
   if (!(json || english || svg || dot)) return stream([text]);
-  const pool = (await import("../../logic/parse.ts")).parsePool(text, file);
+  const pool = (await import("../../logic/syntax/parse.ts")).parsePool(text, file);
   if (json) printJson((await import("./facts.ts")).factsOf(monitor, pool));
-  else if (english) tell([(await import("../../logic/english.ts")).poolInEnglish(pool).trimEnd()]);
+  else if (english) tell([(await import("../../logic/rendering/english.ts")).poolInEnglish(pool).trimEnd()]);
   else await stream(await draw(pool, svg ? "svg" : "dot", file));
 }
 
 async function draw(pool: Pool, format: "svg" | "dot", file: string): Promise<string[]> {
-  const { drawingsOf, poolDot, svgOf } = await import("../../logic/drawings.ts");
+  const { drawingsOf, poolDot, svgOf } = await import("../../logic/rendering/drawings.ts");
   if (drawingsOf(pool).length === 0) throw new InputError("this monitor has no tree or automaton to draw", { file });
   return format === "svg" ? svgOf([poolDot(pool)]) : [poolDot(pool)];
 }

@@ -1,4 +1,4 @@
-import { readFleet } from "../../data/read.ts";
+import { readFleet } from "../../data/lives/read.ts";
 import { eventLines } from "../../replay/events.ts";
 import { frameLines } from "../../replay/frames.ts";
 import { describeReplay } from "../../replay/overview.ts";

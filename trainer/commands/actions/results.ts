@@ -1,11 +1,11 @@
 /** A study as `train` and `evaluate` give it out: in words, as JSON and as a report. */
-import { textTable } from "../../../host/text-table.ts";
-import { writeWhole } from "../../../host/whole-file.ts";
+import { textTable } from "../../../core/text-table.ts";
+import { writeWhole } from "../../../core/whole-file.ts";
 import type { Study } from "../../evaluation/study.ts";
-import { gradeOf, leadOf } from "../../evaluation/summary.ts";
 import { outcomesOf, type Trial } from "../../evaluation/trial.ts";
 import { comparisonTable, contendersOf, describeDefeats, describeTrial } from "../../report/findings.ts";
 import type { Subject } from "../../report/subject.ts";
+import { gradeOf, leadOf } from "../../scoring/summary.ts";
 import { showProgress, tell } from "./terminal.ts";
 
 export function tellResults(heading: string, study: Study & { heldOut: Trial }, frameMs?: number): void {

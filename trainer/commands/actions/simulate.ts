@@ -1,17 +1,17 @@
 /** `forewarn simulate`: a fleet, made up or read, goes to a file or is played onto a port. */
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { InputError } from "../../../firmware-bridge/input-error.ts";
-import { columnFinder } from "../../../firmware-bridge/names.ts";
+import { InputError } from "../../../core/input-error.ts";
+import { columnFinder } from "../../../core/names.ts";
+import { seeded } from "../../../core/random.ts";
+import { parseDuration } from "../../../core/units.ts";
+import { writeWhole } from "../../../core/whole-file.ts";
+import { type Protocol, protocolOf } from "../../../firmware-bridge/feed/protocol.ts";
 import { madeUpDbc, madeUpRegisterMap } from "../../../firmware-bridge/playback/layouts.ts";
 import { type Playback, playedBytes, playOnPort } from "../../../firmware-bridge/playback/play.ts";
 import type { PlayedRow } from "../../../firmware-bridge/playback/script.ts";
-import { type Protocol, protocolOf } from "../../../firmware-bridge/protocol.ts";
-import { parseDuration } from "../../../firmware-bridge/units.ts";
-import { writeWhole } from "../../../host/whole-file.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
-import { noSuchColumn } from "../../data/roles.ts";
-import { seeded } from "../../random.ts";
+import { noSuchColumn } from "../../data/read/roles.ts";
 import { csvChunks } from "../../simulation/csv.ts";
 import type { SimulateArguments } from "../simulate.ts";
 import { checkOutputs } from "./files.ts";
@@ -24,7 +24,7 @@ async function obtainFleet(argv: SimulateArguments): Promise<Fleet> {
   if (data.length === 0)
     return (await import("../../simulation/fleet.ts")).makeFleet({ ...Object.fromEntries(plan), seed });
   if (plan.length > 0) throw new InputError(`${plan[0][0]} describes a made-up fleet, and does not apply to a file`);
-  const { readFleet } = await import("../../data/read.ts");
+  const { readFleet } = await import("../../data/lives/read.ts");
   return (await readFleet(data, { ...argv, keepConstant: true })).fleet;
 }
 

@@ -1,11 +1,11 @@
-import { Monitor } from "../../../host/monitor.ts";
-import { textTable } from "../../../host/text-table.ts";
-import { writeWhole } from "../../../host/whole-file.ts";
-import { counted } from "../../data/wording.ts";
+import { textTable } from "../../../core/text-table.ts";
+import { writeWhole } from "../../../core/whole-file.ts";
+import { counted } from "../../../core/wording.ts";
+import { Monitor } from "../../../host/runtime/monitor.ts";
 import type { Crew } from "../../evaluation/crew.ts";
 import type { Fit } from "../../evaluation/fit.ts";
 import { train } from "../../evaluation/study.ts";
-import { describeChanges } from "../../learning/changes.ts";
+import { describeChanges } from "../../learn/pool/changes.ts";
 import { describeMethod, figure, TOO_FEW_TO_CHECK } from "../../report/findings.ts";
 import type { TrainArguments } from "../train.ts";
 import { describeWritten, factsOf } from "./facts.ts";

@@ -1,0 +1,248 @@
+/** Joins a link to a protocol's decoder, keeps the link up, and notices silence. */
+
+import { InputError } from "../../core/input-error.ts";
+import type { Heading } from "../../core/names.ts";
+import { type Decoder, Framer, MAX_ENGINES } from "../frames/framer.ts";
+import { MISSED_INTERVALS } from "../frames/sampler.ts";
+import { afterReads, type Connection, pause, type Receiver, type Session } from "../links/link.ts";
+import type { Feed, FeedListener, FeedStatus, Offer, Source, Wanted } from "../source/source.ts";
+import { type Protocol, protocolOf } from "./protocol.ts";
+
+const MIN_SILENCE_MS = 10_000;
+const MAX_TICK_MS = 500;
+const FIRST_RETRY_MS = 50;
+const MAX_RETRY_MS = 1000;
+/** A saturated bus fills most of a terminal's buffer in this time. */
+const CAN_BATCH_MS = 15;
+const MIN_LINES_REOPEN_MS = 600_000;
+
+/** Unless a source says otherwise: the least quiet that is silence, and after which its port is opened again. */
+interface Patience {
+  readonly silenceMs: number;
+  readonly reopenMs: number;
+}
+
+function patienceFor(protocol: Protocol, { periodMs = 0, pollMs = 0 }: Source): Patience {
+  const silenceMs = Math.max(MIN_SILENCE_MS, MISSED_INTERVALS * (protocol === "lines" ? periodMs : pollMs));
+  // Reopening can cost the line that arrives meanwhile, and a sender of lines may just be slow.
+  return { silenceMs, reopenMs: protocol === "lines" ? MIN_LINES_REOPEN_MS : 0 };
+}
+
+async function loadDecoder(protocol: Protocol, framer: Framer): Promise<Decoder> {
+  if (protocol === "lines") return new (await import("../lines/decoder.ts")).LinesDecoder(framer);
+  if (protocol === "modbus") return new (await import("../modbus/decoder.ts")).ModbusDecoder(framer);
+  return new (await import("../can/decoder.ts")).CanDecoder(framer, protocol);
+}
+
+async function loadSession(protocol: Protocol, source: Source): Promise<Session> {
+  if (source.input !== undefined) return (await import("../links/stream.ts")).streamSession(source.input);
+  if (source.socketcan !== undefined) return (await import("../links/candump.ts")).candumpSession(source.socketcan);
+  const { serialSession } = await import("../links/serial.ts");
+  return serialSession(source.serial as string, source, protocol === "slcan" ? CAN_BATCH_MS : 0);
+}
+
+/**
+ * Checks a source against the wanted signals, and opens nothing: `run` does that. Only the code of this source's link
+ * and protocol is loaded.
+ */
+export async function openFeed(source: Source, wanted: Wanted, listener: FeedListener): Promise<Feed> {
+  const protocol = protocolOf(source);
+  const framer = new Framer(source, listener);
+  const [decoder, session] = await Promise.all([loadDecoder(protocol, framer), loadSession(protocol, source)]);
+  decoder.plan(wanted);
+  return new LinkedFeed(framer, decoder, session, patienceFor(protocol, source));
+}
+
+class LinkedFeed implements Feed, Receiver {
+  private readonly closing = new AbortController();
+  private attempt = new AbortController();
+  private up: boolean | undefined;
+  /** Set while the link is open but useless, so that reopening it does not make it look well. */
+  private silentSince: number | undefined;
+  private bytes = 0;
+  private openedAt = 0;
+  private fail: (error: unknown) => void = () => {};
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly framer: Framer,
+    private readonly decoder: Decoder,
+    private readonly session: Session,
+    private readonly patience: Patience,
+  ) {}
+
+  async run(): Promise<void> {
+    this.openedAt = performance.now();
+    const failure = new Promise<never>((_, reject) => {
+      this.fail = reject;
+    });
+    this.schedule();
+    try {
+      await Promise.race([failure, this.framer.live ? this.keepOpen() : this.readOnce()]);
+    } finally {
+      this.close();
+    }
+  }
+
+  want(wanted: Wanted): void {
+    this.decoder.plan(wanted);
+  }
+
+  recall(header: readonly Heading[]): void {
+    this.framer.header = header;
+  }
+
+  flush(engine: string): void {
+    this.framer.engines.get(engine)?.flush();
+  }
+
+  offered(): readonly Offer[] {
+    return this.framer.offers;
+  }
+
+  status(): FeedStatus {
+    const { engines, frames, dropped, frame } = this.framer;
+    const nowMs = performance.now();
+    return {
+      up: this.up === true,
+      bytes: this.bytes,
+      frames,
+      dropped: { ...dropped },
+      engines: [...engines.values()].map(({ name, state, heardAt }) => ({
+        name,
+        state,
+        ageMs: Array.from(heardAt.subarray(0, frame.length), (at) => nowMs - at),
+      })),
+    };
+  }
+
+  explain(): string {
+    const drops = describeDrops(this.framer.dropped);
+    return [this.decoder.explain?.(), drops && `dropped: ${drops}`].filter(Boolean).join("; ");
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.closing.abort();
+    this.attempt.abort();
+  }
+
+  opened(send?: Connection["send"], midStream = false): void {
+    this.openedAt = performance.now();
+    if (send) this.decoder.connect?.({ send, midStream, signal: this.attempt.signal }).catch(this.fail);
+    if (this.silentSince === undefined) this.setLink(undefined);
+  }
+
+  data(chunk: Buffer): void {
+    this.bytes += chunk.length;
+    this.framer.nowMs = performance.now();
+    this.decoder.push(chunk);
+    this.noticeRecovery();
+  }
+
+  lost(reason: string): void {
+    this.silentSince = undefined;
+    this.setLink(reason);
+  }
+
+  problem(message: string): void {
+    this.framer.say(message);
+  }
+
+  drain(): Promise<void> | undefined {
+    return this.framer.listener.drain?.();
+  }
+
+  private async readOnce(): Promise<void> {
+    await this.session(this, this.closing.signal);
+    if (this.closing.signal.aborted) return;
+    this.decoder.end?.();
+    for (const engine of this.framer.engines.values()) engine.flush();
+    if (this.framer.heardAt > 0) return;
+    const explanation = (this.bytes > 0 && this.explain()) || (this.framer.isFile && "the file holds no readings");
+    if (explanation) throw new InputError(`nothing could be read: ${explanation}`, { file: this.framer.fileName });
+  }
+
+  private async keepOpen(): Promise<void> {
+    for (let waitMs = FIRST_RETRY_MS; !this.closing.signal.aborted; waitMs = Math.min(waitMs * 2, MAX_RETRY_MS)) {
+      const bytesBefore = this.bytes;
+      this.attempt = new AbortController();
+      await this.session(this, this.attempt.signal);
+      this.attempt.abort();
+      this.decoder.interrupt?.();
+      if (this.bytes > bytesBefore) waitMs = FIRST_RETRY_MS;
+      await pause(waitMs, this.closing.signal);
+    }
+  }
+
+  private setLink(downReason: string | undefined): void {
+    const up = downReason === undefined;
+    if (up === this.up) return;
+    this.up = up;
+    this.framer.listener.link?.(up, downReason);
+  }
+
+  /** Ticks just after each period ends, so that its frame does not wait for the next reading. */
+  private schedule(): void {
+    const { periodMs = MAX_TICK_MS, source } = this.framer;
+    const untilPeriodEnds = periodMs - (performance.now() % periodMs) + 1;
+    const tick = (readToMs: number) => {
+      if (this.closing.signal.aborted) return;
+      try {
+        this.tick(readToMs);
+        if (!this.closing.signal.aborted) this.schedule();
+      } catch (error) {
+        this.fail(error);
+      }
+    };
+    const waitMs = Math.min(untilPeriodEnds, MAX_TICK_MS, source.silenceMs ?? MAX_TICK_MS);
+    this.timer = afterReads(tick, waitMs);
+  }
+
+  private tick(readToMs: number): void {
+    const { framer } = this;
+    // A file is never silent, and a slow consumer must not make it seem so.
+    if (framer.isFile) return;
+    framer.nowMs = performance.now();
+    const { nowMs, engines, source } = framer;
+    const limitMs = (usualMs: number) => source.silenceMs ?? Math.max(this.patience.silenceMs, usualMs);
+    let anyHeard = false;
+    for (const engine of engines.values()) {
+      if (framer.timedByArrival) engine.advance(nowMs);
+      // An engine that has never given a reading has NaN here, and is silent too.
+      if (!(readToMs - engine.pace.lastAt <= limitMs(engine.pace.patience))) engine.fallSilent();
+      if (engine.state !== "silent") anyHeard = true;
+      // Noise makes up engines, which must not keep real ones out for ever.
+      else if (engines.size >= MAX_ENGINES) engines.delete(engine.name);
+    }
+    this.noticeRecovery();
+    const quietMs = readToMs - Math.max(this.openedAt, framer.heardAt);
+    if (anyHeard || quietMs <= limitMs(0)) return;
+    if (this.up) this.noticeSilence();
+    // An adapter that has reset, or a port that was pulled without a word, is cured by opening it again.
+    if (quietMs > (source.silenceMs ?? this.patience.reopenMs)) {
+      this.openedAt = nowMs;
+      this.attempt.abort();
+    }
+  }
+
+  private noticeSilence(): void {
+    const explanation = this.bytes > 0 && this.framer.heardAt === 0 ? this.explain() : undefined;
+    if (explanation) this.framer.say(`bytes arrive, but nothing can be read: ${explanation}`);
+    this.silentSince = this.framer.nowMs;
+    this.setLink(explanation ? "bytes arrive, but nothing can be read" : "no readings arrive");
+  }
+
+  private noticeRecovery(): void {
+    if (this.silentSince === undefined || this.framer.heardAt <= this.silentSince) return;
+    this.silentSince = undefined;
+    this.setLink(undefined);
+  }
+}
+
+/** "3 garbled, 12 not-wanted"; empty if nothing was dropped. */
+export function describeDrops(dropped: Readonly<Record<string, number>>): string {
+  return Object.entries(dropped)
+    .map(([reason, count]) => `${count} ${reason}`)
+    .join(", ");
+}

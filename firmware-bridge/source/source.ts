@@ -1,0 +1,179 @@
+/** What a caller says to open a feed, and what it hears back. */
+import type { Heading } from "../../core/names.ts";
+import type { Gather } from "../../core/signal.ts";
+
+export const PROTOCOLS = ["lines", "slcan", "candump", "modbus"] as const;
+export const PARITIES = ["none", "even", "odd"] as const;
+export const ADAPTERS = ["lawicel", "canable"] as const;
+export const CLOCKS = ["arrival", "data"] as const;
+
+/** Where one wanted signal comes from, where its name is not enough. */
+export interface Mapping {
+  /** Its name in the source. */
+  readonly from?: string;
+  /** The unit in which the source sends it, if the source does not say or says wrong. */
+  readonly unit?: string;
+  readonly staleMs?: number;
+  /** Values, in the source's unit, that this sensor sends when it has failed. */
+  readonly invalid?: readonly number[];
+}
+
+/** Plain data, so that it can come from a config file. Exactly one of `serial`, `input` and `socketcan` is given. */
+export interface Source {
+  readonly serial?: string;
+  /** A file, or "-" for standard input. */
+  readonly input?: string;
+  /** A SocketCAN interface, or "any", read through a `candump` child. */
+  readonly socketcan?: string;
+  /** `lines`, unless another setting belongs to one protocol only. `candump` also reads Vector ASC. */
+  readonly protocol?: (typeof PROTOCOLS)[number];
+  readonly baud?: number;
+  readonly parity?: (typeof PARITIES)[number];
+  readonly stopBits?: 1 | 2;
+
+  /** The engine's name, where the data gives none or `address` pins one. "1" unless stated. */
+  readonly engine?: string;
+  /** Without one, each line or Modbus poll is a frame. CAN needs one. */
+  readonly periodMs?: number;
+  /** What times the periods: by default, the data's own times in a file or pipe, and arrival on a port. */
+  readonly clock?: (typeof CLOCKS)[number];
+  /** Such as "EngineSpeed > 400". No frame is made while it is false. */
+  readonly running?: string;
+  /** How long without a reading is silence. By default three of an engine's usual intervals, and at least 10 s. */
+  readonly silenceMs?: number;
+  /** By the wanted signal's name. */
+  readonly signals?: Readonly<Record<string, Mapping>>;
+
+  /** lines: require a checksum from the start, not only once one has been seen. */
+  readonly checksum?: boolean;
+  /** lines: the unit of a time column of plain numbers, if its heading gives none. */
+  readonly timeUnit?: string;
+  /** lines: how to read a date such as 01/02/2024. */
+  readonly dateOrder?: "dmy" | "mdy";
+
+  /** CAN: a DBC file. Without one, the common J1939 and NMEA 2000 engine signals are offered. */
+  readonly dbc?: string;
+  /** CAN: whether the DBC's extended ids are J1939, where its attributes do not say or say wrong. */
+  readonly j1939?: boolean;
+  /** CAN: listen to this J1939 or NMEA 2000 source address only. */
+  readonly address?: number;
+  /** CAN: listen to this interface of a log only. */
+  readonly interface?: string;
+  /** slcan: bits a second on the bus; 250,000 unless stated. */
+  readonly bitrate?: number;
+  /** slcan: the adapter's dialect; `lawicel` unless stated. */
+  readonly adapter?: (typeof ADAPTERS)[number];
+
+  /** modbus: the register map, a CSV file. */
+  readonly registers?: string;
+  /** modbus: the time from one poll to the next; by default the period, and at most 1 s. */
+  readonly pollMs?: number;
+  /** modbus: how long a device may take to answer; 500 ms unless stated. */
+  readonly timeoutMs?: number;
+}
+
+/** One value of the frames that the caller wants. */
+export interface WantedSignal extends Heading {
+  readonly gather?: Gather;
+  /** Present for a category: the code of a text. If "" has a code, it means that no event happened. */
+  readonly code?: (text: string) => number;
+  /** Its absence is no problem, and text in it garbles no line. */
+  readonly optional?: boolean;
+  /** For an optional signal of unknown kind: the value of a cell that is not a number. NaN unless stated. */
+  readonly codeOther?: (text: string) => number;
+}
+
+/** The columns of a line that comes with no header, and those that are not signals. */
+export interface LineColumns {
+  readonly names: readonly string[];
+  readonly unit?: string;
+  readonly time?: string;
+  readonly failed?: string;
+  readonly repaired?: string;
+}
+
+export interface Wanted {
+  readonly signals: readonly WantedSignal[];
+  readonly columns?: LineColumns;
+}
+
+/** A signal that the source can give. */
+export interface Offer extends Heading {
+  /** The texts that stand for its values, from a DBC's value table. */
+  readonly labels?: ReadonlyMap<number, string>;
+  /** Its own name, where `name` also holds its message's to tell it from another. */
+  readonly shortName?: string;
+  /** It comes from a controller's list of faults, not from a sensor. */
+  readonly diagnostic?: boolean;
+}
+
+export type Quality = "ok" | "na" | "error";
+export type EngineState = "running" | "stopped" | "silent";
+
+/** Where in the data a reading stood. Reused. */
+export interface Position {
+  /** Counts from 1; 0 for Modbus. */
+  line: number;
+  /** NaN if the data gives none. */
+  timeMs: number;
+}
+
+export interface FeedListener {
+  /**
+   * `frame` is reused, and in the order of the wanted signals. A flag is undefined if the data has no such column.
+   * A period has the flags of its last row, and `ran` if it also holds a row with neither.
+   */
+  frame?(
+    engine: string,
+    frame: Float32Array,
+    failed?: boolean,
+    repaired?: boolean,
+    startMs?: number,
+    ran?: boolean,
+  ): void;
+  /** Each reading before it is gathered, by its position among the wanted signals. NaN unless its quality is ok. */
+  reading?(engine: string, slot: number, value: number, quality: Quality, position: Position): void;
+  /** Each change: up once the source is open; down when it cannot be opened, is lost or gives no readings. */
+  link?(up: boolean, reason?: string): void;
+  /** Each change, and again after a frame that ends during a silence. An engine is running when first heard. */
+  state?(engine: string, state: EngineState): void;
+  /** A header, or a new fault code, has changed the source's signals. `feed.want` may be called here, ahead of the frames that follow. */
+  offered?(offers: readonly Offer[]): void;
+  /** Lines have a header that may be new, and is worth keeping for `feed.recall`. */
+  header?(headings: readonly Heading[]): void;
+  /** Something that a person should hear, such as a wanted signal that a live source lacks. Each is said once. */
+  problem?(message: string): void;
+  /** Awaited between the chunks of a file or pipe, so that a slow consumer can hold it back. */
+  drain?(): Promise<void> | undefined;
+}
+
+export interface FeedStatus {
+  readonly up: boolean;
+  readonly bytes: number;
+  readonly frames: number;
+  /** Lines, CAN frames and replies that were not used, by reason. */
+  readonly dropped: Readonly<Record<string, number>>;
+  readonly engines: readonly {
+    readonly name: string;
+    readonly state: EngineState;
+    /** For each wanted signal, the time since its last good reading; Infinity if it has had none. */
+    readonly ageMs: readonly number[];
+  }[];
+}
+
+export interface Feed {
+  /** Opens the source. Resolves at the end of a file or pipe, or after `close`. A port or child is retried for ever. */
+  run(): Promise<void>;
+  /** The next frame has these signals; it may be called in a callback. Throws, and changes nothing, if they cannot be had. */
+  want(wanted: Wanted): void;
+  /** Before `run`: until a header comes, lines are read by this one, and not by the wanted columns. */
+  recall(header: readonly Heading[]): void;
+  /** Ends the engine's open period now and forgets what it holds, so that no reading reaches its next life. */
+  flush(engine: string): void;
+  /** Every signal that the source is known to give. For `lines`, that is known from its header. */
+  offered(): readonly Offer[];
+  status(): FeedStatus;
+  /** What was seen and dropped, for a person who asks why nothing is read. */
+  explain(): string;
+  close(): void;
+}

@@ -1,0 +1,288 @@
+/** One machine's life under a monitor. All its state, the last frame's results included, lies in the WASM memory. */
+import { EngineField, Header, RowField } from "../../assembly/layout.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Description } from "./description.ts";
+import { explain, type Reason } from "./explain.ts";
+import type { Machine } from "./wasm.ts";
+
+export type Verdict = "ok" | "alarm" | "unknown";
+
+export interface Results {
+  /** A frame each: 0 ok, 1 alarm, 2 unknown. */
+  readonly status: Uint8Array;
+  /** ceil(rules / 32) words a frame, with bit i set where the i-th rule fires. */
+  readonly rules: Uint32Array;
+  /** NaN where there is no estimate. */
+  readonly rul: Float32Array;
+}
+
+export interface Trace extends Omit<Results, "rul"> {
+  /** Like `rules`, set where the rule is unknown. */
+  readonly unknown: Uint32Array;
+  /** A value a frame, for each channel asked for. */
+  readonly channels: Float32Array[];
+}
+
+const VERDICTS: readonly Verdict[] = ["ok", "alarm", "unknown"];
+/** Hot paths read this once, since an enum is an object at run time. */
+const ROW: number = EngineField.Row;
+const CHECKSUM_BYTES = 4;
+const DISPOSED = 0;
+
+/** An engine that is dropped without `dispose` still gives its memory back. */
+const abandoned = new FinalizationRegistry<() => void>((free) => free());
+
+function freeing(machine: Machine, at: number): () => void {
+  return () => machine.freeEngine(at);
+}
+
+function gather(floats: Float32Array, row: number, places: Int32Array, values: Float32Array, to: number): void {
+  for (let place = 0; place < places.length; place++) values[to + place] = floats[row + places[place]];
+}
+
+export class Engine {
+  private address: number;
+  private readonly rulAt?: number;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly description: Description,
+  ) {
+    this.address = machine.allocateEngine();
+    this.rulAt = description.estimate && this.placeOf(description.estimate.channel);
+    abandoned.register(this, freeing(machine, this.address), this);
+  }
+
+  /** Takes one frame, in the order of `monitor.signals` and with NaN for missing. Reads it during the call only. */
+  step(frame: Float32Array): Verdict {
+    const { machine, at } = this;
+    const { floats, framesAt, signalCount } = machine;
+    if (frame.length !== signalCount) throw new RangeError(`a frame has ${signalCount} values, not ${frame.length}`);
+    floats.set(frame, framesAt >> 2);
+    return VERDICTS[machine.step(at, framesAt, at + ROW, 1)];
+  }
+
+  /** Takes frames laid end to end, going on from where the engine is. The same as a `step` for each, but faster. */
+  run(frames: Float32Array): Results {
+    const { status, rules, channels } = this.collect(frames, this.rulAt === undefined ? [] : [this.rulAt], false);
+    return { status, rules, rul: channels[0] ?? new Float32Array(status.length).fill(Number.NaN) };
+  }
+
+  /** Like `run`, and also gives which rules are unknown, and the values of named channels. */
+  trace(frames: Float32Array, channels: readonly string[] = []): Trace {
+    const places = channels.map((name) => this.placeOf(name));
+    return this.collect(frames, places, true);
+  }
+
+  /**
+   * Like `trace`, for a few frames of many: the named channels at each of the rising positions `picks`, end to end.
+   * They are NaN at a position outside `frames`.
+   */
+  sample(frames: Float32Array, channels: readonly string[], picks: Int32Array): Float32Array {
+    const { signalCount, rowBytes, rowsAt, floats } = this.machine;
+    const places = Int32Array.from(channels, (name) => this.placeOf(name) >> 2);
+    const values = new Float32Array(picks.length * places.length).fill(Number.NaN);
+    let pick = picks.findLastIndex((position) => position < 0) + 1;
+    for (let first = 0, count = 0; first * signalCount < frames.length; first += count) {
+      count = this.stepBlock(frames, first);
+      for (; pick < picks.length && picks[pick] < first + count; pick++) {
+        gather(floats, (rowsAt + (picks[pick] - first) * rowBytes) >> 2, places, values, pick * places.length);
+      }
+    }
+    return values;
+  }
+
+  /** The frames seen in this life. */
+  get frame(): number {
+    return this.machine.doubles[(this.at + EngineField.Age) >> 3];
+  }
+
+  /** Unknown until a frame has come. */
+  get status(): Verdict {
+    return this.isNew ? "unknown" : VERDICTS[this.machine.bytes[this.at + ROW + RowField.Status]];
+  }
+
+  /** The last frame's verdict bits, as in `run`. */
+  get rules(): Uint32Array {
+    return new Uint32Array(this.machine.ruleWords).map((_, word) => this.ruleWord(word));
+  }
+
+  /** Like `rules`, set where the rule is unknown. */
+  get unknown(): Uint32Array {
+    return new Uint32Array(this.machine.ruleWords).map((_, word) => this.unknownWord(word));
+  }
+
+  /** One word of `rules`, without allocating. */
+  ruleWord(word: number): number {
+    return this.machine.words[((this.at + ROW + this.machine.verdictsAt) >> 2) + word];
+  }
+
+  unknownWord(word: number): number {
+    return (this.ruleWord(word + (this.railGap >> 2)) & ~this.ruleWord(word)) >>> 0;
+  }
+
+  /** One rule's verdict at the last frame, by its name or its position in `monitor.rules`. */
+  verdict(rule: number | string): Verdict {
+    const literal = 2 * (8 * this.machine.verdictsAt + this.positionOf(rule));
+    if (this.isNew) return "unknown";
+    return this.holds(literal) ? "alarm" : this.holds(literal + 1) ? "ok" : "unknown";
+  }
+
+  /** The remaining life in frames; NaN where there is no estimate. */
+  get rul(): number {
+    return this.rulAt === undefined ? Number.NaN : this.valueAt(this.rulAt);
+  }
+
+  /** The ends of the estimate's 80% interval, if the pool has one. */
+  get interval(): [number, number] | undefined {
+    const names = this.description.estimate?.interval;
+    return names && [this.valueAt(this.placeOf(names[0])), this.valueAt(this.placeOf(names[1]))];
+  }
+
+  /** Whether any signal was stale at the last frame. */
+  get degraded(): boolean {
+    return this.machine.words[(this.at + EngineField.Degraded) >> 2] !== 0;
+  }
+
+  /** The positions of the stale signals. */
+  get stale(): number[] {
+    if (!this.degraded) return [];
+    return [...this.description.signals.keys()].filter((position) => Number.isNaN(this.reading(position)));
+  }
+
+  /** The conditions that make a rule fire at the last frame; none if it does not. A rule is its position or name. */
+  explain(rule: number | string): Reason[] {
+    const { description } = this;
+    const position = this.positionOf(rule);
+    if (this.verdict(position) !== "alarm") return [];
+    return explain(description, position, {
+      holds: (literal) => this.holds(literal),
+      signal: (signal) => this.reading(signal),
+      channel: (channel) => this.valueAt(description.channels[channel].at),
+    });
+  }
+
+  /** Starts a new life. */
+  reset(): void {
+    this.machine.bytes.fill(0, this.at, this.at + this.machine.engineBytes);
+  }
+
+  /** Ages the engine by frames that it did not see. */
+  skip(frames: number): void {
+    if (this.isNew) this.machine.doubles[(this.at + EngineField.SkippedAtStart) >> 3] += frames;
+    this.machine.doubles[(this.at + EngineField.Age) >> 3] += frames;
+  }
+
+  /** The whole state, for `restore` on an engine of the same monitor. */
+  save(): Uint8Array {
+    const { machine, at } = this;
+    const saved = new Uint8Array(CHECKSUM_BYTES + machine.engineBytes);
+    new DataView(saved.buffer).setUint32(0, machine.header(Header.Checksum), true);
+    saved.set(machine.bytes.subarray(at, at + machine.engineBytes), CHECKSUM_BYTES);
+    return saved;
+  }
+
+  restore(saved: Uint8Array): void {
+    const { machine } = this;
+    const fits =
+      saved.length === CHECKSUM_BYTES + machine.engineBytes &&
+      new DataView(saved.buffer, saved.byteOffset).getUint32(0, true) === machine.header(Header.Checksum);
+    if (!fits) throw new InputError("this state was saved by another monitor");
+    machine.bytes.set(saved.subarray(CHECKSUM_BYTES), this.at);
+  }
+
+  /** Gives the engine's memory back at once. It cannot be used afterwards. */
+  dispose(): void {
+    if (abandoned.unregister(this)) this.machine.freeEngine(this.address);
+    this.address = DISPOSED;
+  }
+
+  private get at(): number {
+    if (this.address === DISPOSED) throw new Error("this engine was disposed");
+    return this.address;
+  }
+
+  /** Whether no frame of this life has been stepped, so that the row's zeros are not results. */
+  private get isNew(): boolean {
+    return this.frame === this.machine.doubles[(this.at + EngineField.SkippedAtStart) >> 3];
+  }
+
+  private get railGap(): number {
+    return this.machine.words[(this.at + EngineField.RailGap) >> 2];
+  }
+
+  /** Whether a literal is surely true: its bit is set on the first rail or, if negated, clear on the second. */
+  private holds(literal: number): boolean {
+    const negated = literal & 1;
+    const byte = this.machine.bytes[this.at + ROW + negated * this.railGap + (literal >> 4)];
+    return ((byte >> ((literal >> 1) & 7)) & 1) !== negated;
+  }
+
+  private positionOf(rule: number | string): number {
+    const { rules } = this.description;
+    const position = typeof rule === "number" ? rule : rules.findIndex(({ name }) => name === rule);
+    if (!rules[position]) throw new RangeError(`the monitor has no rule ${rule}`);
+    return position;
+  }
+
+  private placeOf(channel: string): number {
+    const found = this.description.channels.find(({ name }) => name === channel);
+    if (!found) throw new RangeError(`the monitor has no channel called ${channel}`);
+    return found.at;
+  }
+
+  private valueAt(place: number): number {
+    return this.isNew ? Number.NaN : this.machine.floats[(this.at + ROW + place) >> 2];
+  }
+
+  private reading(signal: number): number {
+    return this.valueAt(2 * this.machine.header(Header.RailBytes) + 4 * signal);
+  }
+
+  /** Steps the block that starts at frame `first`, and gives its length. Its rows are left at `machine.rowsAt`. */
+  private stepBlock(frames: Float32Array, first: number): number {
+    const { machine, at } = this;
+    const { signalCount, rowBytes, rowsAt, framesAt, blockFrames } = machine;
+    const block = frames.subarray(first * signalCount, (first + blockFrames) * signalCount);
+    const count = block.length / signalCount;
+    machine.floats.set(block, framesAt >> 2);
+    machine.step(at, framesAt, rowsAt, count);
+    machine.bytes.copyWithin(at + ROW, rowsAt + (count - 1) * rowBytes, rowsAt + count * rowBytes);
+    return count;
+  }
+
+  /** Steps a block at a time, and lifts the wanted fields out of each block's rows. */
+  private collect(frames: Float32Array, places: readonly number[], withUnknown: boolean): Trace {
+    const { machine } = this;
+    const { signalCount, ruleWords, rowBytes, rowsAt, bytes, words, floats } = machine;
+    const frameCount = frames.length / signalCount;
+    if (!Number.isInteger(frameCount))
+      throw new RangeError(`${frames.length} values are not whole frames of ${signalCount}`);
+    const status = new Uint8Array(frameCount);
+    const rules = new Uint32Array(frameCount * ruleWords);
+    const unknown = new Uint32Array(withUnknown ? rules.length : 0);
+    const channels = places.map(() => new Float32Array(frameCount));
+    const rowWords = rowBytes >> 2;
+    for (let first = 0, count = 0; first < frameCount; first += count) {
+      count = this.stepBlock(frames, first);
+      for (let to = first, from = rowsAt + RowField.Status; to < first + count; to++, from += rowBytes) {
+        status[to] = bytes[from];
+      }
+      const gapWords = withUnknown ? this.railGap >> 2 : 0;
+      for (let word = 0; word < ruleWords; word++) {
+        const end = (first + count) * ruleWords;
+        let from = ((rowsAt + machine.verdictsAt) >> 2) + word;
+        for (let to = first * ruleWords + word; to < end; from += rowWords, to += ruleWords) {
+          rules[to] = words[from];
+          if (gapWords) unknown[to] = words[from + gapWords] & ~words[from];
+        }
+      }
+      for (let position = 0; position < places.length; position++) {
+        const channel = channels[position];
+        const from = (rowsAt + places[position]) >> 2;
+        for (let row = 0; row < count; row++) channel[first + row] = floats[from + row * rowWords];
+      }
+    }
+    return { status, rules, unknown, channels };
+  }
+}

@@ -1,0 +1,70 @@
+/** Reads a monitor's description, and proves its shape and indices as the module does the table's. */
+import { Header } from "../../assembly/layout.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Description } from "./description.ts";
+import type { Machine } from "./wasm.ts";
+
+type Check = (value: unknown) => boolean;
+
+const text: Check = (value) => typeof value === "string";
+const number: Check = (value) => typeof value === "number";
+const positive: Check = (value) => typeof value === "number" && value > 0;
+const below =
+  (limit: number): Check =>
+  (value) =>
+    Number.isInteger(value) && Number(value) >= 0 && Number(value) < limit;
+const optional =
+  (check: Check): Check =>
+  (value) =>
+    value === undefined || check(value);
+const list =
+  (check: Check, length?: number): Check =>
+  (value) =>
+    Array.isArray(value) && value.every(check) && value.length === (length ?? value.length);
+const record =
+  (fields: Record<string, Check>): Check =>
+  (value) =>
+    value instanceof Object && Object.entries(fields).every(([key, check]) => check(Reflect.get(value, key)));
+
+function isSound(description: Description, machine: Machine): boolean {
+  const { channels, conditions } = description;
+  const signals = list(below(machine.signalCount));
+  const condition = below(conditions.length);
+  const channelName: Check = (name) => channels.some((channel) => channel.name === name);
+  const grounds: Check = (value) => condition(value) || (Array.isArray(value) && value.slice(1).every(grounds));
+  const role = optional(text);
+  return record({
+    text,
+    columns: optional(record({ names: list(text), unit: role, time: role, failed: role, repaired: role })),
+    periodMs: optional(positive),
+    lead: optional(number),
+    horizon: optional(number),
+    signals: list(
+      record({ name: text, unit: optional(text), range: optional(list(number, 2)), categories: optional(list(text)) }),
+      machine.signalCount,
+    ),
+    channels: list(record({ name: text, at: below(machine.rowBytes) })),
+    rules: list(record({ name: text, signals, grounds }), machine.header(Header.RuleCount)),
+    conditions: list(
+      record({
+        text,
+        literal: below(16 * machine.header(Header.RailBytes)),
+        signals,
+        channels: list(below(channels.length)),
+        terms: list(record({ channel: below(channels.length), weight: number })),
+        implies: optional(condition),
+      }),
+    ),
+    estimate: optional(record({ channel: channelName, interval: optional(list(channelName, 2)) })),
+  })(description);
+}
+
+export function readDescription(file: Uint8Array, machine: Machine): Description {
+  try {
+    const description = JSON.parse(new TextDecoder().decode(file.subarray(machine.header(Header.TableBytes))));
+    if (isSound(description, machine)) return description;
+  } catch {
+    // Text that is not JSON, or lacks a whole part, is refused like any other that does not fit.
+  }
+  throw new InputError("the monitor is malformed: its description does not fit its table; compile it again");
+}

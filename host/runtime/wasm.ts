@@ -1,0 +1,127 @@
+/** One instance of the WASM monitor holding one table, and the memory that its engines live in. */
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { instantiateSync } from "@assemblyscript/loader";
+import {
+  EngineField,
+  FORMAT_VERSION,
+  Header,
+  MAX_FILE_BYTES,
+  Refusal,
+  type Status,
+  VECTOR_BYTES,
+} from "../../assembly/layout.ts";
+import { InputError } from "../../core/input-error.ts";
+
+const PAGE_BYTES = 1 << 16;
+/** Addresses stay positive in JavaScript's 32-bit arithmetic. */
+const MAX_MEMORY_BYTES = 2 ** 31 - PAGE_BYTES;
+/** A block's rows should stay in the first-level cache, yet be enough to pay for a call. */
+const BLOCK_BYTES = 24 << 10;
+const MIN_BLOCK_FRAMES = 16;
+
+interface Exports {
+  readonly memory: WebAssembly.Memory;
+  readonly FILE: WebAssembly.Global;
+  validate(fileBytes: number): Refusal;
+  step(engine: number, frames: number, rows: number, count: number): Status;
+}
+
+let compiled: WebAssembly.Module | undefined;
+
+function instantiate(): Exports {
+  compiled ??= new WebAssembly.Module(
+    readFileSync(createRequire(import.meta.url).resolve("#dist/assembly/monitor.wasm")),
+  );
+  return instantiateSync(compiled).instance.exports as unknown as Exports;
+}
+
+export class Machine {
+  private readonly exports = instantiate();
+  private readonly fileAt: number = this.exports.FILE.value;
+  private end = this.fileAt;
+  private readonly freeEngines: number[] = [];
+
+  readonly step = this.exports.step;
+  readonly signalCount: number;
+  readonly ruleWords: number;
+  readonly rowBytes: number;
+  readonly verdictsAt: number;
+  readonly engineBytes: number;
+  /** Room for one block: its frames, and the rows that they make. */
+  readonly blockFrames: number;
+  readonly framesAt: number;
+  readonly rowsAt: number;
+
+  /** Views of the whole memory. They are replaced when it grows, so keep none across `allocateEngine`. */
+  bytes!: Uint8Array;
+  words!: Uint32Array;
+  floats!: Float32Array;
+  doubles!: Float64Array;
+
+  constructor(file: Uint8Array) {
+    if (file.length > MAX_FILE_BYTES) throw new InputError(`a monitor is at most ${MAX_FILE_BYTES >> 20} MiB`);
+    this.allocate(file.length + Header.Size);
+    this.bytes.set(file, this.fileAt);
+    const refusal = this.exports.validate(file.length);
+    if (refusal !== Refusal.None) throw new InputError(this.reasonFor(refusal, file.length));
+    this.signalCount = this.header(Header.SignalCount);
+    this.ruleWords = Math.ceil(this.header(Header.RuleCount) / 32);
+    this.rowBytes = this.header(Header.RowBytes);
+    this.verdictsAt = this.header(Header.VerdictsAt);
+    this.engineBytes = EngineField.Row + this.rowBytes + this.header(Header.StateBytes);
+    this.blockFrames = Math.max(MIN_BLOCK_FRAMES, Math.floor(BLOCK_BYTES / this.rowBytes));
+    this.framesAt = this.allocate(4 * this.signalCount * this.blockFrames + VECTOR_BYTES);
+    this.rowsAt = this.allocate(this.rowBytes * this.blockFrames);
+  }
+
+  header(field: Header): number {
+    return this.words[(this.fileAt + field) >> 2];
+  }
+
+  /** The address of a new engine, at the start of a life. */
+  allocateEngine(): number {
+    const at = this.freeEngines.pop();
+    if (at === undefined) return this.allocate(this.engineBytes);
+    this.bytes.fill(0, at, at + this.engineBytes);
+    return at;
+  }
+
+  freeEngine(at: number): void {
+    this.freeEngines.push(at);
+  }
+
+  private allocate(size: number): number {
+    const { memory } = this.exports;
+    const at = Math.ceil(this.end / VECTOR_BYTES) * VECTOR_BYTES;
+    if (at + size > MAX_MEMORY_BYTES) throw new InputError("one monitor's engines may take at most 2 GiB together");
+    this.end = at + size;
+    if (this.end > memory.buffer.byteLength || !this.bytes) {
+      // Pages cost nothing until they are touched, so doubling is free and keeps growth rare.
+      memory.grow(Math.ceil((Math.min(2 * this.end, MAX_MEMORY_BYTES) - memory.buffer.byteLength) / PAGE_BYTES));
+      this.bytes = new Uint8Array(memory.buffer);
+      this.words = new Uint32Array(memory.buffer);
+      this.floats = new Float32Array(memory.buffer);
+      this.doubles = new Float64Array(memory.buffer);
+    }
+    return at;
+  }
+
+  private reasonFor(refusal: Refusal, length: number): string {
+    switch (refusal) {
+      case Refusal.Foreign:
+        return "this is not a monitor; make one with forewarn train or forewarn compile";
+      case Refusal.OtherVersion:
+        return `the monitor is format ${this.header(Header.Version)}, and this release reads format ${FORMAT_VERSION}; upgrade forewarn`;
+      case Refusal.WrongLength: {
+        const stated = this.header(Header.FileBytes);
+        const fault = length < Math.max(stated, Header.Size) ? "is cut short" : "has bytes after its end";
+        return `the monitor ${fault} (${length} bytes${stated ? `, not ${stated}` : ""}); copy it again`;
+      }
+      case Refusal.WrongChecksum:
+        return "the monitor is damaged: its checksum does not match; copy it again";
+      default:
+        return `the monitor is malformed: ${refusal === Refusal.BadHeader ? "its header" : "a record"} is out of range; compile it again`;
+    }
+  }
+}

@@ -1,0 +1,183 @@
+import { describe, expect, test } from "vitest";
+import { burst, persistence, plantedRule, plantFleet, sequence, unanswered } from "../../../bench/planted.ts";
+import { seeded } from "../../../core/random.ts";
+import { Monitor } from "../../../host/runtime/monitor.ts";
+import { compile } from "../../../trainer/compiler/compile.ts";
+import { mineCauses } from "../../../trainer/learn/patterns/causes.ts";
+import { learnFleet } from "../../../trainer/learn/warmup.ts";
+import { checkPool } from "../../../trainer/logic/checks/checks.ts";
+import { parseFormula, parsePool } from "../../../trainer/logic/syntax/parse.ts";
+import { printFormula, printPool } from "../../../trainer/logic/syntax/print.ts";
+import { formulasOf } from "../../../trainer/logic/syntax/syntax.ts";
+import { firstAlarms } from "../../../trainer/scoring/leads.ts";
+import { summarise } from "../../../trainer/scoring/summary.ts";
+
+const goal = { lead: 10, horizon: 20, falseAlarms: 0.01, maxFormulas: 32, seed: 1 };
+const usual = { form: "category", delay: [8, 12], failures: 50, survivors: 0, seed: 1 };
+
+function learn(fleet, wanted = goal) {
+  const { channels, rules, warnings } = mineCauses(fleet, wanted, { formulas: 8 });
+  const pool = { signals: fleet.signals, channels, bands: [], rules };
+  checkPool(parsePool(printPool(pool)));
+  const monitor = Monitor.loadSync(compile(pool));
+  const texts = rules.flatMap(formulasOf).map(printFormula);
+  return { monitor, texts, warnings, scoreOn: (unseen) => summarise(firstAlarms(monitor, unseen), wanted) };
+}
+
+const withLives = (fleet, change) => ({ ...fleet, lives: fleet.lives.map(change) });
+
+describe("planted causes", () => {
+  test.each([
+    ["category", sequence(8)],
+    ["flags", persistence(9)],
+    ["category", burst(4, 15)],
+    ["flags", unanswered(6)],
+  ])("the printed rule is the planted one, as %s (%#)", (form, plant) => {
+    const planting = { ...usual, form, plants: [plant] };
+    const printed = learn(plantFleet(planting)).texts.map((text) => text.replaceAll("_clean", ""));
+    const planted = printFormula(parseFormula(plantedRule(planting, 0)));
+    const withoutDenials = (text) =>
+      text.replace(/!\((\w+) == "/, '($1 != "').replace(/!\((\w+) == 1|\((\w+) != 1/, "($1$2 == 0");
+    expect(printed.map(withoutDenials)).toEqual([withoutDenials(planted)]);
+  });
+
+  test.each([
+    ["peaks of noisy signals, with survivors", { form: "peaks", plants: [sequence(6)], survivors: 40 }],
+    ["counters, long before the wanted lead", { form: "counters", plants: [burst(3, 10)], delay: [30, 33] }],
+    ["two causes", { plants: [burst(3, 10), unanswered(5)], failures: 80 }],
+  ])("unseen failures are warned of on time: %s", (_, change) => {
+    const planting = { ...usual, ...change };
+    const { texts, scoreOn } = learn(plantFleet(planting));
+    const { onTime, falseAlarms } = scoreOn(plantFleet({ ...planting, failures: 100, seed: 2 }));
+    expect(texts).toHaveLength(planting.plants.length);
+    expect(onTime).toBeGreaterThanOrEqual(95);
+    expect(falseAlarms).toBe(0);
+  });
+
+  test("failures with no cause give no rule", () => {
+    const fleet = plantFleet({ ...usual, plants: [sequence(8)], failures: 0, survivors: 30 });
+    expect(learn(withLives(fleet, (life) => ({ ...life, ending: "failed" }))).texts).toEqual([]);
+  });
+
+  test("nothing is added to a pool that is on time", () => {
+    const fleet = plantFleet({ ...usual, plants: [burst(3, 10)] });
+    const alarms = Int32Array.from(fleet.lives, ({ frameCount }) => frameCount - 1 - goal.lead);
+    expect(mineCauses(fleet, goal, { formulas: 8, firstAlarms: alarms }).rules).toEqual([]);
+  });
+
+  test("six failures show a cause, with a warning of how few they are", () => {
+    const { texts, warnings } = learn(plantFleet({ ...usual, plants: [burst(4, 15)], failures: 6, delay: [10, 10] }));
+    expect(texts).toEqual([expect.stringMatching(/^count\[0,1[2-4]\] \(event0 == "A"\) >= 4$/)]);
+    expect(warnings).toEqual([expect.stringContaining("only 6 failures")]);
+  });
+
+  test("a rule that the false-alarm budget forbids is left out, and its alarms are given", () => {
+    const whole = plantFleet({ ...usual, plants: [persistence(6)], failures: 24, survivors: 20 });
+    const cut = whole.lives.filter(({ ending }) => ending === "failed").slice(0, 4);
+    const fleet = withLives(whole, (life) => (cut.includes(life) ? { ...life, ending: "open" } : life));
+    const causes = mineCauses(fleet, goal, { formulas: 8 });
+    const running = (frames) => fleet.lives.filter(({ ending }, at) => ending === "open" && frames[at] >= 0);
+    expect(running(causes.firstAlarms)).toEqual([]);
+    expect(running(causes.unrestrained).map(({ unit }) => unit)).toEqual(cut.map(({ unit }) => unit));
+  });
+
+  test("by default, records that end between the cause and the failure do not hide the rule, and are named", () => {
+    const whole = plantFleet({ ...usual, plants: [persistence(6)], failures: 24, survivors: 10 });
+    const cut = whole.lives.filter(({ ending }) => ending === "failed").slice(0, 3);
+    const width = whole.signals.length;
+    const running = ({ frames, frameCount }) => ({
+      frames: frames.subarray(0, -5 * width),
+      frameCount: frameCount - 5,
+    });
+    const fleet = withLives(whole, (life) =>
+      cut.includes(life) ? { ...life, ...running(life), ending: "open" } : life,
+    );
+    const { pool, warnings } = learnFleet(fleet, { ...goal, excusesDoomed: true });
+    expect(pool.rules.flatMap(formulasOf).map(printFormula)).toEqual(['historically[0,5] (event0 == "A")']);
+    expect(warnings).toEqual([expect.stringContaining(`may soon fail: ${cut.map(({ unit }) => unit).join(", ")}.`)]);
+  });
+
+  test("a warning that was heeded is not taken for a false one", () => {
+    const fleet = plantFleet({ ...usual, plants: [persistence(6)] });
+    const mostRepaired = withLives(fleet, (life, at) => (at % 3 ? { ...life, ending: "repaired" } : life));
+    expect(learn(mostRepaired).scoreOn(fleet).onTime).toBe(usual.failures);
+  });
+
+  test.each([
+    ["hides no cause", persistence(6), -9999, (peaks) => peaks.length - 13],
+    ["adds no event to a near miss", burst(3, 10), 500, (peaks) => peaks.indexOf("100") + 2],
+    ["does not repeat the event before it", burst(3, 10), -9999, (peaks) => peaks.indexOf("100") + 1],
+  ])("one wild reading %s", (_, plant, wild, placeAmong) => {
+    const fleet = plantFleet({ ...usual, form: "peaks", plants: [plant], delay: [10, 10] });
+    const width = fleet.signals.length;
+    const dirty = withLives(fleet, (life) => {
+      const peaks = Array.from({ length: life.frameCount }, (_, frame) => +(life.frames[frame * width] > 4)).join("");
+      return { ...life, frames: life.frames.with(placeAmong(peaks) * width, wild) };
+    });
+    const { scoreOn } = learn(fleet);
+    expect(scoreOn(dirty)).toMatchObject({ onTime: usual.failures, leadError: 0 });
+  });
+});
+
+/** Counters of errors, which start to rise in some failures and, more rarely, in survivors. */
+function errorFleet(seed) {
+  const random = seeded(seed);
+  const kinds = [
+    { name: "bad_sectors", failing: 0.6, sound: 0.002 },
+    { name: "retries", failing: 0.3, sound: 0.002 },
+    { name: "timeouts", failing: 0.5, sound: 0.05 },
+  ];
+  const lives = Array.from({ length: 2400 }, (_, unit) => {
+    const failed = unit % 6 === 0;
+    const starts = kinds.map(({ failing, sound }) => (random() < (failed ? failing : sound) ? 8 + 20 * random() : 99));
+    const frames = Float32Array.from({ length: 90 }, (_, at) =>
+      Math.max(0, Math.ceil(((at / 3) | 0) - starts[at % 3])),
+    );
+    return { unit: `${unit}`, frames, frameCount: 30, ending: failed ? "failed" : "open" };
+  });
+  return { signals: kinds.map(({ name }) => ({ name })), columns: { names: [] }, lives };
+}
+
+describe("a fleet with survivors", () => {
+  const [fleet, unseen] = [errorFleet(1), errorFleet(2)];
+  const strict = learn(fleet);
+
+  test("the false-alarm budget holds on unseen units, and a larger one buys more warnings", () => {
+    const [tight, loose] = [strict, learn(fleet, { ...goal, falseAlarms: 0.08 })].map(({ scoreOn }) => scoreOn(unseen));
+    // The two trusty counters flag 1 - 0.4 * 0.7 = 72% of failures, and all three 86%.
+    expect(tight.falseAlarmShare).toBeLessThanOrEqual(0.012);
+    expect(tight.recall).toBeGreaterThan(0.66);
+    expect(loose.falseAlarmShare).toBeLessThanOrEqual(0.08);
+    expect(loose.recall).toBeGreaterThan(0.8);
+  });
+});
+
+test("rules still join a pool that has spent the whole budget", () => {
+  const fleet = errorFleet(1);
+  const survivors = fleet.lives.filter(({ ending }) => ending === "open").slice(0, 20);
+  const firstAlarms = Int32Array.from(fleet.lives, (life, at) => (at % 12 === 0 || survivors.includes(life) ? 19 : -1));
+  const { rules, alone } = mineCauses(fleet, goal, { formulas: 1, firstAlarms });
+  expect([rules.length, alone]).toEqual([1, false]);
+});
+
+describe("a dead signal", () => {
+  const plants = [burst(3, 10), persistence(6)];
+  const statusAfter = ({ monitor }, name, reading) => {
+    const engine = monitor.engine();
+    const frame = Float32Array.from(monitor.signals, (signal) => (signal === name ? reading : 0));
+    for (let frames = 0; frames < 30; frames++) engine.step(frames < 10 ? new Float32Array(frame.length) : frame);
+    return [engine.status, engine.degraded];
+  };
+
+  test("blinds the monitor if the chief rule needs it, and otherwise degrades it", () => {
+    const learned = learn(plantFleet({ ...usual, plants }));
+    const [chief, lesser] = learned.texts.map((text) => text.match(/event\d/)[0]);
+    expect(statusAfter(learned, chief, Number.NaN)).toEqual(["unknown", true]);
+    expect(statusAfter(learned, lesser, Number.NaN)).toEqual(["ok", true]);
+  });
+
+  test("that is stuck at an absurd value raises no alarm, and does not look healthy", () => {
+    const learned = learn(plantFleet({ ...usual, form: "peaks", plants: plants.slice(1), failures: 20 }));
+    expect(statusAfter(learned, "A0", 9999)[0]).toBe("unknown");
+  });
+});

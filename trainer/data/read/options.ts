@@ -1,0 +1,67 @@
+/** What a user can say about their data. Each option but the last three is the command-line flag of that name. */
+import type { DecimalMark } from "../../../core/cells.ts";
+import { InputError } from "../../../core/input-error.ts";
+import type { DateOrder } from "../../../core/times.ts";
+import { formatDuration, parseDuration } from "../../../core/units.ts";
+import type { Description } from "../../../host/runtime/description.ts";
+
+export interface DataOptions {
+  readonly unit?: string;
+  readonly time?: string;
+  readonly failed?: string;
+  readonly runToFailure?: boolean;
+  readonly repaired?: string;
+  readonly ignore?: readonly string[];
+  /** Columns of numbers that are codes, not amounts. */
+  readonly category?: readonly string[];
+  /** The two columns of long format: a signal's name, and its reading. */
+  readonly tag?: string;
+  readonly value?: string;
+  /** How a tag or heading names both the machine and the signal, such as "{unit}.{signal}". */
+  readonly tagPattern?: string;
+  /** Maintenance logs. Their rows are failures, or repairs, unless a column says which. */
+  readonly failures?: string;
+  readonly repairs?: string;
+  /** The column of a log, or of the data, that says which part failed or was replaced. Logs may differ in its name. */
+  readonly component?: readonly string[];
+  /** Logs of events, in which no row means that nothing happened. */
+  readonly events?: readonly string[];
+  /** Signals that explain others, and are never judged themselves. */
+  readonly context?: readonly string[];
+  /** Such as "engine_speed > 400". Readings made while it is false are left out. */
+  readonly running?: string;
+  /** A duration, such as "1h". */
+  readonly period?: string;
+  /** Such as "vibration=max". */
+  readonly gather?: readonly string[];
+  /** The unit of a time column of plain numbers, such as "s". */
+  readonly timeUnit?: string;
+  readonly dateOrder?: DateOrder;
+  readonly decimal?: DecimalMark;
+  readonly encoding?: string;
+  readonly sheet?: string;
+  readonly logSheet?: string;
+
+  /**
+   * A monitor or pool that is to run on the data. Its period applies, and so do its roles and gather settings unless
+   * others are given. Its signals must be there: they are read as it reads them, and never dropped.
+   */
+  readonly monitor?: Pick<Description, "signals" | "columns" | "periodMs" | "spacingMs" | "running" | "components">;
+  /** Nothing is to be learned: read only the monitor's signals, and keep each life that a live host would run. */
+  readonly replaying?: boolean;
+  /** Keep the columns that never change, from which nothing can be learned. */
+  readonly keepConstant?: boolean;
+}
+
+/** The period that the options and the monitor agree on, if any. Options that contradict each other are refused. */
+export function checkedPeriodMs({ failed, runToFailure, gather, period, monitor }: DataOptions): number | undefined {
+  if (failed !== undefined && runToFailure) throw new InputError("give --failed or --run-to-failure, not both");
+  const periodMs = period === undefined ? monitor?.periodMs : parseDuration(period, "--period");
+  if (gather?.length && !periodMs) throw new InputError("--gather needs --period");
+  if (monitor?.periodMs && monitor.periodMs !== periodMs) {
+    throw new InputError(
+      `the rules count frames of ${formatDuration(monitor.periodMs)}, so --period cannot be ${period}`,
+    );
+  }
+  return periodMs;
+}

@@ -1,0 +1,154 @@
+/** Building and measuring the formulas that the miner makes. */
+import { type Atom, type Formula, operandsOf, opposite } from "../../logic/syntax/syntax.ts";
+import type { Vocabulary } from "./vocabulary.ts";
+
+/** What an engineer can still read at a glance. */
+const MAX_NODES = 9;
+/** Roughly the logarithm of the number of choices for an operator, and for a bound or a threshold. */
+const OPERATOR_NATS = 1.5;
+const NUMBER_NATS = 1.5;
+/** Just enough to settle a tie: a trigger reads best as "A", and what follows it as "no B since". */
+const DENIAL_NATS = 0.1;
+
+export const both = (left: Formula, right: Formula): Formula => ({ kind: "and", left, right });
+
+export const previously = (operand: Formula): Formula => ({ kind: "previously", operand });
+
+export const within = (from: number, to: number, operand: Formula): Formula => ({
+  kind: "once",
+  bounds: { from, to },
+  operand,
+});
+
+export const lasting = (frames: number, operand: Formula): Formula => ({
+  kind: "historically",
+  bounds: { from: 0, to: frames - 1 },
+  operand,
+});
+
+export const repeated = (times: number, frames: number, operand: Formula): Formula => ({
+  kind: "count",
+  bounds: { from: 0, to: frames - 1 },
+  operand,
+  comparison: ">=",
+  value: times,
+});
+
+export const unbroken = (from: number, to: number, left: Formula, right: Formula): Formula => ({
+  kind: "since",
+  bounds: { from, to },
+  left,
+  right,
+});
+
+/** A count keeps its `>=`, the only one that lanes can work out. */
+export const denied = (formula: Formula): Formula =>
+  formula.kind === "count" ? { kind: "not", operand: formula } : opposite(formula);
+
+/** A formula that only waits after another, as that other and the wait. */
+export function withoutWait(formula: Formula): [cause: Formula, wait: number] {
+  const waits = formula.kind === "once" && formula.bounds && formula.bounds.from === formula.bounds.to;
+  return waits ? [formula.operand, formula.bounds.to] : [formula, 0];
+}
+
+/** Every formula that differs from this one in one part, which `change` has replaced. Other parts are shared. */
+export function rewrites(formula: Formula, change: (part: Formula) => readonly Formula[]): Formula[] {
+  const found = [...change(formula)];
+  if ("operand" in formula) {
+    for (const operand of rewrites(formula.operand, change)) found.push({ ...formula, operand });
+  } else if ("left" in formula) {
+    for (const left of rewrites(formula.left, change)) found.push({ ...formula, left });
+    for (const right of rewrites(formula.right, change)) found.push({ ...formula, right });
+  }
+  return found;
+}
+
+export function isThreshold(formula: Formula): boolean {
+  return formula.kind === "compare" && formula.comparison !== "==" && formula.comparison !== "!=";
+}
+
+function isDenial(formula: Formula): boolean {
+  return "name" in formula && formula.kind !== "band" && formula.comparison === "!=";
+}
+
+function sizeOf(formula: Formula): number {
+  if ("operand" in formula) return 1 + sizeOf(formula.operand);
+  return "left" in formula ? 1 + sizeOf(formula.left) + sizeOf(formula.right) : 1;
+}
+
+function reachOf(formula: Formula): number {
+  const own = "bounds" in formula ? (formula.bounds?.to ?? 0) : +(formula.kind === "previously");
+  if ("operand" in formula) return own + reachOf(formula.operand);
+  return "left" in formula ? own + Math.max(reachOf(formula.left), reachOf(formula.right)) : 0;
+}
+
+/** The first frames of a life, in which the formula cannot hold, or a count is still filling. */
+export function warmUpOf(formula: Formula): number {
+  switch (formula.kind) {
+    case "and":
+      return Math.max(warmUpOf(formula.left), warmUpOf(formula.right));
+    case "previously":
+      return 1 + warmUpOf(formula.operand);
+    case "once":
+      return (formula.bounds?.from ?? 0) + warmUpOf(formula.operand);
+    case "since":
+      return (formula.bounds?.from ?? 0) + warmUpOf(formula.right);
+    case "historically":
+    case "count":
+      return (formula.bounds?.to ?? 0) + warmUpOf(formula.operand);
+    default:
+      return 0;
+  }
+}
+
+export function isAllowed(formula: Formula, { time }: Vocabulary): boolean {
+  return sizeOf(formula) <= MAX_NODES && reachOf(formula) <= time.reach;
+}
+
+/** The length of a formula's description: how much evidence the best of all formulas like it would get by chance. */
+export function lengthOf(formula: Formula, vocabulary: Vocabulary): number {
+  if ("name" in formula) {
+    const hidden = vocabulary.counted.has(formula.name) ? OPERATOR_NATS + 2 * NUMBER_NATS : 0;
+    const denial = isDenial(formula) ? DENIAL_NATS : 0;
+    return Math.log(vocabulary.signals * choicesFor(formula, vocabulary)) + hidden + denial;
+  }
+  const bounds = "bounds" in formula ? formula.bounds : undefined;
+  const numbers = (bounds ? (bounds.from > 1 && bounds.from < bounds.to ? 2 : 1) : 0) + +(formula.kind === "count");
+  const natural = formula.kind === "since" && isDenial(formula.left);
+  const own = OPERATOR_NATS + numbers * NUMBER_NATS - (natural ? 2 * DENIAL_NATS : 0);
+  if ("left" in formula) return own + lengthOf(formula.left, vocabulary) + lengthOf(formula.right, vocabulary);
+  return "operand" in formula ? own + lengthOf(formula.operand, vocabulary) : own;
+}
+
+/** Whether the data itself marks the atom out: a category, a code, or a threshold in the gap between two levels. */
+export function isSharp(atom: Formula, { gaps }: Vocabulary): boolean {
+  if (atom.kind !== "compare" || !isThreshold(atom)) return true;
+  const gap = gaps.get(atom.name);
+  return gap !== undefined && gap.low <= atom.value && atom.value < gap.high;
+}
+
+/** The different things that an atom like this could say of its signal. */
+function choicesFor(atom: Atom, vocabulary: Vocabulary): number {
+  if (!isThreshold(atom)) return vocabulary.values.get(atom.name) ?? 2;
+  // Neighbouring thresholds say nearly the same, so they count as few.
+  return isSharp(atom, vocabulary) ? 2 : 4 * Math.sqrt(vocabulary.cuts.get(atom.name)?.length ?? 1);
+}
+
+/** The same for formulas that differ only in their bounds and thresholds. */
+export function shapeOf(formula: Formula): string {
+  if (formula.kind === "category" || formula.kind === "compare") {
+    return `${formula.name} ${formula.comparison} ${isThreshold(formula) ? "" : formula.value}`;
+  }
+  const operands = operandsOf(formula).map(shapeOf);
+  return `${formula.kind}(${formula.kind === "and" ? operands.sort() : operands})`;
+}
+
+export function fewOfEachShape<Kind extends Formula>(formulas: readonly Kind[], most: number): Kind[] {
+  const counts = new Map<string, number>();
+  return formulas.filter((formula) => {
+    const shape = shapeOf(formula);
+    const before = counts.get(shape) ?? 0;
+    counts.set(shape, before + 1);
+    return before < most;
+  });
+}

@@ -1,0 +1,151 @@
+/** Two pools as one, in which every rule gives the verdicts that it gave before. */
+import { isDeepStrictEqual } from "node:util";
+import { InputError } from "../../../core/input-error.ts";
+import { OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
+import type { Estimate } from "../../../host/runtime/description.ts";
+import type { Bands, Channel, Pool, Quantity, Tree } from "../../logic/syntax/syntax.ts";
+import { claimName, type Rename, renameInQuantity, renameInRule } from "./names.ts";
+
+/** The signals of both lists. Where both have one, `first` decides its unit and keeps its category codes. */
+export function mergeSignals(first: readonly Signal[], second: readonly Signal[]): Signal[] {
+  const merged = new Map(first.map((signal) => [signal.name, signal]));
+  for (const signal of second) {
+    const known = merged.get(signal.name);
+    merged.set(signal.name, known ? mergeSignal(known, signal) : signal);
+  }
+  return [...merged.values()];
+}
+
+function mergeSignal(first: Signal, second: Signal): Signal {
+  if (!first.categories !== !second.categories) {
+    throw new InputError(`"${first.name}" is used both as a number and as a category`);
+  }
+  if (first.categories && second.categories) {
+    return { ...second, ...first, categories: [...new Set([...first.categories, ...second.categories])] };
+  }
+  const { range, ...rest } = second;
+  if (!range || unitsDiffer(first, second)) return { ...rest, ...first };
+  const [low, high] = first.range ?? range;
+  return { ...second, ...first, range: [Math.min(low, range[0]), Math.max(high, range[1])] };
+}
+
+function unitsDiffer(first: Signal, second: Signal): boolean {
+  return first.unit !== undefined && second.unit !== undefined && first.unit !== second.unit;
+}
+
+/**
+ * `base` stays as it is. What `added` defines alike is shared, and its other names give way where they clash.
+ * The settings and the estimate are those of `added`, where it has them.
+ */
+export function mergePools(base: Pool, added: Pool): Pool {
+  const merger = new Merger(base, added);
+  for (const signal of added.signals) merger.addSignal(signal);
+  for (const channel of added.channels) merger.addChannel(channel);
+  const ruleNames = new Set(base.rules.map((rule) => rule.name));
+  const rules = added.rules.map((rule) => ({
+    ...renameInRule(rule, merger.rename),
+    name: claimName(rule.name, ruleNames),
+  }));
+  return {
+    ...base,
+    ...added,
+    signals: merger.signals,
+    channels: merger.channels,
+    bands: merger.bands,
+    rules: [...base.rules, ...rules],
+    ...(added.estimate && { estimate: renameInEstimate(added.estimate, merger.rename) }),
+  };
+}
+
+function renameInEstimate({ channel, interval }: Estimate, rename: Rename): Estimate {
+  return { channel: rename(channel), ...(interval && { interval: [rename(interval[0]), rename(interval[1])] }) };
+}
+
+/** Finds a place among the definitions of `base` for each of those of `added`. */
+class Merger {
+  readonly signals: Signal[];
+  readonly channels: Channel[];
+  readonly bands: Bands[];
+  private readonly taken: Set<string>;
+  private readonly newNames = new Map<string, string>();
+
+  constructor(
+    private readonly base: Pool,
+    private readonly added: Pool,
+  ) {
+    this.signals = mergeSignals(base.signals, added.signals);
+    this.channels = [...base.channels];
+    this.bands = [...base.bands];
+    this.taken = new Set([...this.signals, ...base.channels].map(({ name }) => name));
+  }
+
+  readonly rename: Rename = (name) => this.newNames.get(name) ?? name;
+
+  addSignal(signal: Signal): void {
+    const { name } = signal;
+    if (this.base.channels.some((channel) => channel.name === name)) {
+      throw new InputError(`"${name}" is the name of both a signal and a channel; rename the channel`);
+    }
+    const known = this.base.signals.find((other) => other.name === name);
+    if (known && unitsDiffer(known, signal)) {
+      throw new InputError(`"${name}" is in ${known.unit} in one pool and in ${signal.unit} in the other`);
+    }
+    // A signal has one set of bands, so a second set goes on a channel that copies it.
+    if (this.bandsFit(name, name)) this.settle(name, name);
+    else this.define(name, { kind: "name", name });
+  }
+
+  addChannel({ name, value }: Channel): void {
+    const renamed = renameInQuantity(value, this.rename, this.renameValue);
+    const twins = this.base.channels.filter(
+      (channel) => isDeepStrictEqual(channel.value, renamed) && this.bandsFit(name, channel.name),
+    );
+    const twin = twins.find((channel) => channel.name === name) ?? twins.at(0);
+    if (twin) this.settle(name, twin.name);
+    else this.define(name, renamed);
+  }
+
+  private define(name: string, value: Quantity, wantedName = name): void {
+    const newName = claimName(wantedName, this.taken);
+    this.channels.push({ name: newName, value });
+    this.settle(name, newName);
+  }
+
+  private settle(name: string, newName: string): void {
+    this.newNames.set(name, newName);
+    const cuts = cutsOf(this.added.bands, name);
+    if (cuts && !cutsOf(this.bands, newName)) this.bands.push({ name: newName, cuts });
+  }
+
+  private bandsFit(name: string, newName: string): boolean {
+    const [wanted, present] = [cutsOf(this.added.bands, name), cutsOf(this.bands, newName)];
+    return !wanted || !present || isDeepStrictEqual(wanted, present);
+  }
+
+  /** What takes a category's code as a number, as `normalise` does, must go on seeing the codes of its own pool. */
+  private readonly renameValue: Rename = (name) => {
+    const own = categoriesOf(this.added.signals, name);
+    const merged = categoriesOf(this.signals, name);
+    if (own.every((category, code) => merged[code] === category)) return this.rename(name);
+    const codeName = `${name} as a code`;
+    if (!this.newNames.has(codeName)) this.define(codeName, codeAmong(name, own), `${name}_code`);
+    return this.rename(codeName);
+  };
+}
+
+function codeAmong(name: string, categories: readonly string[]): Quantity {
+  const leaf = (value: number): Tree<Quantity> => ({ leaf: { kind: "number", value } });
+  const tree = categories.reduceRight<Tree<Quantity>>(
+    (no, value, code) => ({ test: { kind: "category", name, comparison: "==", value }, yes: leaf(code), no }),
+    leaf(OTHER_CATEGORY),
+  );
+  return { kind: "tree", tree };
+}
+
+function categoriesOf(signals: readonly Signal[], name: string): readonly string[] {
+  return signals.find((signal) => signal.name === name)?.categories ?? [];
+}
+
+function cutsOf(bands: readonly Bands[], name: string): readonly number[] | undefined {
+  return bands.find((entry) => entry.name === name)?.cuts;
+}

@@ -1,0 +1,87 @@
+/** The signals and channels that the parts of a pool name: finding them, and changing them. */
+import type { Argument, Channel, Formula, Pool, Quantity, Rule, Tree } from "../../logic/syntax/syntax.ts";
+
+export type Rename = (name: string) => string;
+
+function renameInFormula(formula: Formula, rename: Rename): Formula {
+  if ("name" in formula) return { ...formula, name: rename(formula.name) };
+  if ("operand" in formula) return { ...formula, operand: renameInFormula(formula.operand, rename) };
+  if (!("left" in formula)) return formula;
+  return { ...formula, left: renameInFormula(formula.left, rename), right: renameInFormula(formula.right, rename) };
+}
+
+function renameInTree<Leaf>(tree: Tree<Leaf>, rename: Rename, inLeaf: (leaf: Leaf) => Leaf): Tree<Leaf> {
+  if ("leaf" in tree) return { leaf: inLeaf(tree.leaf) };
+  return {
+    test: renameInFormula(tree.test, rename),
+    yes: renameInTree(tree.yes, rename, inLeaf),
+    no: renameInTree(tree.no, rename, inLeaf),
+    ...(tree.unknown && { unknown: renameInTree(tree.unknown, rename, inLeaf) }),
+  };
+}
+
+/** `renameValue` is for the names whose values are taken, as opposed to those that a formula tests. */
+export function renameInQuantity(quantity: Quantity, rename: Rename, renameValue = rename): Quantity {
+  const inPart = (part: Quantity) => renameInQuantity(part, rename, renameValue);
+  const inArgument = (input: Argument) => (input.kind === "list" ? input : inPart(input));
+  switch (quantity.kind) {
+    case "number":
+      return quantity;
+    case "name":
+      return { ...quantity, name: renameValue(quantity.name) };
+    case "sum":
+      return { ...quantity, terms: quantity.terms.map((term) => ({ ...term, of: inPart(term.of) })) };
+    case "call":
+      return { ...quantity, inputs: quantity.inputs.map(inArgument) };
+    case "tree":
+      return { ...quantity, tree: renameInTree(quantity.tree, rename, inPart) };
+  }
+}
+
+export function renameInRule(rule: Rule, rename: Rename): Rule {
+  return rule.kind === "tree"
+    ? { ...rule, tree: renameInTree(rule.tree, rename, (fires) => fires) }
+    : { ...rule, formula: renameInFormula(rule.formula, rename) };
+}
+
+/** The signals and channels that the rules and the estimate rest on, however indirectly. */
+function namesRead(pool: Pool): Set<string> {
+  const read = new Set(pool.estimate ? [pool.estimate.channel, ...(pool.estimate.interval ?? [])] : []);
+  const note: Rename = (name) => {
+    read.add(name);
+    return name;
+  };
+  for (const rule of pool.rules) renameInRule(rule, note);
+  const definitions = new Map(pool.channels.map((channel) => [channel.name, channel.value]));
+  // A set's iterator also visits what is added on the way.
+  for (const name of read) {
+    const definition = definitions.get(name);
+    if (definition) renameInQuantity(definition, note);
+  }
+  return read;
+}
+
+/** The pool without the signals, channels and bands that no rule and no estimate rests on. */
+export function withoutUnused(pool: Pool): Pool {
+  const read = namesRead(pool);
+  const isRead = ({ name }: { name: string }) => read.has(name);
+  return {
+    ...pool,
+    signals: pool.signals.filter(isRead),
+    channels: pool.channels.filter(isRead),
+    bands: pool.bands.filter(isRead),
+  };
+}
+
+/** `wanted`, or that with the lowest number from 2 that is free. The name is added to `taken`. */
+export function claimName(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
+  taken.add(name);
+  return name;
+}
+
+/** Makes channels whose names are free among `taken`, and adds them to it. */
+export function channelMaker(taken: Set<string>): (wanted: string, value: Quantity) => Channel {
+  return (wanted, value) => ({ name: claimName(wanted, taken), value });
+}

@@ -1,0 +1,90 @@
+/** What a warmup starts from: an expert's rules, a deployed pool, and the histories as those see them. */
+
+import { columnFinder } from "../../../core/names.ts";
+import type { Signal } from "../../../core/signal.ts";
+import { counted } from "../../../core/wording.ts";
+import { Monitor } from "../../../host/runtime/monitor.ts";
+import { compile } from "../../compiler/compile.ts";
+import type { Fleet, Life } from "../../data/fleet.ts";
+import { framesFor } from "../../data/lives/frames.ts";
+import type { Pool, Rule } from "../../logic/syntax/syntax.ts";
+import { firstAlarms } from "../../scoring/leads.ts";
+import type { Goal } from "../goal/goal.ts";
+import { mergePools, mergeSignals } from "../pool/merge.ts";
+import { withoutUnused } from "../pool/names.ts";
+
+export interface Prior {
+  /** In the codes and units of the two pools. A life fails at the first verdict of an expert's rule. */
+  readonly fleet: Fleet;
+  /** The rules given now, and those of the deployed pool that no warmup made. */
+  readonly expert?: Pool;
+  /** The learned part of the deployed pool. */
+  readonly deployed?: Pool;
+  readonly warnings: readonly string[];
+}
+
+export function priorOf(fleet: Fleet, goal: Goal): Prior {
+  const expert = expertRules(goal);
+  const deployed = goal.from && learnedPart(goal.from);
+  if (!expert && !deployed) return { fleet, warnings: [] };
+  const aligned = alignedWith(mergeSignals(goal.from?.signals ?? [], goal.expert?.signals ?? []), fleet);
+  if (!expert) return { fleet: aligned, deployed, warnings: [] };
+  return { expert, deployed, ...failingAtVerdicts(aligned, expert, goal) };
+}
+
+/** The fleet with the pools' signals first, under their names and in their codes and units. */
+function alignedWith(known: readonly Signal[], fleet: Fleet): Fleet {
+  const find = columnFinder(known.map(({ name }) => name));
+  const offered = fleet.signals.map((signal) => {
+    const same: Signal | undefined = known[find(signal.name)];
+    // Where one has codes and the other numbers, the pool decides, and `framesFor` converts or refuses.
+    if (same && !same.categories !== !signal.categories) return same;
+    return { ...signal, name: same?.name ?? signal.name };
+  });
+  const signals = mergeSignals(known, offered);
+  return {
+    ...fleet,
+    signals,
+    lives: fleet.lives.map((life) => ({ ...life, frames: framesFor(signals, fleet, life) })),
+  };
+}
+
+/** A rule given now takes the place of a deployed one of the same name. */
+function expertRules({ expert, from }: Goal): Pool | undefined {
+  const isReplaced = (rule: Rule) => expert?.rules.some(({ name }) => name === rule.name);
+  const rules = from?.rules.filter((rule) => !rule.learned && !isReplaced(rule)) ?? [];
+  if (!from || rules.length === 0) return expert;
+  const kept = withoutUnused({ ...from, rules, estimate: undefined });
+  return expert ? mergePools(expert, kept) : kept;
+}
+
+function learnedPart(from: Pool): Pool | undefined {
+  const part = withoutUnused({ ...from, rules: from.rules.filter((rule) => rule.learned) });
+  return part.rules.length > 0 || part.estimate ? part : undefined;
+}
+
+function failingAtVerdicts(fleet: Fleet, expert: Pool, goal: Goal): Pick<Prior, "fleet" | "warnings"> {
+  const outcomes = firstAlarms(Monitor.loadSync(compile({ ...expert, signals: fleet.signals })), fleet);
+  const lives = fleet.lives.map((life, position): Life => {
+    const frameCount = outcomes[position].alarmFrame;
+    if (frameCount === undefined) return life;
+    return {
+      ...life,
+      frames: life.frames.subarray(0, frameCount * fleet.signals.length),
+      frameCount,
+      ending: "failed",
+    };
+  });
+  const cut = lives.filter((life, position) => life !== fleet.lives[position]);
+  return { fleet: { ...fleet, lives }, warnings: verdictWarnings(cut, goal) };
+}
+
+function verdictWarnings(cut: readonly Life[], { lead }: Goal): string[] {
+  if (cut.length === 0) return [];
+  const hurried = cut.filter(({ frameCount }) => frameCount <= lead).length;
+  const tooSoon = hurried > 0 ? ` In ${hurried} it fires within the first ${lead} frames, too soon to warn of.` : "";
+  return [
+    `An expert's rule fires in ${counted(cut.length, "life", "lives")}. That counts as the failure there: ` +
+      `lead and remaining life are learned up to it, and the frames after it are not used.${tooSoon}`,
+  ];
+}
