@@ -25,12 +25,16 @@ export function report(what: string, value: number, unit: string, target?: Targe
   console.log(`  ${what.padEnd(66)}${figure} ${unit}${target ? judge(value, target) : ""}`);
 }
 
-export function judge(value: number, target: Target): string {
-  const [words, met] =
-    "atMost" in target
-      ? [`at most ${target.atMost}`, value <= target.atMost]
-      : [`at least ${target.atLeast}`, value >= target.atLeast];
-  return `  (${words}: ${met ? "met" : "MISSED"})`;
+function judge(value: number, target: Target): string {
+  return `  (${wordsFor(target)}: ${isMet(value, target) ? "met" : "MISSED"})`;
+}
+
+export function isMet(value: number, target: Target): boolean {
+  return "atMost" in target ? value <= target.atMost : value >= target.atLeast;
+}
+
+export function wordsFor(target: Target): string {
+  return "atMost" in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
 }
 
 export function skip(what: string, reason: string): void {
