@@ -1,6 +1,7 @@
 /** What the gateway is told to do, from its config file and its flags together. */
 import { InputError } from "../../core/input-error.ts";
 import type { Source } from "../../firmware-bridge/source/source.ts";
+import { overlay } from "./overlay.ts";
 
 /** A number of frames, or a length of time. */
 export type Span = number | { readonly ms: number };
@@ -24,6 +25,7 @@ export interface SourceSettings {
 
 export interface MqttSettings {
   readonly url: string;
+  readonly version?: "5" | "3.1.1";
   readonly topic?: string;
   readonly clientId?: string;
   readonly username?: string;
@@ -99,14 +101,4 @@ export async function loadConfig(flags: Flags): Promise<Config> {
     throw new InputError('"mqtt" needs a state folder, where events wait for the broker', { file: flags.config });
   }
   return config;
-}
-
-/** A flag that names a port or a file replaces the file's, so that a config can be tried on a saved log. */
-function overlay(link: Source, flags: Source): Source {
-  const { serial, input, socketcan, ...rest } = link;
-  const replaced = (flags.serial ?? flags.input ?? flags.socketcan) !== undefined;
-  if (!replaced && (serial ?? input ?? socketcan) === undefined) {
-    throw new InputError("name a source, with --serial PATH, --input FILE or --socketcan INTERFACE");
-  }
-  return { ...(replaced ? rest : link), ...flags, signals: { ...link.signals, ...flags.signals } };
 }
