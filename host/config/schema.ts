@@ -68,7 +68,7 @@ export function configSchema(folder: string): v.GenericSchema<unknown, ConfigFil
       maxEngines: v.optional(whole(1, 100_000)),
       journalMegabytes: v.optional(megabytes),
       recorderMegabytes: v.optional(megabytes),
-      mqtt: v.optional(broker(path, { topic: v.optional(topic) })),
+      mqtt: v.optional(broker(path, topic)),
       http: v.optional(section({ port: whole(0, 65_535), host: v.optional(text, "127.0.0.1") })),
     }),
     v.transform(({ journalMegabytes, recorderMegabytes, ...rest }) => ({

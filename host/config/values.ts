@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import * as v from "valibot";
 import { InputError } from "../../core/input-error.ts";
 import { parseDuration } from "../../core/units.ts";
+import type { MqttSettings } from "./config.ts";
 
 const BROKER_URL = /^(mqtts?|wss?):\/\/[^@]+$/;
 
@@ -56,8 +57,8 @@ export const duration = v.pipe(
   v.string('must be a length of time in double quotes, such as "10s"'),
   through((input: string) => parseDuration(input, "it")),
 );
-/** How to reach an MQTT broker, with `entries` for what is done there. */
-export function broker<const Entries extends v.ObjectEntries>(path: PathSchema, entries: Entries) {
+/** How to reach an MQTT broker. `topic` is what may be given as its topic. */
+export function broker(path: PathSchema, topic: v.GenericSchema<string>): v.GenericSchema<unknown, MqttSettings> {
   const url = 'must be like "mqtts://broker:8883". Give credentials as "username" and "passwordFile"';
   const keys = section({
     url: v.pipe(
@@ -72,12 +73,12 @@ export function broker<const Entries extends v.ObjectEntries>(path: PathSchema, 
     caFile: v.optional(path),
     certFile: v.optional(path),
     keyFile: v.optional(path),
-    ...entries,
+    topic: v.optional(topic),
   });
   return v.pipe(
     keys,
     through((settings: v.InferOutput<typeof keys>) => {
-      const { url, username, password, passwordFile, caFile, certFile, keyFile } = settings as Record<string, string>;
+      const { url, username, password, passwordFile, caFile, certFile, keyFile } = settings;
       if (!certFile !== !keyFile) throw new InputError('needs "certFile" and "keyFile" together');
       if ((password ?? passwordFile) && !username) throw new InputError('needs a "username" with a password');
       if ((caFile ?? certFile) && !/^(mqtts|wss):/.test(url)) {
