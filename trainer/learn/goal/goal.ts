@@ -1,6 +1,7 @@
 /** What both warmup methods take and give. All of it is plain data, so that it can cross to a worker thread. */
 import type { Fleet } from "../../data/fleet.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
+import type { Overrides } from "../settings/settings.ts";
 
 export const SENSITIVITIES = ["low", "normal", "high"] as const;
 
@@ -21,6 +22,8 @@ export interface Goal {
   readonly expert?: Pool;
   /** A deployed pool to extend. */
   readonly from?: Pool;
+  /** In place of the learner's defaults, for an ablation. */
+  readonly settings?: Overrides;
 }
 
 /** The pool after one round of warmup, measured on the lives that it learns from, or a sample of them. */
@@ -36,6 +39,8 @@ export interface Learned {
   readonly rounds: readonly Round[];
   /** Why the warmup ended, as a clause: "no further tree would help". */
   readonly stopped: string;
+  /** No signal tells of the failures, so the warnings go by age alone. The user is to be told that first. */
+  readonly byAgeAlone?: boolean;
   /** What the user should know about the data or the result, in plain words. */
   readonly warnings: readonly string[];
 }

@@ -46,7 +46,8 @@ export function warmUp(
     throw new InputError(`nothing could be learned: ${stopped}`);
   }
   const joined = prior.expert ? joinExpert(prior.expert, learned.pool) : { pool: learned.pool, warnings: [] };
-  const settings = { columns: fleet.columns, periodMs: fleet.periodMs, lead: goal.lead, horizon: goal.horizon };
+  const { columns, periodMs, spacingMs, running } = fleet;
+  const settings = { columns, periodMs, spacingMs, running, lead: goal.lead, horizon: goal.horizon };
   return {
     pool: { ...withoutRedundant(joined.pool), ...settings },
     rounds,

@@ -1,0 +1,2 @@
+/** The settings of the stage in ../normal, each with its reason. */
+export const NORMAL = {};

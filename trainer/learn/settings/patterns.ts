@@ -1,0 +1,2 @@
+/** The settings of the stage in ../patterns, each with its reason. */
+export const PATTERNS = {};

@@ -1,0 +1,2 @@
+/** The settings of the stage in ../sample, each with its reason. */
+export const SAMPLE = {};

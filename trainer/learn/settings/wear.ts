@@ -1,0 +1,2 @@
+/** The settings of the stage in ../wear, each with its reason. */
+export const WEAR = {};
