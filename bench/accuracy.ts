@@ -36,7 +36,7 @@ for (const [name, part] of parts) {
     console.log(`Skipped: ${error.message}`);
   });
 }
-crew.close();
+await crew.close();
 if (breaches.length > 0) {
   console.error(`\nPast their bounds: ${breaches.join("; ")}`);
   process.exitCode = 1;

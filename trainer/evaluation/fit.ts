@@ -2,9 +2,8 @@
 import { InputError, type Place } from "../../core/input-error.ts";
 import { compile } from "../compiler/compile.ts";
 import type { Fleet } from "../data/fleet.ts";
-import type { Learned, Learner, Round } from "../learn/goal/goal.ts";
+import type { Learned, Learner } from "../learn/goal/goal.ts";
 import type { PaperGoal } from "../learn/paper/goal.ts";
-import type { Batch, CrewProgress, Results } from "./crew.ts";
 
 /** Loaded on demand: a run needs one method, and the baselines only when it compares. */
 export const LEARNERS = {
@@ -34,25 +33,10 @@ export interface Refusal {
   readonly place: Place;
 }
 
-export function claim({ next }: Batch): number {
-  return Atomics.add(next, 0, 1);
-}
-
-/** Does the job at `first`, then whichever it can claim. */
-export async function work(batch: Batch, first: number, onProgress?: (now: CrewProgress) => void): Promise<Results> {
-  const results: Results = new Map();
-  for (let position = first; position < batch.jobs.length; position = claim(batch)) {
-    const report = (round?: Round) => onProgress?.({ job: position + 1, jobs: batch.jobs.length, round });
-    report();
-    results.set(position, await runJob(batch.jobs[position], report));
-  }
-  return results;
-}
-
-async function runJob({ learner, fleet, goal }: Job, onRound: (round: Round) => void): Promise<Fit | Refusal> {
+export async function runJob({ learner, fleet, goal }: Job): Promise<Fit | Refusal> {
   const learn = await LEARNERS[learner]();
   try {
-    const learned = learn(fleet, goal, onRound);
+    const learned = learn(fleet, goal);
     return { ...learned, bytes: compile(learned.pool) };
   } catch (error) {
     if (error instanceof InputError) return { reason: error.reason, place: error.place };

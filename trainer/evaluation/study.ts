@@ -107,7 +107,7 @@ async function withCrew<Result>(
   try {
     return await run(crew, wishes.method ?? "fleet", goalOf(wishes));
   } finally {
-    crew.close();
+    await crew.close();
   }
 }
 

@@ -1,8 +1,5 @@
-/** A worker thread of the crew. */
-import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import type { Batch } from "./crew.ts";
-import { claim, type Job, LEARNERS, work } from "./fit.ts";
+/** A worker thread. It loads the learner at once, while the main thread reads the data. */
+import { runJob } from "./fit.ts";
+import "../learn/warmup.ts";
 
-const port = parentPort as MessagePort;
-await LEARNERS[workerData as Job["learner"]]();
-port.on("message", async (batch: Batch) => port.postMessage(await work(batch, claim(batch))));
+export default runJob;

@@ -10,12 +10,11 @@ export async function withWorkers(learner: Job["learner"], action: (crew: Crew) 
   try {
     await action(crew);
   } finally {
-    crew.close();
+    await crew.close();
     showProgress("");
   }
 }
 
-function describeProgress({ job, jobs, round }: CrewProgress): string {
-  const fit = `Learning: fit ${job} of ${jobs}`;
-  return round ? `${fit}, round ${round.round}, mean lead ${round.meanLead.toFixed(1)}` : fit;
+function describeProgress({ done, jobs }: CrewProgress): string {
+  return `Learning: ${done} of ${jobs} fits done`;
 }
