@@ -1,14 +1,53 @@
 /** Faults of the field, put into a copy of a fleet. */
-import type { Fleet } from "../trainer/data/fleet.ts";
+import { seeded } from "../core/random.ts";
+import type { Fleet, Life } from "../trainer/data/fleet.ts";
+
+function withFrames(fleet: Fleet, framesOf: (life: Life, width: number) => Float32Array): Fleet {
+  const width = fleet.signals.length;
+  const lives = fleet.lives.map((life) => {
+    const frames = framesOf(life, width);
+    return { ...life, frames, frameCount: frames.length / width };
+  });
+  return { ...fleet, lives };
+}
 
 /** The signal gives `reading`, which by default is none, from that share of each life onward. */
 export function withDeadSignal(fleet: Fleet, signal: number, share: number, reading = Number.NaN): Fleet {
-  const width = fleet.signals.length;
-  const lives = fleet.lives.map((life) => {
-    const frames = life.frames.slice();
-    for (let at = Math.floor(share * life.frameCount) * width + signal; at < frames.length; at += width)
-      frames[at] = reading;
-    return { ...life, frames };
+  return withFrames(fleet, ({ frames, frameCount }, width) => {
+    const spoiled = frames.slice();
+    for (let frame = Math.floor(share * frameCount); frame < frameCount; frame++) {
+      spoiled[frame * width + signal] = reading;
+    }
+    return spoiled;
   });
-  return { ...fleet, lives };
+}
+
+/** The signals at these positions keep the readings that they had at frame `from`. */
+export function withFrozenSignals(fleet: Fleet, signals: readonly number[], from: number): Fleet {
+  return withFrames(fleet, ({ frames, frameCount }, width) => {
+    const spoiled = frames.slice();
+    for (let frame = from; frame < frameCount; frame++) {
+      for (const signal of signals) spoiled[frame * width + signal] = frames[from * width + signal];
+    }
+    return spoiled;
+  });
+}
+
+/** Each life begins with `count` more frames, drawn from its own first `among`. */
+export function withHealthyStart(fleet: Fleet, count: number, among: number): Fleet {
+  const random = seeded(1);
+  return withFrames(fleet, ({ frames }, width) => {
+    const longer = new Float32Array(count * width + frames.length);
+    for (let frame = 0; frame < count; frame++) {
+      const drawn = Math.floor(random() * among) * width;
+      longer.set(frames.subarray(drawn, drawn + width), frame * width);
+    }
+    longer.set(frames, count * width);
+    return longer;
+  });
+}
+
+/** Each life is first seen with that many frames left. */
+export function firstSeenAt(fleet: Fleet, left: number): Fleet {
+  return withFrames(fleet, ({ frames }, width) => frames.subarray(-(left + 1) * width));
 }

@@ -42,7 +42,8 @@ export function learnIndices(
   const columns = viewsOfInputs(lessons, shortlist, new Set(taken));
   const card = new Scorecard(loss, lessons.failures);
   const ages = Float32Array.from(lessons.rows, ({ run, frame }) => frame - run.start + 1);
-  const ageIndex = lessons.ageTells || columns.length === 0 ? card.addIndex([[ages]], [1], true) : undefined;
+  // Beside a sensor, a great age reads as slow wear, and would hide the failure of a long-lived machine.
+  const ageIndex = columns.length === 0 ? card.addIndex([[ages]], [1], true) : undefined;
   for (const [position, guess] of shortlist.guesses.entries()) {
     card.addIndex(columns, guess, lessons.scarce);
     refine(card, STEPS[position]);
