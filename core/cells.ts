@@ -88,8 +88,8 @@ function scanExponent(bytes: Uint8Array, start: number, end: number): number {
   return sign === MINUS ? -exponent : exponent;
 }
 
-const TRUE_WORDS = /^(1([.,]0+)?|true|t|yes|y|x|failed|repaired|wahr|vrai|verdadero|ja|oui|s[ií])$/i;
-const FALSE_WORDS = /^(0([.,]0+)?|false|f|no|n|ok|falsch|faux|falso|nein|non)$/i;
+const TRUE_WORDS = /^(1([.,]0+)?|true|t|yes|y|x|failed|repaired|wahr|vrai|verdadei?ro|vero|waar|ja|oui|s[ií])$/i;
+const FALSE_WORDS = /^(0([.,]0+)?|false|f|no|n|ok|falsch|faux|falso|onwaar|nein|non)$/i;
 
 /** A cell of a failed or repaired column. No reading is false; undefined is text that is neither. */
 export function parseFlag(text: string): boolean | undefined {
@@ -125,8 +125,19 @@ export function shortenFloat32(value: number): number {
   return Number(value.toPrecision(9));
 }
 
+/** Control characters but tab and line ends, and those that turn the direction of the text around them. */
+const CONTROLS = /[^\P{Cc}\t\r\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+const escaped = (control: string) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** A user's text on one line of a terminal or page, which it cannot steer: ESC becomes the six characters \u001b. */
+export function printable(text: string): string {
+  return text.replace(CONTROLS, escaped).replace(/[\t\r\n]+/g, " ");
+}
+
 /** Text as a CSV cell. What a spreadsheet would run as a formula gets a leading apostrophe, and so stays text. */
-export function csvCell(text: string): string {
+export function csvCell(raw: string): string {
+  const text = raw.replace(CONTROLS, escaped);
   const inert = /^'*[=+\-@\t\r]/.test(text) && !NUMBER_FORMS["."].test(text) ? `'${text}` : text;
   return /[",;\t\r\n]|^\s|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
@@ -135,7 +146,10 @@ export function csvCell(text: string): string {
 const NO_BREAK_SPACES = /[\u00a0\u2007\u202f]/g;
 const PLAIN_TEXT = /^\w[ -~]*[!-~]$|^\w?$/;
 
-/** A text cell, already unquoted, as a name or category: without its padding, or the apostrophe of `csvCell`. */
+/**
+ * A text cell, already unquoted, as a name or category: without its padding, or the apostrophe of `csvCell`. Control
+ * characters are spelt as `csvCell` spells them, so that an export names the same unit as the feed did.
+ */
 export function cellText(text: string): string {
   if (PLAIN_TEXT.test(text)) return text;
   return text
@@ -143,5 +157,6 @@ export function cellText(text: string): string {
     .normalize()
     .replace(NO_BREAK_SPACES, " ")
     .trim()
+    .replace(CONTROLS, escaped)
     .replace(/^'(?='*[=+\-@])/, "");
 }

@@ -9,7 +9,7 @@ import { openTexts, shortNames, type Text } from "./files.ts";
 import { hasLayout, readLayout } from "./layout.ts";
 import { changeOfUnit } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
-import { findRoles, isGatewayExport } from "./roles.ts";
+import { findRoles, isGatewayExport, noSuchColumn } from "./roles.ts";
 import { wholeLines } from "./rows.ts";
 import { type FilePlan, Scanner } from "./scanner.ts";
 import { Table } from "./table.ts";
@@ -45,6 +45,11 @@ class TableReader {
         const unit = [names[index], sheet].filter(Boolean).join("/") || "1";
         await this.readText(chunks, sheet ? `${file} [${sheet}]` : file, unit);
       }
+    }
+    // A healthy file may lack the column, and in long format it may be a tag.
+    for (const role of ["failed", "repaired"] as const) {
+      const name = options[role];
+      if (name && !table.roles[role] && !table.roles.tag) throw noSuchColumn(name, `--${role}`, table.names, files[0]);
     }
     table.time?.settle(table.rowCount, (row) => table.placeOf(row));
     if (options.tagPattern && table.roles.tag) splitTags(table, table.roles.tag, options.tagPattern);

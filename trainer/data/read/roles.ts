@@ -54,8 +54,6 @@ export function findRoles(layout: Layout, file: string, options: DataOptions): R
   casting.guessLongFormat();
   for (const role of ["failed", "repaired"] as const) {
     if (options[role] === undefined) casting.assign(role, casting.guess(role));
-    // In long format it may be a tag.
-    else if (!(role in roles || "value" in roles)) casting.demand(role, options[role]);
   }
   casting.bar(remembered?.names.filter((name) => nameKey(name) !== "unit") ?? []);
   casting.assign("unit", casting.guess("unit"));
