@@ -1,17 +1,13 @@
 /** From the paths that a user names to streams of UTF-8. */
 import { closeSync, fstatSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { pipeline } from "node:stream";
 import { InputError } from "../../../core/input-error.ts";
+import { unpack } from "../../../table/bytes.ts";
 import type { DataOptions } from "./options.ts";
 import type { Tally } from "./tally.ts";
 
 const CHUNK_BYTES = 1 << 20;
 const TABLE_ENDING = /\.((csv|tsv|txt|dat)(\.gz)?|xlsx)$/i;
-const GZIP_MAGIC = "1f8b";
-const ZIP_MAGIC = "504b0304";
-const OLD_EXCEL_MAGIC = "d0cf11e0";
-const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
 /** A file's text, or that of one sheet in it. */
 export interface Text {
@@ -47,14 +43,10 @@ export function shortNames(files: readonly string[]): string[] {
 
 /** The tables in a file, whether it is plain, gzipped, in another encoding or a workbook. */
 export async function openTexts(file: string, options: DataOptions, tally?: Tally): Promise<Text[]> {
-  let { magic, chunks } = await peek(chunksOf(file));
-  if (magic.startsWith(GZIP_MAGIC)) ({ magic, chunks } = await peek(gunzip(chunks, file)));
-  if (magic === OLD_EXCEL_MAGIC) {
-    throw new InputError("save this workbook as .xlsx with no password, or as CSV", { file });
-  }
-  if (magic === ZIP_MAGIC) return (await import("./workbook.ts")).sheetsAsCsv(chunks, file, options.sheet, tally);
-  const encoding = BYTE_ORDER_MARKS[magic.slice(0, 4)] ?? options.encoding;
-  return [{ chunks: encoding ? recode(chunks, encoding) : chunks }];
+  const { form, chunks } = await unpack(chunksOf(file), file, options.encoding);
+  if (form === "xls") throw new InputError("save this workbook as .xlsx with no password, or as CSV", { file });
+  if (form === "zip") return (await import("./workbook.ts")).sheetsAsCsv(chunks, file, options.sheet, tally);
+  return [{ chunks }];
 }
 
 /** Blocking reads: in a folder of thousands of files, a read stream's trips to the thread pool cost most of the time. */
@@ -70,37 +62,4 @@ async function* chunksOf(file: string): AsyncGenerator<Buffer> {
   } finally {
     if (descriptor > 0) closeSync(descriptor);
   }
-}
-
-/** A stream's first four bytes in hex, and the whole stream. It is opened once, so that a pipe can be read too. */
-async function peek(rest: AsyncGenerator<Buffer>): Promise<{ magic: string; chunks: AsyncIterable<Buffer> }> {
-  const first = await rest.next();
-  async function* chunks() {
-    try {
-      if (!first.done) yield first.value;
-      yield* rest;
-    } finally {
-      await rest.return(undefined);
-    }
-  }
-  return { magic: first.done ? "" : first.value.toString("hex", 0, 4), chunks: chunks() };
-}
-
-async function* gunzip(chunks: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer> {
-  const { createGunzip } = await import("node:zlib");
-  try {
-    yield* pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
-  } catch (error) {
-    throw new InputError(`the gzip data is damaged or cut short (${(error as Error).message})`, { file });
-  }
-}
-
-async function* recode(chunks: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<Buffer> {
-  let decoder: TextDecoder;
-  try {
-    decoder = new TextDecoder(encoding);
-  } catch {
-    throw new InputError(`there is no encoding "${encoding}"`);
-  }
-  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
 }

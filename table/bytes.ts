@@ -1,0 +1,83 @@
+/** From a file's bytes to UTF-8 text, for the trainer and the gateway alike. */
+import { pipeline } from "node:stream";
+import { InputError } from "../core/input-error.ts";
+
+const CHUNK_BYTES = 1 << 18;
+/** What a file is, by its first bytes in hex. */
+const SIGNATURES = {
+  gzip: "1f8b",
+  zip: "504b0304",
+  xls: "d0cf11e0",
+  parquet: "50415231",
+  "utf-16le": "fffe",
+  "utf-16be": "feff",
+};
+
+type Form = keyof typeof SIGNATURES;
+type Chunks = AsyncIterable<Buffer>;
+
+/** A file's content, which is UTF-8 unless it is of a binary `form`. */
+interface Content {
+  readonly form?: "zip" | "xls" | "parquet";
+  readonly chunks: Chunks;
+}
+
+/** Undoes gzip and UTF-16, or a stated `encoding`. The source may reuse one buffer for its chunks. */
+export async function unpack(raw: Chunks, file: string, encoding?: string): Promise<Content> {
+  let { form, chunks } = await peek(raw);
+  if (form === "gzip") ({ form, chunks } = await peek(gunzip(chunks, file)));
+  if (form === "zip" || form === "xls" || form === "parquet") return { form, chunks };
+  const label = form?.startsWith("utf") ? form : encoding;
+  return { chunks: label ? recode(chunks, label) : chunks };
+}
+
+/** As `unpack`, for a reader of text alone. */
+export async function* textChunks(raw: Chunks, file: string, encoding?: string): AsyncGenerator<Buffer> {
+  const { form, chunks } = await unpack(raw, file, encoding);
+  for await (const chunk of chunks) {
+    const what = form === "parquet" ? "a Parquet file" : "a workbook or a zip file";
+    if (form) throw new InputError(`this is ${what}. Save it as CSV, or use forewarn replay`, { file });
+    yield chunk;
+  }
+}
+
+/** The stream is opened once, so that a pipe can be read too. */
+async function peek(source: Chunks): Promise<{ form?: Form; chunks: Chunks }> {
+  const rest = source[Symbol.asyncIterator]();
+  const first = await rest.next();
+  async function* chunks() {
+    try {
+      for (let next = first; !next.done; next = await rest.next()) yield next.value;
+    } finally {
+      await rest.return?.();
+    }
+  }
+  const start = first.done ? "" : first.value.toString("hex", 0, 4);
+  const form = (Object.keys(SIGNATURES) as Form[]).find((each) => start.startsWith(SIGNATURES[each]));
+  return { form, chunks: chunks() };
+}
+
+async function* gunzip(chunks: Chunks, file: string): AsyncGenerator<Buffer> {
+  const { createGunzip } = await import("node:zlib");
+  // zlib keeps a chunk for longer than its source does.
+  async function* copies() {
+    for await (const chunk of chunks) yield Buffer.from(chunk);
+  }
+  try {
+    yield* pipeline(copies(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!code?.startsWith("Z_")) throw error;
+    throw new InputError(`the gzip data is damaged or cut short (${message})`, { file });
+  }
+}
+
+async function* recode(chunks: Chunks, encoding: string): AsyncGenerator<Buffer> {
+  let decoder: TextDecoder;
+  try {
+    decoder = new TextDecoder(encoding);
+  } catch {
+    throw new InputError(`there is no encoding "${encoding}"`);
+  }
+  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+}
