@@ -40,6 +40,8 @@ export class Framer implements TrackContext {
   readonly position: Position = { line: 0, timeMs: Number.NaN };
   /** Whether periods are timed by `nowMs` and not by the data's own times. */
   timedByArrival: boolean;
+  /** What the data's times are: dates, or numbers that each stand for `stepMs`, if that is known. */
+  timeScale: { readonly dated: boolean; readonly stepMs: number | undefined } = { dated: false, stepMs: 1 };
   nowMs = performance.now();
   heardAt = 0;
   frames = 0;

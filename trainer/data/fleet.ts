@@ -22,6 +22,8 @@ export interface Life {
   readonly ending: "failed" | "repaired" | "open";
   /** When each frame began, if the data has times: milliseconds since 1970 in a `dated` fleet, else its own numbers. */
   readonly times?: Float64Array;
+  /** The frames, counted from 0, that follow a gap in the record or a stop. */
+  readonly starts?: readonly number[];
   /** What an operator has called healthy, by acknowledging an alarm as false. */
   readonly confirmedHealthy?: readonly Stretch[];
   /** Where its first frame was read. */

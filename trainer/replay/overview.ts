@@ -25,7 +25,7 @@ export function describeReplay(monitor: Monitor, fleet: Fleet): string[][] {
     lives.filter(({ events }) => events.some(({ event }) => event === kind)).length;
   const blind = having("blind") > 0 ? ` In ${having("blind")}, the monitor was blind for a time.` : "";
   const header = ["Unit", "Frames", "End", "Frame", "Time", "Frames left", "Event", "Because"];
-  const isDated = fleet.lives.some(({ times }) => times);
+  const isDated = fleet.dated;
   const isShown = (_: string, column: number) => isDated || header[column] !== "Time";
   return [
     [textTable([header, ...rows].map((row) => row.filter(isShown)))],

@@ -3,12 +3,14 @@ import { InputError } from "../../../core/input-error.ts";
 import { columnFinder } from "../../../core/names.ts";
 import { categoryCode, OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
 import { quoted } from "../../../core/wording.ts";
+import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
 import type { Fleet, Life } from "../fleet.ts";
 import { changeOfUnit } from "../read/numbers.ts";
 import { noSuchColumn } from "../read/roles.ts";
 
 /** Where one of the monitor's signals comes from. With no `change`, its values are the same. */
 interface Source {
+  /** -1 for the frames since a start, which no fleet holds. */
   readonly slot: number;
   readonly change?: (value: number) => number;
 }
@@ -26,15 +28,25 @@ export function framesFor(signals: readonly Signal[], fleet: Pick<Fleet, "signal
   if (width === heldWidth && sources.every(({ slot, change }, position) => slot === position && !change)) {
     return life.frames;
   }
-  const held = life.frames;
   const frames = new Float32Array(life.frameCount * width);
   for (let position = 0; position < width; position++) {
     const { slot, change } = sources[position];
-    for (let to = position, from = slot; to < frames.length; to += width, from += heldWidth) {
-      frames[to] = change ? change(held[from]) : held[from];
+    const [values, stride] = slot < 0 ? [framesSinceStart(life), 1] : [life.frames, heldWidth];
+    for (let to = position, from = Math.max(slot, 0); to < frames.length; to += width, from += stride) {
+      frames[to] = change ? change(values[from]) : values[from];
     }
   }
   return frames;
+}
+
+/** The signal `SINCE_START`, at each frame. */
+export function framesSinceStart({ frameCount, starts = [] }: Pick<Life, "frameCount" | "starts">): Float32Array {
+  const counts = new Float32Array(frameCount);
+  for (let frame = 0, start = 0, next = 0; frame < frameCount; frame++) {
+    if (frame === starts[next]) start = starts[next++];
+    counts[frame] = frame - start + 1;
+  }
+  return counts;
 }
 
 function findSources(wanted: readonly Signal[], held: readonly Signal[]): Source[] {
@@ -42,6 +54,7 @@ function findSources(wanted: readonly Signal[], held: readonly Signal[]): Source
   const find = columnFinder(names);
   return wanted.map((signal) => {
     const slot = find(signal.name);
+    if (signal.name === SINCE_START) return { slot };
     if (slot < 0) throw noSuchColumn(signal.name, "the monitor", names);
     return { slot, change: signal.categories ? recoding(held[slot], signal) : converting(held[slot], signal) };
   });

@@ -1,7 +1,7 @@
 /** Makes the frames of each life from its rows: one a row, or one a period through the sampler that the host uses. */
 import { InputError } from "../../../core/input-error.ts";
 import { quoted } from "../../../core/wording.ts";
-import { Sampler } from "../../../firmware-bridge/frames/sampler.ts";
+import { MISSED_INTERVALS, Sampler } from "../../../firmware-bridge/frames/sampler.ts";
 import { MOST_CLASHES } from "../../../firmware-bridge/lines/sequence.ts";
 import type { Life } from "../fleet.ts";
 import { wordOf } from "../read/column.ts";
@@ -25,7 +25,7 @@ export function gatherLives(
   spans: readonly Span[],
   inputs: readonly Input[],
   periodMs: number | undefined,
-  keepsTimes = false,
+  frameMs: number | undefined,
 ): Life[] {
   const width = inputs.length;
   const byRow: FrameMaker = {
@@ -41,14 +41,18 @@ export function gatherLives(
   const total = counts.reduce((sum, count) => sum + count, 0) * width;
   if (total > MAX_VALUES) throw new InputError("the frames would take over 16 GB; gather them with a longer --period");
   const values = new Float32Array(new SharedArrayBuffer(total * Float32Array.BYTES_PER_ELEMENT));
-  let used = 0;
+  let [used, firstFrame] = [0, 0];
   const lives = spans.map(({ unit, rows, ending }, index): Life => {
     const frames = values.subarray(used, used + counts[index] * width);
     used += frames.length;
-    const isDated = keepsTimes && table.time?.kind === "dates" && !table.isExported({ rows });
-    const times = isDated ? new Float64Array(counts[index]) : undefined;
+    const isTimed = table.time && !table.isExported({ rows });
+    const times = isTimed ? new Float64Array(new SharedArrayBuffer(counts[index] * 8)) : undefined;
     makers[index].fill(rows, frames, times);
-    return { unit, frames, frameCount: counts[index], ending, ...(times && { times }), ...table.placeOf(rows[0]) };
+    firstFrame = unit === spans[index - 1]?.unit ? firstFrame + counts[index - 1] : 0;
+    const step = (frameMs ?? Number.NaN) / (table.time?.stepMs ?? Number.NaN);
+    const starts = times && [...times.keys()].filter((at) => times[at] - times[at - 1] > MISSED_INTERVALS * step);
+    const timing = times && { times, starts };
+    return { unit, frames, frameCount: counts[index], firstFrame, ending, ...timing, ...table.placeOf(rows[0]) };
   });
   return lives.filter(({ frameCount }) => frameCount > 0);
 }
@@ -155,7 +159,7 @@ function byPeriod(table: Table, times: Float64Array, inputs: readonly Input[], {
     noEvent: noEventCode(input),
   }));
   let listener: Parameters<Player>[1];
-  const sampler = new Sampler(sampled, periodMs, (frame, startMs) => listener(frame, startMs));
+  const sampler = new Sampler(sampled, periodMs, (frame, startMs) => listener(frame, startMs / stepMs));
   const read = readerOf(table, inputs, (slot, value) => sampler.add(slot, value));
   return (rows, emit) => {
     listener = emit;

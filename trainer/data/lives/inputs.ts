@@ -3,6 +3,7 @@ import { InputError } from "../../../core/input-error.ts";
 import { columnFinder, readHeadings } from "../../../core/names.ts";
 import type { Signal } from "../../../core/signal.ts";
 import { quoted } from "../../../core/wording.ts";
+import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
 import { MAX_COLUMNS } from "../../../table/cutter.ts";
 import { flawOfText, looksLikeCategory, settleCategory } from "../read/categories.ts";
 import { type Cells, takeCensus } from "../read/census.ts";
@@ -50,7 +51,9 @@ export function chooseInputs(table: Table, spans: readonly Span[], options: Data
     if (finder(name) < 0) throw noSuchColumn(name, wantedBy, known, table.parts[0].file);
     return find(name);
   };
-  const wanted = new Map(options.monitor?.signals.map((signal) => [locate(signal.name, "the monitor"), signal]));
+  const context = new Set(options.context?.map((name) => locate(name, "--context", findKnown)));
+  const read = options.monitor?.signals.filter(({ name }) => name !== SINCE_START);
+  const wanted = new Map(read?.map((signal) => [locate(signal.name, "the monitor"), signal]));
   const ignored = new Set(options.ignore?.map((name) => locate(name, "--ignore", findKnown)));
   const codes = new Set(options.category?.map((name) => locate(name, "--category", findKnown)));
   const gathers = new Map(options.gather?.map(readGather).map(([name, how]) => [locate(name, "--gather"), how]));
@@ -63,7 +66,13 @@ export function chooseInputs(table: Table, spans: readonly Span[], options: Data
     const verdict =
       ignored.has(position) && !wish.signal ? "--ignore names it" : judge(offer, wish, table, options, tally);
     if (typeof verdict === "string") dropped.push({ name: offer.name, reason: verdict });
-    else inputs.push({ ...offer, ...verdict, signal: withGather(verdict.signal, gathers.get(position)) });
+    else {
+      const signal = {
+        ...withGather(verdict.signal, gathers.get(position)),
+        ...(context.has(position) && { context: true }),
+      };
+      inputs.push({ ...offer, ...verdict, signal });
+    }
   }
   return { inputs, dropped };
 }

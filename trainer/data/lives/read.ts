@@ -42,11 +42,14 @@ export async function readFleet(paths: readonly string[], options: DataOptions =
     const reasons = list(dropped.map(({ name, reason }) => `${quoted(name)} (${reason})`));
     throw new InputError(`no column can serve as a signal${reasons && `: ${reasons}`}`, place);
   }
+  const running = options.running ?? options.monitor?.running;
   const fleet: Fleet = {
     signals: inputs.map(({ signal }) => signal),
     columns: columnsOf(table, inputs, options),
-    ...(periodMs && { periodMs }),
-    lives: gatherLives(table, spans, inputs, periodMs, options.replaying),
+    ...(periodMs ? { periodMs } : frameMs && { spacingMs: frameMs }),
+    ...(running && { running }),
+    dated: table.time?.kind === "dates",
+    lives: gatherLives(table, spans, inputs, periodMs, frameMs),
   };
   const findings = { dropped, frameMs, remarks: [...tally.sentences(), ...remarks] };
   // An export's columns say nothing of the live feed, which will go on as before.
