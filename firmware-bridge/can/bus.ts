@@ -7,6 +7,7 @@ import { type Catalogue, frameKey } from "./catalogue.ts";
 import { DM1_PGN, type Fault, MIN_DM1_BYTES, readFaults } from "./faults.ts";
 import type { CanFrame } from "./frame.ts";
 import { ENGINE_DYNAMIC_PGN, hasEngineInstance, pgnOf } from "./j1939.ts";
+import type { CanSource } from "./options.ts";
 import type { MessagePlan, Plan } from "./plan.ts";
 import type { Message } from "./signal.ts";
 import { Reassembler, TRANSPORT_CONTROL_PGN, TRANSPORT_DATA_PGN } from "./transport.ts";
@@ -20,6 +21,7 @@ const FIRST_INSTANCE = 256;
 /** What the buses of one source share. */
 export interface BusContext {
   readonly framer: Framer;
+  readonly source: CanSource;
   readonly catalogue: Catalogue;
   readonly current: Plan;
   sawFaults(faults: readonly Fault[]): void;
@@ -55,7 +57,7 @@ export class Bus {
     private readonly engineName: string | undefined,
   ) {
     this.framer = context.framer;
-    this.address = this.framer.source.address;
+    this.address = context.source.address;
     this.reassembler = new Reassembler((reason) => this.framer.drop(reason));
   }
 

@@ -1,8 +1,9 @@
 /** The messages that a CAN source knows, the signals that they offer, and which message a frame is. */
-import type { Offer, Source } from "../source/source.ts";
+import type { Offer } from "../source/source.ts";
 import { readDbc } from "./dbc.ts";
 import { ENGINE_MESSAGES } from "./engine-messages.ts";
 import { PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
+import type { CanSource } from "./options.ts";
 import type { CanSignal, Message } from "./signal.ts";
 
 export class Catalogue {
@@ -13,7 +14,7 @@ export class Catalogue {
   private readonly byId = new Map<number, Message>();
   private readonly byPgn = new Map<number, Message[]>();
 
-  constructor({ dbc, j1939 }: Pick<Source, "dbc" | "j1939">) {
+  constructor({ dbc, j1939 }: Pick<CanSource, "dbc" | "j1939">) {
     this.messages = dbc === undefined ? ENGINE_MESSAGES : readDbc(dbc, j1939);
     const uses = new Map<string, number>();
     for (const message of this.messages) {

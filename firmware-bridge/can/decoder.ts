@@ -1,49 +1,40 @@
-/** The `slcan` and `candump` protocols. */
+/** From CAN frames to readings. Each protocol that carries them adds how its lines are read. */
 
 import { InputError } from "../../core/input-error.ts";
 import { list } from "../../core/wording.ts";
 import type { Decoder, Framer } from "../frames/framer.ts";
 import { mappingFinder } from "../frames/routes.ts";
-import type { Connection } from "../links/link.ts";
-import { LineSplitter } from "../links/splitter.ts";
+import type { LineSplitter } from "../links/splitter.ts";
 import type { Offer, Wanted } from "../source/source.ts";
 import { Bus, type BusContext } from "./bus.ts";
 import { Catalogue } from "./catalogue.ts";
 import { FAULT_SUMMARY, type Fault, faultName, parseFaultName } from "./faults.ts";
 import type { CanFrame, FrameReceiver } from "./frame.ts";
-import { LogReader } from "./log.ts";
+import type { CanSource } from "./options.ts";
 import { Plan } from "./plan.ts";
-import { SlcanAdapter, SlcanReader } from "./slcan.ts";
 
-const MAX_RECORD_BYTES = 1024;
 const MAX_BUSES = 64;
 const MAX_FAULT_SIGNALS = 256;
 
-export class CanDecoder implements Decoder, FrameReceiver, BusContext {
+export abstract class CanDecoder implements Decoder, FrameReceiver, BusContext {
   readonly catalogue: Catalogue;
   current: Plan;
-  private readonly adapter: SlcanAdapter | undefined;
-  private readonly log = new LogReader(this, () => this.noticeGaps());
-  private readonly splitter: LineSplitter;
+  readonly source: CanSource;
+  protected abstract readonly splitter: LineSplitter;
+  /** What to say if no line was a frame. */
+  protected abstract readonly noFrames: string;
   private readonly buses = new Map<string, Bus>();
   private lastBus: Bus | undefined;
   /** The fault codes that have been wanted or seen. Any other can be had by naming it. */
   private readonly faultNames = new Set<string>();
 
-  constructor(
-    readonly framer: Framer,
-    protocol: "slcan" | "candump",
-  ) {
+  constructor(readonly framer: Framer) {
     if (framer.periodMs === undefined && framer.listener.frame) {
       throw new InputError("CAN signals come at their own rates, so frames need a period, such as 1s");
     }
-    this.catalogue = new Catalogue(framer.source);
+    this.source = framer.source;
+    this.catalogue = new Catalogue(this.source);
     this.current = new Plan(this.catalogue, [], []);
-    const adapter = protocol === "slcan" ? new SlcanAdapter(framer.source) : undefined;
-    this.adapter = adapter;
-    this.splitter = adapter
-      ? new LineSplitter(new SlcanReader(this), MAX_RECORD_BYTES, adapter.onControl)
-      : new LineSplitter(this.log, MAX_RECORD_BYTES);
   }
 
   plan({ signals }: Wanted): void {
@@ -62,11 +53,6 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
     for (const warning of this.current.warnings) framer.say(warning);
   }
 
-  async connect({ send, signal }: Connection): Promise<void> {
-    const problem = await this.adapter?.open(send, signal);
-    if (problem) this.framer.say(problem);
-  }
-
   push(chunk: Buffer): void {
     this.splitter.push(chunk);
   }
@@ -77,14 +63,12 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
 
   end(): void {
     this.splitter.end();
-    this.log.end();
   }
 
   explain(): string {
     const seen = [...this.buses.values()].flatMap((bus) => bus.seen()).sort((a, b) => b.count - a.count);
-    const [own, other] = this.adapter ? ["slcan", "candump"] : ["candump", "slcan"];
-    if (seen.length === 0) return `no line is a frame of the protocol ${own} (is it ${other}?)`;
-    const { dbc = "the built-in engine messages", j1939 } = this.framer.source;
+    if (seen.length === 0) return this.noFrames;
+    const { dbc = "the built-in engine messages", j1939 } = this.source;
     const exact = j1939 === undefined && !this.catalogue.hasJ1939 && seen.some(({ text }) => text.includes("PGN"));
     const hint = exact ? " (ids are matched exactly: if the bus is J1939, set j1939)" : "";
     const heard = list(seen.map(({ text, count }) => `${text} x${count}`));
@@ -116,13 +100,6 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
     this.framer.listener.offered?.(this.framer.offers);
   }
 
-  private noticeGaps(): void {
-    const { framer } = this;
-    const reason = "each time is the gap since the frame before, as with candump -td. Record with candump -L or -ta";
-    if (framer.periodMs !== undefined && !framer.timedByArrival) framer.refuse(reason);
-    else if (!framer.timedByArrival) framer.say(reason);
-  }
-
   private offers(): Offer[] {
     const { offers, hasJ1939 } = this.catalogue;
     const faults = [...FAULT_SUMMARY, ...[...this.faultNames].map((name) => ({ name, diagnostic: true }))];
@@ -131,7 +108,7 @@ export class CanDecoder implements Decoder, FrameReceiver, BusContext {
   }
 
   private findBus(name: string): Bus | undefined {
-    const { source } = this.framer;
+    const { source } = this;
     let bus = this.buses.get(name);
     if (!bus && (source.interface ?? name) === name && this.buses.size < MAX_BUSES) {
       bus = new Bus(name, this, this.buses.size === 0 ? source.engine : undefined);

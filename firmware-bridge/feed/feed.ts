@@ -1,74 +1,47 @@
-/** Joins a link to a protocol's decoder, keeps the link up, and notices silence. */
+/** Runs a source's driver, keeps its link up, and notices silence. */
 
 import { InputError } from "../../core/input-error.ts";
 import type { Heading } from "../../core/names.ts";
-import { type Decoder, Framer, MAX_ENGINES } from "../frames/framer.ts";
+import type { Driver, LinkWatch } from "../driver/driver.ts";
+import { Framer, MAX_ENGINES } from "../frames/framer.ts";
 import { MISSED_INTERVALS } from "../frames/sampler.ts";
-import { afterReads, type Connection, pause, type Receiver, type Session } from "../links/link.ts";
-import type { Feed, FeedListener, FeedStatus, Offer, Source, Wanted } from "../source/source.ts";
-import { type Protocol, protocolOf } from "./protocol.ts";
+import { afterReads, pause } from "../links/link.ts";
+import type { Feed, FeedListener, FeedStatus, Offer, Wanted } from "../source/source.ts";
+import { type AnySource, PROTOCOLS, protocolOf } from "./protocol.ts";
 
 const MIN_SILENCE_MS = 10_000;
 const MAX_TICK_MS = 500;
 const FIRST_RETRY_MS = 50;
 const MAX_RETRY_MS = 1000;
-/** A saturated bus fills most of a terminal's buffer in this time. */
-const CAN_BATCH_MS = 15;
-const MIN_LINES_REOPEN_MS = 600_000;
-
-/** Unless a source says otherwise: the least quiet that is silence, and after which its port is opened again. */
-interface Patience {
-  readonly silenceMs: number;
-  readonly reopenMs: number;
-}
-
-function patienceFor(protocol: Protocol, { periodMs = 0, pollMs = 0 }: Source): Patience {
-  const silenceMs = Math.max(MIN_SILENCE_MS, MISSED_INTERVALS * (protocol === "lines" ? periodMs : pollMs));
-  // Reopening can cost the line that arrives meanwhile, and a sender of lines may just be slow.
-  return { silenceMs, reopenMs: protocol === "lines" ? MIN_LINES_REOPEN_MS : 0 };
-}
-
-async function loadDecoder(protocol: Protocol, framer: Framer): Promise<Decoder> {
-  if (protocol === "lines") return new (await import("../lines/decoder.ts")).LinesDecoder(framer);
-  if (protocol === "modbus") return new (await import("../modbus/decoder.ts")).ModbusDecoder(framer);
-  return new (await import("../can/decoder.ts")).CanDecoder(framer, protocol);
-}
-
-async function loadSession(protocol: Protocol, source: Source): Promise<Session> {
-  if (source.input !== undefined) return (await import("../links/stream.ts")).streamSession(source.input);
-  if (source.socketcan !== undefined) return (await import("../links/candump.ts")).candumpSession(source.socketcan);
-  const { serialSession } = await import("../links/serial.ts");
-  return serialSession(source.serial as string, source, protocol === "slcan" ? CAN_BATCH_MS : 0);
-}
 
 /**
  * Checks a source against the wanted signals, and opens nothing: `run` does that. Only the code of this source's link
  * and protocol is loaded.
  */
-export async function openFeed(source: Source, wanted: Wanted, listener: FeedListener): Promise<Feed> {
-  const protocol = protocolOf(source);
+export async function openFeed(source: AnySource, wanted: Wanted, listener: FeedListener): Promise<Feed> {
+  const protocol = PROTOCOLS[protocolOf(source)];
   const framer = new Framer(source, listener);
-  const [decoder, session] = await Promise.all([loadDecoder(protocol, framer), loadSession(protocol, source)]);
-  decoder.plan(wanted);
-  return new LinkedFeed(framer, decoder, session, patienceFor(protocol, source));
+  const driver = await protocol.load(framer);
+  driver.plan(wanted);
+  return new LinkedFeed(framer, driver);
 }
 
-class LinkedFeed implements Feed, Receiver {
+class LinkedFeed implements Feed, LinkWatch {
   private readonly closing = new AbortController();
   private attempt = new AbortController();
   private up: boolean | undefined;
   /** Set while the link is open but useless, so that reopening it does not make it look well. */
   private silentSince: number | undefined;
+  /** Why the driver thinks that no reading will come of this session. */
+  private suspicion: string | undefined;
   private bytes = 0;
   private openedAt = 0;
-  private fail: (error: unknown) => void = () => {};
   private timer: NodeJS.Timeout | undefined;
+  fail: (error: unknown) => void = () => {};
 
   constructor(
     private readonly framer: Framer,
-    private readonly decoder: Decoder,
-    private readonly session: Session,
-    private readonly patience: Patience,
+    private readonly driver: Driver,
   ) {}
 
   async run(): Promise<void> {
@@ -85,7 +58,7 @@ class LinkedFeed implements Feed, Receiver {
   }
 
   want(wanted: Wanted): void {
-    this.decoder.plan(wanted);
+    this.driver.plan(wanted);
   }
 
   recall(header: readonly Heading[]): void {
@@ -118,7 +91,8 @@ class LinkedFeed implements Feed, Receiver {
 
   explain(): string {
     const drops = describeDrops(this.framer.dropped);
-    return [this.decoder.explain?.(), drops && `dropped: ${drops}`].filter(Boolean).join("; ");
+    const cause = this.suspicion ?? (this.bytes > 0 ? this.driver.explain?.() : "no bytes arrived");
+    return [cause, drops && `dropped: ${drops}`].filter(Boolean).join("; ");
   }
 
   close(): void {
@@ -127,17 +101,20 @@ class LinkedFeed implements Feed, Receiver {
     this.attempt.abort();
   }
 
-  opened(send?: Connection["send"], midStream = false): void {
+  opened(): void {
     this.openedAt = performance.now();
-    if (send) this.decoder.connect?.({ send, midStream, signal: this.attempt.signal }).catch(this.fail);
     if (this.silentSince === undefined) this.setLink(undefined);
   }
 
-  data(chunk: Buffer): void {
-    this.bytes += chunk.length;
+  arrived(data: Buffer, read: (data: Buffer) => void): void {
+    this.bytes += data.length;
     this.framer.nowMs = performance.now();
-    this.decoder.push(chunk);
+    read(data);
     this.noticeRecovery();
+  }
+
+  suspect(reason: string | undefined): void {
+    this.suspicion = reason;
   }
 
   lost(reason: string): void {
@@ -145,18 +122,9 @@ class LinkedFeed implements Feed, Receiver {
     this.setLink(reason);
   }
 
-  problem(message: string): void {
-    this.framer.say(message);
-  }
-
-  drain(): Promise<void> | undefined {
-    return this.framer.listener.drain?.();
-  }
-
   private async readOnce(): Promise<void> {
-    await this.session(this, this.closing.signal);
+    await this.driver.session(this, this.closing.signal);
     if (this.closing.signal.aborted) return;
-    this.decoder.end?.();
     for (const engine of this.framer.engines.values()) engine.flush();
     if (this.framer.heardAt > 0) return;
     const explanation = (this.bytes > 0 && this.explain()) || (this.framer.isFile && "the file holds no readings");
@@ -167,10 +135,9 @@ class LinkedFeed implements Feed, Receiver {
     for (let waitMs = FIRST_RETRY_MS; !this.closing.signal.aborted; waitMs = Math.min(waitMs * 2, MAX_RETRY_MS)) {
       const bytesBefore = this.bytes;
       this.attempt = new AbortController();
-      await this.session(this, this.attempt.signal);
+      await this.driver.session(this, this.attempt.signal);
+      if (this.bytes > bytesBefore || this.attempt.signal.aborted) waitMs = FIRST_RETRY_MS;
       this.attempt.abort();
-      this.decoder.interrupt?.();
-      if (this.bytes > bytesBefore) waitMs = FIRST_RETRY_MS;
       await pause(waitMs, this.closing.signal);
     }
   }
@@ -205,7 +172,9 @@ class LinkedFeed implements Feed, Receiver {
     if (framer.isFile) return;
     framer.nowMs = performance.now();
     const { nowMs, engines, source } = framer;
-    const limitMs = (usualMs: number) => source.silenceMs ?? Math.max(this.patience.silenceMs, usualMs);
+    const { intervalMs = 0, reopenMs = 0 } = this.driver;
+    const limitMs = (usualMs: number) =>
+      source.silenceMs ?? Math.max(MIN_SILENCE_MS, MISSED_INTERVALS * intervalMs, usualMs);
     let anyHeard = false;
     for (const engine of engines.values()) {
       if (framer.timedByArrival) engine.advance(nowMs);
@@ -220,17 +189,18 @@ class LinkedFeed implements Feed, Receiver {
     if (anyHeard || quietMs <= limitMs(0)) return;
     if (this.up) this.noticeSilence();
     // An adapter that has reset, or a port that was pulled without a word, is cured by opening it again.
-    if (quietMs > (source.silenceMs ?? this.patience.reopenMs)) {
+    if (quietMs > (source.silenceMs ?? reopenMs)) {
       this.openedAt = nowMs;
       this.attempt.abort();
     }
   }
 
   private noticeSilence(): void {
-    const explanation = this.bytes > 0 && this.framer.heardAt === 0 ? this.explain() : undefined;
-    if (explanation) this.framer.say(`bytes arrive, but nothing can be read: ${explanation}`);
-    this.silentSince = this.framer.nowMs;
-    this.setLink(explanation ? "bytes arrive, but nothing can be read" : "no readings arrive");
+    const { framer, suspicion } = this;
+    const explanation = !suspicion && this.bytes > 0 && framer.heardAt === 0 ? this.explain() : undefined;
+    if (explanation) framer.say(`bytes arrive, but nothing can be read: ${explanation}`);
+    this.silentSince = framer.nowMs;
+    this.setLink(suspicion ?? (explanation ? "bytes arrive, but nothing can be read" : "no readings arrive"));
   }
 
   private noticeRecovery(): void {

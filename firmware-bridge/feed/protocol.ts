@@ -1,65 +1,82 @@
-/** Which protocol a source speaks, and whether its settings make sense together. */
+/** The protocols, which of them a source speaks, and whether its settings make sense together. */
 import { InputError } from "../../core/input-error.ts";
 import { timeUnitMs } from "../../core/units.ts";
-import type { PROTOCOLS, Source } from "../source/source.ts";
+import { candump } from "../can-logs/protocol.ts";
+import type { Protocol } from "../driver/driver.ts";
+import { lines } from "../lines/protocol.ts";
+import { modbus } from "../modbus/protocol.ts";
+import { slcan } from "../slcan/protocol.ts";
+import { FRAME_OPTIONS, type Options, type Settings } from "../source/options.ts";
+import type { Source } from "../source/source.ts";
 
-export type Protocol = (typeof PROTOCOLS)[number];
+export { isFile } from "../source/source.ts";
 
-const CAN: readonly Protocol[] = ["slcan", "candump"];
+/** Where settings suit several, the first is taken. */
+const REGISTERED = { lines, slcan, candump, modbus };
 
-/** A setting that is given to another protocol would be ignored, so it is refused. */
-const OWNERS: Partial<Record<keyof Source, readonly Protocol[]>> = {
-  checksum: ["lines"],
-  timeUnit: ["lines"],
-  dateOrder: ["lines"],
-  registers: ["modbus"],
-  pollMs: ["modbus"],
-  timeoutMs: ["modbus"],
-  bitrate: ["slcan"],
-  adapter: ["slcan"],
-  socketcan: ["candump"],
-  interface: ["candump"],
-  dbc: CAN,
-  j1939: CAN,
-  address: CAN,
-};
+export type ProtocolName = keyof typeof REGISTERED;
+export const PROTOCOLS: Readonly<Record<ProtocolName, Protocol>> = REGISTERED;
+const NAMES = Object.keys(PROTOCOLS) as ProtocolName[];
 
-const RANGES: Partial<Record<keyof Source, readonly [number, number]>> = {
-  baud: [50, 12_000_000],
-  periodMs: [0.001, Number.MAX_SAFE_INTEGER],
-  silenceMs: [1, Number.MAX_SAFE_INTEGER],
-  pollMs: [1, 86_400_000],
-  timeoutMs: [1, 60_000],
-  address: [0, 253],
-};
+/** Of a union of types, the type that has the members of them all. */
+type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
 
-export function protocolOf(source: Source): Protocol {
-  if ([source.serial, source.input, source.socketcan].filter((link) => link !== undefined).length !== 1) {
-    throw new InputError("give exactly one of serial, input and socketcan");
-  }
-  for (const [key, [least, most]] of Object.entries(RANGES)) {
-    const value = source[key as keyof Source] as number | undefined;
-    if (value !== undefined && !(value >= least && value <= most)) {
-      throw new InputError(`${key} must be from ${least} to ${most}, not ${value}`);
-    }
-  }
-  if (source.timeUnit !== undefined && timeUnitMs(source.timeUnit) === undefined) {
-    throw new InputError(`timeUnit must be a unit of time, such as s or ms, not "${source.timeUnit}"`);
-  }
-  const given = Object.entries(OWNERS).filter(([key]) => source[key as keyof Source] !== undefined);
-  const [first = "lines", second = first] = given[0]?.[1] ?? [];
-  const isSlcanLog = /\.slcan(\.gz)?$/i.test(source.input ?? "");
-  const protocol = source.protocol ?? (isSlcanLog ? "slcan" : source.serial === undefined ? second : first);
-  for (const [key, owners] of given) {
-    if (!owners.includes(protocol)) throw new InputError(`${key} is for ${owners.join(" and ")}, not for ${protocol}`);
-  }
-  if (protocol === "modbus" && (source.serial === undefined || source.registers === undefined)) {
-    throw new InputError("modbus needs a serial port and a register map (registers)");
-  }
+/** A source with the settings of any protocol. */
+export type AnySource = Source & { readonly protocol?: ProtocolName } & Merged<
+    { [Name in ProtocolName]: Settings<(typeof REGISTERED)[Name]["options"]> }[ProtocolName]
+  >;
+
+export const SOURCE_OPTIONS: Options = Object.assign(
+  { protocol: { type: "choice", choices: NAMES, describe: "lines, unless another setting belongs to one protocol" } },
+  ...NAMES.map((name) => PROTOCOLS[name].options),
+  FRAME_OPTIONS,
+);
+
+/** The settings that say where readings come from. */
+export const LINKS = Object.keys(SOURCE_OPTIONS).filter((key) => SOURCE_OPTIONS[key].link);
+
+const settingOf = (source: AnySource, key: string): unknown => source[key as keyof AnySource];
+
+export function linksOf(source: AnySource): string[] {
+  return LINKS.filter((key) => settingOf(source, key) !== undefined);
+}
+
+/** The port, file or address that it reads. */
+export function describeLink(source: AnySource): string {
+  const link = settingOf(source, linksOf(source)[0]) as string | { url: string };
+  return typeof link === "string" ? link : link.url;
+}
+
+export function ownersOf(key: string): ProtocolName[] {
+  return NAMES.filter((name) => key in PROTOCOLS[name].options);
+}
+
+/** Throws if the settings do not go together. One that is for another protocol would be ignored, so it is refused. */
+export function protocolOf(source: AnySource): ProtocolName {
+  const [link, another] = linksOf(source);
+  if (!link || another) throw new InputError(`give exactly one of ${LINKS.join(", ")}`);
+  const given = Object.keys(SOURCE_OPTIONS).filter((key) => settingOf(source, key) !== undefined);
+  for (const key of given) checkValue(key, settingOf(source, key));
+  const strangers = (name: ProtocolName) =>
+    given.filter((key) => ownersOf(key).length > 0 && !ownersOf(key).includes(name));
+  const fewest = Math.min(...NAMES.map((name) => strangers(name).length));
+  const suited = NAMES.filter((name) => strangers(name).length === fewest);
+  const protocol =
+    source.protocol ??
+    suited.find((name) => PROTOCOLS[name].files?.test(source.input ?? "")) ??
+    suited.find((name) => PROTOCOLS[name].usualOn.includes(link)) ??
+    suited[0];
+  const [stranger] = strangers(protocol);
+  if (stranger) throw new InputError(`${stranger} is for ${ownersOf(stranger).join(" and ")}, not for ${protocol}`);
   return protocol;
 }
 
-/** Unlike a port or a pipe, a file cannot be live. */
-export function isFile({ input }: Source): boolean {
-  return input !== undefined && input !== "-";
+function checkValue(key: string, value: unknown): void {
+  const { range, choices } = SOURCE_OPTIONS[key];
+  const refuse = (what: string) => new InputError(`${key} must be ${what}, not ${JSON.stringify(value)}`);
+  if (range && !(Number(value) >= range[0] && Number(value) <= range[1])) throw refuse(`from ${range.join(" to ")}`);
+  if (choices && !choices.includes(value as string)) throw refuse(`one of ${choices.join(", ")}`);
+  if (key === "timeUnit" && timeUnitMs(String(value)) === undefined) throw refuse("a unit of time, such as s or ms");
 }

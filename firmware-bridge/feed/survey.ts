@@ -1,8 +1,9 @@
 /** Reads every signal that a source offers, for people who want to see what is there. */
 
 import { nameFinder } from "../../core/names.ts";
-import type { Feed, FeedListener, Offer, Position, Quality, Source } from "../source/source.ts";
+import type { Feed, FeedListener, Offer, Position, Quality } from "../source/source.ts";
 import { openFeed } from "./feed.ts";
+import type { AnySource } from "./protocol.ts";
 
 /** Which signals to show. */
 export interface Choice {
@@ -27,7 +28,11 @@ export interface SurveyListener extends Pick<FeedListener, "link" | "problem" | 
 }
 
 /** As `openFeed`, for the chosen offers, now and as more turn up. It makes no frames. */
-export async function openSurvey(source: Source, { faults, names }: Choice, listener: SurveyListener): Promise<Feed> {
+export async function openSurvey(
+  source: AnySource,
+  { faults, names }: Choice,
+  listener: SurveyListener,
+): Promise<Feed> {
   const findName = nameFinder(names ?? []);
   const include = ({ name, diagnostic }: Offer) => (names ? findName(name) >= 0 : faults || !diagnostic);
   let offers: readonly Offer[] = [];

@@ -1,8 +1,9 @@
 /** A CAN log as CSV: a row for each reading, or for each period. */
 import { csvCell, formatFloat32 } from "../../core/cells.ts";
 import { formatHeading } from "../../core/names.ts";
-import type { FeedListener, FeedStatus, Offer, Source, WantedSignal } from "../source/source.ts";
+import type { FeedListener, FeedStatus, Offer, WantedSignal } from "../source/source.ts";
 import { openFeed } from "./feed.ts";
+import type { AnySource } from "./protocol.ts";
 import { type Choice, openSurvey } from "./survey.ts";
 
 export interface TableOutput extends Pick<FeedListener, "problem" | "drain"> {
@@ -14,18 +15,19 @@ function seconds(timeMs: number): string {
   return Number.isNaN(timeMs) ? "" : String(Math.round(timeMs * 1000) / 1e6);
 }
 
-export async function tabulateReadings(source: Source, choice: Choice, output: TableOutput): Promise<FeedStatus> {
-  const names = new Map<Offer, string>();
+export async function tabulateReadings(source: AnySource, choice: Choice, output: TableOutput): Promise<FeedStatus> {
+  const cells = new Map<string, string>();
+  const cellOf = (text: string) => cells.get(text) ?? cells.set(text, csvCell(text)).get(text);
   let lineNumber = 0;
   let start = "";
   const feed = await openSurvey(source, choice, {
     ...output,
-    sighting({ offer, value, quality, position: { line, timeMs } }) {
-      if (lineNumber === 0) output.write("line,time,signal,value,quality\n");
+    sighting({ engine, offer, value, quality, position: { line, timeMs } }) {
+      if (lineNumber === 0) output.write("line,time,signal,value,quality,unit\n");
       if (line !== lineNumber) start = `${line},${seconds(timeMs)},`;
       lineNumber = line;
-      if (!names.has(offer)) names.set(offer, csvCell(offer.shortName ?? offer.name));
-      output.write(`${start}${names.get(offer)},${quality === "ok" ? value : ""},${quality}\n`);
+      const name = cellOf(offer.shortName ?? offer.name);
+      output.write(`${start}${name},${quality === "ok" ? value : ""},${quality},${cellOf(engine)}\n`);
     },
   });
   await feed.run();
@@ -33,7 +35,7 @@ export async function tabulateReadings(source: Source, choice: Choice, output: T
 }
 
 /** The signals that have a reading somewhere. One is a category if its value table names all that it shows. */
-async function findColumns(source: Source, choice: Choice, output: TableOutput): Promise<Offer[]> {
+async function findColumns(source: AnySource, choice: Choice, output: TableOutput): Promise<Offer[]> {
   const allLabelled = new Map<string, boolean>();
   const feed = await openSurvey(source, choice, {
     problem: output.problem,
@@ -47,13 +49,13 @@ async function findColumns(source: Source, choice: Choice, output: TableOutput):
 }
 
 /** Reads the file twice, as the columns must be known before the first row. */
-export async function tabulateFrames(source: Source, choice: Choice, output: TableOutput): Promise<FeedStatus> {
+export async function tabulateFrames(source: AnySource, choice: Choice, output: TableOutput): Promise<FeedStatus> {
   const columns = await findColumns(source, choice, output);
   const categories = columns.map(({ labels }) => labels && [...labels.values()].filter(Boolean));
-  const signals = columns.map(({ name }, slot): WantedSignal => {
+  const signals = columns.map(({ name, gather }, slot): WantedSignal => {
     const texts = categories[slot];
     const code = texts && ((text: string) => (texts.includes(text) ? texts.indexOf(text) : Number.NaN));
-    return { name, optional: true, code };
+    return { name, gather, optional: true, code };
   });
   const cell = (value: number, slot: number) =>
     categories[slot] ? csvCell(categories[slot][value] ?? "") : formatFloat32(value);

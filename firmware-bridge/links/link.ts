@@ -1,19 +1,29 @@
-/** A port, while it is open. */
-export interface Connection {
+export const DEFAULT_BAUD = 115_200;
+
+/** A link that goes both ways, while it is open. */
+export interface Duplex {
   send(bytes: Uint8Array): void;
+  /** These are the last bytes that go out, however the port comes to be closed. */
+  sendOnClose?(bytes: Uint8Array): void;
+  setBaud?(baud: number): Promise<void>;
+  /** Whether bytes were already flowing when it opened. */
   readonly midStream: boolean;
-  /** Aborts when the port closes. */
-  readonly signal: AbortSignal;
 }
 
-/** What a link tells the feed. An error thrown by `data` ends the link, and is thrown by its `run`. */
+/** A port, as a protocol uses it. */
+export interface Connection extends Duplex {
+  /** Aborts when the port closes. */
+  readonly signal: AbortSignal;
+  /** If no reading comes, this is why. Undefined takes it back. */
+  suspect(reason: string | undefined): void;
+}
+
+/** What a link tells. An error thrown by `data` ends the session, and is thrown by it. */
 export interface Receiver {
-  /** `send` is for ports. `midStream` says that bytes were already flowing. */
-  opened(send?: Connection["send"], midStream?: boolean): void;
+  opened(duplex?: Duplex): void;
   /** The chunk is valid during the call only. */
   data(chunk: Buffer): void;
   lost(reason: string): void;
-  problem(message: string): void;
   drain(): Promise<void> | undefined;
 }
 

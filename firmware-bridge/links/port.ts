@@ -2,18 +2,20 @@
  * An open serial port. serialport opens and configures it, but its stream is not used: that takes the empty read of a
  * pulled device for "try again", and so spins and leaks without ever reporting the loss.
  */
-import { readdirSync, readSync, writeSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, readSync, statSync, writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SerialPort } from "serialport";
 import { InputError } from "../../core/input-error.ts";
 import type { Source } from "../source/source.ts";
+import { DEFAULT_BAUD } from "./link.ts";
 
 export type PortSettings = Pick<Source, "baud" | "parity" | "stopBits">;
 type Binding = typeof SerialPort.binding;
 type Handle = Awaited<ReturnType<Binding["open"]>>;
 
-export const DEFAULT_BAUD = 115_200;
+const STTY_TIMEOUT_MS = 2000;
 const READ_BYTES = 16 * 1024;
 const FULL_BUFFER_WAIT_MS = 2;
 const NOTHING = Buffer.alloc(0);
@@ -35,18 +37,41 @@ function unlessBusy(move: () => number): number | undefined {
   }
 }
 
+const LOCKS = "/proc/locks";
+
+/**
+ * Whether another program holds the port. serialport finds that out only after it has changed the port's settings.
+ * Opening it ourselves to ask would not do: until it is set up, a terminal echoes what it receives.
+ */
+function isLocked(path: string): boolean {
+  if (!existsSync(path) || !existsSync(LOCKS)) return false;
+  const { dev, ino } = statSync(path);
+  const [major, minor] = [(dev >> 8) & 0xfff, (dev & 0xff) | ((dev >> 12) & 0xfff00)];
+  const device = [major, minor].map((part) => part.toString(16).padStart(2, "0")).join(":");
+  return new RegExp(`^\\d+: FLOCK .* ${device}:${ino} `, "m").test(readFileSync(LOCKS, "latin1"));
+}
+
+/** With HUPCL, closing drops DTR, and opening again resets an Arduino. serialport can set it, but never clears it. */
+function clearHupcl(path: string): Promise<unknown> {
+  const args = [process.platform === "linux" ? "-F" : "-f", path, "-hupcl"];
+  return new Promise((resolve) => execFile("stty", args, { timeout: STTY_TIMEOUT_MS }, resolve));
+}
+
 export class Port {
   private readonly buffer = Buffer.allocUnsafeSlow(READ_BYTES);
 
-  private constructor(private readonly handle: Handle) {}
+  private constructor(
+    private readonly handle: Handle,
+    private readonly settled: Promise<unknown> | undefined,
+  ) {}
 
   static async open(path: string, { baud = DEFAULT_BAUD, parity = "none", stopBits = 1 }: PortSettings): Promise<Port> {
-    // Without hupcl, reopening leaves DTR alone, and so does not reset an Arduino.
+    if (isLocked(path)) throw new InputError("another program is using it", { file: path });
     const opening = serialBinding().open({ path, baudRate: baud, parity, stopBits, hupcl: false });
     const handle = await opening.catch(({ message }: Error) => {
       throw new InputError(message.replace(/^Error:? |, cannot open .*/g, ""), { file: path });
     });
-    return new Port(handle);
+    return new Port(handle, "poller" in handle ? clearHupcl(path) : undefined);
   }
 
   /** The bytes that are already here, if any, valid until the next read. Throws once the port is lost or closed. */
@@ -79,6 +104,12 @@ export class Port {
     }
   }
 
+  /** Discards what has not been read. */
+  async setBaud(baudRate: number): Promise<void> {
+    await this.settled;
+    await this.handle.update({ baudRate });
+  }
+
   /** Waits until what was written has left. */
   drain(): Promise<void> {
     return this.handle.drain();
@@ -86,6 +117,7 @@ export class Port {
 
   /** Never fails: a port that is gone is as closed as it can be. */
   async close(): Promise<void> {
+    await this.settled;
     if (this.handle.isOpen) await this.handle.close().catch(() => {});
   }
 

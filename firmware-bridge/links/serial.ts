@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Receiver, Session } from "./link.ts";
-import { DEFAULT_BAUD, Port, type PortSettings } from "./port.ts";
+import { DEFAULT_BAUD, type Duplex, type Receiver, type Session } from "./link.ts";
+import { Port, type PortSettings } from "./port.ts";
 
 /** A USB converter holds bytes back for up to 16 ms. */
 const USB_LATENCY_MS = 20;
@@ -24,32 +24,47 @@ async function nextChunk(port: Port, waitMs: number): Promise<Buffer> {
   return chunk.length > 0 ? chunk : port.read();
 }
 
-async function listen(port: Port, first: Buffer, receiver: Receiver, batchMs: number): Promise<Error> {
-  // A failed write needs no handling of its own: the next read fails too.
-  receiver.opened((bytes) => void port.write(bytes).catch(() => {}), first.length > 0);
+/** Returns what ended it. */
+async function listen(port: Port, first: Buffer, receiver: Receiver, signal: AbortSignal, batchMs: number) {
   let chunk: Buffer | Error = first;
   while (!(chunk instanceof Error)) {
-    if (chunk.length > 0) receiver.data(chunk);
+    if (chunk.length > 0 && !signal.aborted) receiver.data(chunk);
     chunk = await nextChunk(port, chunk.length < FULL_READ_BYTES ? batchMs : 0).catch((error: Error) => error);
   }
   return chunk;
 }
 
 /** `batchMs` trades that much delay for fewer wake-ups on a busy bus. */
-export function serialSession(path: string, settings: PortSettings, batchMs: number): Session {
+export function serialSession(path: string, settings: PortSettings, batchMs = 0): Session {
   return async (receiver, signal) => {
     const port = await Port.open(path, settings).catch((error: Error) => error);
     if (port instanceof Error) return receiver.lost(port.message);
-    const close = () => void port.close();
+    let lastBytes: Uint8Array | undefined;
+    // A port that fails in these needs no handling of its own: the next read fails too.
+    const duplex: Omit<Duplex, "midStream"> = {
+      send: (bytes) => void port.write(bytes).catch(() => {}),
+      setBaud: (baud) => port.setBaud(baud).catch(() => {}),
+      sendOnClose(bytes) {
+        lastBytes = bytes;
+      },
+    };
+    const close = () => {
+      if (lastBytes) duplex.send(lastBytes);
+      lastBytes = undefined;
+      return port.close();
+    };
     signal.addEventListener("abort", close);
+    process.on("exit", close);
     try {
       const first = await firstBytes(port, path, settings.baud).catch((error: Error) => error);
       if (signal.aborted) return;
-      const failure = first instanceof Error ? first : await listen(port, first, receiver, batchMs);
+      if (!(first instanceof Error)) receiver.opened({ ...duplex, midStream: first.length > 0 });
+      const failure = first instanceof Error ? first : await listen(port, first, receiver, signal, batchMs);
       if (!signal.aborted) receiver.lost(`${path}: ${failure.message}`);
     } finally {
       signal.removeEventListener("abort", close);
-      await port.close();
+      process.off("exit", close);
+      await close();
     }
   };
 }

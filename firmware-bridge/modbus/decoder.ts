@@ -1,11 +1,11 @@
 /** The `modbus` protocol: polls the wanted registers of a map. It only ever reads. */
 import type { Decoder, Framer } from "../frames/framer.ts";
 import type { Route } from "../frames/routes.ts";
-import { type Connection, pause } from "../links/link.ts";
-import { DEFAULT_BAUD } from "../links/port.ts";
+import { type Connection, DEFAULT_BAUD, pause } from "../links/link.ts";
 import type { Offer, Wanted } from "../source/source.ts";
 import { readRegisterMap } from "./map.ts";
 import { Master } from "./master.ts";
+import type { ModbusSource } from "./options.ts";
 import { type Register, readRegister, sizeOf } from "./register.ts";
 import { MAX_REGISTERS, type Request } from "./rtu.ts";
 
@@ -46,7 +46,13 @@ export class ModbusDecoder implements Decoder {
   private polling = Promise.resolve();
 
   constructor(private readonly framer: Framer) {
-    const { registers, baud = DEFAULT_BAUD, timeoutMs = DEFAULT_TIMEOUT_MS, periodMs, pollMs } = framer.source;
+    const {
+      registers,
+      baud = DEFAULT_BAUD,
+      timeoutMs = DEFAULT_TIMEOUT_MS,
+      periodMs,
+      pollMs,
+    }: ModbusSource = framer.source;
     this.registers = readRegisterMap(registers as string);
     this.offers = [...new Map(this.registers.map(({ name, unit, labels }) => [name, { name, unit, labels }])).values()];
     this.master = new Master(timeoutMs, baud, (reason) => framer.drop(reason));

@@ -1,14 +1,14 @@
 /** Says rows as CAN frames. On J1939 and NMEA 2000, each engine has its own address, in the order of first rows. */
 
 import { InputError } from "../../core/input-error.ts";
-import { formatCandump } from "../can/candump.ts";
 import { Catalogue } from "../can/catalogue.ts";
 import { DM1_PGN, parseFaultName, writeFaults } from "../can/faults.ts";
 import { FD_LENGTHS, type OutgoingFrame } from "../can/frame.ts";
 import { ENGINE_DYNAMIC_PGN, hasEngineInstance, identifier, PLACEHOLDER_ADDRESS, pgnOf } from "../can/j1939.ts";
 import { type CanSignal, type Message, specialCodes, writeField } from "../can/signal.ts";
-import { formatSlcan } from "../can/slcan.ts";
 import { broadcastFrames, fastPacketFrames } from "../can/transport.ts";
+import { formatCandump } from "../can-logs/candump.ts";
+import { formatSlcan } from "../slcan/records.ts";
 import { castParts, type Part, type PlayedRow, type PlayedSignal, type Speaker } from "./script.ts";
 
 export interface CanStyle {

@@ -1,7 +1,7 @@
 /** Plays rows as a device would send them, so that a gateway can be commissioned with no engine. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/input-error.ts";
-import type { Protocol } from "../feed/protocol.ts";
+import type { ProtocolName } from "../feed/protocol.ts";
 import { Port, type PortSettings } from "../links/port.ts";
 import { FrameFinder, REQUESTS, type Request } from "../modbus/rtu.ts";
 import { type CanStyle, canSpeaker } from "./can.ts";
@@ -13,7 +13,7 @@ import type { PlayedRow, PlayedSignal, Speaker } from "./script.ts";
 export interface Playback extends PortSettings, LinesStyle, CanStyle {
   readonly signals: readonly PlayedSignal[];
   readonly rows: Iterable<PlayedRow>;
-  readonly protocol: Protocol;
+  readonly protocol: ProtocolName;
   readonly registers?: string;
   /** From one row to the next. Without it, lines go as fast as the port takes them, and Modbus shows a row a poll. */
   readonly intervalMs?: number;

@@ -1,11 +1,7 @@
 /** What a caller says to open a feed, and what it hears back. */
 import type { Heading } from "../../core/names.ts";
-import type { Gather } from "../../core/signal.ts";
-
-export const PROTOCOLS = ["lines", "slcan", "candump", "modbus"] as const;
-export const PARITIES = ["none", "even", "odd"] as const;
-export const ADAPTERS = ["lawicel", "canable"] as const;
-export const CLOCKS = ["arrival", "data"] as const;
+import type { Gather, Signal } from "../../core/signal.ts";
+import type { FRAME_OPTIONS, ROW_OPTIONS, Settings, STREAM_OPTIONS } from "./options.ts";
 
 /** Where one wanted signal comes from, where its name is not enough. */
 export interface Mapping {
@@ -18,63 +14,24 @@ export interface Mapping {
   readonly invalid?: readonly number[];
 }
 
-/** Plain data, so that it can come from a config file. Exactly one of `serial`, `input` and `socketcan` is given. */
-export interface Source {
-  readonly serial?: string;
-  /** A file, or "-" for standard input. */
-  readonly input?: string;
-  /** A SocketCAN interface, or "any", read through a `candump` child. */
-  readonly socketcan?: string;
-  /** `lines`, unless another setting belongs to one protocol only. `candump` also reads Vector ASC. */
-  readonly protocol?: (typeof PROTOCOLS)[number];
-  readonly baud?: number;
-  readonly parity?: (typeof PARITIES)[number];
-  readonly stopBits?: 1 | 2;
-
-  /** The engine's name, where the data gives none or `address` pins one. "1" unless stated. */
-  readonly engine?: string;
-  /** Without one, each line or Modbus poll is a frame. CAN needs one. */
-  readonly periodMs?: number;
-  /** What times the periods: by default, the data's own times in a file or pipe, and arrival on a port. */
-  readonly clock?: (typeof CLOCKS)[number];
-  /** Such as "EngineSpeed > 400". No frame is made while it is false. */
-  readonly running?: string;
-  /** How long without a reading is silence. By default three of an engine's usual intervals, and at least 10 s. */
-  readonly silenceMs?: number;
+/** Plain data, so that it can come from a config file. Each protocol adds settings of its own. */
+export interface Source extends Settings<typeof FRAME_OPTIONS & typeof STREAM_OPTIONS & typeof ROW_OPTIONS> {
   /** By the wanted signal's name. */
   readonly signals?: Readonly<Record<string, Mapping>>;
+  readonly socketcan?: string;
+  /** Values that no sensor gives, such as a machine's model: by engine, and then by signal. */
+  readonly fixed?: Readonly<Record<string, Readonly<Record<string, number | string>>>>;
+  /** Events come on another source. */
+  readonly eventsElsewhere?: boolean;
+}
 
-  /** lines: require a checksum from the start, not only once one has been seen. */
-  readonly checksum?: boolean;
-  /** lines: the unit of a time column of plain numbers, if its heading gives none. */
-  readonly timeUnit?: string;
-  /** lines: how to read a date such as 01/02/2024. */
-  readonly dateOrder?: "dmy" | "mdy";
-
-  /** CAN: a DBC file. Without one, the common J1939 and NMEA 2000 engine signals are offered. */
-  readonly dbc?: string;
-  /** CAN: whether the DBC's extended ids are J1939, where its attributes do not say or say wrong. */
-  readonly j1939?: boolean;
-  /** CAN: listen to this J1939 or NMEA 2000 source address only. */
-  readonly address?: number;
-  /** CAN: listen to this interface of a log only. */
-  readonly interface?: string;
-  /** slcan: bits a second on the bus; 250,000 unless stated. */
-  readonly bitrate?: number;
-  /** slcan: the adapter's dialect; `lawicel` unless stated. */
-  readonly adapter?: (typeof ADAPTERS)[number];
-
-  /** modbus: the register map, a CSV file. */
-  readonly registers?: string;
-  /** modbus: the time from one poll to the next; by default the period, and at most 1 s. */
-  readonly pollMs?: number;
-  /** modbus: how long a device may take to answer; 500 ms unless stated. */
-  readonly timeoutMs?: number;
+/** Unlike a port or a pipe, a file cannot be live. */
+export function isFile({ input }: Source): boolean {
+  return input !== undefined && input !== "-";
 }
 
 /** One value of the frames that the caller wants. */
-export interface WantedSignal extends Heading {
-  readonly gather?: Gather;
+export interface WantedSignal extends Heading, Pick<Signal, "gather" | "of" | "event" | "fixed" | "ageOf" | "range"> {
   /** Present for a category: the code of a text. If "" has a code, it means that no event happened. */
   readonly code?: (text: string) => number;
   /** Its absence is no problem, and text in it garbles no line. */
@@ -95,6 +52,10 @@ export interface LineColumns {
 export interface Wanted {
   readonly signals: readonly WantedSignal[];
   readonly columns?: LineColumns;
+  /** How far apart the rows of training were. */
+  readonly spacingMs?: number;
+  /** The condition of training, which the source's own replaces. */
+  readonly running?: string;
 }
 
 /** A signal that the source can give. */
@@ -103,6 +64,8 @@ export interface Offer extends Heading {
   readonly labels?: ReadonlyMap<number, string>;
   /** Its own name, where `name` also holds its message's to tell it from another. */
   readonly shortName?: string;
+  /** How to gather it unless told: the mean of a status word says nothing. */
+  readonly gather?: Gather;
   /** It comes from a controller's list of faults, not from a sensor. */
   readonly diagnostic?: boolean;
 }
@@ -130,7 +93,10 @@ export interface FeedListener {
     repaired?: boolean,
     startMs?: number,
     ran?: boolean,
+    at?: string | number,
   ): void;
+  /** Why an engine's frames cannot be trusted; undefined once they can again. */
+  doubt?(engine: string, reason: string | undefined): void;
   /** Each reading before it is gathered, by its position among the wanted signals. NaN unless its quality is ok. */
   reading?(engine: string, slot: number, value: number, quality: Quality, position: Position): void;
   /** Each change: up once the source is open; down when it cannot be opened, is lost or gives no readings. */

@@ -1,13 +1,17 @@
 import type { CommandModule } from "yargs";
 import { parseDuration } from "../../core/units.ts";
-import { linkOptions, type SourceArguments, sourceFromArguments } from "./source-options.ts";
+import { SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocol.ts";
+import { flagsFor, sourceFromArguments } from "./source-options.ts";
 
-export const probeCommand: CommandModule<object, Partial<SourceArguments> & { for?: string }> = {
+/** A probe shows readings, and makes no frames. */
+const MAKE_FRAMES = ["periodMs", "clock", "running"];
+
+export const probeCommand: CommandModule<object, { for?: string }> = {
   command: "probe",
   describe: "List the serial ports, or show what a source sends: each signal's value and rate",
   builder: (parser) =>
     parser
-      .options(linkOptions)
+      .options(flagsFor(...Object.keys(SOURCE_OPTIONS).filter((key) => !MAKE_FRAMES.includes(key))))
       .option("for", { type: "string", describe: "How long to listen; 5s in a pipe, and until Ctrl-C on a terminal" })
       .example("$0 probe", "List the serial ports")
       .example("$0 probe --serial /dev/ttyACM0 --protocol slcan", "Show the engine signals on a J1939 bus"),

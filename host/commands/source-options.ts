@@ -1,57 +1,54 @@
 /** The flags that describe a source, for every command that reads one. */
-import type { InferredOptionTypes } from "yargs";
+import type { Options as Flag } from "yargs";
 import { InputError } from "../../core/input-error.ts";
 import { parseDuration } from "../../core/units.ts";
-import {
-  ADAPTERS,
-  CLOCKS,
-  type Mapping,
-  PARITIES,
-  PROTOCOLS,
-  type Source,
-} from "../../firmware-bridge/source/source.ts";
+import { type AnySource, ownersOf, SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocol.ts";
+import { type Broker, FRAME_OPTIONS, type Option, STREAM_OPTIONS } from "../../firmware-bridge/source/options.ts";
+import type { Mapping } from "../../firmware-bridge/source/source.ts";
 
-const LINK = "Source:";
-const FRAMES = "Frames:";
-const CAN = "CAN:";
-const MODBUS = "Modbus:";
 export const text = { type: "string", requiresArg: true } as const;
 const number = { type: "number", requiresArg: true } as const;
+const FRAMES = "Frames:";
 
-/** Those that say where readings come from, and not how they become frames. */
-export const linkOptions = {
-  serial: { ...text, group: LINK, describe: "Serial port" },
-  input: { ...text, group: LINK, describe: "File, or - for standard input" },
-  socketcan: { ...text, group: LINK, describe: "SocketCAN interface, read through candump" },
-  protocol: { choices: PROTOCOLS, group: LINK, describe: "lines by default; candump also reads Vector ASC" },
-  baud: { ...number, group: LINK, describe: "115200 by default" },
-  parity: { choices: PARITIES, group: LINK, describe: "none by default" },
-  "stop-bits": { ...number, choices: [1, 2] as const, group: LINK, describe: "1 by default" },
-  checksum: { type: "boolean", group: LINK, describe: "Require a checksum of every line from the start" },
-  silence: { ...text, group: LINK, describe: "Time without a reading after which the source is lost" },
-  engine: { ...text, group: FRAMES, describe: "The engine's name, where the data gives none" },
-  dbc: { ...text, group: CAN, describe: "DBC file; without one, the common J1939 and NMEA 2000 engine signals" },
-  j1939: { type: "boolean", group: CAN, describe: "Match the DBC's messages by PGN, whatever its attributes say" },
-  address: { ...number, group: CAN, describe: "Listen to this source address only" },
-  interface: { ...text, group: CAN, describe: "Listen to this interface of a log only" },
-  bitrate: { ...number, group: CAN, describe: "Bit rate of the bus behind an SLCAN adapter; 250000 by default" },
-  adapter: { choices: ADAPTERS, group: CAN, describe: "SLCAN dialect; lawicel by default" },
-  registers: { ...text, group: MODBUS, describe: "Register map (CSV)" },
-  poll: { ...text, group: MODBUS, describe: "Time between polls; the period by default, and at most 1s" },
-  timeout: { ...text, group: MODBUS, describe: "Time that a device has to answer; 500ms by default" },
-} as const;
+/** A broker's settings beside its URL. A password is not among them, as all can read a command line. */
+const BROKER_FLAGS: Readonly<Record<string, { key: keyof Broker; describe: string }>> = {
+  topic: { key: "topic", describe: "Topics to read, such as plant/{unit}/{signal}" },
+  username: { key: "username", describe: "User name at the broker" },
+  "password-file": { key: "passwordFile", describe: "File that holds its password" },
+  "ca-file": { key: "caFile", describe: "Certificate of the broker's authority (PEM)" },
+};
+
+const flagName = (key: string) => key.replace(/Ms$/, "").replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+function groupOf(key: string): string {
+  if (key in FRAME_OPTIONS) return FRAMES;
+  const isGeneral = key in STREAM_OPTIONS || key === "protocol";
+  return isGeneral ? "Source:" : `For ${ownersOf(key).join(" and ")}:`;
+}
+
+function shapeOf({ type, choices }: Option): Flag {
+  if (type === "flag") return { type: "boolean" };
+  if (type === "names") return { ...text, array: true };
+  return { ...(type === "whole" || typeof choices?.[0] === "number" ? number : text), choices };
+}
+
+/** The flags of these settings of a source. */
+export function flagsFor(...keys: readonly string[]): Record<string, Flag> {
+  const flags: Record<string, Flag> = {};
+  for (const key of keys) {
+    const option = SOURCE_OPTIONS[key];
+    const group = groupOf(key);
+    flags[flagName(key)] = { ...shapeOf(option), group, describe: option.describe };
+    if (option.type !== "broker") continue;
+    for (const [name, { describe }] of Object.entries(BROKER_FLAGS)) flags[name] = { ...text, group, describe };
+  }
+  return flags;
+}
 
 export const sourceOptions = {
-  ...linkOptions,
-  period: { ...text, group: FRAMES, describe: "Gather readings into one frame a period, such as 1s" },
-  clock: { choices: CLOCKS, group: FRAMES, describe: "What times the periods: arrival on a port, data in a file" },
-  running: { ...text, group: FRAMES, describe: 'Make frames only while this holds, such as "EngineSpeed > 400"' },
+  ...(flagsFor(...Object.keys(SOURCE_OPTIONS)) as { input: typeof text }),
   map: { ...text, array: true, nargs: 1, group: FRAMES, describe: "SIGNAL=NAME takes a signal from another name" },
-  "time-unit": { ...text, group: FRAMES, describe: "The unit of a time column of plain numbers, such as s" },
-  "date-order": { choices: ["dmy", "mdy"], group: FRAMES, describe: "Whether 01/02/2024 has the day or month first" },
 } as const;
-
-export type SourceArguments = InferredOptionTypes<typeof sourceOptions>;
 
 function mappings(pairs: readonly string[]): Record<string, Mapping> {
   return Object.fromEntries(
@@ -63,22 +60,23 @@ function mappings(pairs: readonly string[]): Record<string, Mapping> {
   );
 }
 
+function brokerFrom(flags: Readonly<Record<string, unknown>>, urlFlag: string): object | undefined {
+  const given = Object.keys(BROKER_FLAGS).filter((name) => flags[name] !== undefined);
+  if (flags[urlFlag] === undefined && given.length > 0) throw new InputError(`--${given[0]} needs --${urlFlag}`);
+  const settings = Object.fromEntries(given.map((name) => [BROKER_FLAGS[name].key, flags[name]]));
+  return flags[urlFlag] === undefined ? undefined : { url: flags[urlFlag], ...settings };
+}
+
 /** Holds only the settings that were given, so it can be laid over those of a config file. */
-export function sourceFromArguments(argv: Partial<SourceArguments>): Source {
-  const given = Object.keys(sourceOptions).map((flag) => [flag, argv[flag as keyof SourceArguments]] as const);
-  const camelCase = (flag: string) => flag.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
-  const { period, silence, poll, timeout, map, ...plain }: Partial<SourceArguments> = Object.fromEntries(
-    given.map(([flag, value]) => [camelCase(flag), value]),
-  );
-  const duration = (value: string | undefined, flag: string) =>
-    value === undefined ? undefined : parseDuration(value, flag);
-  const settings = {
-    ...plain,
-    periodMs: duration(period, "--period"),
-    silenceMs: duration(silence, "--silence"),
-    pollMs: duration(poll, "--poll"),
-    timeoutMs: duration(timeout, "--timeout"),
-    signals: map && mappings(map),
-  };
-  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+export function sourceFromArguments(argv: object, keys: readonly string[] = Object.keys(SOURCE_OPTIONS)): AnySource {
+  const flags = argv as Readonly<Record<string, unknown>>;
+  const settings = keys.map((key) => {
+    const { type } = SOURCE_OPTIONS[key];
+    const name = flagName(key);
+    if (type === "broker") return [key, brokerFrom(flags, name)];
+    const isDuration = type === "duration" && flags[name] !== undefined;
+    return [key, isDuration ? parseDuration(String(flags[name]), `--${name}`) : flags[name]];
+  });
+  if (flags.map) settings.push(["signals", mappings(flags.map as string[])]);
+  return Object.fromEntries(settings.filter(([, value]) => value !== undefined));
 }

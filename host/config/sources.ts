@@ -1,8 +1,8 @@
 /** The keys of a source that say how it is reached and read. */
 import * as v from "valibot";
-import { protocolOf } from "../../firmware-bridge/feed/protocol.ts";
-import { ADAPTERS, CLOCKS, PARITIES, PROTOCOLS, type Source } from "../../firmware-bridge/source/source.ts";
-import { duration, flag, oneOf, type PathSchema, section, text, whole } from "./values.ts";
+import { type AnySource, linksOf, protocolOf, SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocol.ts";
+import type { Option } from "../../firmware-bridge/source/options.ts";
+import { broker, duration, flag, oneOf, type PathSchema, section, text, whole } from "./values.ts";
 
 const mapping = v.pipe(
   section({
@@ -14,42 +14,46 @@ const mapping = v.pipe(
   v.transform(({ stale, ...rest }) => ({ ...rest, staleMs: stale })),
 );
 
+const fixedValues = v.record(
+  text,
+  v.union([v.number(), text], "must be a number or text"),
+  "must be an object in braces",
+);
+
+/** A duration is written with its unit, so its key has none. */
+const configKey = (key: string) => key.replace(/Ms$/, "");
+
+function schemaOf({ type, choices = [], range = [0, 2 ** 32] }: Option, path: PathSchema): v.GenericSchema {
+  const schemas = {
+    text,
+    flag,
+    duration,
+    path: v.lazy((input) => (input === "-" ? text : path)),
+    names: v.array(text, "must be a list of names"),
+    whole: whole(...range),
+    choice: oneOf(choices),
+    broker: broker(path, text),
+  };
+  return schemas[type];
+}
+
 export function linkKeys(path: PathSchema) {
+  const keys = Object.entries(SOURCE_OPTIONS).map(([key, option]) => [
+    configKey(key),
+    v.optional(schemaOf(option, path)),
+  ]);
   return {
-    serial: v.optional(text),
-    input: v.optional(v.lazy((input) => (input === "-" ? text : path))),
-    socketcan: v.optional(text),
-    protocol: v.optional(oneOf(PROTOCOLS)),
-    baud: v.optional(whole(50, 12e6)),
-    parity: v.optional(oneOf(PARITIES)),
-    stopBits: v.optional(oneOf([1, 2])),
-    engine: v.optional(text),
-    period: v.optional(duration),
-    clock: v.optional(oneOf(CLOCKS)),
-    running: v.optional(text),
-    silence: v.optional(duration),
+    ...(Object.fromEntries(keys) as object),
     signals: v.optional(v.record(text, mapping, "must be an object in braces")),
-    checksum: v.optional(flag),
-    timeUnit: v.optional(text),
-    dateOrder: v.optional(oneOf(["dmy", "mdy"])),
-    dbc: v.optional(path),
-    j1939: v.optional(flag),
-    address: v.optional(whole(0, 253)),
-    interface: v.optional(text),
-    bitrate: v.optional(whole(1, 12e6)),
-    adapter: v.optional(oneOf(ADAPTERS)),
-    registers: v.optional(path),
-    poll: v.optional(duration),
-    timeout: v.optional(duration),
+    fixed: v.optional(v.record(text, fixedValues, "must be an object in braces")),
   };
 }
 
-type LinkKeys = v.InferOutput<v.ObjectSchema<ReturnType<typeof linkKeys>, undefined>>;
-
 /** Throws `InputError` if the keys do not go together. */
-export function linkOf({ period, silence, poll, timeout, ...rest }: LinkKeys): Source {
-  const link = { ...rest, periodMs: period, silenceMs: silence, pollMs: poll, timeoutMs: timeout };
+export function linkOf(keys: Readonly<Record<string, unknown>>): AnySource {
+  const settings = [...Object.keys(SOURCE_OPTIONS), "signals", "fixed"].map((key) => [key, keys[configKey(key)]]);
+  const link: AnySource = Object.fromEntries(settings.filter(([, value]) => value !== undefined));
   // The port or file may be left to a flag.
-  if ((link.serial ?? link.input ?? link.socketcan) !== undefined) protocolOf(link);
+  if (linksOf(link).length > 0) protocolOf(link);
   return link;
 }

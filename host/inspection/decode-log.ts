@@ -6,10 +6,9 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { InputError } from "../../core/input-error.ts";
 import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
-import { protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { type AnySource, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
 import type { Choice } from "../../firmware-bridge/feed/survey.ts";
 import { type TableOutput, tabulateFrames, tabulateReadings } from "../../firmware-bridge/feed/tabulate.ts";
-import type { Source } from "../../firmware-bridge/source/source.ts";
 import { log } from "../service/faults.ts";
 
 /** Lines are written a chunk's worth at a time. */
@@ -37,9 +36,9 @@ async function spool(input: string): Promise<string> {
   return path;
 }
 
-export async function decodeLog(given: Source, choice: Choice): Promise<void> {
+export async function decodeLog(given: AnySource, choice: Choice): Promise<void> {
   const input = given.input as string;
-  const source: Source = { ...given, protocol: protocolOf(given) === "lines" ? "candump" : protocolOf(given) };
+  const source: AnySource = { ...given, protocol: protocolOf(given) === "lines" ? "candump" : protocolOf(given) };
   if (source.running !== undefined && source.periodMs === undefined) throw new InputError("--running needs --period");
   const output = new StandardOutput();
   const rereadable = async () => (input === "-" || statSync(input).isFIFO() ? spool(input) : input);

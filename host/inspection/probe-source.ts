@@ -3,10 +3,9 @@ import { formatFloat32 } from "../../core/cells.ts";
 import { Failure } from "../../core/failure.ts";
 import { textTable } from "../../core/text-table.ts";
 import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
-import { isFile } from "../../firmware-bridge/feed/protocol.ts";
 import { openSurvey, type Sighting } from "../../firmware-bridge/feed/survey.ts";
 import { listPorts } from "../../firmware-bridge/links/port.ts";
-import type { Feed, Source } from "../../firmware-bridge/source/source.ts";
+import { type Feed, isFile, type Source } from "../../firmware-bridge/source/source.ts";
 import { log, printable } from "../service/faults.ts";
 
 const PIPE_DURATION_MS = 5000;
@@ -90,12 +89,12 @@ export async function probeSource(source: Source, statedMs: number | undefined):
   const deadline = durationMs === undefined ? undefined : setTimeout(stop, durationMs);
   const redraw = () => console.log(`${CLEAR_SCREEN}${report(board, feed)}\n${printable(trouble ?? "")}`);
   const redrawing = isLive ? setInterval(redraw, REDRAW_MS) : undefined;
-  process.once("SIGINT", stop);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, stop);
   await feed.run().finally(() => {
     clearTimeout(deadline);
     clearInterval(redrawing);
   });
-  const explanation = feed.status().bytes > 0 ? feed.explain() : (trouble ?? "no bytes arrived");
+  const explanation = feed.status().bytes > 0 ? feed.explain() : (trouble ?? feed.explain());
   if (board.isEmpty) throw new Failure(printable(`no signal was read: ${explanation}`));
   console.log(`${isLive ? CLEAR_SCREEN : ""}${report(board, feed)}`);
 }

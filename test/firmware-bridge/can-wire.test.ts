@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatCandump } from "../../firmware-bridge/can/candump.ts";
 import { FD_LENGTHS } from "../../firmware-bridge/can/frame.ts";
-import { LogReader } from "../../firmware-bridge/can/log.ts";
-import { formatSlcan, SlcanAdapter, SlcanReader } from "../../firmware-bridge/can/slcan.ts";
+import { formatCandump } from "../../firmware-bridge/can-logs/candump.ts";
+import { LogReader } from "../../firmware-bridge/can-logs/log.ts";
+import { formatSlcan, SlcanAdapter, SlcanReader } from "../../firmware-bridge/slcan/records.ts";
 import { check, damaged, decodeBytes, named, someCuts } from "../support/feeds.ts";
 
 const NONE = Number.NaN;

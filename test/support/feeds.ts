@@ -1,9 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { CanDecoder } from "../../firmware-bridge/can/decoder.ts";
+import { LogDecoder } from "../../firmware-bridge/can-logs/decoder.ts";
 import { Framer } from "../../firmware-bridge/frames/framer.ts";
 import { LinesDecoder } from "../../firmware-bridge/lines/decoder.ts";
+import { SlcanDecoder } from "../../firmware-bridge/slcan/decoder.ts";
 import { scratchFolder } from "./programs.ts";
 
 export const named = (...names) => names.map((name) => (typeof name === "string" ? { name } : name));
@@ -36,7 +37,7 @@ export function decodeBytes(data, wanted, source = {}, cuts = []) {
   const { protocol = "lines" } = source;
   if (protocol !== "lines" && source.periodMs === undefined) listener.frame = undefined;
   const framer = new Framer(source.serial ? source : { input: "data", ...source }, listener);
-  const decoder = protocol === "lines" ? new LinesDecoder(framer) : new CanDecoder(framer, protocol);
+  const decoder = new { lines: LinesDecoder, slcan: SlcanDecoder, candump: LogDecoder }[protocol](framer);
   decoder.plan(Array.isArray(wanted) ? { signals: wanted } : wanted);
   const bytes = Buffer.from(data);
   let start = 0;

@@ -1,16 +1,17 @@
 import type { Argv } from "yargs";
 import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
-import { linkOptions } from "../../host/commands/source-options.ts";
+import { flagsFor } from "../../host/commands/source-options.ts";
 import { withDataOptions } from "./data-flags.ts";
 import { type ArgumentsOf, command, examples, number, text } from "./flags.ts";
+
+/** The settings of a source that also say how to play one. */
+export const LINK_SETTINGS = ["protocol", "serial", "baud", "parity", "stopBits", "dbc", "j1939", "registers"];
 
 const FLEET = "A made-up fleet:";
 const OUTPUT = "Output:";
 const FAULTS = "Faults:";
 
 function builder(parser: Argv) {
-  const { serial, protocol, baud, parity, "stop-bits": stopBits, dbc, j1939, registers } = linkOptions;
-  const shared = { serial, baud, parity, "stop-bits": stopBits, dbc, j1939, registers };
   const flags = parser
     .positional("data", { type: "string", array: true, describe: "Files to play; a made-up fleet if there are none" })
     .options({
@@ -22,8 +23,7 @@ function builder(parser: Argv) {
       signals: { ...number, group: FLEET, describe: "How many signals; 13 by default" },
       seed: { ...number, default: 1, group: FLEET, describe: "The same seed gives the same fleet and faults" },
       out: { ...text, group: OUTPUT, describe: "File to write; standard output by default" },
-      protocol: { ...protocol, group: OUTPUT, describe: "lines by default" },
-      ...shared,
+      ...(flagsFor(...LINK_SETTINGS) as Record<never, never>),
       only: { ...text, array: true, group: OUTPUT, describe: "Only these units" },
       interval: { ...text, group: OUTPUT, describe: "Time from row to row; the period, or 1s on CAN, by default" },
       json: { type: "boolean", group: OUTPUT, describe: "Send lines as JSON objects" },

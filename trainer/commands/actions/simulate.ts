@@ -6,14 +6,15 @@ import { columnFinder } from "../../../core/names.ts";
 import { seeded } from "../../../core/random.ts";
 import { parseDuration } from "../../../core/units.ts";
 import { writeWhole } from "../../../core/whole-file.ts";
-import { type Protocol, protocolOf } from "../../../firmware-bridge/feed/protocol.ts";
+import { type AnySource, linksOf, protocolOf } from "../../../firmware-bridge/feed/protocol.ts";
 import { madeUpDbc, madeUpRegisterMap } from "../../../firmware-bridge/playback/layouts.ts";
 import { type Playback, playedBytes, playOnPort } from "../../../firmware-bridge/playback/play.ts";
 import type { PlayedRow } from "../../../firmware-bridge/playback/script.ts";
+import { sourceFromArguments } from "../../../host/commands/source-options.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { noSuchColumn } from "../../data/read/roles.ts";
 import { csvChunks } from "../../simulation/csv.ts";
-import type { SimulateArguments } from "../simulate.ts";
+import { LINK_SETTINGS, type SimulateArguments } from "../simulate.ts";
 import { checkOutputs } from "./files.ts";
 
 async function obtainFleet(argv: SimulateArguments): Promise<Fleet> {
@@ -60,25 +61,23 @@ function* rowsOf({ signals, lives }: Fleet): Generator<PlayedRow> {
 }
 
 /** The DBC or register map to use, which is written first if it is to be made up. */
-function layoutFor(fleet: Fleet, protocol: Protocol, argv: SimulateArguments): Pick<Playback, "dbc" | "registers"> {
-  const { describe, dbc, registers } = argv;
+function layoutFor(fleet: Fleet, link: AnySource, describe: string | undefined): Pick<Playback, "dbc" | "registers"> {
+  const { protocol, dbc, registers } = link;
   if (describe === undefined) return { dbc, registers };
-  if (protocol === "lines" || dbc || registers) {
+  if (!["slcan", "candump", "modbus"].includes(protocol as string) || dbc || registers) {
     throw new InputError("--describe is for slcan, candump or modbus, in place of --dbc or --registers");
   }
   writeWhole(describe, protocol === "modbus" ? madeUpRegisterMap(fleet.signals) : madeUpDbc(fleet.signals));
   return protocol === "modbus" ? { registers: describe } : { dbc: describe };
 }
 
-function playbackOf(fleet: Fleet, argv: SimulateArguments): Playback {
-  const { serial, baud, parity, stopBits, j1939, nmea2000, json, checksum, interval, fault, faultRate, seed } = argv;
+function playbackOf(fleet: Fleet, link: AnySource, argv: SimulateArguments): Playback {
+  const { nmea2000, json, checksum, interval, fault, faultRate, seed } = argv;
   if (!(faultRate >= 0 && faultRate <= 1)) throw new InputError("--fault-rate is a share, from 0 to 1");
-  const link = serial === undefined ? { input: "-" } : { serial };
-  const registers = argv.registers ?? (argv.protocol === "modbus" ? argv.describe : undefined);
-  const protocol = protocolOf({ ...link, protocol: argv.protocol, baud, checksum, dbc: argv.dbc, registers });
+  const protocol = protocolOf({ ...link, checksum, input: linksOf(link).length > 0 ? undefined : "-" });
   return {
-    ...{ protocol, baud, parity, stopBits, j1939, nmea2000, json, checksum },
-    ...layoutFor(fleet, protocol, argv),
+    ...{ ...link, protocol, nmea2000, json, checksum },
+    ...layoutFor(fleet, { ...link, protocol }, argv.describe),
     signals: fleet.signals,
     rows: rowsOf(fleet),
     intervalMs: interval === undefined ? fleet.periodMs : parseDuration(interval, "--interval"),
@@ -87,13 +86,15 @@ function playbackOf(fleet: Fleet, argv: SimulateArguments): Playback {
 }
 
 export async function runSimulate(argv: SimulateArguments): Promise<void> {
-  const { serial, out } = argv;
+  const { out } = argv;
+  const link = sourceFromArguments(argv, LINK_SETTINGS);
+  const { serial } = link;
   if (serial !== undefined && out !== undefined) throw new InputError("give --serial or --out, not both");
-  checkOutputs([out, argv.describe], [...(argv.data ?? []), argv.failures, argv.repairs, argv.dbc, argv.registers]);
+  checkOutputs([out, argv.describe], [...(argv.data ?? []), argv.failures, argv.repairs, link.dbc, link.registers]);
   const whole = await obtainFleet(argv);
   const fleet = { ...whole, lives: chosenLives(whole, argv.only) };
   killSensors(fleet, argv.dead ?? []);
-  const playback = playbackOf(fleet, argv);
+  const playback = playbackOf(fleet, link, argv);
   const announce = () => console.error(`forewarn: playing ${playback.protocol} on ${serial}`);
   if (serial !== undefined) return playOnPort(serial, playback, announce);
   const isTable = playback.protocol === "lines" && !playback.json && !playback.checksum && !playback.mischief;

@@ -4,7 +4,7 @@
  *     0.020850 1  18F00E00x  Rx  d 2 82 16
  *     0.020850 CANFD 1 Rx 18F00E00x  [NAME] 1 0 2 2 82 16 ...
  */
-import { type CanFrame, FD_LENGTHS, type Outcome } from "./frame.ts";
+import { type CanFrame, FD_LENGTHS, type Outcome } from "../can/frame.ts";
 import type { LineScanner } from "./scanner.ts";
 
 const [LETTER_D, LETTER_R, LETTER_T, LETTER_X, NINE] = Buffer.from("drtx9");

@@ -1,6 +1,6 @@
 /** A quicker way through nearly every line of `candump -L`: `(1635188455.020850) can0 18F00E00#821639C4`. */
 import { readHex } from "../../core/hex.ts";
-import type { CanFrame } from "./frame.ts";
+import type { CanFrame } from "../can/frame.ts";
 import { FRACTION_UNITS } from "./scanner.ts";
 
 const [SPACE, HASH, OPEN, CLOSE, POINT, ZERO, RECEIVED] = Buffer.from(" #().0R");

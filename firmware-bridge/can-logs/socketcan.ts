@@ -1,7 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { promisify } from "node:util";
 import { InputError } from "../../core/input-error.ts";
-import type { Session } from "./link.ts";
+import type { Session } from "../links/link.ts";
 
 const MAX_COMPLAINT_LENGTH = 200;
 /** A child that lasts this long has opened its interface, though the bus may be quiet. */
@@ -9,27 +9,26 @@ const SETTLE_MS = 250;
 
 const IP_TIMEOUT_MS = 10_000;
 
-/** The CAN controllers that are up and not listen-only. Such a one acknowledges frames, though no program sends. */
-async function activeControllers(): Promise<string[]> {
+/** Why the interface must not be used, if so. Unless it is listen-only it acknowledges frames, though no program sends. */
+async function objection(canInterface: string): Promise<string | undefined> {
   const query = "-details -oneline link show up type can".split(" ");
-  const { stdout } = await promisify(execFile)("ip", query, { timeout: IP_TIMEOUT_MS });
-  return stdout
+  const answer = await promisify(execFile)("ip", query, { timeout: IP_TIMEOUT_MS }).catch(() => undefined);
+  if (!answer) return `${canInterface} is not known to be listen-only, as ip does not answer. Install iproute2`;
+  const active = answer.stdout
     .split("\n")
-    .flatMap((line) => (line.includes("LISTEN-ONLY") ? [] : (line.match(/(?<=^\d+: )[^:@]+/) ?? [])));
+    .flatMap((line) => (line.includes("LISTEN-ONLY") ? [] : (line.match(/(?<=^\d+: )[^:@]+/) ?? [])))
+    .find((name) => canInterface === name || canInterface === "any");
+  return active && `${active} is not listen-only. Take it down, and bring it up with listen-only on`;
 }
 
 /** SocketCAN, which Node cannot open itself. candump only ever receives. */
-export function candumpSession(canInterface: string): Session {
+export function socketCanSession(canInterface: string, allowBusAck = false): Session {
   if (!/^\w[\w.-]{0,14}$/.test(canInterface))
     throw new InputError(`"${canInterface}" cannot be a CAN interface's name`);
   return async (receiver, signal) => {
-    const active = await activeControllers().catch(() => {
-      receiver.problem(`ip (of iproute2) does not answer, so ${canInterface} is not known to be listen-only`);
-      return [];
-    });
+    const reason = allowBusAck ? undefined : await objection(canInterface);
     if (signal.aborted) return;
-    const name = active.find((name) => canInterface === name || canInterface === "any");
-    if (name) return receiver.lost(`${name} is not listen-only. Take it down, and bring it up with listen-only on`);
+    if (reason) return receiver.lost(`${reason}; or, if it may acknowledge frames, give --allow-bus-ack`);
     // The filters ask for every data frame, and for error frames, which are counted.
     const child = spawn("candump", ["-L", "-d", `${canInterface},0:0,#FFFFFFFF`], {
       stdio: ["ignore", "pipe", "pipe"],

@@ -6,7 +6,7 @@
  *     <0x18f00e00> [2] 82 16                           an older screen form
  */
 import { formatHex } from "../../core/hex.ts";
-import { type CanFrame, FD_LENGTHS, MAX_EXTENDED_ID, type Outcome, type OutgoingFrame } from "./frame.ts";
+import { type CanFrame, FD_LENGTHS, MAX_EXTENDED_ID, type Outcome, type OutgoingFrame } from "../can/frame.ts";
 import type { LineScanner } from "./scanner.ts";
 
 const [HASH, OPEN, CLOSE, OPEN_SQUARE, CLOSE_SQUARE, LESS, GREATER, UNDERSCORE, APOSTROPHE] = Buffer.from("#()[]<>_'");

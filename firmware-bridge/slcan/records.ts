@@ -1,12 +1,8 @@
 /** SLCAN, the text that Lawicel and CANable adapters speak over a serial port. */
 import { formatHex, readHex } from "../../core/hex.ts";
-import { InputError } from "../../core/input-error.ts";
-import { pause } from "../links/link.ts";
+import { CanFrame, FD_LENGTHS, type FrameReceiver, type OutgoingFrame } from "../can/frame.ts";
 import type { LineReader } from "../links/splitter.ts";
-import type { Source } from "../source/source.ts";
-import { CanFrame, FD_LENGTHS, type FrameReceiver, type OutgoingFrame } from "./frame.ts";
 
-const BELL = 0x07;
 const SHORT_TIME_DIGITS = 4;
 const LONG_TIME_DIGITS = 8;
 const SHORT_TIME_WRAP_MS = 60_000;
@@ -31,7 +27,11 @@ export class SlcanReader implements LineReader {
   private lastStamp = 0;
   private wrappedMs = 0;
 
-  constructor(private readonly receiver: FrameReceiver) {}
+  /** `takeAnswer` gets each record that is no frame, and says whether it was waited for. */
+  constructor(
+    private readonly receiver: FrameReceiver,
+    private readonly takeAnswer = (_record: string) => false,
+  ) {}
 
   drop(reason: string): void {
     this.receiver.drop(reason);
@@ -39,9 +39,12 @@ export class SlcanReader implements LineReader {
 
   line(bytes: Buffer, start: number, end: number, words: DataView): void {
     const type = FRAME_TYPES[bytes[start]];
-    if (!type) this.drop(describeOther(bytes.toString("latin1", start, end)));
-    else if (this.read(words, start, end, type.extended, type.maxLengthCode)) this.receiver.frame(this.frame);
-    else this.drop("garbled");
+    if (type && this.read(words, start, end, type.extended, type.maxLengthCode)) {
+      this.receiver.frame(this.frame);
+      return;
+    }
+    const record = bytes.toString("latin1", start, end);
+    if (!this.takeAnswer(record)) this.drop(type ? "garbled" : describeOther(record));
   }
 
   /** There is no checksum, so the exact length and the alphabet are all that can be checked. */
@@ -76,45 +79,4 @@ export function formatSlcan({ id, extended, data }: OutgoingFrame, timeMs?: numb
   const payload = Buffer.from(data).toString("hex").toUpperCase();
   const stamp = timeMs === undefined ? "" : formatHex(Math.floor(timeMs) % SHORT_TIME_WRAP_MS, SHORT_TIME_DIGITS);
   return `${head}${formatHex(FD_LENGTHS.indexOf(data.length), 1)}${payload}${stamp}\r`;
-}
-
-/** Time for an adapter to refuse a command. */
-const ANSWER_MS = 100;
-
-/** Opens an adapter to listen only. These commands are all that the host ever sends it. */
-export class SlcanAdapter {
-  private readonly isCanable: boolean;
-  private readonly setBitrate: string;
-  private refused = false;
-
-  constructor({ adapter, bitrate = 250_000 }: Source) {
-    this.isCanable = adapter === "canable";
-    const bitrates = [10, 20, 50, 100, 125, 250, 500, this.isCanable ? 750 : 800, 1000].map((kilo) => kilo * 1000);
-    if (!bitrates.includes(bitrate)) throw new InputError(`bitrate must be one of ${bitrates.join(", ")}`);
-    this.setBitrate = `S${bitrates.indexOf(bitrate)}\r`;
-  }
-
-  /** BEL ends a record too, and says that a command was refused. */
-  readonly onControl = (byte: number) => {
-    this.refused ||= byte === BELL;
-    return byte === BELL ? "ends" : "spoils";
-  };
-
-  /** Resolves to what went wrong, if anything. */
-  async open(send: (bytes: Uint8Array) => void, signal: AbortSignal): Promise<string | undefined> {
-    const accepts = async (commands: string) => {
-      if (signal.aborted) return false;
-      this.refused = false;
-      send(Buffer.from(commands));
-      return (await pause(ANSWER_MS, signal)) && !this.refused;
-    };
-    // Closing a channel that is closed is refused, which does no harm.
-    await accepts("C\r");
-    // `O` makes a Lawicel adapter acknowledge frames. Such an adapter refuses `M1`, and so is never sent it.
-    const opened = this.isCanable
-      ? (await accepts(`${this.setBitrate}M1\r`)) && (await accepts("O\r"))
-      : await accepts(`${this.setBitrate}L\r`);
-    if (opened || signal.aborted) return undefined;
-    return `the adapter refused to open listen-only; is it a ${this.isCanable ? "lawicel" : "canable"} adapter?`;
-  }
 }

@@ -1,9 +1,10 @@
 /** Saved CAN traffic: candump's log and screen forms, Vector ASC, and canboat's plain form, in any mixture. */
+
+import { CanFrame, type FrameReceiver, MAX_FRAME_BYTES, type Outcome } from "../can/frame.ts";
+import { identifier } from "../can/j1939.ts";
 import type { LineReader } from "../links/splitter.ts";
 import { AscLines } from "./asc.ts";
 import { CandumpLines, parseLogTime } from "./candump.ts";
-import { CanFrame, type FrameReceiver, MAX_FRAME_BYTES, type Outcome } from "./frame.ts";
-import { identifier } from "./j1939.ts";
 import { PlainLogLines } from "./plain-log.ts";
 import { LineScanner } from "./scanner.ts";
 

@@ -1,0 +1,36 @@
+/** Drivers for the protocols that are a stream of bytes. */
+import type { Decoder, Framer } from "../frames/framer.ts";
+import type { Receiver, Session } from "../links/link.ts";
+import type { Source } from "../source/source.ts";
+import type { Driver } from "./driver.ts";
+
+/** The source's file, socket or serial port. On a port, `batchMs` trades that much delay for fewer wake-ups. */
+export async function loadLink(source: Source, batchMs?: number): Promise<Session> {
+  const { input, tcp, serial } = source;
+  if (input !== undefined) return (await import("../links/stream.ts")).streamSession(input);
+  if (tcp !== undefined) return (await import("../links/tcp.ts")).tcpSession(tcp);
+  return (await import("../links/serial.ts")).serialSession(serial as string, source, batchMs);
+}
+
+export function overLink(framer: Framer, decoder: Decoder, link: Session): Driver {
+  const push = (chunk: Buffer) => decoder.push(chunk);
+  return {
+    plan: (wanted) => decoder.plan(wanted),
+    explain: () => decoder.explain?.(),
+    async session(watch, signal) {
+      const suspect = (reason: string | undefined) => watch.suspect(reason);
+      const receiver: Receiver = {
+        opened(duplex) {
+          if (duplex) decoder.connect?.({ ...duplex, signal, suspect }).catch((error) => watch.fail(error));
+          watch.opened();
+        },
+        data: (chunk) => watch.arrived(chunk, push),
+        lost: (reason) => watch.lost(reason),
+        drain: () => framer.listener.drain?.(),
+      };
+      await link(receiver, signal);
+      if (framer.live) decoder.interrupt?.();
+      else if (!signal.aborted) decoder.end?.();
+    },
+  };
+}
