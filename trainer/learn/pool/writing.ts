@@ -1,10 +1,12 @@
 /** Shorthand for writing channels, with numbers short enough to read. */
 
-import type { Argument, Channel, Formula, Quantity } from "../../logic/syntax/syntax.ts";
+import type { Argument, Channel, Formula, Pool, Quantity } from "../../logic/syntax/syntax.ts";
 import { withoutUnused } from "./names.ts";
 
 /** A string is a name, and an array is a list. */
 type Written = Quantity | string | number;
+
+type Values = Pick<Pool, "signals" | "channels">;
 
 export function quantity(written: Written): Quantity {
   if (typeof written === "string") return { kind: "name", name: written };
@@ -43,17 +45,22 @@ export function flagOf(test: Formula): Quantity {
   return choice(test, 1, 0);
 }
 
+/** The named signals and channels, and those that they rest on. */
+export function restingOn({ signals, channels }: Values, names: readonly string[]): Values {
+  const root = { name: "\0", value: call("max", ...names) };
+  const used = withoutUnused({
+    signals,
+    channels: [...channels, root],
+    bands: [],
+    rules: [],
+    estimate: { channel: root.name },
+  });
+  return { signals: used.signals, channels: used.channels.slice(0, -1) };
+}
+
 /** The named channels, and those that they rest on. */
-export function needed(channels: readonly Channel[], names: readonly string[]): Channel[] {
-  const root = {
-    name: "\0",
-    value: weightedSum(
-      0,
-      names.map((name) => [1, name]),
-    ),
-  };
-  const pool = { signals: [], channels: [...channels, root], bands: [], rules: [], estimate: { channel: root.name } };
-  return withoutUnused(pool).channels.slice(0, -1);
+export function needed(channels: readonly Channel[], names: readonly string[]): readonly Channel[] {
+  return restingOn({ signals: [], channels }, names).channels;
 }
 
 export function significant(value: number, digits = 3): number {

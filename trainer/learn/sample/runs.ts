@@ -1,0 +1,78 @@
+/** The runs of a monitor that are learned from: whole lives, and variants of them as they are met in the field. */
+import { type Random, seeded, shuffled } from "../../../core/random.ts";
+import { sum } from "../../../core/statistics.ts";
+import type { Fleet, Life } from "../../data/fleet.ts";
+import type { Goal } from "../goal/goal.ts";
+import { settingsOf } from "../settings/settings.ts";
+
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+
+/** The monitor, switched on at frame `start` of a life. */
+export interface Run {
+  readonly life: Life;
+  readonly start: number;
+  readonly weight: number;
+  /** Absent in a run of the life as it was. */
+  readonly variant?: "late start" | "long life" | "dropout";
+  /** In a long life `start` is below 0, and the frames up to 0 go back and forth over this many first frames. */
+  readonly healthyFrames?: number;
+  /** In a dropout: whether the signal at a position is missing throughout. */
+  readonly isLost?: (signal: number) => boolean;
+}
+
+/** The whole lives first, then their variants. */
+export function runsOf({ lives }: Fleet, goal: Goal): Run[] {
+  const { lateStartWeight, longLifeWeight, dropoutWeight, dropoutOneIn, lifeShare } = settingsOf(goal, "sample");
+  const random = seeded(goal.seed);
+  const failed = lives.filter(({ ending }) => ending === "failed");
+  const censored = lives.filter(({ ending, frameCount }) => ending !== "failed" && frameCount > goal.horizon);
+  const whole = [...someRuns(failed, goal, random), ...someRuns(censored, goal, random)];
+  const phase = random();
+  const variants = whole.flatMap(({ life, weight }, position): Run[] => {
+    // Steps of the golden ratio spread even a few shares evenly.
+    const shift = Math.floor(((phase + position * GOLDEN_RATIO) % 1) * life.frameCount);
+    const healthyFrames = Math.ceil(lifeShare * life.frameCount);
+    const startsHealthy = life.frameCount - healthyFrames > goal.horizon;
+    const longWeight = startsHealthy ? weight * longLifeWeight : 0;
+    const isLost = (signal: number) => (signal + position) % dropoutOneIn === 0;
+    return [
+      { variant: "late start", life, start: shift, weight: weight * lateStartWeight },
+      { variant: "long life", life, start: -2 * shift, weight: longWeight, healthyFrames },
+      { variant: "dropout", life, start: 0, weight: weight * dropoutWeight, isLost },
+    ];
+  });
+  return [...whole, ...variants.filter(({ weight }) => weight > 0)];
+}
+
+/** Runs of whole lives, which stand for all of them. */
+function someRuns(lives: readonly Life[], goal: Goal, random: Random): Run[] {
+  const { mostLives, mostFrames, enoughLives } = settingsOf(goal, "sample");
+  const affordable = Math.floor((mostFrames * lives.length) / sum(lives.map(({ frameCount }) => frameCount)));
+  const count = Math.min(mostLives, Math.max(2 * enoughLives, affordable));
+  const chosen = count < lives.length ? shuffled(lives, random).slice(0, count) : lives;
+  return chosen.map((life) => ({ life, start: 0, weight: lives.length / chosen.length }));
+}
+
+export function lengthOf({ life, start }: Run): number {
+  return life.frameCount - start;
+}
+
+/** The frame of the life that a run shows at `frame`. */
+export function shownFrame({ healthyFrames = 0 }: Run, frame: number): number {
+  if (frame >= 0) return frame;
+  const turn = (-frame - 1) % (2 * healthyFrames);
+  return Math.min(turn, 2 * healthyFrames - 1 - turn);
+}
+
+/** The run's frames, with only the signals at these positions. */
+export function framesOf(run: Run, positions: readonly number[]): Float32Array {
+  const { life, start } = run;
+  const width = life.frames.length / life.frameCount;
+  const kept = Int32Array.from(positions, (signal) => (run.isLost?.(signal) ? -1 : signal));
+  const frames = new Float32Array(lengthOf(run) * kept.length);
+  for (let frame = start, to = 0; frame < life.frameCount; frame++) {
+    const from = shownFrame(run, frame) * width;
+    for (let at = 0; at < kept.length; at++) frames[to++] = kept[at] < 0 ? Number.NaN : life.frames[from + kept[at]];
+  }
+  return frames;
+}
