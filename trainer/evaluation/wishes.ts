@@ -4,7 +4,6 @@ import type { PaperGoal } from "../learn/paper/goal.ts";
 import type { Method } from "./fit.ts";
 
 export interface Wishes extends Partial<PaperGoal> {
-  readonly lead: number;
   readonly method?: Method;
 }
 
@@ -15,21 +14,20 @@ const MAX_FORMULAS = 1000;
 
 export function goalOf({ method: _, ...wishes }: Wishes): PaperGoal {
   const {
-    lead,
+    lead = 0,
     horizon = DEFAULTS.horizonInLeads * lead,
     falseAlarms = DEFAULTS.falseAlarms,
     maxFormulas = DEFAULTS.maxFormulas,
     seed = DEFAULTS.seed,
   } = wishes;
-  requireWhole("--lead", lead, 1, MAX_LEAD);
+  requireWhole("--lead", lead, 0, MAX_LEAD);
   requireWhole("--max-formulas", maxFormulas, 1, MAX_FORMULAS);
   requireWhole("--seed", seed, 0, 2 ** 32 - 1);
-  if (!(horizon > lead)) throw new InputError(`--horizon must be longer than the lead (${lead} frames)`);
+  if (lead > 0 && !(horizon > lead)) throw new InputError(`--horizon must be longer than the lead (${lead} frames)`);
   if (!(falseAlarms >= 0 && falseAlarms <= 1)) {
     throw new InputError("--false-alarms takes a share from 0 to 1, such as 0.01 for 1%");
   }
-  const { excusesDoomed = wishes.falseAlarms === undefined } = wishes;
-  return { ...wishes, horizon, falseAlarms, excusesDoomed, maxFormulas, seed };
+  return { ...wishes, lead, horizon, falseAlarms, maxFormulas, seed };
 }
 
 function requireWhole(option: string, value: number, least: number, most: number): void {

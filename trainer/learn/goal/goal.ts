@@ -12,8 +12,6 @@ export interface Goal {
   readonly horizon: number;
   /** Share of lives without a failure that may alarm. */
   readonly falseAlarms: number;
-  /** Running units that seem about to fail are left out of that share. Not so where the user has stated it. */
-  readonly excusesDoomed?: boolean;
   /** How small a departure from normal behaviour raises an alarm. */
   readonly sensitivity?: (typeof SENSITIVITIES)[number];
   readonly maxFormulas: number;

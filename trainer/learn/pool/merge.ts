@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../core/input-error.ts";
 import { OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
-import type { Estimate } from "../../../host/runtime/description.ts";
+import type { Component } from "../../../host/runtime/description.ts";
 import type { Bands, Channel, Pool, Quantity, Tree } from "../../logic/syntax/syntax.ts";
-import { claimName, type Rename, renameInQuantity, renameInRule } from "./names.ts";
+import { claimName, type Rename, renameInOutputs, renameInQuantity } from "./names.ts";
 
 /** The signals of both lists. Where both have one, `first` decides its unit and keeps its category codes. */
 export function mergeSignals(first: readonly Signal[], second: readonly Signal[]): Signal[] {
@@ -35,30 +35,37 @@ function unitsDiffer(first: Signal, second: Signal): boolean {
 
 /**
  * `base` stays as it is. What `added` defines alike is shared, and its other names give way where they clash.
- * The settings and the estimate are those of `added`, where it has them.
+ * The settings, estimates and expectations are those of `added`, where it has them.
  */
 export function mergePools(base: Pool, added: Pool): Pool {
   const merger = new Merger(base, added);
   for (const signal of added.signals) merger.addSignal(signal);
   for (const channel of added.channels) merger.addChannel(channel);
-  const ruleNames = new Set(base.rules.map((rule) => rule.name));
-  const rules = added.rules.map((rule) => ({
-    ...renameInRule(rule, merger.rename),
-    name: claimName(rule.name, ruleNames),
-  }));
+  const renamed = renameInOutputs(added, merger.rename);
+  const isNew = ({ name }: Component) => !base.components?.some((known) => known.name === name);
+  const updated = (known: Component) => ({ ...known, ...renamed.components?.find(({ name }) => name === known.name) });
+  const components = [...(base.components ?? []).map(updated), ...(renamed.components ?? []).filter(isNew)];
+  const cautions = appended(base.cautions, renamed.cautions);
+  const expectations = [...(base.expectations ?? []), ...(renamed.expectations ?? [])].filter(
+    ({ signal }, at, all) => all.findLastIndex((other) => other.signal === signal) === at,
+  );
   return {
     ...base,
-    ...added,
+    ...renamed,
     signals: merger.signals,
     channels: merger.channels,
     bands: merger.bands,
-    rules: [...base.rules, ...rules],
-    ...(added.estimate && { estimate: renameInEstimate(added.estimate, merger.rename) }),
+    rules: appended(base.rules, renamed.rules),
+    estimate: renamed.estimate ?? base.estimate,
+    ...(components.length > 0 && { components }),
+    ...(cautions.length > 0 && { cautions }),
+    ...(expectations.length > 0 && { expectations }),
   };
 }
 
-function renameInEstimate({ channel, interval }: Estimate, rename: Rename): Estimate {
-  return { channel: rename(channel), ...(interval && { interval: [rename(interval[0]), rename(interval[1])] }) };
+function appended<Named extends { name: string }>(base: readonly Named[] = [], added: readonly Named[] = []): Named[] {
+  const taken = new Set(base.map(({ name }) => name));
+  return [...base, ...added.map((one) => ({ ...one, name: claimName(one.name, taken) }))];
 }
 
 /** Finds a place among the definitions of `base` for each of those of `added`. */

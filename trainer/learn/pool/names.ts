@@ -1,4 +1,5 @@
 /** The signals and channels that the parts of a pool name: finding them, and changing them. */
+import type { Estimate } from "../../../host/runtime/description.ts";
 import type { Argument, Channel, Formula, Pool, Quantity, Rule, Tree } from "../../logic/syntax/syntax.ts";
 
 export type Rename = (name: string) => string;
@@ -38,20 +39,41 @@ export function renameInQuantity(quantity: Quantity, rename: Rename, renameValue
   }
 }
 
-export function renameInRule(rule: Rule, rename: Rename): Rule {
+function renameInRule(rule: Rule, rename: Rename): Rule {
   return rule.kind === "tree"
     ? { ...rule, tree: renameInTree(rule.tree, rename, (fires) => fires) }
     : { ...rule, formula: renameInFormula(rule.formula, rename) };
 }
 
-/** The signals and channels that the rules and the estimate rest on, however indirectly. */
+function renameInEstimate({ channel, interval }: Estimate, rename: Rename): Estimate {
+  return { channel: rename(channel), ...(interval && { interval: [rename(interval[0]), rename(interval[1])] }) };
+}
+
+/** Changes the names in what a pool puts out: its rules, cautions, estimates and expectations. */
+export function renameInOutputs(pool: Pool, rename: Rename): Pool {
+  const { rules, cautions, estimate, components, expectations } = pool;
+  return {
+    ...pool,
+    rules: rules.map((rule) => renameInRule(rule, rename)),
+    ...(cautions && { cautions: cautions.map((one) => ({ ...one, formula: renameInFormula(one.formula, rename) })) }),
+    ...(estimate && { estimate: renameInEstimate(estimate, rename) }),
+    ...(components && {
+      components: components.map((one) =>
+        one.estimate ? { ...one, estimate: renameInEstimate(one.estimate, rename) } : one,
+      ),
+    }),
+    ...(expectations && { expectations: expectations.map((one) => ({ ...one, channel: rename(one.channel) })) }),
+  };
+}
+
+/** The signals and channels that a pool's outputs rest on, however indirectly. */
 function namesRead(pool: Pool): Set<string> {
-  const read = new Set(pool.estimate ? [pool.estimate.channel, ...(pool.estimate.interval ?? [])] : []);
+  const read = new Set(pool.expectations?.map(({ signal }) => signal));
   const note: Rename = (name) => {
     read.add(name);
     return name;
   };
-  for (const rule of pool.rules) renameInRule(rule, note);
+  renameInOutputs(pool, note);
   const definitions = new Map(pool.channels.map((channel) => [channel.name, channel.value]));
   // A set's iterator also visits what is added on the way.
   for (const name of read) {
@@ -61,7 +83,7 @@ function namesRead(pool: Pool): Set<string> {
   return read;
 }
 
-/** The pool without the signals, channels and bands that no rule and no estimate rests on. */
+/** The pool without the signals, channels and bands that none of its outputs rests on. */
 export function withoutUnused(pool: Pool): Pool {
   const read = namesRead(pool);
   const isRead = ({ name }: { name: string }) => read.has(name);

@@ -12,7 +12,7 @@ const CHANCE_LIVES = 3;
 /** The positions of the running lives whose alarm is more likely right than false. None if the goal excuses none. */
 export function doomedAmong(outcomes: readonly Outcome[], goal: Goal): Set<number> {
   const { onTime, failures } = summarise(outcomes, goal);
-  if (!goal.excusesDoomed || 2 * onTime <= failures) return new Set();
+  if (2 * onTime <= failures) return new Set();
   const warned = [...outcomes.keys()].filter((at) => {
     const { ending, alarmFrame } = outcomes[at];
     return ending === "open" && alarmFrame !== undefined && leadOf(outcomes[at]) <= goal.horizon;
