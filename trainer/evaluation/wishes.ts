@@ -4,6 +4,8 @@ import type { PaperGoal } from "../learn/paper/goal.ts";
 import type { Method } from "./fit.ts";
 
 export interface Wishes extends Partial<PaperGoal> {
+  /** 0 where there is no failure to warn of. */
+  readonly lead: number;
   readonly method?: Method;
 }
 
@@ -14,7 +16,7 @@ const MAX_FORMULAS = 1000;
 
 export function goalOf({ method: _, ...wishes }: Wishes): PaperGoal {
   const {
-    lead = 0,
+    lead,
     horizon = DEFAULTS.horizonInLeads * lead,
     falseAlarms = DEFAULTS.falseAlarms,
     maxFormulas = DEFAULTS.maxFormulas,
@@ -27,7 +29,7 @@ export function goalOf({ method: _, ...wishes }: Wishes): PaperGoal {
   if (!(falseAlarms >= 0 && falseAlarms <= 1)) {
     throw new InputError("--false-alarms takes a share from 0 to 1, such as 0.01 for 1%");
   }
-  return { ...wishes, lead, horizon, falseAlarms, maxFormulas, seed };
+  return { ...wishes, horizon, falseAlarms, maxFormulas, seed };
 }
 
 function requireWhole(option: string, value: number, least: number, most: number): void {
