@@ -1,6 +1,7 @@
-/** Channels that are computed four at a time. Where an input is missing the result is too, and the state waits. */
+/** Channels with a history, four at a time. Where an input is missing the result is too, and the state waits. */
 import { rowBytes } from "./block";
 import { Field, LaneField, LONG_RING_BYTES, MAX_PLAIN_MEAN_FRAMES, Op, RingState, VECTOR_BYTES } from "./layout";
+import { isBounded, isPresent, onlyWhere, orElse } from "./missing";
 
 /** Zeroed state must mean "no value yet", so values that may be absent are stored with their bits inverted. */
 function loadOptional(at: u32): v128 {
@@ -9,24 +10,6 @@ function loadOptional(at: u32): v128 {
 
 function storeOptional(at: u32, values: v128): void {
   v128.store(at, v128.not(values));
-}
-
-function isPresent(values: v128): v128 {
-  return f32x4.eq(values, values);
-}
-
-/** An infinity would stay in a running mean for the rest of the life. */
-function isBounded(values: v128): v128 {
-  return isPresent(f32x4.sub(values, values));
-}
-
-function orElse(values: v128, fallback: v128): v128 {
-  return v128.bitselect(values, fallback, isPresent(values));
-}
-
-/** All bits set is a NaN. */
-function onlyWhere(values: v128, mask: v128): v128 {
-  return v128.or(values, v128.not(mask));
 }
 
 /** Kahan's sum: what rounding loses is kept at `lostAt`, and added the next time. */
@@ -194,80 +177,4 @@ export function stepDespike(record: u32, state: u32, rows: u32, end: u32): void 
   } while (row < end);
   storeOptional(state, accepted);
   v128.store(state, doubtedBefore, VECTOR_BYTES);
-}
-
-/** Adding this leaves a small whole number in a float's low bits, which is quicker than converting it. */
-const WHOLE: f32 = 8388608;
-
-/** Y is one value for all four lanes: the regime's position. */
-export function stepNormalise(record: u32, rows: u32, end: u32): void {
-  const input = load<u32>(record, LaneField.X);
-  const regimeAt = load<u32>(record, LaneField.Y);
-  const out = load<u32>(record, Field.Out);
-  const regimeCount = load<u32>(record, LaneField.Count);
-  const stride = rowBytes();
-  let row = rows;
-  do {
-    const regime = load<f32>(row + regimeAt);
-    const shifted = regime + WHOLE;
-    const position = reinterpret<u32>(shifted) - reinterpret<u32>(WHOLE);
-    let result = f32x4.splat(NaN);
-    if (position < regimeCount && shifted - WHOLE === regime) {
-      const usual = record + position * 2 * VECTOR_BYTES;
-      const deviation = f32x4.sub(v128.load(row + input), v128.load(usual, LaneField.A));
-      result = f32x4.mul(deviation, v128.load(usual, LaneField.B));
-    }
-    v128.store(row + out, result);
-    row += stride;
-  } while (row < end);
-}
-
-function combine(op: Op, record: u32, x: v128, y: v128): v128 {
-  const a = v128.load(record, LaneField.A);
-  const b = v128.load(record, LaneField.B);
-  switch (op) {
-    case Op.Mix:
-      return f32x4.add(f32x4.add(f32x4.mul(a, x), f32x4.mul(b, y)), v128.load(record, LaneField.C));
-    case Op.Within:
-      return onlyWhere(x, v128.and(f32x4.ge(x, a), f32x4.le(x, b)));
-    case Op.Product:
-      return f32x4.mul(x, y);
-    case Op.Ratio:
-      return onlyWhere(f32x4.div(x, y), f32x4.ne(y, f32x4.splat(0)));
-    case Op.Min:
-      return f32x4.min(x, y);
-    case Op.Max:
-      return f32x4.max(x, y);
-    default:
-      return orElse(x, y);
-  }
-}
-
-/** The channels that keep no state. */
-export function stepCombine(op: Op, record: u32, rows: u32, end: u32): void {
-  const x = load<u32>(record, LaneField.X);
-  const y = load<u32>(record, LaneField.Y);
-  const out = load<u32>(record, Field.Out);
-  const stride = rowBytes();
-  let row = rows;
-  do {
-    v128.store(row + out, inline.always(combine(op, record, v128.load(row + x), v128.load(row + y))));
-    row += stride;
-  } while (row < end);
-}
-
-/** Sets four scattered values side by side, for a record that takes them as a vector. */
-export function stepPick(record: u32, rows: u32, end: u32): void {
-  const out = load<u32>(record, Field.Out);
-  const first = load<u32>(record, Field.Body);
-  const second = load<u32>(record, Field.Body + 4);
-  const third = load<u32>(record, Field.Body + 8);
-  const fourth = load<u32>(record, Field.Body + 12);
-  const stride = rowBytes();
-  let row = rows;
-  do {
-    const pair = v128.load32_lane(row + second, v128.load32_zero(row + first), 1);
-    v128.store(row + out, v128.load32_lane(row + fourth, v128.load32_lane(row + third, pair, 2), 3));
-    row += stride;
-  } while (row < end);
 }

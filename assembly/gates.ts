@@ -74,7 +74,8 @@ function count(record: u32, state: u32, rails: u32, end: u32, toOther: i32, wide
       low = i8x16.max_u(v128.and(start, reload), v128.and(keep, i8x16.sub_sat_u(low, decay)));
       idle = isZero(low);
     }
-    store<u16>(rail + out, i8x16.bitmask(idle) ^ plain);
+    // On ARMv7, V8's baseline compiler overwrites the input of a bitmask, and wide counters read `idle` again.
+    store<u16>(rail + out, (wide ? ~i8x16.bitmask(v128.not(idle)) : i8x16.bitmask(idle)) ^ plain);
     rail += stride;
   } while (rail < end);
   inline.always(storeCounters(record, state, low, !toOther));

@@ -1,12 +1,13 @@
 /** The monitor: validates one table, then steps any number of engines through it without allocating. */
+import { stepCombine, stepLog, stepNormalise, stepPick } from "./arithmetic";
 import { stepAtoms } from "./atoms";
 import { beginBlock, FILE, header, railGap, rowBytes, unsettled } from "./block";
-import { stepAverage, stepCombine, stepDespike, stepIncrease, stepMean, stepNormalise, stepPick } from "./channels";
+import { stepAverage, stepDespike, stepIncrease, stepMean } from "./channels";
 import { stepCounts } from "./counts";
 import { stepDelays } from "./delays";
 import { stepGates } from "./gates";
 import { EngineField, Field, Header, Op, RowField, Status } from "./layout";
-import { stepReadings } from "./readings";
+import { stepReadings, stepStuck } from "./readings";
 import { stepRequire } from "./requires";
 import { stepAge, stepCurve, stepRegime, stepSum, stepTrees } from "./scores";
 import { stepWindow } from "./windows";
@@ -66,6 +67,9 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
       case Op.Normalise:
         stepNormalise(record, rows, end);
         break;
+      case Op.Stuck:
+        stepStuck(record, state, frames, count);
+        break;
       case Op.Readings:
         store<u32>(engine, u32(stepReadings(record, state, frames, rows, end)), EngineField.Degraded);
         break;
@@ -74,6 +78,9 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
         break;
       case Op.Age:
         stepAge(record, age, rows, end);
+        break;
+      case Op.PartAge:
+        stepAge(record, age - load<f64>(state), rows, end);
         break;
       case Op.Sum:
       case Op.Index:
@@ -114,6 +121,9 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
         break;
       case Op.Require:
         stepRequire(record, state, rows, end);
+        break;
+      case Op.Log:
+        stepLog(record, rows, end);
         break;
       default:
         stepCombine(op, record, rows, end);

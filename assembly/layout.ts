@@ -6,7 +6,8 @@
  */
 
 export const MAGIC = 0x4e525746; // "FWRN"
-export const FORMAT_VERSION = 1;
+/** Each format only adds to the one before, so one module runs them all. */
+export const FORMAT_VERSION = 2;
 
 export const MAX_FILE_BYTES = 256 << 20;
 export const MAX_SIGNALS = 4096;
@@ -22,6 +23,8 @@ export const MAX_INCREASE_FRAMES = 100_000;
 /** Rounding can cost a mean 2^-24 of its level for each frame of its span, so a longer one makes up for it. */
 export const MAX_PLAIN_MEAN_FRAMES = 256;
 export const MAX_REGIMES = 256;
+/** An f32 holds whole numbers exactly up to this bit. */
+export const MAX_BIT = 23;
 export const MAX_DFA_INPUTS = 12;
 export const MAX_DFA_CLASSES = 256;
 export const MAX_DFA_STATES = 4096;
@@ -130,6 +133,14 @@ export enum Op {
   LargeWindow = 28,
   StaggeredWindow = 29,
   Require = 30,
+  // Since format 2. Four values at once:
+  Sqrt = 31,
+  Log = 32,
+  Bits = 33,
+  /** Comes first if at all, so its state begins the records': a u32 a signal, counting its equal readings. */
+  Stuck = 34,
+  /** Its state begins its component's: the f64 age that the engine had when that part was new. */
+  PartAge = 35,
 }
 
 /** Every record starts so, and is a whole number of vectors long. */

@@ -10,6 +10,37 @@ export function readingsBytes(): u32 {
   return (4 * header(Header.SignalCount) + VECTOR_BYTES - 1) & -VECTOR_BYTES;
 }
 
+function isReading(values: v128, limit: v128): v128 {
+  return f32x4.le(f32x4.abs(values), limit);
+}
+
+/**
+ * Blanks, in the frames themselves, each reading that has stayed the same for too long. A missing one neither ends
+ * a run nor adds to it. The record's body holds each signal's longest sound run plus one, or 0 where any run is sound.
+ */
+export function stepStuck(record: u32, state: u32, frames: u32, count: u32): void {
+  const frameBytes = header(Header.SignalCount) * 4;
+  const limit = v128.load32_splat(READING_LIMIT);
+  const one = i32x4.splat(1);
+  for (let offset: u32 = 0; offset < frameBytes; offset += VECTOR_BYTES) {
+    const tooLong = v128.load(record + offset, Field.Body);
+    const lastAt = state + readingsBytes() + offset;
+    let run = v128.load(state + offset);
+    let last = v128.load(lastAt);
+    for (let frame = frames + offset; frame < frames + count * frameBytes; frame += frameBytes) {
+      const reading = v128.load(frame);
+      const present = isReading(reading, limit);
+      const longer = i32x4.min_u(i32x4.add(v128.and(run, f32x4.eq(reading, last)), one), tooLong);
+      run = v128.bitselect(longer, run, present);
+      last = v128.bitselect(reading, last, present);
+      const stuck = i32x4.gt_u(run, i32x4.sub(tooLong, one));
+      if (v128.any_true(stuck)) v128.store(frame, v128.or(reading, stuck));
+    }
+    v128.store(state + offset, run);
+    v128.store(lastAt, last);
+  }
+}
+
 /** Reads up to a vector past the last frame. Returns whether a signal is stale there. */
 export function stepReadings(record: u32, state: u32, frames: u32, rows: u32, end: u32): bool {
   const frameBytes = header(Header.SignalCount) * 4;
@@ -27,8 +58,8 @@ export function stepReadings(record: u32, state: u32, frames: u32, rows: u32, en
     let row = rows;
     do {
       const reading = v128.load(frame);
-      const present = f32x4.le(f32x4.abs(reading), limit);
-      if (i32x4.bitmask(present) === 15) {
+      const present = isReading(reading, limit);
+      if (i32x4.all_true(present)) {
         last = reading;
         framesLeft = lifetime;
       } else {

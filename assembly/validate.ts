@@ -234,11 +234,12 @@ function isAutomaton(op: Op, record: u32): bool {
 
 function isRecord(record: u32): bool {
   const op: Op = field(record, Field.Op);
-  if (between(op, Op.Mean, Op.Otherwise)) return isChannel(op, record);
+  if (between(op, Op.Mean, Op.Otherwise) || between(op, Op.Sqrt, Op.Bits)) return isChannel(op, record);
   if (between(op, Op.Sum, Op.Trees)) return isList(op, record);
   if (between(op, Op.Gates, Op.WideGates)) return isGates(op, record);
   if (between(op, Op.SmallWindow, Op.Require)) return isAutomaton(op, record);
   switch (op) {
+    case Op.Stuck:
     case Op.Readings: {
       const bytes = readingsBytes();
       return holds(record, Field.Body, bytes) && writesValues(record, bytes) && hasState(record, 2 * bytes);
@@ -251,6 +252,8 @@ function isRecord(record: u32): bool {
       );
     case Op.Age:
       return writesValues(record, 4);
+    case Op.PartAge:
+      return writesValues(record, 4) && hasState(record, 8);
     case Op.Above:
     case Op.Equal:
       return holds(record, AtomField.Size) && areValues(record + AtomField.Values, 4, 4) && writesTruths(record, 2);
@@ -272,7 +275,7 @@ function isHeader(): bool {
   const verdictsAt = header(Header.VerdictsAt);
   return (
     isWholeVectors(Header.TableBytes, Header.Size, header(Header.FileBytes)) &&
-    between(header(Header.SignalCount), 1, MAX_SIGNALS) &&
+    between(header(Header.SignalCount), 0, MAX_SIGNALS) &&
     between(header(Header.RuleCount), 0, MAX_RULES) &&
     isWholeVectors(Header.RailBytes, VECTOR_BYTES, MAX_RAIL_BYTES) &&
     isWholeVectors(Header.RowBytes, 2 * railBytes + readingsBytes(), MAX_ROW_BYTES) &&
@@ -286,7 +289,7 @@ function isHeader(): bool {
 export function validate(fileBytes: u32): Refusal {
   if (fileBytes < 4 || header(Header.Magic) !== u32(MAGIC)) return Refusal.Foreign;
   if (fileBytes < u32(Header.Size)) return Refusal.WrongLength;
-  if (header(Header.Version) !== u32(FORMAT_VERSION)) return Refusal.OtherVersion;
+  if (!between(header(Header.Version), 1, FORMAT_VERSION)) return Refusal.OtherVersion;
   if (header(Header.FileBytes) !== fileBytes) return Refusal.WrongLength;
   if (header(Header.Checksum) !== crc32(FILE + Header.TableBytes, FILE + fileBytes)) return Refusal.WrongChecksum;
   if (!isHeader()) return Refusal.BadHeader;

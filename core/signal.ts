@@ -1,6 +1,7 @@
 /** What a signal is, for the reader, the learner, the bridge and the monitor alike. */
 
-export type Gather = "mean" | "min" | "max" | "last";
+export const GATHERS = ["mean", "min", "max", "last", "rms", "peak", "deviation", "kurtosis"] as const;
+export type Gather = (typeof GATHERS)[number];
 
 /** One input of a monitor. */
 export interface Signal {
@@ -28,6 +29,9 @@ export interface Signal {
   /** It explains other signals, and is never judged itself. */
   readonly context?: boolean;
 }
+
+/** Enough to ride out a dropped reading. An event that was held would be counted again, so categories are not. */
+export const DEFAULT_HOLD_FRAMES = 3;
 
 /** The code of a category that the monitor does not list. It is a reading, so it differs from every listed one. */
 export const OTHER_CATEGORY = -1;

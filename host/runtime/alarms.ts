@@ -3,8 +3,10 @@
  * Every lasting change is made by applying an event, so that the journal alone can bring a saved state up to date.
  * A chattering rule says `alarm`, `clear`, `recur`, and then nothing more until someone acknowledges it.
  */
+import { hasBit, setBit } from "./bits.ts";
 import type { Engine } from "./engine.ts";
-import type { AlarmEvent, Emit } from "./events.ts";
+import type { Account, AlarmEvent, Emit, FrameTime } from "./events.ts";
+import type { Monitor } from "./monitor.ts";
 
 /** Frames for which a changed verdict must last before it counts. Frames with no verdict leave the count alone. */
 export interface Delays {
@@ -12,9 +14,13 @@ export interface Delays {
   readonly offFrames: number;
 }
 
-export interface Latch {
-  /** Where it was raised. */
+/** A frame's time, or a way to get it that is taken only if an alarm is raised. */
+export type When = FrameTime | (() => FrameTime | undefined);
+
+export interface Latch extends Account {
+  /** Where it was raised, and where it last cleared. */
   readonly frame: number;
+  clearedAt?: number;
   /** What was last said of it. */
   told: "alarm" | "clear" | "recur";
   acknowledged: boolean;
@@ -29,7 +35,12 @@ export interface Shelf {
 export interface SavedAlarms {
   readonly latches: [rule: string, latch: Latch][];
   readonly shelves: [rule: string, shelf: Shelf][];
+  /** How long each changed verdict has lasted, where that is not yet long enough. */
+  readonly waits?: [rule: string, frames: number][];
 }
+
+/** A warning says that a failure is about a lead away. One that has not come within this many is taken to be past. */
+const HELD_LEADS = 2;
 
 export class Alarms {
   readonly latches: Map<string, Latch>;
@@ -43,26 +54,31 @@ export class Alarms {
   readonly #shelved: Uint32Array;
   readonly #waiting: Uint32Array;
   readonly #waitedFrames = new Map<number, number>();
+  private readonly rules: readonly string[];
 
   constructor(
     private readonly unit: string,
-    private readonly rules: readonly string[],
+    private readonly monitor: Monitor,
     private readonly engine: Engine,
     private readonly emit: Emit,
     private readonly delaysOf: ((rule: string) => Delays) | undefined,
     saved?: SavedAlarms,
   ) {
-    const words = Math.ceil(rules.length / 32);
+    this.rules = monitor.rules;
+    const words = Math.ceil(this.rules.length / 32);
     this.#firing = new Uint32Array(words);
     this.#shelved = new Uint32Array(words);
     this.#waiting = new Uint32Array(words);
     this.latches = new Map(saved?.latches);
     this.shelves = new Map(saved?.shelves);
     for (const rule of [...this.latches.keys(), ...this.shelves.keys()]) this.#setBits(rule);
+    for (const [rule, frames] of saved?.waits ?? []) {
+      if (this.rules.includes(rule)) this.#wait(this.rules.indexOf(rule), frames);
+    }
   }
 
   /** Takes in the verdicts of the frame that the engine has just stepped. */
-  update(): void {
+  update(when?: When): void {
     const { engine } = this;
     let busy = 0;
     for (let word = 0; word < this.#firing.length; word++) {
@@ -71,7 +87,7 @@ export class Alarms {
       let due = (differing | this.#waiting[word]) & ~(engine.unknownWord(word) | this.#shelved[word]);
       for (; due !== 0; due &= due - 1) {
         const bit = due & -due;
-        this.#follow(word * 32 + 31 - Math.clz32(bit), (differing & bit) !== 0, (fired & bit) !== 0);
+        this.#follow(word * 32 + 31 - Math.clz32(bit), (differing & bit) !== 0, (fired & bit) !== 0, when);
       }
       busy |= this.#firing[word] | this.#waiting[word];
     }
@@ -80,7 +96,14 @@ export class Alarms {
 
   isFiring(rule: string): boolean {
     const index = this.rules.indexOf(rule);
-    return index >= 0 && (this.#firing[index >> 5] & (1 << index)) !== 0;
+    return index >= 0 && hasBit(this.#firing, index);
+  }
+
+  /** The rules that fire, but have not yet done so for as long as their on-delay asks. */
+  get heldBack(): string[] {
+    return [...this.#waitedFrames.keys()]
+      .filter((index) => !hasBit(this.#firing, index))
+      .map((index) => this.rules[index]);
   }
 
   /** False if the rule has no alarm that waits for this. */
@@ -120,52 +143,83 @@ export class Alarms {
     this.#waitedFrames.clear();
   }
 
+  /** Like `endLife`, for one component's alarms. */
+  endPart(component: string): void {
+    for (const [rule, latch] of this.latches) if (latch.component === component) this.latches.delete(rule);
+    for (const [index, rule] of this.monitor.description.rules.entries()) {
+      if (rule.component !== component) continue;
+      this.latches.delete(rule.name);
+      setBit(this.#firing, index, false);
+      this.#wait(index, 0);
+    }
+  }
+
   apply(event: AlarmEvent): void {
-    const { rule } = event;
+    if (event.event === "false-alarm") return;
+    const { rule, frame } = event;
     const latch = this.latches.get(rule);
-    if (event.event === "alarm") this.latches.set(rule, { frame: event.frame, told: "alarm", acknowledged: false });
-    else if (event.event === "unshelve") this.shelves.delete(rule);
+    if (event.event === "alarm") {
+      const { at, component, summary, evidence } = event;
+      this.latches.set(rule, { frame, told: "alarm", acknowledged: false, at, component, summary, evidence });
+    } else if (event.event === "unshelve") this.shelves.delete(rule);
     else if (event.event === "shelve") {
       this.latches.delete(rule);
       this.shelves.set(rule, { until: event.until, seconds: event.seconds });
     } else if (latch) {
       if (event.event === "ack") latch.acknowledged = true;
       else latch.told = event.event;
+      if (event.event === "clear") latch.clearedAt = frame;
       if (latch.acknowledged && latch.told === "clear") this.latches.delete(rule);
     }
     this.#setBits(rule);
   }
 
   save(): SavedAlarms {
-    return { latches: [...this.latches], shelves: [...this.shelves] };
+    const waits = [...this.#waitedFrames].map(([index, frames]): [string, number] => [this.rules[index], frames]);
+    return { latches: [...this.latches], shelves: [...this.shelves], waits };
   }
 
-  #follow(index: number, differs: boolean, fires: boolean): void {
+  #follow(index: number, differs: boolean, fires: boolean, when?: When): void {
     const rule = this.rules[index];
-    const delays = this.delaysOf?.(rule);
     const waited = this.#waitedFrames.get(index) ?? 0;
-    const waits = differs && delays !== undefined && waited < (fires ? delays.onFrames : delays.offFrames);
-    setBit(this.#waiting, index, waits);
-    if (waits) this.#waitedFrames.set(index, waited + 1);
-    else this.#waitedFrames.delete(index);
+    const waits = differs && waited < this.#delayOf(index, fires);
+    this.#wait(index, waits ? waited + 1 : 0);
     if (waits || !differs) return;
 
     setBit(this.#firing, index, fires);
     const latch = this.latches.get(rule);
-    if (!latch) this.#raise(index);
+    if (!latch) this.#raise(index, when);
     else if (fires && latch.told === "clear") this.#say("recur", rule);
     else if (!fires && (latch.told === "alarm" || latch.acknowledged)) this.#say("clear", rule);
   }
 
-  #raise(index: number): void {
+  #delayOf(index: number, fires: boolean): number {
+    const { onFrames = 0, offFrames = 0 } = this.delaysOf?.(this.rules[index]) ?? {};
+    if (fires) return onFrames;
+    const { rules, lead = 0 } = this.monitor.description;
+    const predictsFailure = rules[index].learned && rules[index].part !== "normal";
+    return Math.max(offFrames, predictsFailure ? HELD_LEADS * lead : 0);
+  }
+
+  #wait(index: number, frames: number): void {
+    setBit(this.#waiting, index, frames > 0);
+    if (frames > 0) this.#waitedFrames.set(index, frames);
+    else this.#waitedFrames.delete(index);
+  }
+
+  #raise(index: number, when?: When): void {
     const { engine } = this;
+    const { component } = this.monitor.description.rules[index];
+    const at = typeof when === "function" ? when() : when;
     this.#tell({
       event: "alarm",
       unit: this.unit,
       frame: engine.frame,
       rule: this.rules[index],
-      ...remainingLife(engine),
+      ...remainingLife(engine, component),
       because: engine.explain(index),
+      ...(at !== undefined && { at }),
+      ...(component !== undefined && { component }),
     });
   }
 
@@ -182,24 +236,20 @@ export class Alarms {
     const index = this.rules.indexOf(rule);
     if (index < 0) return;
     const told = this.latches.get(rule)?.told;
-    setBit(this.#firing, index, told === "alarm" || told === "recur");
+    const fires = told === "alarm" || told === "recur";
+    if (fires !== hasBit(this.#firing, index) || this.shelves.has(rule)) this.#wait(index, 0);
+    setBit(this.#firing, index, fires);
     setBit(this.#shelved, index, this.shelves.has(rule));
-    setBit(this.#waiting, index, false);
-    this.#waitedFrames.delete(index);
     this.quiet = false;
   }
 }
 
-/** The engine's estimate in frames, to a tenth, or nothing where it has none. */
-export function remainingLife({ rul, interval }: Engine): { rul?: number; interval?: number[] } {
+/** The engine's or a component's estimate in frames, to a tenth, or nothing where it has none. */
+export function remainingLife(engine: Engine, component?: string): { rul?: number; interval?: number[] } {
+  const { rul, interval } = engine.estimate(component);
   if (Number.isNaN(rul)) return {};
   const toTenth = (frames: number) => Math.round(frames * 10) / 10;
   return interval?.every(Number.isFinite)
     ? { rul: toTenth(rul), interval: interval.map(toTenth) }
     : { rul: toTenth(rul) };
-}
-
-function setBit(words: Uint32Array, index: number, value: boolean): void {
-  if (value) words[index >> 5] |= 1 << index;
-  else words[index >> 5] &= ~(1 << index);
 }

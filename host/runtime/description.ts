@@ -8,6 +8,7 @@ export interface Columns {
   readonly time?: string;
   readonly failed?: string;
   readonly repaired?: string;
+  readonly component?: string;
 }
 
 /** What a pool says about its feed and its purpose, beside its logic. */
@@ -17,6 +18,8 @@ export interface Settings {
   readonly periodMs?: number;
   /** With no period: the time from one dated row to the next in training. A feed is held to it. */
   readonly spacingMs?: number;
+  /** What a frame is called where time is a plain count, such as "cycle". */
+  readonly frameUnit?: string;
   /** Such as "engine_speed > 400". Readings made while it is false are left out, in training and on a gateway. */
   readonly running?: string;
   /** The wanted lead and the cap on the remaining-life estimate, in frames. Learned pools only. */
@@ -43,7 +46,8 @@ export interface Expectation {
 }
 
 /** The kinds of learning that a rule can come from. */
-export type Part = "wear" | "patterns" | "normal";
+export const PARTS = ["wear", "patterns", "normal"] as const;
+export type Part = (typeof PARTS)[number];
 
 /** How the condition of a `require` begins. */
 export const VIOLATED = "violated: ";
@@ -75,7 +79,12 @@ export interface Description extends Settings {
   /** In the order of a frame's values. */
   readonly signals: readonly Signal[];
   /** Named channels, with the byte offset of each in an engine's row. */
-  readonly channels: readonly { readonly name: string; readonly at: number }[];
+  readonly channels: readonly {
+    readonly name: string;
+    readonly at: number;
+    /** A channel that several lives use is worked out for each. These are the other components' results. */
+    readonly copies?: readonly { readonly component: string; readonly at: number }[];
+  }[];
   /** Named rules, in the order of their verdict bits. `signals` are the positions of those that it reads. */
   readonly rules: readonly {
     readonly name: string;
@@ -89,5 +98,10 @@ export interface Description extends Settings {
   readonly conditions: readonly Condition[];
   readonly estimate?: Estimate;
   readonly components?: readonly Component[];
+  /** Where each component's history lies in the records' state. */
+  readonly histories?: readonly { readonly at: number; readonly bytes: number }[];
   readonly expectations?: readonly Expectation[];
+  /** Each with its literal, as a condition has; and one literal that holds when any of them does. */
+  readonly cautions?: readonly { readonly name: string; readonly reason: string; readonly literal: number }[];
+  readonly anyCaution?: number;
 }

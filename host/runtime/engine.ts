@@ -40,6 +40,10 @@ function gather(floats: Float32Array, row: number, places: Int32Array, values: F
   for (let place = 0; place < places.length; place++) values[to + place] = floats[row + places[place]];
 }
 
+function placeIn({ at, copies }: Description["channels"][number], component: string | undefined): number {
+  return copies?.find((copy) => copy.component === component)?.at ?? at;
+}
+
 export class Engine {
   private address: number;
   private readonly rulAt?: number;
@@ -68,9 +72,9 @@ export class Engine {
     return { status, rules, rul: channels[0] ?? new Float32Array(status.length).fill(Number.NaN) };
   }
 
-  /** Like `run`, and also gives which rules are unknown, and the values of named channels. */
-  trace(frames: Float32Array, channels: readonly string[] = []): Trace {
-    const places = channels.map((name) => this.placeOf(name));
+  /** Like `run`, and also gives which rules are unknown, and the values of named channels, as `component` has them. */
+  trace(frames: Float32Array, channels: readonly string[] = [], component?: string): Trace {
+    const places = channels.map((name) => this.placeOf(name, component));
     return this.collect(frames, places, true);
   }
 
@@ -135,8 +139,20 @@ export class Engine {
 
   /** The ends of the estimate's 80% interval, if the pool has one. */
   get interval(): [number, number] | undefined {
-    const names = this.description.estimate?.interval;
-    return names && [this.valueAt(this.placeOf(names[0])), this.valueAt(this.placeOf(names[1]))];
+    return this.estimate().interval;
+  }
+
+  /** `rul` and `interval` for one component or, with none, for the whole machine. */
+  estimate(component?: string): { rul: number; interval?: [number, number] } {
+    const { description } = this;
+    const owner =
+      component === undefined ? description : description.components?.find(({ name }) => name === component);
+    const estimate = owner?.estimate;
+    if (!estimate) return { rul: Number.NaN };
+    const [rul, low, high] = [estimate.channel, ...(estimate.interval ?? [])].map((name) =>
+      this.channel(name, component),
+    );
+    return { rul, interval: estimate.interval && [low, high] };
   }
 
   /** Whether any signal was stale at the last frame. */
@@ -150,6 +166,39 @@ export class Engine {
     return [...this.description.signals.keys()].filter((position) => Number.isNaN(this.reading(position)));
   }
 
+  /** The positions of those stale signals whose readings have stayed the same for too long. */
+  get stuck(): number[] {
+    const runsAt = this.statesAt >> 2;
+    const { signals } = this.description;
+    return this.stale.filter(
+      (signal) => this.machine.words[runsAt + signal] > (signals[signal].stuckFrames ?? Number.NaN),
+    );
+  }
+
+  /** Whether any caution held at the last frame. */
+  get cautioned(): boolean {
+    const { anyCaution } = this.description;
+    return anyCaution !== undefined && this.holds(anyCaution) && !this.isNew;
+  }
+
+  /** The cautions that held at the last frame. */
+  get cautions(): { name: string; reason: string }[] {
+    const { cautions = [] } = this.description;
+    if (!this.cautioned) return [];
+    return cautions.filter(({ literal }) => this.holds(literal)).map(({ name, reason }) => ({ name, reason }));
+  }
+
+  /** The value that a signal had at the last frame, held or not; NaN if it is stale. */
+  reading(signal: number): number {
+    return this.valueAt(2 * this.machine.header(Header.RailBytes) + 4 * signal);
+  }
+
+  /** A channel's value at the last frame, as `component` has it. */
+  channel(name: string, component?: string): number {
+    const isNewPart = component !== undefined && this.renewedAt(component) === this.frame;
+    return isNewPart ? Number.NaN : this.valueAt(this.placeOf(name, component));
+  }
+
   /** The conditions that make a rule fire at the last frame; none if it does not. A rule is its position or name. */
   explain(rule: number | string): Reason[] {
     const { description } = this;
@@ -158,13 +207,26 @@ export class Engine {
     return explain(description, position, {
       holds: (literal) => this.holds(literal),
       signal: (signal) => this.reading(signal),
-      channel: (channel) => this.valueAt(description.channels[channel].at),
+      channel: (channel) => this.valueAt(placeIn(description.channels[channel], description.rules[position].component)),
     });
   }
 
   /** Starts a new life. */
   reset(): void {
     this.machine.bytes.fill(0, this.at, this.at + this.machine.engineBytes);
+  }
+
+  /** Starts a new life for one component, as of the end of `frame`. The other lives go on. */
+  renew(component: string, frame = this.frame): void {
+    const { at, bytes } = this.partOf(component);
+    const start = this.statesAt + at;
+    this.machine.bytes.fill(0, start, start + bytes);
+    this.machine.doubles[start >> 3] = frame;
+  }
+
+  /** The frame after which a component's present life began. */
+  renewedAt(component: string): number {
+    return this.machine.doubles[(this.statesAt + this.partOf(component).at) >> 3];
   }
 
   /** Ages the engine by frames that it did not see. */
@@ -207,6 +269,10 @@ export class Engine {
     return this.frame === this.machine.doubles[(this.at + EngineField.SkippedAtStart) >> 3];
   }
 
+  private get statesAt(): number {
+    return this.at + ROW + this.machine.rowBytes;
+  }
+
   private get railGap(): number {
     return this.machine.words[(this.at + EngineField.RailGap) >> 2];
   }
@@ -225,18 +291,21 @@ export class Engine {
     return position;
   }
 
-  private placeOf(channel: string): number {
+  private partOf(component: string): { at: number; bytes: number } {
+    const { components = [], histories = [] } = this.description;
+    const found = histories[components.findIndex(({ name }) => name === component)];
+    if (!found) throw new RangeError(`the monitor has no component called ${component}`);
+    return found;
+  }
+
+  private placeOf(channel: string, component?: string): number {
     const found = this.description.channels.find(({ name }) => name === channel);
     if (!found) throw new RangeError(`the monitor has no channel called ${channel}`);
-    return found.at;
+    return placeIn(found, component);
   }
 
   private valueAt(place: number): number {
     return this.isNew ? Number.NaN : this.machine.floats[(this.at + ROW + place) >> 2];
-  }
-
-  private reading(signal: number): number {
-    return this.valueAt(2 * this.machine.header(Header.RailBytes) + 4 * signal);
   }
 
   /** Steps the block that starts at frame `first`, and gives its length. Its rows are left at `machine.rowsAt`. */
@@ -255,7 +324,7 @@ export class Engine {
   private collect(frames: Float32Array, places: readonly number[], withUnknown: boolean): Trace {
     const { machine } = this;
     const { signalCount, ruleWords, rowBytes, rowsAt, bytes, words, floats } = machine;
-    const frameCount = frames.length / signalCount;
+    const frameCount = frames.length && frames.length / signalCount;
     if (!Number.isInteger(frameCount))
       throw new RangeError(`${frames.length} values are not whole frames of ${signalCount}`);
     const status = new Uint8Array(frameCount);

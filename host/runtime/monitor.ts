@@ -1,8 +1,9 @@
-import { Header } from "../../assembly/layout.ts";
+import { Header, VECTOR_BYTES } from "../../assembly/layout.ts";
 import { categoryCode } from "../../core/signal.ts";
 import type { Description } from "./description.ts";
 import { Engine } from "./engine.ts";
 import { readDescription } from "./read-description.ts";
+import { seal } from "./seal.ts";
 import { Machine } from "./wasm.ts";
 
 /** A compiled pool, checked and ready to watch any number of engines. */
@@ -12,6 +13,8 @@ export class Monitor {
   readonly signals: readonly string[];
   /** The order of the verdict bits. */
   readonly rules: readonly string[];
+  /** The parts that have lives of their own. */
+  readonly components: readonly string[];
   /** The table's size without its description, and the size of one engine. */
   readonly tableBytes: number;
   readonly stateBytes: number;
@@ -24,6 +27,7 @@ export class Monitor {
     this.description = readDescription(file, this.machine);
     this.signals = this.description.signals.map(({ name }) => name);
     this.rules = this.description.rules.map(({ name }) => name);
+    this.components = (this.description.components ?? []).map(({ name }) => name);
     this.tableBytes = this.machine.header(Header.TableBytes);
     this.stateBytes = this.machine.engineBytes;
     this.checksum = this.machine.header(Header.Checksum);
@@ -36,6 +40,12 @@ export class Monitor {
 
   static loadSync(file: Uint8Array | ArrayBuffer): Monitor {
     return new Monitor(ArrayBuffer.isView(file) ? file : new Uint8Array(file));
+  }
+
+  /** One with no signals and no rules, whose engines only count frames: what a gateway runs while it just records. */
+  static blank(): Monitor {
+    const table = { records: [], railBytes: VECTOR_BYTES, rowBytes: 2 * VECTOR_BYTES, stateBytes: 0, verdictsAt: 0 };
+    return new Monitor(seal(table, { text: "", signals: [], channels: [], rules: [], conditions: [] }));
   }
 
   /** A new engine, at the start of a life. */

@@ -26,36 +26,61 @@ const record =
   (value) =>
     value instanceof Object && Object.entries(fields).every(([key, check]) => check(Reflect.get(value, key)));
 
+const nameIn = (known: readonly { name: string }[]): Check => {
+  const names = new Set<unknown>(known.map(({ name }) => name));
+  return (value) => names.has(value);
+};
+
 function isSound(description: Description, machine: Machine): boolean {
   const { channels, conditions } = description;
   const signals = list(below(machine.signalCount));
   const condition = below(conditions.length);
-  const channelName: Check = (name) => channels.some((channel) => channel.name === name);
+  const channelName = nameIn(channels);
+  const component = nameIn(description.components ?? []);
+  const place = below(machine.rowBytes);
+  const literal = below(16 * machine.header(Header.RailBytes));
+  const estimate = optional(record({ channel: channelName, interval: optional(list(channelName, 2)) }));
+  const stateBytes = machine.header(Header.StateBytes);
+  const history: Check = (value) => {
+    const { at, bytes } = value as { at: number; bytes: number };
+    return below(stateBytes)(at) && below(stateBytes - at + 1)(bytes);
+  };
   const grounds: Check = (value) => condition(value) || (Array.isArray(value) && value.slice(1).every(grounds));
   const role = optional(text);
   return record({
     text,
     columns: optional(record({ names: list(text), unit: role, time: role, failed: role, repaired: role })),
     periodMs: optional(positive),
+    spacingMs: optional(positive),
+    frameUnit: optional(text),
+    running: optional(text),
     lead: optional(number),
     horizon: optional(number),
     signals: list(
       record({ name: text, unit: optional(text), range: optional(list(number, 2)), categories: optional(list(text)) }),
       machine.signalCount,
     ),
-    channels: list(record({ name: text, at: below(machine.rowBytes) })),
-    rules: list(record({ name: text, signals, grounds }), machine.header(Header.RuleCount)),
+    channels: list(record({ name: text, at: place, copies: optional(list(record({ component, at: place }))) })),
+    rules: list(
+      record({ name: text, component: optional(component), signals, grounds }),
+      machine.header(Header.RuleCount),
+    ),
     conditions: list(
       record({
         text,
-        literal: below(16 * machine.header(Header.RailBytes)),
+        literal,
         signals,
         channels: list(below(channels.length)),
         terms: list(record({ channel: below(channels.length), weight: number })),
         implies: optional(condition),
       }),
     ),
-    estimate: optional(record({ channel: channelName, interval: optional(list(channelName, 2)) })),
+    estimate,
+    components: optional(list(record({ name: text, estimate }))),
+    histories: description.components ? list(history, description.components.length) : optional(list(history)),
+    expectations: optional(list(record({ signal: nameIn(description.signals), channel: channelName }))),
+    cautions: optional(list(record({ name: text, reason: text, literal }))),
+    anyCaution: optional(literal),
   })(description);
 }
 

@@ -1,14 +1,18 @@
-/** How well one engine is seen: stale signals, rules with no verdict, a silent feed, readings unlike training's. */
+/** How well one engine is seen, and whether what is seen is like what the monitor learned. */
+import { setBit } from "./bits.ts";
+import { type Concern, concernsOf, inOneSentence } from "./concerns.ts";
 import type { Engine } from "./engine.ts";
 import type { Emit, SightEvent } from "./events.ts";
 import type { Monitor } from "./monitor.ts";
+import { Novelty } from "./novelty.ts";
 
 export type Health = "ok" | "degraded" | "blind";
 
-/** Ranges are tested on one frame in this many, to keep them off the common path. A power of two. */
-export const RANGE_TEST_FRAMES = 8;
-/** Tests in a row that a signal must fail to be reported, or pass to be reported back. */
-const RANGE_TESTS = 4;
+export interface SavedSight {
+  readonly health: Health;
+  readonly outOfRange: string[];
+  readonly unseen?: [signal: string, frames: number][];
+}
 
 const SEVERITY: Record<Health, number> = { ok: 0, degraded: 1, blind: 2 };
 /**
@@ -19,12 +23,15 @@ const FREE_RELAPSES = 3;
 const STEADY_FRAMES = 100;
 
 export class Sight {
-  health: Health = "ok";
-  /** Names of the signals that are reported as out of range. */
-  readonly outOfRange = new Set<string>();
-  /** Stale signals that have been reported since sight was last whole. */
-  readonly #reported = new Set<number>();
-  readonly #contraryTests: Uint8Array;
+  health: Health;
+  readonly #novelty: Novelty;
+  /** What the feed has against its own frames, by the feed's key for it. */
+  readonly #doubts = new Map<string, string>();
+  /** Causes that have been reported since sight was last whole. */
+  readonly #reported = new Set<number | string>();
+  /** All rules but those of normal behaviour, each of which stands for just its own signal. */
+  readonly #vital: Uint32Array;
+  #resting = false;
   #relapses = 0;
   #improvedAtFrame = Number.NEGATIVE_INFINITY;
   #betterFrames = 0;
@@ -34,30 +41,39 @@ export class Sight {
     private readonly monitor: Monitor,
     private readonly engine: Engine,
     private readonly emit: Emit,
+    { health = "ok", outOfRange = [], unseen = [] }: Partial<SavedSight> = {},
   ) {
-    this.#contraryTests = new Uint8Array(monitor.signals.length);
+    const { description } = monitor;
+    this.health = health;
+    this.#novelty = new Novelty(description, (position, value) => this.#tellRange(position, value));
+    const signalOf = (name: string) => description.signals[monitor.signals.indexOf(name)];
+    for (const name of outOfRange) if (signalOf(name)?.range) this.outOfRange.add(name);
+    for (const [name, frames] of unseen) if (signalOf(name)?.categories) this.#novelty.unseen.set(name, frames);
+    this.#vital = new Uint32Array(Math.ceil(description.rules.length / 32));
+    for (const [index, { part }] of description.rules.entries()) setBit(this.#vital, index, part !== "normal");
   }
 
-  /** Takes in the frame that the engine has just stepped. One rule with no verdict is enough to be blind. */
-  update(): void {
-    const { engine, unit } = this;
-    const before = this.health;
-    const health = this.#someRuleUnknown() ? "blind" : engine.degraded ? "degraded" : "ok";
-    if (!this.#counts(health)) return;
-    this.health = health;
-    if (this.health === "ok") {
-      if (before !== "ok") this.#restore();
-      return;
-    }
-    const { stale, frame } = engine;
-    if (this.health === before && stale.every((signal) => this.#reported.has(signal))) return;
-    for (const signal of stale) this.#reported.add(signal);
-    const signals = stale.map((signal) => this.monitor.signals[signal]);
-    if (this.health === "degraded") this.emit({ event: "degraded", unit, frame, signals });
-    else {
-      const rules = this.monitor.rules.filter((_, index) => engine.verdict(index) === "unknown");
-      this.emit({ event: "blind", unit, frame, reason: "readings are missing", signals, rules });
-    }
+  /** Names of the signals that are reported as out of range. */
+  get outOfRange(): Set<string> {
+    return this.#novelty.outOfRange;
+  }
+
+  /** All that now keeps the engine from counting as healthy, but for a silent feed. */
+  get concerns(): Concern[] {
+    const doubts = [...this.#doubts.values()].map((reason): Concern => ({ kind: "doubt", reason }));
+    return this.#resting ? doubts : [...concernsOf(this.monitor.description, this.engine, this.#novelty), ...doubts];
+  }
+
+  /** Takes in the frame that the engine has just stepped. `allOk` promises that every rule had the verdict "ok". */
+  update(frame: Float32Array, allOk: boolean): void {
+    const { engine } = this;
+    this.#resting = false;
+    this.#novelty.test(frame);
+    const isTroubled = engine.degraded || engine.cautioned || this.#novelty.any || this.#doubts.size > 0;
+    if (allOk && !isTroubled && this.health === "ok") return;
+    const byRules = allOk ? "ok" : this.#healthOfRules();
+    const health = byRules === "ok" && isTroubled ? "degraded" : byRules;
+    if (this.#counts(health)) this.#report(health);
   }
 
   /** Says that frames have stopped coming. The next good one restores sight. */
@@ -69,7 +85,17 @@ export class Sight {
 
   /** The engine is heard to be stopped, so there is nothing to see, and nothing is being missed. */
   rest(): void {
-    if (this.health !== "ok") this.#restore();
+    this.#resting = true;
+    this.#report(this.#doubts.size > 0 ? "degraded" : "ok");
+  }
+
+  /** Raises a doubt about the feed, such as its pace, or with no reason takes it back. It holds at rest too. */
+  doubt(key: string, reason: string | undefined): void {
+    if (reason === undefined) this.#doubts.delete(key);
+    else this.#doubts.set(key, reason);
+    if (this.health === "blind") return;
+    if (this.#resting) this.rest();
+    else if (reason !== undefined) this.#report("degraded");
   }
 
   apply(event: SightEvent): void {
@@ -78,19 +104,19 @@ export class Sight {
     else this.health = event.event === "restored" ? "ok" : event.event;
   }
 
-  testRanges(frame: Float32Array): void {
-    const { signals } = this.monitor.description;
-    for (let position = 0; position < signals.length; position++) {
-      const { name, range } = signals[position];
-      const value = frame[position];
-      if (!range || Number.isNaN(value)) continue;
-      const reported = this.outOfRange.size > 0 && this.outOfRange.has(name);
-      if (isFarOutside(value, range) === reported) this.#contraryTests[position] = 0;
-      else if (++this.#contraryTests[position] === RANGE_TESTS) {
-        this.#contraryTests[position] = 0;
-        this.#turnRange(name, value, range);
-      }
+  save(): SavedSight {
+    return { health: this.health, outOfRange: [...this.outOfRange], unseen: [...this.#novelty.unseen] };
+  }
+
+  /** One vital rule with no verdict is enough to be blind, and so is having no verdict at all. */
+  #healthOfRules(): Health {
+    let unknownCount = 0;
+    for (let word = 0; word < this.#vital.length; word++) {
+      let unknown = this.engine.unknownWord(word);
+      if (unknown & this.#vital[word]) return "blind";
+      for (; unknown !== 0; unknown &= unknown - 1) unknownCount++;
     }
+    return unknownCount === 0 ? "ok" : unknownCount < this.monitor.rules.length ? "degraded" : "blind";
   }
 
   /** Whether to report this frame's health. Getting worse is never held back. */
@@ -106,29 +132,47 @@ export class Sight {
     return true;
   }
 
-  #someRuleUnknown(): boolean {
-    for (let word = 0; word * 32 < this.monitor.rules.length; word++) if (this.engine.unknownWord(word)) return true;
-    return false;
-  }
-
-  #restore(): void {
-    this.health = "ok";
-    this.#reported.clear();
-    this.emit({ event: "restored", unit: this.unit, frame: this.engine.frame });
-  }
-
-  #turnRange(signal: string, value: number, range: readonly number[]): void {
-    const at = { unit: this.unit, frame: this.engine.frame, signal };
-    if (this.outOfRange.delete(signal)) this.emit({ event: "in-range", ...at });
+  /** Tells of a change of health, or of a new cause for it. */
+  #report(health: Health): void {
+    const { engine, unit } = this;
+    const isChange = health !== this.health;
+    this.health = health;
+    if (health === "ok") {
+      if (!isChange) return;
+      this.#reported.clear();
+      this.emit({ event: "restored", unit, frame: engine.frame });
+      return;
+    }
+    const told = this.#reported.size;
+    this.#noteCauses();
+    if (!isChange && this.#reported.size === told) return;
+    const { concerns } = this;
+    const { frame } = engine;
+    const signals = [...new Set(concerns.flatMap((concern) => concern.signals ?? []))];
+    const reason = inOneSentence(concerns) || "some rules have no verdict";
+    if (health === "degraded") this.emit({ event: "degraded", unit, frame, signals, reason });
     else {
-      this.outOfRange.add(signal);
-      this.emit({ event: "out-of-range", ...at, value: Number(value.toPrecision(7)), range: [...range] });
+      const rules = this.monitor.rules.filter((_, index) => engine.verdict(index) === "unknown");
+      const onlyMissing = concerns.every(({ kind }) => kind === "stale");
+      this.emit({ event: "blind", unit, frame, reason: onlyMissing ? "readings are missing" : reason, signals, rules });
     }
   }
-}
 
-/** Wear may go somewhat past what training saw. Other units, or another sensor, go much further. */
-function isFarOutside(value: number, range: readonly [number, number]): boolean {
-  const margin = Math.max((range[1] - range[0]) / 2, Math.abs(range[1]) / 100);
-  return value < range[0] - margin || value > range[1] + margin;
+  /** By keys and not by words, since this runs at every frame for as long as a sensor is dead. */
+  #noteCauses(): void {
+    const reported = this.#reported;
+    for (const key of this.#doubts.keys()) reported.add(`doubt ${key}`);
+    if (this.#resting) return;
+    for (const position of this.engine.stale) reported.add(position);
+    for (const name of this.outOfRange) reported.add(name);
+    for (const name of this.#novelty.unseen.keys()) reported.add(name);
+    for (const { reason } of this.engine.cautions) reported.add(reason);
+  }
+
+  #tellRange(position: number, value: number): void {
+    const { name: signal, range = [] } = this.monitor.description.signals[position];
+    const at = { unit: this.unit, frame: this.engine.frame, signal };
+    if (!this.outOfRange.has(signal)) this.emit({ event: "in-range", ...at });
+    else this.emit({ event: "out-of-range", ...at, value: Number(value.toPrecision(7)), range: [...range] });
+  }
 }

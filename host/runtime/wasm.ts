@@ -11,6 +11,7 @@ import {
   type Status,
   VECTOR_BYTES,
 } from "../../assembly/layout.ts";
+import { Failure } from "../../core/failure.ts";
 import { InputError } from "../../core/input-error.ts";
 
 const PAGE_BYTES = 1 << 16;
@@ -27,12 +28,24 @@ interface Exports {
   step(engine: number, frames: number, rows: number, count: number): Status;
 }
 
+export class UnsupportedCpu extends Failure {}
+
 let compiled: WebAssembly.Module | undefined;
 
+function compileModule(): WebAssembly.Module {
+  const code = readFileSync(createRequire(import.meta.url).resolve("#dist/assembly/monitor.wasm"));
+  try {
+    return new WebAssembly.Module(code);
+  } catch (error) {
+    if (!/SIMD/i.test(String(error))) throw error;
+    throw new UnsupportedCpu(
+      "this CPU cannot run the monitor: it needs SSE4.1 on x86, or NEON on ARM. In a virtual machine, pass the host's CPU through",
+    );
+  }
+}
+
 function instantiate(): Exports {
-  compiled ??= new WebAssembly.Module(
-    readFileSync(createRequire(import.meta.url).resolve("#dist/assembly/monitor.wasm")),
-  );
+  compiled ??= compileModule();
   return instantiateSync(compiled).instance.exports as unknown as Exports;
 }
 
@@ -112,7 +125,7 @@ export class Machine {
       case Refusal.Foreign:
         return "this is not a monitor; make one with forewarn train or forewarn compile";
       case Refusal.OtherVersion:
-        return `the monitor is format ${this.header(Header.Version)}, and this release reads format ${FORMAT_VERSION}; upgrade forewarn`;
+        return `the monitor is format ${this.header(Header.Version)}, and this release reads up to format ${FORMAT_VERSION}; upgrade forewarn`;
       case Refusal.WrongLength: {
         const stated = this.header(Header.FileBytes);
         const fault = length < Math.max(stated, Header.Size) ? "is cut short" : "has bytes after its end";

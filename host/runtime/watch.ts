@@ -1,14 +1,15 @@
 /** One unit's frames to events, with no clock and no I/O. `replay --json` and the gateway both use it. */
-import { Alarms, type Delays, type SavedAlarms } from "./alarms.ts";
+import { Alarms, type Delays, remainingLife, type SavedAlarms, type When } from "./alarms.ts";
+import type { Concern } from "./concerns.ts";
 import type { Engine } from "./engine.ts";
-import { type Emit, type Ending, type EngineEvent, isEnding } from "./events.ts";
+import { type Emit, type Ending, type EngineEvent, isEnding, isOfPart } from "./events.ts";
 import type { Monitor } from "./monitor.ts";
-import { type Health, RANGE_TEST_FRAMES, Sight } from "./sight.ts";
+import { Parts, type SavedParts } from "./parts.ts";
+import { type SavedSight, Sight } from "./sight.ts";
 
 /** What a watch knows beside its engine's state. It is plain JSON, and holds for any monitor. */
-export interface SavedWatch extends SavedAlarms {
-  readonly health: Health;
-  readonly outOfRange: string[];
+export interface SavedWatch extends SavedAlarms, SavedSight {
+  readonly parts?: SavedParts;
 }
 
 export interface WatchOptions {
@@ -16,11 +17,21 @@ export interface WatchOptions {
   readonly saved?: SavedWatch;
 }
 
+/** In frames. What is not known is left out. */
+export interface PartStatus {
+  readonly name: string;
+  readonly age?: number;
+  readonly rul?: number;
+  readonly interval?: number[];
+}
+
 export class Watch {
   readonly engine: Engine;
   readonly alarms: Alarms;
   readonly sight: Sight;
-  #framesSeen = 0;
+  readonly #parts: Parts;
+  /** Room for a frame with its ages filled in, where the monitor has parts. */
+  readonly #aged: Float32Array | undefined;
 
   constructor(
     readonly monitor: Monitor,
@@ -29,29 +40,63 @@ export class Watch {
     { delaysOf, saved }: WatchOptions = {},
   ) {
     this.engine = monitor.engine();
-    this.alarms = new Alarms(unit, monitor.rules, this.engine, emit, delaysOf, saved);
-    this.sight = new Sight(unit, monitor, this.engine, emit);
-    this.sight.health = saved?.health ?? "ok";
-    for (const signal of saved?.outOfRange ?? []) {
-      if (monitor.signals.includes(signal)) this.sight.outOfRange.add(signal);
-    }
+    this.alarms = new Alarms(unit, monitor, this.engine, emit, delaysOf, saved);
+    this.sight = new Sight(unit, monitor, this.engine, emit, saved);
+    this.#parts = new Parts(monitor, this.engine, saved?.parts);
+    this.#aged = this.#parts.matter ? new Float32Array(monitor.signals.length) : undefined;
   }
 
-  /** Emits what the frame changes. Reads it during the call only. */
-  step(frame: Float32Array): void {
+  /** Emits what the frame changes. Reads it during the call only. A part's age that is NaN there is filled in. */
+  step(given: Float32Array, at?: When): void {
     const { engine, sight, alarms } = this;
-    const ok = engine.step(frame) === "ok";
-    if (!ok || sight.health !== "ok" || engine.degraded) sight.update();
-    if (!ok || !alarms.quiet) alarms.update();
-    this.#framesSeen = (this.#framesSeen + 1) % RANGE_TEST_FRAMES;
-    if (this.#framesSeen === 0) sight.testRanges(frame);
+    const frame = this.#aged?.length === given.length ? this.#prepare(given, this.#aged) : given;
+    const allOk = engine.step(frame) === "ok";
+    sight.update(frame, allOk);
+    if (!allOk || !alarms.quiet) alarms.update(at);
   }
 
-  /** Ends the life. The next frame is frame 1 of a new one, with no history and no alarms. */
-  end(ending: Ending): void {
+  /** Takes the engine through frames of the past, end to end, with no events. Parts are replaced where they were. */
+  catchUp(frames: Float32Array): void {
+    const width = this.monitor.signals.length;
+    for (let start = 0; start < frames.length; ) {
+      const stretch = frames.subarray(start, start + this.#parts.framesToNextMark * width);
+      this.engine.run(this.#aged ? this.#prepare(stretch, new Float32Array(stretch.length)) : stretch);
+      start += stretch.length;
+    }
+    this.#parts.renewDue();
+  }
+
+  /**
+   * Ends the life. The next frame is frame 1 of a new one, with no history, no alarms and new parts.
+   * With a component, it ends that part's life alone.
+   */
+  end(ending: Ending, component?: string): void {
     const event = { event: ending, unit: this.unit, frame: this.engine.frame };
-    this.apply(event);
-    this.emit(event);
+    this.#tell(component === undefined ? event : { ...event, component });
+  }
+
+  /** States how many frames a part has run, where that was before the watch began. */
+  setAge(component: string, age: number): void {
+    this.#tell({ event: "age", unit: this.unit, frame: this.engine.frame, component, age });
+  }
+
+  /** In frames, at the last one; NaN until the part has been replaced or its age has been stated. */
+  ageOf(component: string): number {
+    return this.#parts.ageOf(component);
+  }
+
+  get parts(): PartStatus[] {
+    return this.#parts.names.map((name) => ({
+      name,
+      ...(!Number.isNaN(this.ageOf(name)) && { age: this.ageOf(name) }),
+      ...(this.monitor.components.includes(name) && remainingLife(this.engine, name)),
+    }));
+  }
+
+  /** What keeps the engine from counting as healthy, and the alarms that are held back. */
+  get concerns(): Concern[] {
+    const held = (rule: string): Concern => ({ kind: "held", reason: `${rule} fires, and waits out its on-delay` });
+    return [...this.sight.concerns, ...this.alarms.heldBack.map(held)];
   }
 
   /** Takes in an event that was emitted after the state was saved. */
@@ -59,15 +104,32 @@ export class Watch {
     if (isEnding(event)) {
       this.engine.reset();
       this.alarms.endLife();
+      this.#parts.renewAll();
+    } else if (isOfPart(event)) {
+      this.#parts.apply(event);
+      if (event.event !== "age") this.alarms.endPart(event.component);
     } else if ("rule" in event) this.alarms.apply(event);
     else this.sight.apply(event);
   }
 
   save(): SavedWatch {
-    return { ...this.alarms.save(), health: this.sight.health, outOfRange: [...this.sight.outOfRange] };
+    return { ...this.alarms.save(), ...this.sight.save(), parts: this.#parts.save() };
   }
 
   dispose(): void {
     this.engine.dispose();
+  }
+
+  /** Readies the parts for these frames, and copies them to `room` with their ages. */
+  #prepare(frames: Float32Array, room: Float32Array): Float32Array {
+    room.set(frames);
+    this.#parts.renewDue();
+    this.#parts.fillAges(room);
+    return room;
+  }
+
+  #tell(event: EngineEvent): void {
+    this.apply(event);
+    this.emit(event);
   }
 }

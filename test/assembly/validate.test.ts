@@ -35,7 +35,7 @@ test("the sample holds every kind of record", () => {
 test.each([
   ["an empty file", Buffer.alloc(0), /not a monitor/],
   ["rule text", Buffer.from(EVERY_RECORD), /not a monitor/],
-  ["a later format", resealed((file) => file.writeUInt32LE(7, Header.Version)), /format 7.*reads format 1/],
+  ["a later format", resealed((file) => file.writeUInt32LE(7, Header.Version)), /format 7.*reads up to format 2/],
   ["extra bytes", Buffer.concat([good, Buffer.from("\n")]), /after its end/],
   ["an unknown record", resealed((file) => file.writeUInt32LE(99, records[1])), /a record is out of range/],
   ["too many rules", resealed((file) => file.writeUInt32LE(1e6, Header.RuleCount)), /its header is out of range/],

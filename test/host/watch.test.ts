@@ -113,10 +113,15 @@ test("rules past the first word of verdicts raise their own alarms", () => {
 test("a feed that stays far outside its training range is reported, and a spike is not", () => {
   const run = watching({}, monitorOf("signal x: range [100, 200]\nalarm low: x < 0"));
   const hold = (value, count) => Array.from({ length: count }, () => run.watch.step(Float32Array.of(value)));
-  hold(9999, 8);
+  hold(9999, 2);
   hold(240, 64);
   expect(run.events).toEqual([]);
   hold(1000, 64);
   hold(150, 64);
-  expect(run.events).toMatchObject([{ event: "out-of-range", signal: "x", value: 1000 }, { event: "in-range" }]);
+  expect(run.events).toMatchObject([
+    { event: "out-of-range", signal: "x", value: 1000 },
+    { event: "degraded", signals: ["x"] },
+    { event: "in-range" },
+    { event: "restored" },
+  ]);
 });

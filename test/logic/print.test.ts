@@ -14,23 +14,23 @@ test("any pool reads back from its text as the same structure", () => {
   );
 });
 
-const EXAMPLE = `lead 30
-horizon 60
+const EXAMPLE = `lead 30h
+horizon 60h
 period 1h
 columns [engine, cycle, s4, "oil temp", event]
 role unit: engine
 role time: cycle
 
-signal s4: unit "K", range [1382.25, 1441.49], hold 5, gather max
+signal s4: unit "K", range [1382.25, 1441.49], hold 5h, gather max
 signal "oil temp"
 signal event: categories ["", "E7"]
 
-channel wear = smooth(index(0.5 + 0.25 * s4 - 2 * "oil temp"), 10)
+channel wear = smooth(index(0.5 + 0.25 * s4 - 2 * "oil temp"), 10h)
 channel rul =
   60
   + (
     if wear in B then
-      if once[0,9] (event == "E7") then -30 else -20
+      if once[0,9h] (event == "E7") then -30 else -20
     unknown -5
     else if s4 > 1400 then -2
     else 0
@@ -42,7 +42,7 @@ bands wear: [1, 2]
 estimate rul
 
 learned alarm worn: rul <= 30
-require starts: always (event == "E7" -> eventually[0,20] (s4 > 600))
+require starts: always (event == "E7" -> eventually[0,20h] (s4 > 600))
 tree hot: if s4 > 1400 then alarm else ok
 `;
 

@@ -7,6 +7,11 @@ export const monitorOf = (text) => Monitor.loadSync(fileOf(text));
 
 /** A pool that makes the compiler write every kind of record. */
 export const EVERY_RECORD = `
+signal x: stuck after 2
+component pump
+channel odd = sqrt(x) + log(y) + bit(x, 0) + age()
+alarm aged for pump: odd > 9
+caution low saying "y is low": y < -1
 channel mode = regime(x, 1, [-1, 1], y, 2, [0, 3])
 channel z = normalise(despike(within(x, -50, 50), 5, -9, 9), mode, [0, 1], [1, 2])
 channel drift = smooth(z, 4) - baseline(z, 3)

@@ -3,7 +3,7 @@ import { MAX_RAIL_BYTES, MAX_ROW_BYTES, MAX_STATE_BYTES, Op, VECTOR_BYTES } from
 import { InputError } from "../../core/input-error.ts";
 import { writeAutomaton } from "./automaton-records.ts";
 import { isGate, wire } from "./gates.ts";
-import { type Graph, inputsOf, isNegated, type Literal, type NodeId, nodeOf } from "./graph.ts";
+import { type Graph, inputsOf, isNegated, type Literal, type NodeId, nodeOf, runsInLanes } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
 import { schedule } from "./schedule.ts";
 import { chunks, Table } from "./table.ts";
@@ -13,6 +13,8 @@ import { writeLaneBatch, writeReadings, writeScore } from "./value-records.ts";
 export interface Assembled {
   readonly table: Table;
   readonly verdictsAt: number;
+  /** Where each component's history lies in the records' state. */
+  readonly histories: readonly { at: number; bytes: number }[];
   /** Where a literal that was asked for can be read, as the table writes it. */
   literalOf(literal: Literal): number;
 }
@@ -23,7 +25,7 @@ export function refusePast(limit: number, size: number, what: string): void {
 
 function writeBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
   const node = graph.nodes[ids[0]];
-  if (node.op <= Op.Otherwise) writeLaneBatch(table, graph, ids);
+  if (runsInLanes(node.op)) writeLaneBatch(table, graph, ids);
   else if (node.op <= Op.Trees) for (const id of ids) writeScore(table, graph, id);
   else if (node.op <= Op.Equal) writeAtomBatch(table, graph, ids);
   else if (isGate(node)) writeGateBatch(table, graph, ids);
@@ -33,24 +35,37 @@ function writeBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
   refusePast(MAX_RAIL_BYTES, table.rail.size, "bytes of truths");
 }
 
-/** `cited` are literals that explanations read, beside those that the verdicts need. */
+/** A component's records keep their state together, so that one stretch of zeros makes the part new. */
+function writePart(table: Table, graph: Graph, batches: readonly NodeId[][]): Assembled["histories"][number] {
+  const at = table.state.take(VECTOR_BYTES);
+  table.partAt = at;
+  for (const batch of batches) writeBatch(table, graph, batch);
+  table.partAt = undefined;
+  return { at, bytes: table.state.size - at };
+}
+
+/** `cited` are literals that the host reads, beside those that the verdicts need. */
 export function assemble(lowered: LoweredPool, cited: readonly Literal[]): Assembled {
   const { graph, verdicts } = lowered;
-  // A rule that ends in a gate has that gate in its own lane; any other is wired there.
+  // A rule that ends in a gate has that gate in its own lane, unless its history is a part's. Any other is wired there.
   const outputs = verdicts.map((verdict) => {
     const node = graph.nodes[nodeOf(verdict)];
-    return isGate(node) ? { gate: node, negated: isNegated(verdict) } : { gate: wire(verdict), negated: false };
+    const isOwn = isGate(node) && node.component === undefined;
+    return isOwn ? { gate: node, negated: isNegated(verdict) } : { gate: wire(verdict), negated: false };
   });
   const ruleOf = new Map(verdicts.map((verdict, rule) => [nodeOf(verdict), rule]));
-  const batches = schedule(graph, [
-    ...lowered.channels,
+  const wanted = [
+    ...[...lowered.lives.values()].flatMap(({ values }) => [...values.values()]),
     ...outputs.flatMap(({ gate }) => inputsOf(gate)),
     ...cited.map(nodeOf).filter((id) => !ruleOf.has(id)),
-  ]);
+  ];
+  const batchesOfParts = (lowered.pool.components ?? []).map(({ name }) => schedule(graph, wanted, name));
+  const batches = schedule(graph, wanted);
 
   const layOut = (railBytes: number) => {
     const table = new Table(railBytes);
     writeReadings(table, lowered.pool.signals, lowered.signals);
+    const histories = batchesOfParts.map((own) => writePart(table, graph, own));
     for (const batch of batches) writeBatch(table, graph, batch);
     const verdictsAt = table.rail.take(4 * Math.ceil(verdicts.length / 32), 4);
     for (const [position, lanes] of chunks(outputs, VECTOR_BYTES).entries()) {
@@ -60,10 +75,10 @@ export function assemble(lowered: LoweredPool, cited: readonly Literal[]): Assem
     }
     // A vector that starts at the last value reads past it.
     table.row.take(VECTOR_BYTES - 4, 4);
-    return { table, verdictsAt };
+    return { table, verdictsAt, histories };
   };
   // The first pass finds the rails' size, which moves every value.
-  const { table, verdictsAt } = layOut(layOut(0).table.rail.size);
+  const { table, verdictsAt, histories } = layOut(layOut(0).table.rail.size);
   refusePast(MAX_RAIL_BYTES, table.railBytes, "bytes of truths");
   refusePast(MAX_ROW_BYTES, table.row.size, "bytes of values");
   refusePast(MAX_STATE_BYTES, table.state.size, "bytes of state for each engine");
@@ -72,5 +87,5 @@ export function assemble(lowered: LoweredPool, cited: readonly Literal[]): Assem
     const rule = ruleOf.get(nodeOf(literal));
     return rule === undefined ? table.literalOf(literal) : 2 * (8 * verdictsAt + rule) + (literal ^ verdicts[rule]);
   };
-  return { table, verdictsAt, literalOf };
+  return { table, verdictsAt, histories, literalOf };
 }

@@ -117,6 +117,15 @@ function abs({ graph }: Call, value: NodeId): NodeId {
   return graph.add({ op: Op.Max, values: [value, weighted(graph, [value], [-1])] });
 }
 
+function clamp(call: Call): NodeId {
+  const raised = call.pair(Op.Max);
+  return call.graph.add({ op: Op.Min, values: [raised, call.value(2)] });
+}
+
+function bits(call: Call, from: number, to: number): NodeId {
+  return call.graph.add({ op: Op.Bits, values: [call.value(0)], numbers: [2 ** -from, 2 ** (to - from + 1)] });
+}
+
 const LOWERINGS = new Map<string, (call: Call) => NodeId>([
   ["age", (call) => call.graph.add({ op: Op.Age })],
   ["smooth", (call) => smooth(call.graph, call.value(0), call.number(1))],
@@ -134,6 +143,11 @@ const LOWERINGS = new Map<string, (call: Call) => NodeId>([
   ["ratio", (call) => call.pair(Op.Ratio)],
   ["min", (call) => call.pair(Op.Min)],
   ["max", (call) => call.pair(Op.Max)],
+  ["clamp", clamp],
+  ["sqrt", (call) => call.filter(Op.Sqrt, 0)],
+  ["log", (call) => call.filter(Op.Log, 0)],
+  ["bit", (call) => bits(call, call.number(1), call.number(1))],
+  ["bits", (call) => bits(call, call.number(1), call.number(2))],
   ["abs", (call) => abs(call, call.value(0))],
   ["otherwise", (call) => call.pair(Op.Otherwise)],
 ]);

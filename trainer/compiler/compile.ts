@@ -1,69 +1,76 @@
 /** A pool to a monitor file: lower it to a graph, lay that out as records, describe it, and seal it. */
-import { crc32 } from "node:zlib";
-import { FORMAT_VERSION, Header, MAGIC, MAX_FILE_BYTES, MAX_RULES, MAX_SIGNALS } from "../../assembly/layout.ts";
+import { MAX_FILE_BYTES, MAX_RULES, MAX_SIGNALS } from "../../assembly/layout.ts";
 import { InputError } from "../../core/input-error.ts";
 import type { Description } from "../../host/runtime/description.ts";
+import { seal } from "../../host/runtime/seal.ts";
+import { checkReferences } from "../logic/syntax/names.ts";
 import { printPool } from "../logic/syntax/print.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
 import { type Assembled, assemble, refusePast } from "./assemble.ts";
+import { describeEstimate, describeSettings, describeSignals } from "./declarations.ts";
 import { nodeOf } from "./graph.ts";
 import { GroundsFinder } from "./grounds.ts";
 import { LoweredPool } from "./lower.ts";
-
-/** Fields are copied in one order, so that equal pools give equal bytes however they were made. */
-function settingsOf({ columns, periodMs, lead, horizon, estimate, signals }: Pool) {
-  const { names = [], unit, time, failed, repaired } = columns ?? {};
-  return {
-    columns: columns && { names, unit, time, failed, repaired },
-    periodMs,
-    lead,
-    horizon,
-    estimate: estimate && { channel: estimate.channel, interval: estimate.interval },
-    signals: signals.map(({ name, unit, range, categories, holdFrames, gather }) => {
-      return { name, unit, range, categories, holdFrames, gather };
-    }),
-  };
-}
-
-function seal({ table, verdictsAt }: Assembled, description: Description): Uint8Array {
-  const text = Buffer.from(JSON.stringify(description));
-  const file = Buffer.concat([Buffer.alloc(Header.Size), ...table.records, text]);
-  refusePast(MAX_FILE_BYTES, file.length, "bytes");
-  file.writeUInt32LE(MAGIC, Header.Magic);
-  file.writeUInt32LE(FORMAT_VERSION, Header.Version);
-  file.writeUInt32LE(file.length, Header.FileBytes);
-  file.writeUInt32LE(file.length - text.length, Header.TableBytes);
-  file.writeUInt32LE(description.signals.length, Header.SignalCount);
-  file.writeUInt32LE(description.rules.length, Header.RuleCount);
-  file.writeUInt32LE(table.railBytes, Header.RailBytes);
-  file.writeUInt32LE(table.row.size, Header.RowBytes);
-  file.writeUInt32LE(table.state.size, Header.StateBytes);
-  file.writeUInt32LE(verdictsAt, Header.VerdictsAt);
-  file.writeUInt32LE(crc32(file.subarray(Header.TableBytes)), Header.Checksum);
-  return new Uint8Array(file);
-}
 
 /** Whether the rules make sense is `checkPool`'s question; this refuses only what a table cannot hold. */
 export function compile(pool: Pool): Uint8Array {
   if (pool.signals.length === 0) throw new InputError("the pool reads no signal");
   refusePast(MAX_SIGNALS, pool.signals.length, "signals");
   refusePast(MAX_RULES, pool.rules.length, "rules");
+  checkReferences(pool);
   const lowered = new LoweredPool(pool);
   const finder = new GroundsFinder(lowered);
   const rules = pool.rules.map((rule, position) => ({
     name: rule.name,
     learned: rule.learned ?? false,
+    part: rule.part,
+    component: rule.component,
+    judges: rule.judges,
     signals: finder.signalsBeneath(nodeOf(lowered.verdicts[position]), true),
     grounds: finder.ofRule(rule, lowered.verdicts[position]),
   }));
   const conditions = finder.conditions();
-  const cited = conditions.map(({ literal }) => literal);
+  const cited = [...conditions.map(({ literal }) => literal), ...lowered.cautions, lowered.anyCaution];
   const assembled = assemble(lowered, cited);
-  return seal(assembled, {
-    text: printPool(pool),
-    ...settingsOf(pool),
-    channels: pool.channels.map(({ name }) => ({ name, at: assembled.table.placeOf(lowered.named(name)) })),
-    rules,
-    conditions: conditions.map((condition) => ({ ...condition, literal: assembled.literalOf(condition.literal) })),
+  const { records, railBytes, row, state } = assembled.table;
+  const file = seal(
+    { records, railBytes, rowBytes: row.size, stateBytes: state.size, verdictsAt: assembled.verdictsAt },
+    {
+      text: printPool(pool),
+      ...describeSettings(pool),
+      estimate: describeEstimate(pool.estimate),
+      signals: describeSignals(pool),
+      channels: describeChannels(lowered, assembled),
+      rules,
+      conditions: conditions.map((condition) => ({ ...condition, literal: assembled.literalOf(condition.literal) })),
+      ...describeLists(lowered, assembled),
+    },
+  );
+  refusePast(MAX_FILE_BYTES, file.length, "bytes");
+  return file;
+}
+
+function describeChannels(lowered: LoweredPool, { table }: Assembled): Description["channels"] {
+  return lowered.pool.channels.map(({ name }) => {
+    const [first, ...others] = lowered.copiesOf(name);
+    const copies = others.map(({ component = "", id }) => ({ component, at: table.placeOf(id) }));
+    return { name, at: table.placeOf(first.id), ...(copies.length > 0 && { copies }) };
   });
+}
+
+/** An empty list is left out, as it is of the rule text. */
+function describeLists(lowered: LoweredPool, { histories, literalOf }: Assembled): Partial<Description> {
+  const { components = [], expectations = [], cautions = [] } = lowered.pool;
+  const lists = {
+    components: components.map(({ name, estimate }) => ({ name, estimate: describeEstimate(estimate) })),
+    histories,
+    expectations: expectations.map(({ signal, channel }) => ({ signal, channel })),
+    cautions: cautions.map(({ name, reason }, position) => {
+      return { name, reason, literal: literalOf(lowered.cautions[position]) };
+    }),
+  };
+  return {
+    ...Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0)),
+    ...(cautions.length > 0 && { anyCaution: literalOf(lowered.anyCaution) }),
+  };
 }

@@ -26,6 +26,8 @@ export interface Node {
   readonly numbers: readonly number[];
   /** Frames, regimes or inputs. Nodes share a record only when it is equal. */
   readonly count: number;
+  /** Whose history it holds. */
+  readonly component?: string;
   readonly dfa?: Dfa;
   /** Each lookup's leaves. Its tests are four of the literals. */
   readonly lookups?: readonly (readonly Leaf[])[];
@@ -33,17 +35,24 @@ export interface Node {
 
 type Sketch = Partial<Node> & Pick<Node, "op">;
 
+/** Node 0 is the constant false. It is never computed: its bit is never written. */
+const NOTHING: Node = { op: Op.Readings, values: [], literals: [], numbers: [], count: -1 };
+
 export class Graph {
-  /** Node 0 is the constant false. It is never computed: its bit is never written. */
-  readonly nodes: Node[] = [{ op: Op.Readings, values: [], literals: [], numbers: [], count: -1 }];
   private readonly ids = new Map<string, NodeId>();
+
+  /** A component's graph adds to the machine's `nodes`, but shares none that it makes, since their history ends apart. */
+  constructor(
+    readonly nodes: Node[] = [NOTHING],
+    private readonly component?: string,
+  ) {}
 
   /** `identity` tells apart nodes that differ only in their automaton or lookups. */
   add({ op, values = [], literals = [], numbers = [], count = 0, ...rest }: Sketch, identity = ""): NodeId {
     const key = `${op} ${values} ${literals} ${numbers} ${count} ${identity}`;
     let id = this.ids.get(key);
     if (id === undefined) {
-      id = this.nodes.push({ op, values, literals, numbers, count, ...rest }) - 1;
+      id = this.nodes.push({ op, values, literals, numbers, count, component: this.component, ...rest }) - 1;
       this.ids.set(key, id);
     }
     return id;
@@ -52,6 +61,11 @@ export class Graph {
   addTruth(sketch: Sketch, identity?: string): Literal {
     return 2 * this.add(sketch, identity);
   }
+}
+
+/** Whether such nodes go four to a record. */
+export function runsInLanes(op: Op): boolean {
+  return op <= Op.Otherwise || (op >= Op.Sqrt && op <= Op.Bits);
 }
 
 export function inputsOf(node: Node): NodeId[] {

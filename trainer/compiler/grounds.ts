@@ -15,6 +15,7 @@ import {
 } from "../logic/syntax/syntax.ts";
 import { inputsOf, isNegated, type Literal, type Node, type NodeId, nodeOf, not } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
+import type { Scope } from "./scope.ts";
 
 /** Past this, a nested sum is one term: an explanation is for reading. */
 const MAX_OPENED_SUMS = 16;
@@ -63,7 +64,11 @@ export class GroundsFinder {
   private readonly positions = new Map<Literal, number>();
   private readonly channelPositions: Map<string, number>;
 
+  /** The life of the rule at hand. */
+  private life: Scope;
+
   constructor(private readonly lowered: LoweredPool) {
+    this.life = lowered.lifeOf({});
     this.channelPositions = new Map(lowered.pool.channels.map(({ name }, position) => [name, position]));
   }
 
@@ -89,6 +94,7 @@ export class GroundsFinder {
   }
 
   ofRule(rule: Rule, verdict: Literal): Grounds {
+    this.life = this.lowered.lifeOf(rule);
     if (rule.kind === "require") return this.add(VIOLATED + printFormula(rule.formula), verdict, rule.formula);
     return rule.kind === "tree" ? this.ofTree(rule.tree) : this.ofFormula(rule.formula, true);
   }
@@ -148,7 +154,7 @@ export class GroundsFinder {
       case "implies":
         return joined(!holds, [of(formula.left, !holds), of(formula.right, holds)]);
       default: {
-        const literal = this.lowered.literalOf(formula);
+        const literal = this.life.literalOf(formula);
         const stated = holds ? formula : opposite(formula);
         const own = this.cite(printFormula(stated), holds ? literal : not(literal), formula);
         const contributions = nested ? [] : this.contributions(stated);

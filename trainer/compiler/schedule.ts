@@ -3,7 +3,7 @@
  * The kind on the longest remaining path goes first, which lets the other kinds gather and fill their lanes.
  */
 import { Op } from "../../assembly/layout.ts";
-import { type Graph, inputsOf, type Node, type NodeId } from "./graph.ts";
+import { type Graph, inputsOf, type Node, type NodeId, runsInLanes } from "./graph.ts";
 
 /** Delays up to this share a ring, however unlike they are. A longer one shares only with those of about its length. */
 const SHORT_DELAY_FRAMES = 127;
@@ -11,7 +11,7 @@ const SHORT_DELAY_FRAMES = 127;
 /** Channels that run four to a record, and delays, must agree in more than their op. */
 function kindOf(node: Node): string {
   if (node.op === Op.Delays) return `${node.op} ${Math.clz32(node.numbers[0] | SHORT_DELAY_FRAMES)}`;
-  if (node.op > Op.Otherwise) return `${node.op}`;
+  if (!runsInLanes(node.op)) return `${node.op}`;
   return `${node.op} ${node.count} ${node.op === Op.Normalise ? node.values[1] : ""}`;
 }
 
@@ -26,11 +26,11 @@ function heightsAbove({ nodes }: Graph, wanted: readonly NodeId[]): Int32Array {
   return heights;
 }
 
-/** The batches that compute `wanted`, in order. Signals and constants are there from the start. */
-export function schedule(graph: Graph, wanted: readonly NodeId[]): NodeId[][] {
+/** One life's share of the batches that compute `wanted`, in order. All else is taken to be there from the start. */
+export function schedule(graph: Graph, wanted: readonly NodeId[], component?: string): NodeId[][] {
   const { nodes } = graph;
   const heights = heightsAbove(graph, wanted);
-  const isComputed = (id: NodeId) => nodes[id].op !== Op.Readings;
+  const isComputed = (id: NodeId) => nodes[id].op !== Op.Readings && nodes[id].component === component;
   const users = nodes.map((): NodeId[] => []);
   const inputsLeft = new Int32Array(nodes.length);
   const ready = new Map<string, { ids: NodeId[]; height: number }>();

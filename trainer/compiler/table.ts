@@ -58,6 +58,9 @@ export class Table {
   /** A value's byte in a row, or a truth's bit in a rail. */
   readonly places = new Map<NodeId, number>([[0, 0]]);
 
+  /** Where the state of the component being written begins, if one is. */
+  partAt: number | undefined;
+
   /** Values lie after the two rails, so their size must be known first. */
   constructor(readonly railBytes: number) {
     this.row = new Region(2 * railBytes);

@@ -16,17 +16,18 @@ import {
   VALUE_LEAF,
   VECTOR_BYTES,
 } from "../../assembly/layout.ts";
-import type { Signal } from "../../core/signal.ts";
+import { DEFAULT_HOLD_FRAMES, type Signal } from "../../core/signal.ts";
 import type { Graph, Node, NodeId } from "./graph.ts";
 import { writeOperand } from "./operand.ts";
 import { chunks, padded, type RecordWriter, roundUp, type Table } from "./table.ts";
 
-/** Enough to ride out a dropped reading. An event that was held would be counted again, so categories are not. */
-const DEFAULT_HOLD_FRAMES = 3;
-
 export function writeReadings(table: Table, signals: readonly Signal[], ids: readonly NodeId[]): void {
   const bytes = roundUp(4 * signals.length, VECTOR_BYTES);
   const out = table.row.take(bytes, VECTOR_BYTES);
+  if (signals.some(({ stuckFrames }) => stuckFrames !== undefined)) {
+    const tooLong = signals.map(({ stuckFrames }) => (stuckFrames === undefined ? 0 : stuckFrames + 1));
+    table.record(Op.Stuck, Field.Body + bytes, out, 2 * bytes).words(Field.Body, ...tooLong);
+  }
   const record = table.record(Op.Readings, Field.Body + bytes, out, 2 * bytes);
   for (const [position, { holdFrames, categories }] of signals.entries()) {
     record.words(Field.Body + 4 * position, 1 + (holdFrames ?? (categories ? 0 : DEFAULT_HOLD_FRAMES)));
@@ -143,10 +144,15 @@ function writeTrees(table: Table, { values, literals, numbers, lookups = [] }: N
   }
 }
 
+function writeAge(table: Table, out: number): void {
+  if (table.partAt === undefined) table.record(Op.Age, Field.Body, out);
+  else table.record(Op.PartAge, Field.Body, out).words(Field.State, table.partAt);
+}
+
 export function writeScore(table: Table, graph: Graph, id: NodeId): void {
   const node = graph.nodes[id];
   const out = table.row.take(4);
-  if (node.op === Op.Age) table.record(Op.Age, Field.Body, out);
+  if (node.op === Op.Age) writeAge(table, out);
   else if (node.op === Op.Curve) writeCurve(table, node, out);
   else if (node.op === Op.Regime) writeRegime(table, node, out);
   else if (node.op === Op.Trees) writeTrees(table, node, out);

@@ -1,6 +1,7 @@
 /** A position in rule text, with the small steps and the wording of mistakes that all its parsers share. */
 
 import { InputError } from "../../../core/input-error.ts";
+import { formatDuration, parseDuration, timeUnitMs } from "../../../core/units.ts";
 import { quoted } from "../../../core/wording.ts";
 import { type Token, tokensOf } from "./tokens.ts";
 import { INFIX_OPERATORS, OPERATOR_LETTERS, STATEMENTS, suggestion } from "./words.ts";
@@ -22,6 +23,7 @@ export class Cursor {
   private readonly tokens: readonly Token[];
   private position = 0;
   private nesting = 0;
+  private periodMs: number | undefined;
 
   constructor(text: string, file?: string) {
     this.tokens = tokensOf(text, file);
@@ -79,9 +81,36 @@ export class Cursor {
     return sign * (kind === "number" ? Number(text.replaceAll("_", "")) : Number.POSITIVE_INFINITY);
   }
 
-  wholeNumber(what: string, least: number, most: number): number {
+  /** A length of time in milliseconds, such as `5min`. */
+  duration(what: string): number {
     const token = this.peek();
-    const value = this.number(`${what}, as a number of frames`);
+    const text = `${this.number("a length of time")}${this.peek().opensLine ? "" : this.take().text}`;
+    try {
+      return parseDuration(text, what);
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(error.reason, token.place) : error;
+    }
+  }
+
+  atDuration(): boolean {
+    const [amount, unit] = [this.peek(), this.peek(1)];
+    return amount.kind === "number" && unit.kind === "word" && !unit.opensLine && timeUnitMs(unit.text) !== undefined;
+  }
+
+  /** A number of frames, or a time that the period turns into one. */
+  frames(what: string): number {
+    if (!this.atDuration()) return this.number(`${what}, as a number of frames`);
+    const token = this.peek();
+    this.periodMs ??= this.findPeriod() ?? this.fail(`${what} can be a time only with a period, as in: period 1s`);
+    const durationMs = this.number() * (timeUnitMs(this.take().text) as number);
+    const frames = Number((durationMs / this.periodMs).toPrecision(12));
+    if (Number.isInteger(frames)) return frames;
+    return this.fail(`${what} must be a whole number of periods of ${formatDuration(this.periodMs)}`, token);
+  }
+
+  wholeFrames(what: string, least: number, most: number): number {
+    const token = this.peek();
+    const value = this.frames(what);
     if (Number.isInteger(value) && value >= least && value <= most) return value;
     return this.fail(`${what} must be a whole number of frames from ${least} to ${most}`, token);
   }
@@ -128,6 +157,17 @@ export class Cursor {
     }
     const found = this.peek().kind === "end" ? "nothing" : quoted(this.peek().text);
     return this.fail(`expected ${what}, but found ${found}${this.hint(last, likely)}`);
+  }
+
+  /** Statements come in any order, so the period may be stated after the first time that needs it. */
+  private findPeriod(): number | undefined {
+    const { tokens, position } = this;
+    const found = tokens.findIndex((token, at) => keyOf(token) === "period" && tokens[at + 1].kind === "number");
+    if (found < 0) return undefined;
+    this.position = found + 1;
+    const periodMs = this.duration("the period");
+    this.position = position;
+    return periodMs;
   }
 
   private hint(last: Token | undefined, likely: readonly string[]): string {

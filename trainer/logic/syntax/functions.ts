@@ -1,9 +1,9 @@
 /** The functions that channels are made of. All are causal: they see this life up to this frame. */
-import { MAX_INCREASE_FRAMES, MAX_PAST_FRAMES, MAX_REGIMES } from "../../../assembly/layout.ts";
+import { MAX_BIT, MAX_INCREASE_FRAMES, MAX_PAST_FRAMES, MAX_REGIMES } from "../../../assembly/layout.ts";
 import type { Argument } from "./syntax.ts";
 
-/** `value` is any quantity, `frames` a whole number from 1, `list` a list of numbers and `sum` a weighted sum. */
-export type Parameter = "value" | "number" | "frames" | "list" | "sum";
+/** `value` is any quantity, `frames` a whole number from 1, `bit` one from 0, and `list` a list of numbers. */
+export type Parameter = "value" | "number" | "frames" | "bit" | "list" | "sum";
 
 export interface Signature {
   readonly parameters: readonly Parameter[];
@@ -39,9 +39,20 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
   ["ratio", { parameters: ["value", "value"], meaning: "$1 divided by $2" }],
   ["min", { parameters: ["value", "value"], meaning: "the lesser of $1 and $2" }],
   ["max", { parameters: ["value", "value"], meaning: "the greater of $1 and $2" }],
+  ["clamp", { parameters: ["value", "number", "number"], meaning: "$1 kept within $2 to $3" }],
+  ["sqrt", { parameters: ["value"], meaning: "the square root of $1" }],
+  ["log", { parameters: ["value"], meaning: "the natural logarithm of $1" }],
+  ["bit", { parameters: ["value", "bit"], meaning: "bit $2 of $1" }],
+  ["bits", { parameters: ["value", "bit", "bit"], meaning: "the number in bits $2 to $3 of $1" }],
   ["abs", { parameters: ["value"], meaning: "the size of $1" }],
   ["otherwise", { parameters: ["value", "value"], meaning: "$1, or $2 where that is missing" }],
 ]);
+
+/** What one of `FUNCTIONS` takes at this position. */
+export function parameterOf(name: string, position: number): Parameter {
+  const { parameters } = FUNCTIONS.get(name) as Signature;
+  return parameters[position % parameters.length];
+}
 
 /** What is wrong with a call of one of `FUNCTIONS`, if anything. */
 export function checkArguments(name: string, inputs: readonly Argument[]): string | undefined {
@@ -53,7 +64,7 @@ export function checkArguments(name: string, inputs: readonly Argument[]): strin
   if (!fits) return `${usage} cannot take ${inputs.length} argument${inputs.length === 1 ? "" : "s"}`;
   const mostFrames = name === "increase" || name === "average" ? MAX_INCREASE_FRAMES : MAX_PAST_FRAMES;
   for (const [position, input] of inputs.entries()) {
-    const wanted = unmet(parameters[position % parameters.length], input, mostFrames);
+    const wanted = unmet(parameterOf(name, position), input, mostFrames);
     if (wanted) return `argument ${position + 1} of ${usage} must be ${wanted}`;
   }
   const lists = inputs.flatMap((input) => (input.kind === "list" ? [input.values] : []));
@@ -64,7 +75,8 @@ export function checkArguments(name: string, inputs: readonly Argument[]): strin
   const [low, high] = inputs
     .slice(name === "despike" ? 2 : 1)
     .map((input) => (input.kind === "number" ? input.value : 0));
-  if ((name === "within" || name === "despike") && low > high) return `${usage} takes the lower limit first`;
+  if (["within", "despike", "clamp", "bits"].includes(name) && low > high)
+    return `${usage} takes the lower limit first`;
   return undefined;
 }
 
@@ -78,9 +90,13 @@ function unmet(parameter: Parameter, input: Argument, mostFrames: number): strin
       return input.kind !== "sum" && "a weighted sum";
     case "list":
       return (input.kind !== "list" || input.values.length === 0) && "a list of numbers, as in [1, 2]";
-    case "frames": {
-      const frames = input.kind === "number" && Number.isInteger(input.value) ? input.value : 0;
-      return (frames < 1 || frames > mostFrames) && `a whole number of frames from 1 to ${mostFrames}`;
-    }
+    case "frames":
+      return !isWhole(input, 1, mostFrames) && `a whole number of frames from 1 to ${mostFrames}`;
+    case "bit":
+      return !isWhole(input, 0, MAX_BIT) && `a bit's number from 0, the lowest, to ${MAX_BIT}`;
   }
+}
+
+function isWhole(input: Argument, least: number, most: number): boolean {
+  return input.kind === "number" && Number.isInteger(input.value) && input.value >= least && input.value <= most;
 }

@@ -4,7 +4,7 @@ import { quoted } from "../../../core/wording.ts";
 import { MAX_NESTING } from "./cursor.ts";
 import { refuse } from "./places.ts";
 import { SignalList } from "./signal-list.ts";
-import type { Atom, Channel, Pool } from "./syntax.ts";
+import { type Atom, type Channel, channelsOfEstimate, type Pool } from "./syntax.ts";
 import { type Definition, tooDeep, type Use, usesOf } from "./uses.ts";
 import { bandLetters, printName, suggestion } from "./words.ts";
 
@@ -26,8 +26,9 @@ export function resolveSignals(pool: Pool, definitions: readonly Definition[]): 
     }
   }
   checkDependencies(channels, uses);
-  checkEstimate(pool, channels);
-  return signals.finish();
+  const resolved = signals.finish();
+  checkReferences({ ...pool, signals: resolved });
+  return resolved;
 }
 
 function checkBand(atom: Extract<Atom, { kind: "band" }>, cuts: readonly number[] | undefined): void {
@@ -36,11 +37,28 @@ function checkBand(atom: Extract<Atom, { kind: "band" }>, cuts: readonly number[
   if (atom.band > cuts.length) refuse(atom, `the bands of ${name} run from A to ${bandLetters(cuts.length)}`);
 }
 
-function checkEstimate({ estimate }: Pool, channels: Channels): void {
-  const stranger = estimate && [estimate.channel, ...(estimate.interval ?? [])].find((name) => !channels.has(name));
-  if (estimate && stranger !== undefined) {
-    refuse(estimate, `there is no channel ${quoted(stranger)}${suggestion(stranger, channels.keys())}`);
+/** What a declaration or a rule's heading names is there. */
+export function checkReferences(pool: Pool): void {
+  const { rules, components = [], expectations = [], cautions = [] } = pool;
+  const checker = (kind: string, known: readonly { name: string }[]) => {
+    const names = new Set(known.map(({ name }) => name));
+    return (user: object, name: string | undefined) => {
+      if (name === undefined || names.has(name)) return;
+      refuse(user, `there is no ${kind} ${quoted(name)}${suggestion(name, names)}`);
+    };
+  };
+  const checkSignal = checker("signal", pool.signals);
+  const checkChannel = checker("channel", pool.channels);
+  const checkComponent = checker("component", components);
+  for (const { estimate } of [pool, ...components]) {
+    if (estimate) for (const name of channelsOfEstimate(estimate)) checkChannel(estimate, name);
   }
+  for (const expectation of expectations) {
+    checkSignal(expectation, expectation.signal);
+    checkChannel(expectation, expectation.channel);
+  }
+  for (const rule of rules) checkSignal(rule, rule.judges);
+  for (const owned of [...rules, ...cautions]) checkComponent(owned, owned.component);
 }
 
 /** No channel rests on itself, and the levels of the channels that one rests on count towards its own nesting. */

@@ -125,10 +125,10 @@ function comparison(cursor: Cursor): Comparison {
 function bounds(cursor: Cursor): { bounds?: Bounds } {
   const opening = cursor.peek();
   if (!cursor.accept("[")) return {};
-  const from = cursor.wholeNumber("a bound", 0, MAX_PAST_FRAMES);
+  const from = cursor.wholeFrames("a bound", 0, MAX_PAST_FRAMES);
   if (cursor.at("]")) cursor.fail(`bounds come in pairs, as in [0,${from}]`, opening);
   cursor.expect(",");
-  const to = cursor.wholeNumber("a bound", 0, MAX_PAST_FRAMES);
+  const to = cursor.wholeFrames("a bound", 0, MAX_PAST_FRAMES);
   cursor.expect("]");
   if (from > to) cursor.fail(`the lesser bound comes first: [${to},${from}]`, opening);
   return { bounds: { from, to } };
@@ -143,7 +143,7 @@ function windowLength(cursor: Cursor): number {
   if (!cursor.accept("[")) cursor.expected("a length, as in window[30]");
   const opening = cursor.peek();
   if (keyOf(cursor.peek(1)) === ",") cursor.fail("a window has one length, as in window[30]", opening);
-  const frames = cursor.wholeNumber("a window's length", 1, MAX_WINDOW_FRAMES);
+  const frames = cursor.wholeFrames("a window's length", 1, MAX_WINDOW_FRAMES);
   cursor.expect("]");
   return frames;
 }

@@ -1,7 +1,7 @@
 /** Arithmetic and trees. Numbers that multiply a term become its weight, so a sum keeps the shape it was written in. */
 import { quoted } from "../../../core/wording.ts";
 import type { Cursor } from "./cursor.ts";
-import { checkArguments, FUNCTIONS } from "./functions.ts";
+import { checkArguments, FUNCTIONS, parameterOf } from "./functions.ts";
 import { formula } from "./parse-formula.ts";
 import { placed } from "./places.ts";
 import type { Argument, Quantity, Term, Tree } from "./syntax.ts";
@@ -94,7 +94,7 @@ function factor(cursor: Cursor): Weighed {
   if (!FUNCTIONS.has(known)) {
     cursor.fail(`there is no function ${quoted(name)}${suggestion(name, FUNCTIONS.keys())}`, token);
   }
-  const inputs = callInputs(cursor);
+  const inputs = callInputs(cursor, known);
   // `index(x)` is a sum of one term.
   if (known === "index" && inputs.length === 1 && inputs[0].kind !== "sum" && inputs[0].kind !== "list") {
     inputs[0] = sealed({ weight: 1, of: inputs[0] });
@@ -104,10 +104,14 @@ function factor(cursor: Cursor): Weighed {
   return { of: placed({ kind: "call", name: known, inputs }, token.place) };
 }
 
-function callInputs(cursor: Cursor): Argument[] {
+function callInputs(cursor: Cursor, name: string): Argument[] {
   const opening = cursor.take();
-  const input = (): Argument =>
-    cursor.at("[") ? { kind: "list", values: cursor.list(() => listed(cursor)) } : quantity(cursor);
+  let position = 0;
+  const input = (): Argument => {
+    const isTime = parameterOf(name, position++) === "frames" && cursor.atDuration();
+    if (isTime) return { kind: "number", value: cursor.frames("a span") };
+    return cursor.at("[") ? { kind: "list", values: cursor.list(() => listed(cursor)) } : quantity(cursor);
+  };
   const inputs = cursor.at(")") ? [] : cursor.nested(() => cursor.series(input));
   cursor.close(opening);
   return inputs;

@@ -1,20 +1,25 @@
 /** Rule text to a pool: the statements. docs/rules.md describes the language. */
 
-import { MAX_PAST_FRAMES, MAX_RULES } from "../../../assembly/layout.ts";
-import { InputError } from "../../../core/input-error.ts";
+import { MAX_RULES } from "../../../assembly/layout.ts";
 import type { Signal } from "../../../core/signal.ts";
-import { parseDuration } from "../../../core/units.ts";
 import { quoted } from "../../../core/wording.ts";
-import type { Estimate, Settings } from "../../../host/runtime/description.ts";
+import {
+  type Component,
+  type Estimate,
+  type Expectation,
+  PARTS,
+  type Settings,
+} from "../../../host/runtime/description.ts";
 import { Cursor, keyOf } from "./cursor.ts";
 import { resolveSignals } from "./names.ts";
 import { formula } from "./parse-formula.ts";
 import { quantity, verdictTree } from "./parse-quantity.ts";
+import { signalProperty } from "./parse-signal.ts";
 import { placed, refuse } from "./places.ts";
-import type { Bands, Channel, Formula, Pool, Rule } from "./syntax.ts";
+import type { Bands, Caution, Channel, Formula, Pool, Rule } from "./syntax.ts";
 import type { Token } from "./tokens.ts";
 import type { Definition } from "./uses.ts";
-import { INFIX_OPERATORS, ROLES, STATEMENTS, suggestion } from "./words.ts";
+import { INFIX_OPERATORS, ROLES, STATEMENTS, suggestion, UNRESERVED_STATEMENTS } from "./words.ts";
 
 /** Throws an `InputError` that names the file, line and column of the first mistake. */
 export function parsePool(text: string, file?: string): Pool {
@@ -31,6 +36,9 @@ export function parseFormula(text: string): Formula {
 
 type Draft<Whole> = { -readonly [Key in keyof Whole]: Whole[Key] };
 
+const ALL_STATEMENTS = [...STATEMENTS, ...UNRESERVED_STATEMENTS];
+const SETTINGS: readonly string[] = ["columns", "period", "spacing", "frame", "running", "lead", "horizon", "estimate"];
+
 class PoolParser {
   private readonly settings: Draft<Settings & { estimate?: Estimate }> = {};
   private readonly roles: Partial<Record<(typeof ROLES)[number], string>> = {};
@@ -38,6 +46,7 @@ class PoolParser {
   private readonly channels: Channel[] = [];
   private readonly bands: Bands[] = [];
   private readonly rules: Rule[] = [];
+  private readonly lists: { components?: Component[]; expectations?: Expectation[]; cautions?: Caution[] } = {};
   private readonly definitions: Definition[] = [];
   /** The line of each thing that may be stated only once. */
   private readonly stated = new Map<string, number | undefined>();
@@ -49,23 +58,29 @@ class PoolParser {
     while (cursor.peek().kind !== "end") this.statement();
     if (settings.columns) settings.columns = { ...settings.columns, ...this.roles };
     else if (Object.keys(this.roles).length > 0) refuse(this.roles, 'a role needs a "columns" statement');
-    const pool = { ...settings, signals: this.signals, channels, bands, rules };
+    const pool = { ...settings, ...this.lists, signals: this.signals, channels, bands, rules };
     return { ...pool, signals: resolveSignals(pool, this.definitions) };
   }
 
   private statement(): void {
     const { cursor, settings } = this;
     const opening = cursor.peek();
-    const keyword = cursor.accept(...STATEMENTS) ?? this.notAStatement(opening);
-    if (["columns", "period", "lead", "horizon", "estimate"].includes(keyword)) this.claim(`"${keyword}"`, opening);
+    const keyword = cursor.accept(...ALL_STATEMENTS) ?? this.notAStatement(opening);
+    if (SETTINGS.includes(keyword)) this.claim(`"${keyword}"`, opening);
     if (keyword === "signal") this.signal();
     else if (keyword === "channel") this.channel();
     else if (keyword === "bands") this.cuts();
+    else if (keyword === "component") this.component();
+    else if (keyword === "expect") this.expectation();
+    else if (keyword === "caution") this.caution();
     else if (keyword === "role") this.role();
     else if (keyword === "columns") settings.columns = { names: this.columnNames() };
-    else if (keyword === "period") settings.periodMs = this.period();
-    else if (keyword === "lead" || keyword === "horizon") settings[keyword] = cursor.number();
-    else if (keyword === "estimate") settings.estimate = placed(this.estimate(), opening.place);
+    else if (keyword === "period") settings.periodMs = cursor.duration("the period");
+    else if (keyword === "spacing") settings.spacingMs = cursor.duration("the spacing");
+    else if (keyword === "frame") settings.frameUnit = cursor.name("what a frame is called");
+    else if (keyword === "running") settings.running = cursor.name("a condition in quotes");
+    else if (keyword === "lead" || keyword === "horizon") settings[keyword] = cursor.frames(`the ${keyword}`);
+    else if (keyword === "estimate") settings.estimate = this.estimate(opening);
     else if (keyword === "learned") this.rule(cursor.expect("alarm", "require", "tree"), { learned: true });
     else this.rule(keyword, {});
   }
@@ -76,7 +91,7 @@ class PoolParser {
     if (keyOf(token) === "unknown") cursor.fail('the "unknown" branch comes before "else"');
     if (!token.opensLine && /^[<>]/.test(keyOf(token))) cursor.fail("each comparison stands alone: x > 1 && x < 5");
     if (!token.opensLine) cursor.expected("an operator or the end of the statement", INFIX_OPERATORS);
-    const likely = token.kind === "word" && suggestion(token.text, [...STATEMENTS, ...INFIX_OPERATORS]);
+    const likely = token.kind === "word" && suggestion(token.text, [...ALL_STATEMENTS, ...INFIX_OPERATORS]);
     if (likely) cursor.fail(`no statement begins with ${quoted(token.text)}${likely}`);
     return cursor.expected('a statement such as "alarm NAME: ..."');
   }
@@ -90,7 +105,9 @@ class PoolParser {
   }
 
   /** The name that a statement defines. Signals and channels share their names; rules have their own. */
-  private define(kind: "signal or channel" | "rule" | "list of bands for"): Token {
+  private define(
+    kind: "signal or channel" | "rule" | "list of bands for" | "component" | "expectation for" | "caution",
+  ): Token {
     const token = this.cursor.peek();
     this.claim(`the ${kind}`, token, this.cursor.name("a name"));
     return token;
@@ -104,10 +121,16 @@ class PoolParser {
     cursor.expected(`"${mark}"`);
   }
 
-  private rule(kind: Rule["kind"], marks: Pick<Rule, "learned">): void {
+  private rule(kind: Rule["kind"], learned: Pick<Rule, "learned">): void {
     const { cursor } = this;
     if (this.rules.length === MAX_RULES) cursor.fail(`a pool holds at most ${MAX_RULES} rules`);
     const { text: name, place } = this.define("rule");
+    const marks = {
+      ...learned,
+      ...this.owner(),
+      ...(cursor.accept("judging") && { judges: cursor.name("a signal") }),
+      ...(cursor.accept("from") && { part: cursor.expect(...PARTS) }),
+    };
     this.afterName(":");
     const rule: Rule =
       kind === "tree"
@@ -115,6 +138,39 @@ class PoolParser {
         : { name, ...marks, kind, formula: formula(cursor) };
     this.rules.push(placed(rule, place));
     this.definitions.push(rule);
+  }
+
+  private owner(): { component?: string } {
+    return this.cursor.accept("for") ? { component: this.cursor.name("a component") } : {};
+  }
+
+  private caution(): void {
+    const { cursor, lists } = this;
+    const { text: name, place } = this.define("caution");
+    const owner = this.owner();
+    cursor.expect("saying");
+    const reason = cursor.name("a reason in quotes");
+    this.afterName(":");
+    const caution = placed({ name, ...owner, reason, formula: formula(cursor) }, place);
+    lists.cautions ??= [];
+    lists.cautions.push(caution);
+    this.definitions.push(caution);
+  }
+
+  private component(): void {
+    const { cursor, lists } = this;
+    const { text: name, place } = this.define("component");
+    const estimate = cursor.accept(":") && cursor.expect("estimate") && { estimate: this.estimate(cursor.peek()) };
+    lists.components ??= [];
+    lists.components.push(placed({ name, ...estimate }, place));
+  }
+
+  private expectation(): void {
+    const { cursor, lists } = this;
+    const { text: signal, place } = this.define("expectation for");
+    this.afterName("=");
+    lists.expectations ??= [];
+    lists.expectations.push(placed({ signal, channel: cursor.name("a channel") }, place));
   }
 
   private channel(): void {
@@ -153,31 +209,8 @@ class PoolParser {
     this.afterName(":");
     cursor.series(() => {
       const token = cursor.peek();
-      const property = cursor.expect("unit", "range", "categories", "hold", "gather");
-      this.claim(`the ${property} of`, token, name);
-      if (property === "unit") signal.unit = cursor.name("a unit in quotes");
-      if (property === "range") signal.range = this.range();
-      if (property === "categories") signal.categories = this.categories();
-      if (property === "hold") signal.holdFrames = cursor.wholeNumber("the hold", 0, MAX_PAST_FRAMES);
-      if (property === "gather") signal.gather = cursor.expect("mean", "min", "max", "last");
-    });
-  }
-
-  private range(): [number, number] {
-    const { cursor } = this;
-    const opening = cursor.peek();
-    const [low, high, ...rest] = cursor.list(() => cursor.number());
-    return low <= high && rest.length === 0 ? [low, high] : cursor.fail("a range is [least, greatest]", opening);
-  }
-
-  private categories(): string[] {
-    const { cursor } = this;
-    const seen = new Set<string>();
-    return cursor.list(() => {
-      const [token, value] = [cursor.peek(), cursor.name("a category in quotes")];
-      if (seen.has(value)) cursor.fail(`the category ${quoted(value)} is listed twice`, token);
-      seen.add(value);
-      return value;
+      Object.assign(signal, signalProperty(cursor));
+      this.claim(`the ${keyOf(token)} of`, token, name);
     });
   }
 
@@ -194,23 +227,12 @@ class PoolParser {
     placed(this.roles, token.place)[role] = cursor.name("a column's name");
   }
 
-  private period(): number {
-    const { cursor } = this;
-    const token = cursor.peek();
-    const text = `${cursor.number("a length of time")}${cursor.peek().opensLine ? "" : cursor.take().text}`;
-    try {
-      return parseDuration(text, "the period");
-    } catch (error) {
-      throw error instanceof InputError ? new InputError(error.reason, token.place) : error;
-    }
-  }
-
-  private estimate(): Estimate {
+  private estimate({ place }: Token): Estimate {
     const { cursor } = this;
     const channel = cursor.name("the channel that holds the remaining life");
-    if (!cursor.accept("between")) return { channel };
+    if (!cursor.accept("between")) return placed({ channel }, place);
     const low = cursor.name("a channel");
     cursor.expect("and");
-    return { channel, interval: [low, cursor.name("a channel")] };
+    return placed({ channel, interval: [low, cursor.name("a channel")] }, place);
   }
 }

@@ -2,9 +2,12 @@
 
 import type { Signal } from "../../../core/signal.ts";
 import { formatDuration } from "../../../core/units.ts";
+import type { Component, Estimate } from "../../../host/runtime/description.ts";
+import { FUNCTIONS, parameterOf } from "./functions.ts";
 import {
   type Argument,
   type Bounds,
+  type Caution,
   type Formula,
   leftRun,
   type Pool,
@@ -13,49 +16,102 @@ import {
   type Term,
   type Tree,
 } from "./syntax.ts";
-import { bandLetters, printName, printText, ROLES } from "./words.ts";
+import { bandLetters, printName, printText, ROLES, SIGNAL_FLAGS } from "./words.ts";
 
 /** Past this many characters, a sum, call or chain is laid out over several lines. */
 const LINE_WIDTH = 100;
+const MOST_TIME_UNITS = 999;
 
 export function printPool(pool: Pool): string {
-  const { estimate } = pool;
-  const interval = estimate?.interval ? ` between ${estimate.interval.map(printName).join(" and ")}` : "";
-  const sections = [
+  const { estimate, components = [], expectations = [], cautions = [] } = pool;
+  const sections = inTime(pool, () => [
     settings(pool),
     pool.signals.map(printSignal),
     pool.channels.map(({ name, value }) => headed(`channel ${printName(name)} =`, printQuantity(value))),
     pool.bands.map(({ name, cuts }) => `bands ${printName(name)}: ${list(cuts.map(printNumber))}`),
-    estimate ? [`estimate ${printName(estimate.channel)}${interval}`] : [],
+    expectations.map(({ signal, channel }) => `expect ${printName(signal)} = ${printName(channel)}`),
+    [...(estimate ? [printEstimate(estimate)] : []), ...components.map(printComponent)],
     pool.rules.map(printRule),
-  ];
+    cautions.map(printCaution),
+  ]);
   return sections.flatMap((lines) => (lines.length > 0 ? [`${lines.join("\n")}\n`] : [])).join("\n");
 }
 
-function settings({ columns, periodMs, lead, horizon }: Pool): string[] {
+function settings({ columns, periodMs, spacingMs, frameUnit, running, lead, horizon }: Pool): string[] {
   return [
-    lead !== undefined && `lead ${printNumber(lead)}`,
-    horizon !== undefined && `horizon ${printNumber(horizon)}`,
+    lead !== undefined && `lead ${printFrames(lead)}`,
+    horizon !== undefined && `horizon ${printFrames(horizon)}`,
     periodMs !== undefined && `period ${formatDuration(periodMs)}`,
+    spacingMs !== undefined && `spacing ${formatDuration(spacingMs)}`,
+    frameUnit !== undefined && `frame ${printText(frameUnit)}`,
+    running !== undefined && `running ${printText(running)}`,
     columns !== undefined && `columns ${list(columns.names.map(printName))}`,
     ...ROLES.map((role) => columns?.[role] !== undefined && `role ${role}: ${printName(columns[role])}`),
   ].filter((line) => line !== false);
 }
 
-function printSignal({ name, unit, range, categories, holdFrames, gather }: Signal): string {
+function printSignal(signal: Signal): string {
+  const { name, of, event, ageOf, unit, range, categories, holdFrames, stuckFrames, gather } = signal;
   const properties = [
+    of !== undefined && `of ${printName(of)}`,
+    event !== undefined && `event ${printText(event)}`,
+    ageOf !== undefined && `age of ${printName(ageOf)}`,
+    ...SIGNAL_FLAGS.filter((flag) => signal[flag]),
     unit !== undefined && `unit ${printText(unit)}`,
     range && `range ${list(range.map(printNumber))}`,
     categories && `categories ${list(categories.map((value) => printText(value)))}`,
-    holdFrames !== undefined && `hold ${holdFrames}`,
+    holdFrames !== undefined && `hold ${printFrames(holdFrames)}`,
+    stuckFrames !== undefined && `stuck after ${printFrames(stuckFrames)}`,
     gather && `gather ${gather}`,
   ].filter(Boolean);
   return `signal ${printName(name)}${properties.length > 0 ? `: ${properties.join(", ")}` : ""}`;
 }
 
+function printEstimate({ channel, interval }: Estimate): string {
+  return `estimate ${printName(channel)}${interval ? ` between ${interval.map(printName).join(" and ")}` : ""}`;
+}
+
+function printComponent({ name, estimate }: Component): string {
+  return `component ${printName(name)}${estimate ? `: ${printEstimate(estimate)}` : ""}`;
+}
+
+/** The length of a frame in the pool being printed, if it has one. Bounds and spans may then be times. */
+let periodMs: number | undefined;
+
+/** Whatever `print` prints meanwhile has its bounds and spans in time, where that reads better than frames. */
+export function inTime<Text>(pool: Pick<Pool, "periodMs">, print: () => Text): Text {
+  const outer = periodMs;
+  periodMs = pool.periodMs;
+  try {
+    return print();
+  } finally {
+    periodMs = outer;
+  }
+}
+
+/** `90s` says more than 90 frames, but `7500ms` says less than 75. */
+export function printFrames(frames: number): string {
+  if (periodMs === undefined || frames < 1 || !Number.isInteger(frames) || !Number.isInteger(periodMs)) {
+    return printNumber(frames);
+  }
+  const time = formatDuration(frames * periodMs);
+  return Number.parseFloat(time) <= Math.max(frames, MOST_TIME_UNITS) ? time : printNumber(frames);
+}
+
 export function printRule(rule: Rule): string {
+  const { learned, kind, name, component, judges, part } = rule;
+  const head = `${learned ? "learned " : ""}${kind} ${printName(name)}`;
+  const marks = clause("for", component) + clause("judging", judges) + clause("from", part);
   const body = rule.kind === "tree" ? printTree(rule.tree, (fires) => (fires ? "alarm" : "ok")) : laidOut(rule.formula);
-  return headed(`${rule.learned ? "learned " : ""}${rule.kind} ${printName(rule.name)}:`, body);
+  return headed(`${head}${marks}:`, body);
+}
+
+function printCaution({ name, component, reason, formula }: Caution): string {
+  return headed(`caution ${printName(name)}${clause("for", component)} saying ${printText(reason)}:`, laidOut(formula));
+}
+
+function clause(word: string, name: string | undefined): string {
+  return name === undefined ? "" : ` ${word} ${printName(name)}`;
 }
 
 /** The shortest text that reads back as exactly this number. */
@@ -67,7 +123,7 @@ function printNumber(value: number): string {
 const list = (items: readonly string[]) => `[${items.join(", ")}]`;
 const indented = (text: string) => `  ${text.replaceAll("\n", "\n  ")}`;
 const headed = (head: string, body: string) => (body.includes("\n") ? `${head}\n${indented(body)}` : `${head} ${body}`);
-const printBounds = (bounds?: Bounds) => (bounds ? `[${bounds.from},${bounds.to}]` : "");
+const printBounds = (bounds?: Bounds) => (bounds ? `[${printFrames(bounds.from)},${printFrames(bounds.to)}]` : "");
 
 /** On one line, with more parentheses than the grammar needs, so that no reader has to know the precedences. */
 export function printFormula(formula: Formula): string {
@@ -88,7 +144,7 @@ export function printFormula(formula: Formula): string {
     case "implies":
       return `${joined(formula.left)} -> ${joined(formula.right)}`;
     case "window":
-      return `window[${formula.frames}] ${enclosed(formula.operand)}`;
+      return `window[${printFrames(formula.frames)}] ${enclosed(formula.operand)}`;
     case "count": {
       const { bounds, operand, comparison, value } = formula;
       return `count${printBounds(bounds)} (${printFormula(operand)}) ${comparison} ${printNumber(value)}`;
@@ -189,8 +245,11 @@ function printCall(call: Call): string {
     const [left, right] = call.inputs as Quantity[];
     return `${left.kind === "call" ? printCall(left) : factor(left)} ${infix} ${factor(right)}`;
   }
-  const printInput = (input: Argument) =>
-    input.kind === "list" ? list(input.values.map(printNumber)) : printQuantity(input);
+  const printInput = (input: Argument, position: number) => {
+    if (input.kind === "list") return list(input.values.map(printNumber));
+    const isSpan = input.kind === "number" && FUNCTIONS.has(call.name) && parameterOf(call.name, position) === "frames";
+    return isSpan ? printFrames(input.value) : printQuantity(input);
+  };
   return call.name + parenthesised(onLines(call.inputs.map(printInput), ", "));
 }
 

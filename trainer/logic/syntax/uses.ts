@@ -5,6 +5,7 @@ import { refuse } from "./places.ts";
 import {
   type Atom,
   type Bands,
+  type Caution,
   type Channel,
   type Formula,
   inputsOf,
@@ -17,7 +18,7 @@ import {
   type Tree,
 } from "./syntax.ts";
 
-export type Definition = Channel | Bands | Rule;
+export type Definition = Channel | Bands | Rule | Caution;
 
 /** A place where a signal or channel is named. */
 export type Use = Atom | Bands | Extract<Quantity, { kind: "name" }>;
@@ -39,6 +40,7 @@ export function usesOf(definition: Definition): Map<Use, number> {
   const walk = new Walk(definition);
   if ("cuts" in definition) walk.uses.set(definition, 0);
   else if ("value" in definition) walk.quantity(definition.value, 0);
+  else if ("reason" in definition) walk.formula(definition.formula, 0, 0, OUTSIDE);
   else if (definition.kind === "tree") walk.tree(definition.tree, 0, () => undefined);
   else walk.formula(definition.formula, 0, 0, definition.kind === "require" ? undefined : OUTSIDE);
   return walk.uses;

@@ -19,6 +19,9 @@ export const STATEMENTS = [
   "horizon",
 ] as const;
 
+/** These begin a statement too, but are not reserved: rule files of format 1 may use them as names. */
+export const UNRESERVED_STATEMENTS = ["spacing", "frame", "running", "component", "expect", "caution"] as const;
+
 export const PREFIX_OPERATORS = [
   "once",
   "historically",
@@ -42,7 +45,10 @@ export const OPERATOR_LETTERS: ReadonlyMap<string, string> = new Map([
   ["R", "release"],
 ]);
 
-export const ROLES = ["unit", "time", "failed", "repaired"] as const;
+export const ROLES = ["unit", "time", "failed", "repaired", "component"] as const;
+
+/** The properties of a signal that a word alone states. */
+export const SIGNAL_FLAGS = ["fixed", "context"] as const;
 
 const RESERVED: ReadonlySet<string> = new Set([
   ...STATEMENTS,
