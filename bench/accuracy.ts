@@ -1,16 +1,42 @@
 /**
- * `npm run accuracy -- [PART...] [--data FOLDER]`: the tables of docs/accuracy.md, all held out and through a compiled
- * table. It fails if a figure is past its bound. Each async function that a file in `accuracy` exports is a part.
+ * `npm run accuracy -- [PART...] [--data FOLDER] [--set STAGE.SETTING=VALUE]...`: the tables of docs/accuracy.md, all
+ * held out and through a compiled table. It fails if a figure is past its bound, unless `--set` makes it an ablation.
+ * Each async function that a file in `accuracy` exports is a part.
  */
 import { readdirSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { Crew } from "../trainer/evaluation/crew.ts";
+import type { Fit, Job } from "../trainer/evaluation/fit.ts";
+import { DEFAULT_SETTINGS } from "../trainer/learn/settings/settings.ts";
 import { breaches } from "./accuracy/table.ts";
 import { MissingData, useDataFolder } from "./shared.ts";
 
 type Part = (crew: Crew) => Promise<void>;
 
-const { values, positionals } = parseArgs({ options: { data: { type: "string" } }, allowPositionals: true });
+function refuse(reason: string): never {
+  console.error(reason);
+  process.exit(2);
+}
+
+const { values, positionals } = parseArgs({
+  options: { data: { type: "string" }, set: { type: "string", multiple: true } },
+  allowPositionals: true,
+});
+const settings: Record<string, Record<string, number>> = {};
+for (const override of values.set ?? []) {
+  const [, stage, name, value] = /^(\w+)\.(\w+)=(.+)$/.exec(override) ?? [];
+  if (Reflect.get(DEFAULT_SETTINGS, stage)?.[name] === undefined || Number.isNaN(Number(value))) {
+    refuse(`--set takes STAGE.SETTING=NUMBER. The defaults are ${JSON.stringify(DEFAULT_SETTINGS, null, 2)}`);
+  }
+  settings[stage] = { ...settings[stage], [name]: Number(value) };
+}
+
+class AblatingCrew extends Crew {
+  override fit(job: Job): Promise<Fit> {
+    return super.fit({ ...job, goal: { settings, ...job.goal } });
+  }
+}
+
 if (values.data !== undefined) useDataFolder(values.data);
 
 const folder = new URL("./accuracy/", import.meta.url);
@@ -22,12 +48,9 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith(".js") && 
   }
 }
 const stranger = positionals.find((name) => !parts.has(name));
-if (stranger) {
-  console.error(`There is no part "${stranger}". Choose from: ${[...parts.keys()].join(", ")}`);
-  process.exit(2);
-}
+if (stranger) refuse(`There is no part "${stranger}". Choose from: ${[...parts.keys()].join(", ")}`);
 
-const crew = new Crew("fleet");
+const crew = new AblatingCrew();
 for (const [name, part] of parts) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;
   console.log(`\n${name}`);
@@ -37,7 +60,7 @@ for (const [name, part] of parts) {
   });
 }
 await crew.close();
-if (breaches.length > 0) {
+if (breaches.length > 0 && !values.set) {
   console.error(`\nPast their bounds: ${breaches.join("; ")}`);
   process.exitCode = 1;
 }

@@ -37,6 +37,18 @@ export function shareInterval(hits: number, trials: number): [number, number] {
   return [hits === 0 ? 0 : centre - reach, hits === trials ? 1 : centre + reach];
 }
 
+/**
+ * A 95% interval for a root mean square. Squares are skewed, so it is taken on the logarithm of their mean, by the
+ * delta method, and widened for few values as Student's t is.
+ */
+export function rootMeanSquareInterval(values: readonly number[]): [number, number] {
+  const squares = values.map((value) => value * value);
+  const freedom = values.length - 1;
+  const t = NORMAL_95 + (NORMAL_95 ** 3 + NORMAL_95) / (4 * freedom);
+  const ratio = Math.exp((t * (deviation(squares) / mean(squares) || 0)) / Math.sqrt(freedom) / 2);
+  return [rootMeanSquare(values) / ratio, rootMeanSquare(values) * ratio];
+}
+
 export function median(values: ArrayLike<number>): number {
   return quantile(new Float64Array(values).sort(), 0.5);
 }

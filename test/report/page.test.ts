@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { runTrial } from "../../trainer/evaluation/trial.ts";
 import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import { reportHtml } from "../../trainer/index.ts";
-import { span } from "../../trainer/report/findings.ts";
 import { lanesOf } from "../../trainer/report/lanes.ts";
 import { livesToShow } from "../../trainer/report/lives.ts";
 import { monitorOf } from "../support/monitors.ts";
@@ -31,13 +30,6 @@ test("names of files, units, signals and rules stay text", async () => {
     `Unit ${HOSTILE}`,
   ]);
 });
-
-test.each([
-  [1, undefined, "1 frame"],
-  [[5, 9], 86_400_000, "5 to 9 days"],
-  [[20, 40], 600_000, "20 to 40 frames (3.3 to 6.7 hours)"],
-  [96, 3_600_000, "96 hours (4 days)"],
-])("%j frames of %j ms are %s", (frames, frameMs, words) => expect(span(frames, frameMs)).toBe(words));
 
 const NOTES = {
   ...{ files: 1, rows: 40, frames: 40, units: 2, failures: 2, repairs: 0, open: 0 },

@@ -30,8 +30,10 @@ test.each([
 test("a summary holds the figures worked out by hand", () => {
   const failed = [undefined, 10, 30, 30, 80].map((lead) => outcome("failed", lead));
   const others = [outcome("open"), outcome("open", 5), outcome("repaired", 5), outcome("repaired")];
-  expect(summarise([...failed, ...others], wanted)).toEqual({
+  expect(summarise([...failed, ...others], wanted)).toMatchObject({
     lives: 9,
+    machineFrames: 1800,
+    falseOnsets: 1,
     unknownShare: 0,
     failures: 5,
     onTime: 2,

@@ -14,8 +14,17 @@ import {
 const builder = (parser: Argv) =>
   withLearning(
     parser.options({
-      monitor: { ...text, describe: "Test this monitor", conflicts: ["folds", ...Object.keys(METHOD_FLAGS)] },
+      monitor: {
+        ...text,
+        describe: "Test this monitor",
+        conflicts: ["folds", "test-after", ...Object.keys(METHOD_FLAGS)],
+      },
       folds: { ...number, describe: "Or test training: learn this many times, each without the units it is tested on" },
+      "test-after": {
+        ...text,
+        describe: "Or backtest: learn from what came before this date, and test on the rest",
+        conflicts: "folds",
+      },
       "cut-start": { ...number, describe: "Cut this share off the start of each test life, as if fitted in mid-life" },
       report: reportFlag,
       json: jsonFlag,
@@ -23,6 +32,7 @@ const builder = (parser: Argv) =>
   ).example(
     examples({
       "What training gives on unseen units": "evaluate fleet.csv --folds 5 --lead 30",
+      "What it would have given since March": "evaluate plant.csv --test-after 2024-03-01 --lead 48h",
       "How a monitor does on new data": "evaluate new.csv --monitor engine.fwm --report report.html",
     }),
   );

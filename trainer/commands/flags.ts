@@ -1,6 +1,7 @@
 /** Flags that several commands share, and the way that each command is put together. */
 import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
 import { DEFAULTS } from "../evaluation/wishes.ts";
+import { SENSITIVITIES } from "../learn/goal/goal.ts";
 import { PAPER_DEFAULTS } from "../learn/paper/goal.ts";
 import { withDataOptions } from "./data-flags.ts";
 
@@ -32,7 +33,7 @@ export function withData<Flags>(parser: Argv<Flags>) {
     array: true,
     demandOption: true,
     default: undefined,
-    describe: "Tables (CSV, gzipped or xlsx), folders of them, or C-MAPSS files",
+    describe: "Tables (CSV, gzipped, xlsx or Parquet), folders of them, or C-MAPSS files",
   });
 }
 
@@ -48,7 +49,11 @@ const optional = <Kind>(kind: Kind, group: string, describe: string, byDefault?:
 
 /** Those that say what is wanted, and so also apply to a finished monitor. */
 export const GOAL_FLAGS = {
-  lead: optional(text, LEARNING, "How long before a failure to warn: frames (rows), or a time such as 48h"),
+  lead: optional(
+    text,
+    LEARNING,
+    "How long before a failure to warn: frames (rows), or a time such as 48h. Not needed if nothing failed",
+  ),
   horizon: optional(text, LEARNING, "The cap on the remaining-life estimate", "twice the lead"),
   "false-alarms": optional(number, LEARNING, "The share of sound lives that may alarm", DEFAULTS.falseAlarms),
 };
@@ -63,6 +68,12 @@ export const PAPER_FLAGS = {
 
 export const METHOD_FLAGS = {
   method: optional({ choices: ["fleet", "paper"] as const }, LEARNING, "paper for the published method", "fleet"),
+  sensitivity: optional(
+    { choices: SENSITIVITIES },
+    LEARNING,
+    "How small a departure from normal behaviour alarms; higher gives more false alarms",
+    "normal",
+  ),
   rules: optional(text, LEARNING, "Your own rules: they are kept, and their alarms are anticipated like failures"),
   from: optional(text, LEARNING, "A monitor to extend with these lives"),
   keep: optional(

@@ -4,6 +4,7 @@ import { type ArgumentsOf, command, examples, jsonFlag, outFlag, reportFlag, wit
 const builder = (parser: Argv) =>
   withLearning(parser.options({ out: outFlag, report: reportFlag, json: jsonFlag })).example(
     examples({
+      "Learn what is normal from a healthy history": "train healthy.csv --out engine.fwm",
       "The columns unit and failed need no flag": "train fleet.csv --lead 30 --out engine.fwm",
       "Failures are in a maintenance log":
         "train export.xlsx --unit Pump --time Date --failures log.csv --lead 48h -o pump.fwm",
@@ -15,7 +16,7 @@ export type TrainArguments = ArgumentsOf<typeof builder>;
 
 export const trainCommand = command({
   command: "train <data..>",
-  describe: "Learn a monitor from histories of units that failed",
+  describe: "Learn a monitor from histories, with or without failures",
   builder,
   async handler(argv) {
     const { withWorkers } = await import("./actions/workers.ts");

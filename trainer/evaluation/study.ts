@@ -3,17 +3,29 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../core/input-error.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../compiler/compile.ts";
-import type { Fleet } from "../data/fleet.ts";
+import { withoutLeaks } from "../data/audit/audit.ts";
+import { type Fleet, fleetOf } from "../data/fleet.ts";
 import type { PaperGoal } from "../learn/paper/goal.ts";
 import { priorOf } from "../learn/selection/prior.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
 import { Crew } from "./crew.ts";
-import type { Fit, Method } from "./fit.ts";
-import { cutStarts, enoughOf, evenFoldsOf, type Fold, foldsOf, unitsOf } from "./folds.ts";
-import { crossValidate, ifPossible, runTrial, type Trial } from "./trial.ts";
+import type { Baseline, Fit, Method } from "./fit.ts";
+import {
+  cutStarts,
+  evenFoldsOf,
+  type Fold,
+  failuresOf,
+  foldAfter,
+  foldsOf,
+  timeFoldsOf,
+  USUAL_FOLDS,
+  unitsOf,
+} from "./folds.ts";
+import { crossValidate, ifPossible, runTrial, type Trial, trialOf } from "./trial.ts";
 import { goalOf, type Wishes } from "./wishes.ts";
 
-const BASELINE_FOLDS = 5;
+/** Enough to tell a good pool from a poor one. */
+const ENOUGH_FAILURES = 20;
 /** The other leads that a thorough study tries, as multiples of the wanted one. */
 const LEAD_MULTIPLES = [0.5, 1.5, 2];
 
@@ -23,6 +35,8 @@ export interface Study {
   readonly fit?: Fit;
   /** Absent if the data is too scant to hold any out. */
   readonly heldOut?: Trial;
+  /** The check stopped before it had tested every life, so it says too little of rare, large errors. */
+  readonly isPartial?: boolean;
   /** On the same lives as `heldOut`: the pool that is being extended, and the two baselines. */
   readonly deployed?: Trial;
   readonly threshold?: Trial;
@@ -43,46 +57,98 @@ export interface EvaluationOptions extends StudyOptions {
   readonly cutStart?: number;
 }
 
-/** Learns a monitor from the whole fleet and, beside that, checks the method on held-out units. */
+export interface MethodOptions extends EvaluationOptions {
+  readonly folds?: number;
+  /** In place of folds: learn from what came before this time, in the terms of `Life.times`, and test on the rest. */
+  readonly testAfter?: number;
+}
+
+/** Learns a monitor from the whole fleet and, beside that, checks the method on held-out lives. */
 export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}): Promise<Study & { fit: Fit }> {
   return withCrew(wishes, options, async (crew, method, goal) => {
-    const allFolds = evenFoldsOf(asGraded(fleet, goal));
-    const folds = options.thorough ? allFolds : enoughOf(allFolds);
-    const [fit, heldOut, baselines, others] = await Promise.all([
-      crew.fit({ learner: method, fleet, goal }),
-      unitsOf(fleet).length > 1 ? ifPossible(crossValidate(crew, method, folds, goal)) : undefined,
-      options.thorough ? tryBaselines(crew, folds, goal) : {},
+    const fitting = crew.fit({ learner: method, fleet, goal });
+    const graded = asGraded(fleet, goal);
+    // With no failure there is no warning to check, and normal behaviour checks itself.
+    const folds = failuresOf(graded) > 0 ? evenFoldsOf(graded, goal.horizon) : [];
+    const [fit, checked, others] = await Promise.all([
+      fitting,
+      check(crew, method, folds, goal, options.thorough),
       options.thorough ? tryOtherLeads(crew, method, folds, goal) : undefined,
     ]);
-    const deployed = tryDeployed(folds, goal);
+    const { heldOut, isPartial } = checked;
+    const deployed = tryDeployed(isPartial ? enoughOf(folds) : folds, goal);
     // What the folds changed is of no account if the monitor itself stayed as it was.
-    if (goal.from && hasSameLogic(goal.from, fit.pool)) return { goal, fit, heldOut: deployed, deployed, ...baselines };
+    if (goal.from && hasSameLogic(goal.from, fit.pool)) return { goal, fit, ...checked, heldOut: deployed, deployed };
     if (!heldOut) return { goal, fit };
-    const otherLeads = others && amongOthers(heldOut, others, folds);
-    return { goal, fit, heldOut, deployed, ...baselines, otherLeads };
+    return { goal, fit, ...checked, deployed, otherLeads: others && amongOthers(heldOut, others, folds) };
   });
 }
 
-/** Tests a method on every unit, each by a monitor that was learned without its fold. */
+/**
+ * Each fold costs a whole fit, so a quick check begins with a few. If every one of their warnings is on time, that
+ * bounds the share on time and leaves no room for a baseline to do better. Anything less needs all the folds.
+ */
+async function check(crew: Crew, method: Method, folds: readonly Fold[], goal: PaperGoal, thorough = false) {
+  const first = thorough ? folds : enoughOf(folds);
+  const begun = first.length < folds.length ? await ifPossible(crossValidate(crew, method, first, goal)) : undefined;
+  if (begun && begun.summary.onTime === begun.summary.failures && begun.summary.falseAlarms === 0) {
+    return { heldOut: begun, isPartial: true };
+  }
+  if (folds.length === 0) return {};
+  const [rest, baselines] = await Promise.all([
+    ifPossible(crossValidate(crew, method, folds.slice(begun?.heats.length), goal)),
+    tryBaselines(crew, folds, goal),
+  ]);
+  return { heldOut: rest && trialOf([...(begun?.heats ?? []), ...rest.heats], rest.wanted), ...baselines };
+}
+
+/** The first folds, as many as it takes to test enough failures. */
+function enoughOf(folds: readonly Fold[]): Fold[] {
+  let tested = 0;
+  return folds.filter(({ test }) => {
+    const needed = tested < ENOUGH_FAILURES;
+    tested += failuresOf(test);
+    return needed;
+  });
+}
+
+/** Tests a method on lives that it did not learn from: every unit by a monitor learned without its fold, or a backtest. */
 export function evaluateMethod(
   fleet: Fleet,
   wishes: Wishes,
-  options: EvaluationOptions & { readonly folds?: number } = {},
+  options: MethodOptions = {},
 ): Promise<Study & { heldOut: Trial }> {
   return withCrew(wishes, options, async (crew, method, goal) => {
-    const [count, units] = [options.folds ?? 5, unitsOf(fleet).length];
-    if (!Number.isInteger(count) || count < 2) throw new InputError("--folds takes a whole number from 2");
-    if (count > units) throw new InputError(`--folds ${count} needs at least as many units, and the data has ${units}`);
-    const folds = withCutStarts(foldsOf(asGraded(fleet, goal), count), options);
-    const [heldOut, fit, others, baselines] = await Promise.all([
+    const folds = withCutStarts(chosenFolds(asGraded(fleet, goal), goal, options), options);
+    const isBacktest = options.testAfter !== undefined;
+    const [heldOut, whole, others, baselines] = await Promise.all([
       crossValidate(crew, method, folds, goal),
-      options.thorough ? crew.fit({ learner: method, fleet, goal }) : undefined,
+      options.thorough && !isBacktest ? crew.fit({ learner: method, fleet, goal }) : undefined,
       options.thorough ? tryOtherLeads(crew, method, folds, goal) : undefined,
       tryBaselines(crew, folds, goal),
     ]);
     const otherLeads = others && amongOthers(heldOut, others, folds);
+    const fit = isBacktest ? heldOut.heats[0].fit : whole;
     return { goal, fit, heldOut, deployed: tryDeployed(folds, goal), ...baselines, otherLeads };
   });
+}
+
+function chosenFolds(fleet: Fleet, { horizon }: PaperGoal, { folds: count = USUAL_FOLDS, testAfter }: MethodOptions) {
+  if (testAfter !== undefined) {
+    const fold = foldAfter(fleet, testAfter, horizon);
+    if (fold.train.lives.length === 0) throw new InputError("--test-after leaves no rows before it to learn from");
+    if (fold.test.lives.length === 0) throw new InputError("--test-after leaves no rows after it to test on");
+    return [fold];
+  }
+  if (!Number.isInteger(count) || count < 2) throw new InputError("--folds takes a whole number from 2");
+  const units = unitsOf(fleet).length;
+  if (count <= units) return foldsOf(fleet, count);
+  const folds = failuresOf(fleet) > units ? timeFoldsOf(fleet, horizon, count) : [];
+  if (folds.length > 0) return folds;
+  throw new InputError(
+    `--folds ${count} needs at least as many units, and the data has ${units}; or units that failed several times. ` +
+      "For a backtest, use --test-after",
+  );
 }
 
 /** Tests a finished monitor. The baselines beside it are tuned on this same fleet, each fold on the other four. */
@@ -93,9 +159,11 @@ export function evaluateMonitor(
   options: EvaluationOptions = {},
 ): Promise<Study & { heldOut: Trial }> {
   return withCrew(wishes, options, async (crew, _, goal) => {
-    const folds = withCutStarts(foldsOf(fleet, Math.min(BASELINE_FOLDS, unitsOf(fleet).length)), options);
-    const baselines = await tryBaselines(crew, folds, goal);
-    return { goal, heldOut: tryMonitor(monitor, folds, goal), ...baselines };
+    const foldsIn = (given: Fleet) =>
+      withCutStarts(foldsOf(given, Math.min(USUAL_FOLDS, unitsOf(given).length)), options);
+    // A baseline may use any column, so it must not find one that gives the answer away.
+    const baselines = await tryBaselines(crew, foldsIn(withoutLeaks(fleet)), goal);
+    return { goal, heldOut: tryMonitor(monitor, foldsIn(fleet), goal), ...baselines };
   });
 }
 
@@ -124,29 +192,54 @@ function hasSameLogic(one: Pool, other: Pool): boolean {
 
 function withCutStarts(folds: readonly Fold[], { cutStart = 0 }: EvaluationOptions): Fold[] {
   if (!(cutStart >= 0 && cutStart < 1)) throw new InputError("--cut-start takes a share from 0 to below 1");
-  return folds.map(({ train, test }) => ({ train, test: cutStarts(test, cutStart) }));
+  return cutStart === 0 ? [...folds] : folds.map((fold) => ({ ...fold, test: cutStarts(fold.test, cutStart) }));
 }
 
 function tryMonitor(monitor: Monitor, folds: readonly Fold[], goal: PaperGoal): Trial {
-  const heats = folds.map(({ test }) => ({ monitor, test }));
+  const heats = folds.map(({ test, inTime }) => ({ monitor, test, inTime }));
   return runTrial(heats, goal);
 }
 
 function tryDeployed(folds: readonly Fold[], goal: PaperGoal): Trial | undefined {
-  return goal.from && tryMonitor(Monitor.loadSync(compile(goal.from)), folds, goal);
+  return goal.from && folds.length > 0 ? tryMonitor(Monitor.loadSync(compile(goal.from)), folds, goal) : undefined;
 }
 
 async function tryBaselines(crew: Crew, folds: readonly Fold[], goal: PaperGoal) {
+  if (!folds.some(({ test }) => failuresOf(test) > 0)) return {};
   const [threshold, interval] = await Promise.all([
-    ifPossible(crossValidate(crew, "threshold", folds, goal)),
-    ifPossible(crossValidate(crew, "interval", folds, goal)),
+    ifPossible(tryBaseline(crew, "threshold", folds, goal)),
+    ifPossible(tryBaseline(crew, "interval", folds, goal)),
   ]);
   return { threshold, interval };
+}
+
+/** Each component that fails gets a baseline of its own, which takes that component for the whole machine. */
+async function tryBaseline(crew: Crew, baseline: Baseline, folds: readonly Fold[], goal: PaperGoal): Promise<Trial> {
+  const failed = folds.flatMap(({ test }) => test.lives.filter(({ ending }) => ending === "failed"));
+  const trials = [...new Set(failed.map(({ component }) => component))].map((part) => {
+    const own = folds.map((fold) => ({
+      ...fold,
+      train: asMachines(fold.train, part),
+      test: asMachines(fold.test, part),
+    }));
+    return crossValidate(crew, baseline, own, goal);
+  });
+  const done = await Promise.all(trials);
+  return trialOf(
+    done.flatMap(({ heats }) => heats),
+    done[0].wanted,
+  );
+}
+
+function asMachines(fleet: Fleet, part?: string): Fleet {
+  const lives = fleetOf(fleet, part).lives.map((life) => ({ ...life, component: undefined }));
+  return { ...fleet, components: undefined, lives };
 }
 
 async function tryOtherLeads(crew: Crew, method: Method, folds: readonly Fold[], goal: PaperGoal): Promise<Trial[]> {
   const leads = new Set(LEAD_MULTIPLES.map((multiple) => Math.ceil(multiple * goal.lead)));
   leads.delete(goal.lead);
+  if (folds.length === 0) return [];
   const trials = [...leads].map((lead) => {
     const horizon = Math.round((goal.horizon * lead) / goal.lead);
     return ifPossible(crossValidate(crew, method, enoughOf(folds), { ...goal, lead, horizon }));
@@ -156,6 +249,6 @@ async function tryOtherLeads(crew: Crew, method: Method, folds: readonly Fold[],
 
 /** The wanted lead joins the others, on only the folds that they were tested on. */
 function amongOthers({ heats, wanted }: Trial, others: readonly Trial[], folds: readonly Fold[]): Trial[] {
-  const own = runTrial(heats.slice(0, enoughOf(folds).length), wanted);
+  const own = trialOf(heats.slice(0, enoughOf(folds).length), wanted);
   return [own, ...others].sort((one, other) => one.wanted.lead - other.wanted.lead);
 }

@@ -1,7 +1,7 @@
 /** Monitors put to the test on lives that they did not learn from. */
 import { InputError } from "../../core/input-error.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
-import type { Fleet } from "../data/fleet.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
 import type { PaperGoal } from "../learn/paper/goal.ts";
 import { firstAlarms } from "../scoring/leads.ts";
 import { type Outcome, type Summary, summarise, type Wanted } from "../scoring/summary.ts";
@@ -14,6 +14,7 @@ export interface Heat {
   readonly monitor: Monitor;
   readonly test: Fleet;
   readonly fit?: Fit;
+  readonly inTime?: boolean;
 }
 
 export interface Trial {
@@ -24,10 +25,59 @@ export interface Trial {
 }
 
 export function runTrial(heats: readonly Heat[], { lead, horizon }: Wanted): Trial {
-  const wanted = { lead, horizon };
-  const run = heats.map((heat) => ({ ...heat, outcomes: firstAlarms(heat.monitor, heat.test) }));
-  const outcomes = run.flatMap((heat) => heat.outcomes);
-  return { wanted, heats: run, summary: summarise(outcomes, wanted) };
+  const run = heats.map((heat) => {
+    const test = { ...heat.test, lives: gradedLives(heat) };
+    const outcomes = firstAlarms(heat.monitor, test).map((outcome, at) =>
+      withoutExplained(outcome, test.lives[at], heat.test, horizon),
+    );
+    return { ...heat, test, outcomes };
+  });
+  return trialOf(run, { lead, horizon });
+}
+
+export function trialOf(heats: Trial["heats"], wanted: Wanted): Trial {
+  return {
+    wanted,
+    heats,
+    summary: summarise(
+      heats.flatMap(({ outcomes }) => outcomes),
+      wanted,
+    ),
+  };
+}
+
+/** Every failure is graded. A sound life is graded only where it has rules of its own, so that no alarm counts twice. */
+function gradedLives({ monitor, test }: Heat): readonly Life[] {
+  const owners = new Set(monitor.description.rules.map(({ component }) => component));
+  if (!test.lives.some(({ component }) => component !== undefined)) return test.lives;
+  return test.lives.filter(({ component, ending }) => ending === "failed" || owners.has(component));
+}
+
+/** A whole machine's alarm is not false if one of its components failed, or was replaced, within the horizon. */
+function withoutExplained(outcome: Outcome, life: Life, { lives, components }: Fleet, horizon: number): Outcome {
+  const { alarmFrame, laterAlarmFrames = [], component, ending, unit } = outcome;
+  if (!components || component !== undefined || ending === "failed" || alarmFrame === undefined) return outcome;
+  const ends = lives
+    .filter((part) => part.unit === unit && part.component !== undefined && part.ending !== "open")
+    .map(({ firstFrame = 0, frameCount }) => firstFrame + frameCount - (life.firstFrame ?? 0));
+  const isExplained = (frame: number) => ends.some((end) => end >= frame && end - frame <= horizon);
+  const [first, ...later] = [alarmFrame, ...laterAlarmFrames].filter((frame) => !isExplained(frame));
+  return { ...outcome, alarmFrame: first, laterAlarmFrames: later };
+}
+
+/** The results of each component by itself; the whole machines' have no name. Empty if there are no components. */
+export function summariesByComponent(trial: Trial): { component?: string; summary: Summary }[] {
+  const outcomes = outcomesOf(trial);
+  const names = trial.heats[0].test.components ?? [];
+  return (names.length > 0 ? [...names, undefined] : [])
+    .map((component) => ({
+      component,
+      summary: summarise(
+        outcomes.filter((outcome) => outcome.component === component),
+        trial.wanted,
+      ),
+    }))
+    .filter(({ summary }) => summary.lives > 0);
 }
 
 export function outcomesOf(trial: Trial): Outcome[] {
@@ -41,12 +91,12 @@ export async function crossValidate(
   folds: readonly Fold[],
   goal: PaperGoal,
 ): Promise<Trial> {
-  const heats = folds.map(async ({ train, test }, position) => {
+  const heats = folds.map(async ({ train, test, inTime }, position) => {
     const fit = await crew.fit({ learner, fleet: train, goal }).catch((error) => {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(`with fold ${position + 1} held out, ${error.reason}`, error.place);
     });
-    return { monitor: Monitor.loadSync(fit.bytes), test, fit };
+    return { monitor: Monitor.loadSync(fit.bytes), test, fit, inTime };
   });
   return runTrial(await Promise.all(heats), goal);
 }

@@ -1,10 +1,11 @@
 /** The charts of a whole study. Their size does not grow with the fleet. */
 import * as Plot from "@observablehq/plot";
+import { figure } from "../../core/spans.ts";
 import { quantile } from "../../core/statistics.ts";
 import { outcomesOf, type Trial } from "../evaluation/trial.ts";
 import type { Round } from "../learn/goal/goal.ts";
 import { type Grade, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
-import { type Contender, figure, onTimeRange } from "./findings.ts";
+import { onTimeRange, type Rival } from "./findings.ts";
 import { ACCENT, CHART, FAINT, GRADE_COLOURS, INK, MUTED } from "./style.ts";
 import { plotSvg } from "./svg.ts";
 
@@ -20,7 +21,7 @@ interface Bar {
 }
 
 /** Misses are told beside the name and not as a bar, which could dwarf all the others. */
-function barsOf({ name, trial }: Contender, binOf: (lead: number) => number): Bar[] {
+function barsOf({ name, trial }: Rival, binOf: (lead: number) => number): Bar[] {
   const bars = new Map<string, Bar>();
   for (const outcome of flaggedOf(trial)) {
     const [grade, bin] = [gradeOf(outcome, trial.wanted), binOf(leadOf(outcome))];
@@ -35,7 +36,7 @@ function flaggedOf(trial: Trial): Outcome[] {
 }
 
 /** A histogram of leads for each contender, on one scale. The last bin holds all that lie beyond it. */
-export function leadChart(contenders: readonly Contender[]): string {
+export function leadChart(contenders: readonly Rival[]): string {
   const [{ trial, name: topName }] = contenders;
   const { lead } = trial.wanted;
   const reach = Math.max(3 * lead, quantile(Float64Array.from(flaggedOf(trial), leadOf).sort(), 0.95) || 0);
@@ -77,7 +78,7 @@ export function leadChart(contenders: readonly Contender[]): string {
   });
 }
 
-function rowLabels(contenders: readonly Contender[]): Plot.Markish {
+function rowLabels(contenders: readonly Rival[]): Plot.Markish {
   const place = { fy: "name", frameAnchor: "left", dx: -LABEL_WIDTH } as const;
   return [
     Plot.text(contenders, {
@@ -92,8 +93,8 @@ function rowLabels(contenders: readonly Contender[]): Plot.Markish {
     Plot.text(contenders, {
       ...place,
       dy: 14,
-      text: ({ trial }: Contender) => `${figure(trial.summary.misses)} missed`,
-      fill: ({ trial }: Contender) => (trial.summary.misses > 0 ? GRADE_COLOURS.missed : MUTED),
+      text: ({ trial }: Rival) => `${figure(trial.summary.misses)} missed`,
+      fill: ({ trial }: Rival) => (trial.summary.misses > 0 ? GRADE_COLOURS.missed : MUTED),
     }),
   ];
 }

@@ -1,10 +1,9 @@
 /** A study's results in plain words and small tables, for the terminal and the report alike. */
-
-import { shareInterval, sum } from "../../core/statistics.ts";
-import { counted, grouped } from "../../core/wording.ts";
-import { unitsOf } from "../evaluation/folds.ts";
+import { figure, frameMsOf, type Pace, spellSpan, unitFor, YEAR_MS } from "../../core/spans.ts";
+import { shareInterval } from "../../core/statistics.ts";
+import { counted } from "../../core/wording.ts";
 import type { Study } from "../evaluation/study.ts";
-import type { Trial } from "../evaluation/trial.ts";
+import { outcomesOf, summariesByComponent, type Trial } from "../evaluation/trial.ts";
 import type { Summary } from "../scoring/summary.ts";
 
 /** Below this many tested failures, the figures say more about luck than about the monitor. */
@@ -18,18 +17,21 @@ export interface Table {
 
 export interface Contender {
   readonly name: string;
+  readonly summary: Summary;
+}
+
+export interface Rival {
+  readonly name: string;
   readonly trial: Trial;
 }
 
 export const TOO_FEW_TO_CHECK =
-  "Nothing was checked: there are too few units with a failure to hold any out. " +
-  "How well this monitor warns is unknown until you evaluate it on other units.";
+  "Nothing was checked: there are too few failures to hold any out. " +
+  "How well this monitor warns is unknown until you evaluate it on other lives.";
 
-/** One decimal for a small number and none for a large one; a dash for none. */
-export function figure(value: number): string {
-  if (Number.isNaN(value)) return "-";
-  return Math.abs(value) < 100 ? String(Number(value.toFixed(1))) : grouped(Math.round(value));
-}
+const BY_AGE_ALONE =
+  "This monitor goes by age alone. No signal tells of these failures, so its warning is a service interval: it will " +
+  "come at the same age in a healthy machine.";
 
 /** Never rounded to all or nothing unless it is. */
 export function percent(share: number): string {
@@ -38,80 +40,112 @@ export function percent(share: number): string {
   return `${share < 0.1 ? Number((100 * share).toPrecision(2)) : Math.round(100 * share)}%`;
 }
 
-const TIME_UNITS = [
-  ["year", 365.25 * 86_400_000],
-  ["day", 86_400_000],
-  ["hour", 3_600_000],
-  ["minute", 60_000],
-  ["second", 1000],
-] as const;
-
-/** A number of frames, or a range, and the time too where that of a frame is known. */
-export function span(frames: number | readonly [number, number], frameMs = 0): string {
-  const ends = [frames].flat();
-  const spell = (scale: number, unit: string) => {
-    const amount = ends.map((end) => figure(end * scale)).join(" to ");
-    return `${amount} ${unit}${amount === "1" ? "" : "s"}`;
-  };
-  const [sameUnit] = TIME_UNITS.find(([, unitMs]) => unitMs === frameMs) ?? [];
-  const [unit, unitMs] = TIME_UNITS.find(([, unitMs]) => Math.max(...ends) * frameMs >= 3 * unitMs) ?? [];
-  const plain = spell(1, sameUnit ?? "frame");
-  return unit && unitMs && (!sameUnit || unitMs > frameMs) ? `${plain} (${spell(frameMs / unitMs, unit)})` : plain;
-}
-
 /** The leads that count as on time. */
 export function onTimeRange(lead: number): [number, number] {
   return [Math.ceil((2 * lead) / 3), Math.floor((4 * lead) / 3)];
 }
 
-/** Which units were tested, and by what. */
-export function describeMethod({ heats }: Trial): string {
-  const units = counted(sum(heats.map(({ test }) => unitsOf(test).length)), "unit");
+export function paceOf({ heats }: Trial): Pace {
+  return heats[0].test;
+}
+
+/** NaN where the time of a frame is not known. */
+export function perMachineYear(count: number, frames: number, pace: Pace): number {
+  return (count * YEAR_MS) / (frames * (frameMsOf(pace) ?? Number.NaN));
+}
+
+/** What the user must hear before any figure: that the monitor is a stopwatch, or that something simpler does better. */
+export function describeShortcomings(study: Study): string[] {
+  const fits = study.fit ? [study.fit] : (study.heldOut?.heats.flatMap(({ fit }) => fit ?? []) ?? []);
+  const isStopwatch = 2 * fits.filter(({ byAgeAlone }) => byAgeAlone).length > fits.length;
+  const [own, ...rivals] = contendersOf(study);
+  return [
+    ...(isStopwatch ? [BY_AGE_ALONE] : []),
+    ...rivals
+      .filter(({ summary }) => beats(summary, own.summary))
+      .map(({ name }) => `On these lives the ${name.toLowerCase()} did better than the ${own.name.toLowerCase()}.`),
+  ];
+}
+
+/** No worse in misses or false alarms, and better in its timing or in one of those. */
+export function beats(one: Summary, other: Summary): boolean {
+  if (one.falseAlarms > other.falseAlarms || one.recall < other.recall || !(one.recall > 0)) return false;
+  return one.onTime === other.onTime ? one.leadError < other.leadError : one.onTime > other.onTime;
+}
+
+/** Which lives were tested, and by what. */
+export function describeMethod(trial: Trial): string {
+  const { heats } = trial;
+  const units = counted(new Set(outcomesOf(trial).map(({ unit }) => unit)).size, "unit");
   if (!heats[0].fit) return `The monitor on ${units} (if it learned from them, these figures flatter it)`;
+  if (heats[0].inTime) {
+    const steps = heats.length > 1 ? ` in ${heats.length} steps, each` : ",";
+    return `Held-out check on the later history of ${units}${steps} by a monitor learned from what came before`;
+  }
   return heats.length === 1
     ? `Held-out check on ${units}, by a monitor learned in the same way from the others`
     : `Held-out check on ${units} in ${heats.length} folds, each by a monitor learned without that fold`;
 }
 
-export function describeTrial(trial: Trial, frameMs?: number): string[] {
+export function describeTrial(trial: Trial, isPartial = false): string[] {
   return [
-    ...describeWarnings(trial, frameMs),
-    describeFalseAlarms(trial.summary, frameMs),
-    ...describeEstimate(trial, frameMs),
+    ...describeWarnings(trial, isPartial),
+    describeFalseAlarms(trial),
+    ...(isPartial ? [] : describeEstimate(trial)),
     ...describeDoubt(trial),
+    ...(isPartial
+      ? ["Every warning was on time, so the check stopped there. evaluate --folds 5 tests all units."]
+      : []),
   ];
 }
 
-function describeWarnings({ summary, wanted }: Trial, frameMs?: number): string[] {
-  const { failures, misses, onTime, early, late, leadError } = summary;
+function describeWarnings(trial: Trial, isPartial: boolean): string[] {
+  const { summary, wanted } = trial;
+  const { failures, misses, onTime, early, late, leadError, leadErrorInterval } = summary;
+  const span = (frames: number | readonly [number, number]) => spellSpan(frames, paceOf(trial));
   if (failures === 0) return ["No life ended in a failure, so nothing shows how early it warns."];
   if (misses === failures) return [`It warned of none of ${counted(failures, "failure")}.`];
   const [low, median, high] = summary.leadQuartiles.map(Math.round);
+  const doubt = failures > 1 ? ` (${span(leadErrorInterval)}, with 95% confidence)` : "";
   return [
-    `It warned of ${figure(failures - misses)} of ${counted(failures, "failure")}, ` +
-      `typically ${span(median, frameMs)} ahead; ` +
-      `the middle half of the warnings came ${span([low, high], frameMs)} ahead.`,
-    `On time, ${span(onTimeRange(wanted.lead), frameMs)} ahead: ${figure(onTime)}. Earlier: ${figure(early)}. ` +
+    `It warned of ${figure(failures - misses)} of ${counted(failures, "failure")}, typically ${span(median)} ahead; ` +
+      `the middle half of the warnings came ${span([low, high])} ahead.`,
+    `On time, ${span(onTimeRange(wanted.lead))} ahead: ${figure(onTime)}. Earlier: ${figure(early)}. ` +
       `Later: ${figure(late)}. Missed: ${figure(misses)}.`,
-    `The lead error, the usual distance from the wanted ${span(wanted.lead, frameMs)}, is ${span(leadError, frameMs)}.`,
+    // A few large errors decide the lead error, and a part of the lives may hold none of them.
+    ...(isPartial
+      ? []
+      : [`The lead error, the usual distance from the wanted ${span(wanted.lead)}, is ${span(leadError)}${doubt}.`]),
   ];
 }
 
-export function describeFalseAlarms(summary: Summary, frameMs?: number): string {
-  const { survivors, survivorFrames, falseAlarms, falseAlarmShare } = summary;
+export function describeFalseAlarms(trial: Trial): string {
+  const { survivors, machineFrames, falseAlarms, falseOnsets, falseAlarmShare } = trial.summary;
   if (survivors === 0) return "Every life ended in a failure, so nothing shows how often a sound unit would alarm.";
   const lives = `${counted(survivors, "life", "lives")} without a failure`;
-  if (falseAlarms === 0) return `No false alarm in ${lives}, over ${span(survivorFrames, frameMs)} of running.`;
-  const rate = `one in ${span(survivorFrames / falseAlarms, frameMs)} of running`;
-  return `False alarms: ${figure(falseAlarms)} of ${lives} (${percent(falseAlarmShare)}), or ${rate}.`;
+  const rate = describeRate(falseOnsets, machineFrames, paceOf(trial));
+  return falseAlarms === 0
+    ? `No false alarm in ${lives}: ${rate}.`
+    : `False alarms: ${figure(falseAlarms)} of ${lives} (${percent(falseAlarmShare)}): ${rate}.`;
 }
 
-export function describeEstimate({ summary, wanted }: Trial, frameMs?: number): string[] {
+/** With none, the rule of three says how many there may yet be. */
+export function describeRate(alarms: number, frames: number, pace: Pace): string {
+  const seen = `${alarms === 0 ? "none" : figure(alarms)} in ${spellSpan(frames, pace)} of running`;
+  const yearly = perMachineYear(alarms || 3, frames, pace);
+  if (Number.isNaN(yearly)) return seen;
+  const [rate, per] = yearly > 365 ? [yearly / 365.25, "machine-day"] : [yearly, "machine-year"];
+  const often = `${Number(rate.toPrecision(2))} a ${per}`;
+  return alarms === 0 ? `${seen}, so under ${often} with 95% confidence` : `${seen}, or ${often}`;
+}
+
+export function describeEstimate(trial: Trial): string[] {
+  const { summary, wanted } = trial;
   if (!summary.remainingLife || Number.isNaN(summary.remainingLife.withinHorizon.error)) return [];
   const { error, coverage } = summary.remainingLife.withinHorizon;
   return [
-    `In the last ${span(wanted.horizon, frameMs)} before a failure, ` +
-      `the remaining-life estimate was off by about ${span(error, frameMs)}` +
+    `In the last ${spellSpan(wanted.horizon, paceOf(trial))} before a failure, ` +
+      `the remaining-life estimate was off by about ${spellSpan(error, paceOf(trial))}` +
       (Number.isNaN(coverage) ? "." : `, and its 80% interval held the truth ${percent(coverage)} of the time.`),
   ];
 }
@@ -140,42 +174,42 @@ export function describeDoubt({ summary, wanted }: Trial): string[] {
 }
 
 /** The pool first, then whatever was tested beside it. */
-export function contendersOf({ heldOut, deployed, threshold, interval }: Study): Contender[] {
+export function trialsOf({ heldOut, deployed, threshold, interval }: Study): Rival[] {
   const named = {
     [deployed ? "New monitor" : "Monitor"]: heldOut,
     "Old monitor": deployed,
     "Tuned threshold": threshold,
     "Fixed service interval": interval,
   };
-  return Object.entries(named).flatMap(([name, trial]) => (trial ? [{ name, trial }] : []));
+  return heldOut ? Object.entries(named).flatMap(([name, trial]) => (trial ? [{ name, trial }] : [])) : [];
 }
 
-/** A sentence for each rival that is no worse in misses or false alarms, and better in lead error. */
-export function describeDefeats([own, ...rivals]: readonly Contender[]): string[] {
-  const ours = own.trial.summary;
-  return rivals
-    .filter(({ trial: { summary } }) => summary.misses <= ours.misses && summary.falseAlarms <= ours.falseAlarms)
-    .filter(({ trial: { summary } }) => summary.leadError < ours.leadError)
-    .map(({ name }) => `On these lives the ${name.toLowerCase()} did better than the ${own.name.toLowerCase()}.`);
+export function contendersOf(study: Study): Contender[] {
+  return trialsOf(study).map(({ name, trial }) => ({ name, summary: trial.summary }));
 }
 
-export function comparisonTable(corner: string, contenders: readonly Contender[]): Table {
-  const [{ failures, survivors }] = contenders.map(({ trial }) => trial.summary);
+/** A row for each component, and one for the rules of the whole machine. */
+export function componentsOf(trial: Trial): Contender[] {
+  return summariesByComponent(trial).map(({ component = "Whole machine", summary }) => ({ name: component, summary }));
+}
+
+export function comparisonTable(corner: string, contenders: readonly Contender[], trial: Trial): Table {
+  const has = (count: "failures" | "survivors") => contenders.some(({ summary }) => summary[count] > 0);
+  const { many, scale } = unitFor(trial.wanted.lead, paceOf(trial));
+  const spans = ({ recall }: Summary, frames: readonly number[]) =>
+    recall > 0 ? frames.map((count) => figure(count * scale)).join(" / ") : "-";
   const columns: [title: string, shown: boolean, cell: (summary: Summary) => string][] = [
-    ["Warned", failures > 0, ({ recall }) => percent(recall)],
-    ["On time", failures > 0, ({ onTime }) => percent(onTime / failures)],
-    ["Missed", failures > 0, ({ misses }) => figure(misses)],
-    [
-      "Lead quartiles",
-      failures > 0,
-      ({ leadQuartiles, recall }) => (recall > 0 ? leadQuartiles.map(Math.round).map(figure).join(" / ") : "-"),
-    ],
-    ["Lead error", failures > 0, ({ leadError, recall }) => (recall > 0 ? figure(leadError) : "-")],
-    ["False alarms", survivors > 0, (all) => `${figure(all.falseAlarms)} (${percent(all.falseAlarmShare)})`],
+    ["Failures", new Set(contenders.map(({ summary }) => summary.failures)).size > 1, (all) => figure(all.failures)],
+    ["Warned", has("failures"), ({ recall }) => percent(recall)],
+    ["On time", has("failures"), ({ onTime, failures }) => percent(onTime / failures)],
+    ["Missed", has("failures"), ({ misses }) => figure(misses)],
+    ["Lead quartiles", has("failures"), (all) => spans(all, all.leadQuartiles.map(Math.round))],
+    [`Lead error, ${many}`, has("failures"), (all) => spans(all, [all.leadError])],
+    ["False alarms", has("survivors"), (all) => `${figure(all.falseAlarms)} (${percent(all.falseAlarmShare)})`],
   ];
   const shown = columns.filter(([, isShown]) => isShown);
   return {
     header: [corner, ...shown.map(([title]) => title)],
-    rows: contenders.map(({ name, trial }) => [name, ...shown.map(([, , cell]) => cell(trial.summary))]),
+    rows: contenders.map(({ name, summary }) => [name, ...shown.map(([, , cell]) => cell(summary))]),
   };
 }

@@ -1,10 +1,10 @@
 /** The report's list of tested lives, each of which opens into its timeline. */
 
+import { spellSpan } from "../../core/spans.ts";
 import { counted } from "../../core/wording.ts";
 import type { Life } from "../data/fleet.ts";
 import type { Heat, Trial } from "../evaluation/trial.ts";
 import { type Grade, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
-import { span } from "./findings.ts";
 import { Html, html } from "./html.ts";
 import { lanesOf } from "./lanes.ts";
 import { GRADE_COLOURS } from "./style.ts";
@@ -92,10 +92,10 @@ function lifeHtml(
   const lanes = lanesOf(heat.monitor, heat.test, life, turn);
   const chart = timelineChart(lanes, outcome, horizon);
   const share = (frames: number, of: number) => ((100 * frames) / of).toFixed(1);
-  const when = leadOf(outcome) === 0 ? "only at" : `${span(leadOf(outcome), frameMs)} before`;
+  const when = leadOf(outcome) === 0 ? "only at" : `${spellSpan(leadOf(outcome), { spacingMs: frameMs })} before`;
   const story =
     alarmFrame === undefined
-      ? `No alarm in ${span(frameCount, frameMs)}`
+      ? `No alarm in ${spellSpan(frameCount, { spacingMs: frameMs })}`
       : `${lanes.rules[0].name} fired ${when} the ${ENDINGS[life.ending]}`;
   return html`<details class="life" ${open && "open"}><summary><b>Unit ${life.unit}</b>${swatch(grade)}
 <span>${story}</span><span class="bar" style="width:${share(frameCount, longest)}%"><i

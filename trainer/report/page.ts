@@ -1,5 +1,6 @@
 /** The report: one HTML file with no script, that fetches nothing. */
 import { basename } from "node:path";
+import { figure, spellSpan } from "../../core/spans.ts";
 import { formatDuration } from "../../core/units.ts";
 import { counted, list } from "../../core/wording.ts";
 import { describeReading } from "../data/lives/notes.ts";
@@ -9,16 +10,15 @@ import { leadChart, warmupCharts } from "./charts.ts";
 import {
   comparisonTable,
   contendersOf,
-  describeDefeats,
   describeDoubt,
   describeEstimate,
   describeFalseAlarms,
   describeMethod,
-  figure,
   onTimeRange,
+  paceOf,
   percent,
-  span,
   TOO_FEW_TO_CHECK,
+  trialsOf,
 } from "./findings.ts";
 import { Html, html, listHtml, tableHtml } from "./html.ts";
 import { livesHtml, livesToShow, swatch, type TestedLife } from "./lives.ts";
@@ -34,7 +34,7 @@ export async function reportHtml(subject: Subject): Promise<string> {
   const shown = heldOut ? livesToShow(heldOut) : [];
   const bodies: [id: string, title: string, body: Html | undefined][] = [
     ["leads", "How early it warns", leadsHtml(subject)],
-    ["errors", "Misses and false alarms", heldOut && errorsHtml(heldOut, shown, subject)],
+    ["errors", "Misses and false alarms", heldOut && errorsHtml(heldOut, shown)],
     ["other-leads", "Other leads", otherLeadsHtml(subject)],
     ["rules", "The rules", await rulesHtml(subject)],
     ["warmup", "Warmup", warmupHtml(subject)],
@@ -56,7 +56,7 @@ export async function reportHtml(subject: Subject): Promise<string> {
 <header>
 <p class="note">forewarn report on ${sources}</p>
 ${heldOut ? verdictHtml(heldOut, subject) : html`<h1>This monitor is untested</h1><p>${TOO_FEW_TO_CHECK}</p>`}
-${warningsHtml([...(heldOut ? describeDefeats(contendersOf(subject.study)) : []), ...subject.warnings])}
+${warningsHtml(subject.warnings)}
 <nav>${sections.map(([id, title]) => html`<a href="#${id}">${title}</a>`)}</nav>
 </header>
 ${sections.map(([id, title, body]) => html`<section id="${id}"><h2>${title}</h2>\n${body}</section>\n`)}
@@ -64,9 +64,9 @@ ${sections.map(([id, title, body]) => html`<section id="${id}"><h2>${title}</h2>
 `.markup;
 }
 
-function verdictHtml(trial: Trial, { notes, study }: Subject): Html {
+function verdictHtml(trial: Trial, { study }: Subject): Html {
   const { failures, misses, leadQuartiles, survivors, falseAlarms } = trial.summary;
-  const typically = misses < failures && `, typically ${span(Math.round(leadQuartiles[1]), notes.frameMs)} ahead`;
+  const typically = misses < failures && `, typically ${spellSpan(Math.round(leadQuartiles[1]), paceOf(trial))} ahead`;
   const headline =
     failures > 0
       ? html`Warned of ${figure(failures - misses)} of ${counted(failures, "failure")}${typically}`
@@ -74,7 +74,7 @@ function verdictHtml(trial: Trial, { notes, study }: Subject): Html {
   const tiles: [title: string, note: string, value: (summary: Summary) => string][] = [
     [
       "On time",
-      `${span(onTimeRange(trial.wanted.lead), notes.frameMs)} ahead`,
+      `${spellSpan(onTimeRange(trial.wanted.lead), paceOf(trial))} ahead`,
       (all) => percent(all.onTime / failures),
     ],
     ["Lead error", `frames from the wanted ${figure(trial.wanted.lead)}`, (all) => figure(all.leadError)],
@@ -110,13 +110,14 @@ alarms allow it. Both were tuned without the units that they are tested on.</p>`
 reading of each sensor${notes.frameMs && `; here they are ${formatDuration(notes.frameMs)} apart`}. The <b>lead error</b> is the usual
 distance from the wanted lead, a miss counting as a lead of 0.</p>
 <figure><div class="key">${grades.map(swatch)}</div>
-<div class="scroll">${new Html(leadChart(contenders))}</div></figure>
-${tableHtml(comparisonTable("", contenders))}
+<div class="scroll">${new Html(leadChart(trialsOf(study)))}</div></figure>
+${tableHtml(comparisonTable("", contenders, study.heldOut))}
 ${study.threshold && baselines}
-${listHtml([...describeEstimate(study.heldOut, notes.frameMs), ...describeDoubt(study.heldOut)])}`;
+${listHtml([...describeEstimate(study.heldOut), ...describeDoubt(study.heldOut)])}`;
 }
 
-function errorsHtml({ summary }: Trial, shown: readonly TestedLife[], { notes }: Subject): Html {
+function errorsHtml(trial: Trial, shown: readonly TestedLife[]): Html {
+  const { summary } = trial;
   const line = (title: string, grade: Grade, count: number) => {
     const lives = shown.filter((tested) => tested.grade === grade).slice(0, MOST_LINKS);
     const links = lives.map(({ anchor, life }, at) => html`${at > 0 && ", "}<a href="#${anchor}">${life.unit}</a>`);
@@ -130,19 +131,22 @@ ${line("Warned late", "late", summary.late)}
 ${line("Warned early", "early", summary.early)}
 ${line("False alarms", "false alarm", summary.falseAlarms)}
 </ul>
-<p>${describeFalseAlarms(summary, notes.frameMs)}</p>`;
+<p>${describeFalseAlarms(trial)}</p>`;
 }
 
-function otherLeadsHtml({ study, notes }: Subject): Html | undefined {
+function otherLeadsHtml({ study }: Subject): Html | undefined {
   if (!study.otherLeads?.length) return undefined;
   const rows = study.otherLeads.map((trial) => {
     const { lead } = trial.wanted;
-    return { name: span(lead, notes.frameMs) + (lead === study.goal.lead ? ", as now" : ""), trial };
+    return {
+      name: spellSpan(lead, paceOf(trial)) + (lead === study.goal.lead ? ", as now" : ""),
+      summary: trial.summary,
+    };
   });
-  const { failures } = rows[0].trial.summary;
+  const { failures } = rows[0].summary;
   return html`<p>What training with another <code>--lead</code> gives. Each row is learned anew, and tested on the same
 ${counted(failures, "held-out failure")}.</p>
-${tableHtml(comparisonTable("Wanted lead", rows))}`;
+${tableHtml(comparisonTable("Wanted lead", rows, study.otherLeads[0]))}`;
 }
 
 function warmupHtml({ study: { fit, goal } }: Subject): Html | undefined {

@@ -1,6 +1,6 @@
 /** What first alarms add up to. Every figure that the product states about accuracy is defined here. */
 
-import { deviation, mean, quantile, rootMeanSquare, sum } from "../../core/statistics.ts";
+import { deviation, mean, quantile, rootMeanSquare, rootMeanSquareInterval, sum } from "../../core/statistics.ts";
 import type { Life } from "../data/fleet.ts";
 
 /** The remaining-life estimate over some frames of one failed life, against the truth capped at the horizon. */
@@ -12,9 +12,13 @@ export interface EstimateTally {
 }
 
 /** How one life went. */
-export interface Outcome extends Pick<Life, "unit" | "ending" | "frameCount"> {
+export interface Outcome extends Pick<Life, "unit" | "component" | "ending" | "frameCount"> {
   /** The frame of the first alarm, from 1. Absent if there was none. */
   readonly alarmFrame?: number;
+  /** Where further alarms began, each after a quiet spell. */
+  readonly laterAlarmFrames?: readonly number[];
+  /** Those at its start that were only history. */
+  readonly untestedFrames?: number;
   /** Frames with no verdict. */
   readonly unknownFrames?: number;
   readonly estimate?: { readonly all: EstimateTally; readonly withinHorizon: EstimateTally };
@@ -62,6 +66,12 @@ export interface Summary {
   readonly unknownShare: number;
   /** Over every frame of the failed lives, and over those less than a horizon from failure. */
   readonly remainingLife?: EstimateSummary & { readonly withinHorizon: EstimateSummary };
+  /** Where the lead error of many more such failures would lie, with 95% confidence. */
+  readonly leadErrorInterval: readonly [number, number];
+  /** How long the machines ran, counting a frame once however many components it has. */
+  readonly machineFrames: number;
+  /** False alarms counted each time that one begins, and not once a life. */
+  readonly falseOnsets: number;
 }
 
 /** Frames left at the first alarm. 0 is a miss. */
@@ -86,7 +96,9 @@ export function summarise(outcomes: readonly Outcome[], wanted: Wanted): Summary
   const leads = outcomes.filter(({ ending }) => ending === "failed").map(leadOf);
   const flagged = Float64Array.from(leads.filter((lead) => lead > 0)).sort();
   const survivors = outcomes.filter(({ ending }) => ending !== "failed");
-  const survivorFrames = sum(survivors.map(({ frameCount }) => frameCount));
+  const survivorFrames = framesOf(survivors);
+  const errors = leads.map((lead) => lead - wanted.lead);
+  const components = [...new Set(outcomes.map(({ component }) => component))];
   const falseAlarms = count("false alarm");
   return {
     lives: outcomes.length,
@@ -96,7 +108,7 @@ export function summarise(outcomes: readonly Outcome[], wanted: Wanted): Summary
     late: count("late"),
     misses: count("missed"),
     recall: flagged.length / leads.length,
-    leadError: rootMeanSquare(leads.map((lead) => lead - wanted.lead)),
+    leadError: rootMeanSquare(errors),
     meanLead: mean(leads),
     leadDeviation: deviation(leads),
     leadQuartiles: [quantile(flagged, 0.25), quantile(flagged, 0.5), quantile(flagged, 0.75)],
@@ -105,10 +117,26 @@ export function summarise(outcomes: readonly Outcome[], wanted: Wanted): Summary
     falseAlarms,
     falseAlarmShare: falseAlarms / survivors.length,
     falseAlarmsPer1000Frames: (1000 * falseAlarms) / survivorFrames,
-    unknownShare:
-      sum(outcomes.map(({ unknownFrames = 0 }) => unknownFrames)) / sum(outcomes.map(({ frameCount }) => frameCount)),
+    unknownShare: sum(outcomes.map(({ unknownFrames = 0 }) => unknownFrames)) / framesOf(outcomes),
     remainingLife: summariseEstimates(outcomes),
+    leadErrorInterval: rootMeanSquareInterval(errors),
+    machineFrames: Math.max(
+      0,
+      ...components.map((part) => framesOf(outcomes.filter(({ component }) => component === part))),
+    ),
+    falseOnsets: sum(survivors.map((outcome) => falseOnsetsOf(outcome, wanted).length)),
   };
+}
+
+/** The frames at which false alarms began in a life. */
+export function falseOnsetsOf(outcome: Outcome, wanted: Wanted): number[] {
+  if (outcome.alarmFrame === undefined) return [];
+  const onsets = [outcome.alarmFrame, ...(outcome.laterAlarmFrames ?? [])];
+  return onsets.filter((alarmFrame) => gradeOf({ ...outcome, alarmFrame }, wanted) === "false alarm");
+}
+
+function framesOf(outcomes: readonly Outcome[]): number {
+  return sum(outcomes.map(({ frameCount, untestedFrames = 0 }) => frameCount - untestedFrames));
 }
 
 function summariseEstimates(outcomes: readonly Outcome[]): Summary["remainingLife"] {

@@ -1,10 +1,12 @@
 import { InputError } from "../../../core/input-error.ts";
+import { type DateOrder, parseTime } from "../../../core/times.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
+import type { Fleet } from "../../data/fleet.ts";
 import { requireFailures } from "../../data/lives/notes.ts";
 import type { Crew } from "../../evaluation/crew.ts";
 import { evaluateMethod, evaluateMonitor } from "../../evaluation/study.ts";
 import { measurePool } from "../../logic/syntax/measure.ts";
-import { describeMethod } from "../../report/findings.ts";
+import { describeShortcomings } from "../../report/findings.ts";
 import type { EvaluateArguments } from "../evaluate.ts";
 import { checkOutputs, loadMonitor } from "./files.ts";
 import { inputsOf, prepareLearning, readData, wantedOf } from "./preparation.ts";
@@ -16,27 +18,42 @@ const ASSUMED_LEAD = 30;
 
 export async function runEvaluate(argv: EvaluateArguments, crew: Crew): Promise<void> {
   const { report } = argv;
-  if (argv.monitor === undefined && argv.folds === undefined) {
-    throw new InputError("say what to test: --monitor engine.fwm, or --folds 5 --lead 30 to test training itself");
+  if (argv.monitor === undefined && argv.folds === undefined && argv.testAfter === undefined) {
+    throw new InputError(
+      "say what to test: --monitor engine.fwm; or training itself, with --folds 5 or --test-after DATE",
+    );
   }
   checkOutputs([report], [...inputsOf(argv), argv.monitor, argv.from]);
-  const { monitor, notes, study, warnings } = await (argv.monitor === undefined
-    ? testMethod(argv, crew)
-    : testMonitor(loadMonitor(argv.monitor), argv, crew));
+  const {
+    monitor,
+    notes,
+    study,
+    warnings: earlier,
+  } = await (argv.monitor === undefined ? testMethod(argv, crew) : testMonitor(loadMonitor(argv.monitor), argv, crew));
+  const shortcomings = describeShortcomings(study);
+  const warnings = [...shortcomings, ...earlier];
   if (report !== undefined && monitor)
     await writeReport(report, { sources: argv.data, notes, warnings, monitor, study });
   if (argv.json) {
     const pools = study.heldOut.heats.flatMap(({ fit }) => (fit ? [measurePool(fit.pool)] : []));
     return printJson({ ...resultsAsJson(study), pools, data: notes, warnings });
   }
-  tellResults(describeMethod(study.heldOut), study, notes.frameMs);
+  tell(shortcomings);
+  tellResults(study);
   if (report !== undefined) tell([`Wrote the report ${report}.`]);
 }
 
 async function testMethod(argv: EvaluateArguments, crew: Crew) {
   const { fleet, notes, wishes, warnings } = await prepareLearning(argv);
   const { folds, cutStart, report } = argv;
-  const study = await evaluateMethod(fleet, wishes, { crew, folds, cutStart, thorough: report !== undefined });
+  const testAfter = argv.testAfter === undefined ? undefined : timeIn(fleet, argv.testAfter, argv.dateOrder);
+  const study = await evaluateMethod(fleet, wishes, {
+    crew,
+    folds,
+    testAfter,
+    cutStart,
+    thorough: report !== undefined,
+  });
   // The folds' warnings differ only in their counts, so one fit speaks for all.
   const learning = (study.fit ?? study.heldOut.heats[0].fit)?.warnings ?? [];
   warn(learning);
@@ -48,14 +65,29 @@ async function testMethod(argv: EvaluateArguments, crew: Crew) {
   };
 }
 
+/** In the terms of the lives' times. */
+function timeIn({ dated }: Fleet, text: string, order?: DateOrder): number {
+  const [time, other] = dated
+    ? [parseTime(text, order ?? "dmy"), parseTime(text, order ?? "mdy")]
+    : [Number(text), Number(text)];
+  if (time === other) return time;
+  throw new InputError(
+    dated
+      ? "--test-after takes a date such as 2024-03-14, or 2024-03-14T16:00"
+      : "the rows have no dates, so --test-after takes a value of the time column, or with none a number of rows",
+  );
+}
+
 async function testMonitor(monitor: Monitor, argv: EvaluateArguments, crew: Crew) {
   const { description } = monitor;
   const { fleet, notes } = await readData(argv, description);
-  // A column that is never true shows a sound fleet. With no such column, failed units would pass for sound ones.
-  if (notes.endings.length === 0) requireFailures(notes);
-  const lead = argv.lead ?? description.lead;
+  const lead = argv.lead ?? (description.lead || undefined);
   const warnings =
-    lead === undefined ? [`The monitor states no wanted lead, so ${ASSUMED_LEAD} frames is assumed. Use --lead.`] : [];
+    lead === undefined && notes.failures > 0
+      ? [`The monitor states no wanted lead, so ${ASSUMED_LEAD} frames is assumed. Use --lead.`]
+      : [];
+  // A column that is never true shows a sound fleet. With no such column, failed units would pass for sound ones.
+  if (notes.endings.length === 0 && lead !== undefined) requireFailures(notes);
   warn(warnings);
   const wishes = wantedOf({ ...argv, lead: lead ?? ASSUMED_LEAD }, notes, description);
   const study = await evaluateMonitor(monitor, fleet, wishes, { crew, cutStart: argv.cutStart });

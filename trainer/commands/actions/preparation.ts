@@ -26,22 +26,24 @@ type Arguments = LearningArguments & { readonly json?: boolean };
 
 /** The files that no output may replace. The monitor of `--from` is not one: it may be updated in place. */
 export function inputsOf(argv: Arguments): (string | undefined)[] {
-  return [...listFiles(argv.data), argv.rules, argv.failures, argv.repairs];
+  return [...listFiles(argv.data), argv.rules, argv.failures, argv.repairs, ...(argv.events ?? [])];
 }
 
 export async function prepareLearning(argv: Arguments): Promise<Preparation> {
   const stray = Object.keys(PAPER_FLAGS).find((flag) => argv[flag] !== undefined && argv.method !== "paper");
   const from = argv.from === undefined ? undefined : parsePool(loadMonitor(argv.from).description.text, argv.from);
   const expert = argv.rules === undefined ? undefined : await (await import("./rules.ts")).readRules(argv.rules);
-  const lead = argv.lead ?? from?.lead;
-  if (lead === undefined) {
-    throw new InputError("say how long before a failure to warn: --lead 30 for 30 frames (rows), or --lead 48h");
-  }
   const feed = feedOf(from, expert?.pool);
   const { fleet, notes } = await readData(argv, feed);
-  if (!expert && !from) requireFailures(notes);
+  const lead = argv.lead ?? (from?.lead || undefined);
+  if (lead === undefined && (notes.failures > 0 || argv.method === "paper")) {
+    throw new InputError("say how long before a failure to warn: --lead 30 for 30 frames (rows), or --lead 48h");
+  }
+  // Whoever states a lead has failures in mind. If none was found, they would be learned as normal behaviour.
+  if (argv.lead !== undefined && !expert && !from && notes.endings.length === 0) requireFailures(notes);
   const audit = auditFleet(fleet, [...(argv.keep ?? []), ...(feed?.signals.map(({ name }) => name) ?? [])]);
-  const wanted = wantedOf({ ...argv, lead }, notes, from);
+  const isHealthy = lead === undefined || (notes.failures === 0 && !expert && !from?.lead && argv.method !== "paper");
+  const wanted = isHealthy ? { lead: 0, falseAlarms: argv.falseAlarms } : wantedOf({ ...argv, lead }, notes, from);
   const warnings = [
     ...doubtsAbout(wanted.lead, fleet),
     ...(stray ? [`--${stray} has no effect without --method paper.`] : []),
@@ -49,9 +51,19 @@ export async function prepareLearning(argv: Arguments): Promise<Preparation> {
     ...audit.warnings,
   ];
   warn(warnings);
-  const { method, maxFormulas, seed, alphabet, paa, minAccuracy, maxTreeTests } = argv;
+  const { method, sensitivity, maxFormulas, seed, alphabet, paa, minAccuracy, maxTreeTests } = argv;
   const window = argv.window === undefined ? undefined : framesIn(argv.window, notes, "--window");
-  const given = withoutUnset({ method, maxFormulas, seed, window, alphabet, paa, minAccuracy, maxTreeTests });
+  const given = withoutUnset({
+    method,
+    sensitivity,
+    maxFormulas,
+    seed,
+    window,
+    alphabet,
+    paa,
+    minAccuracy,
+    maxTreeTests,
+  });
   const wishes = { ...given, ...wanted, from, expert: expert?.pool };
   return { fleet: audit.fleet, notes, wishes, warnings };
 }

@@ -1,3 +1,4 @@
+import { figure } from "../../../core/spans.ts";
 import { textTable } from "../../../core/text-table.ts";
 import { writeWhole } from "../../../core/whole-file.ts";
 import { counted } from "../../../core/wording.ts";
@@ -6,7 +7,7 @@ import type { Crew } from "../../evaluation/crew.ts";
 import type { Fit } from "../../evaluation/fit.ts";
 import { train } from "../../evaluation/study.ts";
 import { describeChanges } from "../../learn/pool/changes.ts";
-import { describeMethod, figure, TOO_FEW_TO_CHECK } from "../../report/findings.ts";
+import { describeShortcomings, TOO_FEW_TO_CHECK } from "../../report/findings.ts";
 import type { TrainArguments } from "../train.ts";
 import { describeWritten, factsOf } from "./facts.ts";
 import { checkOutputs } from "./files.ts";
@@ -23,9 +24,12 @@ export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> 
   const { fit, heldOut } = study;
   const monitor = Monitor.loadSync(fit.bytes);
   writeWhole(out, fit.bytes);
+  const shortcomings = describeShortcomings(study);
+  const warnings = [...shortcomings, ...earlier, ...fit.warnings];
+  if (argv.json) warn(shortcomings);
+  else tell(shortcomings);
   warn(fit.warnings);
 
-  const warnings = [...earlier, ...fit.warnings];
   const facts = factsOf(monitor, fit.pool);
   const changes = wishes.from && describeChanges(wishes.from, fit.pool);
   if (report !== undefined) await writeReport(report, { sources: argv.data, notes, warnings, monitor, study, changes });
@@ -43,8 +47,8 @@ export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> 
       ...(report === undefined ? [] : [`Wrote the report ${report}.`]),
     ],
   );
-  if (heldOut) tellResults(describeMethod(heldOut), { ...study, heldOut }, notes.frameMs);
-  else tell([TOO_FEW_TO_CHECK]);
+  if (heldOut) tellResults({ ...study, heldOut });
+  else if (notes.failures > 0) tell([TOO_FEW_TO_CHECK]);
 }
 
 /** The published method moves the lead round by round, so its log is worth reading. */

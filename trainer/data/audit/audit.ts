@@ -1,5 +1,5 @@
 /** Checks histories, before either warmup, for the faults that would make a pool look good and be wrong. */
-import type { Fleet, Life } from "../fleet.ts";
+import { type Fleet, fleetOf, type Life } from "../fleet.ts";
 import { findLeaks, type Leak } from "./leaks.ts";
 import { findRepairs, type Repair } from "./repairs.ts";
 
@@ -15,10 +15,12 @@ export interface Audit {
 export function auditFleet(given: Fleet, keep: readonly string[] = []): Audit {
   const suspects = findLeaks(given);
   const leaks = suspects.filter(({ signal }) => !keep.includes(signal));
-  const fleet = leaks.length > 0 ? withoutSignals(given, new Set(leaks.map(({ signal }) => signal))) : given;
+  const fleet = withoutLeaks(given, leaks);
+  // In a component's life, wear falls back whenever another component is replaced.
+  const machines = fleetOf(fleet);
   const warnings = [
     ...suspects.map((leak) => describeLeak(leak, leaks.includes(leak))),
-    ...findRepairs(fleet).map((repair) => describeRepair(repair, fleet.lives)),
+    ...findRepairs(machines).map((repair) => describeRepair(repair, machines.lives)),
   ];
   return { fleet, leaks, warnings };
 }
@@ -39,9 +41,10 @@ function describeRepair({ life, frame }: Repair, lives: readonly Life[]): string
   );
 }
 
-function withoutSignals(fleet: Fleet, names: ReadonlySet<string>): Fleet {
+export function withoutLeaks(fleet: Fleet, leaks: readonly Leak[] = findLeaks(fleet)): Fleet {
+  if (leaks.length === 0) return fleet;
   const width = fleet.signals.length;
-  const kept = [...fleet.signals.keys()].filter((position) => !names.has(fleet.signals[position].name));
+  const kept = [...fleet.signals.keys()].filter((at) => !leaks.some(({ signal }) => signal === fleet.signals[at].name));
   const lives = fleet.lives.map((life) => {
     const frames = new Float32Array(new SharedArrayBuffer(4 * life.frameCount * kept.length));
     for (let frame = 0, at = 0; frame < life.frameCount; frame++) {

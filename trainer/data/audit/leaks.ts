@@ -7,13 +7,15 @@ import { correlation, median } from "../../../core/statistics.ts";
 import type { Fleet, Life } from "../fleet.ts";
 import { countsDown } from "./countdown.ts";
 
-/** Fewer failures cannot show a pattern. */
+/** Fewer failures cannot show a pattern. Only an exact count down to zero is then told from a sensor. */
 const LEAST_FAILURES = 3;
 const MAX_LIVES = 200;
 /** The share of lives that must show it, since a dirty history has a few that were cut short or joined. */
 const MOST = 0.85;
 /** Straight but for rounding, and for uneven times between frames. */
 const STRAIGHT = 0.995;
+/** With fewer values, a column is a label and not a count. */
+const LEAST_STEPS = 8;
 
 export interface Leak {
   readonly signal: string;
@@ -33,10 +35,16 @@ export function findLeaks({ signals, lives }: Fleet): Leak[] {
     const kind = lives.filter(({ ending }) => (ending === "failed") === fails);
     return kind.filter((_, at) => at % Math.ceil(kind.length / MAX_LIVES) === 0);
   });
-  return signals.flatMap(({ name, categories }, position) => {
+  return signals.flatMap(({ name, categories, ageOf, event }, position) => {
+    // We made these ourselves, of what had already happened.
+    if (ageOf !== undefined || event !== undefined) return [];
     const tracksOf = (among: readonly Life[]) =>
       among.flatMap((life) => oneWayTrack(life, position, signals.length, categories !== undefined) ?? []);
     const tracks = tracksOf(failed);
+    if (failed.length < LEAST_FAILURES) {
+      const isExact = !categories && failed.length > 0 && tracks.length === failed.length && tracks.every(runsOut);
+      return isExact ? [{ signal: name, reason: "counts down to the failure" }] : [];
+    }
     const isOneWay = tracks.length >= Math.max(LEAST_FAILURES, MOST * failed.length);
     if (!isOneWay) {
       const isNoisy = !categories && countsDown(failed, position, signals.length);
@@ -72,6 +80,18 @@ const isLevel = (track: Track) => firstOf(track) === lastOf(track);
 const mostly = <Item>(items: readonly Item[], test: (item: Item) => boolean) =>
   items.filter(test).length >= MOST * items.length;
 
+/** Whether it goes straight, in many steps, to zero at the failure or to the whole of a share. A cap is passed over. */
+function runsOut(track: Track): boolean {
+  const values = track.values.slice(0, track.values.indexOf(firstOf(track)) + 1);
+  const step = Math.abs(lastOf(track) - firstOf(track)) / values.length;
+  const ends = lastOf(track) > firstOf(track) && Math.abs(firstOf(track)) <= 2 * step ? [1, 100] : [0];
+  return (
+    new Set(values).size >= LEAST_STEPS &&
+    ends.some((end) => Math.abs(lastOf(track) - end) <= (end > 0 ? step / 2 : 2 * step)) &&
+    Math.abs(correlation(values, track.left.slice(0, values.length))) > STRAIGHT
+  );
+}
+
 function fixedLeak(failed: readonly Track[], others: readonly Track[], survivors: number): string | undefined {
   const [values, lengths] = [failed.map(lastOf), failed.map(({ frameCount }) => frameCount)];
   if (new Set(values).size >= 5 && Math.abs(correlation(values, lengths)) > 0.998) {
@@ -92,7 +112,7 @@ function movingLeak(tracks: readonly Track[]): string | undefined {
     if (new Set(values).size > 4) return "counts down to the failure";
     return `changes ${left[values.lastIndexOf(values[0])]} frames before every failure, like a label`;
   }
-  if (!mostly(tracks, ({ values }) => new Set(values).size >= 8)) return undefined;
+  if (!mostly(tracks, ({ values }) => new Set(values).size >= LEAST_STEPS)) return undefined;
   // A capped count is level at first.
   const falling = moving.map(({ values, left }) => left.slice(0, values.indexOf(values[values.length - 1]) + 1));
   const values = moving.flatMap((track, at) => track.values.slice(0, falling[at].length));
