@@ -19,6 +19,8 @@ const TELLING_STEPS = 64;
 /** A clock's times fall at fewer frames than one in this many. */
 const STEPS_A_FALL = 8;
 
+const GAPS = "each time is the gap since the frame before, as with candump -td. Record with candump -L or -ta";
+
 /** Seconds, or a date and time, which is taken as UTC. */
 export function parseLogTime(text: string): number {
   const [, day, clock, fraction = "0"] = /^(\d{4}-\d\d-\d\d)[ T-](\d\d:\d\d:\d\d)(\.\d+)?Z?$/.exec(text) ?? [];
@@ -30,11 +32,11 @@ export class CandumpLines {
   private lastMs = 0;
   private readonly steps = { all: 0, rises: 0, falls: 0 };
 
-  /** `onGaps` hears if the times prove to be those of `candump -td`: each since the frame before. */
+  /** `doubtTimes` hears if the times prove to be those of `candump -td`: each since the frame before. */
   constructor(
     private readonly line: LineScanner,
     private readonly frame: CanFrame,
-    private readonly onGaps: () => void,
+    private readonly doubtTimes: (reason: string) => void,
   ) {}
 
   /** Undefined if the line is of another kind. */
@@ -126,7 +128,7 @@ export class CandumpLines {
 
   private judgeTimes(): void {
     const { all, rises, falls } = this.steps;
-    if (all > 0 && (rises === 0 || falls * STEPS_A_FALL > all)) this.onGaps();
+    if (all > 0 && (rises === 0 || falls * STEPS_A_FALL > all)) this.doubtTimes(GAPS);
   }
 }
 

@@ -6,9 +6,10 @@ const MAX_LINE_BYTES = 2048;
 const FORMS = "candump, Vector ASC, PEAK TRC, SavvyCAN or CANedge CSV, Yacht Devices RAW, and canboat's plain form";
 
 export class LogDecoder extends CanDecoder {
-  private readonly log = new LogReader(this, () =>
-    this.doubtTimes("each time is the gap since the frame before, as with candump -td. Record with candump -L or -ta"),
-  );
+  private readonly log = new LogReader(this, {
+    messageNamed: (name) => this.catalogue.messages.find((message) => message.name === name),
+    doubtTimes: (reason) => this.doubtTimes(reason),
+  });
   protected readonly splitter = new LineSplitter(this.log, MAX_LINE_BYTES);
   protected readonly noFrames =
     `no line is a CAN frame. The logs that are read: ${FORMS}; SLCAN needs the protocol slcan`;

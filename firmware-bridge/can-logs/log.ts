@@ -1,28 +1,39 @@
-/** Saved CAN traffic: candump's log and screen forms, Vector ASC, and canboat's plain form, in any mixture. */
-
-import { CanFrame, type FrameReceiver, MAX_FRAME_BYTES, type Outcome } from "../can/frame.ts";
-import { identifier } from "../can/j1939.ts";
+/** Saved CAN traffic, in any mixture of the forms that loggers write. */
+import { CanFrame, type FrameReceiver, type Outcome } from "../can/frame.ts";
+import type { Message } from "../can/signal.ts";
 import type { LineReader } from "../links/splitter.ts";
 import { AscLines } from "./asc.ts";
-import { CandumpLines, parseLogTime } from "./candump.ts";
+import { CandumpLines } from "./candump.ts";
+import { CsvLines } from "./csv.ts";
+import { MarineLines } from "./marine.ts";
 import { PlainLogLines } from "./plain-log.ts";
 import { LineScanner } from "./scanner.ts";
+import { TrcLines } from "./trc.ts";
 
-const CANBOAT = /^(?<time>[\dT:.Z-]+),(?<fields>\d,\d+,\d+,\d+,\d+)(?<data>(?:,[\da-f]{2})*)$/i;
-const REMARK = /^(#|\/\/|date |(no )?internal events|(begin|end) triggerblock|interface = |$)/i;
+const REMARK = /^(#|\/\/|date |(no )?internal events|(begin|end) triggerblock|interface = |sep=.$|$)/i;
+
+export interface LogContext {
+  messageNamed(name: string): Message | undefined;
+  /** The times are not what they seem. */
+  doubtTimes(reason: string): void;
+}
 
 export class LogReader implements LineReader {
   private readonly frame = new CanFrame();
   private readonly plain = new PlainLogLines(this.frame);
   private readonly scanner = new LineScanner();
-  private readonly asc = new AscLines(this.scanner, this.frame);
+  private readonly asc: AscLines;
   private readonly candump: CandumpLines;
+  private readonly textForms = [new TrcLines(this.frame), new MarineLines(this.frame), new CsvLines(this.frame)];
+  /** The one of those that read the last line, and so is asked first. */
+  private lastForm: (typeof this.textForms)[number] | undefined;
 
   constructor(
     private readonly receiver: FrameReceiver,
-    onGaps: () => void,
+    context: LogContext,
   ) {
-    this.candump = new CandumpLines(this.scanner, this.frame, onGaps);
+    this.asc = new AscLines(this.scanner, this.frame, context.messageNamed);
+    this.candump = new CandumpLines(this.scanner, this.frame, context.doubtTimes);
   }
 
   drop(reason: string): void {
@@ -42,27 +53,26 @@ export class LogReader implements LineReader {
   private read(bytes: Buffer, start: number, end: number): Outcome {
     const { scanner } = this;
     scanner.begin(bytes, start, end);
-    const event = this.asc.read();
-    if (event !== undefined) return event;
-    scanner.rewind();
+    if (this.lastForm?.read(scanner.rest()) === true) return true;
     const outcome = this.candump.read();
     if (outcome) return outcome;
     scanner.rewind();
-    const text = scanner.rest();
-    const canboat = CANBOAT.exec(text)?.groups;
-    if (canboat) return this.readCanboat(canboat);
-    const lost = /^DROPCOUNT: dropped (\d+)/.exec(text);
-    if (lost) this.receiver.drop("overrun", Number(lost[1]));
-    return lost || this.asc.readBase(text) || REMARK.test(text) ? false : "garbled";
+    const event = this.asc.read();
+    if (event) return event;
+    scanner.rewind();
+    // Any line that starts with a time may be an event of ASC that is of no interest.
+    return this.readText(scanner.rest()) ?? event ?? "garbled";
   }
 
-  private readCanboat({ time, fields, data }: Record<string, string>): Outcome {
-    const { frame } = this;
-    const [priority, pgn, source, destination, length] = fields.split(",").map(Number);
-    const bytes = Buffer.from(data.replaceAll(",", ""), "hex");
-    if (bytes.length !== length || length > MAX_FRAME_BYTES || source > 255 || destination > 255) return "garbled";
-    const id = identifier(pgn, source, destination, priority);
-    Object.assign(frame, { bus: "", id, extended: true, length, timeMs: parseLogTime(time) }).data.set(bytes);
-    return frame.hasValidId() || "garbled";
+  private readText(text: string): Outcome | undefined {
+    const lost = /^DROPCOUNT: dropped (\d+)/.exec(text);
+    if (lost) this.receiver.drop("overrun", Number(lost[1]));
+    if (lost || this.asc.readBase(text) || REMARK.test(text)) return false;
+    for (const form of this.textForms) {
+      const outcome = form.read(text);
+      if (outcome === true) this.lastForm = form;
+      if (outcome !== undefined) return outcome;
+    }
+    return undefined;
   }
 }

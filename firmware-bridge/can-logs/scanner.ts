@@ -10,9 +10,9 @@ export const FRACTION_UNITS = Float64Array.from({ length: 20 }, (_, digits) => 1
 export class LineScanner {
   /** How many digits the last number had; of a time, before its point. */
   digits = 0;
+  at = 0;
   private bytes: Buffer = Buffer.alloc(0);
   private start = 0;
-  private at = 0;
   private end = 0;
 
   begin(bytes: Buffer, start: number, end: number): void {

@@ -4,9 +4,12 @@ import { formatHex } from "../../core/hex.ts";
 import type { EngineTrack } from "../frames/engine-track.ts";
 import type { Framer } from "../frames/framer.ts";
 import { type Catalogue, frameKey } from "./catalogue.ts";
-import { DM1_PGN, type Fault, MIN_DM1_BYTES, readFaults } from "./faults.ts";
+import { ADDRESS_CLAIM_PGN, type Controller, Controllers } from "./controllers.ts";
+import { type ActiveFault, DM1_PGN, MIN_DM1_BYTES, readFaults } from "./faults.ts";
 import type { CanFrame } from "./frame.ts";
-import { ENGINE_DYNAMIC_PGN, hasEngineInstance, pgnOf } from "./j1939.ts";
+import { Instances } from "./instances.ts";
+import { pgnOf } from "./j1939.ts";
+import { isFastPacket } from "./nmea2000.ts";
 import type { CanSource } from "./options.ts";
 import type { MessagePlan, Plan } from "./plan.ts";
 import type { Message } from "./signal.ts";
@@ -14,9 +17,6 @@ import { Reassembler, TRANSPORT_CONTROL_PGN, TRANSPORT_DATA_PGN } from "./transp
 
 /** Noise invents ids; a real bus has a few hundred. */
 const MAX_IDS = 4096;
-/** Keys of engines that no source address names. */
-const WHOLE_BUS = -1;
-const FIRST_INSTANCE = 256;
 
 /** What the buses of one source share. */
 export interface BusContext {
@@ -24,7 +24,7 @@ export interface BusContext {
   readonly source: CanSource;
   readonly catalogue: Catalogue;
   readonly current: Plan;
-  sawFaults(faults: readonly Fault[]): void;
+  sawFaults(faults: readonly ActiveFault[]): void;
 }
 
 /** What is known of one id. */
@@ -32,6 +32,7 @@ interface Slot {
   readonly id: number;
   readonly extended: boolean;
   readonly message: Message | undefined;
+  readonly isFastPacket: boolean;
   /** -1 unless the frame may be J1939 or NMEA 2000. */
   readonly pgn: number;
   count: number;
@@ -42,35 +43,46 @@ interface Slot {
 
 export class Bus {
   private readonly slots = new Map<number, Slot>();
-  private readonly engines = new Map<number, EngineTrack>();
+  /** By the part of their names that follows the bus's. */
+  private readonly engines = new Map<string, EngineTrack>();
   /** Most messages come from the same engine as the one before. */
-  private lastKey = WHOLE_BUS;
+  private lastKey = "";
   private lastEngine: EngineTrack | undefined;
   private readonly reassembler: Reassembler;
+  private readonly controllers: Controllers;
+  private readonly instances: Instances;
   private readonly framer: Framer;
-  private readonly address: number | undefined;
+  /** The key of the engine that has the bus to itself, or is pinned. */
+  private readonly soleKey: string;
 
-  /** `engineName` replaces the name of the engine that has the bus to itself, or is pinned. */
+  /** `engineName` replaces the name of that engine. */
   constructor(
     readonly name: string,
     private readonly context: BusContext,
     private readonly engineName: string | undefined,
   ) {
-    this.framer = context.framer;
-    this.address = context.source.address;
-    this.reassembler = new Reassembler((reason) => this.framer.drop(reason));
+    const { framer, source } = context;
+    this.framer = framer;
+    this.soleKey = String(source.address ?? "");
+    this.reassembler = new Reassembler((reason) => framer.drop(reason));
+    this.controllers = new Controllers(source.address);
+    this.instances = new Instances((problem) => framer.say(problem));
   }
 
   frame(frame: CanFrame): void {
-    const slot = this.slots.get(frameKey(frame.id, frame.extended)) ?? this.addSlot(frame);
-    const { message, pgn } = slot;
-    const source = frame.id & 0xff;
+    const { id, data, length } = frame;
+    const slot = this.slots.get(frameKey(id, frame.extended)) ?? this.addSlot(frame);
+    const { pgn } = slot;
     slot.count++;
-    if (pgn >= 0 && this.address !== undefined && source !== this.address) this.framer.drop("other-address");
-    else if (pgn === TRANSPORT_CONTROL_PGN || pgn === TRANSPORT_DATA_PGN) this.transport(frame, pgn);
-    else if (pgn === ENGINE_DYNAMIC_PGN && message && message.length > 8 && frame.length <= 8)
-      this.fastPacket(frame, slot);
-    else this.receive(this.planFor(slot), pgn, source, frame.data, frame.length);
+    if (pgn === ADDRESS_CLAIM_PGN && length === 8) this.claim(frame, slot);
+    else if (pgn < 0) this.receive(this.planFor(slot), pgn, this.soleKey, data, length);
+    else {
+      const sender = this.controllers.at(id & 0xff);
+      if (!sender) this.framer.drop("other-address");
+      else if (pgn === TRANSPORT_CONTROL_PGN || pgn === TRANSPORT_DATA_PGN) this.transport(frame, pgn, sender);
+      else if (slot.isFastPacket && length <= 8) this.fastPacket(frame, slot, sender);
+      else this.receive(this.planFor(slot), pgn, sender.label as string, data, length);
+    }
   }
 
   /** The ids that were seen, and how often. */
@@ -83,11 +95,27 @@ export class Bus {
 
   private addSlot({ id, extended }: CanFrame): Slot {
     if (this.slots.size >= MAX_IDS) this.slots.clear();
-    const message = this.context.catalogue.find(id, extended);
-    const pgn = extended && message?.family !== "plain" ? pgnOf(id) : -1;
-    const slot = { id, extended, message, pgn, count: 0, plan: undefined, whole: undefined };
+    const { catalogue } = this.context;
+    const exact = catalogue.findExact(id, extended);
+    const pgn = extended && !exact ? pgnOf(id) : -1;
+    const home = this.controllers.homeOf(id & 0xff);
+    const message = pgn < 0 ? exact : catalogue.findByPgn(pgn, home);
+    const isFast = message !== undefined && isFastPacket(pgn, message);
+    const slot = { id, extended, message, isFastPacket: isFast, pgn, count: 0, plan: undefined, whole: undefined };
     this.slots.set(frameKey(id, extended), slot);
     return slot;
+  }
+
+  private claim({ id, data }: CanFrame, slot: Slot): void {
+    const address = id & 0xff;
+    const homeBefore = this.controllers.homeOf(address);
+    this.controllers.claim(address, data);
+    // A maker's own messages follow their sender to its new address.
+    if (this.controllers.homeOf(address) !== homeBefore) this.slots.clear();
+    // Unless its own signals are wanted, a claim gives no label: the controller may yet lose this address.
+    const plan = this.planFor(slot);
+    const sender = plan && this.controllers.at(address);
+    this.receive(sender && plan, slot.pgn, sender?.label ?? "", data, 8);
   }
 
   private planFor(slot: Slot): MessagePlan | undefined {
@@ -99,37 +127,54 @@ export class Bus {
     return slot.plan;
   }
 
-  private transport({ id, data, length }: CanFrame, pgn: number): void {
+  private transport({ id, data, length }: CanFrame, pgn: number, { home, label }: Controller): void {
     const { catalogue, current } = this.context;
-    const [route, source] = [id & 0xffff, id & 0xff];
-    const planOf = (carried: number) => current.messages.get(catalogue.findByPgn(carried, source) as Message);
+    const route = id & 0xffff;
+    const planOf = (carried: number) => current.messages.get(catalogue.findByPgn(carried, home as number) as Message);
     const isWanted = (carried: number) =>
       (carried === DM1_PGN && current.faults.length > 0) || planOf(carried) !== undefined;
     if (length < 8) this.framer.drop("short");
     else if (pgn === TRANSPORT_CONTROL_PGN) this.reassembler.control(route, data, this.framer.timeMs(), isWanted);
     else {
       const whole = this.reassembler.packet(route, data, this.framer.timeMs());
-      if (whole) this.receive(planOf(whole.pgn), whole.pgn, source, whole.data, whole.data.length);
+      if (whole) this.receive(planOf(whole.pgn), whole.pgn, label as string, whole.data, whole.data.length);
     }
   }
 
-  private fastPacket({ id, data, length }: CanFrame, slot: Slot): void {
+  private fastPacket({ id, data, length }: CanFrame, slot: Slot, { label }: Controller): void {
+    const plan = this.planFor(slot);
     // The last frame of a message need not be padded.
     data.fill(0xff, length, 8);
-    const whole = this.reassembler.fastPacket(ENGINE_DYNAMIC_PGN, id & 0xff, data, this.framer.timeMs());
-    if (whole) this.receive(this.planFor(slot), whole.pgn, id & 0xff, whole.data, whole.data.length);
+    const whole = plan && this.reassembler.fastPacket(slot.pgn, id & 0xff, data, this.framer.timeMs());
+    if (whole) this.receive(plan, whole.pgn, label as string, whole.data, whole.data.length);
+    if (!plan) this.framer.drop("not-wanted");
   }
 
-  private receive(plan: MessagePlan | undefined, pgn: number, source: number, data: Uint8Array, length: number): void {
+  private receive(plan: MessagePlan | undefined, pgn: number, sender: string, data: Uint8Array, length: number): void {
     const listsFaults = pgn === DM1_PGN && this.context.current.faults.length > 0;
-    const key = pgn < 0 ? (this.address ?? WHOLE_BUS) : hasEngineInstance(pgn) ? FIRST_INSTANCE + data[0] : source;
-    if (plan) this.readSignals(plan, key, data, length);
-    if (listsFaults) this.readFaults(key, data, length);
+    if (plan) this.readSignals(plan, sender, data, length);
+    if (listsFaults) this.readFaults(sender, data, length);
     if (!plan && !listsFaults) this.framer.drop("not-wanted");
   }
 
-  private readSignals(plan: MessagePlan, key: number, data: Uint8Array, length: number): void {
+  /** Which engine a message is about: its sender, unless it names an engine, or one of several things. */
+  private keyOf(plan: MessagePlan, sender: string, data: Uint8Array, length: number): string {
+    if (plan.namesEngine) {
+      const given = plan.reads.filter(({ reader }) => reader.field.lastByte > 0 && reader.isAvailable(data, length));
+      return this.instances.engineOf(
+        data[0],
+        sender,
+        given.map(({ route }) => route.offer),
+      );
+    }
+    if (plan.subject.length === 0) return sender;
+    const subject = plan.subject.map((field) => field.read(data));
+    return subject.some(Boolean) ? `${sender}:${subject.join(".")}` : sender;
+  }
+
+  private readSignals(plan: MessagePlan, sender: string, data: Uint8Array, length: number): void {
     const { framer, context } = this;
+    const key = this.keyOf(plan, sender, data, length);
     const engine = this.engine(key) ?? this.addEngine(key, plan.makesEngine && this.isInformative(plan, data, length));
     if (!engine) return;
     const before = context.current;
@@ -139,6 +184,7 @@ export class Bus {
     for (let index = 0; index < reads.length; index++) {
       const { reader, route } = reads[index];
       if (!reader.isSelected(data, length)) continue;
+      if (plan.namesEngine && this.instances.isAnothers(data[0], sender, route.offer)) continue;
       if (reader.field.lastByte >= length) short = true;
       else {
         const raw = reader.field.read(data);
@@ -150,19 +196,16 @@ export class Bus {
 
   /** Other controllers send the engine's messages too, with its signals not available. Only frames need an engine. */
   private isInformative({ reads }: MessagePlan, data: Uint8Array, length: number): boolean {
-    return (
-      this.framer.periodMs === undefined ||
-      reads.some(({ reader }) => reader.field.lastByte < length && reader.quality(reader.field.read(data)) !== "na")
-    );
+    return this.framer.periodMs === undefined || reads.some(({ reader }) => reader.isAvailable(data, length));
   }
 
-  private readFaults(key: number, data: Uint8Array, length: number): void {
+  private readFaults(key: string, data: Uint8Array, length: number): void {
     const { framer, context } = this;
     const engine =
       this.engine(key) ?? this.addEngine(key, context.current.faultsMakeEngine || framer.periodMs === undefined);
     if (engine && length < MIN_DM1_BYTES) framer.drop("short");
     if (!engine || length < MIN_DM1_BYTES) return;
-    const faults = readFaults(data, length);
+    const faults = readFaults(data, length, context.source.spnMethod);
     context.sawFaults(faults);
     engine.advance(framer.timeMs());
     for (const { read, route } of context.current.faults) {
@@ -171,23 +214,22 @@ export class Bus {
     }
   }
 
-  private engine(key: number): EngineTrack | undefined {
+  private engine(key: string): EngineTrack | undefined {
     if (key !== this.lastKey || !this.lastEngine) this.lastEngine = this.engines.get(key);
     this.lastKey = key;
     return this.lastEngine;
   }
 
-  private addEngine(key: number, isEngine: boolean): EngineTrack | undefined {
+  private addEngine(key: string, isEngine: boolean): EngineTrack | undefined {
     if (!isEngine) {
       this.framer.drop("not-wanted");
       return undefined;
     }
-    const own = key === WHOLE_BUS ? "" : key < FIRST_INSTANCE ? String(key) : `engine${key - FIRST_INSTANCE}`;
-    const given = key === (this.address ?? WHOLE_BUS) ? this.engineName : undefined;
-    if (this.engineName !== given && this.address === undefined) {
+    const given = key === this.soleKey ? this.engineName : undefined;
+    if (this.engineName !== given && this.soleKey === "") {
       this.framer.say(`engines go by their addresses, and not by the name ${this.engineName}, unless address pins one`);
     }
-    const engine = this.framer.engine(given ?? ([this.name, own].filter(Boolean).join(":") || undefined));
+    const engine = this.framer.engine(given ?? ([this.name, key].filter(Boolean).join(":") || undefined));
     if (engine) this.engines.set(key, engine);
     return engine;
   }

@@ -2,9 +2,12 @@
 import type { Offer } from "../source/source.ts";
 import { readDbc } from "./dbc.ts";
 import { ENGINE_MESSAGES } from "./engine-messages.ts";
-import { PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
+import { isProprietary, PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
 import type { CanSource } from "./options.ts";
 import type { CanSignal, Message } from "./signal.ts";
+
+/** Some DBCs describe the frames of a fast packet, and not its content. */
+const FRAMING = /^fastPacket/;
 
 export class Catalogue {
   readonly messages: readonly Message[];
@@ -14,24 +17,29 @@ export class Catalogue {
   private readonly byId = new Map<number, Message>();
   private readonly byPgn = new Map<number, Message[]>();
 
-  constructor({ dbc, j1939 }: Pick<CanSource, "dbc" | "j1939">) {
+  private readonly isPinned: boolean;
+
+  constructor({ dbc, j1939, address }: Pick<CanSource, "dbc" | "j1939" | "address">) {
+    this.isPinned = address !== undefined;
     this.messages = dbc === undefined ? ENGINE_MESSAGES : readDbc(dbc, j1939);
     const uses = new Map<string, number>();
     for (const message of this.messages) {
       const pgn = pgnOf(message.id);
       if (message.family === "plain") this.byId.set(frameKey(message.id, message.extended), message);
-      else this.byPgn.set(pgn, [...(this.byPgn.get(pgn) ?? []), message]);
+      else if (!message.signals[0]?.flaw || message.signals.some(({ flaw }) => !flaw))
+        this.byPgn.set(pgn, [...(this.byPgn.get(pgn) ?? []), message]);
       for (const { name } of message.signals) uses.set(name, (uses.get(name) ?? 0) + 1);
     }
     const positions = new Map<string, number>();
     for (const message of this.messages) {
-      for (const signal of message.signals) {
+      for (const signal of message.signals.filter(({ name }) => !FRAMING.test(name))) {
         // In a DBC, two messages may give one name to different things.
         const ambiguous = dbc !== undefined && uses.get(signal.name) !== 1;
         const name = ambiguous ? `${message.name}.${signal.name}` : signal.name;
         if (!positions.has(name)) {
           positions.set(name, this.offers.length);
-          this.offers.push({ name, shortName: signal.name, unit: signal.unit, labels: signal.labels });
+          const { unit, labels, gather } = signal;
+          this.offers.push({ name, shortName: signal.name, unit, labels, gather });
           this.carriers.push([]);
         }
         this.carriers[positions.get(name) as number].push({ message, signal });
@@ -43,16 +51,20 @@ export class Catalogue {
     return this.messages.some(({ family }) => family === "j1939");
   }
 
-  find(id: number, extended: boolean): Message | undefined {
-    return this.byId.get(frameKey(id, extended)) ?? (extended ? this.findByPgn(pgnOf(id), id & 0xff) : undefined);
+  /** A message that is matched by its whole id. */
+  findExact(id: number, extended: boolean): Message | undefined {
+    return this.byId.get(frameKey(id, extended));
   }
 
-  /** The address counts only where several messages share a PGN, as makers' own ones do. */
+  /** The address counts only for a maker's own PGN, or where several messages share one. */
   findByPgn(pgn: number, source: number): Message | undefined {
     const candidates = this.byPgn.get(pgn) ?? [];
-    if (candidates.length === 1) return candidates[0];
-    const from = (address: number) => candidates.find(({ id }) => (id & 0xff) === address);
-    return from(source) ?? from(PLACEHOLDER_ADDRESS);
+    if (candidates.length === 1 && (this.isPinned || !isProprietary(pgn))) return candidates[0];
+    const addressOf = ({ id }: Message) => id & 0xff;
+    return (
+      candidates.find((message) => addressOf(message) === source) ??
+      candidates.find((message) => addressOf(message) >= PLACEHOLDER_ADDRESS)
+    );
   }
 }
 

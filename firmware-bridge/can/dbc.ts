@@ -6,7 +6,8 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { InputError } from "../../core/input-error.ts";
 import { MAX_EXTENDED_ID, MAX_STANDARD_ID } from "./frame.ts";
-import { isNmea2000, PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
+import { PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
+import { isNmea2000 } from "./nmea2000.ts";
 import { bitsOf, type CanSignal, type Family, type Message, spanOf } from "./signal.ts";
 
 type Draft<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
@@ -23,16 +24,20 @@ interface MessageDraft {
   key: number;
   length: number;
   frameFormat?: string;
+  /** What is wrong with its own line, and so with each of its signals. */
+  fault?: string;
   /** By the name that the file's other statements use. */
   signals: Map<string, SignalDraft>;
 }
 
 const UNUSED_SIGNALS = "VECTOR__INDEPENDENT_SIG_MSG";
 const MAX_MESSAGE_BYTES = 1785;
-/** Comments, attributes and value tables may span lines. One that lacks its semicolon ends at the next of its kind. */
-const UNENDED = String.raw`(?=\n[ \t]*(?:CM_|BA_|VAL_|SIG_|SG_MUL_)|(?![^]))`;
+/** Comments, attributes and value tables may span lines. One that lacks its semicolon ends at the next statement. */
+const UNENDED = String.raw`(?=\n[ \t]*(?:CM_|BA_|VAL_|SIG_|SG_|BO_)|(?![^]))`;
+/** A comment that is properly quoted and ended may hold anything, even what looks like a statement. */
+const SOUND_COMMENT = String.raw`CM_ [^"\n]*\s*"[^"\\]*(?:\\[^][^"\\]*)*"\s*;`;
 const STATEMENT = new RegExp(
-  String.raw`^[ \t]*CM_ [^]*?(?:"\s*;|${UNENDED})|^[ \t]*(?:BA|VAL)_\w* [^]*?(?:;[ \t]*$|${UNENDED})|.+`,
+  String.raw`^[ \t]*(?:${SOUND_COMMENT}|CM_ [^]*?(?:"\s*;|${UNENDED})|(?:BA|VAL)_\w* [^]*?(?:;[ \t]*$|${UNENDED}))|.+`,
   "gm",
 );
 const WORD = /"[^"\\]*(?:\\.[^"\\]*)*"|[^\s:,"]+/g;
@@ -41,6 +46,7 @@ const SIGNAL =
 
 class DbcReader {
   private readonly messages = new Map<number, MessageDraft>();
+  private readonly unsound: MessageDraft[] = [];
   private current: MessageDraft | undefined;
   private frameFormats: string[] = [];
   private readonly defaults = new Map<string, string>();
@@ -60,14 +66,17 @@ class DbcReader {
   finish(j1939: boolean | undefined): Message[] {
     const drafts = [...this.messages.values()].filter(({ name }) => name !== UNUSED_SIGNALS);
     if (drafts.length === 0) throw new InputError("has no messages (BO_): is it a DBC file?", { file: this.file });
-    return drafts.map((draft) => {
+    // A DBC of NMEA 2000 says nothing of it, but has no other ids.
+    const allNmea2000 = drafts.every(({ key }) => isNmea2000(pgnOf(key)));
+    return [...this.unsound, ...drafts].map((draft) => {
       const signals = [...draft.signals.values()];
+      for (const signal of draft.fault ? signals : []) this.flag(signal, `is in a message that ${draft.fault}`);
       this.linkSelectors(signals);
       this.checkLayout(signals, draft.length);
       this.checkOverlaps(signals);
       const id = draft.key & MAX_EXTENDED_ID;
       const extended = draft.key > MAX_STANDARD_ID;
-      const family = extended ? this.familyOf(draft, id, j1939) : "plain";
+      const family = extended ? this.familyOf(draft, id, j1939, allNmea2000) : "plain";
       return { name: draft.name, id, extended, length: draft.length, family, signals };
     });
   }
@@ -88,9 +97,17 @@ class DbcReader {
   }
 
   private message([key, name, length]: string[]): void {
-    // The signals of a message that cannot be read must not join the one before.
     this.current = { key: Number(key), name, length: Number(length), signals: new Map() };
-    if (/^\d+$/.test(key) && /^\d+$/.test(length)) this.messages.set(this.current.key, this.current);
+    if (!/^\d+$/.test(key) || !/^\d+$/.test(length)) {
+      this.unsound.push(
+        Object.assign(this.current, { key: 0, length: 0, fault: `cannot be read (line ${this.line})` }),
+      );
+      return;
+    }
+    const earlier = this.messages.get(this.current.key);
+    // A message that is only repeated loses nothing.
+    if (earlier && earlier.name !== name) this.unsound.push({ ...earlier, fault: `has the same id as ${name}` });
+    this.messages.set(this.current.key, this.current);
   }
 
   private signal(text: string, name: string): void {
@@ -169,14 +186,19 @@ class DbcReader {
     }
   }
 
-  private familyOf({ frameFormat }: MessageDraft, id: number, stated: boolean | undefined): Family {
+  private familyOf(
+    { frameFormat }: MessageDraft,
+    id: number,
+    stated: boolean | undefined,
+    allNmea2000: boolean,
+  ): Family {
     const hints = [
       this.protocolType || this.defaults.get("ProtocolType"),
       frameFormat ?? this.defaults.get("VFrameFormat"),
     ];
     const byPgn = stated ?? hints.some((hint) => /^(J1939|NMEA ?2000|ISO ?11783)/i.test(hint ?? ""));
-    // DBCs of NMEA 2000 say nothing of it, but give themselves away by the placeholder address.
-    const suspected = stated === undefined && (id & 0xff) === PLACEHOLDER_ADDRESS;
+    // Among other ids, the placeholder address gives one of NMEA 2000 away.
+    const suspected = stated === undefined && (allNmea2000 || (id & 0xff) === PLACEHOLDER_ADDRESS);
     if (isNmea2000(pgnOf(id)) && (byPgn || suspected)) return "nmea2000";
     return byPgn ? "j1939" : "plain";
   }

@@ -5,10 +5,10 @@ import { list } from "../../core/wording.ts";
 import type { Decoder, Framer } from "../frames/framer.ts";
 import { mappingFinder } from "../frames/routes.ts";
 import type { LineSplitter } from "../links/splitter.ts";
-import type { Offer, Wanted } from "../source/source.ts";
+import { gatheredAsOffered, type Offer, type Wanted } from "../source/source.ts";
 import { Bus, type BusContext } from "./bus.ts";
 import { Catalogue } from "./catalogue.ts";
-import { FAULT_SUMMARY, type Fault, faultName, parseFaultName } from "./faults.ts";
+import { type ActiveFault, FAULT_SUMMARY, faultName, parseFaultName } from "./faults.ts";
 import type { CanFrame, FrameReceiver } from "./frame.ts";
 import type { CanSource } from "./options.ts";
 import { Plan } from "./plan.ts";
@@ -47,8 +47,9 @@ export abstract class CanDecoder implements Decoder, FrameReceiver, BusContext {
       if (fault) this.faultNames.add(faultName(fault));
     }
     const offers = this.offers();
-    this.current = new Plan(this.catalogue, offers, framer.check(signals, offers));
-    framer.want(signals);
+    const routes = framer.check(signals, offers);
+    this.current = new Plan(this.catalogue, offers, routes);
+    framer.want(gatheredAsOffered(signals, offers, routes));
     framer.route(offers);
     for (const warning of this.current.warnings) framer.say(warning);
   }
@@ -92,9 +93,13 @@ export abstract class CanDecoder implements Decoder, FrameReceiver, BusContext {
     bus?.frame(frame);
   }
 
-  sawFaults(faults: readonly Fault[]): void {
+  sawFaults(faults: readonly ActiveFault[]): void {
     const known = this.faultNames.size;
-    for (const fault of faults) if (this.faultNames.size < MAX_FAULT_SIGNALS) this.faultNames.add(faultName(fault));
+    for (const { spns, fmi } of faults) {
+      if (spns.length > 1)
+        this.framer.say("a fault code is in an old layout, so its SPN is unknown; give --spn-method");
+      else if (this.faultNames.size < MAX_FAULT_SIGNALS) this.faultNames.add(faultName({ spn: spns[0], fmi }));
+    }
     if (this.faultNames.size === known) return;
     this.framer.offers = this.offers();
     this.framer.listener.offered?.(this.framer.offers);

@@ -1,8 +1,9 @@
 /** The engine signals that need no DBC. The same quantity has the same name and unit on both buses. */
-import { ENGINE_DYNAMIC_PGN, ENGINE_RAPID_PGN, identifier, isNmea2000, PLACEHOLDER_ADDRESS } from "./j1939.ts";
+import { identifier, PLACEHOLDER_ADDRESS } from "./j1939.ts";
+import { ENGINE_DYNAMIC_PGN, ENGINE_RAPID_PGN, isNmea2000 } from "./nmea2000.ts";
 import type { Message } from "./signal.ts";
 
-/** All are little-endian. A negative size in bytes is a signed field. */
+/** All are little-endian. A negative size in bytes is a signed field, and one with no unit is a status word. */
 type Row = readonly [name: string, unit: string, firstByte: number, size: number, scale: number, offset?: number];
 
 function message(pgn: number, length: number, rows: readonly Row[]): Message {
@@ -15,6 +16,7 @@ function message(pgn: number, length: number, rows: readonly Row[]): Message {
     signals: rows.map(([name, unit, firstByte, size, scale, offset = 0]) => ({
       name,
       unit: unit || undefined,
+      gather: unit ? undefined : "last",
       start: firstByte * 8,
       length: Math.abs(size) * 8,
       bigEndian: false,

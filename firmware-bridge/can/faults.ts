@@ -11,10 +11,18 @@ const FAULT_BYTES = 4;
 export const MIN_DM1_BYTES = LAMP_BYTES + FAULT_BYTES;
 const NO_SPN = 0x7ffff;
 
+const OLD_LAYOUT_FLAG = 0x80;
+
 export interface Fault {
   readonly spn: number;
   /** Undefined stands for any. */
   readonly fmi?: number;
+}
+
+/** A fault in a DM1. Its SPN is one of these: there are several where the layout is not known. */
+export interface ActiveFault {
+  readonly spns: readonly number[];
+  readonly fmi: number;
 }
 
 export const FAULT_SUMMARY: readonly Offer[] = [COUNT, ...LAMPS].map((name) => ({ name, diagnostic: true }));
@@ -29,21 +37,32 @@ export function faultName({ spn, fmi }: Fault): string {
   return fmi === undefined ? `SPN${spn}` : `SPN${spn}_FMI${fmi}`;
 }
 
-export function readFaults(data: Uint8Array, length: number): Fault[] {
-  const faults: Fault[] = [];
+/**
+ * A flag marks a fault as being in one of three older layouts, but not which. The SPN's upper 16 bits come first, high
+ * byte leading in method 1 and low byte in method 2. Method 3 is as today's.
+ */
+export function readFaults(data: Uint8Array, length: number, method?: number): ActiveFault[] {
+  const faults: ActiveFault[] = [];
   for (let at = LAMP_BYTES; at + FAULT_BYTES <= length; at += FAULT_BYTES) {
-    const spn = data[at] | (data[at + 1] << 8) | ((data[at + 2] >> 5) << 16);
+    const [first, second, third, fourth] = data.subarray(at, at + FAULT_BYTES);
+    const spn = first | (second << 8) | ((third >> 5) << 16);
     // Zeros say that there is no fault, and ones are padding.
-    if (spn !== 0 && spn !== NO_SPN) faults.push({ spn, fmi: data[at + 2] & 0x1f });
+    if (spn === 0 || spn === NO_SPN) continue;
+    const older = [(first << 11) | (second << 3) | (third >> 5), (second << 11) | (first << 3) | (third >> 5), spn];
+    faults.push({ spns: fourth & OLD_LAYOUT_FLAG ? (method ? [older[method - 1]] : older) : [spn], fmi: third & 0x1f });
   }
   return faults;
 }
 
 /** How to get a diagnostic signal's value from a DM1's first byte and its faults. */
-export function faultSignal(name: string): (lamps: number, faults: readonly Fault[]) => number {
+export function faultSignal(name: string): (lamps: number, faults: readonly ActiveFault[]) => number {
   const wanted = parseFaultName(name);
-  if (wanted)
-    return (_, faults) => Number(faults.some(({ spn, fmi }) => spn === wanted.spn && (wanted.fmi ?? fmi) === fmi));
+  if (wanted) {
+    return (_, faults) => {
+      const matches = faults.filter(({ spns, fmi }) => spns.includes(wanted.spn) && (wanted.fmi ?? fmi) === fmi);
+      return matches.length === 0 ? 0 : matches.some(({ spns }) => spns.length === 1) ? 1 : Number.NaN;
+    };
+  }
   if (name === COUNT) return (_, faults) => faults.length;
   const shift = 2 * LAMPS.indexOf(name);
   return (lamps) => ((lamps >> shift) & 2 ? Number.NaN : (lamps >> shift) & 1);

@@ -13,7 +13,7 @@ export class CanFrame {
   bus = "";
   id = 0;
   extended = false;
-  readonly data = new Uint8Array(MAX_FRAME_BYTES);
+  readonly data = Buffer.alloc(MAX_FRAME_BYTES);
   length = 0;
   /** NaN if the data gives none. */
   timeMs = Number.NaN;
@@ -22,6 +22,14 @@ export class CanFrame {
   readData(words: DataView, start: number, length: number): boolean {
     this.length = length;
     return readHexBytes(words, start, length, this.data);
+  }
+
+  /** Takes its id and data from hex digits. False if there is anything else, or not `length` bytes. */
+  readText(id: string, extended: boolean, digits: string, length = digits.length / 2): boolean {
+    this.id = Number(`0x${id}`);
+    this.extended = extended;
+    this.length = this.data.write(digits, "hex");
+    return this.hasValidId() && this.length === length && digits.length === 2 * length;
   }
 
   hasValidId(): boolean {

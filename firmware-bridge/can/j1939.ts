@@ -16,14 +16,8 @@ export function identifier(pgn: number, source: number, destination = GLOBAL_ADD
   return (priority << 26) | ((hasDestination(pgn) ? pgn | destination : pgn) << 8) | source;
 }
 
-export function isNmea2000(pgn: number): boolean {
-  return pgn >= 0x1f000 && pgn <= 0x1ffff;
-}
-
-export const ENGINE_RAPID_PGN = 127_488;
-export const ENGINE_DYNAMIC_PGN = 127_489;
-
-/** Whether the message's first byte says which engine it is about. */
-export function hasEngineInstance(pgn: number): boolean {
-  return pgn === ENGINE_RAPID_PGN || pgn === ENGINE_DYNAMIC_PGN;
+/** Each maker lays these out as it likes, so two controllers mean different things by one of them. */
+export function isProprietary(pgn: number): boolean {
+  const format = (pgn >> 8) & 0xff;
+  return format === 0xef || format === 0xff;
 }

@@ -3,13 +3,24 @@ import type { Route } from "../frames/routes.ts";
 import type { Offer } from "../source/source.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { faultSignal } from "./faults.ts";
-import { type Message, SignalReader } from "./signal.ts";
+import { pgnOf } from "./j1939.ts";
+import { hasEngineInstance, subjectFields } from "./nmea2000.ts";
+import { FieldReader, type Message, SignalReader } from "./signal.ts";
 
 export interface MessagePlan {
   readonly message: Message;
   readonly reads: { readonly reader: SignalReader; readonly route: Route }[];
+  /** Whether it names its engine, and else the fields that say which of its sender's things it is about. */
+  readonly namesEngine: boolean;
+  readonly subject: readonly FieldReader[];
   /** Whether its sender is thereby an engine. A gearbox that sends only optional signals or faults is not. */
   makesEngine: boolean;
+}
+
+function emptyPlan(message: Message): MessagePlan {
+  const pgn = message.family === "plain" ? -1 : pgnOf(message.id);
+  const subject = subjectFields(pgn, message).map((field) => new FieldReader(field));
+  return { message, reads: [], namesEngine: hasEngineInstance(pgn), subject, makesEngine: false };
 }
 
 export class Plan {
@@ -33,7 +44,7 @@ export class Plan {
         if (doubt && !route.signal.optional) throw doubt;
         if (doubt) this.warnings.push(doubt.message);
         if (signal.flaw) continue;
-        const plan = this.messages.get(message) ?? { message, reads: [], makesEngine: false };
+        const plan = this.messages.get(message) ?? emptyPlan(message);
         plan.reads.push({ reader: new SignalReader(signal, message.family), route });
         plan.makesEngine ||= allOptional || !route.signal.optional;
         this.messages.set(message, plan);

@@ -156,6 +156,11 @@ export class SignalReader {
     return this.signal.selector?.ranges.some(([low, high]) => chosen >= low && chosen <= high) ?? false;
   }
 
+  /** Whether the message says anything of it, if only that the sensor has failed. */
+  isAvailable(data: Uint8Array, length: number): boolean {
+    return this.field.lastByte < length && this.quality(this.field.read(data)) !== "na";
+  }
+
   quality(raw: number): Quality {
     if (raw < this.errorFrom && raw > Number.NEGATIVE_INFINITY) return "ok";
     // A small field may use all its codes for states, and its value table then says so.

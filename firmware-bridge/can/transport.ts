@@ -63,7 +63,9 @@ export class Reassembler {
     const session = this.begin(key, pgn, Math.min(data[1], MAX_FRAME_BYTES), false, timeMs);
     session.data.set(data.subarray(2, 2 + Math.min(session.data.length, FIRST_FAST_PACKET_BYTES)));
     session.next = data[0] + 1;
-    return undefined;
+    if (session.data.length > FIRST_FAST_PACKET_BYTES) return undefined;
+    this.sessions.delete(key);
+    return session;
   }
 
   private begin(key: number, pgn: number, size: number, connected: boolean, heardAt: number): Session {

@@ -5,6 +5,7 @@ import { candump } from "../can-logs/protocol.ts";
 import type { Protocol } from "../driver/driver.ts";
 import { lines } from "../lines/protocol.ts";
 import { modbus } from "../modbus/protocol.ts";
+import { mqtt } from "../mqtt/protocol.ts";
 import { slcan } from "../slcan/protocol.ts";
 import { FRAME_OPTIONS, type Options, type Settings } from "../source/options.ts";
 import type { Source } from "../source/source.ts";
@@ -12,7 +13,7 @@ import type { Source } from "../source/source.ts";
 export { isFile } from "../source/source.ts";
 
 /** Where settings suit several, the first is taken. */
-const REGISTERED = { lines, slcan, candump, modbus };
+const REGISTERED = { lines, slcan, candump, modbus, mqtt };
 
 export type ProtocolName = keyof typeof REGISTERED;
 export const PROTOCOLS: Readonly<Record<ProtocolName, Protocol>> = REGISTERED;

@@ -52,10 +52,10 @@ async function findColumns(source: AnySource, choice: Choice, output: TableOutpu
 export async function tabulateFrames(source: AnySource, choice: Choice, output: TableOutput): Promise<FeedStatus> {
   const columns = await findColumns(source, choice, output);
   const categories = columns.map(({ labels }) => labels && [...labels.values()].filter(Boolean));
-  const signals = columns.map(({ name, gather }, slot): WantedSignal => {
+  const signals = columns.map(({ name }, slot): WantedSignal => {
     const texts = categories[slot];
     const code = texts && ((text: string) => (texts.includes(text) ? texts.indexOf(text) : Number.NaN));
-    return { name, gather, optional: true, code };
+    return { name, optional: true, code };
   });
   const cell = (value: number, slot: number) =>
     categories[slot] ? csvCell(categories[slot][value] ?? "") : formatFloat32(value);

@@ -4,14 +4,22 @@ import Papa from "papaparse";
 import { cellText, parseNumber, provenMark } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
 import { nameKey } from "../../core/names.ts";
+import { holdsBits, TABLES } from "./pdu.ts";
 import { asStored, ORDERS, type Register, sizeOf, TYPES } from "./register.ts";
-import { READ_HOLDING, READ_INPUT } from "./rtu.ts";
 
-const COLUMNS = "name device register address table type order scale offset unit invalid labels engine".split(" ");
+const COLUMNS = "name device register address table bit type order scale offset unit invalid labels engine".split(" ");
 /** Any other column may be a misspelt one, whose values must not be ignored. */
 const REMARKS = /^((comment|remark|note|description)s?)?$/;
-const TABLES = { holding: READ_HOLDING, input: READ_INPUT };
-const MAX_DEVICE = 247;
+type Table = keyof typeof TABLES;
+/** By the first digit of a register's number. */
+const NUMBERED_TABLES: Readonly<Record<string, Table>> = { 0: "coil", 1: "discrete", 3: "input", 4: "holding" };
+/** Other ways in which manuals write a choice. */
+const SYNONYMS: readonly (readonly [RegExp, string])[] = [
+  [/^(holding|input)registers?$/, "$1"],
+  [/^(coil)s$|^(discrete)inputs?$/, "$1$2"],
+];
+/** On a serial line, 0 is a broadcast and those above 247 are reserved. */
+const DEVICES = { rtu: [1, 247], tcp: [0, 255] } as const;
 const ADDRESSES = 0x10000;
 
 class MapRow {
@@ -45,21 +53,53 @@ class MapRow {
   /** The first choice, if the cell is empty. */
   choice<Choice extends string>(column: string, choices: readonly Choice[]): Choice {
     const text = this.text(column) || choices[0];
-    const chosen = choices.find((choice) => nameKey(choice) === nameKey(text));
+    const key = SYNONYMS.reduce((key, [synonym, choice]) => key.replace(synonym, choice), nameKey(text));
+    const chosen = choices.find((choice) => nameKey(choice) === key);
     return chosen ?? this.fail(`${column} must be one of ${choices.join(", ")}, not "${text}"`);
   }
 }
 
-/** Manuals count either from 40001 and 30001 or from 0. Each has its own column, so that nothing is guessed. */
+/** Manuals count either from 40001 and the like or from 0. Each has its own column, so that nothing is guessed. */
 function locate(row: MapRow): { functionCode: number; address: number } {
   if ((row.text("register") === "") === (row.text("address") === "")) row.fail("give either register or address");
+  const stated = row.choice("table", Object.keys(TABLES) as Table[]);
   if (row.text("address") !== "") {
-    const functionCode = TABLES[row.choice("table", ["holding", "input"])];
-    return { functionCode, address: row.whole("address", "", 0, ADDRESSES - 1) };
+    return { functionCode: TABLES[stated], address: row.whole("address", "", 0, ADDRESSES - 1) };
   }
-  const [, table, number] = /^([34])(\d{4,5})(?:[.,]0+)?$/.exec(row.text("register")) ?? [];
-  if (!(Number(number) >= 1)) row.fail("register counts from 40001 or 30001; put a number from 0 under address");
-  return { functionCode: table === "4" ? READ_HOLDING : READ_INPUT, address: Number(number) - 1 };
+  // A spreadsheet drops the zeros that a coil's number begins with.
+  const written = row.text("register").replace(/[.,]0+$/, "");
+  const [, digit, number] = /^(\d)(\d{4,5})$/.exec(stated === "coil" ? written.padStart(5, "0") : written) ?? [];
+  const table = NUMBERED_TABLES[digit];
+  if (!table || Number(number) < 1) {
+    row.fail("register counts from 40001, 30001, 10001 or 00001; give a number from 0 as address, with its table");
+  }
+  if (row.text("table") !== "" && stated !== table) {
+    row.fail(`register ${written} is in the table ${table}, but table says ${stated}`);
+  }
+  return { functionCode: TABLES[table], address: Number(number) - 1 };
+}
+
+/** One bit may be given the type of a bit, where it is a coil, a discrete input or a bit of one register. */
+function readType(row: MapRow, functionCode: number): Register["type"] {
+  const saysBit = /^(bit|bool|boolean)$/i.test(row.text("type"));
+  if (holdsBits(functionCode) && ((row.text("type") && !saysBit) || row.text("bit"))) {
+    row.fail("a coil or discrete input is one bit, so leave type and bit empty");
+  }
+  if (saysBit && !holdsBits(functionCode) && !row.text("bit"))
+    row.fail("say under bit which bit of the register it is");
+  return saysBit ? "uint16" : row.choice("type", Object.keys(TYPES) as Register["type"][]);
+}
+
+/** "3", or "4-7". A spreadsheet takes that for a date, so "4..7" will do too. */
+function readField(row: MapRow, type: Register["type"]): Register["field"] {
+  const text = row.text("bit");
+  if (text === "") return undefined;
+  if (type.startsWith("float")) row.fail(`a ${type} has no bits to pick`);
+  const bitCount = 16 * TYPES[type][0];
+  const [, first, last = first] = /^(\d+)(?:[.,]0+| ?(?:[-–:]|\.\.) ?(\d+))?$/.exec(text) ?? [];
+  const [lowest, highest] = [Math.min(+first, +last), Math.max(+first, +last)];
+  if (!(highest < bitCount)) row.fail(`bit must be from 0 to ${bitCount - 1}, or a field such as 4-7, not "${text}"`);
+  return { lowest, width: highest - lowest + 1 };
 }
 
 /** "0=off|1=on", by raw value. */
@@ -73,14 +113,20 @@ function readLabels(row: MapRow, { scale, offset }: Register): Map<number, strin
   );
 }
 
-function readRow(row: MapRow): Register {
+function readRow(row: MapRow, isTcp: boolean): Register {
+  const [firstDevice, lastDevice] = DEVICES[isTcp ? "tcp" : "rtu"];
+  const place = locate(row);
+  const type = readType(row, place.functionCode);
+  const field = readField(row, type);
   const register: Register = {
     name: row.text("name") || row.fail("name is empty"),
     unit: row.text("unit") || undefined,
     engine: row.text("engine") || undefined,
-    device: row.whole("device", "1", 1, MAX_DEVICE),
-    ...locate(row),
-    type: row.choice("type", Object.keys(TYPES) as (keyof typeof TYPES)[]),
+    device: row.whole("device", "1", firstDevice, lastDevice),
+    ...place,
+    type,
+    field,
+    gather: field && field.width > 1 ? "last" : undefined,
     order: row.choice("order", ORDERS),
     scale: row.number("scale", row.text("scale") || "1") || row.fail("scale cannot be 0"),
     offset: row.number("offset", row.text("offset") || "0"),
@@ -120,7 +166,7 @@ function splitTable(text: string): { table: string[][]; headerAt: number } | und
   return undefined;
 }
 
-export function parseRegisterMap(text: string, file: string): Register[] {
+export function parseRegisterMap(text: string, file: string, isTcp = false): Register[] {
   const split = splitTable(text.replace(/\r\n?/g, "\n"));
   if (!split) throw new InputError("a register map needs a header with name, and register or address", { file });
   const { table, headerAt } = split;
@@ -138,9 +184,12 @@ export function parseRegisterMap(text: string, file: string): Register[] {
     return cells.slice(header.length).some(Boolean) ? row.fail("the row has more cells than the header") : [row];
   });
   if (rows.length === 0) throw new InputError("the register map has no rows", { file });
-  return assignEngines(rows.map(readRow), rows);
+  return assignEngines(
+    rows.map((row) => readRow(row, isTcp)),
+    rows,
+  );
 }
 
-export function readRegisterMap(file: string): Register[] {
-  return parseRegisterMap(readFileSync(file, "utf8"), file);
+export function readRegisterMap(file: string, isTcp?: boolean): Register[] {
+  return parseRegisterMap(readFileSync(file, "utf8"), file, isTcp);
 }

@@ -14,3 +14,5 @@ export const MODBUS_OPTIONS = {
 } as const satisfies Options;
 
 export type ModbusSource = Source & Settings<typeof MODBUS_OPTIONS>;
+
+export const isModbusTcp = ({ tcp, rtu }: Pick<ModbusSource, "tcp" | "rtu">) => tcp !== undefined && !rtu;

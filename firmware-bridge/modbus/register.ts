@@ -1,5 +1,6 @@
-/** One value held in Modbus registers. */
-import type { Offer } from "../source/source.ts";
+/** One value held in Modbus registers, or in a coil or discrete input. */
+import type { Offer, Quality } from "../source/source.ts";
+import { holdsBits } from "./pdu.ts";
 
 /** Each type's size in registers, and the name of its DataView accessors. */
 export const TYPES = {
@@ -23,6 +24,8 @@ export interface Register extends Offer {
   readonly address: number;
   readonly type: keyof typeof TYPES;
   readonly order: (typeof ORDERS)[number];
+  /** Where it is only some bits of what is stored. The lowest of all is 0. */
+  readonly field?: { readonly lowest: number; readonly width: number };
   readonly scale: number;
   readonly offset: number;
   /** Raw values that mean a sensor fault. */
@@ -40,10 +43,30 @@ function reorder(bytes: Buffer, order: Register["order"]): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** The raw value of the register that starts at `bytes[at]`. */
-export function readRegister(register: Register, bytes: Buffer, at: number): number {
-  const own = Buffer.from(bytes.subarray(at, at + 2 * sizeOf(register)));
+/** What is stored for a register that lies `index` addresses into an answer. */
+export function readStored(register: Register, answer: Buffer, index: number): number {
+  if (holdsBits(register.functionCode)) return (answer[index >> 3] >> (index & 7)) & 1;
+  const own = Buffer.from(answer.subarray(2 * index, 2 * (index + sizeOf(register))));
   return reorder(own, register.order)[`get${TYPES[register.type][1]}`](0);
+}
+
+/** The register's own part of what is stored. */
+function rawIn({ field }: Register, stored: number): number {
+  return field ? (stored >>> field.lowest) % 2 ** field.width : stored;
+}
+
+export function valueIn(register: Register, stored: number): number {
+  return rawIn(register, stored) * register.scale + register.offset;
+}
+
+/** A fault code that is too large for a field is that of its whole register, as 0xFFFF is for "not fitted". */
+export function isFieldCode({ field }: Register, code: number): boolean {
+  return field !== undefined && code >= 0 && code < 2 ** field.width;
+}
+
+export function qualityOf(register: Register, stored: number): Quality {
+  const isShown = (code: number) => code === (isFieldCode(register, code) ? rawIn(register, stored) : stored);
+  return register.faultCodes.some(isShown) ? "error" : Number.isFinite(stored) ? "ok" : "na";
 }
 
 export function writeRegister(register: Register, raw: number): Buffer {
@@ -55,5 +78,5 @@ export function writeRegister(register: Register, raw: number): Buffer {
 
 /** What an integer register makes of a number: manuals write a signed register's fault code as 0x8000 or as -32768. */
 export function asStored(register: Register, raw: number): number {
-  return readRegister(register, writeRegister(register, raw), 0);
+  return holdsBits(register.functionCode) ? raw & 1 : readStored(register, writeRegister(register, raw), 0);
 }

@@ -4,7 +4,8 @@ import { InputError } from "../../core/input-error.ts";
 import { Catalogue } from "../can/catalogue.ts";
 import { DM1_PGN, parseFaultName, writeFaults } from "../can/faults.ts";
 import { FD_LENGTHS, type OutgoingFrame } from "../can/frame.ts";
-import { ENGINE_DYNAMIC_PGN, hasEngineInstance, identifier, PLACEHOLDER_ADDRESS, pgnOf } from "../can/j1939.ts";
+import { identifier, isProprietary, PLACEHOLDER_ADDRESS, pgnOf } from "../can/j1939.ts";
+import { hasEngineInstance, isFastPacket } from "../can/nmea2000.ts";
 import { type CanSignal, type Message, specialCodes, writeField } from "../can/signal.ts";
 import { broadcastFrames, fastPacketFrames } from "../can/transport.ts";
 import { formatCandump } from "../can-logs/candump.ts";
@@ -65,8 +66,8 @@ function framesOf(message: Message, data: Uint8Array, address: number, count: nu
   }
   const [pgn, id] = [pgnOf(message.id), (message.id & ~0xff) | address];
   if (hasEngineInstance(pgn)) data[0] = address;
-  if (data.length <= 8) return [{ id, extended, data }];
-  return pgn === ENGINE_DYNAMIC_PGN ? fastPacketFrames(id, data, count) : broadcastFrames(pgn, address, data);
+  if (isFastPacket(pgn, message)) return fastPacketFrames(id, data, count);
+  return data.length <= 8 ? [{ id, extended, data }] : broadcastFrames(pgn, address, data);
 }
 
 function pagesOf(signals: readonly PlayedSignal[], style: CanStyle): Page[] {
@@ -100,12 +101,18 @@ export function canSpeaker(signals: readonly PlayedSignal[], protocol: "slcan" |
   const pages = pagesOf(signals, style);
   const listFaults = faultFrames(signals);
   const format = protocol === "slcan" ? formatSlcan : formatCandump;
+  // A maker's own message is heard only from the address that the DBC gives it.
+  const own = pages
+    .map(({ message }) => message)
+    .find(({ id, family }) => family !== "plain" && isProprietary(pgnOf(id)));
+  const firstAddress = own && (own.id & 0xff) < PLACEHOLDER_ADDRESS ? own.id & 0xff : 0;
   const addresses = new Map<string, number>();
   let count = 0;
   return {
     say(row, timeMs) {
-      const address = addresses.get(row.engine) ?? addresses.size;
-      if (address >= PLACEHOLDER_ADDRESS) throw new InputError(`a CAN bus has room for ${address} engines; use --only`);
+      const address = addresses.get(row.engine) ?? firstAddress + addresses.size;
+      if (address >= PLACEHOLDER_ADDRESS)
+        throw new InputError(`a CAN bus has room for ${addresses.size} engines; use --only`);
       addresses.set(row.engine, address);
       count++;
       const frames = pages.flatMap((page) => {

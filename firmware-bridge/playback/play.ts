@@ -3,18 +3,26 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/input-error.ts";
 import type { ProtocolName } from "../feed/protocol.ts";
 import { Port, type PortSettings } from "../links/port.ts";
-import { FrameFinder, REQUESTS, type Request } from "../modbus/rtu.ts";
+import { RTU, TCP } from "../modbus/framing.ts";
+import { isModbusTcp } from "../modbus/options.ts";
+import type { Broker } from "../source/options.ts";
 import { type CanStyle, canSpeaker } from "./can.ts";
 import { type Mischief, suffer } from "./faults.ts";
 import { type LinesStyle, linesSpeaker } from "./lines.ts";
+import { Listener } from "./listener.ts";
 import { ModbusDevices } from "./modbus.ts";
-import type { PlayedRow, PlayedSignal, Speaker } from "./script.ts";
+import { mqttSpeaker, openPublisher } from "./mqtt.ts";
+import type { Outlet, PlayedRow, PlayedSignal, Speaker } from "./script.ts";
 
 export interface Playback extends PortSettings, LinesStyle, CanStyle {
   readonly signals: readonly PlayedSignal[];
   readonly rows: Iterable<PlayedRow>;
   readonly protocol: ProtocolName;
   readonly registers?: string;
+  /** Listen here for the host, as a device server does. */
+  readonly tcp?: string;
+  readonly rtu?: boolean;
+  readonly mqtt?: Broker;
   /** From one row to the next. Without it, lines go as fast as the port takes them, and Modbus shows a row a poll. */
   readonly intervalMs?: number;
   readonly mischief?: Mischief;
@@ -28,13 +36,15 @@ const LINGER_MS = 200;
 
 function speakerFor(playback: Playback): Speaker {
   const { protocol, signals } = playback;
-  if (protocol === "modbus") throw new InputError("Modbus devices speak only when polled, so they need a serial port");
+  if (protocol === "modbus")
+    throw new InputError("Modbus devices speak only when polled, so they need --serial or --tcp");
+  if (protocol === "mqtt") return mqttSpeaker(signals, playback.mqtt as Broker);
   return protocol === "lines" ? linesSpeaker(signals, playback) : canSpeaker(signals, protocol, playback);
 }
 
 /** Each row's records, and when they are due from the start. */
 function* timetable(playback: Playback, speaker: Speaker): Generator<{ dueMs: number; records: Buffer[] }> {
-  const { protocol, rows, intervalMs = protocol === "lines" ? 0 : DEFAULT_CAN_INTERVAL_MS } = playback;
+  const { protocol, rows, intervalMs = ["lines", "mqtt"].includes(protocol) ? 0 : DEFAULT_CAN_INTERVAL_MS } = playback;
   let dueMs = 0;
   for (const row of rows) {
     yield { dueMs, records: speaker.say(row, dueMs) };
@@ -50,55 +60,47 @@ export function* playedBytes(playback: Playback): Generator<Buffer> {
   }
 }
 
-async function send(port: Port, record: Buffer, mischief: Mischief | undefined): Promise<void> {
+async function send(port: Outlet, record: Buffer, mischief: Mischief | undefined): Promise<void> {
   const { bytes, late } = mischief ? suffer(record, mischief) : { bytes: record, late: false };
   if (late) await sleep(STALL_MS);
   await port.write(bytes);
 }
 
-async function speak(port: Port, playback: Playback, speaker: Speaker): Promise<void> {
+async function speak(port: Outlet, playback: Playback, speaker: Speaker): Promise<void> {
+  await port.ready?.();
   const began = performance.now();
   for (const { dueMs, records } of timetable(playback, speaker)) {
     const waitMs = began + dueMs - performance.now();
     if (waitMs > 0) await sleep(waitMs);
     // An SLCAN host's commands need no answer, but must not fill the buffer.
-    port.readNow();
+    port.readNow?.();
     for (const record of records) await send(port, record, playback.mischief);
   }
 }
 
-/** Time starts at the first request, so that the master sees the first row. */
-async function serve(port: Port, { rows, intervalMs, mischief }: Playback, devices: ModbusDevices): Promise<void> {
-  const requests: Request[] = [];
-  const finder = new FrameFinder(REQUESTS, (request) => requests.push(request));
-  const nextRequest = async () => {
-    while (requests.length === 0) finder.push(await port.read());
-    return requests.shift() as Request;
+function serve(port: Outlet, playback: Playback, devices: ModbusDevices): Promise<void> {
+  const line = {
+    read: () => port.read?.() as Promise<Buffer>,
+    send: (frame: Buffer) => send(port, frame, playback.mischief),
   };
-  let request = await nextRequest();
-  let endsAt = performance.now();
-  for (const row of rows) {
-    devices.show(row);
-    endsAt += intervalMs ?? 0;
-    const answered = new Set<string>();
-    while (intervalMs === undefined ? !answered.has(JSON.stringify(request)) : performance.now() < endsAt) {
-      answered.add(JSON.stringify(request));
-      const reply = devices.answer(request);
-      if (reply) await send(port, reply, mischief);
-      request = await nextRequest();
-    }
-  }
+  return devices.serve(playback.rows, playback.intervalMs, isModbusTcp(playback) ? TCP : RTU, line);
 }
 
+function openOutlet(path: string, playback: Playback): Promise<Outlet> {
+  if (playback.mqtt) return openPublisher(playback.mqtt);
+  return playback.tcp ? Listener.open(playback.tcp) : Port.open(path, playback);
+}
+
+/** `path` is the serial port, unless the playback has `tcp` or `mqtt`. */
 export async function playOnPort(path: string, playback: Playback, onOpen?: () => void): Promise<void> {
   const { protocol, signals, registers } = playback;
   if (protocol === "modbus" && registers === undefined) throw new InputError("modbus needs --registers or --describe");
   const player = protocol === "modbus" ? new ModbusDevices(signals, registers as string) : speakerFor(playback);
-  const port = await Port.open(path, playback);
+  const port = await openOutlet(path, playback);
   try {
     onOpen?.();
     await (player instanceof ModbusDevices ? serve(port, playback, player) : speak(port, playback, player));
-    await port.drain();
+    await port.drain?.();
     await sleep(LINGER_MS);
   } finally {
     await port.close();

@@ -24,6 +24,19 @@ export interface Speaker {
   say(row: PlayedRow, timeMs: number): Buffer[];
 }
 
+/** Where records are played to. */
+export interface Outlet {
+  write(record: Buffer): Promise<void>;
+  /** Resolves once someone may be listening. */
+  ready?(): Promise<unknown>;
+  /** What the host sends: what is here already, and the next that comes. */
+  readNow?(): Buffer;
+  read?(): Promise<Buffer>;
+  /** Waits until what was written has left. */
+  drain?(): Promise<void>;
+  close(): Promise<void>;
+}
+
 /** How one played signal becomes a value of the offer at this position. */
 export interface Part {
   readonly offer: number;

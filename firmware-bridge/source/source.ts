@@ -19,8 +19,6 @@ export interface Source extends Settings<typeof FRAME_OPTIONS & typeof STREAM_OP
   /** By the wanted signal's name. */
   readonly signals?: Readonly<Record<string, Mapping>>;
   readonly socketcan?: string;
-  /** Values that no sensor gives, such as a machine's model: by engine, and then by signal. */
-  readonly fixed?: Readonly<Record<string, Readonly<Record<string, number | string>>>>;
   /** Events come on another source. */
   readonly eventsElsewhere?: boolean;
 }
@@ -47,6 +45,7 @@ export interface LineColumns {
   readonly time?: string;
   readonly failed?: string;
   readonly repaired?: string;
+  readonly component?: string;
 }
 
 export interface Wanted {
@@ -68,6 +67,16 @@ export interface Offer extends Heading {
   readonly gather?: Gather;
   /** It comes from a controller's list of faults, not from a sensor. */
   readonly diagnostic?: boolean;
+}
+
+/** The signals, each gathered as the offer that it is routed from says, unless it has its own way. */
+export function gatheredAsOffered(
+  signals: readonly WantedSignal[],
+  offers: readonly Offer[],
+  routes: readonly { readonly slot: number; readonly offer: number }[],
+): WantedSignal[] {
+  const gathers = new Map(routes.map(({ slot, offer }) => [slot, offers[offer].gather]));
+  return signals.map((signal, slot) => ({ ...signal, gather: signal.gather ?? gathers.get(slot) }));
 }
 
 export type Quality = "ok" | "na" | "error";
@@ -95,6 +104,8 @@ export interface FeedListener {
     ran?: boolean,
     at?: string | number,
   ): void;
+  /** The data says that one component's life has ended. */
+  partEnded?(engine: string, component: string, ending: "failed" | "repaired"): void;
   /** Why an engine's frames cannot be trusted; undefined once they can again. */
   doubt?(engine: string, reason: string | undefined): void;
   /** Each reading before it is gathered, by its position among the wanted signals. NaN unless its quality is ok. */

@@ -14,12 +14,6 @@ const mapping = v.pipe(
   v.transform(({ stale, ...rest }) => ({ ...rest, staleMs: stale })),
 );
 
-const fixedValues = v.record(
-  text,
-  v.union([v.number(), text], "must be a number or text"),
-  "must be an object in braces",
-);
-
 /** A duration is written with its unit, so its key has none. */
 const configKey = (key: string) => key.replace(/Ms$/, "");
 
@@ -45,13 +39,12 @@ export function linkKeys(path: PathSchema) {
   return {
     ...(Object.fromEntries(keys) as object),
     signals: v.optional(v.record(text, mapping, "must be an object in braces")),
-    fixed: v.optional(v.record(text, fixedValues, "must be an object in braces")),
   };
 }
 
 /** Throws `InputError` if the keys do not go together. */
 export function linkOf(keys: Readonly<Record<string, unknown>>): AnySource {
-  const settings = [...Object.keys(SOURCE_OPTIONS), "signals", "fixed"].map((key) => [key, keys[configKey(key)]]);
+  const settings = [...Object.keys(SOURCE_OPTIONS), "signals"].map((key) => [key, keys[configKey(key)]]);
   const link: AnySource = Object.fromEntries(settings.filter(([, value]) => value !== undefined));
   // The port or file may be left to a flag.
   if (linksOf(link).length > 0) protocolOf(link);

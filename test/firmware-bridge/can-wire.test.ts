@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { FD_LENGTHS } from "../../firmware-bridge/can/frame.ts";
 import { formatCandump } from "../../firmware-bridge/can-logs/candump.ts";
 import { LogReader } from "../../firmware-bridge/can-logs/log.ts";
-import { formatSlcan, SlcanAdapter, SlcanReader } from "../../firmware-bridge/slcan/records.ts";
+import { formatSlcan, SlcanReader } from "../../firmware-bridge/slcan/records.ts";
 import { check, damaged, decodeBytes, named, someCuts } from "../support/feeds.ts";
 
 const NONE = Number.NaN;
@@ -11,11 +11,14 @@ const NONE = Number.NaN;
 /** Each line's frame as [bus, id, extended, data, time], or the reason why it was dropped. */
 function read(Reader, ...lines) {
   const results = [];
-  const reader = new Reader({
-    frame: ({ bus, id, extended, data, length, timeMs }) =>
-      results.push([bus, id, extended, Buffer.from(data.subarray(0, length)).toString("hex"), timeMs]),
-    drop: (reason) => results.push(reason),
-  });
+  const reader = new Reader(
+    {
+      frame: ({ bus, id, extended, data, length, timeMs }) =>
+        results.push([bus, id, extended, Buffer.from(data.subarray(0, length)).toString("hex"), timeMs]),
+      drop: (reason) => results.push(reason),
+    },
+    Reader === LogReader ? { messageNamed: (name) => ({ Known: { id: 0x200, extended: false } })[name] } : undefined,
+  );
   for (const line of lines) {
     const bytes = new TextEncoder().encode(`..${line}00`).buffer;
     reader.line(Buffer.from(bytes), 2, line.length + 2, new DataView(bytes));
@@ -59,6 +62,13 @@ test.each([
   ["  3.0 CANFD   2 Rx   201  SomeMsg  0 0 2 2 AA BB 102203 133", ["2", 0x201, false, "aabb", 3000]],
   ["  3.0 CANFD   1 Tx   1C4D80A7x    1 0 1  1 AA 0 0", ["1", 0x1c4d80a7, true, "aa", 3000]],
   ["1970-01-01T00:00:01.080Z,2,127488,16,255,2,00,92", ["", 0x09f20010, true, "0092", 1080]],
+  ["  1.0 1  EngineData  Rx   d 1 60  Length = 27 BitCount = 13 ID = 217056256x", ["1", 0x0cf00400, true, "60", 1000]],
+  ["  1.0 1  AC  Rx   d 1 60  Length = 27 BitCount = 13 ID = 300", ["1", 300, false, "60", 1000]],
+  ["  1.0 1  AC  Rx   d 1 60", ["1", 0xac, false, "60", 1000]],
+  ["  1.0 1  Known  Rx   d 1 60", ["1", 0x200, false, "60", 1000]],
+  ["  1.0 1  Unknown  Rx   d 1 60", "no-id"],
+  ["00:00:01.250 R 09F20010 00 70", ["", 0x09f20010, true, "0070", 1250]],
+  ["     1)      1841  0300  2  00 11", ["", 0x300, false, "0011", 1841]],
   ["(1.0) can0 123#R8", "remote-frame"],
   ["  can0  123   [8]  remote request", "remote-frame"],
   ["  2.5 2 100 Rx r", "remote-frame"],
@@ -73,6 +83,52 @@ test.each([
   ["  1.0 1  100  Rx   d 3 11 22", "garbled"],
 ])("the log line %s", (line, expected) => {
   expect(read(LogReader, line)).toEqual([expected]);
+});
+
+const EEC1 = [0x0cf00400, true, "e02e"];
+
+test.each([
+  [
+    "TRC 1.1",
+    [";$FILEVERSION=1.1", ";$STARTTIME=25570.5", "; remark", "  1)  10.5  Rx  0CF00400  2  E0 2E "],
+    ["", ...EEC1, 129_600_010.5],
+  ],
+  ["TRC 1.1", [";$FILEVERSION=1.1", "  1)  10.5  Rx  0100  2  RTR"], "remote-frame"],
+  ["TRC 1.1", [";$FILEVERSION=1.1", "  1)  10.5  Warng  FFFFFFFF  4  00 00 00 08 BUSHEAVY"], "bus-error"],
+  ["TRC 1.1", [";$FILEVERSION=1.1", "  1)  10.5  Rx  0100  3  E0 2E"], "garbled"],
+  ["TRC 1.3", [";$FILEVERSION=1.3", "  1)  10.5 2  Rx  0CF00400 -  2  E0 2E"], ["2", ...EEC1, 10.5]],
+  [
+    "TRC 2.0",
+    [";$FILEVERSION=2.0", ";$COLUMNS=N,O,T,I,d,l,D", " 1 1.0 ST Rx 00 00 00 08", " 2 10.500 DT 0CF00400 Rx 2 E0 2E"],
+    ["", ...EEC1, 10.5],
+  ],
+  [
+    "TRC 2.1",
+    [";$FILEVERSION=2.1", ";$COLUMNS=N,O,T,B,I,d,R,L,D", ` 2 10.500 FD 1 0300 Rx - 9${" 0A".repeat(12)}`],
+    ["1", 0x300, false, "0a".repeat(12), 10.5],
+  ],
+  [
+    "SavvyCAN",
+    ["Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3", "1500,0CF00400,true,Rx,0,2,E0,2E,00,"],
+    ["0", ...EEC1, 1.5],
+  ],
+  ["SavvyCAN", ["Time Stamp,ID,Extended,Bus,LEN,D1,D2", "1500,00000100,false,0,1,5"], ["0", 0x100, false, "05", 1.5]],
+  [
+    "CANedge",
+    ["TimestampEpoch;BusChannel;ID;IDE;DLC;DataLength;RTR;DataBytes", "1.5;1;CF00400;1;2;2;0;E02E"],
+    ["1", ...EEC1, 1500],
+  ],
+  ["CANedge", ["TimestampEpoch;BusChannel;ID;IDE;DLC;DataLength;RTR;DataBytes", "1.5;1;100;0;2;0;1;"], "remote-frame"],
+  ["CANedge", ["TimestampEpoch;ID;DataLength;DataBytes", "1.5;100;8;1,23E+15"], "garbled"],
+  ["a plain table", ["timestamp_ms,can_id,data", '7,0x0CF00400,"E0 2E"'], ["", ...EEC1, 7]],
+  ["tshark", ["frame.time_epoch\tcan.id\tcan.flags.xtd\tdata.data", "1.5\t217056256\tTrue\te02e"], ["", ...EEC1, 1500]],
+])("%s: %j", (_, lines, expected) => {
+  expect(read(LogReader, ...lines)).toEqual([expected]);
+});
+
+test("the times of a Yacht Devices log run on past midnight", () => {
+  const frames = read(LogReader, "23:59:59.900 R 09F20010 00", "00:00:00.100 R 09F20010 00");
+  expect(frames[1][4] - frames[0][4]).toBe(200);
 });
 
 test("an ASC header sets the base and the kind of times, and banners are not faults", () => {
@@ -127,33 +183,6 @@ test.each(Object.keys(TRAFFIC))("damaged %s never throws, splits alike, and reco
     }),
     500,
   );
-});
-
-/** What an adapter is sent, if it refuses the commands that match. */
-async function opening(source, refused = /^$/) {
-  const adapter = new SlcanAdapter(source);
-  let sent = "";
-  const send = (bytes) => {
-    sent += bytes;
-    if (refused.test(String(bytes))) adapter.onControl(0x07);
-  };
-  const problem = await adapter.open(send, new AbortController().signal);
-  return [sent.replaceAll("\r", " "), problem];
-}
-
-test("an adapter is opened to listen only, or not at all", async () => {
-  const attempts = [
-    opening({}, /C/),
-    opening({ adapter: "canable", bitrate: 750_000 }),
-    opening({ bitrate: 500_000 }, /L/),
-    opening({ adapter: "canable" }, /M1/),
-  ];
-  expect(await Promise.all(attempts)).toEqual([
-    ["C S5 L ", undefined],
-    ["C S7 M1 O ", undefined],
-    ["C S6 L ", expect.stringContaining("is it a canable adapter?")],
-    ["C S5 M1 ", expect.stringContaining("is it a lawicel adapter?")],
-  ]);
 });
 
 test("the times of candump -td are refused, and those of -tz are not", () => {

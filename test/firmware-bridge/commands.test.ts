@@ -17,12 +17,12 @@ test("decode prints each reading with its line, time and quality, and counts the
   const args = ["decode", "-", "--signals", "EngineSpeed", "oil_temp", "FuelTemp", "SPN100"];
   expect(forewarnHost(args, { input: LOG })).toMatchObject({
     status: 0,
-    stdout: `line,time,signal,value,quality
-1,10.25,EngineSpeed,649,ok
-2,10.5,FuelTemp,,na
-2,10.5,OilTemp,,error
-4,11,SPN100,1,ok
-5,11.5,EngineSpeed,650,ok
+    stdout: `line,time,signal,value,quality,unit
+1,10.25,EngineSpeed,649,ok,can0:0
+2,10.5,FuelTemp,,na,can0:0
+2,10.5,OilTemp,,error,can0:0
+4,11,SPN100,1,ok,can0:0
+5,11.5,EngineSpeed,650,ok,can0:0
 `,
     stderr: "forewarn-host: frames left out: 1 garbled\n",
   });
@@ -43,9 +43,18 @@ test("decode refuses a log that matches nothing, and lists what it holds", () =>
   expect(stderr).toContain("seen: can0 123 x1");
 });
 
-test("a log that PowerShell saved as UTF-16 is refused as that", () => {
+test("a log that PowerShell saved as UTF-16 is read", () => {
   const log = scratchFile("bus.log", Buffer.from(`\ufeff${LOG}`, "utf16le"));
-  expect(forewarnHost(["decode", log])).toMatchObject({ status: 2, stderr: expect.stringContaining("is UTF-16") });
+  expect(forewarnHost(["decode", log]).stdout).toContain("1,10.25,EngineSpeed,649,ok");
+});
+
+test.each([
+  ["4c4f474790000000", "BLF log. Convert it with python-can"],
+  ["4d44462020202020", "MF4"],
+  ["d4c3b2a102000400", "pcap"],
+])("the binary log that starts %s is named", (start, words) => {
+  const log = scratchFile("bus.bin", Buffer.from(start, "hex"));
+  expect(forewarnHost(["decode", log])).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
 });
 
 test("data played as CAN with a made-up DBC decodes as it was", () => {

@@ -117,3 +117,19 @@ test("a damaged DBC is read or refused, and never crashes", () => {
     500,
   );
 });
+
+const OIL = 'BO_ 257 Oil: 1 X\n SG_ oil : 0|8@1+ (1,0) [0|0] "kPa" X\n';
+
+test.each(['CM_ "Oil circuit"', 'CM_ "Oil circuit', 'CM_ BO_ 257 "two\nlines"', 'BA_ "Cycle" 10', 'VAL_ 1 a 0 "off"'])(
+  "the unended statement %j costs no message",
+  (statement) => {
+    expect(decode(["101#07"], named("oil"), `${statement}\n${OIL}CM_ "later";\n`).values).toEqual([["oil", 7]]);
+  },
+);
+
+test.each([
+  [`${OIL.replace("257", "0x101")}BO_ 1 Other: 1 X`, "is in a message that cannot be read (line 1)"],
+  [`${OIL}BO_ 257 Other: 1 X`, "is in a message that has the same id as Other"],
+])("a message that is lost is named when its signal is wanted: %#", (content, reason) => {
+  expect(() => decode([], named("oil"), content)).toThrow(`x.dbc:2: the signal oil ${reason}`);
+});

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { seeded } from "../../core/random.ts";
-import { REPLIES } from "../../firmware-bridge/modbus/rtu.ts";
 import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
 import { ModbusDevices } from "../../firmware-bridge/playback/modbus.ts";
 import { playedBytes } from "../../firmware-bridge/playback/play.ts";
@@ -54,9 +53,18 @@ test.each([false, true])("lines with checksums (JSON: %s) lose rows to every fau
 test("a Modbus device shows no reading as its fault code, or refuses", () => {
   const map = "name,address,scale,unit,invalid\nEngineSpeed,0,,,0xFFFF\noil_pressure,1,0.1,kPa,\n";
   const devices = new ModbusDevices(signals, scratchFile("map.csv", map));
-  const ask = (count) => REPLIES.read(devices.answer({ device: 1, functionCode: 3, address: 0, count })).answer;
+  const ask = (count) => devices.answer({ device: 1, functionCode: 3, address: 0, count }).answer;
   devices.show(rows[0]);
   expect(ask(2)).toEqual(Buffer.from("02890fa0", "hex"));
   devices.show(rows[1]);
   expect([ask(1), ask(2)]).toEqual([Buffer.from("ffff", "hex"), 2]);
+});
+
+test("played bits share their register, and coils are packed", () => {
+  const map = "name,address,table,bit\nlow,0,,0\nmode,0,,4-7\nspare,0,,9\nrun,0,coil,\nfan,1,coil,\n";
+  const devices = new ModbusDevices(named("low", "mode", "run", "fan"), scratchFile("map.csv", map));
+  devices.show(rowsOf([1, 5, 0, 1])[0]);
+  const ask = (functionCode, count) =>
+    devices.answer({ device: 1, functionCode, address: 0, count }).answer.toString("hex");
+  expect([ask(3, 1), ask(1, 2)]).toEqual(["0051", "02"]);
 });

@@ -5,7 +5,19 @@ import { withDataOptions } from "./data-flags.ts";
 import { type ArgumentsOf, command, examples, number, text } from "./flags.ts";
 
 /** The settings of a source that also say how to play one. */
-export const LINK_SETTINGS = ["protocol", "serial", "baud", "parity", "stopBits", "dbc", "j1939", "registers"];
+export const LINK_SETTINGS = [
+  "protocol",
+  "serial",
+  "tcp",
+  "rtu",
+  "mqtt",
+  "baud",
+  "parity",
+  "stopBits",
+  "dbc",
+  "j1939",
+  "registers",
+];
 
 const FLEET = "A made-up fleet:";
 const OUTPUT = "Output:";
@@ -48,7 +60,7 @@ export type SimulateArguments = ArgumentsOf<typeof builder>;
 
 export const simulateCommand = command({
   command: "simulate [data..]",
-  describe: "Make up a fleet, or play data onto a serial port in any protocol",
+  describe: "Make up a fleet, or play data onto a port in any protocol",
   builder,
   handler: async (argv) => (await import("./actions/simulate.ts")).runSimulate(argv),
 });

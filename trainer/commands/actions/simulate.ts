@@ -6,7 +6,7 @@ import { columnFinder } from "../../../core/names.ts";
 import { seeded } from "../../../core/random.ts";
 import { parseDuration } from "../../../core/units.ts";
 import { writeWhole } from "../../../core/whole-file.ts";
-import { type AnySource, linksOf, protocolOf } from "../../../firmware-bridge/feed/protocol.ts";
+import { type AnySource, describeLink, linksOf, protocolOf } from "../../../firmware-bridge/feed/protocol.ts";
 import { madeUpDbc, madeUpRegisterMap } from "../../../firmware-bridge/playback/layouts.ts";
 import { type Playback, playedBytes, playOnPort } from "../../../firmware-bridge/playback/play.ts";
 import type { PlayedRow } from "../../../firmware-bridge/playback/script.ts";
@@ -88,15 +88,15 @@ function playbackOf(fleet: Fleet, link: AnySource, argv: SimulateArguments): Pla
 export async function runSimulate(argv: SimulateArguments): Promise<void> {
   const { out } = argv;
   const link = sourceFromArguments(argv, LINK_SETTINGS);
-  const { serial } = link;
-  if (serial !== undefined && out !== undefined) throw new InputError("give --serial or --out, not both");
+  const port = linksOf(link).length > 0 ? describeLink(link) : undefined;
+  if (port !== undefined && out !== undefined) throw new InputError(`give --${linksOf(link)[0]} or --out, not both`);
   checkOutputs([out, argv.describe], [...(argv.data ?? []), argv.failures, argv.repairs, link.dbc, link.registers]);
   const whole = await obtainFleet(argv);
   const fleet = { ...whole, lives: chosenLives(whole, argv.only) };
   killSensors(fleet, argv.dead ?? []);
   const playback = playbackOf(fleet, link, argv);
-  const announce = () => console.error(`forewarn: playing ${playback.protocol} on ${serial}`);
-  if (serial !== undefined) return playOnPort(serial, playback, announce);
+  const announce = () => console.error(`forewarn: playing ${playback.protocol} on ${port}`);
+  if (port !== undefined) return playOnPort(port, playback, announce);
   const isTable = playback.protocol === "lines" && !playback.json && !playback.checksum && !playback.mischief;
   const pieces = isTable ? csvChunks(fleet) : playedBytes(playback);
   if (out === undefined) await pipeline(Readable.from(pieces), process.stdout, { end: false });
