@@ -41,7 +41,7 @@ export abstract class CanDecoder implements Decoder, FrameReceiver, BusContext {
     const { framer } = this;
     const mappingOf = mappingFinder(framer.source);
     const taken = new Set(this.catalogue.offers.map(({ name }) => name));
-    for (const name of [...signals.map(({ name }) => name), framer.running?.signal ?? ""]) {
+    for (const { name } of signals) {
       const { from = name } = mappingOf(name);
       const fault = taken.has(from) ? undefined : parseFaultName(from);
       if (fault) this.faultNames.add(faultName(fault));

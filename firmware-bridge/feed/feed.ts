@@ -3,8 +3,8 @@
 import { InputError } from "../../core/input-error.ts";
 import type { Heading } from "../../core/names.ts";
 import type { Driver, LinkWatch } from "../driver/driver.ts";
-import { Framer, MAX_ENGINES } from "../frames/framer.ts";
-import { MISSED_INTERVALS } from "../frames/sampler.ts";
+import { Framer, type Framing, MAX_ENGINES } from "../frames/framer.ts";
+import { MISSED_INTERVALS } from "../frames/pace.ts";
 import { afterReads, pause } from "../links/link.ts";
 import type { Feed, FeedListener, FeedStatus, Offer, Wanted } from "../source/source.ts";
 import { type AnySource, PROTOCOLS, protocolOf } from "./protocol.ts";
@@ -22,7 +22,7 @@ export async function openFeed(source: AnySource, wanted: Wanted, listener: Feed
   const protocol = PROTOCOLS[protocolOf(source)];
   const framer = new Framer(source, listener);
   const driver = await protocol.load(framer);
-  driver.plan(wanted);
+  framer.plan(wanted, driver);
   return new LinkedFeed(framer, driver);
 }
 
@@ -44,6 +44,10 @@ class LinkedFeed implements Feed, LinkWatch {
     private readonly driver: Driver,
   ) {}
 
+  get framing(): Framing {
+    return this.framer;
+  }
+
   async run(): Promise<void> {
     this.openedAt = performance.now();
     const failure = new Promise<never>((_, reject) => {
@@ -58,7 +62,7 @@ class LinkedFeed implements Feed, LinkWatch {
   }
 
   want(wanted: Wanted): void {
-    this.driver.plan(wanted);
+    this.framer.plan(wanted, this.driver);
   }
 
   recall(header: readonly Heading[]): void {
@@ -66,7 +70,7 @@ class LinkedFeed implements Feed, LinkWatch {
   }
 
   flush(engine: string): void {
-    this.framer.engines.get(engine)?.flush();
+    this.framer.flush(engine);
   }
 
   offered(): readonly Offer[] {
@@ -125,8 +129,8 @@ class LinkedFeed implements Feed, LinkWatch {
   private async readOnce(): Promise<void> {
     await this.driver.session(this, this.closing.signal);
     if (this.closing.signal.aborted) return;
-    for (const engine of this.framer.engines.values()) engine.flush();
-    if (this.framer.heardAt > 0) return;
+    this.framer.end();
+    if (this.framer.heardAt > 0 || (this.framer.eventsOnly && this.framer.offers.length > 0)) return;
     const explanation = (this.bytes > 0 && this.explain()) || (this.framer.isFile && "the file holds no readings");
     if (explanation) throw new InputError(`nothing could be read: ${explanation}`, { file: this.framer.fileName });
   }
@@ -177,7 +181,9 @@ class LinkedFeed implements Feed, LinkWatch {
       source.silenceMs ?? Math.max(MIN_SILENCE_MS, MISSED_INTERVALS * intervalMs, usualMs);
     let anyHeard = false;
     for (const engine of engines.values()) {
-      if (framer.timedByArrival) engine.advance(nowMs);
+      if (framer.timedByArrival && framer.periodMs !== undefined) engine.advance(nowMs);
+      // No event is good news. Only the link can show that none would come.
+      if (framer.eventsOnly) continue;
       // An engine that has never given a reading has NaN here, and is silent too.
       if (!(readToMs - engine.pace.lastAt <= limitMs(engine.pace.patience))) engine.fallSilent();
       if (engine.state !== "silent") anyHeard = true;
@@ -186,13 +192,17 @@ class LinkedFeed implements Feed, LinkWatch {
     }
     this.noticeRecovery();
     const quietMs = readToMs - Math.max(this.openedAt, framer.heardAt);
-    if (anyHeard || quietMs <= limitMs(0)) return;
+    if (anyHeard || (framer.eventsOnly && !this.isUnreadable) || quietMs <= limitMs(0)) return;
     if (this.up) this.noticeSilence();
     // An adapter that has reset, or a port that was pulled without a word, is cured by opening it again.
     if (quietMs > (source.silenceMs ?? reopenMs)) {
       this.openedAt = nowMs;
       this.attempt.abort();
     }
+  }
+
+  private get isUnreadable(): boolean {
+    return this.framer.heardAt === 0 && (this.suspicion !== undefined || Object.keys(this.framer.dropped).length > 0);
   }
 
   private noticeSilence(): void {

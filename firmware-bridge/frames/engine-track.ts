@@ -1,49 +1,84 @@
 /** One engine of a feed: turns its rows or readings into frames, and knows whether it runs and how fresh it is. */
 
-import type { EngineState, FeedListener } from "../source/source.ts";
-import type { RunningCondition } from "./routes.ts";
-import { MISSED_INTERVALS, Pace, type SampledSignal, Sampler } from "./sampler.ts";
+import type { EngineState, FeedListener, Position } from "../source/source.ts";
+import { type PartEnd, PartEnds } from "./life-ends.ts";
+import { MISSED_INTERVALS, Pace } from "./pace.ts";
+import { type SavedSampler, Sampler, type Sampling, type Values } from "./sampler.ts";
+import { type Saved, takeUp } from "./saved.ts";
+
+/** What the data's times are: dates, or numbers that each stand for `stepMs`, if that is known. */
+export interface TimeScale {
+  readonly dated: boolean;
+  readonly stepMs: number | undefined;
+}
+
+/** A frame's time as an alarm gives it. Rounding undoes the way through milliseconds. */
+export function inOwnTerms(time: number, dated: boolean): string | number {
+  return dated ? new Date(Math.round(time)).toISOString() : Number(time.toPrecision(15));
+}
 
 /** What the engines of one feed share. */
 export interface TrackContext {
   readonly listener: FeedListener;
-  readonly periodMs: number | undefined;
-  /** Its signal is the last of `sampled`, and is not part of the frames. */
-  readonly running: RunningCondition | undefined;
-  readonly sampled: readonly SampledSignal[];
-  /** Room for the frame being handed on. */
+  readonly sampling: Sampling;
+  /** Room for the frame being handed on, and the place in it of `SINCE_START`, or -1. */
   readonly frame: Float32Array;
-  /** When the bytes being read arrived, by the monotonic clock. */
+  readonly sinceStartSlot: number;
+  readonly live: boolean;
+  readonly timedByArrival: boolean;
+  readonly position: Position;
+  /** When the bytes being read arrived, by the monotonic clock; and what makes that clock go on over a restart. */
   readonly nowMs: number;
+  readonly clockOffsetMs: number;
   /** When any engine last gave a reading. */
   heardAt: number;
   frames: number;
+  readonly timeScale: TimeScale;
+  /** The data's clock has reached this time, in a feed of events alone. */
+  keepTime(timeMs: number): void;
+  /** An engine's rows have never had the monitor's pace. */
+  refusePace(reason: string): void;
+}
+
+export interface SavedTrack {
+  readonly flags: Saved;
+  readonly partEnds: readonly PartEnd[];
+  readonly sampler: SavedSampler;
 }
 
 export class EngineTrack {
   /** For each signal, when its last good reading arrived. */
   heardAt = new Float64Array(0);
   readonly pace = new Pace();
-  private readonly sampler: Sampler | undefined;
+  readonly sampler: Sampler;
   /** The time by the clock of the periods, and when it last changed. */
   private clockMs = Number.NaN;
   private clockMovedAt = Number.NaN;
+  private byArrival = false;
   private silent = false;
   private stopped = false;
+  private doubt: string | undefined;
   private failed: boolean | undefined;
   private repaired: boolean | undefined;
   /** Whether the last row was marked neither failed nor repaired, and whether the open period holds such a row. */
   private runs = false;
   private ran = false;
+  private parts: PartEnds | undefined;
+  /** They are told after the open period's frame. */
+  private partEnds: PartEnd[] = [];
+  /** When the frame that is being handed on began. Spelling a date is slow, and few frames need it. */
+  private frameMs = Number.NaN;
+  private readonly at = () => {
+    const { dated, stepMs = 1 } = this.context.timeScale;
+    return inOwnTerms(dated ? this.frameMs : this.frameMs / stepMs, dated);
+  };
 
   constructor(
     readonly name: string,
     private readonly context: TrackContext,
   ) {
-    if (context.periodMs !== undefined) {
-      this.sampler = new Sampler([], context.periodMs, (values, startMs) => this.emit(values, startMs));
-    }
-    this.rearrange([]);
+    this.sampler = new Sampler(context.sampling, (values, startMs, since) => this.emit(values, startMs, since));
+    this.heardAt = new Float64Array(context.sampling.signals.length).fill(Number.NEGATIVE_INFINITY);
   }
 
   get state(): EngineState {
@@ -52,46 +87,49 @@ export class EngineTrack {
 
   /** Takes up the context's signals: signal i goes on from old position `from[i]`, if any. */
   rearrange(from: readonly number[]): void {
-    const { sampled } = this.context;
+    const { sampling } = this.context;
     const heardAt = this.heardAt;
-    this.heardAt = Float64Array.from(sampled, (_, slot) => heardAt[from[slot]] ?? Number.NEGATIVE_INFINITY);
-    this.sampler?.rearrange(sampled, from);
+    this.heardAt = Float64Array.from(sampling.signals, (_, slot) => heardAt[from[slot]] ?? Number.NEGATIVE_INFINITY);
+    this.sampler.rearrange(sampling, from);
   }
 
   /** May emit frames, and so change the wanted signals: call it before looking up the slots of this time's values. */
   advance(timeMs: number, marked?: boolean): void {
+    const { context } = this;
     if (this.failed && marked === false) this.flush();
-    if (timeMs !== this.clockMs) this.clockMovedAt = this.context.nowMs;
+    if (timeMs !== this.clockMs) this.clockMovedAt = context.nowMs;
     this.clockMs = timeMs;
-    this.sampler?.advance(timeMs);
+    const hasPeriod = context.sampling.periodMs !== undefined;
+    const dataMs = hasPeriod ? timeMs : context.position.timeMs;
+    this.byArrival = hasPeriod ? context.timedByArrival : context.live && Number.isNaN(dataMs);
+    if (context.sampling.isContinuous && !this.byArrival) context.keepTime(timeMs);
+    this.sampler.advance(this.byArrival ? context.nowMs + context.clockOffsetMs : dataMs, this.byArrival);
   }
 
   reading(slot: number, value: number): void {
     this.hear();
     if (!Number.isNaN(value)) this.heardAt[slot] = this.context.nowMs;
-    this.sampler?.add(slot, value);
+    this.sampler.add(slot, value);
   }
 
-  row(values: Float64Array, failed?: boolean, repaired?: boolean): void {
-    const { heardAt, sampler } = this;
+  /** `component` is the cell that says which part has failed or was replaced, where the data has such a column. */
+  row(values: Float64Array, failed?: boolean, repaired?: boolean, component?: string): void {
+    const { heardAt } = this;
     const { nowMs } = this.context;
     this.hear();
     for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) heardAt[slot] = nowMs;
-    const endsLife = repaired || (failed && this.runs);
-    this.runs = !failed && !repaired;
-    this.failed = failed;
-    this.repaired = repaired;
-    if (!sampler) {
-      this.emit(values, undefined);
-      return;
-    }
-    this.ran ||= this.runs;
-    sampler.addRow(values);
-    if (endsLife) sampler.flush();
+    if (component === undefined) return this.take(values, failed, repaired);
+    this.parts ??= new PartEnds();
+    const ends = this.parts.row(component, failed, repaired);
+    if (ends === "downtime") return;
+    this.partEnds.push(...ends);
+    this.take(values, failed && ends.length === 0, repaired && ends.length === 0);
   }
 
   flush(): void {
-    this.sampler?.flush();
+    this.sampler.flush();
+    // No row will come to say that the machine runs again.
+    if (this.context.sampling.isContinuous) this.failed = this.repaired = undefined;
   }
 
   fallSilent(): void {
@@ -100,11 +138,32 @@ export class EngineTrack {
     this.announce();
   }
 
+  save(): SavedTrack {
+    const { failed = false, repaired = false, runs, ran, partEnds } = this;
+    return { flags: { failed, repaired, runs, ran }, partEnds: [...partEnds], sampler: this.sampler.save() };
+  }
+
+  restore({ flags, partEnds, sampler }: SavedTrack, from: readonly number[]): void {
+    takeUp(this, flags);
+    this.partEnds = [...partEnds];
+    this.sampler.restore(sampler, from);
+  }
+
+  private take(values: Float64Array, failed: boolean | undefined, repaired: boolean | undefined): void {
+    const endsLife = repaired || (failed && this.runs);
+    this.runs = !failed && !repaired;
+    this.ran ||= this.runs;
+    this.failed = failed;
+    this.repaired = repaired;
+    this.sampler.addRow(values);
+    if (endsLife) this.flush();
+  }
+
   private hear(): void {
-    const { nowMs, periodMs } = this.context;
+    const { nowMs, sampling } = this.context;
     if (nowMs === this.pace.lastAt) return;
     // Data whose own clock has stuck never ends a period, and so is no better than silence.
-    if (periodMs !== undefined && nowMs - this.clockMovedAt > MISSED_INTERVALS * periodMs) return;
+    if (sampling.periodMs !== undefined && nowMs - this.clockMovedAt > MISSED_INTERVALS * sampling.periodMs) return;
     this.pace.mark(nowMs);
     this.context.heardAt = nowMs;
     if (!this.silent) return;
@@ -116,21 +175,36 @@ export class EngineTrack {
     this.context.listener.state?.(this.name, this.state);
   }
 
-  private emit(values: Float32Array | Float64Array, startMs: number | undefined): void {
-    const { context, failed, repaired, ran } = this;
+  private emit(values: Values, startMs: number, sinceStart: number): void {
+    const { context, name, failed, repaired, ran } = this;
+    const { frame, listener, sinceStartSlot } = context;
     this.ran = false;
-    const { frame } = context;
-    const stopped = context.running?.isStopped(Math.fround(values[frame.length])) ?? false;
-    if (stopped !== this.stopped) {
-      this.stopped = stopped;
+    if (this.stopped !== (sinceStart === 0)) {
+      this.stopped = sinceStart === 0;
       if (!this.silent) this.announce();
     }
     // An engine that has failed has usually stopped too, and the end of its life must still be told.
-    if (stopped && !failed && !repaired) return;
-    for (let slot = 0; slot < frame.length; slot++) frame[slot] = values[slot];
-    context.frames++;
-    context.listener.frame?.(this.name, frame, failed, repaired, startMs, ran);
-    // A period can end well into a silence, and its frame must not make the engine look well.
-    if (this.silent) this.announce();
+    if (!this.stopped || failed || repaired) {
+      for (let slot = 0; slot < frame.length; slot++) frame[slot] = values[slot];
+      // An export brings its own.
+      if (sinceStartSlot >= 0 && Number.isNaN(frame[sinceStartSlot])) frame[sinceStartSlot] = sinceStart;
+      context.frames++;
+      const timeMs = this.byArrival || Number.isNaN(startMs) ? undefined : startMs;
+      this.frameMs = startMs;
+      listener.frame?.(name, frame, failed, repaired, timeMs, ran, timeMs === undefined ? undefined : this.at);
+      // A period can end well into a silence, and its frame must not make the engine look well.
+      if (this.silent) this.announce();
+    }
+    if (this.partEnds.length > 0) {
+      for (const { component, ending } of this.partEnds.splice(0)) listener.partEnded?.(name, component, ending);
+    }
+    if (this.doubt !== this.sampler.doubt) this.tellDoubt();
+  }
+
+  private tellDoubt(): void {
+    const { doubt, cadence } = this.sampler;
+    this.doubt = doubt;
+    if (doubt && cadence && !cadence.hasKeptPace) this.context.refusePace(doubt);
+    this.context.listener.doubt?.(this.name, doubt);
   }
 }

@@ -29,3 +29,37 @@ export class LifeEnds {
     return this.state === "labelled" ? "failed" : "open";
   }
 }
+
+export interface PartEnd {
+  readonly component: string;
+  readonly ending: "failed" | "repaired";
+}
+
+const NO_PART = /^(|-+|0|no|none|ok|false|nan|null|n\/?a)$/i;
+
+/** The parts that a cell names, joined by "+". Beside one that failed, "NAME:repaired" was only replaced. */
+export function partsIn(cell: string, ending: PartEnd["ending"]): PartEnd[] {
+  if (NO_PART.test(cell)) return [];
+  return cell.split("+").map((part) => {
+    const component = part.trim().replace(/:repaired$/, "");
+    return { component, ending: component === part.trim() ? ending : "repaired" };
+  });
+}
+
+/** How a column that names a part ends that part's life, in place of the machine's. */
+export class PartEnds {
+  /** The cell of the row before, if that ended a part's life. */
+  last = "";
+
+  /**
+   * `failed` is undefined if the data has no such column: a part's name then says that it failed. While rows go on
+   * saying the same, the machine is down.
+   */
+  row(cell: string, failed: boolean | undefined, repaired: boolean | undefined): PartEnd[] | "downtime" {
+    const hasFailed = failed ?? !repaired;
+    const ends = hasFailed || repaired ? partsIn(cell, hasFailed ? "failed" : "repaired") : [];
+    const repeats = ends.length > 0 && cell === this.last;
+    this.last = ends.length > 0 ? cell : "";
+    return repeats ? "downtime" : ends;
+  }
+}

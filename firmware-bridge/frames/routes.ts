@@ -1,6 +1,5 @@
 /** Matches the signals that are wanted to those that a source offers, by name, and their units. */
 
-import { InputError } from "../../core/input-error.ts";
 import { nameFinder, splitHeading } from "../../core/names.ts";
 import { type Conversion, conversion } from "../../core/units.ts";
 import { list } from "../../core/wording.ts";
@@ -63,26 +62,4 @@ export function routeValue(route: Route, value: number): number {
   const { code } = route.signal;
   if (code === undefined || Number.isNaN(value)) return value * route.scale + route.offset;
   return code(route.labels?.get(value) ?? String(value));
-}
-
-export interface RunningCondition {
-  readonly signal: string;
-  /** False for NaN: an engine that cannot be seen is not known to have stopped. */
-  isStopped(value: number): boolean;
-}
-
-const OPPOSITES: Record<string, (value: number, level: number) => boolean> = {
-  ">": (value, level) => value <= level,
-  ">=": (value, level) => value < level,
-  "<": (value, level) => value >= level,
-  "<=": (value, level) => value > level,
-  "==": (value, level) => value < level || value > level,
-  "!=": (value, level) => value === level,
-};
-
-export function parseRunning(text: string): RunningCondition {
-  const [, signal, comparison, level] = /^\s*"?(.+?)"?\s*([<>]=?|[=!]=)\s*(-?\d+\.?\d*)\s*$/.exec(text) ?? [];
-  if (!signal) throw new InputError(`running must compare a signal with a number, as in "rpm > 400", not "${text}"`);
-  const [opposite, rounded] = [OPPOSITES[comparison], Math.fround(Number(level))];
-  return { signal, isStopped: (value) => opposite(value, rounded) };
 }

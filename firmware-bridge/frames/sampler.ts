@@ -1,171 +1,232 @@
 /**
- * Gathers one engine's readings, which come at their own rates, into one frame a period. Periods are whole multiples
- * of the period on the caller's clock. A signal with no reading in a period keeps its last one until it is stale,
- * and is then NaN. Once the engine as a whole is overdue no frames are made, so a gap of any length costs the same,
- * and a slow signal does not keep an engine ageing after it is switched off.
+ * Makes one engine's frames, for files and feeds alike: one a row, or one a period. Rows that come faster than the
+ * monitor's spacing are gathered to it, and readings that are made while the engine is stopped are left out.
  */
-import type { Gather } from "../../core/signal.ts";
+import { EventQueue, type WaitingEvent } from "./events.ts";
+import type { SampledSignal, SavedGatherer } from "./gatherer.ts";
+import { Cadence } from "./pace.ts";
+import { Periods } from "./periods.ts";
+import { type RunningCondition, StopCheck } from "./running.ts";
+import { type Saved, takeUp } from "./saved.ts";
+import { StartCounter } from "./since-start.ts";
 
-export interface SampledSignal {
-  /** The mean, unless stated. */
-  readonly gather?: Gather;
-  /** How long a reading stands. Unless stated, until the signal has missed three of its usual intervals. */
-  readonly staleMs?: number;
-  /** For a signal of events, the code that says none happened. An event is never held, nor hidden by this code. */
-  readonly noEvent?: number;
+export { MISSED_INTERVALS } from "./pace.ts";
+
+/** Less than any clock's tick, and more than the error in a time since 1970. */
+const INSTANT_MS = 0.0005;
+
+export type Values = Float32Array | Float64Array;
+
+export interface Sampling {
+  /** With a running condition, the last is that condition's signal, and is gathered by "last". */
+  readonly signals: readonly SampledSignal[];
+  readonly periodMs?: number;
+  readonly spacingMs?: number;
+  readonly running?: RunningCondition;
+  /** Every period makes a frame, as no row means that nothing happened. */
+  readonly isContinuous?: boolean;
 }
 
-export const MISSED_INTERVALS = 3;
-/** Bounds the frames that one reading can make, however slow its signal seems. */
-const MAX_HELD_PERIODS = 10_000;
-/** Keeps 0.3 s, which is not exact in binary, out of the period before its own. */
-const ROUNDING_SLACK = 1e-6;
+/** `values` is reused. While the engine is stopped it is not a frame, and `sinceStart` is 0. */
+export type Emit = (values: Values, startMs: number, sinceStart: number) => void;
 
-/** The usual interval between occurrences: the shorter of the last two, so that one outage does not count. */
-export class Pace {
-  lastAt = Number.NaN;
-  private latest = Number.POSITIVE_INFINITY;
-  private previous = Number.POSITIVE_INFINITY;
-
-  mark(at: number): void {
-    if (at > this.lastAt) {
-      this.previous = this.latest;
-      this.latest = at - this.lastAt;
-    }
-    this.lastAt = at;
-  }
-
-  /** How long after the last occurrence the next is overdue; 0 until there have been two. */
-  get patience(): number {
-    const usual = Math.min(this.latest, this.previous);
-    return Number.isFinite(usual) ? MISSED_INTERVALS * usual : 0;
-  }
-}
-
-/** Whether something that keeps this pace, in periods, can still be expected. */
-function isAwaited(pace: Pace, period: number): boolean {
-  return period - pace.lastAt < Math.min(Math.max(pace.patience, MISSED_INTERVALS), MAX_HELD_PERIODS);
-}
-
-/** One signal's readings in the open period, and the one that it holds. */
-class Gatherer {
-  private heard = false;
-  private count = 0;
-  private gathered = 0;
-  private last = Number.NaN;
-  private pace = new Pace();
-  private readonly gather: Gather;
-  private readonly noEvent: number | undefined;
-  private readonly heldPeriods: number | undefined;
-
-  constructor(signal: SampledSignal, periodMs: number) {
-    this.noEvent = signal.noEvent;
-    this.gather = signal.gather ?? "mean";
-    this.heldPeriods = signal.staleMs === undefined ? undefined : Math.floor(signal.staleMs / periodMs);
-  }
-
-  add(value: number): void {
-    this.heard = true;
-    if (value === this.noEvent) return;
-    this.last = value;
-    if (Number.isNaN(value)) return;
-    if (this.count++ === 0) this.gathered = value;
-    else if (this.gather === "mean") this.gathered += value;
-    else if (this.gather === "min") this.gathered = Math.min(this.gathered, value);
-    else if (this.gather === "max") this.gathered = Math.max(this.gathered, value);
-  }
-
-  /** Whether its last reading stands for a period that has none. */
-  holds(period: number): boolean {
-    const { noEvent, heldPeriods, pace } = this;
-    if (noEvent !== undefined) return false;
-    return heldPeriods === undefined ? isAwaited(pace, period) : period - pace.lastAt <= heldPeriods;
-  }
-
-  forget(): void {
-    this.pace = new Pace();
-  }
-
-  /** The period's value. The next period starts empty. */
-  close(period: number): number {
-    const { count, heard } = this;
-    if (!heard) return this.noEvent ?? (this.holds(period) ? this.last : Number.NaN);
-    this.pace.mark(period);
-    this.heard = false;
-    this.count = 0;
-    if (count === 0) return this.noEvent ?? Number.NaN;
-    if (this.gather === "last") return this.last;
-    return this.gather === "mean" ? this.gathered / count : this.gathered;
-  }
+export interface SavedSampler {
+  readonly state: Saved;
+  readonly starts: Saved;
+  readonly cadence?: Saved;
+  readonly periods?: ReturnType<Periods["save"]>;
+  readonly gatherers?: readonly SavedGatherer[];
+  readonly events: readonly WaitingEvent[];
 }
 
 export class Sampler {
-  private gatherers: Gatherer[] = [];
-  private frame = new Float32Array(0);
-  private period = Number.NaN;
-  private heard = false;
-  private pace = new Pace();
+  /** Events of another table or source. */
+  readonly events = new EventQueue();
+  cadence: Cadence | undefined;
+  private periods: Periods | undefined;
+  private stopCheck: StopCheck | undefined;
+  private readonly starts = new StartCounter();
+  /** The slots of signals that have a value for "no event", and for a frame's own use a row in which to set them. */
+  private eventSlots: readonly number[] = [];
+  private row = new Float64Array(0);
+  private timeMs = Number.NaN;
+  private byArrival = false;
+  /** The last reading of the condition's signal, and whether the open period holds one made while running. */
+  private level = Number.NaN;
+  private ran = false;
+  /** Slots and values of this instant, which wait for the condition's reading of the same instant. */
+  private readonly undecided: number[] = [];
 
-  /** `emit` gets the frame, which is reused, and the time at which its period began. */
   constructor(
-    signals: readonly SampledSignal[],
-    private readonly periodMs: number,
-    private readonly emit: (frame: Float32Array, startMs: number) => void,
+    private sampling: Sampling,
+    private readonly emit: Emit,
   ) {
-    this.rearrange(signals, []);
+    this.rearrange(sampling, []);
+  }
+
+  /** Why its frames, or its stop, cannot be trusted. */
+  get doubt(): string | undefined {
+    if (!this.stopCheck?.isDoubtful) return this.cadence?.complaint(!this.byArrival);
+    return `${this.sampling.running?.signal} says that the engine has stopped, but the other signals read as running`;
   }
 
   /** Changes the signals without losing the open period: signal i goes on from old position `from[i]`, if any. */
-  rearrange(signals: readonly SampledSignal[], from: readonly number[]): void {
-    const old = this.gatherers;
-    this.gatherers = signals.map((signal, slot) => old[from[slot]] ?? new Gatherer(signal, this.periodMs));
-    this.frame = new Float32Array(signals.length);
+  rearrange(sampling: Sampling, from: readonly number[]): void {
+    const { signals, periodMs, spacingMs, running, isContinuous = false } = sampling;
+    this.decide();
+    if (from.at(-1) !== this.sampling.signals.length - 1) this.level = Number.NaN;
+    this.sampling = sampling;
+    this.periods?.rearrange(signals, from);
+    if (periodMs) this.periods ??= this.open(periodMs);
+    if (this.periods) this.periods.isContinuous = isContinuous;
+    if (spacingMs !== this.cadence?.spacingMs) this.cadence = spacingMs && !periodMs ? new Cadence(spacingMs) : undefined;
+    this.stopCheck = running && new StopCheck(signals, periodMs ?? spacingMs);
+    this.eventSlots = [...signals.keys()].filter((slot) => signals[slot].noEvent !== undefined);
+    this.row = new Float64Array(this.eventSlots.length > 0 ? signals.length : 0);
+    const moved = this.events.waiting.map(([slot, ...rest]): WaitingEvent => [from.indexOf(slot), ...rest]);
+    this.events.replace(moved.filter(([slot]) => slot >= 0));
   }
 
-  /** Moves the clock, and emits the periods that have ended. Call it before adding the readings of that time. */
-  advance(timeMs: number): void {
-    const period = Math.floor(timeMs / this.periodMs + ROUNDING_SLACK);
-    // A reading that is a little late joins the open period; a longer step back is a clock that was reset.
-    if (period === this.period || period === this.period - 1) return;
-    if (period < this.period) this.flush();
-    while (this.period < period && this.closePeriod()) this.period++;
-    this.period = period;
+  /**
+   * Moves the clock, and emits the periods that have ended. Call it before adding the readings of that time; with no
+   * period, once for each row. NaN is no time. Rows that are timed by their arrival are never gathered to a spacing.
+   */
+  advance(timeMs: number, byArrival = false): void {
+    if (timeMs !== this.timeMs) this.decide();
+    this.timeMs = timeMs;
+    this.byArrival = byArrival;
+    if (this.sampling.periodMs === undefined) this.followPace(timeMs);
+    this.periods?.advance(timeMs);
   }
 
-  /** NaN is a sensor saying that it has no value: the last reading no longer stands. */
+  /** One reading of a period. NaN is a sensor saying that it has no value: the last reading no longer stands. */
   add(slot: number, value: number): void {
-    this.heard = true;
-    this.gatherers[slot].add(Math.fround(value));
-  }
-
-  /** A table's row. Here NaN is an empty cell, which says nothing. */
-  addRow(values: ArrayLike<number>): void {
-    this.hear();
-    for (let slot = 0; slot < this.gatherers.length; slot++) {
-      if (!Number.isNaN(values[slot])) this.add(slot, values[slot]);
+    const { periods, sampling } = this;
+    if (!periods) return;
+    if (!sampling.running) periods.add(slot, value);
+    else if (slot < sampling.signals.length - 1) this.undecided.push(slot, value);
+    else {
+      // What came before the condition was first seen to be false was read from a stopped engine too.
+      if (Number.isNaN(this.level) && sampling.running.isStopped(value)) {
+        periods.forget();
+        this.ran = false;
+      }
+      this.level = value;
+      this.ran ||= !this.isStopped;
+      periods.add(slot, value);
     }
   }
 
-  /** The engine has spoken. Its period makes a frame even if it holds no reading, so that dead sensors show. */
-  hear(): void {
-    this.heard = true;
+  /** A table's row. Here NaN is an empty cell, which says nothing. */
+  addRow(values: Values): void {
+    const { periods } = this;
+    if (!periods) return this.passOn(values);
+    periods.hear();
+    for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) this.add(slot, values[slot]);
+    this.decide();
   }
 
-  /** Emits the open period early, at the end of a life or of the data, and forgets what was held. */
+  /** Emits the open period now. What else comes in its time joins the next. */
+  closeEarly(): void {
+    this.decide();
+    this.periods?.closeEarly();
+  }
+
+  /** Emits the open period now, at the end of a life or of the data, and forgets what was held. */
   flush(): void {
-    this.closePeriod();
-    for (const gatherer of this.gatherers) gatherer.forget();
-    this.pace = new Pace();
-    this.period = Number.NaN;
+    this.decide();
+    if (this.sampling.isContinuous) this.periods?.closeEarly();
+    else this.periods?.flush();
+    this.level = Number.NaN;
+    this.starts.stop();
   }
 
-  private closePeriod(): boolean {
-    const { gatherers, frame, period } = this;
-    if (this.heard) this.pace.mark(period);
-    else if (!isAwaited(this.pace, period) || !gatherers.some((gatherer) => gatherer.holds(period))) return false;
-    this.heard = false;
-    for (let slot = 0; slot < gatherers.length; slot++) frame[slot] = gatherers[slot].close(period);
-    this.emit(frame, period * this.periodMs);
-    return true;
+  save(): SavedSampler {
+    const { periods } = this;
+    this.decide();
+    return {
+      state: { level: this.level, ran: this.ran },
+      starts: this.starts.save(),
+      cadence: this.cadence?.save(),
+      periods: periods?.save(),
+      gatherers: periods?.gatherers.map((gatherer) => gatherer.save()),
+      events: this.events.waiting,
+    };
+  }
+
+  /** Signal i goes on from saved position `from[i]`, if any. */
+  restore({ state, starts, cadence, periods, gatherers, events }: SavedSampler, from: readonly number[]): void {
+    takeUp(this, state);
+    this.starts.restore(starts);
+    if (cadence) this.cadence?.restore(cadence);
+    if (periods && this.cadence) this.periods ??= this.open(this.cadence.spacingMs);
+    if (periods) this.periods?.restore(periods);
+    for (const [slot, gatherer] of this.periods?.gatherers.entries() ?? []) {
+      if (gatherers?.[from[slot]]) gatherer.restore(gatherers[from[slot]]);
+    }
+    const moved = events.map(([slot, count, timeMs]): WaitingEvent => [from.indexOf(slot), count, timeMs ?? Number.NaN]);
+    this.events.replace(moved.filter(([slot]) => slot >= 0));
+  }
+
+  private get isStopped(): boolean {
+    return this.sampling.running?.isStopped(this.level) ?? false;
+  }
+
+  private followPace(timeMs: number): void {
+    const { cadence, periods } = this;
+    cadence?.follow(timeMs);
+    const gathers = cadence?.isHurried && !this.byArrival && !Number.isNaN(timeMs);
+    if (periods && !(gathers && periods.periodMs === cadence.spacingMs)) {
+      periods.flush();
+      this.periods = undefined;
+    }
+    if (gathers) this.periods ??= this.open(cadence.spacingMs);
+  }
+
+  private open(periodMs: number): Periods {
+    return new Periods(this.sampling.signals, periodMs, (frame, startMs) => {
+      // The condition's reading stands for as long as any other would.
+      if (this.sampling.running) this.level = frame[frame.length - 1];
+      this.close(frame, startMs, startMs - INSTANT_MS, startMs + periodMs - INSTANT_MS);
+    });
+  }
+
+  /** Gathers the readings that waited for the condition's, or leaves them out. */
+  private decide(): void {
+    const { undecided } = this;
+    if (undecided.length === 0) return;
+    const { isStopped } = this;
+    this.ran ||= !isStopped;
+    this.periods?.hear();
+    for (let at = 0; at < undecided.length; at += 2) {
+      if (isStopped) this.stopCheck?.read(undecided[at], undecided[at + 1]);
+      else this.periods?.add(undecided[at], undecided[at + 1]);
+    }
+    undecided.length = 0;
+  }
+
+  /** A row that is a frame. */
+  private passOn(values: Values): void {
+    const { timeMs, stopCheck, eventSlots, row, sampling } = this;
+    if (stopCheck) this.level = values[values.length - 1];
+    if (this.isStopped) for (const [slot, value] of values.entries()) stopCheck?.read(slot, value);
+    if (eventSlots.length > 0) row.set(values);
+    for (const slot of eventSlots) if (Number.isNaN(row[slot])) row[slot] = sampling.signals[slot].noEvent as number;
+    this.close(eventSlots.length > 0 ? row : values, timeMs, timeMs - (sampling.spacingMs ?? INSTANT_MS), timeMs);
+  }
+
+  /** The frame stands for the time after `afterMs`, up to `lastMs`. */
+  private close(values: Values, startMs: number, afterMs: number, lastMs: number): void {
+    const { stopCheck, starts, sampling } = this;
+    const rests = this.isStopped && !this.ran;
+    this.ran = false;
+    if (rests) {
+      starts.stop();
+      stopCheck?.judge();
+    } else stopCheck?.learn(values);
+    const sinceStart = rests ? 0 : starts.next(startMs, sampling.periodMs ?? sampling.spacingMs);
+    // A late event joins the next frame, but those of a gap or a stop belong to none.
+    if (this.eventSlots.length > 0) this.events.countInto(values, sinceStart > 1 ? -Infinity : afterMs, lastMs);
+    this.emit(values, startMs, sinceStart);
   }
 }

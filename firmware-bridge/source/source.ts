@@ -1,6 +1,7 @@
 /** What a caller says to open a feed, and what it hears back. */
 import type { Heading } from "../../core/names.ts";
 import type { Gather, Signal } from "../../core/signal.ts";
+import type { Framing } from "../frames/framer.ts";
 import type { FRAME_OPTIONS, ROW_OPTIONS, Settings, STREAM_OPTIONS } from "./options.ts";
 
 /** Where one wanted signal comes from, where its name is not enough. */
@@ -102,7 +103,7 @@ export interface FeedListener {
     repaired?: boolean,
     startMs?: number,
     ran?: boolean,
-    at?: string | number,
+    at?: () => string | number,
   ): void;
   /** The data says that one component's life has ended. */
   partEnded?(engine: string, component: string, ending: "failed" | "repaired"): void;
@@ -139,6 +140,7 @@ export interface FeedStatus {
 }
 
 export interface Feed {
+  readonly framing: Framing;
   /** Opens the source. Resolves at the end of a file or pipe, or after `close`. A port or child is retried for ever. */
   run(): Promise<void>;
   /** The next frame has these signals; it may be called in a callback. Throws, and changes nothing, if they cannot be had. */

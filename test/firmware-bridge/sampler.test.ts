@@ -8,7 +8,7 @@ const NONE = Number.NaN;
 /** Readings are [seconds, slot, value]; frames come back as [seconds, ...values]. */
 function sample(signals, readings, periodMs = 1000) {
   const frames = [];
-  const sampler = new Sampler(signals, periodMs, (frame, startMs) => frames.push([startMs / 1000, ...frame]));
+  const sampler = new Sampler({ signals, periodMs }, (frame, startMs) => frames.push([startMs / 1000, ...frame]));
   for (const [seconds, slot, value] of readings) {
     sampler.advance(seconds * 1000);
     sampler.add(slot, value);
