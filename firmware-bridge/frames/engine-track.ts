@@ -3,7 +3,7 @@
 import type { EngineState, FeedListener, Position } from "../source/source.ts";
 import { type PartEnd, PartEnds } from "./life-ends.ts";
 import { MISSED_INTERVALS, Pace } from "./pace.ts";
-import { type SavedSampler, Sampler, type Sampling, type Values } from "./sampler.ts";
+import { Sampler, type Sampling, type SavedSampler, type Values } from "./sampler.ts";
 import { type Saved, takeUp } from "./saved.ts";
 
 /** What the data's times are: dates, or numbers that each stand for `stepMs`, if that is known. */
@@ -46,6 +46,8 @@ export interface SavedTrack {
   readonly sampler: SavedSampler;
 }
 
+const NO_ENDS: readonly PartEnd[] = [];
+
 export class EngineTrack {
   /** For each signal, when its last good reading arrived. */
   heardAt = new Float64Array(0);
@@ -63,7 +65,7 @@ export class EngineTrack {
   /** Whether the last row was marked neither failed nor repaired, and whether the open period holds such a row. */
   private runs = false;
   private ran = false;
-  private parts: PartEnds | undefined;
+  private readonly parts = new PartEnds();
   /** They are told after the open period's frame. */
   private partEnds: PartEnd[] = [];
   /** When the frame that is being handed on began. Spelling a date is slow, and few frames need it. */
@@ -118,12 +120,13 @@ export class EngineTrack {
     const { nowMs } = this.context;
     this.hear();
     for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) heardAt[slot] = nowMs;
-    if (component === undefined) return this.take(values, failed, repaired);
-    this.parts ??= new PartEnds();
-    const ends = this.parts.row(component, failed, repaired);
+    const ends = component === undefined ? NO_ENDS : this.parts.row(component, failed, repaired);
     if (ends === "downtime") return;
-    this.partEnds.push(...ends);
-    this.take(values, failed && ends.length === 0, repaired && ends.length === 0);
+    if (ends.length === 0) this.take(values, failed, repaired);
+    else {
+      this.partEnds.push(...ends);
+      this.take(values, false, false);
+    }
   }
 
   flush(): void {

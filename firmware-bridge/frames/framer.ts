@@ -131,7 +131,10 @@ export class Framer implements TrackContext {
     this.frame = new Float32Array(signals.length - (running ? 1 : 0));
     this.sinceStartSlot = signals.findIndex(({ name }) => name === SINCE_START);
     this.sampling = {
-      signals: signals.map((signal) => ({ ...sampledSignal(signal, running), staleMs: mappingOf(signal.name).staleMs })),
+      signals: signals.map((signal) => ({
+        ...sampledSignal(signal, running),
+        staleMs: mappingOf(signal.name).staleMs,
+      })),
       periodMs: this.periodMs,
       spacingMs: this.spacingMs,
       running,
@@ -227,7 +230,8 @@ export class Framer implements TrackContext {
 
   /** One slow engine is no reason to stop reading the others. */
   refusePace(reason: string): void {
-    if (!this.live && ![...this.engines.values()].some(({ sampler }) => sampler.cadence?.hasKeptPace)) this.refuse(reason);
+    if (!this.live && ![...this.engines.values()].some(({ sampler }) => sampler.cadence?.hasKeptPace))
+      this.refuse(reason);
   }
 
   /** The time of the data at `position`, by the clock that times the periods; NaN if it should have one and has not. */

@@ -49,7 +49,7 @@ export function partsIn(cell: string, ending: PartEnd["ending"]): PartEnd[] {
 /** How a column that names a part ends that part's life, in place of the machine's. */
 export class PartEnds {
   /** The cell of the row before, if that ended a part's life. */
-  last = "";
+  private last = "";
 
   /**
    * `failed` is undefined if the data has no such column: a part's name then says that it failed. While rows go on

@@ -79,7 +79,8 @@ export class Sampler {
     this.periods?.rearrange(signals, from);
     if (periodMs) this.periods ??= this.open(periodMs);
     if (this.periods) this.periods.isContinuous = isContinuous;
-    if (spacingMs !== this.cadence?.spacingMs) this.cadence = spacingMs && !periodMs ? new Cadence(spacingMs) : undefined;
+    if (spacingMs !== this.cadence?.spacingMs)
+      this.cadence = spacingMs && !periodMs ? new Cadence(spacingMs) : undefined;
     this.stopCheck = running && new StopCheck(signals, periodMs ?? spacingMs);
     this.eventSlots = [...signals.keys()].filter((slot) => signals[slot].noEvent !== undefined);
     this.row = new Float64Array(this.eventSlots.length > 0 ? signals.length : 0);
@@ -120,7 +121,10 @@ export class Sampler {
   /** A table's row. Here NaN is an empty cell, which says nothing. */
   addRow(values: Values): void {
     const { periods } = this;
-    if (!periods) return this.passOn(values);
+    if (!periods) {
+      this.passOn(values);
+      return;
+    }
     periods.hear();
     for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) this.add(slot, values[slot]);
     this.decide();
@@ -164,7 +168,9 @@ export class Sampler {
     for (const [slot, gatherer] of this.periods?.gatherers.entries() ?? []) {
       if (gatherers?.[from[slot]]) gatherer.restore(gatherers[from[slot]]);
     }
-    const moved = events.map(([slot, count, timeMs]): WaitingEvent => [from.indexOf(slot), count, timeMs ?? Number.NaN]);
+    const moved = events.map(
+      ([slot, count, timeMs]): WaitingEvent => [from.indexOf(slot), count, timeMs ?? Number.NaN],
+    );
     this.events.replace(moved.filter(([slot]) => slot >= 0));
   }
 

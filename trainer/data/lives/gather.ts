@@ -159,7 +159,9 @@ function byPeriod(table: Table, times: Float64Array, inputs: readonly Input[], {
     noEvent: noEventCode(input),
   }));
   let listener: Parameters<Player>[1];
-  const sampler = new Sampler({ signals: sampled, periodMs }, (frame, startMs) => listener(frame as Float32Array, startMs / stepMs));
+  const sampler = new Sampler({ signals: sampled, periodMs }, (frame, startMs) =>
+    listener(frame as Float32Array, startMs / stepMs),
+  );
   const read = readerOf(table, inputs, (slot, value) => sampler.add(slot, value));
   return (rows, emit) => {
     listener = emit;
