@@ -12,6 +12,8 @@ export interface Signal {
   readonly range?: readonly [number, number];
   /** Present for a category. A value's code is its position here. */
   readonly categories?: readonly string[];
+  /** What it mostly read in healthy training frames; for a category, that value's code. */
+  readonly usual?: number;
   /** Frames for which the last reading stands in for missing ones, before the signal is stale. */
   readonly holdFrames?: number;
   /** How readings within one period become one value. Numbers default to the mean, categories to the last. */

@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Ranges } from "../../trainer/logic/checks/ranges.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { monitorOf } from "../support/monitors.ts";
 
 const NONE = Number.NaN;
@@ -65,6 +67,12 @@ const DEFINITIONS = {
   "x / y": pointwise((x, y) => (y === 0 ? NONE : x / y)),
   "min(x, 2)": pointwise((x) => Math.min(x, 2)),
   "max(y, x)": pointwise(Math.max),
+  "clamp(x, -2, abs(y))": pointwise((x, y) => Math.min(Math.max(x, -2), Math.abs(y))),
+  "shrink(x, 3)": pointwise((x) => Math.sign(x) * Math.max(Math.abs(x) - 3, 0)),
+  "sqrt(x)": pointwise(Math.sqrt),
+  "log(y)": pointwise((_, y) => (y > 0 ? Math.log(y) : NONE)),
+  "bit(x, 0)": pointwise((x) => (Number.isNaN(x) ? NONE : x & 1)),
+  "bits(y / 2, 1, 3)": pointwise((_, y) => (y % 2 === 0 ? ((y / 2) >> 1) & 7 : NONE)),
   "otherwise(x, y)": pointwise((x, y) => (Number.isNaN(x) ? y : x)),
   "10 + (if x > 0 then y else 1) + (if y < 2 then 3 unknown 5 else 7)": pointwise(
     (x, y) => 10 + (x > 0 ? y : x <= 0 ? 1 : NONE) + (y < 2 ? 3 : y >= 2 ? 7 : 5),
@@ -105,6 +113,47 @@ test("any set of channels, packed into vectors together, meets the definitions",
 test("a missing reading takes the last good one for the stated frames, and is then stale", () => {
   const readings = [NONE, 1, NONE, NONE, NONE, 2, Number.POSITIVE_INFINITY, -3e38, NONE];
   expect(channelsOf(["x"], "signal x: hold 2")(readings)).toEqual([[NONE, 1, 1, 1, NONE, 2, 2, 2, NONE]]);
+});
+
+test("a word too large for a float to hold exactly has no bits", () => {
+  expect(channelsOf(["bit(x, 0)", "bits(x, 20, 23)"], "signal x")([2 ** 24 - 1, 2 ** 24 + 1])).toEqual([
+    [1, NONE],
+    [15, NONE],
+  ]);
+});
+
+test("the mean of a status word is never taken", () => {
+  expect(monitorOf("channel hot = bit(status, 3)\nalarm a: hot == 1").description.signals[0].gather).toBe("last");
+});
+
+test("a reading that has stayed the same for too long is missing until it moves, and gaps do not excuse it", () => {
+  const readings = [0, 0, 1, 1, NONE, 1, 1, 2];
+  expect(channelsOf(["x"], "signal x: hold 0, stuck after 2")(readings)).toEqual([[0, 0, 1, 1, NONE, NONE, NONE, 2]]);
+});
+
+test("every value of a channel lies in the range that the checks give it", () => {
+  const inner = fc.constantFrom("x", "clamp(x, -3, 2)", "abs(x) + 1", "curve(x, [0, 4], [13.6, 13])", "bit(x, 1)");
+  const reading = fc.oneof(fc.integer({ min: -10, max: 10 }), fc.float({ min: -1e6, max: 1e6 }));
+  const life = fc.array(fc.tuple(reading, reading), { minLength: 30, maxLength: 60 });
+  let bounded = 0;
+  fc.assert(
+    fc.property(inner, inner, life, (first, second, frames) => {
+      const inputs = { x: `(${first})`, y: `(${second.replace("x", "y")})` };
+      const expressions = Object.keys(DEFINITIONS).map((text) =>
+        text.replace(/\b[xy]\b(?! [<>])/g, (name) => inputs[name]),
+      );
+      for (const [position, values] of channelsOf(expressions)(frames).entries()) {
+        const [low, high] = new Ranges(parsePool(`channel c = ${expressions[position]}`)).named("c");
+        expect(
+          values.filter((value) => value < Math.fround(low) || value > Math.fround(high)),
+          expressions[position],
+        ).toEqual([]);
+        bounded += Number(Number.isFinite(high - low));
+      }
+    }),
+    { seed: 3, numRuns: 40 },
+  );
+  expect(bounded).toBeGreaterThan(400);
 });
 
 test("a huge reading leaves no error behind in an average", () => {

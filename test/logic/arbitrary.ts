@@ -1,5 +1,7 @@
 /** Any pool that the types and the language allow, with the awkward names and numbers that exports hold. */
 import fc from "fast-check";
+import { GATHERS } from "../../core/signal.ts";
+import { PARTS } from "../../host/runtime/description.ts";
 
 const NUMBERS = [
   "s4",
@@ -17,6 +19,9 @@ const NUMBERS = [
   'q"\\\n#',
   "2nd",
   "age",
+  "running",
+  "component",
+  "min",
 ];
 const CATEGORIES = ["", "E7", "on", "“x”", "a\tb", "\ud800", "\ufffd\u009b"];
 const COMPARISON = fc.constantFrom("<", "<=", ">", ">=", "==", "!=");
@@ -95,16 +100,26 @@ const signal = (called) =>
       unit: text,
       range: fc.tuple(number, number).map((ends) => ends.sort((a, b) => (a < b ? -1 : 1))),
       holdFrames: fc.nat(9),
-      gather: fc.constantFrom("mean", "min", "max", "last"),
+      gather: fc.constantFrom(...GATHERS),
+      usual: number,
+      stuckFrames: frames,
+      of: text,
+      event: text,
+      ageOf: text,
+      fixed: fc.constant(true),
+      context: fc.constant(true),
     },
-    ...["unit", "range", "holdFrames", "gather"],
+    ...["unit", "range", "holdFrames", "gather", "usual", "stuckFrames", "of", "event", "ageOf", "fixed", "context"],
   );
+const component = fc.constantFrom("pump", "for");
+const marks = { learned: fc.constant(true), component, judges: name, part: fc.constantFrom(...PARTS) };
+const caution = some({ name: text, component, part: marks.part, reason: text, formula: past }, "component", "part");
 const rule = fc.oneof(
   ...[
     { kind: fc.constant("alarm"), formula: past },
     { kind: fc.constant("require"), formula: future },
     { kind: fc.constant("tree"), tree: verdicts },
-  ].map((fields) => some({ name: text, learned: fc.constant(true), ...fields }, "learned")),
+  ].map((fields) => some({ name: text, ...marks, ...fields }, ...Object.keys(marks))),
 );
 
 export const pool = some(
@@ -112,14 +127,21 @@ export const pool = some(
     lead: frames,
     horizon: frames,
     periodMs: fc.constantFrom(0.5, 250, 1000, 90_000, 3_600_000, 86_400_000),
+    spacingMs: fc.constantFrom(1003, 600_000),
+    frameUnit: text,
+    running: text,
+    components: fc.constant([{ name: "pump", estimate: { channel: "lead" } }, { name: "for" }]),
+    expectations: fc.tuple(some({ signal: name, channel: fc.constant("low end") })),
+    cautions: fc.uniqueArray(caution, { selector: (made) => made.name, minLength: 1, maxLength: 2 }),
     columns: some(
-      { names: fc.array(text), unit: text, time: text, failed: text, repaired: text },
+      { names: fc.array(text), unit: text, time: text, failed: text, repaired: text, component: text },
       "unit",
       "time",
       "failed",
       "repaired",
+      "component",
     ),
-    signals: fc.tuple(...NUMBERS.map(signal), fc.constant({ name: "event", categories: CATEGORIES })),
+    signals: fc.tuple(...NUMBERS.map(signal), fc.constant({ name: "event", categories: CATEGORIES, usual: 1 })),
     channels: fc.tuple(
       ...["rul", "lead", "low end"].map((called) => some({ name: fc.constant(called), value: quantity })),
     ),
@@ -127,5 +149,16 @@ export const pool = some(
     rules: fc.uniqueArray(rule, { selector: (made) => made.name, maxLength: 4 }),
     estimate: fc.constantFrom({ channel: "rul" }, { channel: "rul", interval: ["low end", "lead"] }),
   },
-  ...["lead", "horizon", "periodMs", "columns", "estimate"],
+  ...[
+    "lead",
+    "horizon",
+    "periodMs",
+    "spacingMs",
+    "frameUnit",
+    "running",
+    "columns",
+    "estimate",
+    "expectations",
+    "cautions",
+  ],
 );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkPool, contradicts } from "../../trainer/logic/checks/checks.ts";
+import { canFire, checkPool, contradicts } from "../../trainer/logic/checks/checks.ts";
 import { Reasoner } from "../../trainer/logic/checks/reasoner.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { verdictsOf } from "../support/definition.ts";
@@ -194,4 +194,13 @@ test("faults are found among a thousand rules", () => {
   expect(() => check(`require a: always (s4 > 9)\n${rules}\nrequire b: always (s5 > 1)`)).toThrow(
     /"b" contradicts "a", "r4"/,
   );
+});
+
+test("a rule over a channel that never reaches its threshold is refused, with the channel's range", () => {
+  const text = "channel rul = curve(smooth(x, 5), [0, 1], [13.6, 13])\nalarm soon: rul <= 12.5";
+  const pool = parsePool(text);
+  expect(() => checkPool(pool)).toThrow(/can never fire.*"rul" is always at least 13 and at most 13.6/);
+  expect(canFire(pool, pool.rules[0])).toBe(false);
+  expect(() => checkPool(parsePool(text.replace("12.5", "14")))).toThrow(/always fires/);
+  expect(checkPool(parsePool(text.replace("12.5", "13")))).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { measurePool } from "../../trainer/logic/syntax/measure.ts";
+import { measureParts, measurePool } from "../../trainer/logic/syntax/measure.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { printPool } from "../../trainer/logic/syntax/print.ts";
 import { pool } from "./arbitrary.ts";
@@ -53,3 +53,27 @@ test("a pool is laid out for reading", () => {
 test("a pool's size counts each formula once", () => {
   expect(measurePool(parsePool(EXAMPLE))).toEqual({ formulas: 5, largestFormula: 5, indexTerms: 2, trees: 3 });
 });
+
+test("each kind of learning is measured with the channels that it rests on", () => {
+  const text = `${EXAMPLE.replace("worn:", "worn from wear:")}learned alarm off from normal: once[0,2] (s4 > 1)`;
+  expect(measureParts(parsePool(text))).toEqual({
+    wear: { formulas: 4, largestFormula: 2, indexTerms: 2 },
+    normal: { formulas: 1, largestFormula: 2, indexTerms: 0 },
+  });
+});
+
+test("a time is the frames that it takes, wherever the period is stated", () => {
+  const inTime = "channel m = smooth(x, 1h)\nalarm a: window[2min] always once[30 s,1.5min] (m > 1)\nperiod 10s";
+  const inFrames = "channel m = smooth(x, 360)\nalarm a: window[12] always once[3,9] (m > 1)\nperiod 10s";
+  expect(parsePool(inTime)).toEqual(parsePool(inFrames));
+  expect(printPool(parsePool(inFrames))).toContain("window[2min] (always (once[30s,90s] (m > 1)))");
+  expect(printPool(parsePool("period 100ms\nalarm a: once[0,75] (x > 1)"))).toContain("once[0,75]");
+});
+
+test.each(["spacing", "frame", "running", "component", "expect", "caution", "for", "from", "judging", "log", "s"])(
+  "%s is still a name, as it was in format 1",
+  (word) => {
+    const text = `channel c = if x > 1 then\n${word} else 0\nalarm ${word}:\n${word} > 1 && c > 0`;
+    expect(parsePool(text).signals.map(({ name }) => name)).toEqual(["x", word]);
+  },
+);

@@ -4,7 +4,16 @@ import { framesFor } from "../../trainer/data/lives/frames.ts";
 import { readFleet } from "../../trainer/data/lives/read.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
-import { allShortTraces, everyWayOfRunning, largePool, longBounds, longWindows, prove, randomRules } from "./proofs.ts";
+import {
+  allShortTraces,
+  everyWayOfRunning,
+  largePool,
+  longBounds,
+  longWindows,
+  prove,
+  randomPlant,
+  randomRules,
+} from "./proofs.ts";
 
 test("every formula of one operator, on every short trace", () => {
   expect(allShortTraces(1, 3, [0, 1]) + allShortTraces(1, 2, [0, 1, Number.NaN])).toBeGreaterThan(40_000);
@@ -12,6 +21,10 @@ test("every formula of one operator, on every short trace", () => {
 
 test("random rules on random traces", () => {
   expect(randomRules(1, { pools: 12, rules: [1, 7, 40], frames: 60 })).toBeGreaterThan(20_000);
+});
+
+test("random rules of parts that are replaced, with stuck sensors and cautions", () => {
+  expect(randomPlant(1, { pools: 6, rules: 30, frames: 60 })).toBe(10_800);
 });
 
 test.each([254, 255, 256])("past bounds of %i frames", (bound) => {

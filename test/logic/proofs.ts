@@ -4,11 +4,11 @@ import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { printRule } from "../../trainer/logic/syntax/print.ts";
-import { UNKNOWN, verdictsOf } from "../support/definition.ts";
+import { traceOf, truthsOf, UNKNOWN, verdictsOf, verdictsOfPart } from "../support/definition.ts";
 import { chance, FREE_ATOMS, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames, sequences } from "./formulas.ts";
 
 const FREE_SIGNALS = "signal p: hold 0\nsignal q: hold 0\n";
-const MIXED_VALUES = [0, 0.1, 1, 1.5, 2, 3, 4];
+export const MIXED_VALUES = [0, 0.1, 1, 1.5, 2, 3, 4];
 
 /** Each rule's truth at each frame, in the definition's terms. */
 export function monitored(monitor, frames) {
@@ -91,7 +91,7 @@ export function allShortTraces(size, length, values) {
   return prove(parsePool(FREE_SIGNALS + named(rules)), lives);
 }
 
-function randomPool(dice, count, options, declarations = MIXED_SIGNALS) {
+export function randomPool(dice, count, options, declarations = MIXED_SIGNALS) {
   const { past, future, tree } = formulaMakers(dice, { atoms: MIXED_ATOMS, ...options });
   const rules = Array.from({ length: count }, () =>
     dice.pick([
@@ -112,6 +112,56 @@ export function randomRules(seed, { pools, rules, frames, runs = [1, 1, 2, 5, 12
     const pool = randomPool(dice, dice.pick(rules), options);
     const life = (missing) => randomFrames(dice, pool.signals, frames, { values: MIXED_VALUES, runs, missing });
     verdicts += prove(pool, [0, 0.02, 0.3].map(life));
+  }
+  return verdicts;
+}
+
+/** Random rules shared out among a machine and two parts that are replaced at random, with stuck sensors and cautions. */
+export function randomPlant(seed, { pools, rules, frames: frameCount }) {
+  const dice = chance(seed);
+  const owners = [undefined, "pump", "seal"];
+  let verdicts = 0;
+  for (let round = 0; round < pools; round++) {
+    const declarations = `${MIXED_SIGNALS}component pump\ncomponent seal\nchannel age = age()\n`;
+    const plain = randomPool(dice, rules, { atoms: [...MIXED_ATOMS, "age > 4"] }, declarations);
+    const cautions = plain.rules
+      .filter(({ kind }) => kind === "alarm")
+      .slice(0, 3)
+      .map(({ name, formula }) => ({ name, reason: name, formula }));
+    const pool = {
+      ...plain,
+      signals: plain.signals.map((signal) => ({ ...signal, stuckFrames: dice.pick([undefined, 1, 4]) })),
+      rules: plain.rules.map((rule) => ({ ...rule, component: dice.pick(owners) })),
+      cautions,
+    };
+    const width = pool.signals.length;
+    const life = { values: MIXED_VALUES, runs: [1, 2, 7], missing: dice.pick([0, 0.05]) };
+    const frames = randomFrames(dice, pool.signals, frameCount, life);
+    const engine = Monitor.loadSync(compile(pool)).engine();
+    const starts = new Map(owners.map((owner) => [owner, [0]]));
+    const found = Array.from({ length: frameCount }, (_, frame) => {
+      for (const part of owners.slice(1).filter(() => frame > 0 && dice.below(12) === 0)) {
+        engine.renew(part);
+        starts.get(part).push(frame);
+      }
+      engine.step(frames.subarray(frame * width, (frame + 1) * width));
+      const truths = pool.rules.map((_, rule) => ({ ok: 0, alarm: 1, unknown: UNKNOWN })[engine.verdict(rule)]);
+      return { truths, cautions: engine.cautions.map(({ name }) => name) };
+    });
+    pool.rules.forEach((rule, at) => {
+      const defined = verdictsOfPart(pool, rule, frames, starts.get(rule.component));
+      expect(
+        found.map(({ truths }) => truths[at]),
+        printRule(rule),
+      ).toEqual(defined);
+      verdicts += frameCount;
+    });
+    const trace = traceOf(pool, frames, { age: found.map((_, frame) => frame + 1) });
+    for (const { name, formula } of cautions) {
+      expect(found.map((row) => row.cautions.includes(name))).toEqual(
+        [...truthsOf(formula, trace)].map((truth) => truth === 1),
+      );
+    }
   }
   return verdicts;
 }

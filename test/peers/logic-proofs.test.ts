@@ -1,5 +1,13 @@
 import { expect, test } from "vitest";
-import { allShortTraces, everyWayOfRunning, largePool, longBounds, longWindows, randomRules } from "../logic/proofs.ts";
+import {
+  allShortTraces,
+  everyWayOfRunning,
+  largePool,
+  longBounds,
+  longWindows,
+  randomPlant,
+  randomRules,
+} from "../logic/proofs.ts";
 
 /** Says how many verdicts agreed, since the docs quote it. */
 function agreed(verdicts, least) {
@@ -19,6 +27,10 @@ test("every formula of two operators, on every trace of four frames, and of two 
 
 test("random rules on random traces", () => {
   agreed(randomRules(2, { pools: 400, rules: [1, 7, 40, 100], frames: 250 }), 1e7);
+});
+
+test("random rules of parts that are replaced, with stuck sensors and cautions", () => {
+  agreed(randomPlant(2, { pools: 100, rules: 50, frames: 200 }), 1e6);
 });
 
 test("random rules with longer bounds", () => {

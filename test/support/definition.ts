@@ -38,10 +38,12 @@ const span = (formula) => [formula.bounds?.from ?? 0, formula.bounds?.to ?? Numb
  */
 export function verdictsOf(pool, frames, channels = {}) {
   const trace = traceOf(pool, frames, channels);
-  return pool.rules.map((rule) => {
-    if (rule.kind === "tree") return treeTruths(rule.tree, trace);
-    return rule.kind === "alarm" ? truthsOf(rule.formula, trace) : violations(rule.formula, trace);
-  });
+  return pool.rules.map((rule) => ruleTruths(rule, trace));
+}
+
+function ruleTruths(rule, trace) {
+  if (rule.kind === "tree") return treeTruths(rule.tree, trace);
+  return rule.kind === "alarm" ? truthsOf(rule.formula, trace) : violations(rule.formula, trace);
 }
 
 /** One life as formulas see it: a reading stands in for missing ones as long as its signal's hold allows. */
@@ -50,15 +52,39 @@ export function traceOf(pool, frames, channels = {}) {
   const values = { ...channels };
   pool.signals.forEach((signal, position) => {
     const hold = signal.holdFrames ?? (signal.categories ? 0 : 3);
-    const reading = (frame) => frames[frame * pool.signals.length + position];
+    const readings = Float32Array.from({ length }, (_, frame) => frames[frame * pool.signals.length + position]);
+    const sound = withoutStuck(readings, signal.stuckFrames);
     values[signal.name] = Float32Array.from({ length }, (_, frame) => {
       for (let at = frame; at >= Math.max(0, frame - hold); at--) {
-        if (Math.abs(reading(at)) <= Math.fround(1e30)) return reading(at);
+        if (isReading(sound[at])) return sound[at];
       }
       return Number.NaN;
     });
   });
   return { pool, length, values };
+}
+
+const isReading = (value) => Math.abs(value) <= Math.fround(1e30);
+
+/** A reading is stuck when the `most` readings before it were all the same as it. */
+function withoutStuck(readings, most) {
+  if (most === undefined) return readings;
+  return readings.map((value, frame) => {
+    const before = readings.subarray(0, frame).filter(isReading).slice(-most);
+    return before.length === most && before.every((earlier) => earlier === value) ? Number.NaN : value;
+  });
+}
+
+/** A component's rule, where the part is new at each of `starts`. The sensors are the machine's, and go on. */
+export function verdictsOfPart(pool, rule, frames, starts) {
+  const { values, length } = traceOf(pool, frames);
+  const lives = starts.map((start, at) => {
+    const end = starts[at + 1] ?? length;
+    const own = Object.entries(values).map(([name, all]) => [name, all.subarray(start, end)]);
+    const age = Float32Array.from({ length: end - start }, (_, frame) => frame + 1);
+    return ruleTruths(rule, { pool, length: end - start, values: { ...Object.fromEntries(own), age } });
+  });
+  return lives.flatMap((truths) => [...truths]);
 }
 
 function atomTruth(atom, value, pool) {

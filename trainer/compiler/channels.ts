@@ -117,9 +117,12 @@ function abs({ graph }: Call, value: NodeId): NodeId {
   return graph.add({ op: Op.Max, values: [value, weighted(graph, [value], [-1])] });
 }
 
-function clamp(call: Call): NodeId {
-  const raised = call.pair(Op.Max);
-  return call.graph.add({ op: Op.Min, values: [raised, call.value(2)] });
+function clamp(graph: Graph, value: NodeId, low: NodeId, high: NodeId): NodeId {
+  return graph.add({ op: Op.Min, values: [graph.add({ op: Op.Max, values: [value, low] }), high] });
+}
+
+function shrink({ graph }: Call, value: NodeId, by: NodeId): NodeId {
+  return weighted(graph, [value, clamp(graph, value, weighted(graph, [by], [-1]), by)], [1, -1]);
 }
 
 function bits(call: Call, from: number, to: number): NodeId {
@@ -143,7 +146,8 @@ const LOWERINGS = new Map<string, (call: Call) => NodeId>([
   ["ratio", (call) => call.pair(Op.Ratio)],
   ["min", (call) => call.pair(Op.Min)],
   ["max", (call) => call.pair(Op.Max)],
-  ["clamp", clamp],
+  ["clamp", (call) => clamp(call.graph, call.value(0), call.value(1), call.value(2))],
+  ["shrink", (call) => shrink(call, call.value(0), call.value(1))],
   ["sqrt", (call) => call.filter(Op.Sqrt, 0)],
   ["log", (call) => call.filter(Op.Log, 0)],
   ["bit", (call) => bits(call, call.number(1), call.number(1))],

@@ -20,11 +20,11 @@ export function describeEstimate(estimate: Estimate | undefined): Estimate | und
 export function describeSignals(pool: Pool): Signal[] {
   const words = statusWordsOf(pool);
   return pool.signals.map((signal) => {
-    const { name, unit, range, categories, holdFrames, stuckFrames, of, event, ageOf } = signal;
+    const { name, unit, range, categories, usual, holdFrames, stuckFrames, of, event, ageOf } = signal;
     // The mean of two status words has bits that neither had.
     const gather = signal.gather ?? (words.has(name) ? "last" : undefined);
     const flags = Object.fromEntries(SIGNAL_FLAGS.filter((flag) => signal[flag]).map((flag) => [flag, true]));
-    return { name, unit, range, categories, holdFrames, gather, stuckFrames, of, event, ageOf, ...flags };
+    return { name, unit, range, categories, holdFrames, gather, stuckFrames, of, event, ageOf, usual, ...flags };
   });
 }
 

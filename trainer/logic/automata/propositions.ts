@@ -40,6 +40,8 @@ export class Propositions {
   constructor(
     readonly diagrams: Diagrams,
     readonly pool: Pool,
+    /** The values that a signal or channel can take, where that is to be taken into account. */
+    private readonly rangeOf?: (name: string) => readonly [number, number],
   ) {}
 
   /** The variable that `key` stands for, `lag` frames ago. The first variable of each frame is never given out. */
@@ -82,7 +84,10 @@ export class Propositions {
 
   private compare(name: string, lag: number, comparison: Comparison, rank: number): Condition {
     const variable = this.variable(`reading ${name}`, lag);
-    return compared(this.diagrams, comparison, rank, (limit) => this.diagrams.atMost(variable, limit));
+    const [least, greatest] = this.rangeOf?.(name).map(rankOf) ?? [];
+    const atMost = (limit: number) =>
+      limit < least ? NEVER : limit >= greatest ? ALWAYS : this.diagrams.atMost(variable, limit);
+    return compared(this.diagrams, comparison, rank, atMost);
   }
 
   private band(name: string, lag: number, band: number): Condition {

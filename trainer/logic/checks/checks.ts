@@ -1,6 +1,6 @@
 /** Whether a pool's rules make sense. A refusal rests on a proof; where no proof is found, the rule passes. */
 import { InputError } from "../../../core/input-error.ts";
-import { quoted, quotedList } from "../../../core/wording.ts";
+import { list, quoted, quotedList } from "../../../core/wording.ts";
 import { requireDfa, windowDfa } from "../automata/automata.ts";
 import { doubtsAbout, refuse, remark } from "../syntax/places.ts";
 import { formulasOf, looksAhead, namesIn, type Pool, partsOf, type Rule } from "../syntax/syntax.ts";
@@ -10,6 +10,7 @@ import { pastOf, Reasoner } from "./reasoner.ts";
 /** Rules come in very many pairs and groups, so each kind of comparison stops after this many steps. */
 const MAX_CONFLICT_STEPS = 5_000_000;
 const MAX_ENTAILMENT_STEPS = 30_000_000;
+const MOST_LIMITS = 3;
 
 /** Throws an `InputError` at the first unsound rule. Returns remarks on what is allowed but probably not meant. */
 export function checkPool(pool: Pool): string[] {
@@ -19,7 +20,21 @@ export function checkPool(pool: Pool): string[] {
   const requires = pool.rules.filter((rule) => rule.kind === "require");
   const conflict = findConflict(reasoner, requires);
   if (conflict) refuseConflict(shrunk(reasoner, conflict));
-  return [...pool.signals.flatMap(doubtsAbout), ...remarks, ...entailments(reasoner, pool.rules)];
+  // Rules of different lives see different pasts, and each rule of normal behaviour has a signal to itself.
+  const compared = pool.rules.filter(({ part }) => part !== "normal");
+  const owners = [...new Set(compared.map(({ component }) => component))];
+  const overlaps = owners.flatMap((owner) =>
+    entailments(
+      reasoner,
+      compared.filter(({ component }) => component === owner),
+    ),
+  );
+  return [...pool.signals.flatMap(doubtsAbout), ...remarks, ...overlaps];
+}
+
+/** False only with a proof, which knows the values that the pool's channels can take. */
+export function canFire(pool: Pool, rule: Rule): boolean {
+  return !new Reasoner({ ...pool, rules: [rule] }).neverFires(rule);
 }
 
 /** Whether every run on which the pool's rules stay silent sooner or later makes `rule` fire. */
@@ -31,10 +46,10 @@ export function contradicts(pool: Pool, rule: Rule): boolean {
 
 function checkRule(reasoner: Reasoner, rule: Rule): string[] {
   const subject = subjectOf(rule);
-  if (reasoner.neverFires(rule)) refuse(rule, `${subject} ${whyNever(rule)}`);
+  if (reasoner.neverFires(rule)) refuse(rule, `${subject} ${whyNever(rule)}${limitsOf(reasoner, rule)}`);
   if (reasoner.mustFire(rule, "every frame")) {
     const cause = rule.kind === "require" ? "no readings can satisfy it" : "it holds whatever the readings";
-    refuse(rule, `${subject} always fires: ${cause}`);
+    refuse(rule, `${subject} always fires: ${cause}${limitsOf(reasoner, rule)}`);
   }
   if (reasoner.mustFire(rule, "old life")) {
     return [remark(rule, `${subject} fires whatever the readings, once a life is longer than its bounds`)];
@@ -58,6 +73,18 @@ function checkAutomata(rule: Rule, pool: Pool): void {
 }
 
 const subjectOf = (rule: Rule) => `the ${rule.kind} ${quoted(rule.name)}`;
+
+/** The end of a refusal that a channel's range may explain. */
+function limitsOf({ ranges }: Reasoner, rule: Rule): string {
+  const limits = [...namesIn(formulasOf(rule))].flatMap((name) => {
+    const [low, high] = ranges.named(name).map((end) => Number(end.toPrecision(4)));
+    const ends = [Number.isFinite(low) && `at least ${low}`, Number.isFinite(high) && `at most ${high}`].filter(
+      Boolean,
+    );
+    return ends.length > 0 ? [`${quoted(name)} is always ${ends.join(" and ")}`] : [];
+  });
+  return limits.length > 0 ? ` (${list(limits, MOST_LIMITS)})` : "";
+}
 
 function whyNever(rule: Rule): string {
   if (rule.kind !== "require") return "can never fire: no readings satisfy it";

@@ -7,6 +7,7 @@ import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER } from "../automat
 import { Propositions } from "../automata/propositions.ts";
 import { chainOf, type Formula, formulasOf, isPast, type Pool, partsOf, type Rule } from "../syntax/syntax.ts";
 import { type Behaviour, behaviourOf, canAllHold, isCovered } from "./behaviour.ts";
+import { Ranges } from "./ranges.ts";
 import { asksMore, isInside, neededOnce, neededThroughout } from "./spans.ts";
 import { MAX_UNROLLED_FRAMES, Unrolling } from "./unrolling.ts";
 
@@ -23,6 +24,7 @@ const VERY_OLD_FRAMES = 1 << 30;
 
 export class Reasoner {
   private readonly diagrams = new Diagrams(0);
+  readonly ranges: Ranges;
   private readonly propositions: Propositions;
   /** The deepest first. The last sees only the present frame. */
   private readonly unrollings: readonly Unrolling[];
@@ -31,7 +33,8 @@ export class Reasoner {
   spent = 0;
 
   constructor(private readonly pool: Pool) {
-    this.propositions = new Propositions(this.diagrams, pool);
+    this.ranges = new Ranges(pool);
+    this.propositions = new Propositions(this.diagrams, pool, (name) => this.ranges.named(name));
     const depths = [...(pool.rules.length > MOST_RULES_UNROLLED_FULLY ? [] : [MAX_UNROLLED_FRAMES]), SHALLOW_FRAMES, 0];
     this.unrollings = depths.map((depth) => new Unrolling(this.propositions, depth));
   }

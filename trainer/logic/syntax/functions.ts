@@ -39,7 +39,8 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
   ["ratio", { parameters: ["value", "value"], meaning: "$1 divided by $2" }],
   ["min", { parameters: ["value", "value"], meaning: "the lesser of $1 and $2" }],
   ["max", { parameters: ["value", "value"], meaning: "the greater of $1 and $2" }],
-  ["clamp", { parameters: ["value", "number", "number"], meaning: "$1 kept within $2 to $3" }],
+  ["clamp", { parameters: ["value", "value", "value"], meaning: "$1 kept within $2 to $3" }],
+  ["shrink", { parameters: ["value", "value"], meaning: "$1 taken $2 nearer to zero" }],
   ["sqrt", { parameters: ["value"], meaning: "the square root of $1" }],
   ["log", { parameters: ["value"], meaning: "the natural logarithm of $1" }],
   ["bit", { parameters: ["value", "bit"], meaning: "bit $2 of $1" }],
@@ -74,7 +75,7 @@ export function checkArguments(name: string, inputs: readonly Argument[]): strin
   if (name === "regime" && lists[0].length > MAX_REGIMES) return `${usage} takes at most ${MAX_REGIMES} centres`;
   const [low, high] = inputs
     .slice(name === "despike" ? 2 : 1)
-    .map((input) => (input.kind === "number" ? input.value : 0));
+    .map((input) => (input.kind === "number" ? input.value : Number.NaN));
   if (["within", "despike", "clamp", "bits"].includes(name) && low > high)
     return `${usage} takes the lower limit first`;
   return undefined;

@@ -1,6 +1,18 @@
 /** How much there is to read in a pool. */
+import { PARTS, type Part } from "../../../host/runtime/description.ts";
 import { printFormula, printQuantity } from "./print.ts";
-import { formulasOf, type Pool, partsOf, type Quantity, quantitiesOf, testsOf, treesOf } from "./syntax.ts";
+import {
+  channelsBeneath,
+  channelsOfEstimate,
+  formulasOf,
+  namesIn,
+  type Pool,
+  partsOf,
+  type Quantity,
+  quantitiesOf,
+  testsOf,
+  treesOf,
+} from "./syntax.ts";
 
 export interface PoolSize {
   /** The distinct formulas that trees and rules test. */
@@ -23,6 +35,22 @@ export function measurePool(pool: Pool): PoolSize {
     indexTerms: [...indices.values()].reduce((total, terms) => total + terms, 0),
     trees: trees.length + pool.rules.filter((rule) => rule.kind === "tree").length,
   };
+}
+
+/** The size of each kind of learning in the pool: its rules, and the channels that they and their estimates rest on. */
+export function measureParts(pool: Pool): Partial<Record<Part, Omit<PoolSize, "trees">>> {
+  const sizes = PARTS.flatMap((part) => {
+    const rules = pool.rules.filter((rule) => rule.part === part);
+    if (rules.length === 0) return [];
+    const owners = new Set(part === "wear" ? rules.map(({ component }) => component) : []);
+    const estimates = [{ name: undefined, estimate: pool.estimate }, ...(pool.components ?? [])]
+      .filter(({ name }) => owners.has(name))
+      .flatMap(({ estimate }) => channelsOfEstimate(estimate));
+    const channels = channelsBeneath(pool, [...namesIn(rules.flatMap(formulasOf)), ...estimates]);
+    const { formulas, largestFormula, indexTerms } = measurePool({ ...pool, rules, channels });
+    return [[part, { formulas, largestFormula, indexTerms }]];
+  });
+  return Object.fromEntries(sizes);
 }
 
 /** The sum in a call of `index`, or any other that weighs several values: it takes as much reading. */

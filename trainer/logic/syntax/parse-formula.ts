@@ -86,6 +86,12 @@ function notAFormula(cursor: Cursor): never {
   const operandFollows = cursor.at("[", "(", "!") || (likely && cursor.atName());
   if (operandFollows) cursor.fail(`there is no operator ${quoted(word.text)}${likely}`, word);
   if (cursor.at("+", "-", "*", "/")) cursor.fail(`${ARITHMETIC}; a name that holds a symbol goes in quotes`, word);
+  if (cursor.at("&&") && cursor.peek(1).kind === "number") {
+    cursor.fail(
+      `a bit is tested in a channel, as in channel flag = bit(${printName(word.text)}, 2); bit 0 is the lowest`,
+      word,
+    );
+  }
   const spaced = cursor.atName() && !cursor.peek().opensLine ? "; a name with spaces goes in quotes" : "";
   return cursor.fail(`${quoted(word.text)} needs a comparison, as in ${printName(word.text)} > 0${spaced}`, word);
 }

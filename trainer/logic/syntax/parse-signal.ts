@@ -5,10 +5,12 @@ import { quoted } from "../../../core/wording.ts";
 import type { Cursor } from "./cursor.ts";
 import { SIGNAL_FLAGS } from "./words.ts";
 
-const PROPERTIES = ["unit", "range", "categories", "hold", "gather", "stuck", "of", "event", "age"] as const;
+const PROPERTIES = ["unit", "range", "categories", "usual", "hold", "gather", "stuck", "of", "event", "age"] as const;
 
-export function signalProperty(cursor: Cursor): Partial<Signal> {
-  const property = cursor.expect(...PROPERTIES, ...SIGNAL_FLAGS);
+/** One more property of `signal`. */
+export function signalProperty(cursor: Cursor, signal: Signal): Partial<Signal> {
+  const known = [...PROPERTIES, ...SIGNAL_FLAGS];
+  const property = cursor.accept(...known) ?? cursor.expected('a property such as "unit" or "range"', known);
   switch (property) {
     case "unit":
       return { unit: cursor.name("a unit in quotes") };
@@ -16,6 +18,8 @@ export function signalProperty(cursor: Cursor): Partial<Signal> {
       return { range: range(cursor) };
     case "categories":
       return { categories: categories(cursor) };
+    case "usual":
+      return { usual: cursor.atNumber() ? cursor.number() : listedCode(cursor, signal) };
     case "hold":
       return { holdFrames: cursor.wholeFrames("the hold", 0, MAX_PAST_FRAMES) };
     case "gather":
@@ -33,6 +37,12 @@ export function signalProperty(cursor: Cursor): Partial<Signal> {
     default:
       return { [property]: true };
   }
+}
+
+function listedCode(cursor: Cursor, { categories = [] }: Signal): number {
+  const token = cursor.peek();
+  const code = categories.indexOf(cursor.name("a number or a category in quotes"));
+  return code >= 0 ? code : cursor.fail("the usual value must be among the categories listed before it", token);
 }
 
 function range(cursor: Cursor): [number, number] {

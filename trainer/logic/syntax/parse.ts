@@ -129,7 +129,7 @@ class PoolParser {
       ...learned,
       ...this.owner(),
       ...(cursor.accept("judging") && { judges: cursor.name("a signal") }),
-      ...(cursor.accept("from") && { part: cursor.expect(...PARTS) }),
+      ...this.origin(),
     };
     this.afterName(":");
     const rule: Rule =
@@ -144,14 +144,18 @@ class PoolParser {
     return this.cursor.accept("for") ? { component: this.cursor.name("a component") } : {};
   }
 
+  private origin(): { part?: Part } {
+    return this.cursor.accept("from") ? { part: this.cursor.expect(...PARTS) } : {};
+  }
+
   private caution(): void {
     const { cursor, lists } = this;
     const { text: name, place } = this.define("caution");
-    const owner = this.owner();
+    const marks = { ...this.owner(), ...this.origin() };
     cursor.expect("saying");
     const reason = cursor.name("a reason in quotes");
     this.afterName(":");
-    const caution = placed({ name, ...owner, reason, formula: formula(cursor) }, place);
+    const caution = placed({ name, ...marks, reason, formula: formula(cursor) }, place);
     lists.cautions ??= [];
     lists.cautions.push(caution);
     this.definitions.push(caution);
@@ -209,7 +213,7 @@ class PoolParser {
     this.afterName(":");
     cursor.series(() => {
       const token = cursor.peek();
-      Object.assign(signal, signalProperty(cursor));
+      Object.assign(signal, signalProperty(cursor, signal));
       this.claim(`the ${keyOf(token)} of`, token, name);
     });
   }

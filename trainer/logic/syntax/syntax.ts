@@ -95,6 +95,7 @@ export interface Caution {
   readonly reason: string;
   readonly formula: Formula;
   readonly component?: string;
+  readonly part?: Part;
 }
 
 export interface Pool extends Settings {
@@ -192,6 +193,19 @@ export function treesOf(channel: Channel): Tree<Quantity>[] {
 /** The signals and channels that these formulas test. */
 export function namesIn(formulas: readonly Formula[]): Set<string> {
   return new Set(formulas.flatMap(partsOf).flatMap((part) => ("name" in part ? [part.name] : [])));
+}
+
+/** The channels among `names` and all that they rest on, in the pool's order. */
+export function channelsBeneath({ channels }: Pool, names: Iterable<string>): Channel[] {
+  const byName = new Map(channels.map((channel) => [channel.name, channel]));
+  const reached = new Set(names);
+  for (const name of reached) {
+    const channel = byName.get(name);
+    if (!channel) continue;
+    for (const part of quantitiesOf(channel.value)) if (part.kind === "name") reached.add(part.name);
+    for (const tested of namesIn(treesOf(channel).flatMap(testsOf))) reached.add(tested);
+  }
+  return channels.filter(({ name }) => reached.has(name));
 }
 
 const FUTURE: ReadonlySet<string> = new Set(["next", "always", "eventually", "until", "release"]);
