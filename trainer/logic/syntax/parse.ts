@@ -8,6 +8,7 @@ import {
   type Estimate,
   type Expectation,
   PARTS,
+  type Part,
   type Settings,
 } from "../../../host/runtime/description.ts";
 import { Cursor, keyOf } from "./cursor.ts";
