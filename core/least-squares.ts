@@ -8,7 +8,7 @@ export function zeros(size: number): Matrix {
   return Array.from({ length: size }, () => new Float64Array(size));
 }
 
-function submatrix(matrix: Matrix, kept: readonly number[]): Matrix {
+export function submatrix(matrix: Matrix, kept: readonly number[]): Matrix {
   return kept.map((row) => Float64Array.from(kept, (column) => matrix[row][column]));
 }
 
@@ -92,6 +92,31 @@ function scaledAbout(centre: number, column: Float32Array, scales: Float64Array)
   const scaled = new Float64Array(scales.length);
   for (let row = 0; row < scales.length; row++) scaled[row] = (column[row] - centre) * scales[row] || 0;
   return scaled;
+}
+
+/** Scaled to a length of 1, unless it is all zeros. */
+export function normalised(vector: Float64Array): Float64Array {
+  const length = Math.sqrt(dot(vector, vector)) || 1;
+  return vector.map((value) => value / length);
+}
+
+/** Adds `share` times `column` to `total`. */
+export function addScaled(total: Float64Array, share: number, column: Float64Array): void {
+  for (let row = 0; row < total.length; row++) total[row] += share * column[row];
+}
+
+const POWER_ITERATIONS = 12;
+
+/** The weights, of length 1, of the sum of centred columns that varies most. Linear in the number of columns. */
+export function principalComponent(columns: readonly Float64Array[]): Float64Array {
+  // Unequal weights to start from, so that two opposite columns cannot cancel.
+  let weights: Float64Array = Float64Array.from(columns, (_, at) => 1 + at / columns.length);
+  for (let pass = 0; pass < POWER_ITERATIONS; pass++) {
+    const scores = new Float64Array(columns[0]?.length);
+    for (const [at, column] of columns.entries()) addScaled(scores, weights[at], column);
+    weights = normalised(Float64Array.from(columns, (column) => dot(column, scores)));
+  }
+  return weights;
 }
 
 /** Cholesky's method. `damping` adds that share to the diagonal, which shortens the answer where it is ill-defined. */

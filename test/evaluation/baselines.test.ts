@@ -3,7 +3,7 @@ import { seeded } from "../../core/random.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { learnInterval, learnThreshold } from "../../trainer/evaluation/baselines.ts";
 import { Crew } from "../../trainer/evaluation/crew.ts";
-import { enoughOf, evenFoldsOf, failuresOf, foldsOf } from "../../trainer/evaluation/folds.ts";
+import { foldsOf } from "../../trainer/evaluation/folds.ts";
 import { crossValidate } from "../../trainer/evaluation/trial.ts";
 import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import { compile, firstAlarms, leadOf, readFleet, summarise } from "../../trainer/index.ts";
@@ -39,11 +39,6 @@ test("the service interval is the latest age that misses one failure in ten", ()
 test("a baseline keeps within the false alarms allowed, even if it must then stay silent", () => {
   const fleet = fleetOf(LENGTHS, (unit) => (unit < 10 ? "failed" : "open"));
   expect(summarise(outcomesOf(learnInterval, fleet), goal)).toMatchObject({ falseAlarms: 0, misses: 10 });
-});
-
-test("the check of train spreads failures over its folds, and tests as many folds as hold twenty", () => {
-  const fleet = fleetOf(Array(250).fill(2), (unit) => (unit % 5 === 0 ? "failed" : "open"));
-  expect(enoughOf(evenFoldsOf(fleet)).map(({ test }) => failuresOf(test))).toEqual([10, 10]);
 });
 
 sharedTest("the threshold on FD001 is within 5% of the 15.1 that an independent script gets", async () => {

@@ -5,12 +5,14 @@
 import { InputError } from "../../core/input-error.ts";
 import { sum } from "../../core/statistics.ts";
 import type { Fleet } from "../data/fleet.ts";
-import { conditionSignals } from "../learn/features/inputs.ts";
+import { featuresOf } from "../learn/features/features.ts";
 import { sortedPresent } from "../learn/features/spread.ts";
 import type { Goal, Learned, Learner } from "../learn/goal/goal.ts";
 import { claimName, withoutUnused } from "../learn/pool/names.ts";
 import { call } from "../learn/pool/writing.ts";
-import { Lessons, type Run, replay } from "../learn/sample/lessons.ts";
+import { replay } from "../learn/sample/replay.ts";
+import { type Run, wholeRunsOf } from "../learn/sample/runs.ts";
+import { Sample } from "../learn/sample/sample.ts";
 import type { Channel, Formula, Rule } from "../logic/syntax/syntax.ts";
 import { gradeOf, leadOf } from "../scoring/summary.ts";
 import { failuresOf } from "./folds.ts";
@@ -44,10 +46,10 @@ interface Choices {
 
 /** It may use the pool's regimes and spike filters, so that the comparison is with the best that one signal can do. */
 export const learnThreshold: Learner = (fleet, goal) =>
-  learnLevel(fleet, goal, "threshold", (lessons, taken) => {
-    const { inputs, channels } = conditionSignals(lessons, taken);
+  learnLevel(fleet, goal, "threshold", (sample, taken) => {
+    const { features, channels } = featuresOf(sample, taken);
     const candidates = [
-      ...inputs.filter(({ kind }) => kind !== "derived"),
+      ...features.filter(({ source }) => !source),
       ...fleet.signals.filter(({ categories }) => !categories),
     ].map(({ name }) => ({ name: claimName(`${name}_smooth`, taken), value: call("smooth", name, SMOOTHING_FRAMES) }));
     return { candidates, beneath: channels, signs: [1, -1] };
@@ -64,13 +66,13 @@ function learnLevel(
   fleet: Fleet,
   goal: Goal,
   name: keyof typeof TOLERATED_MISSES,
-  offer: (lessons: Lessons, taken: Set<string>) => Choices,
+  offer: (sample: Sample, taken: Set<string>) => Choices,
 ): Learned {
   if (failuresOf(fleet) === 0) throw new InputError("there is no failure to tune a baseline on");
-  const lessons = new Lessons(fleet, goal);
+  const sample = new Sample(fleet, goal, wholeRunsOf(fleet, goal));
   const taken = new Set(fleet.signals.map((signal) => signal.name));
-  const choices = offer(lessons, taken);
-  const best = choose(trySettings(lessons, choices), lessons, TOLERATED_MISSES[name]);
+  const choices = offer(sample, taken);
+  const best = choose(trySettings(sample, choices), sample, TOLERATED_MISSES[name]);
   const age = { name: claimName("frames_seen", taken), value: call("age") };
   const channels = [...choices.beneath, ...choices.candidates, age];
   const rules: Rule[] = best ? [{ kind: "alarm", name, formula: formulaOf(best, age.name) }] : [];
@@ -89,15 +91,14 @@ function formulaOf({ name, sign, level }: Setting, age: string): Formula {
 }
 
 /** One pass over the lives tries every level. */
-function trySettings(lessons: Lessons, { candidates, beneath, signs }: Choices): Setting[] {
+function trySettings(sample: Sample, { candidates, beneath, signs }: Choices): Setting[] {
   if (candidates.length === 0) return [];
   const [channels, names] = [[...beneath, ...candidates], candidates.map(({ name }) => name)];
-  const ladders = lessons
+  const ladders = sample
     .trace(channels, names)
     .map(levelsOf)
-    .map((levels, column) => signs.map((sign) => new Ladder(names[column], sign, levels, lessons.goal)));
-  const runs = lessons.runs.filter(({ start }) => start === 0);
-  replay(lessons.fleet, runs, channels, names, (run, first, traced) => {
+    .map((levels, column) => signs.map((sign) => new Ladder(names[column], sign, levels, sample.goal)));
+  replay(sample.fleet, sample.runs, channels, names, (run, first, traced) => {
     for (const [column, values] of traced.entries()) {
       for (const ladder of ladders[column]) ladder.climb(run, first, values);
     }
@@ -167,9 +168,9 @@ function levelsOf(values: Float32Array): number[] {
 }
 
 /** The least lead error that the false alarms and misses allow. */
-function choose(settings: readonly Setting[], { runs, goal }: Lessons, toleratedMisses: number): Setting | undefined {
+function choose(settings: readonly Setting[], { runs, goal }: Sample, toleratedMisses: number): Setting | undefined {
   const lives = (failed: boolean) =>
-    sum(runs.map(({ start, life, weight }) => (start === 0 && (life.ending === "failed") === failed ? weight : 0)));
+    sum(runs.map(({ life, weight }) => ((life.ending === "failed") === failed ? weight : 0)));
   const [failures, survivors] = [lives(true), lives(false)];
   const excess = ({ misses }: Setting) => Math.max(0, misses - toleratedMisses * failures);
   return settings

@@ -3,22 +3,19 @@
  * the healthy part of a life, and that is as common near a failure as far from one: otherwise it would be wear itself.
  */
 
-import { covariances } from "../../../core/least-squares.ts";
+import { centring, dot, normalised, principalComponent } from "../../../core/least-squares.ts";
 import { sum } from "../../../core/statistics.ts";
 import type { Quantity } from "../../logic/syntax/syntax.ts";
+import type { Goal } from "../goal/goal.ts";
 import { call, quantity, roundedFor, significant } from "../pool/writing.ts";
-import type { Lessons } from "../sample/lessons.ts";
-import { spreadOf, tamed } from "./spread.ts";
+import type { Sample } from "../sample/sample.ts";
+import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
+import { credible } from "./cleaning.ts";
+import { spreadOf } from "./spread.ts";
 
-const MOST_REGIMES = 10;
-const SEARCHED_ROWS = 2400;
-/** Signals that are clustered together, and that tell the regime afterwards, so that one of them may die. */
-const TELLERS = 3;
-/** Gains are logarithms of variance ratios, summed over signals: this one halves the variance of one signal. */
+/** Gains are logarithms of variance ratios, summed over signals. A grouping must halve the variance of one signal. */
 const LEAST_GAIN = Math.LN2;
-const COST_PER_REGIME = 0.02;
-/** The share of frames near a failure that would have to change regime for the mix to be the healthy one. */
-const MOST_SHIFT = 0.3;
+const KMEANS_PASSES = 4;
 
 export interface Regimes {
   readonly count: number;
@@ -44,17 +41,21 @@ interface Column {
   readonly deviation: number;
 }
 
-export function findRegimes(lessons: Lessons): Regimes | undefined {
-  const search = new Search(lessons);
+export function findRegimes(sample: Sample): Regimes | undefined {
+  const search = new Search(sample);
+  const { regimeCost, regimeShift } = search.settings;
   let best: Grouping | undefined;
   let bestGain = LEAST_GAIN;
   for (const grouping of search.groupings()) {
-    const gain = search.gainOf(grouping) * (1 - COST_PER_REGIME * grouping.count);
-    if (gain > bestGain && search.shiftOf(grouping) <= MOST_SHIFT) [best, bestGain] = [grouping, gain];
+    const gain = search.gainOf(grouping) * (1 - regimeCost * grouping.count);
+    if (gain > bestGain && search.shiftOf(grouping) <= regimeShift) [best, bestGain] = [grouping, gain];
   }
   if (!best) return undefined;
   const [{ categories, name }] = best.by;
-  return { count: best.count, value: categories > 0 ? quantity(name) : nearestCentre(best, search.numbers) };
+  return {
+    count: best.count,
+    value: categories > 0 ? quantity(name) : nearestCentre(best, search.numbers, sample.goal),
+  };
 }
 
 class Search {
@@ -64,28 +65,35 @@ class Search {
   private readonly pairs: Int32Array;
   private readonly isNear: boolean[];
 
-  constructor(lessons: Lessons) {
-    const stride = Math.ceil(lessons.rows.length / SEARCHED_ROWS);
+  readonly settings: Readonly<LearnerSettings["features"]>;
+
+  constructor(sample: Sample) {
+    this.settings = settingsOf(sample.goal, "features");
+    const stride = Math.round(sample.rows.length / settingsOf(sample.goal, "sample").leastRows);
     const isSearched = (_: unknown, at: number) => at % stride === 0;
-    const rows = lessons.rows.filter(isSearched);
-    this.isNear = rows.map(({ left }) => left <= lessons.goal.lead);
+    const rows = stride > 1 ? sample.rows.filter(isSearched) : sample.rows;
+    this.isNear = rows.map(({ left }) => left <= sample.goal.lead);
     this.pairs = Int32Array.from(rows.keys()).filter(
       (at) => at > 0 && rows[at].run === rows[at - 1].run && !this.isNear[at],
     );
-    const columns = lessons.fleet.signals.map(({ name, categories }, signal): Column => {
-      const readings = lessons.readings(signal).filter(isSearched);
+    const columns = sample.fleet.signals.flatMap(({ name, categories, ageOf }, signal): Column[] => {
+      if (ageOf !== undefined) return [];
+      const readings = stride > 1 ? sample.readings(signal).filter(isSearched) : sample.readings(signal);
       const spread = spreadOf(readings);
-      const values = categories ? readings : tamed(readings, spread).map((x) => (x - spread.mean) / spread.deviation);
-      return { name, values, categories: categories?.length ?? 0, ...spread };
+      const { low, high, mean, deviation } = spread;
+      const values = categories
+        ? readings
+        : readings.map((x) => (x >= low && x <= high ? (x - mean) / deviation : Number.NaN));
+      return [{ name, values, categories: categories?.length ?? 0, ...spread }];
     });
     this.numbers = columns.filter(({ categories, deviation }) => categories === 0 && deviation > 0);
-    this.categories = columns.filter(({ categories }) => categories > 1 && categories <= MOST_REGIMES);
+    this.categories = columns.filter(({ categories }) => categories > 1 && categories <= this.settings.mostRegimes);
   }
 
   *groupings(): Generator<Grouping> {
     const drivers = this.drivers();
-    for (const column of drivers) yield* clusterings([column]);
-    if (drivers.length > 1) yield* clusterings(drivers);
+    for (const column of drivers) yield* clusterings([column], this.settings.mostRegimes);
+    if (drivers.length > 1) yield* clusterings(drivers, this.settings.mostRegimes);
     for (const column of this.categories) {
       const groups = Int32Array.from(column.values, (code) => (code >= 0 ? code : -1));
       yield { count: column.categories, groups, by: [column] };
@@ -106,24 +114,23 @@ class Search {
     return sum(excess.map(Math.abs)) / 2;
   }
 
-  /** The signals whose moves are most shared by others. */
+  /** The signals that weigh most in the moves that are most shared, if each explains half of another's. */
   private drivers(): Column[] {
-    const changes = this.numbers.map(({ values }) =>
-      Float32Array.from(this.pairs, (row) => values[row] - values[row - 1]),
-    );
-    const matrix = covariances(changes, new Float32Array(this.pairs.length).fill(1));
-    const scored = this.numbers.map((column, own) => {
-      const shared = matrix[own].map((both, other) =>
-        other === own ? 0 : both ** 2 / (matrix[own][own] * matrix[other][other]) || 0,
-      );
-      return { column, total: sum(shared), most: Math.max(...shared) };
-    });
-    return scored
-      .filter(({ most }) => most > 0.4)
-      .sort((first, second) => second.total - first.total)
-      .slice(0, TELLERS)
-      .map(({ column }) => column);
+    const centred = centring(new Float32Array(this.pairs.length).fill(1));
+    const changes = this.numbers.map(({ values }) => normalised(centred(changesOver(this.pairs, values))));
+    const loadings = principalComponent(changes).map(Math.abs);
+    return [...changes.keys()]
+      .sort((first, second) => loadings[second] - loadings[first])
+      .slice(0, this.settings.regimeTellers)
+      .filter((own) => changes.some((other, at) => at !== own && dot(changes[own], other) ** 2 > 1 / 2))
+      .map((own) => this.numbers[own]);
   }
+}
+
+function changesOver(pairs: Int32Array, values: Float32Array): Float32Array {
+  const changes = new Float32Array(pairs.length);
+  for (let pair = 0; pair < pairs.length; pair++) changes[pair] = values[pairs[pair]] - values[pairs[pair] - 1];
+  return changes;
 }
 
 /** How much of a signal's change over the pairs is the change in its group's mean. */
@@ -142,12 +149,12 @@ function gainIn(values: Float32Array, pairs: Int32Array, groups: Int32Array, mea
 }
 
 /** k-means for each k in turn. Each adds a centre at the point that is furthest from its own. */
-function* clusterings(by: readonly Column[]): Generator<Grouping> {
+function* clusterings(by: readonly Column[], most: number): Generator<Grouping> {
   const centres = by.map(() => [0]);
   const groups = new Int32Array(by[0].values.length);
-  for (let count = 1; count <= MOST_REGIMES; count++) {
+  for (let count = 1; count <= most; count++) {
     let furthest = -1;
-    for (let pass = 0; pass < 4; pass++) {
+    for (let pass = 0; pass < KMEANS_PASSES; pass++) {
       furthest = assign(by, centres, groups);
       for (const [axis, { values }] of by.entries()) centres[axis] = meansBy({ count, groups, by }, values);
     }
@@ -191,7 +198,8 @@ function meansBy({ count, groups }: Grouping, values: Float32Array): number[] {
 }
 
 /** By the signals that set the closest two regimes furthest apart, against their own scatter within a regime. */
-function nearestCentre(grouping: Grouping, numbers: readonly Column[]): Quantity {
+function nearestCentre(grouping: Grouping, numbers: readonly Column[], goal: Goal): Quantity {
+  const { regimeClarity, regimeTellers } = settingsOf(goal, "features");
   const tellers = numbers.map((column) => {
     const centres = meansBy(grouping, column.values);
     const offsets = column.values.map((value, row) => value - centres[grouping.groups[row]]);
@@ -200,14 +208,13 @@ function nearestCentre(grouping: Grouping, numbers: readonly Column[]): Quantity
     return { column, centres, scatter, clarity: Math.min(...gaps) / scatter || 0 };
   });
   const clearest = tellers
-    .filter(({ column, clarity }) => clarity >= 8 || (grouping.by.includes(column) && clarity >= 0))
+    .filter(({ column, clarity }) => clarity >= regimeClarity || grouping.by.includes(column))
     .sort((first, second) => second.clarity - first.clarity)
-    .slice(0, TELLERS);
+    .slice(0, regimeTellers);
   const inputs = clearest.flatMap(({ column: { name, low, high, mean, deviation }, centres, scatter }) => {
     const scale = significant(scatter * deviation, 2);
-    const [from, to] = [2 * low - high, 2 * high - low].map((limit) => roundedFor(high - low, limit, 2));
     const inUnits = centres.map((centre) => roundedFor(scale, mean + centre * deviation, 2));
-    return [call("within", name, from, to), scale, inUnits];
+    return [credible(quantity(name), [low, high], goal), scale, inUnits];
   });
   return call("regime", ...inputs);
 }

@@ -13,7 +13,11 @@ export type Range = readonly [low: number, high: number];
  * The least and greatest real reading, and whether there are others. A sentinel is one exact value, however often it
  * comes, that lies `absurd` times the whole range of the real ones beyond them.
  */
-export function realRange(fleet: Fleet, position: number, absurd: number): { range?: Range; hasSentinels: boolean } {
+export function realRange(
+  fleet: Fleet,
+  position: number,
+  absurd: number,
+): { range: Range; hasSentinels: boolean } | undefined {
   const [lows, highs] = extremesOf(fleet, position);
   // Where there are few values, as of modes or set points, any may be far from the others.
   const isCoarse = !(lows[ENDS - 1] < highs[ENDS - 1]);
@@ -31,7 +35,7 @@ export function realRange(fleet: Fleet, position: number, absurd: number): { ran
       return { range: [lows[below], highs[above]], hasSentinels: below + above > 0 };
     }
   }
-  return { hasSentinels: false };
+  return undefined;
 }
 
 /** The least distinct readings, rising, and the greatest, falling. */

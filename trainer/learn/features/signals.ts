@@ -1,42 +1,29 @@
-/** What every kind of pool knows of its signals: their real range, how long one is held, and when it is stuck. */
+/** What every kind of pool knows of its signals: their range and usual value, how long one is held, when it is stuck. */
 import { formatFloat32 } from "../../../core/cells.ts";
-import type { Signal } from "../../../core/signal.ts";
+import { DEFAULT_HOLD_FRAMES, type Signal } from "../../../core/signal.ts";
 import { sum } from "../../../core/statistics.ts";
 import { type Fleet, fleetOf } from "../../data/fleet.ts";
 import type { Goal } from "../goal/goal.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { greatestOf, isCounter, type Movement, movementsOf, totalOf } from "./movement.ts";
 import { type Range, realRange, withoutSentinels } from "./sentinels.ts";
-
-const DEFAULT_HOLD = 3;
+import { sortedPresent } from "./spread.ts";
 
 /** The fleet with its sentinels missing, and its signals described by what the whole machines' lives show. */
 export function conditionSignals(given: Fleet, goal: Goal): Fleet {
   const { absurd } = settingsOf(goal, "features");
+  const whole = fleetOf(given);
   const found = given.signals.map((signal, position) =>
-    isMeasured(signal) && !signal.categories ? realRange(fleetOf(given), position, absurd) : undefined,
+    isMeasured(signal) && !signal.categories ? realRange(whole, position, absurd) : undefined,
   );
-  const spoiled = new Map(found.flatMap((own, at) => (own?.hasSentinels ? [[at, own.range as Range]] : [])));
+  const spoiled = new Map(found.flatMap((own, at) => (own?.hasSentinels ? [[at, own.range] as const] : [])));
   const fleet = withoutSentinels(given, spoiled);
   const machines = fleetOf(fleet);
-  const signals = fleet.signals.map((signal, position): Signal => {
-    if (!isMeasured(signal)) return signal;
-    const movements = movementsOf(machines, position);
-    const seen = found[position]?.range;
-    const range = seen && (spoiled.has(position) || !signal.range) ? asSpelt(seen) : signal.range;
-    const isFlag = seen?.[0] === 0 && seen[1] === 1 && !hasFractions(machines, position);
-    const isDiscrete = isFlag || signal.categories !== undefined;
-    const holdFrames =
-      signal.holdFrames ??
-      (signal.categories ? undefined : holdOverGaps(movements, goal)) ??
-      (isDiscrete ? holdOfState(machines, position, movements) : undefined);
-    const stuckFrames = isDiscrete ? undefined : stuckAfter(movements, goal);
-    return {
-      ...signal,
-      ...(range && { range }),
-      ...(holdFrames !== undefined && { holdFrames }),
-      ...(stuckFrames !== undefined && { stuckFrames }),
-    };
+  const signals = fleet.signals.map((signal, position) => {
+    const described = { ...signal, usual: usualOf(machines, position, goal) };
+    if (isMeasured(signal)) return { ...described, ...behaviourOf(machines, position, goal, found[position]?.range) };
+    // An age or a count of events may soundly outgrow what training saw.
+    return signal.fixed ? described : { ...described, range: undefined };
   });
   return { ...fleet, signals };
 }
@@ -46,8 +33,42 @@ function isMeasured({ event, ageOf, fixed }: Signal): boolean {
   return event === undefined && ageOf === undefined && !fixed;
 }
 
-function asSpelt([low, high]: Range): Range {
-  return [Number(formatFloat32(low)), Number(formatFloat32(high))];
+function behaviourOf(fleet: Fleet, position: number, goal: Goal, range?: Range): Partial<Signal> {
+  const { categories, holdFrames } = fleet.signals[position];
+  const movements = movementsOf(fleet, position);
+  if (categories)
+    return { holdFrames: holdFrames ?? (isState(fleet, position, movements) ? DEFAULT_HOLD_FRAMES : undefined) };
+  const overGaps = holdFrames ?? holdOverGaps(movements, goal);
+  if (range?.[0] === 0 && range[1] === 1 && !hasFractions(fleet, position)) {
+    return { range, holdFrames: overGaps ?? (isState(fleet, position, movements) ? undefined : 0) };
+  }
+  // A counter outgrows any range, and stands still whenever nothing happens.
+  if (isCounter(movements, settingsOf(goal, "features").counterRises))
+    return { range: undefined, holdFrames: overGaps };
+  return {
+    range: range && [asSpelt(range[0]), asSpelt(range[1])],
+    holdFrames: overGaps,
+    stuckFrames: stuckAfter(movements, goal),
+  };
+}
+
+function asSpelt(reading: number): number {
+  return Number(formatFloat32(reading));
+}
+
+/** The median reading, or the commonest category, in the first halves of the lives, which are the surest to be healthy. */
+function usualOf({ signals, lives }: Fleet, position: number, goal: Goal): number | undefined {
+  const count = settingsOf(goal, "sample").leastRows;
+  const readings = new Float32Array(lives.length > 0 ? count : 0);
+  for (let pick = 0; pick < readings.length; pick++) {
+    const place = (pick * lives.length) / count;
+    const { frames, frameCount } = lives[Math.floor(place)];
+    readings[pick] = frames[Math.floor(((place % 1) * frameCount) / 2) * signals.length + position];
+  }
+  const sorted = sortedPresent(readings);
+  if (sorted.length === 0) return undefined;
+  const counts = signals[position].categories?.map((_, code) => sorted.lastIndexOf(code) - sorted.indexOf(code));
+  return counts ? counts.indexOf(Math.max(...counts)) : asSpelt(sorted[sorted.length >> 1]);
 }
 
 function hasFractions({ signals, lives }: Fleet, position: number): boolean {
@@ -64,31 +85,21 @@ function holdOverGaps(movements: readonly Movement[], goal: Goal): number | unde
     Math.ceil(settingsOf(goal, "features").holdGaps * gap),
     goal.lead || Number.POSITIVE_INFINITY,
   );
-  return frames > DEFAULT_HOLD ? frames : undefined;
+  return frames > DEFAULT_HOLD_FRAMES ? frames : undefined;
 }
 
-/** A category or flag is held if it is a state: if its last value is a far better guess than its commonest. */
-function holdOfState({ signals, lives }: Fleet, position: number, movements: readonly Movement[]): number | undefined {
-  const { categories } = signals[position];
-  const counts = new Int32Array(categories?.length ?? 2);
+/** A category or flag is a state, and is held, if its last value is a far better guess than its commonest. */
+function isState({ signals, lives }: Fleet, position: number, movements: readonly Movement[]): boolean {
+  const counts = new Int32Array(signals[position].categories?.length ?? 2);
   for (const { frames } of lives) {
     for (let at = position; at < frames.length; at += signals.length) if (frames[at] >= 0) counts[frames[at]]++;
   }
   const uncommon = sum(counts) - counts.reduce((most, count) => Math.max(most, count), 0);
-  const isState = 2 * (totalOf(movements, "rises") + totalOf(movements, "falls")) < uncommon;
-  // Unless a pool says otherwise, a number is held and a category is not.
-  if (categories) return isState ? DEFAULT_HOLD : undefined;
-  return isState ? undefined : 0;
+  return 2 * (totalOf(movements, "rises") + totalOf(movements, "falls")) < uncommon;
 }
 
-/**
- * Undefined where staying the same says nothing. A counter stands still whenever nothing happens, and a signal that
- * rested for much of the longest record, as a set point does, may well rest for longer.
- */
+/** Undefined for a signal that rested for much of the longest record, as a set point does: it may well rest longer. */
 function stuckAfter(movements: readonly Movement[], goal: Goal): number | undefined {
-  const { stuck, counterRises } = settingsOf(goal, "features");
-  const frames = stuck * greatestOf(movements, "rest");
-  return frames > 0 && frames < greatestOf(movements, "span") && !isCounter(movements, counterRises)
-    ? frames
-    : undefined;
+  const frames = settingsOf(goal, "features").stuck * greatestOf(movements, "rest");
+  return frames > 0 && frames < greatestOf(movements, "span") ? frames : undefined;
 }

@@ -69,11 +69,6 @@ function withoutWild(sorted: Float32Array): Float32Array {
   }
 }
 
-/** The values, with NaN for those outside the spread. */
-export function tamed(values: Float32Array, { low, high }: Spread): Float32Array {
-  return values.map((value) => (value >= low && value <= high ? value : Number.NaN));
-}
-
 /** `spreadOf` the values in each group. `groups` gives each value's, or -1. */
 export function spreadsBy(groups: Int32Array, count: number, values: Float32Array): Spread[] {
   if (count === 1) return [spreadOf(values)];

@@ -20,14 +20,19 @@ export interface Run {
   readonly isLost?: (signal: number) => boolean;
 }
 
-/** The whole lives first, then their variants. */
-export function runsOf({ lives }: Fleet, goal: Goal): Run[] {
-  const { lateStartWeight, longLifeWeight, dropoutWeight, dropoutOneIn, lifeShare } = settingsOf(goal, "sample");
+/** The failed lives, then those that are right-censored late enough to show a healthy frame. */
+export function wholeRunsOf({ lives }: Fleet, goal: Goal): Run[] {
   const random = seeded(goal.seed);
   const failed = lives.filter(({ ending }) => ending === "failed");
   const censored = lives.filter(({ ending, frameCount }) => ending !== "failed" && frameCount > goal.horizon);
-  const whole = [...someRuns(failed, goal, random), ...someRuns(censored, goal, random)];
-  const phase = random();
+  return [...someRuns(failed, goal, random), ...someRuns(censored, goal, random)];
+}
+
+/** The whole lives first, then their variants. */
+export function runsOf(fleet: Fleet, goal: Goal): Run[] {
+  const { lateStartWeight, longLifeWeight, dropoutWeight, dropoutOneIn, lifeShare } = settingsOf(goal, "sample");
+  const whole = wholeRunsOf(fleet, goal);
+  const phase = seeded(goal.seed)();
   const variants = whole.flatMap(({ life, weight }, position): Run[] => {
     // Steps of the golden ratio spread even a few shares evenly.
     const shift = Math.floor(((phase + position * GOLDEN_RATIO) % 1) * life.frameCount);

@@ -19,7 +19,7 @@ export const SAMPLE = {
   /** What each variant of a life counts for, beside the life itself. At 0 it is left out. */
   lateStartWeight: 0.3,
   longLifeWeight: 0.15,
-  dropoutWeight: 0.3,
+  dropoutWeight: 0,
   /** A dropout loses one signal in so many. */
   dropoutOneIn: 6,
 };

@@ -1,2 +1,25 @@
 /** The settings of the stage in ../wear, each with its reason. */
-export const WEAR = {};
+export const WEAR = {
+  levelSpan: 0.15,
+  recentSpan: 0.4,
+  startSpan: 1.3,
+  paceSpan: 0.3,
+  trendSpan: 1,
+  longSpan: 2,
+  views: "level0 recent0 rise0 pace0 trend0",
+  mostInputs: 18,
+  leastShare: 0.06,
+  farMore: 4,
+  secondIndexFailures: 20,
+  focus: 4,
+  focusWidth: 0.3,
+  knots: 6,
+  weightPenalty: 3,
+  risePenalty: 0.3,
+  bendPenalty: 3,
+  termWorth: 0.2,
+  curveWorth: 0.3,
+  suddenHealth: 0.65,
+  steps: 8,
+  settled: 0.004,
+};

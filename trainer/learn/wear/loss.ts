@@ -3,14 +3,8 @@
  * of the frames left, so that the effects of wear, age and speed of decline multiply.
  */
 import { sum } from "../../../core/statistics.ts";
-import type { Lessons } from "../sample/lessons.ts";
-
-/** An error counts for this much more where the truth or the estimate is near the wanted lead. */
-const FOCUS = 4;
-/** A horizon of more wanted leads than this shows that the estimate matters too, so the focus is spread. */
-const FOCUSED_HORIZON = 2;
-/** In wanted leads. */
-const FOCUS_WIDTH = 0.3;
+import type { Sample } from "../sample/sample.ts";
+import { settingsOf } from "../settings/settings.ts";
 
 export interface Errors {
   readonly loss: number;
@@ -28,30 +22,18 @@ export class HealthLoss {
   private readonly focus: number;
   private readonly width: number;
 
-  constructor({ rows, reach, goal: { lead, horizon } }: Lessons) {
-    const span = Math.max(lead, horizon / FOCUSED_HORIZON);
+  constructor(sample: Sample, weights: Float32Array) {
+    const { reach, goal } = sample;
+    const { focus, focusWidth } = settingsOf(goal, "wear");
+    // A horizon of more than two leads shows that the estimate matters too, so the focus is spread.
+    const span = Math.max(goal.lead, goal.horizon / 2);
     const healthAt = (left: number) => Math.log1p(Math.min(left, reach) / span) / Math.log1p(reach / span);
-    const mass = sum(rows.map(({ weight }) => weight));
-    this.focus = FOCUS * (lead / span) ** 2;
-    this.atLead = healthAt(lead);
-    this.width = healthAt(lead * (1 + FOCUS_WIDTH / 2)) - healthAt(lead * (1 - FOCUS_WIDTH / 2));
-    this.truths = Float32Array.from(rows, ({ left }) => healthAt(left));
-    this.weights = Float32Array.from(rows, ({ weight }) => weight / mass);
-  }
-
-  /** Moves each truth this share of the way to a smoother model's estimate, which has less chance in it. */
-  learnFrom(estimates: Float32Array, share: number): void {
-    this.truths.set(this.truths.map((truth, row) => truth + share * (Math.min(estimates[row], 1) - truth)));
-  }
-
-  /** The weighted sum of the errors' sizes, within reach of a failure. */
-  strayOf(estimates: Float32Array): number {
-    const { truths, weights } = this;
-    let total = 0;
-    for (let row = 0; row < truths.length; row++) {
-      if (truths[row] < 1) total += weights[row] * Math.abs(Math.min(estimates[row], 1) - truths[row]);
-    }
-    return total;
+    const mass = sum(weights);
+    this.focus = focus * (goal.lead / span) ** 2;
+    this.atLead = healthAt(goal.lead);
+    this.width = healthAt(goal.lead * (1 + focusWidth / 2)) - healthAt(goal.lead * (1 - focusWidth / 2));
+    this.truths = sample.column(({ left }) => healthAt(left));
+    this.weights = weights.map((weight) => weight / mass);
   }
 
   /** Errors are measured on the plain scale plus a smooth step at the wanted lead. Above full health there are none. */
