@@ -4,7 +4,7 @@ export type DecimalMark = "." | ",";
 
 /** What loggers, historians and spreadsheets write where they have no reading. */
 const MISSING_WORDS = new RegExp(
-  "^(|[-+]?(nan|inf|infinity)|n/?a|n\\.a\\.|null|nil|none|missing|undefined|err|error|ovf|\\?+|-+|[–—.]|#+" +
+  "^(|[-+]?(nan|inf|infinity)|n/?a|n\\.a\\.|null|nil|none|missing|undefined|unavailable|err|error|ovf|\\?+|-+|[–—.]|#+" +
     "|<na>|\\\\n|-?1\\.#\\w+|#(n/a|nv|div/0!|\\p{L}+[!?])|err:\\d+|bad( input| data| value| quality)?" +
     "|no (data|sample|result)|i/o timeout|comm fail|calc failed|scan off|shutdown|pt created|intf shut|not connect" +
     "|configure|unit down|(over|under) range|\\[-\\d+\\] .*)$",
@@ -37,8 +37,14 @@ export function parseNumber(text: string, mark: DecimalMark = "."): number | und
   return isMissing(cell) ? Number.NaN : undefined;
 }
 
+/** A cell's number by either mark, the point first; NaN for any other cell. */
+export function parseAnyNumber(text: string): number {
+  return parseNumber(text, ".") ?? parseNumber(text, ",") ?? Number.NaN;
+}
+
 /** The decimal mark that a cell proves. "1,5" and "1.234,5" prove a comma; "12" and "1,234" prove nothing. */
 export function provenMark(text: string): DecimalMark | undefined {
+  if (!/[.,]/.test(text)) return undefined;
   const withPoint = parseNumber(text, ".") !== undefined;
   const withComma = parseNumber(text, ",") !== undefined;
   if (withPoint === withComma) return undefined;

@@ -7,12 +7,35 @@ export interface Heading {
   readonly unit?: string;
 }
 
-/** "Oil [kPa]" or "Oil (kPa)". Round brackets also hold remarks, as in "Temp (inlet)", so there it must be a known unit. */
+/** Units that are no ordinary word or abbreviation, as "min", "A" and "hp" are. */
+const PLAIN_UNIT = new RegExp(
+  "(?<=[\\s_/-])([°º]|deg(rees?)?)[ _]?[CFK]$|[°º] ?[CF]$|[℃℉]$|(?<=[\\s_/])(%|celsius|fahrenheit|kelvin|[hkm]pa[ga]?" +
+    "|m?bar[ga]?|psi[ga]?|rpm|k?hz|kwh?|[lg]p[mh]|[mk]ph|\\w+/(s|min|h))$|(?<=temp.*[\\s_])[CF]$",
+  "i",
+);
+const PREFIXED_UNIT = /(?<=[\s_/])(mA|mV|kV)$/;
+const MAX_HEADING_LENGTH = 200;
+
+/**
+ * "Oil [kPa]" or "Oil (kPa)". Round brackets also hold remarks, as in "Temp (inlet)", so there it must be a known unit.
+ * A unit elsewhere in a heading is noted too, and stays a part of the name.
+ */
 export function splitHeading(cell: string): Heading {
   const text = cellText(cell).replace(/\s+/g, " ");
+  if (text.length > MAX_HEADING_LENGTH) return { name: text };
   const [, name, square, round] = /^(.*?\S) ?(?:\[([^[\]]+)\]|\(([^()]+)\))$/.exec(text) ?? [];
   if (square !== undefined && !/^[\d ]+$/.test(square)) return { name, unit: square.trim() };
-  return round !== undefined && isUnit(round) ? { name, unit: round.trim() } : { name: text };
+  if (round !== undefined && isUnit(round)) return { name, unit: round.trim() };
+  const unit = unitWithin(text);
+  return unit ? { name: text, unit } : { name: text };
+}
+
+/** As in "Temp, °F (logger 7)", "Temp (°F) inlet" and "oil_psi". */
+function unitWithin(name: string): string | undefined {
+  const stem = name.replace(/( ?\([^()]*\)| #\d+)+$/, "");
+  const marked = [/, ?([^,]+)$/.exec(stem)?.[1], /[([{]([^()[\]{}]{2,})[)\]}]/.exec(name)?.[1]];
+  const plain = [PLAIN_UNIT, PREFIXED_UNIT].map((form) => form.exec(stem)?.[0].replace("_", ""));
+  return [...marked, ...plain].find((text) => text && isUnit(text));
 }
 
 /** A header's names and units. Columns that differ only in their brackets keep them. */
@@ -20,9 +43,11 @@ export function readHeadings(cells: readonly string[]): Heading[] {
   const headings = cells.map(splitHeading);
   const uses = new Map<string, number>();
   for (const { name } of headings) uses.set(name, (uses.get(name) ?? 0) + 1);
-  return headings.map((heading, column) =>
-    uses.get(heading.name) === 1 ? heading : { name: cellText(cells[column]) },
-  );
+  return headings.map(({ name, unit = "" }, column) => {
+    if (uses.get(name) === 1) return headings[column];
+    // "T (A)" and "T (C)" are phases.
+    return { name: cellText(cells[column]), ...(unit.length > 1 && isUnit(unit) && { unit }) };
+  });
 }
 
 /** The header cell that `splitHeading` reads back. */
@@ -54,20 +79,13 @@ export function columnFinder(names: readonly string[]): (name: string) => number
   return (name) => (find(name) >= 0 ? find(name) : find(splitHeading(name).name));
 }
 
-/** The name keys of columns that are taken to name the machine, or to hold the time. The likeliest come first. */
-export const UNIT_KEYS = [
-  /^unit$/,
-  /^(unit|engine|machine|asset|device|equipment|vehicle|serial)(id|nr|no|num|number|name)$/,
-  /^(asset|machine|engine|equipment)$/,
-];
-export const TIME_KEYS = [
-  /^(timestamp|tstamp|datetime|timestring|zeitstempel)(utc|local)?$/,
-  /^(time|zeit|uhrzeit)(utc|local|s|ms)?$/,
-  /^(date|datum)$/,
-  /^cycle$/,
-];
-/** A column of dates that goes with one of times of day. */
-export const DATE_KEYS = [/^(date|datum|day)$/];
+/** Equal for names that differ only as typing makes them. Unlike `nameKey`, it keeps "FT-1.1" apart from "FT-11". */
+export function typedKey(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\s+|\.$/g, "");
+}
 
 /** The column that marks a gateway's export: each row is a frame already, and this is its number in the life. */
 export const RECORDED_FRAME = "recorded_frame";

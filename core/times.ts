@@ -2,7 +2,7 @@
  * Dates and times as people and historians spell them. A time with no zone is read as UTC, so that the result does
  * not depend on the machine.
  */
-import { type Heading, nameKey, splitHeading } from "./names.ts";
+import type { Heading } from "./names.ts";
 import { timeUnitMs } from "./units.ts";
 
 export type DateOrder = "dmy" | "mdy";
@@ -26,14 +26,18 @@ const MONTHS = [
   /^(dec|dez|déc|dic)/,
 ];
 
-/** Hours ahead of UTC, for the zones of Europe and those that RFC 2822 names. */
+/** Hours ahead of UTC, for the short names of zones that have one usual meaning. */
 const ZONES: Record<string, number> = {
   ...{ z: 0, utc: 0, gmt: 0, wet: 0, west: 1, bst: 1, cet: 1, cest: 2, mez: 1, mesz: 2, eet: 2, eest: 3 },
-  ...{ est: -5, edt: -4, cst: -6, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7 },
+  ...{ est: -5, edt: -4, cst: -6, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7, akst: -9, akdt: -8, hst: -10 },
+  ...{ msk: 3, sast: 2, sgt: 8, hkt: 8, jst: 9, kst: 9, awst: 8, acst: 9.5, acdt: 10.5, aest: 10, aedt: 11 },
+  ...{ nzst: 12, nzdt: 13 },
 };
 
-const CLOCK = String.raw`(\d{1,2}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]\.?m\.?)?`;
-const ZONE = String.raw`\s*((?:${Object.keys(ZONES).join("|")})?(?:[-+]\d\d?:?(?:\d\d)?)?)`;
+/** With no date it may be a duration, of any number of hours. */
+const CLOCK = String.raw`(\d{1,6}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]\.?m\.?)?`;
+const ZONE = String.raw`\s*((?:${Object.keys(ZONES).join("|")})?(?: ?[-+][01]?\d(?::?[0-5]\d)?)?)`;
+const ZONE_ALONE = new RegExp(`^${ZONE}$`, "i");
 const DATE_AND_CLOCK = new RegExp(String.raw`^(?:(.{6,40}?)(?:[-t_]|,?\s+))?${CLOCK}${ZONE}$`, "i");
 /** Rarer spellings, and how to write them as the usual ones. */
 const RESPELLINGS: readonly [RegExp, string][] = [
@@ -42,6 +46,8 @@ const RESPELLINGS: readonly [RegExp, string][] = [
   [/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"],
   // As in file names: 2024.03.09.14.05.00 and 2024-03-09_14-05-00
   [/^(\d{4})[-._](\d\d)[-._](\d\d)[-._T ](\d\d)[-._](\d\d)[-._](?=\d\d(\D|$))/, "$1-$2-$3 $4:$5:"],
+  // Java and JavaScript add the zone's name to its offset.
+  [/(?<=[-+]\d\d:?\d\d|Z) ?(\[.+\]|\(.+\))$/, ""],
   // C and Java: Sat Mar 9 14:05:00 CET 2024
   [/^(\w+ \w+ +\d+) (\d\d:.+) (\d{4})$/, "$1 $3 $2"],
   // Oracle: 09-MAR-24 02.05.00 PM
@@ -62,8 +68,13 @@ let lastDate = { text: "", dmy: Number.NaN, mdy: Number.NaN };
 export function parseTime(text: string, order: DateOrder): number {
   const timeMs = parseUsual(text, order);
   if (!Number.isNaN(timeMs)) return timeMs;
+  const usual = respelt(text);
+  return usual === text ? Number.NaN : parseUsual(usual, order);
+}
+
+function respelt(text: string): string {
   const respelling = RESPELLINGS.find(([rare]) => rare.test(text));
-  return respelling ? parseUsual(text.replace(...respelling), order) : Number.NaN;
+  return respelling ? text.replace(...respelling) : text;
 }
 
 function parseUsual(text: string, order: DateOrder): number {
@@ -78,13 +89,18 @@ function parseUsual(text: string, order: DateOrder): number {
 
 /** How far a time's zone is ahead of UTC; undefined if it states none. */
 export function zoneMsOf(text: string): number | undefined {
-  const zone = DATE_AND_CLOCK.exec(text)?.[6];
+  const zone = (DATE_AND_CLOCK.exec(text) ?? DATE_AND_CLOCK.exec(respelt(text)))?.[6];
   return zone ? offsetMs(zone) : undefined;
+}
+
+/** The same for a zone on its own, such as "CET" or "GMT-07:00"; undefined for other text. */
+export function parseOffset(zone: string): number | undefined {
+  return zone && ZONE_ALONE.test(zone) ? offsetMs(zone.trim()) : undefined;
 }
 
 function offsetMs(zone: string): number {
   if (zone === "" || zone === "Z") return 0;
-  const [, sign, hours, minutes = "0"] = /([-+])(\d\d?):?(\d\d)?$/.exec(zone) ?? [];
+  const [, sign, hours, minutes = "0"] = /([-+])([01]?\d):?(\d\d)?$/.exec(zone) ?? [];
   if (!sign) return ZONES[zone.toLowerCase()] * HOUR_MS;
   return Number(`${sign}1`) * (Number(hours) * HOUR_MS + Number(minutes) * 60_000);
 }
@@ -103,7 +119,7 @@ export function isTime(cell: string): boolean {
 
 /** Whether a time that `parseTime` reads has no date. */
 export function isClockTime(text: string): boolean {
-  return /^\d\d?:/.test(text);
+  return /^\d+:/.test(text);
 }
 
 /**
@@ -111,20 +127,10 @@ export function isClockTime(text: string): boolean {
  * do. Otherwise only Unix times of 2001 to 2096, and a spreadsheet's days in a column of dates, are told by their size.
  */
 export function timeStepMs({ name, unit }: Heading, example: number): number | undefined {
-  const lastWord = name.split(/[\s_]+/).at(-1) ?? name;
+  const lastWord = name.split(/[\s_/]+|(?<=[a-z]{2})(?=[A-Z])/).at(-1) ?? name;
   const unixStepMs = [1e3, 1, 1e-3, 1e-6].find((stepMs) => example * stepMs >= 1e12 && example * stepMs < 4e12);
   const isSerialDate = /^dat(e|um)/i.test(name) && example > 30_000 && example < 70_000;
-  return timeUnitMs(unit ?? lastWord) ?? (isSerialDate ? DAY_MS : unixStepMs);
-}
-
-/** A monitor remembers its time column with the unit or date order, as "t [s]" or "date [dmy]". A heading's own wins. */
-export function asRemembered(heading: Heading, remembered = ""): Heading {
-  const { name, unit } = splitHeading(remembered);
-  return heading.unit || nameKey(name) !== nameKey(heading.name) ? heading : { name: heading.name, unit };
-}
-
-export function dateOrderOf({ unit }: Heading): DateOrder | undefined {
-  return unit === "dmy" || unit === "mdy" ? unit : undefined;
+  return timeUnitMs(unit ?? "") ?? timeUnitMs(lastWord) ?? (isSerialDate ? DAY_MS : unixStepMs);
 }
 
 function parseDate(text: string, order: DateOrder): number {

@@ -50,8 +50,9 @@ const QUANTITIES: Record<string, readonly Definition[]> = {
     ["rad/s", 30 / Math.PI],
   ],
   time: [
-    ["ms msec millisecond milliseconds", 1],
-    ["us μs", 1e-3],
+    ["ms msec millis millisecond milliseconds", 1],
+    ["us μs micros microseconds", 1e-3],
+    ["ns nanoseconds", 1e-6],
     ["s sec secs second seconds", 1e3],
     ["min mins minute minutes", 60e3],
     ["h hr hrs hour hours", 3600e3],
@@ -154,19 +155,23 @@ const UNITS = new Map<string, Unit>(
   ),
 );
 
+/** Letter case counts only where it tells two units apart, as in mW and MW. */
+const CASELESS = new Map<string, Unit | undefined>();
+for (const [spelling, unit] of UNITS) {
+  CASELESS.set(spelling.toLowerCase(), CASELESS.has(spelling.toLowerCase()) ? undefined : unit);
+}
+
 function plainSpelling(unit: string): string {
   return unit
     .replace(/[°º]/g, "deg")
     .normalize("NFKC")
-    .replace("°", "deg")
+    .replace(/°|degrees?(?=\s?[CFK]$)/i, "deg")
     .replace(/[\s^·*]/g, "");
 }
 
-/** Letter case counts only where it tells two units apart, as in mW and MW. */
 function findUnit(unit: string): Unit | undefined {
   const spelling = plainSpelling(unit);
-  const alike = [...UNITS.keys()].filter((known) => known.toLowerCase() === spelling.toLowerCase());
-  return UNITS.get(alike.length === 1 ? alike[0] : spelling);
+  return UNITS.get(spelling) ?? CASELESS.get(spelling.toLowerCase());
 }
 
 export function isUnit(text: string): boolean {

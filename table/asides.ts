@@ -1,15 +1,71 @@
 /** Rows that people put in a table and that are no data. Files and the `lines` protocol pass over the same ones. */
+import { isMissing, parseFlag } from "../core/cells.ts";
+import { isTime } from "../core/times.ts";
 import type { Cutter } from "./cutter.ts";
+import { isReading } from "./header.ts";
+import type { Layout } from "./layout.ts";
+import type { Roles } from "./roles.ts";
+
+export type Aside = "empty" | "remark" | "header" | "totals" | "wrong-length";
 
 /** What stands in place of the unit or the time in a row of totals. */
-export const SUMMARY = /^((grand |sub)?totals?|sum|summe|gesamt|average|mean):?$/i;
-const COMMENT = /^(#\s|\/\/|```|[-=]{3})/;
+const SUMMARY = /^((grand |sub)?totals?|sum|summe|gesamt|average|mean):?$/i;
+const COMMENT = /^(#|\/\/|```|[-=*]{3})/;
+const INFLUX_ANNOTATION = /^#(group|datatype|default)$/;
+const PROSE = /\p{L}.* |\p{L}[.!:]$/u;
 
-/** Whether a row that has one cell, or does not fit the table's `width`, is a sentence or a comment. */
-export function isRemark(cells: Cutter, width: number, fits: boolean): boolean {
-  const filled = cells.filledCount();
-  if (filled === 0 || (fits && filled > 1)) return false;
-  const first = cells.text(0);
-  const isSentence = filled === 1 && (width > 2 || !fits) && /\p{L}.* /u.test(first);
-  return isSentence || (COMMENT.test(first) && width > 1);
+/** Whether a row has a cell for each column, and past them nothing but a comment. Those that it may lack are added. */
+export function fitsLayout(cells: Cutter, { headings, leastCells }: Layout): boolean {
+  const width = headings.length;
+  if (cells.count === width) return true;
+  if (cells.count > width) return cells.filledCount() <= width || /^(#\s|\/\/)/.test(`${cells.text(width)} `);
+  if (cells.count < leastCells) return false;
+  cells.pad(width);
+  return true;
+}
+
+/**
+ * Why a row is no data; undefined if it is. This is slow, so ask only of a row that does not fit, has a single cell,
+ * names a new unit, or has words in place of a number or its time.
+ */
+export function asideOf(
+  cells: Cutter,
+  layout: Layout,
+  roles: Roles,
+  isKnownUnit: (name: string) => boolean,
+): Aside | undefined {
+  const fits = fitsLayout(cells, layout);
+  const texts = cells.texts();
+  const filled = texts.filter(Boolean);
+  if (filled.length === 0) return cells.count > 0 ? "empty" : "wrong-length";
+  const joined = filled.join();
+  if (layout.headerRows.some((header) => header.filter(Boolean).join() === joined)) return "header";
+  if (holdsTotals(texts, layout, roles)) return "totals";
+  const width = layout.headings.length;
+  const isComment = COMMENT.test(texts[0]) && !isMissing(texts[0]) && !isKnownUnit(texts[0]);
+  const isSentence = filled.length === 1 && /\p{L}.* /u.test(texts[0]);
+  if (!fits) {
+    const isGreeting = !texts.some(isReading) && !isKnownUnit(texts[roles.unit ?? 0] ?? "") && /\p{L}/u.test(joined);
+    return COMMENT.test(texts[0]) || isSentence || isGreeting ? "remark" : "wrong-length";
+  }
+  if (INFLUX_ANNOTATION.test(texts[0]) || (isSentence && width > 2)) return "remark";
+  const leadsWithReading = layout.readings[0] === 0 && roles.unit !== 0;
+  if (isComment && (leadsWithReading || (filled.length === 1 && width > 1))) return "remark";
+  return isMessage(texts, layout, roles, isKnownUnit) ? "remark" : undefined;
+}
+
+/** In a column of text, "Average" may be a value like any other. */
+function holdsTotals(texts: readonly string[], { readings }: Layout, { unit, time }: Roles): boolean {
+  const first = texts.findIndex(Boolean);
+  if (!SUMMARY.test(texts[first]) || isTime(texts[time ?? first] ?? "")) return false;
+  return readings.includes(first) || [unit, time].some((column) => column === first || texts[column ?? first] === "");
+}
+
+/** Words that happen to make as many cells as a row has. An engine whose sensors all say OPEN is no such thing. */
+function isMessage(texts: readonly string[], layout: Layout, roles: Roles, isKnownUnit: (name: string) => boolean) {
+  const words = layout.readings.map((column) => texts[column]).filter((text) => !isMissing(text));
+  const isFlagged = [roles.failed, roles.repaired].some((column) => parseFlag(texts[column ?? -1] ?? ""));
+  if (words.length === 0 || isFlagged || texts.some(isReading)) return false;
+  if (roles.time !== undefined) return true;
+  return roles.unit === undefined ? words.some((text) => PROSE.test(text)) : !isKnownUnit(texts[roles.unit]);
 }

@@ -5,28 +5,39 @@ import { InputError } from "../core/input-error.ts";
 const CHUNK_BYTES = 1 << 18;
 /** What a file is, by its first bytes in hex. */
 const SIGNATURES = {
-  gzip: "1f8b",
-  zip: "504b0304",
-  xls: "d0cf11e0",
-  parquet: "50415231",
-  "utf-16le": "fffe",
-  "utf-16be": "feff",
+  gzip: /^1f8b/,
+  zip: /^504b0304/,
+  parquet: /^5041523115/,
+  "utf-16le": /^fffe/,
+  "utf-16be": /^feff/,
 };
+const UNREAD_FORMS: readonly [signature: RegExp, advice: string][] = [
+  [/^d0cf11e0/, "save this workbook as .xlsx with no password, or as CSV"],
+  [/^4c4f4747..00/, "this is a Vector BLF log. Convert it with python-can: python3 -m can.logconvert IN.blf OUT.log"],
+  [
+    /^(4d44462020202020|556e46696e4d4620)/,
+    "this is an MF4 log. Convert it with python-can (python3 -m can.logconvert IN.mf4 OUT.log), or a CANedge log with mdf2csv",
+  ],
+  [
+    /^(d4c3b2a1|a1b2c3d4|4d3cb2a1|a1b23c4d|0a0d0d0a....0000)/,
+    "this is a pcap capture. Convert it with Wireshark: tshark -r IN.pcap -T fields -E header=y -e frame.time_epoch -e can.id -e can.flags.xtd -e data.data > OUT.csv",
+  ],
+];
 
 type Form = keyof typeof SIGNATURES;
 type Chunks = AsyncIterable<Buffer>;
 
 /** A file's content, which is UTF-8 unless it is of a binary `form`. */
 interface Content {
-  readonly form?: "zip" | "xls" | "parquet";
+  readonly form?: "zip" | "parquet";
   readonly chunks: Chunks;
 }
 
 /** Undoes gzip and UTF-16, or a stated `encoding`. The source may reuse one buffer for its chunks. */
 export async function unpack(raw: Chunks, file: string, encoding?: string): Promise<Content> {
-  let { form, chunks } = await peek(raw);
-  if (form === "gzip") ({ form, chunks } = await peek(gunzip(chunks, file)));
-  if (form === "zip" || form === "xls" || form === "parquet") return { form, chunks };
+  let { form, chunks } = await peek(raw, file);
+  if (form === "gzip") ({ form, chunks } = await peek(gunzip(chunks, file), file));
+  if (form === "zip" || form === "parquet") return { form, chunks };
   const label = form?.startsWith("utf") ? form : encoding;
   return { chunks: label ? recode(chunks, label) : chunks };
 }
@@ -42,7 +53,7 @@ export async function* textChunks(raw: Chunks, file: string, encoding?: string):
 }
 
 /** The stream is opened once, so that a pipe can be read too. */
-async function peek(source: Chunks): Promise<{ form?: Form; chunks: Chunks }> {
+async function peek(source: Chunks, file: string): Promise<{ form?: Form; chunks: Chunks }> {
   const rest = source[Symbol.asyncIterator]();
   const first = await rest.next();
   async function* chunks() {
@@ -52,8 +63,13 @@ async function peek(source: Chunks): Promise<{ form?: Form; chunks: Chunks }> {
       await rest.return?.();
     }
   }
-  const start = first.done ? "" : first.value.toString("hex", 0, 4);
-  const form = (Object.keys(SIGNATURES) as Form[]).find((each) => start.startsWith(SIGNATURES[each]));
+  const start = first.done ? "" : first.value.toString("hex", 0, 8);
+  const [, advice] = UNREAD_FORMS.find(([signature]) => signature.test(start)) ?? [];
+  if (advice) {
+    await rest.return?.();
+    throw new InputError(advice, { file });
+  }
+  const form = (Object.keys(SIGNATURES) as Form[]).find((each) => SIGNATURES[each].test(start));
   return { form, chunks: chunks() };
 }
 

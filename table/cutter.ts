@@ -1,23 +1,33 @@
 /** Finds the cells of a line without copying it. */
-import { cellText } from "../core/cells.ts";
+import { cellText, scanDecimal } from "../core/cells.ts";
 
 export const MAX_COLUMNS = 4096;
 /** In a file, a quoted cell may hold line breaks. The limit finds a quote that is left open near where it stands. */
 export const MAX_LINES_A_ROW = 100;
-const TAB = 0x09;
+export const TAB = 0x09;
 export const QUOTE = 0x22;
 export const SPACE = 0x20;
 export const COMMA = 0x2c;
+export const SEMICOLON = 0x3b;
 /** In the order of preference: a comma inside a line of semicolons is a decimal mark. SPACE is any run of blanks. */
-export const SEPARATORS = [TAB, 0x3b, 0x7c, COMMA, SPACE];
+export const SEPARATORS = [TAB, SEMICOLON, 0x7c, COMMA, SPACE];
 
-export class Cutter {
+/** The cells of the row being read, whether it is separated text or a record. */
+export interface Cells {
+  /** A cell's number if that is quickly told, and else NaN. `markByte` is the decimal mark; 0 takes only whole numbers. */
+  plainNumber(column: number, markByte: number): number;
+  text(column: number): string;
+  texts(): string[];
+}
+
+export class Cutter implements Cells {
   count = 0;
   /** Each cell's bytes, less blanks and quotes around it. */
   readonly starts = new Int32Array(MAX_COLUMNS);
   readonly ends = new Int32Array(MAX_COLUMNS);
   bytes: Buffer = Buffer.alloc(0);
-  separator = COMMA;
+  private lineStart = 0;
+  private lineEndAt = 0;
   /** Each column's last text, so that a unit's name is not made anew for each of its lines. */
   private readonly lastTexts: string[] = [];
   /** The bytes of those texts, a character each. */
@@ -26,7 +36,8 @@ export class Cutter {
   /** Returns the number of cells, or 0 if a quote is left open or there are too many. */
   cut(bytes: Buffer, start: number, end: number, separator: number): number {
     this.bytes = bytes;
-    this.separator = separator;
+    this.lineStart = start;
+    this.lineEndAt = end;
     this.count = 0;
     const { starts, ends } = this;
     // An exported constant is fetched anew at each use.
@@ -62,11 +73,33 @@ export class Cutter {
     return count;
   }
 
+  /** Gives a short row the empty cells that it leaves out. */
+  pad(width: number): void {
+    for (; this.count < width; this.count++) this.starts[this.count] = this.ends[this.count] = 0;
+  }
+
   /** The number of cells, less the empty ones at the end. */
   filledCount(): number {
     let filled = this.count;
     while (filled > 0 && this.starts[filled - 1] === this.ends[filled - 1]) filled--;
     return filled;
+  }
+
+  /** All that was cut, in place. */
+  line(): Buffer {
+    return this.bytes.subarray(this.lineStart, this.lineEndAt);
+  }
+
+  /** A quick way to tell most rows from a header. */
+  hasNumber(markByte: number): boolean {
+    for (let column = 0; column < this.count; column++) {
+      if (!Number.isNaN(this.plainNumber(column, markByte))) return true;
+    }
+    return false;
+  }
+
+  plainNumber(column: number, markByte: number): number {
+    return scanDecimal(this.bytes, this.starts[column], this.ends[column], markByte);
   }
 
   text(column: number): string {

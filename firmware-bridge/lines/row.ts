@@ -1,147 +1,233 @@
-/** Turns the cells of one line into one engine's row. */
-import { parseFlag, truthValue } from "../../core/cells.ts";
-import { isTime } from "../../core/times.ts";
-import { SUMMARY } from "../../table/asides.ts";
+/** Turns the cells of one line or record into one engine's row. */
+import { quoted } from "../../core/wording.ts";
+import { Clock, runName } from "../../table/clock.ts";
+import { type Cells, COMMA } from "../../table/cutter.ts";
+import { FLAG_ROLES, type FlagRole, flagReader } from "../../table/flags.ts";
+import { NumberReader } from "../../table/numbers.ts";
+import type { TableOptions } from "../../table/options.ts";
+import { misplacement } from "../../table/ranges.ts";
+import { findRoles } from "../../table/roles.ts";
 import type { EngineTrack } from "../frames/engine-track.ts";
 import type { Framer } from "../frames/framer.ts";
-import { type Route, routeValue } from "../frames/routes.ts";
-import { Clock, type Stamp } from "./clock.ts";
-import type { Layout } from "./layout.ts";
-import type { Cells } from "./records.ts";
+import { type Casting, type Columns, cast } from "./columns.ts";
+import { Instants } from "./instants.ts";
 import { Sequence } from "./sequence.ts";
+import { RowTimer } from "./timing.ts";
+import { ValueReader } from "./values.ts";
+
+/** Where signals come one by one, one is lacking once each of the others has come this often. */
+const ROUNDS_AWAITED = 3;
 
 export class RowReader {
-  private values = new Float64Array(0);
-  private routes: readonly Route[] = [];
-  private columns = new Int32Array(0);
-  private clock: Clock | undefined;
+  /** Why a wanted signal cannot be had. */
+  problem: string | undefined;
+  casting: Casting = cast([], {}, {});
+  numbers = new NumberReader(COMMA, undefined, () => {});
+  private options: TableOptions = {};
+  private columns: Columns | undefined;
+  private reader: ValueReader | undefined;
+  private timer: RowTimer;
+  private instants: Instants | undefined;
+  private readonly flagReaders: Partial<Record<FlagRole, ReturnType<typeof flagReader>>> = {};
   private readonly sequences = new WeakMap<EngineTrack, Sequence>();
-  private layout: Layout | undefined;
+  private hasEvents = false;
+  /** Until a row has fitted the ranges of training, assumed columns may be in another order. */
+  private isUnproven = false;
+  private cellsSinceChange = 0;
+  /** The engine of rows that name none, and how often their counter has started. */
+  private ownName: string | undefined;
+  private runs = 1;
 
-  constructor(private readonly framer: Framer) {}
-
-  /** Routes the wanted signals from these columns. Returns what is wrong, if one cannot be had. */
-  bind(layout: Layout): string | undefined {
-    const { framer } = this;
-    const problem = framer.route(layout.offers);
-    // A clock keeps what it has learnt of the dates for as long as the columns stay.
-    if (layout.headings !== this.layout?.headings || layout.time !== this.layout.time) {
-      this.clock = layout.timeHeading && new Clock(layout.timeHeading, layout, framer);
-    }
-    this.layout = layout;
-    this.routes = framer.routes;
-    this.columns = Int32Array.from(this.routes, (route) => layout.offerColumns[route.offer]);
-    this.values = new Float64Array(framer.signals.length).fill(Number.NaN);
-    return problem;
+  constructor(private readonly framer: Framer) {
+    this.timer = new RowTimer(framer, undefined);
   }
 
-  /** Returns why the line is not a row, if it is not. */
-  read(cells: Cells): string | undefined {
-    const { framer, routes } = this;
-    const layout = this.layout as Layout;
-    const name = layout.unit < 0 ? undefined : cells.text(layout.unit);
-    const failed = layout.failed < 0 ? undefined : parseFlag(cells.text(layout.failed));
-    const repaired = layout.repaired < 0 ? undefined : parseFlag(cells.text(layout.repaired));
-    const badFlag = (layout.failed >= 0 && failed === undefined) || (layout.repaired >= 0 && repaired === undefined);
-    if (name === "") return "no-unit";
-    if (badFlag || !this.readValues(cells)) return "garbled";
-    if (framer.isFile && framer.engines.size === 0) this.clock ??= this.findDates(cells);
-    const { clock } = this;
-    const stamp = clock?.stamp(cells) ?? "";
-    const known = name === undefined ? undefined : framer.engines.get(name);
-    if (!known && this.isMangled(name)) return "garbled";
-    if (this.holdsTotals(known ? undefined : name, stamp)) return "remark";
-    if (!this.readPosition(stamp)) return "bad-time";
-    const engine = known ?? framer.engine(name);
+  /** Whether the framer's routes are from these columns. Lines may switch between a table and records. */
+  get isInUse(): boolean {
+    return this.framer.offers === this.casting.offers;
+  }
+
+  get isLongFormat(): boolean {
+    return this.instants !== undefined;
+  }
+
+  /** Call it once the framer has taken up the wanted signals. */
+  plan(options: TableOptions): void {
+    this.options = options;
+    if (this.columns && this.isInUse) this.bind(this.columns);
+  }
+
+  /** With `areGrown`, the columns so far stay where they are, and what their cells have shown still holds. */
+  adopt(columns: Columns, areGrown = false): void {
+    const { framer } = this;
+    if (!areGrown || !this.columns) {
+      this.instants?.end();
+      this.instants = undefined;
+      this.timer = new RowTimer(framer, undefined);
+      this.numbers = new NumberReader(columns.separator, this.options.decimal, (reason) => this.complain(reason));
+    }
+    this.columns = columns;
+    this.isUnproven = columns.areAssumed ?? false;
+    this.offer(columns);
+  }
+
+  /** Looks ahead in a file for the decimal mark and the order of dates. Returns whether that is still in doubt. */
+  survey(rows: () => Iterable<readonly string[]>): boolean {
+    const { offerColumns, roles } = this.casting;
+    const numeric = this.framer.routes.flatMap(({ offer, signal }) => (signal.code ? [] : offerColumns[offer]));
+    this.numbers.survey(rows(), [...numeric, roles.value ?? -1, roles.time ?? -1]);
+    return this.timer.clock?.survey(rows()) ?? false;
+  }
+
+  /** Returns why the cells are not a row, if they are not. `engine` overrules their unit. */
+  read(cells: Cells, engine?: string): string | undefined {
+    if (!this.isInUse && this.columns) this.offer(this.columns);
+    if (!this.instants) return this.readRow(cells, engine);
+    this.ownName = engine;
+    this.awaitSignals(1);
+    const isPlain = !Number.isNaN(cells.plainNumber(this.casting.roles.value ?? 0, this.numbers.markByte));
+    return (isPlain ? undefined : this.columns?.aside?.()) ?? this.instants.add(cells);
+  }
+
+  /** Counts cells of signals that come one by one. A file may hold a lacking one anywhere, so its end is awaited. */
+  awaitSignals(cellCount: number): void {
+    this.cellsSinceChange += cellCount;
+    const isSettled = this.cellsSinceChange > ROUNDS_AWAITED * this.casting.offers.length;
+    if (this.problem && isSettled && !this.framer.isFile) this.framer.say(this.problem);
+  }
+
+  end(): void {
+    this.instants?.end();
+    if (this.problem && this.isInUse && this.cellsSinceChange > 0) this.framer.say(this.problem);
+  }
+
+  private offer(columns: Columns): void {
+    this.bind(columns);
+    this.cellsSinceChange = Math.min(this.cellsSinceChange, 1);
+    this.framer.listener.offered?.(this.casting.offers);
+  }
+
+  private bind(columns: Columns): void {
+    const { framer, options, numbers } = this;
+    const own = findRoles(columns, framer.fileName, options);
+    if (!("tag" in own)) this.instants = undefined;
+    else this.instants ??= this.gatherInstants(columns, own);
+    this.casting = cast(columns.headings, own, options, this.instants?.tags);
+    const { headings, roles, offers, offerColumns } = this.casting;
+    this.problem = framer.route(offers);
+    for (const [column, { unit }] of headings.entries()) numbers.units[column] ??= unit;
+    this.reader = new ValueReader(framer, offerColumns, numbers);
+    this.hasEvents = framer.signals.some(({ event }) => event !== undefined);
+    for (const role of FLAG_ROLES)
+      this.flagReaders[role] = flagReader(role, headings[roles[role] ?? -1]?.name ?? "", options);
+    const heading = headings[roles.time ?? -1];
+    const clock = heading && new Clock(heading, roles, numbers, options);
+    // What earlier dates have proved still holds.
+    if (clock) clock.order ??= this.timer.clock?.order;
+    this.timer = new RowTimer(framer, clock);
+  }
+
+  private gatherInstants(columns: Columns, roles: Casting["roles"]): Instants {
+    const { framer } = this;
+    return new Instants(roles, columns.headings.length, columns.sample, {
+      haste: () => (framer.isFile ? "next time" : framer.periodMs === undefined ? "complete" : "at once"),
+      isTrue: (role, text) => this.flagReaders[role]?.(text) ?? false,
+      tagsChanged: () => this.offer(this.columns ?? columns),
+      read: (row) => {
+        const fault = this.readRow(row);
+        if (fault) framer.drop(fault);
+      },
+    });
+  }
+
+  private readRow(cells: Cells, givenName?: string): string | undefined {
+    const { framer, timer } = this;
+    const { roles } = this.casting;
+    const reader = this.reader as ValueReader;
+    const name = givenName ?? (roles.unit === undefined ? this.ownName : cells.text(roles.unit));
+    const known = framer.engines.get(name ?? framer.source.engine ?? "1");
+    reader.read(cells);
+    const isTimed = timer.read(cells);
+    const fault = !known || !isTimed || reader.oddCells > 0 || this.isUnproven ? this.faultOf(cells, name) : undefined;
+    if (fault) return fault;
+    const failed = roles.failed === undefined ? undefined : this.readFlag("failed", cells.text(roles.failed));
+    const repaired = roles.repaired === undefined ? undefined : this.readFlag("repaired", cells.text(roles.repaired));
+    if (!timer.place(cells)) return "bad-time";
+    const named = known ?? framer.engine(name);
+    const engine = named && timer.clock ? this.follow(named, (failed ? 1 : 0) + (repaired ? 2 : 0)) : named;
     if (!engine) return undefined;
-    const place = clock ? this.sequenceOf(engine).follow(clock, stamp, this.values, failed, repaired) : "next";
-    if (place === "repeat") return place;
-    if (place === "earlier") this.noticeDisorder(engine);
+    if (reader.oddCells > 0) framer.drop("odd-cell", reader.oddCells);
     engine.advance(framer.timeMs(), repaired || failed);
-    if (routes !== this.routes && !this.readValues(cells)) return "garbled";
-    if (framer.listener.reading) this.tellReadings(engine.name);
-    engine.row(this.values, failed, repaired);
+    // A frame that has just ended may have changed the wanted signals.
+    const current = this.reader as ValueReader;
+    if (current !== reader) current.read(cells);
+    if (framer.listener.reading) this.tellReadings(engine.name, current);
+    engine.row(
+      current.values,
+      failed,
+      repaired,
+      roles.component === undefined ? undefined : cells.text(roles.component),
+    );
     return undefined;
   }
 
-  private readValues(cells: Cells): boolean {
-    const { routes, columns, values } = this;
-    for (let index = 0; index < routes.length; index++) {
-      const route = routes[index];
-      const quick = route.plain ? cells.quickNumber(columns[index]) : Number.NaN;
-      if (!Number.isNaN(quick)) values[route.slot] = routeValue(route, quick);
-      else if (!this.readOther(cells, route, columns[index])) return false;
+  /** The slow checks, for a row that is out of the ordinary. */
+  private faultOf(cells: Cells, name: string | undefined): string | undefined {
+    const aside = this.instants ? undefined : this.columns?.aside?.();
+    if (aside || name === "") return aside ?? "no-unit";
+    if (name?.includes("\ufffd")) {
+      this.framer.say("lines whose unit is not UTF-8 text are left out");
+      return "garbled";
     }
-    return true;
+    if (!this.isUnproven) return undefined;
+    this.isUnproven = this.reader?.outliers !== 0;
+    const misplaced = misplacement(this.casting.headings, cells.texts(), this.options.monitor?.signals ?? []);
+    if (misplaced) this.framer.refuse(misplaced);
+    return misplaced && "wrong-columns";
   }
 
-  /** False if the cell garbles its line. */
-  private readOther(cells: Cells, route: Route, column: number): boolean {
-    const { code, codeOther, optional } = route.signal;
-    const text = cells.text(column);
-    if (code && !optional && this.isMangled(text)) return false;
-    const number = code ? undefined : (cells.number(column) ?? (codeOther ? undefined : truthValue(text)));
-    const coded = number === undefined ? (code ?? codeOther)?.(text) : routeValue(route, number);
-    this.values[route.slot] = coded ?? Number.NaN;
-    return coded !== undefined || optional === true;
+  private readFlag(role: FlagRole, text: string): boolean {
+    const flag = this.flagReaders[role]?.(text);
+    if (flag === undefined) this.complain(`${role} must be true or false (1 or 0, yes or no), not ${quoted(text)}`);
+    return flag ?? false;
   }
 
-  /** `replay` sorts a file, so reading on would give other alarms. A live clock may be set back, and must not stop us. */
-  private noticeDisorder({ name }: EngineTrack): void {
-    const { framer } = this;
-    if (!framer.isFile) framer.say("an engine's time goes back. Lines are taken as they come");
-    else framer.refuse(`the time of engine ${name} goes back. Sort the file by time, or use forewarn replay`);
-  }
-
-  /** As the trainer does, takes a column of dates for the time, whatever its name. */
-  private findDates(cells: Cells): Clock | undefined {
-    const layout = this.layout as Layout;
-    const time = layout.offerColumns.find((column) => isTime(cells.text(column)));
-    return time === undefined ? undefined : new Clock(layout.headings[time], { ...layout, time }, this.framer);
-  }
-
-  /** Such a name could be any of several engines, and such a category would match no rule. */
-  private isMangled(text = ""): boolean {
-    const mangled = text.includes("\ufffd");
-    if (mangled) this.framer.say("lines whose unit or category is not UTF-8 text are left out");
-    return mangled;
-  }
-
-  private holdsTotals(newName: string | undefined, stamp: Stamp): boolean {
-    if (typeof stamp === "string" && SUMMARY.test(stamp)) return true;
-    return newName !== undefined && this.framer.engines.size > 0 && SUMMARY.test(newName);
-  }
-
-  private sequenceOf(engine: EngineTrack): Sequence {
+  /** The engine that the row is of, or undefined for a repeat. In a file, a counter that restarts begins another. */
+  private follow(engine: EngineTrack, flags: number): EngineTrack | undefined {
+    const { framer, timer } = this;
+    const kind = timer.clock?.kind;
     let sequence = this.sequences.get(engine);
     if (!sequence) {
       sequence = new Sequence();
       this.sequences.set(engine, sequence);
     }
-    return sequence;
+    const step = sequence.follow(timer.time, kind === "dates", (this.reader as ValueReader).values, flags);
+    if (step === "next" || (step === "repeat" ? this.hasEvents : !timer.isSure)) return engine;
+    if (step === "repeat") return void framer.drop(step);
+    const isCounter = kind === "plain numbers" && this.casting.roles.unit === undefined && !this.instants;
+    if (step === "restart" && isCounter && framer.isFile) {
+      engine.flush();
+      this.ownName = runName(framer.source.engine ?? "1", ++this.runs);
+      const next = framer.engine(this.ownName);
+      return next && this.follow(next, flags);
+    }
+    // `replay` sorts a file, so reading on would give other alarms. A live clock may be set back, and must not stop us.
+    if (framer.isFile)
+      framer.refuse(`the time of engine ${engine.name} goes back. Sort the file by time, or use forewarn replay`);
+    framer.say("an engine's time goes back. Lines are taken as they come");
+    return engine;
   }
 
-  private readPosition(stamp: Stamp): boolean {
-    const { framer, clock } = this;
-    if (framer.periodMs === undefined || framer.timedByArrival) return true;
-    if (clock) framer.position.timeMs = clock.timeMs(stamp);
-    else if (framer.isFile && framer.engines.size === 0) this.takeRowsAsPeriods();
-    else framer.untimed();
-    return framer.periodMs === undefined || !Number.isNaN(framer.timeMs());
+  /** What `replay` refuses stops a file too. A port or a pipe is read on. */
+  private complain(reason: string): void {
+    if (this.framer.isFile) this.framer.refuse(reason);
+    else this.framer.say(reason);
   }
 
-  /** As the trainer does with a file that has no time column. */
-  private takeRowsAsPeriods(): void {
-    const { framer } = this;
-    framer.periodMs = undefined;
-    framer.say("there is no time column, so each row is taken as one period");
-  }
-
-  private tellReadings(engine: string): void {
+  private tellReadings(engine: string, { routes, values }: ValueReader): void {
     const { listener, position } = this.framer;
-    for (const { slot } of this.routes) {
-      const value = this.values[slot];
-      listener.reading?.(engine, slot, value, Number.isNaN(value) ? "na" : "ok", position);
+    for (const { slot } of routes) {
+      listener.reading?.(engine, slot, values[slot], Number.isNaN(values[slot]) ? "na" : "ok", position);
     }
   }
 }

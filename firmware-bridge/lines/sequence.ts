@@ -1,5 +1,6 @@
 /** How one engine's rows follow each other in time. A feed cannot be sorted as a file is, but can drop its repeats. */
-import type { Clock, Stamp } from "./clock.ts";
+import { endsSummerTime } from "../../core/times.ts";
+import { restartsCounter } from "../../table/clock.ts";
 
 /**
  * Where more than this share of a unit's rows differ from another of their time, the clock is coarser than the rows,
@@ -7,46 +8,39 @@ import type { Clock, Stamp } from "./clock.ts";
  */
 export const MOST_CLASHES = 0.2;
 
+/** A row that is `earlier` or a `restart` goes back in time within a life; the second, to where the life began. */
+export type Step = "next" | "repeat" | "earlier" | "restart";
+
 export class Sequence {
-  private stamp: Stamp = "";
-  private stampBefore: Stamp = "";
+  private first = Number.NaN;
+  private last = Number.NaN;
+  private beforeLast = Number.NaN;
   private values = new Float64Array(0);
-  private failed: boolean | undefined;
-  private repaired: boolean | undefined;
+  private flags = 0;
   private rows = 0;
   private clashes = 0;
 
-  /** Whether the row is an exact repeat of the one before, or is earlier and of the same life. Copies the values. */
-  follow(
-    clock: Clock,
-    stamp: Stamp,
-    values: Float64Array,
-    failed?: boolean,
-    repaired?: boolean,
-  ): "next" | "repeat" | "earlier" {
+  /** `time` is NaN if the row has none, and `flags` is 0 unless the row ends a life. Copies the values. */
+  follow(time: number, isDated: boolean, values: Float64Array, flags: number): Step {
+    const step = time > this.last ? "next" : this.stepBack(time, isDated, values, flags);
     this.rows++;
-    if (stamp === this.stamp && stamp !== "" && !this.repeatsHour(clock, stamp)) {
-      const sameFlags = failed === this.failed && repaired === this.repaired;
-      if (!sameFlags || !areSame(values, this.values)) this.clashes++;
-      else if (this.clashes <= this.rows * MOST_CLASHES) return "repeat";
-    }
-    const goesBack =
-      !this.failed && !this.repaired && clock.isBefore(stamp, this.stamp) && !this.repeatsHour(clock, stamp);
+    if (step === "repeat") return step;
     if (values.length !== this.values.length) this.values = new Float64Array(values.length);
     const kept = this.values;
     for (let slot = 0; slot < kept.length; slot++) kept[slot] = values[slot];
-    this.stampBefore = this.stamp;
-    this.stamp = stamp;
-    this.failed = failed;
-    this.repaired = repaired;
-    return goesBack ? "earlier" : "next";
+    if (!(time >= this.last)) this.first = time;
+    this.beforeLast = this.last;
+    this.last = time;
+    this.flags = flags;
+    return step;
   }
 
-  private repeatsHour(clock: Clock, stamp: Stamp): boolean {
-    return clock.repeatsHour(stamp, this.stamp, this.stampBefore);
+  private stepBack(time: number, isDated: boolean, values: Float64Array, flags: number): Step {
+    const { first, last } = this;
+    if (!(time <= last) || (isDated && endsSummerTime(this.beforeLast, last, time))) return "next";
+    if (time < last) return this.flags !== 0 ? "next" : restartsCounter(first, last, time) ? "restart" : "earlier";
+    const isSame = flags === this.flags && values.every((value, slot) => Object.is(value, this.values[slot]));
+    if (!isSame) this.clashes++;
+    return isSame && this.clashes <= (this.rows + 1) * MOST_CLASHES ? "repeat" : "next";
   }
-}
-
-function areSame(values: Float64Array, others: Float64Array): boolean {
-  return values.every((value, slot) => Object.is(value, others[slot]));
 }

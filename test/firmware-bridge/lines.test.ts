@@ -39,20 +39,14 @@ test.each(Object.entries(SPELLINGS))("lines with %s give the same frames, wherev
 });
 
 test("a garbled line is counted by its reason, and is not a frame", () => {
-  const bad = [
-    "00,2.5",
-    "7,2,15x0,2.5",
-    "7,2,1500,2.5,9",
-    "7,2,15\x000,2.5",
-    "x".repeat(70_000),
-    '{"rpm":',
-    ",2,1500,2.5",
-  ];
+  const bad = ["00,2.5", "7,2,1500,2.5,9", "7,2,15\x000,2.5", "x".repeat(70_000), '{"rpm":', ",2,1500,2.5"];
   const read = (input) =>
     decodeBytes(["7,1,1500,2.5", ...bad, "8,1,1600,3.25"].join("\n"), wanted, { input }, [40_000]);
   const others = { "wrong-length": 2, "too-long": 1, "no-unit": 1 };
-  expect(read("-")).toMatchObject({ frames: TWO_FRAMES, dropped: { ...others, garbled: 2, noise: 1 } });
-  expect(read("data")).toMatchObject({ frames: TWO_FRAMES, dropped: { ...others, garbled: 3 } });
+  expect(read("-")).toMatchObject({ frames: TWO_FRAMES, dropped: { ...others, garbled: 1, noise: 1 } });
+  // In a file, a control byte spoils only its cell.
+  const frames = TWO_FRAMES.toSpliced(1, 0, ["7", 2.5, NONE]);
+  expect(read("data")).toMatchObject({ frames, dropped: { ...others, garbled: 1, "odd-cell": 1 } });
 });
 
 test("a device's own messages do not displace the columns", () => {
@@ -254,7 +248,7 @@ test.each([
   [{}, "exactly one of"],
   [{ input: "x", serial: "y" }, "exactly one of"],
   [{ input: "x", protocol: "lines", dbc: "y" }, "dbc is for slcan and candump"],
-  [{ input: "x", protocol: "modbus" }, "needs a serial port"],
+  [{ input: "x", protocol: "modbus" }, "not for modbus"],
   [{ serial: "x", baud: 0 }, "baud must be"],
   [{ serial: "x", protocol: "slcan" }, "frames need a period"],
   [{ serial: "x", bitrate: 1234, periodMs: 1 }, "bitrate must be"],

@@ -38,7 +38,7 @@ export function decodeBytes(data, wanted, source = {}, cuts = []) {
   if (protocol !== "lines" && source.periodMs === undefined) listener.frame = undefined;
   const framer = new Framer(source.serial ? source : { input: "data", ...source }, listener);
   const decoder = new { lines: LinesDecoder, slcan: SlcanDecoder, candump: LogDecoder }[protocol](framer);
-  decoder.plan(Array.isArray(wanted) ? { signals: wanted } : wanted);
+  framer.plan(Array.isArray(wanted) ? { signals: wanted } : wanted, decoder);
   const bytes = Buffer.from(data);
   let start = 0;
   for (const end of [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length]) {
@@ -46,7 +46,7 @@ export function decodeBytes(data, wanted, source = {}, cuts = []) {
     start = end;
   }
   decoder.end();
-  for (const engine of framer.engines.values()) engine.flush();
+  framer.end();
   return { ...heard, dropped: framer.dropped };
 }
 

@@ -42,7 +42,7 @@ export function flawOfText(cells: Cells, { texts, counts }: Census, table: Table
   const spelt = texts.filter((word) => word !== OVERFLOW);
   const amounts = spelt.filter((word) => {
     const [whole, fraction, suffix] = NUMBER_WITH_TEXT.exec(words[word]) ?? [];
-    return whole && (fraction || (isUnit(suffix) && spelt.length > FEW_TEXTS));
+    return whole && (fraction || (isUnit(suffix) && (spelt.length > FEW_TEXTS || whole.includes(" "))));
   });
   if (amounts.length > spelt.length / 2) {
     const example = quoted(words[amounts[0]]);

@@ -1,6 +1,6 @@
 /** A column of cells as they were read, before anything decides what it is. */
 import { formatFloat32 } from "../../../core/cells.ts";
-import { Spellings } from "./shortcuts.ts";
+import { Spellings } from "./spellings.ts";
 
 /**
  * Every cell is one float32. A monitor takes no reading beyond 1e30, so the floats above that are free to stand for
@@ -25,19 +25,6 @@ export function isPaddedCode(text: string): boolean {
   return /^0\d+$/.test(text);
 }
 
-/** Such as 12,5 among decimal points. To take these as missing would lose readings by their value. */
-export function isMisspeltNumber(text: string): boolean {
-  return /^[-+(]?[\d.,]*\d[-)]?$/.test(text);
-}
-
-/** Equal for names that differ only as typing makes them. Unlike `nameKey`, it keeps "FT-1.1" apart from "FT-11". */
-export function typedKey(name: string): string {
-  return name
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/\s+|\.$/g, "");
-}
-
 export class Column {
   values = new Float32Array(0);
   readonly words = ["", ""];
@@ -52,6 +39,10 @@ export class Column {
     private readonly mostWords: number,
     private readonly keyOf = (word: string) => word,
   ) {}
+
+  has(word: string): boolean {
+    return word !== "" && this.positions.has(word);
+  }
 
   /** The cell for a word. */
   intern(word: string): number {

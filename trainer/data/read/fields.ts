@@ -1,24 +1,32 @@
 /** Matches a file's columns with the table's by name, and adds to the table those that are new. */
-import { InputError } from "../../../core/input-error.ts";
-import { columnFinder, type Heading, nameFinder, nameKey, RECORDED_FRAME } from "../../../core/names.ts";
-import { asRemembered } from "../../../core/times.ts";
-import { timeUnitMs } from "../../../core/units.ts";
+import { columnFinder, nameFinder, nameKey, RECORDED_FRAME, typedKey } from "../../../core/names.ts";
+import { parseRunning } from "../../../firmware-bridge/frames/running.ts";
 import { MAX_COLUMNS } from "../../../table/cutter.ts";
-import { Column, MAX_CATEGORIES, MAX_UNITS, typedKey } from "./column.ts";
-import type { Layout } from "./layout.ts";
+import type { Layout } from "../../../table/layout.ts";
+import type { Role, Roles } from "../../../table/roles.ts";
+import { Column, MAX_CATEGORIES, MAX_UNITS } from "./column.ts";
 import type { DataOptions } from "./options.ts";
-import type { Role, Roles } from "./roles.ts";
 import type { Table } from "./table.ts";
-import { TimeColumn } from "./time-column.ts";
+
+const ROW_NUMBERS =
+  /^(#|unnamed\d+|index(level0)?|idx|id|n[or]?|num(ber)?|lfdnr|(row|line|rec(ord)?|sample|scan|seq(uence)?|entry)(id|n[or]|num(ber)?|index)?)$/;
 
 /** The table's column for each of the file's; none where it is not read, or holds the time. */
 export function matchFields(table: Table, layout: Layout, roles: Roles, options: DataOptions): (Column | undefined)[] {
   const find = columnFinder(layout.headings.map(({ name }) => name));
   const findEarlier = nameFinder(table.inputs.map(({ name }) => name));
   const roleAt = new Map(Object.entries(roles).map(([role, field]) => [field, role as Role]));
-  const wanted = new Map(options.monitor?.signals.map((signal) => [find(signal.name), signal]));
+  const signals = options.monitor?.signals ?? [];
+  const running = options.running ?? options.monitor?.running;
+  const wanted = new Map(signals.map((signal) => [find(signal.name), signal]));
+  const sources = [
+    ...signals.flatMap(({ name, of }) => [name, of ?? name]),
+    ...(running ? [parseRunning(running).signal] : []),
+  ];
+  const needed = new Set(sources.map(find));
+  const events = signals.flatMap(({ of, event }) => (event !== undefined && of) || []);
   const ignored = new Set(options.ignore?.map(find));
-  const codes = new Set(options.category?.map(find));
+  const codes = new Set([...(options.category ?? []), ...events].map(find));
   const matched = new Set<Column>();
 
   const leaveOut = (name: string, reason: string) => void table.unread.set(name, reason);
@@ -26,7 +34,7 @@ export function matchFields(table: Table, layout: Layout, roles: Roles, options:
     const role = roleAt.get(field);
     if (role) return columnForRole(table, role, name);
     if (name === RECORDED_FRAME) return undefined;
-    if (!wanted.has(field)) {
+    if (!needed.has(field)) {
       if (options.replaying || (!name && !layout.sample.some((row) => row[field]))) return undefined;
       if (!name) return leaveOut(`column ${field + 1}`, "no heading");
       if (ignored.has(field)) return leaveOut(name, "--ignore names it");
@@ -47,10 +55,13 @@ export function matchFields(table: Table, layout: Layout, roles: Roles, options:
 }
 
 /** As pandas, databases and loggers add them. A gateway would never be sent one. */
-function numbersTheRows({ headings, sample }: Layout, field: number): boolean {
-  if (!/^(unnamed\d+|index|id|row(id|no|number)?|record)$/.test(nameKey(headings[field].name))) return false;
+export function numbersTheRows({ headings, sample }: Layout, field: number): boolean {
+  if (!ROW_NUMBERS.test(nameKey(headings[field].name))) return false;
   const cells = sample.map((row) => row[field]);
-  return cells.every((cell) => /^\d+$/.test(cell)) && new Set(cells).size === cells.length;
+  const isNamedSo = /^(unnamed|index|id$|row|record$)/.test(nameKey(headings[field].name));
+  // "N" may be a speed, so it must count too.
+  const counts = cells.length > 2 && cells.every((cell, row) => Number(cell) === Number(cells[0]) + row);
+  return counts || (isNamedSo && cells.every((cell) => /^\d+$/.test(cell)) && new Set(cells).size === cells.length);
 }
 
 function columnForRole(table: Table, role: Role, name: string): Column | undefined {
@@ -58,24 +69,4 @@ function columnForRole(table: Table, role: Role, name: string): Column | undefin
   const mostWords = role === "tag" || role === "value" ? MAX_COLUMNS : MAX_UNITS;
   const keyOf = role === "tag" ? typedKey : undefined;
   return table.roles[role] ?? table.add(new Column(name, undefined, role !== "value", mostWords, keyOf), role);
-}
-
-/** The first history decides whether the table has a time column; the others must agree. */
-export function matchTime(table: Table, given: Heading | undefined, file: string, options: DataOptions): void {
-  const { time } = table;
-  const heading = given && asRemembered(given, options.monitor?.columns?.time);
-  const other = table.firstHistory?.file;
-  if (other !== undefined) {
-    if (Boolean(heading) !== Boolean(time)) {
-      throw new InputError(`of this file and ${other}, only one has a time column`, { file });
-    }
-    if (time?.kind === "plain numbers" && time.heading.unit !== heading?.unit) {
-      throw new InputError(`the time column has another unit than in ${other}`, { file });
-    }
-  } else if (heading) {
-    const stepMs = timeUnitMs(options.timeUnit ?? "");
-    if (options.timeUnit !== undefined && !stepMs) throw new InputError("--time-unit takes ms, s, min, h or d");
-    table.time = new TimeColumn(heading, options.dateOrder, stepMs);
-    table.time.values = new Float64Array(table.lines.length);
-  }
 }

@@ -1,13 +1,13 @@
 /** From the paths that a user names to streams of UTF-8. */
 import { closeSync, fstatSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { InputError } from "../../../core/input-error.ts";
+import { InputError, type Place } from "../../../core/input-error.ts";
 import { unpack } from "../../../table/bytes.ts";
 import type { DataOptions } from "./options.ts";
 import type { Tally } from "./tally.ts";
 
 const CHUNK_BYTES = 1 << 20;
-const TABLE_ENDING = /\.((csv|tsv|txt|dat)(\.gz)?|xlsx)$/i;
+const TABLE_ENDING = /\.((csv|tsv|txt|dat|lvm|jsonl|ndjson)(\.gz)?|xlsx|parquet)$/i;
 
 /** A file's text, or that of one sheet in it. */
 export interface Text {
@@ -28,7 +28,8 @@ export function listFiles(paths: readonly string[], logs: readonly (string | und
       // Office keeps "~$" lock files beside open workbooks.
       .filter((name) => TABLE_ENDING.test(name) && !/(^|[\\/])(\.|~\$)/.test(name) && !isLog(join(path, name)))
       .sort(new Intl.Collator("en", { numeric: true }).compare);
-    if (names.length === 0) throw new InputError("this folder holds no .csv, .tsv, .txt or .xlsx file", { file: path });
+    if (names.length === 0)
+      throw new InputError("this folder holds no .csv, .tsv, .txt, .xlsx or .parquet file", { file: path });
     return names.map((name) => join(path, name));
   });
 }
@@ -41,12 +42,18 @@ export function shortNames(files: readonly string[]): string[] {
   return paths.map((path) => path.slice(sharedDepth).join("/"));
 }
 
-/** The tables in a file, whether it is plain, gzipped, in another encoding or a workbook. */
+/** The tables in a file, whether it is plain, gzipped, in another encoding, a workbook or Parquet. */
 export async function openTexts(file: string, options: DataOptions, tally?: Tally): Promise<Text[]> {
   const { form, chunks } = await unpack(chunksOf(file), file, options.encoding);
-  if (form === "xls") throw new InputError("save this workbook as .xlsx with no password, or as CSV", { file });
   if (form === "zip") return (await import("./workbook.ts")).sheetsAsCsv(chunks, file, options.sheet, tally);
+  if (form === "parquet") return [{ chunks: (await import("./parquet.ts")).parquetAsCsv(chunks, file) }];
   return [{ chunks }];
+}
+
+/** Text that did not decode holds the replacement character. */
+export function requireDecoded(text: string, place: Place): void {
+  if (!text.includes("\uFFFD")) return;
+  throw new InputError("this is not UTF-8. Save it as UTF-8, or add --encoding windows-1252 for Excel's CSV", place);
 }
 
 /** Blocking reads: in a folder of thousands of files, a read stream's trips to the thread pool cost most of the time. */

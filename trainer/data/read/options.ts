@@ -1,29 +1,16 @@
 /** What a user can say about their data. Each option but the last three is the command-line flag of that name. */
-import type { DecimalMark } from "../../../core/cells.ts";
 import { InputError } from "../../../core/input-error.ts";
-import type { DateOrder } from "../../../core/times.ts";
 import { formatDuration, parseDuration } from "../../../core/units.ts";
 import type { Description } from "../../../host/runtime/description.ts";
+import type { TableOptions } from "../../../table/options.ts";
 
-export interface DataOptions {
-  readonly unit?: string;
-  readonly time?: string;
-  readonly failed?: string;
+export interface DataOptions extends TableOptions {
   readonly runToFailure?: boolean;
-  readonly repaired?: string;
-  readonly ignore?: readonly string[];
-  /** Columns of numbers that are codes, not amounts. */
-  readonly category?: readonly string[];
-  /** The two columns of long format: a signal's name, and its reading. */
-  readonly tag?: string;
-  readonly value?: string;
   /** How a tag or heading names both the machine and the signal, such as "{unit}.{signal}". */
   readonly tagPattern?: string;
   /** Maintenance logs. Their rows are failures, or repairs, unless a column says which. */
   readonly failures?: string;
   readonly repairs?: string;
-  /** The column of a log, or of the data, that says which part failed or was replaced. Logs may differ in its name. */
-  readonly component?: readonly string[];
   /** Logs of events, in which no row means that nothing happened. */
   readonly events?: readonly string[];
   /** Signals that explain others, and are never judged themselves. */
@@ -34,10 +21,6 @@ export interface DataOptions {
   readonly period?: string;
   /** Such as "vibration=max". */
   readonly gather?: readonly string[];
-  /** The unit of a time column of plain numbers, such as "s". */
-  readonly timeUnit?: string;
-  readonly dateOrder?: DateOrder;
-  readonly decimal?: DecimalMark;
   readonly encoding?: string;
   readonly sheet?: string;
   readonly logSheet?: string;

@@ -1,12 +1,14 @@
 /** Puts a table's rows in order: unit by unit, and each unit's by time. */
 import { InputError } from "../../../core/input-error.ts";
+import { typedKey } from "../../../core/names.ts";
 import { endsSummerTime } from "../../../core/times.ts";
 import { grouped, quoted } from "../../../core/wording.ts";
 import { MOST_CLASHES } from "../../../firmware-bridge/lines/sequence.ts";
-import { EMPTY, MAX_UNITS, OVERFLOW, typedKey, wordOf } from "./column.ts";
+import { restartsCounter, runName } from "../../../table/clock.ts";
+import { EMPTY, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
-import { dropRepeats, refuseUnclaimedKey } from "./ties.ts";
+import { areJoined, dropRepeats, refuseUnclaimedKey } from "./ties.ts";
 import type { TimeColumn } from "./time-column.ts";
 
 /** Rows of one unit that follow each other in time. */
@@ -40,7 +42,7 @@ function apartFromExports({ unit, rows }: Stretch, table: Table): Stretch[] {
   return [history, ...exported].filter(({ length }) => length > 0).map((own) => ({ unit, rows: own }));
 }
 
-function groupByUnit(table: Table): Stretch[] {
+export function groupByUnit(table: Table): Stretch[] {
   const column = table.roles.unit;
   if (!column) return [];
   const groups = groupByWord(column.values, column.words.length, table.rowCount);
@@ -94,10 +96,32 @@ function orderByTime(
   const { kept, repeats, clashes } = dropRepeats(sorted, table, times);
   const areManyClashes = clashes.length > rows.length * MOST_CLASHES;
   if (areManyClashes && !(firstDescent && table.roles.unit?.name)) refuseUnclaimedKey(sorted, table, times, clashes[0]);
-  const mayRestart = (at: number) => endsLife(rows[at - 1]) || table.partOf(rows[at - 1]) !== table.partOf(rows[at]);
+  const startsFile = (at: number) => table.partOf(rows[at - 1]) !== table.partOf(rows[at]);
+  const mayRestart = (at: number) =>
+    endsLife(rows[at - 1]) || (startsFile(at) && !areJoined(table, rows[at - 1], rows[at]));
+  const runs = [0, ...descents].map((start, index) => rows.subarray(start, descents[index]));
   if (firstDescent && clashes.length > repeats.length && descents.every(mayRestart)) {
     tally.add("Places where a unit's time starts again, each taken as a new life", firstDescent, descents.length);
-    return [0, ...descents].map((start, index) => ({ unit, rows: rows.subarray(start, descents[index]) }));
+    return runs.map((run) => ({ unit, rows: run }));
+  }
+  const isCounter = time.kind === "plain numbers" && !table.roles.unit?.name && !table.roles.tag;
+  if (
+    firstDescent &&
+    isCounter &&
+    repeats.length <= clashes.length &&
+    !descents.some(startsFile) &&
+    restarts(runs, times) &&
+    !numbersTheRuns(runs, table)
+  ) {
+    tally.add(
+      `Places where ${quoted(time.heading.name)} starts again, each taken as a new unit`,
+      firstDescent,
+      descents.length,
+    );
+    let count = 1;
+    // After a failure or repair it is the same machine, as it is on a gateway.
+    const isNew = (index: number) => index > 0 && !endsLife(rows[descents[index - 1] - 1]);
+    return runs.map((run, index) => ({ unit: runName(unit, isNew(index) ? ++count : count), rows: run }));
   }
   if (firstDescent && areManyClashes) {
     const when = `${quoted(time.heading.name)} ${time.spell(times[clashes[0]])}`;
@@ -114,4 +138,21 @@ function orderByTime(
     );
   }
   return [{ unit, rows: kept }];
+}
+
+/** Whether each run goes back to the start of the last, and then over the same ground. Rows out of order do neither. */
+function restarts(runs: readonly Uint32Array[], times: Float64Array): boolean {
+  return runs.slice(1).every((run, index) => {
+    const [first, last] = [times[runs[index][0]], times[runs[index][runs[index].length - 1]]];
+    return restartsCounter(first, last, times[run[0]]) && times[run[run.length - 1]] >= first;
+  });
+}
+
+/** Whether a column holds a whole number of its own for each run, and so names the machine. */
+function numbersTheRuns(runs: readonly Uint32Array[], { inputs }: Table): boolean {
+  return inputs.some(({ values }) => {
+    const isSteady = (run: Uint32Array) =>
+      run.every((row) => Number.isInteger(values[row]) && values[row] === values[run[0]]);
+    return runs.every(isSteady) && new Set(runs.map(([row]) => values[row])).size === runs.length;
+  });
 }

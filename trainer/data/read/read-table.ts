@@ -1,136 +1,158 @@
-/** Streams files into one table. */
+/** Streams files into tables. */
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { InputError } from "../../../core/input-error.ts";
+import { columnFinder, nameKey } from "../../../core/names.ts";
 import { quoted } from "../../../core/wording.ts";
+import { FLAG_ROLES } from "../../../table/flags.ts";
+import { CMAPSS_COLUMNS, HEAD_BYTES, hasLayout } from "../../../table/layout.ts";
+import { isSentinel, misplacement } from "../../../table/ranges.ts";
+import { isGatewayExport, noSuchColumn } from "../../../table/roles.ts";
+import { wholeLines } from "../../../table/rows.ts";
 import { Column, FIRST_WORD, MAX_UNITS } from "./column.ts";
-import { matchFields, matchTime } from "./fields.ts";
 import { openTexts, shortNames, type Text } from "./files.ts";
-import { hasLayout, readLayout } from "./layout.ts";
+import { blankPoorReadings, settleFlags } from "./marks.ts";
+import { refuseMixedSignals } from "./mixed-signals.ts";
 import { changeOfUnit } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
-import { findRoles, isGatewayExport, noSuchColumn } from "./roles.ts";
-import { wholeLines } from "./rows.ts";
-import { type FilePlan, Scanner } from "./scanner.ts";
-import { Table } from "./table.ts";
-import { layoutsByUnit, splitTags } from "./tags.ts";
+import { type FilePlan, Planner, type RoleFinder } from "./plan.ts";
+import { recordsAsCsv } from "./records.ts";
+import { Scanner } from "./scanner.ts";
+import type { Table } from "./table.ts";
+import { splitTags } from "./tags.ts";
 import type { Tally } from "./tally.ts";
 
-/** The layout is judged once this much has come. */
-const HEAD_BYTES = 1 << 19;
 const MAX_ROW_MB = 4;
 const LINE_END = Buffer.from("\n");
 
-/** `rolesOf` differs for a maintenance log. */
-export function readTable(files: readonly string[], options: DataOptions, tally: Tally, rolesOf = findRoles) {
-  return new TableReader(options, tally, rolesOf).read(files);
+/**
+ * A table for each kind of file: those that share an input, and agree in having a time and in being long format.
+ * A gateway's exports make one of their own.
+ */
+export async function readTables(files: readonly string[], options: DataOptions, tally: Tally): Promise<Table[]> {
+  const tables = await new TableReader(new Planner(options, true), options, tally).read(files);
+  const names = tables.flatMap((table) => table.names);
+  const histories = tables.filter((table) => table.firstHistory);
+  for (const role of histories.length > 0 ? (["time", "tag", "value"] as const) : []) {
+    const name = options[role];
+    if (name !== undefined && columnFinder(names)(name) < 0) throw noSuchColumn(name, `--${role}`, names, files[0]);
+  }
+  for (const table of histories) refuseMixedSignals(table, options);
+  return tables;
+}
+
+/** All the files as one table. `rolesOf` differs for a maintenance log. */
+export async function readTable(files: readonly string[], options: DataOptions, tally: Tally, rolesOf?: RoleFinder) {
+  const [table] = await new TableReader(new Planner(options, false, rolesOf), options, tally).read(files);
+  if (!rolesOf) refuseMixedSignals(table, options);
+  return table;
 }
 
 class TableReader {
-  private readonly table = new Table();
-  /** Those of the last file: one; or one for each unit, where the headings name them. */
+  /** Those of the last file. */
   private plans: FilePlan[] = [];
 
   constructor(
+    private readonly planner: Planner,
     private readonly options: DataOptions,
     private readonly tally: Tally,
-    private readonly rolesOf: typeof findRoles,
   ) {}
 
-  async read(files: readonly string[]): Promise<Table> {
-    const { table, options, tally } = this;
+  async read(files: readonly string[]): Promise<Table[]> {
+    const { options, tally } = this;
     const names = shortNames(files);
     for (const [index, file] of files.entries()) {
       for (const { sheet, chunks } of await openTexts(file, options, tally)) {
         const unit = [names[index], sheet].filter(Boolean).join("/") || "1";
-        await this.readText(chunks, sheet ? `${file} [${sheet}]` : file, unit);
+        await this.readText(recordsAsCsv(chunks, file, options, tally), sheet ? `${file} [${sheet}]` : file, unit);
       }
     }
-    // A healthy file may lack the column, and in long format it may be a tag.
-    for (const role of ["failed", "repaired"] as const) {
-      const name = options[role];
-      if (name && !table.roles[role] && !table.roles.tag) throw noSuchColumn(name, `--${role}`, table.names, files[0]);
+    const { tables } = this.planner;
+    for (const table of tables) {
+      table.time?.settle(table.rowCount, (row) => table.placeOf(row));
+      if (options.tagPattern && table.roles.tag) splitTags(table, table.roles.tag, options.tagPattern);
+      blankPoorReadings(table);
     }
-    table.time?.settle(table.rowCount, (row) => table.placeOf(row));
-    if (options.tagPattern && table.roles.tag) splitTags(table, table.roles.tag, options.tagPattern);
-    return table;
+    for (const role of FLAG_ROLES) settleFlags(tables, role, options);
+    return tables;
   }
 
   /** If the text names no units, its rows belong to `unit`. */
   private async readText(chunks: Text["chunks"], file: string, unit: string): Promise<void> {
-    const { table, tally } = this;
-    const firstRow = table.rowCount;
     let scanners: Scanner[] | undefined;
+    let firstLine = 1;
     let waiting: Buffer = Buffer.alloc(0);
-    const scan = (lines: Buffer, isLast: boolean) => {
-      scanners ??= this.begin(lines, file);
-      let used = 0;
-      for (const scanner of scanners) {
-        const from = table.rowCount;
-        used = scanner.scan(lines, isLast);
-        this.align(scanner.plan, from, scanner.plan.unit?.name ?? unit);
-      }
-      return used;
+    const scan = (isLast: boolean) => {
+      const lines = isLast ? waiting : wholeLines(waiting);
+      if (!scanners && !isLast && lines.length < HEAD_BYTES) return false;
+      scanners ??= this.begin(lines, file, firstLine);
+      const used = scanners.map((scanner) => this.scanInto(scanner, lines, isLast, unit));
+      waiting = waiting.subarray(Math.min(...used));
+      const { metHeader, line } = scanners[0];
+      if (metHeader || isLast) this.tellOfGaps(scanners);
+      if (metHeader) [scanners, firstLine] = [undefined, line];
+      return metHeader;
     };
     for await (const chunk of chunks) {
       waiting = Buffer.concat([waiting, chunk]);
-      const lines = wholeLines(waiting);
-      if (scanners || lines.length >= HEAD_BYTES) waiting = waiting.subarray(scan(lines, false));
+      while (scan(false));
       if (waiting.length > MAX_ROW_MB * 1e6) {
         throw new InputError(`a row runs on for over ${MAX_ROW_MB} MB`, scanners?.[0].place ?? { file });
       }
     }
-    scan(Buffer.concat([waiting, LINE_END]), true);
-    if (table.rowCount === firstRow) tally.add("Files with no rows", { file });
-    for (const column of table.columns) {
-      const isLacking = column !== table.roles.unit && scanners?.some(({ plan }) => !plan.fields.includes(column));
-      if (isLacking) tally.add(`Files with no column ${quoted(column.name)}`, { file });
-    }
+    waiting = Buffer.concat([waiting, LINE_END]);
+    while (scan(true));
   }
 
-  private begin(head: Buffer, file: string): Scanner[] {
-    const { table, options, tally } = this;
+  private begin(head: Buffer, file: string, firstLine: number): Scanner[] {
+    const { options, tally } = this;
     const isAlike = this.plans.length > 0 && hasLayout(head, this.plans[0].layout);
-    this.plans = isAlike ? this.plans.map((plan) => ({ ...plan, file })) : this.plan(head, file);
-    const [{ layout }] = this.plans;
-    tally.add("Lines above the header, skipped", { file, line: 1 }, layout.titleLines);
+    this.plans = isAlike ? this.plans.map((plan) => ({ ...plan, file })) : this.planner.plan(head, file);
+    const [{ table, layout }] = this.plans;
+    const isByPosition = layout.origin === "remembered";
+    const misplaced = isByPosition && misplacement(layout.headings, layout.sample[0], options.monitor?.signals ?? []);
+    if (misplaced) throw new InputError(misplaced, { file, line: layout.bodyLine });
+    tally.add("Lines above the header, skipped", { file, line: firstLine }, layout.titleLines);
     tally.add("Rows below the header taken as units or remarks", { file }, layout.headerRows.length - 1);
-    table.reserve(table.rowCount + expectedRows(head, file) * this.plans.length);
+    if (firstLine === 1) table.reserve(table.rowCount + expectedRows(head, file) * this.plans.length);
     const isExport = isGatewayExport(layout);
+    const isCmapss = layout.headerRows.length === 0 && layout.readings.length === CMAPSS_COLUMNS.names.length;
     // An export marks its own failures, and its other engines are still running.
-    const runsToFailure = !isExport && (options.runToFailure ?? (layout.isCmapss && /^train/i.test(basename(file))));
-    table.parts.push({ file, firstRow: table.rowCount, runsToFailure, isExport });
-    return this.plans.map((plan) => new Scanner(table, plan, head, options, tally));
+    const runsToFailure = !isExport && (options.runToFailure ?? (isCmapss && /^train/i.test(basename(file))));
+    const columns = layout.headings
+      .map(({ name }) => nameKey(name))
+      .sort()
+      .join();
+    table.parts.push({ file, firstRow: table.rowCount, columns, runsToFailure, isExport });
+    return this.plans.map((plan) => new Scanner(plan, head, firstLine, options, tally));
   }
 
-  private plan(head: Buffer, file: string): FilePlan[] {
-    const { table, options } = this;
-    const { tagPattern } = options;
-    const whole = readLayout(head, file, options.monitor?.columns?.names);
-    const isSplit = tagPattern && !("tag" in this.rolesOf(whole, file, { ...options, failed: undefined }));
-    const plans = (isSplit ? layoutsByUnit(whole, tagPattern, file) : [{ layout: whole }]).map((part) => {
-      const roles = this.rolesOf(part.layout, file, options);
-      return { ...part, file, roles, fields: matchFields(table, part.layout, roles, options) };
-    });
-    const [{ layout, roles }] = plans;
-    if (!isGatewayExport(layout)) matchTime(table, layout.headings[roles.time ?? -1], file, options);
-    if (!table.firstHistory) table.names = layout.headings.map(({ name }) => name);
-    return plans;
-  }
-
-  /** Brings the rows that were just scanned into line with the table. */
-  private align({ file, layout, fields }: FilePlan, firstRow: number, unit: string): void {
-    const { table } = this;
+  /** Scans, and brings the new rows into line with the table. Returns the bytes used. */
+  private scanInto(scanner: Scanner, lines: Buffer, isLast: boolean, fileUnit: string): number {
+    const { table, file, fields, unit } = scanner.plan;
+    const firstRow = table.rowCount;
+    const used = scanner.scan(lines, isLast);
     table.roles.unit ??= table.add(new Column("", undefined, true, MAX_UNITS), "unit");
-    const headings = new Map(fields.map((column, field) => [column, layout.headings[field]]));
+    const fieldOf = new Map(fields.map((column, field) => [column, field]));
     for (const column of table.columns) {
-      const heading = headings.get(column);
+      const field = fieldOf.get(column);
       const cells = column.values.subarray(firstRow, table.rowCount);
-      if (heading) convert(cells, heading.unit, column, file);
-      else if (column === table.roles.unit) cells.fill(column.intern(unit));
+      if (field !== undefined) convert(cells, scanner.numbers.units[field], column, file);
+      else if (column === table.roles.unit) cells.fill(column.intern(unit?.name ?? fileUnit));
       else if (column === table.roles.tag || column === table.roles.value) {
         throw new InputError("other files are in long format, but this one is not", { file });
       } else cells.fill(Number.NaN);
+    }
+    return used;
+  }
+
+  private tellOfGaps(scanners: readonly Scanner[]): void {
+    const { table, file } = scanners[0].plan;
+    if (table.rowCount === table.parts.at(-1)?.firstRow) this.tally.add("Files with no rows", { file });
+    const present = scanners.map(({ plan }) => new Set(plan.fields));
+    for (const column of table.columns) {
+      const isLacking = column !== table.roles.unit && present.some((fields) => !fields.has(column));
+      if (isLacking) this.tally.add(`Files with no column ${quoted(column.name)}`, { file });
     }
   }
 }
@@ -146,6 +168,8 @@ function expectedRows(head: Buffer, file: string): number {
 /** Files may give one column in different units; the first to name one decides. */
 function convert(cells: Float32Array, unit: string | undefined, column: Column, file: string): void {
   column.unit ??= unit;
-  const change = changeOfUnit(column.name, unit, column.unit, file);
-  if (change) cells.set(cells.map((cell) => (cell < FIRST_WORD ? cell * change.scale + change.offset : cell)));
+  const change = !column.verbatim && changeOfUnit(column.name, unit, column.unit, file);
+  if (!change) return;
+  // A sentinel is known by how it is written.
+  cells.set(cells.map((cell) => (cell < FIRST_WORD && !isSentinel(cell) ? cell * change.scale + change.offset : cell)));
 }

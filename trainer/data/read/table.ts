@@ -1,8 +1,8 @@
 /** The rows of all the files, column by column, in the order in which they were read. */
 import { InputError, type Place } from "../../../core/input-error.ts";
 import { grouped } from "../../../core/wording.ts";
+import type { Role } from "../../../table/roles.ts";
 import type { Column } from "./column.ts";
-import type { Role } from "./roles.ts";
 import type { TimeColumn } from "./time-column.ts";
 
 const MAX_ROWS = 500_000_000;
@@ -12,6 +12,8 @@ const FIRST_CAPACITY = 1 << 10;
 export interface Part {
   readonly file: string;
   readonly firstRow: number;
+  /** Equal for files that have the same columns. */
+  readonly columns: string;
   readonly runsToFailure: boolean;
   /** A gateway wrote it, so its rows are frames, in order, and have no times. Any other file is a history. */
   readonly isExport: boolean;
@@ -29,6 +31,9 @@ export class Table {
   time: TimeColumn | undefined;
   /** Why each column that was not read was left out. */
   readonly unread = new Map<string, string>();
+
+  /** Nothing is to be learned from it. */
+  constructor(readonly isReplayed = false) {}
 
   get columns(): Column[] {
     return [...this.inputs, ...Object.values(this.roles)];

@@ -1,9 +1,10 @@
 /** A historian has no unit column: each tag, such as "P-101.oil", names both the machine and the signal. */
 import { InputError } from "../../../core/input-error.ts";
+import { typedKey } from "../../../core/names.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
 import { MAX_COLUMNS } from "../../../table/cutter.ts";
-import { Column, MAX_UNITS, OVERFLOW, typedKey, wordOf } from "./column.ts";
-import type { Layout } from "./layout.ts";
+import type { Layout } from "../../../table/layout.ts";
+import { Column, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 
 const WILDCARDS: Record<string, string> = { "{unit}": "(?<unit>.+?)", "{signal}": "(?<signal>.+)", "*": ".*" };

@@ -22,10 +22,17 @@ export function dropRepeats(rows: Uint32Array, table: Table, times: Float64Array
     lastRows[series] = row;
     kept[at - repeats.length] = row;
     if (last < 0 || times[row] !== times[last]) continue;
-    (haveSameCells(columns, row, last) ? repeats : clashes).push(row);
+    if (haveSameCells(columns, row, last)) repeats.push(row);
+    else if (!areJoined(table, row, last)) clashes.push(row);
   }
   if (clashes.length > rows.length * MOST_CLASHES) return { kept: rows, repeats: [], clashes };
   return { kept: kept.subarray(0, rows.length - repeats.length), repeats, clashes };
+}
+
+/** Whether two rows are from files that tell of the same time side by side, and not of one life after another. */
+export function areJoined(table: Table, row: number, other: number): boolean {
+  const [part, otherPart] = [table.partOf(row), table.partOf(other)];
+  return part !== otherPart && (table.time?.kind === "dates" || part.columns !== otherPart.columns);
 }
 
 function haveSameCells(columns: readonly Float32Array[], row: number, other: number): boolean {

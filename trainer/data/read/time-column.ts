@@ -1,91 +1,85 @@
 /** The time of every row. A float32 could not tell one second of this year from the next, so it is kept apart. */
 import { InputError, type Place } from "../../../core/input-error.ts";
 import type { Heading } from "../../../core/names.ts";
-import {
-  type DateOrder,
-  dateOrderOf,
-  isClockTime,
-  isCompactDate,
-  parseTime,
-  timeStepMs,
-  zoneMsOf,
-} from "../../../core/times.ts";
+import type { DateOrder } from "../../../core/times.ts";
 import { formatDuration } from "../../../core/units.ts";
 import { quoted, spellDate } from "../../../core/wording.ts";
-
-export type TimeKind = "plain numbers" | "dates" | "times of day";
+import { type Clock, dateOrderDoubt, type TimeKind } from "../../../table/clock.ts";
+import type { Cells } from "../../../table/cutter.ts";
+import { rememberTime } from "../../../table/time-heading.ts";
 
 export class TimeColumn {
   /** Milliseconds, unless they are plain numbers. */
   values = new Float64Array(0);
+  /** Those of the first row. */
   kind: TimeKind | undefined;
-  /** How far the first time's zone is ahead of UTC, if it states one. */
+  /** Milliseconds for each 1 in `values`; undefined for numbers of no known unit. */
+  stepMs: number | undefined;
+  /** How far its zone is ahead of UTC, if anything states one. */
   zoneMs: number | undefined;
+  /** Each file has a clock of its own, as its heading may state another zone or unit. */
+  private readonly clocks: Clock[] = [];
   /** Until a date proves their order, the day is taken to come first. From each `row` on, the other order adds this. */
   private readonly doubts: { row: number; text: string; monthFirstShiftMs: number }[] = [];
-  private firstNumber: number | undefined;
+  private shiftMs = 0;
 
-  constructor(
-    readonly heading: Heading,
-    public order: DateOrder | undefined,
-    private readonly statedStepMs: number | undefined,
-  ) {}
+  constructor(readonly heading: Heading) {}
 
-  /** False if the column holds another kind of time, or this is a date run together. */
-  setNumber(row: number, value: number): boolean {
-    if (!this.kind && !this.statedStepMs && isCompactDate(this.heading, value)) return false;
-    this.values[row] = value;
-    this.firstNumber ??= value;
-    this.kind ??= "plain numbers";
-    return this.kind === "plain numbers";
+  get order(): DateOrder | undefined {
+    return this.clocks.at(-1)?.order ?? this.clocks.at(-1)?.settings.dateOrder;
   }
 
-  /** False if the text is no time, or not of the column's kind. */
-  setText(row: number, text: string): boolean {
-    const usualMs = parseTime(text, this.order ?? "dmy");
-    // A date that starts with its year reads the same in either order.
-    const monthFirstMs = this.order || /^\d{4}/.test(text) ? usualMs : parseTime(text, "mdy");
-    if (Number.isNaN(usualMs) && Number.isNaN(monthFirstMs)) return false;
-    if (Number.isNaN(usualMs)) this.order = "mdy";
-    else if (Number.isNaN(monthFirstMs)) this.order = "dmy";
-    const monthFirstShiftMs = monthFirstMs - usualMs || 0;
-    if (monthFirstShiftMs !== (this.doubts.at(-1)?.monthFirstShiftMs ?? 0)) {
-      this.doubts.push({ row, text, monthFirstShiftMs });
-    }
-    this.values[row] = Number.isNaN(usualMs) ? monthFirstMs : usualMs;
-    const kind = isClockTime(text) ? "times of day" : "dates";
-    if (!this.kind) this.zoneMs = zoneMsOf(text);
-    this.kind ??= kind;
-    return this.kind === kind;
+  /** The zone that an option, the heading or a monitor names. */
+  get timeZone(): string | undefined {
+    return this.clocks[0]?.settings.timeZone;
   }
 
-  /** Why a text that could not be set is no time. */
-  complaint(text: string): string {
-    const order = this.order ? ` with the ${this.order === "dmy" ? "day" : "month"} first` : "";
+  /** The column as a monitor is to remember it. */
+  get remembered(): string {
+    const { timeUnit, dateFormat, timeZone } = this.clocks[0]?.settings ?? {};
+    const ofDates = { dateOrder: this.order, dateFormat, timeZone };
+    return rememberTime(this.heading.name, this.kind === "plain numbers" ? { timeUnit } : ofDates);
+  }
+
+  /** The next rows are read by this clock. What earlier dates have proved holds for it too. */
+  follow(clock: Clock): void {
+    clock.order ??= this.clocks.at(-1)?.order;
+    this.clocks.push(clock);
+  }
+
+  /** False if the row has no time, or one of another kind than the column's. */
+  read(row: number, clock: Clock, cells: Cells): boolean {
+    const time = clock.read(cells);
+    if (Number.isNaN(time)) return false;
+    if (!this.kind) [this.kind, this.stepMs, this.zoneMs] = [clock.kind, clock.stepMs, clock.zoneMs];
+    const { monthFirstShiftMs, stepMs } = clock;
+    if (monthFirstShiftMs !== this.shiftMs) this.doubts.push({ row, text: clock.text(cells), monthFirstShiftMs });
+    this.shiftMs = monthFirstShiftMs;
+    this.values[row] = stepMs === this.stepMs ? time : (time * (stepMs ?? Number.NaN)) / (this.stepMs ?? Number.NaN);
+    return clock.kind === this.kind && !Number.isNaN(this.values[row]);
+  }
+
+  /** Why a row could not be read. */
+  complaint(clock: Clock, cells: Cells): string {
+    const [name, text] = [quoted(this.heading.name), clock.text(cells)];
+    const isNumber = this.kind === "plain numbers" && clock.kind === this.kind && !Number.isNaN(clock.read(cells));
+    if (isNumber) return `only some of the files give the unit of the time column ${name}: add --time-unit`;
+    const order = clock.order ? ` with the ${clock.order === "dmy" ? "day" : "month"} first` : "";
     const expected = this.kind === "dates" ? `dates${order}` : (this.kind ?? "dates or plain numbers");
     const found = text ? `not ${quoted(text)}` : "but this row has none";
-    return `the time column ${quoted(this.heading.name)} must hold ${expected}, ${found}`;
+    const advice = this.kind || !text ? "" : '. Say how it is written with --date-format, such as "%d%m%Y %H%M"';
+    return `the time column ${name} must hold ${expected}, ${found}${advice}`;
   }
 
   /** Call it after the last row. */
   settle(rowCount: number, placeOf: (row: number) => Place): void {
-    const { doubts, values } = this;
-    this.order ??= dateOrderOf(this.heading);
-    if (!this.order && doubts.length > 0) {
-      const advice = "add --date-order dmy or --date-order mdy";
-      const [{ row, text }] = doubts;
-      throw new InputError(`${quoted(text)} may have the day or the month first: ${advice}`, placeOf(row));
-    }
-    if (this.order !== "mdy") return;
+    const { doubts, values, order } = this;
+    if (!order && doubts.length > 0) throw new InputError(dateOrderDoubt(doubts[0].text), placeOf(doubts[0].row));
+    if (order !== "mdy") return;
     for (const [index, { row, monthFirstShiftMs }] of doubts.entries()) {
       const end = doubts[index + 1]?.row ?? rowCount;
       for (let at = row; at < end; at++) values[at] += monthFirstShiftMs;
     }
-  }
-
-  /** Milliseconds for each 1 in `values`; undefined for numbers of no known unit. */
-  get stepMs(): number | undefined {
-    return this.kind === "plain numbers" ? (this.statedStepMs ?? timeStepMs(this.heading, this.firstNumber ?? 0)) : 1;
   }
 
   spell(time: number): string {

@@ -1,18 +1,24 @@
 /** The sheets of an xlsx workbook as CSV, so that they are then read as any other table. */
 import { buffer } from "node:stream/consumers";
-import { type UnzipFileInfo, unzipSync } from "fflate";
+import { strFromU8, type UnzipFileInfo, unzipSync } from "fflate";
 import readWorkbook from "read-excel-file/node";
-import { type DecimalMark, provenMark } from "../../../core/cells.ts";
+import { provenMark } from "../../../core/cells.ts";
 import { InputError } from "../../../core/input-error.ts";
 import { nameFinder } from "../../../core/names.ts";
+import { DAY_MS, HOUR_MS } from "../../../core/times.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
+import { MAX_TITLE_ROWS } from "../../../table/layout.ts";
+import { csvChunks } from "./csv.ts";
 import type { Text } from "./files.ts";
-import { MAX_TITLE_ROWS } from "./layout.ts";
 import type { Tally } from "./tally.ts";
 
 /** Some ten million cells. The library holds a whole workbook in memory, at about six times this size. */
 const MAX_UNPACKED_MB = 300;
-const ROWS_A_CHUNK = 10_000;
+/** A workbook counts days from the end of 1899, or else from 1904. */
+const EPOCH_MS = Date.UTC(1899, 11, 30);
+const LATER_EPOCH_MS = Date.UTC(1904, 0, 1);
+/** A smaller count is a time of day or a duration, such as 49:30:00, and no date. */
+const MAX_DURATION_MS = 10_000 * DAY_MS;
 
 type Rows = readonly (readonly unknown[])[];
 
@@ -50,18 +56,13 @@ function* csvOf(rows: Rows): Generator<Buffer> {
     .slice(0, MAX_TITLE_ROWS)
     .flatMap((row) => row.map((cell) => typeof cell === "string" && provenMark(cell)));
   const mark = marks.includes(",") && !marks.includes(".") ? "," : ".";
-  for (let first = 0; first < rows.length; first += ROWS_A_CHUNK) {
-    const lines = rows
-      .slice(first, first + ROWS_A_CHUNK)
-      .map((row) => `${row.map((cell) => spell(cell, mark)).join(",")}\n`);
-    yield Buffer.from(lines.join(""));
-  }
+  yield* csvChunks(rows, mark);
 }
 
 async function readSheets(chunks: AsyncIterable<Buffer>, file: string) {
   const bytes = await buffer(chunks);
   try {
-    if (unpackedBytes(bytes) <= MAX_UNPACKED_MB * 1e6) return await readWorkbook(bytes);
+    if (unpackedBytes(bytes) <= MAX_UNPACKED_MB * 1e6) return withDatesSpelt(await readWorkbook(bytes), bytes);
   } catch (error) {
     const reason = `this is no readable xlsx workbook (${(error as Error).message}). Unpack a zip; save any other as xlsx`;
     throw new InputError(reason, { file });
@@ -80,15 +81,21 @@ function unpackedBytes(zip: Buffer): number {
   return total;
 }
 
-function spell(cell: unknown, mark: DecimalMark): string {
-  if (typeof cell === "number" && mark === ",") return `"${String(cell).replace(".", mark)}"`;
-  if (cell instanceof Date) return spellDate(cell);
-  return typeof cell === "string" ? `"${cell.replaceAll('"', '""')}"` : String(cell ?? "");
-}
-
-/** A workbook counts days in floating point from the end of 1899, where a time with no date falls too. */
-function spellDate(date: Date): string {
-  const [day, clock] = new Date(Math.round(date.getTime() / 10) * 10).toISOString().slice(0, -1).split("T");
-  if (day < "1900") return clock;
-  return clock === "00:00:00.000" ? day : `${day} ${clock}`;
+/** The library knows of the later epoch where the workbook says "1", but not where it says "true", as LibreOffice's do. */
+function withDatesSpelt(sheets: readonly { sheet: string; data: Rows }[], zip: Buffer) {
+  const [settings = new Uint8Array()] = Object.values(
+    unzipSync(zip, { filter: ({ name }) => name === "xl/workbook.xml" }),
+  );
+  const isLater = /\bdate1904=["'](1|true)["']/.exec(strFromU8(settings))?.[1];
+  const spell = (date: Date) => {
+    // Days are counted in floating point.
+    const countMs = Math.round(date.getTime() / 10) * 10 - (isLater === "1" ? LATER_EPOCH_MS : EPOCH_MS);
+    if (countMs >= 0 && countMs < MAX_DURATION_MS) {
+      return String(Math.floor(countMs / HOUR_MS)).padStart(2, "0") + new Date(countMs).toISOString().slice(13, -1);
+    }
+    const text = new Date(countMs + (isLater ? LATER_EPOCH_MS : EPOCH_MS)).toISOString();
+    return text.replace(/T00:00:00.000Z|Z/, "").replace("T", " ");
+  };
+  const spellRow = (row: Rows[number]) => row.map((cell) => (cell instanceof Date ? spell(cell) : cell));
+  return sheets.map(({ sheet, data }) => ({ sheet, data: data.map(spellRow) }));
 }

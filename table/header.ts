@@ -1,8 +1,10 @@
 /** Finds the header among a file's first rows, which may also hold titles, group names and units. */
-import { isMissing, parseNumber } from "../../../core/cells.ts";
-import { type Heading, readHeadings } from "../../../core/names.ts";
-import { isTime } from "../../../core/times.ts";
-import { isUnit } from "../../../core/units.ts";
+import { isMissing } from "../core/cells.ts";
+import { type Heading, nameFinder, readHeadings, splitHeading } from "../core/names.ts";
+import { isTime } from "../core/times.ts";
+import { isUnit } from "../core/units.ts";
+import { Cutter, SEPARATORS } from "./cutter.ts";
+import { isNumber } from "./numbers.ts";
 
 type Row = readonly string[];
 
@@ -11,6 +13,42 @@ export const SAMPLE_ROWS = 32;
 /** Its columns are judged by this many, and as many rows of data on end stop the search for the header. */
 const BODY_ROWS = 8;
 const BRACKETED = /^[[(](.*)[\])]$/;
+/** Below its units, a Campbell logger says how each column was worked out. */
+const PROCESSING = /^(|Smp|Avg|Min|Max|Tot|Std|WVc|TMn|TMx|SMM|Med|Hst|Cov|ETsz|Rso)$/;
+
+/** Knows a header by its names: it has most of those that are `needed`, or most of its own are those or `usual` ones. */
+export class KnownNames {
+  private readonly findNeeded: (name: string) => number;
+  private readonly findUsual: (name: string) => number;
+  private readonly isEmpty: boolean;
+  private readonly cutter = new Cutter();
+
+  constructor(
+    readonly needed: readonly string[],
+    usual: readonly string[],
+  ) {
+    const plain = (names: readonly string[]) => [...new Set(names.map((name) => splitHeading(name).name))];
+    this.isEmpty = needed.length + usual.length === 0;
+    this.findNeeded = nameFinder(plain(needed));
+    this.findUsual = nameFinder(plain([...needed, ...usual].filter(Boolean)));
+  }
+
+  count(row: Row, find = this.findUsual): number {
+    return row.filter((cell) => cell && find(splitHeading(cell).name) >= 0).length;
+  }
+
+  areIn(row: Row): boolean {
+    if (this.isEmpty || row.some((cell) => isReading(cell) && this.findUsual(cell) < 0)) return false;
+    return this.count(row, this.findNeeded) > this.needed.length / 2 || this.count(row) > Math.max(filled(row) / 2, 1);
+  }
+
+  /** Whatever its separator. */
+  areInLine(line: Buffer): boolean {
+    const { cutter } = this;
+    const cuts = SEPARATORS.filter((separator, at) => at === 0 || line.includes(separator));
+    return cuts.some((separator) => cutter.cut(line, 0, line.length, separator) > 0 && this.areIn(cutter.texts()));
+  }
+}
 
 /** What the later rows, which are past any title, show of the table. */
 export class Shape {
@@ -20,8 +58,13 @@ export class Shape {
   /** How many columns hold anything. */
   private readonly used: number;
 
-  constructor(private readonly rows: readonly Row[]) {
-    const later = rows.slice(rows.length >> 1).slice(-SAMPLE_ROWS);
+  /** A live feed cannot be looked ahead in, so there the last row `isFirstData`. */
+  constructor(
+    private readonly rows: readonly Row[],
+    private readonly known: KnownNames,
+    isFirstData: boolean,
+  ) {
+    const later = rows.slice(rows.length >> 1).slice(isFirstData ? -1 : -SAMPLE_ROWS);
     this.width = later.map(({ length }) => length).sort((a, b) => a - b)[later.length >> 1] ?? 0;
     const sample = later.slice(-BODY_ROWS);
     const columns = [...Array(this.width).keys()];
@@ -37,13 +80,25 @@ export class Shape {
       return { header, body: header + 1 };
     }
     const header = this.bestHeader() ?? (this.hasNumberedHeader() ? 0 : -1);
-    const startsBody = (row: Row) =>
-      header < 0 ? this.isData(row) && this.isFull(row) : this.isData(row) || hasReading(row, this.readings);
+    if (header < 0) return { header, body: this.firstFullRow() };
+    const startsBody = (row: Row) => this.isData(row) || hasReading(row, this.readings);
     const body = rows.findIndex((row, index) => index > header && startsBody(row));
     return { header, body: body < 0 ? header + 1 : body };
   }
 
-  /** The full row of words with the most different names. Of equals the last wins, as titles stand above it. */
+  /** Where a table with no header starts. */
+  firstFullRow(): number {
+    const first = this.rows.findIndex((row) => this.isData(row) && this.isFull(row));
+    return Math.max(first, 0);
+  }
+
+  /** Whether the rows have this many columns, but for empty cells after a closing separator. */
+  hasColumns(count: number): boolean {
+    const last = this.rows.findLast(({ length }) => length === this.width) ?? [];
+    return count > 0 && this.width >= count && !last.slice(count).some(Boolean);
+  }
+
+  /** The full row of words with the most different names, known ones first. Of equals the last wins, as titles stand above it. */
   private bestHeader(): number | undefined {
     const { rows, used } = this;
     let header: number | undefined;
@@ -54,10 +109,11 @@ export class Shape {
       const row = rows[index];
       const isData = this.isData(row);
       dataRows = isData && filled(row) > Math.min(used - 1, Math.max(2, used / 2)) ? dataRows + 1 : 0;
-      if (isData || !this.isFull(row) || seen.has(row.join())) continue;
+      const isKnown = this.known.areIn(row);
+      if (!(isKnown || (!isData && this.isFull(row))) || seen.has(row.join())) continue;
       seen.add(row.join());
       const names = [...new Set(row.slice(0, this.width).filter(Boolean))];
-      const score = names.length - names.filter(looksLikeUnit).length / 2;
+      const score = names.length - names.filter(looksLikeUnit).length / 2 + (isKnown ? used : 0);
       if (names.length > used / 2 && score >= bestScore) [header, bestScore] = [index, score];
     }
     return header;
@@ -88,10 +144,11 @@ export class Shape {
 
 /** The header's names, with the units of a row below it where the names give none. */
 export function headingsOf([names, ...below]: readonly Row[]): Heading[] {
-  const units = below.find((row) => row.some(looksLikeUnit)) ?? [];
+  const units = below.find((row) => row.some(looksLikeUnit) && !row.every((cell) => PROCESSING.test(cell))) ?? [];
   return readHeadings(names).map((heading, column) => {
     const unit = (units[column] ?? "").replace(BRACKETED, "$1");
-    return heading.unit || isMissing(unit) || unit === "1" ? heading : { ...heading, unit };
+    const isBracketed = heading.name !== names[column] && heading.unit;
+    return isBracketed || isMissing(unit) || unit === "1" ? heading : { ...heading, unit };
   });
 }
 
@@ -100,8 +157,8 @@ export function hasReading(row: Row, columns: readonly number[] = [...row.keys()
   return columns.some((column) => row[column] !== "1" && isReading(row[column]));
 }
 
-function isReading(cell = ""): boolean {
-  return /\d/.test(cell) && (Number.isFinite(parseNumber(cell, ".") ?? parseNumber(cell, ",")) || isTime(cell));
+export function isReading(cell = ""): boolean {
+  return /\d/.test(cell) && (isNumber(cell) || isTime(cell));
 }
 
 function looksLikeUnit(cell: string): boolean {

@@ -2,7 +2,7 @@
  * The rows of a file, cut into cells as the `lines` protocol cuts them, except that a quoted cell may hold line breaks.
  * General CSV libraries make a string of every cell, which costs several times as much as all the rest of reading.
  */
-import { Cutter, MAX_LINES_A_ROW, QUOTE } from "../../../table/cutter.ts";
+import { Cutter, MAX_LINES_A_ROW, QUOTE } from "./cutter.ts";
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -26,10 +26,17 @@ export class RowCutter extends Cutter {
     let next = from;
     for (this.lines = 1; next < bytes.length && this.lines <= MAX_LINES_A_ROW; this.lines++) {
       const end = this.lineEnd(bytes, next);
-      next = bytes[end] === CR && bytes[end + 1] === LF ? end + 2 : end + 1;
+      next = afterLineEnd(bytes, end);
       if (this.cut(bytes, from, end, this.rowSeparator) > 0 || !bytes.subarray(from, end).includes(QUOTE)) return next;
     }
     return -1;
+  }
+
+  /** Passes over the first line of an unfinished row, and returns where the next starts. */
+  skipLine(bytes: Buffer, from: number): number {
+    this.nextLf = this.nextCr = -1;
+    this.lines = 1;
+    return afterLineEnd(bytes, this.lineEnd(bytes, from));
   }
 
   /** Each search runs in native code, and is not repeated until its find has been passed. */
@@ -40,16 +47,20 @@ export class RowCutter extends Cutter {
   }
 }
 
-/** The rows that hold anything, as texts, each with the byte and the line at which it starts. */
+/** The rows that hold anything, as texts, each with the byte and line at which it starts. A stray quote costs one line. */
 export function* textRows(bytes: Buffer, from: number, separator: number) {
   const cutter = new RowCutter(separator);
   for (let at = from, line = 1; at < bytes.length; line += cutter.lines) {
-    const next = cutter.cutRow(bytes, at);
-    if (next < 0) return;
-    const cells = cutter.texts();
+    const end = cutter.cutRow(bytes, at);
+    const next = end < 0 ? cutter.skipLine(bytes, at) : end;
+    const cells = end < 0 ? [] : cutter.texts();
     if (cells.some(Boolean)) yield { cells, at, line };
     at = next;
   }
+}
+
+function afterLineEnd(bytes: Buffer, end: number): number {
+  return bytes[end] === CR && bytes[end + 1] === LF ? end + 2 : end + 1;
 }
 
 function indexOrEnd(bytes: Buffer, byte: number, from: number): number {

@@ -1,0 +1,219 @@
+/** Which column of a file does what: as the options say, else as the monitor remembers, else by the usual names. */
+import { closest, distance } from "fastest-levenshtein";
+import { InputError } from "../core/input-error.ts";
+import { columnFinder, nameKey, RECORDED_FRAME, splitHeading } from "../core/names.ts";
+import { isClockTime, isTime } from "../core/times.ts";
+import { isUnit } from "../core/units.ts";
+import { quoted, quotedList } from "../core/wording.ts";
+import { FLAG_ROLES, type FlagRole, flagOf } from "./flags.ts";
+import type { Layout } from "./layout.ts";
+import { isNumber } from "./numbers.ts";
+import { neededNames, type TableOptions } from "./options.ts";
+
+/** `date` goes with a `time` that holds only the time of day. `until` is a log's end of downtime. */
+export type Role = "unit" | "time" | "date" | FlagRole | "component" | "falseAlarm" | "until" | LongFormatRole;
+type LongFormatRole = "tag" | "value" | "measure" | "quality";
+
+/** Each role's position among a file's columns. */
+export type Roles = Partial<Record<Role, number>>;
+
+/** The name keys that take a role with no option, the likeliest first. */
+const USUAL_NAMES: Record<Exclude<Role, "until" | "component" | "falseAlarm">, readonly RegExp[]> = {
+  unit: [
+    /^unit$/,
+    /^(unit|engine|machine|asset|device|equipment|vehicle|serial)(id|nr|no|num|number|name)$/,
+    /^(asset|machine|engine|equipment)$/,
+  ],
+  time: [
+    /^(timestamp|tstamp|datetime|timestring|zeitstempel)(utc|local)?$/,
+    /^(time|zeit|uhrzeit)(utc|local|s|ms)?$/,
+    /^(date|datum)$/,
+    /^(cycle|xvalue)$/,
+    /^(time|timestamp|zeit|elapsed(time)?)(in)?(s|sec|seconds|ms|us|min|minutes)$/,
+  ],
+  date: [/^(date|datum|day)([dmytj]{6,8})?$/],
+  failed: [/^failed$/],
+  repaired: [/^repaired$/],
+  tag: [
+    /^(tag|signal|sensor|parameter|variable|var|metric|channel|point)(name|id|path)?$/,
+    /^(field|path|datasource|name)$/,
+  ],
+  value: [/^(value|varvalue|reading|wert|messwert)$/],
+  measure: [/^(units?|uom|engunits?|engineeringunits?|unitofmeasure|unitsabbreviation)$/],
+  quality: [/^opcquality$/, /^(quality|good)$/],
+};
+
+/** These show long format only in a table that has no other numbers. */
+const RARER_NAMES = {
+  tag: /^(entity|item|key|topic|measure(ment)?|series|node|datapoint|property|attribute|pv|messstelle|kanal)(name|id)?$/,
+  value: /^(state|val|data|payload|result|measurement|(numeric|float|double|tag|sensor)value)$/,
+};
+
+const FRACTION = /^-?\d+[.,]\d*[1-9]\d*$/;
+
+type Columns = Pick<Layout, "headings" | "sample">;
+
+export function findRoles(layout: Columns, file: string | undefined, options: TableOptions): Roles {
+  const casting = new Casting(layout, file, options.dateFormat !== undefined);
+  const { roles } = casting;
+  casting.bar([...(options.ignore ?? []), ...(options.category ?? [])]);
+  // An export has no times, so --time is for the other files.
+  const isExport = isGatewayExport(layout);
+  casting.bar([RECORDED_FRAME]);
+  for (const role of ["unit", "time", "tag", "value"] as const) {
+    if (!isExport || role === "unit") casting.demand(role, options[role]);
+  }
+  const remembered = options.monitor?.columns;
+  for (const role of FLAG_ROLES) casting.offer(role, flagOf(role, options)?.column);
+  for (const name of [...(options.component ?? []), remembered?.component]) casting.offer("component", name);
+  if (isExport) casting.offer("component", "component");
+  if (isExport) casting.offer("falseAlarm", "false_alarm");
+  for (const role of ["unit", "time"] as const) {
+    if (options[role] === undefined) casting.offer(role, remembered?.[role]);
+  }
+  casting.bar(neededNames(options));
+  casting.guessLongFormat(neededNames(options));
+  for (const role of FLAG_ROLES) if (options[role] === undefined || isExport) casting.assign(role, casting.guess(role));
+  casting.bar(remembered?.names.filter((name) => nameKey(name) !== "unit") ?? []);
+  casting.assign("unit", casting.guess("unit"));
+  if (!isExport) casting.guessTime();
+  return roles;
+}
+
+/** Whether a heading is one that takes the role of the unit or the time with no option. */
+export function namesARole(cell: string): boolean {
+  const key = nameKey(splitHeading(cell).name);
+  return [...USUAL_NAMES.unit, ...USUAL_NAMES.time].some((usual) => usual.test(key));
+}
+
+export function isGatewayExport({ headings }: Columns): boolean {
+  return headings.some(({ name }) => name === RECORDED_FRAME);
+}
+
+/** Gives each role to at most one column, and each column at most one role. The first to be given stands. */
+class Casting {
+  readonly roles: Roles = {};
+  private readonly names: string[];
+  private readonly find: (name: string) => number;
+  /** Columns that have a role, or are to have none. */
+  private readonly taken = new Set([-1]);
+
+  constructor(
+    private readonly layout: Columns,
+    private readonly file: string | undefined,
+    private readonly hasDateFormat: boolean,
+  ) {
+    this.names = layout.headings.map(({ name }) => name);
+    this.find = columnFinder(this.names);
+  }
+
+  bar(names: readonly string[]): void {
+    for (const name of names) this.taken.add(this.find(name));
+  }
+
+  assign(role: Role, column: number | undefined): void {
+    if (column === undefined || role in this.roles) return;
+    this.roles[role] = column;
+    this.taken.add(column);
+  }
+
+  offer(role: Role, name: string | undefined): void {
+    if (name !== undefined && !this.taken.has(this.find(name))) this.assign(role, this.find(name));
+  }
+
+  demand(role: Role, name: string | undefined): void {
+    if (name === undefined) return;
+    if (this.find(name) < 0) throw noSuchColumn(name, `--${role}`, this.names, this.file);
+    if (this.taken.has(this.find(name))) throw new InputError(`--${role} and another option both name ${quoted(name)}`);
+    this.assign(role, this.find(name));
+  }
+
+  guess(role: keyof typeof USUAL_NAMES, fits = (_column: number) => true): number | undefined {
+    const free = this.freeColumns();
+    const keys = free.map((column) => nameKey(this.names[column]));
+    return USUAL_NAMES[role].flatMap((usual) => free.filter((_, at) => usual.test(keys[at]))).find(fits);
+  }
+
+  guessLongFormat(needed: readonly string[]): void {
+    const isStated = "tag" in this.roles || "value" in this.roles;
+    if (!isStated && needed.some((name) => this.find(name) >= 0)) return;
+    const free = this.freeColumns().filter((column) => !namesARole(this.names[column]));
+    const numeric = free.filter((column) => this.cells(column).some(isNumber));
+    const findNeeded = columnFinder(needed);
+    const naming = free.find((column) => this.cells(column).some((cell) => findNeeded(cell) >= 0));
+    const usual = {
+      tag: this.roles.tag ?? naming ?? this.guess("tag"),
+      value: this.roles.value ?? this.guess("value"),
+    };
+    const rarer = (role: "tag" | "value", among: readonly number[]) =>
+      numeric.length === 1 ? among.find((column) => RARER_NAMES[role].test(nameKey(this.names[column]))) : undefined;
+    const value = usual.value ?? (naming !== undefined && numeric.length === 1 ? numeric[0] : rarer("value", numeric));
+    const tag =
+      usual.tag ??
+      rarer(
+        "tag",
+        free.filter((column) => !numeric.includes(column)),
+      );
+    if (tag === undefined || value === undefined || tag === value) {
+      if (isStated) throw new InputError("long format needs both --tag and --value", { file: this.file });
+      return;
+    }
+    // Other columns of readings show a wide table, whatever two of them are called.
+    const holdsReadings = (column: number) =>
+      this.layout.sample.some((row) => row[column] !== row[value] && FRACTION.test(row[column]));
+    if (!isStated && naming === undefined && numeric.some(holdsReadings)) return;
+    this.assign("tag", tag);
+    this.assign("value", value);
+    // Here a column called "unit" often holds °C and kPa.
+    const holdsUnits = (column: number) =>
+      nameKey(this.names[column]) !== "unit" || this.cells(column).some((cell) => cell.length > 1 && isUnit(cell));
+    this.assign("measure", this.guess("measure", holdsUnits));
+    this.assign("quality", this.guess("quality"));
+  }
+
+  guessTime(): void {
+    const holdsTimes = (column: number) => isTime(this.cells(column)[0] ?? "");
+    const isFilled = (column: number) => this.layout.sample.length <= 1 || this.cells(column).length > 0;
+    const saysTime = (column: number) => /time|zeit|date/i.test(this.names[column]);
+    const moving = () => {
+      const columns = this.freeColumns().filter((column) => holdsTimes(column) && this.moves(column));
+      // Of a date and a time of day, the time of day has the role.
+      return columns.find((column) => isClockTime(this.cells(column)[0]) && saysTime(column)) ?? columns[0];
+    };
+    const formatted = () => (this.hasDateFormat ? this.freeColumns().find(saysTime) : undefined);
+    this.assign("time", this.guess("time", holdsTimes) ?? this.guess("time", isFilled) ?? moving() ?? formatted());
+    const { time } = this.roles;
+    if (time !== undefined && isClockTime(this.cells(time)[0] ?? "")) {
+      const dates = [...this.names.keys()].filter((column) => column !== time && holdsTimes(column));
+      this.assign(
+        "date",
+        dates.find((column) => USUAL_NAMES.date[0].test(nameKey(this.names[column]))),
+      );
+    }
+  }
+
+  /** A date that stays the same in a unit's rows, such as that of installation, orders nothing. */
+  private moves(column: number): boolean {
+    const { sample } = this.layout;
+    const { unit = -1, tag = -1 } = this.roles;
+    const series = sample.map((row) => `${row[unit]} ${row[tag]}`);
+    const timed = sample.map((row, at) => `${series[at]} ${row[column]}`);
+    return new Set(series).size === sample.length || new Set(timed).size > new Set(series).size;
+  }
+
+  private freeColumns(): number[] {
+    return [...this.names.keys()].filter((column) => !this.taken.has(column));
+  }
+
+  private cells(column: number): string[] {
+    return this.layout.sample.map((row) => row[column]).filter(Boolean);
+  }
+}
+
+export function noSuchColumn(name: string, wantedBy: string, names: readonly string[], file?: string): InputError {
+  const others = names.filter((other) => other && other !== name);
+  const nearest = closest(name, others) ?? "";
+  const isNear = distance(name, nearest) <= name.length / 3;
+  const hint = isNear ? `Did you mean ${quoted(nearest)}?` : `There are ${quotedList(others, 40)}.`;
+  return new InputError(`there is no column ${quoted(name)}, which ${wantedBy} names. ${hint}`, { file });
+}
