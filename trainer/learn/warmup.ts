@@ -1,44 +1,80 @@
-/** The default warmup, `--method fleet`: each round learns from all lives at once. */
-import { InputError } from "../../core/input-error.ts";
-import type { Fleet } from "../data/fleet.ts";
+/**
+ * The default learner, `--method fleet`:
+ *
+ *     lives -> sample -> features -> proposers -> selection -> calibration -> pool
+ *
+ * It runs for each component that has failures. The rules of normal behaviour then join the pool as a net.
+ */
+import { fleetOf } from "../data/fleet.ts";
 import { measurePool } from "../logic/syntax/measure.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
-import { learnAfresh, type Result } from "./afresh.ts";
-import { extend } from "./extending.ts";
-import { withHolds } from "./features/holding.ts";
-import type { Goal, Learner } from "./goal/goal.ts";
-import { type Method, type Progress, warmUp } from "./selection/loop.ts";
+import { calibrate } from "./calibration/interval.ts";
+import type { Goal, Learned, Learner, Round } from "./goal/goal.ts";
+import { normalProposer } from "./normal/normal.ts";
+import { patternProposer } from "./patterns/miner.ts";
+import { finishPatterns } from "./patterns/rules.ts";
+import { joinPools, mergePools } from "./pool/merge.ts";
+import { withoutUnused } from "./pool/names.ts";
+import { Sample } from "./sample/sample.ts";
+import { adviceOn } from "./selection/advice.ts";
+import { gradeAt, someLives } from "./selection/alarms.ts";
+import { byComponent } from "./selection/components.ts";
+import { Cost } from "./selection/cost.ts";
+import { type Member, Selection } from "./selection/loop.ts";
+import { withNet } from "./selection/net.ts";
+import { type Prior, priorOf, withPrior } from "./selection/prior.ts";
+import type { Room } from "./selection/proposer.ts";
+import { settingsOf } from "./settings/settings.ts";
+import { wearProposer } from "./wear/wear.ts";
 
-/** Over all the linear indices of a pool, so that it stays readable. */
-const INDEX_TERMS = 24;
-/** An expert's rules count against the formulas, but leave at least this share of them to learn with. */
-const LEAST_SHARE = 0.25;
+export const learnFleet: Learner = (given, goal, onRound) => {
+  const prior = priorOf(given, goal);
+  const learned = byComponent(prior, goal, (fleet, deployed) => learnFailures({ ...prior, fleet, deployed }, goal, onRound));
+  const machines = fleetOf(prior.fleet);
+  return withPrior(prior, goal, withNet(learned, normalProposer(machines, goal), machines, goal));
+};
 
-export const learnFleet: Learner = (fleet, goal, onRound) =>
-  warmUp(fleet, goal, (lives, deployed, expert) => methodOf(rounds(lives, goal, deployed, expert)), onRound);
-
-function rounds(fleet: Fleet, goal: Goal, deployed?: Pool, expert?: Pool): Generator<Progress, Result> {
-  const written = expert ? measurePool(expert).formulas : 0;
-  const formulas = Math.max(goal.maxFormulas - written, Math.ceil(LEAST_SHARE * goal.maxFormulas));
-  const budget = { formulas, indexTerms: INDEX_TERMS };
-  const held = withHolds(fleet, goal.lead);
-  if (deployed) return extend(held, goal, deployed, budget);
-  if (!fleet.lives.some(({ ending }) => ending === "failed")) {
-    throw new InputError("no life ends in a failure, so there is nothing to learn to warn of");
-  }
-  return learnAfresh(held, goal, budget);
+/** Of one component, or of whole machines. */
+function learnFailures(prior: Prior, goal: Goal, onRound?: (round: Round) => void): Learned {
+  const { replayedFrames } = settingsOf(goal, "selection");
+  const fleet = { ...prior.fleet, lives: someLives(prior.fleet.lives, goal, replayedFrames) };
+  const cost = new Cost(fleet.lives, goal);
+  const selection = new Selection(fleet, cost, roomBeside(prior, goal), prior.deployed);
+  // A failure that the deployed pool warns of in time is no example of what is left to learn.
+  const { leads } = selection;
+  const lives = fleet.lives.filter((life, at) => !["on time", "early"].includes(gradeAt(life, leads[at], goal)));
+  const sample = lives.some(({ ending }) => ending === "failed") ? new Sample({ ...fleet, lives }, goal) : undefined;
+  const rounds = selection.run(sample ? [wearProposer(sample), patternProposer(fleet, cost)] : [], onRound);
+  const added = selection.members.filter((member) => !selection.isDeployed(member));
+  const fresh = sample && added.length > 0 ? poolOf(added, sample, !prior.deployed) : undefined;
+  const kept = selection.deployedPool();
+  return {
+    pool: withoutUnused(fresh ? joinPools(kept, fresh) : kept),
+    rounds,
+    stopped: "no further rule would help",
+    byAgeAlone: fresh && !prior.deployed && withoutUnused(fresh).signals.every(({ ageOf }) => ageOf !== undefined),
+    warnings: adviceOn(selection, fleet),
+  };
 }
 
-function methodOf(steps: Generator<Progress, Result>): Method {
-  let result: Result;
-  return {
-    grow() {
-      const step = steps.next();
-      if (!step.done) return step.value;
-      result = step.value;
-      return undefined;
-    },
-    stopReason: () => undefined,
-    finish: () => result,
-  };
+function roomBeside({ expert, deployed }: Prior, goal: Goal): Room {
+  const { leastShare, indexTerms } = settingsOf(goal, "selection");
+  const written = expert ? measurePool(expert).formulas : 0;
+  const formulas = Math.max(goal.maxFormulas - written, Math.ceil(leastShare * goal.maxFormulas));
+  const taken = deployed ? measurePool(deployed) : { formulas: 0, indexTerms: 0 };
+  return { formulas: formulas - taken.formulas, indexTerms: indexTerms - taken.indexTerms };
+}
+
+/** The chosen rules as one pool, with one estimate and its interval. */
+function poolOf(members: readonly Member[], sample: Sample, alone: boolean): Pool {
+  const mined = members.filter(({ pool }) => pool.rules[0].part === "patterns");
+  const others = members.filter((member) => !mined.includes(member));
+  const pools = others.map(({ pool }): Pool => {
+    const cautions = pool.cautions?.map((caution) => ({ ...caution, part: pool.rules[0].part }));
+    return { ...pool, cautions };
+  });
+  if (mined.length > 0) {
+    pools.push(finishPatterns(mined.map(({ pool }) => pool).reduce(mergePools), sample, alone && others.length === 0));
+  }
+  return calibrate(pools.reduce(joinPools), sample, others[0]?.candidate.heldOut);
 }

@@ -2,6 +2,7 @@
 import type { Fleet } from "../../data/fleet.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 import type { Overrides } from "../settings/settings.ts";
+import type { NormalCheck } from "./normal-check.ts";
 
 export const SENSITIVITIES = ["low", "normal", "high"] as const;
 
@@ -35,10 +36,11 @@ export interface Round {
 export interface Learned {
   readonly pool: Pool;
   readonly rounds: readonly Round[];
-  /** Why the warmup ended, as a clause: "no further tree would help". */
+  /** Why the warmup ended, as a clause: "no further rule would help". */
   readonly stopped: string;
   /** No signal tells of the failures, so the warnings go by age alone. The user is to be told that first. */
   readonly byAgeAlone?: boolean;
+  readonly normal?: NormalCheck;
   /** What the user should know about the data or the result, in plain words. */
   readonly warnings: readonly string[];
 }

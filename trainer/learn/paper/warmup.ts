@@ -12,11 +12,12 @@ import type { Fleet } from "../../data/fleet.ts";
 import { measurePool } from "../../logic/syntax/measure.ts";
 import { type Pool, type Rule, testsOf } from "../../logic/syntax/syntax.ts";
 import { firstAlarms } from "../../scoring/leads.ts";
-import { leadOf, type Outcome, type Summary, summarise } from "../../scoring/summary.ts";
-import type { Learner, Round } from "../goal/goal.ts";
+import { type Outcome, type Summary, summarise } from "../../scoring/summary.ts";
+import type { Learned, Learner, Round } from "../goal/goal.ts";
 import { mergePools } from "../pool/merge.ts";
 import { claimName, withoutUnused } from "../pool/names.ts";
-import { type Method, type Progress, warmUp } from "../selection/loop.ts";
+import { byComponent } from "../selection/components.ts";
+import { priorOf, withPrior } from "../selection/prior.ts";
 import { type Contrast, contrastOf } from "./contrast.ts";
 import { optionsOf, type PaperGoal, type PaperOptions } from "./goal.ts";
 import { Miner } from "./miner.ts";
@@ -33,7 +34,9 @@ const FEW_FAILURES = 10;
 
 export const learnPaper: Learner<PaperGoal> = (fleet, goal, onRound) => {
   const options = optionsOf(goal);
-  return warmUp(fleet, goal, (lives, deployed) => new PaperMethod(lives, goal, options, deployed), onRound);
+  const prior = priorOf(fleet, goal);
+  const learn = (lives: Fleet, deployed?: Pool) => new PaperWarmup(lives, goal, options, deployed).run(onRound);
+  return withPrior(prior, goal, byComponent(prior, goal, learn));
 };
 
 /** A tree, and how the training lives would go with it in the pool. */
@@ -43,7 +46,7 @@ interface Candidate extends Fitted {
   readonly summary: Summary;
 }
 
-class PaperMethod implements Method {
+class PaperWarmup {
   private readonly timeline: Timeline;
   private readonly vocabulary: Pool;
   private readonly miner: Miner;
@@ -71,36 +74,45 @@ class PaperMethod implements Method {
       : fleet.lives.map(({ unit, ending, frameCount }) => ({ unit, ending, frameCount }));
   }
 
-  grow(): Progress | string | undefined {
+  run(onRound?: (round: Round) => void): Learned {
+    const rounds: Round[] = [];
+    let stopped = this.grow();
+    while (!stopped) {
+      const { meanLead, leadDeviation } = summarise(this.outcomes, this.goal);
+      const round = { round: rounds.length + 1, formulas: measurePool(this.wholePool()).formulas, meanLead, leadDeviation };
+      rounds.push(round);
+      onRound?.(round);
+      stopped = this.stopReason(round) ?? this.grow();
+    }
+    const { failures } = summarise(this.outcomes, this.goal);
+    const few = `The new trees rest on ${counted(failures, "failure")}; formulas can fit so few by chance.`;
+    const warnings = this.trees.length > 0 && failures < FEW_FAILURES ? [few] : [];
+    return { pool: this.wholePool(), rounds, stopped, warnings };
+  }
+
+  /** Replays the histories, mines where the pool is late, and adds a tree. If it adds none, it gives the reason. */
+  private grow(): string | undefined {
     const { window, maxTreeTests, minAccuracy } = this.options;
     const before = summarise(this.outcomes, this.goal);
-    if (before.failures === 0) return "no life failed";
     if (before.meanLead >= NEAR_ENOUGH * this.goal.lead) return "the deployed pool already gives the wanted lead";
     if (!this.contrast().failure.windows.some(Boolean)) {
       return `no life has a whole --window of ${window} frames before its failure or first alarm`;
     }
     const best = this.bestCandidate(before);
-    if (!best) return undefined;
+    if (!best) return "no further tree would help";
     const tests = testsOf(best.tree).length;
     if (tests > maxTreeTests) return `the next tree needs ${tests} tests, more than ${maxTreeTests}`;
     if (best.accuracy < minAccuracy) return `the next tree's accuracy would be below ${minAccuracy}`;
     this.trees.push(best.rule);
     this.outcomes = best.outcomes;
-    const leads = best.outcomes.filter(({ ending }) => ending === "failed").map(leadOf);
-    return { formulas: measurePool(this.wholePool()).formulas, leads };
+    return undefined;
   }
 
-  stopReason({ round, meanLead }: Round): string | undefined {
+  private  stopReason({ round, meanLead }: Round): string | undefined {
     if (meanLead >= NEAR_ENOUGH * this.goal.lead) return `the mean lead has come to the wanted ${this.goal.lead}`;
     return round >= MAX_ROUNDS
       ? `it reached the limit of ${MAX_ROUNDS} rounds; a longer --window needs fewer`
       : undefined;
-  }
-
-  finish(): ReturnType<Method["finish"]> {
-    const { failures } = summarise(this.outcomes, this.goal);
-    const few = `The new trees rest on ${counted(failures, "failure")}; formulas can fit so few by chance.`;
-    return { pool: this.wholePool(), warnings: this.trees.length > 0 && failures < FEW_FAILURES ? [few] : [] };
   }
 
   /** The first tree that gains lead without going too far, or else the nearest. None breaks the false-alarm budget. */

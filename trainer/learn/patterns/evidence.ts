@@ -9,13 +9,6 @@ import { once } from "./operators.ts";
 import { warmUpOf } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 
-/** In nats beyond its length: what a formula needs to be more than chance. */
-export const LEAST_EVIDENCE = 4;
-/** Time is cut into blocks of a third of the lead, counted back from the end. A cause may lie in the nearest few. */
-const NEAR_BLOCKS = 18;
-/** In blocks, beside the window of one frame. The delay from a cause to the failure may be exact or loose. */
-const WINDOWS = [1, 2, 4, 8];
-
 export interface Finding {
   readonly nats: number;
   /** The share of failures that have a firing in the best window. */
@@ -38,7 +31,8 @@ interface Tally {
 
 export class Evidence {
   private readonly blockFrames: number;
-  private readonly windows: readonly number[];
+  private readonly nearBlocks: number;
+  private readonly windows = [1];
   private readonly failing: readonly Strip[];
   private readonly surviving: readonly Strip[];
   private readonly hits: Tally;
@@ -48,9 +42,13 @@ export class Evidence {
   constructor(
     private readonly truths: Truths,
     lead: number,
+    reach: number,
   ) {
+    // Time is cut into blocks of a third of the lead, counted back from the end. A cause may lie in the nearest.
     this.blockFrames = Math.max(2, Math.ceil(lead / 3));
-    this.windows = [1, ...WINDOWS.map((blocks) => blocks * this.blockFrames)];
+    this.nearBlocks = 3 * reach;
+    // The delay from a cause to the failure may be exact or loose.
+    for (let blocks = 1; blocks <= reach; blocks *= 2) this.windows.push(blocks * this.blockFrames);
     this.failing = truths.lanes.strips.filter(({ failed }) => failed);
     this.surviving = truths.lanes.strips.filter(({ failed }) => !failed);
     this.hits = this.blankTally();
@@ -72,7 +70,7 @@ export class Evidence {
       const rest = next * blockFrames - beyond;
       let before = hits.far + livesWithin(this.failing, bits, beyond, rest);
       let blocks = exposure.far + (exposure.near[next - 1] * rest) / blockFrames;
-      for (let block = next; block < NEAR_BLOCKS; block++) {
+      for (let block = next; block < this.nearBlocks; block++) {
         before += hits.near[block];
         blocks += exposure.near[block];
       }
@@ -101,8 +99,8 @@ export class Evidence {
   }
 
   private blankTally(): Tally {
-    const onsets = new Int32Array(NEAR_BLOCKS * this.blockFrames);
-    return { near: new Int32Array(NEAR_BLOCKS), far: 0, onsets, failures: 0, survivors: 0 };
+    const onsets = new Int32Array(this.nearBlocks * this.blockFrames);
+    return { near: new Int32Array(this.nearBlocks), far: 0, onsets, failures: 0, survivors: 0 };
   }
 
   private count(bits: Bits, tally: Tally): Tally {
@@ -114,7 +112,7 @@ export class Evidence {
     for (const { start, end } of this.failing) {
       let ever = 0;
       let at = end - 2;
-      for (let block = 0; block < NEAR_BLOCKS && at >= start; block++) {
+      for (let block = 0; block < this.nearBlocks && at >= start; block++) {
         let fired = 0;
         for (const stop = Math.max(at - blockFrames, start - 1); at > stop; at--) {
           if (bits[at] === 0) continue;

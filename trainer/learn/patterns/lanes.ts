@@ -4,6 +4,7 @@
  * of them fire at a given lead.
  */
 import type { Life } from "../../data/fleet.ts";
+import type { Alarms } from "../selection/alarms.ts";
 import type { Track } from "./columns.ts";
 
 const LANES = 32;
@@ -19,12 +20,6 @@ export interface Strip {
   readonly failed: boolean;
   /** For each lane, the position of its life in `Lanes.lives`. */
   readonly lives: readonly number[];
-}
-
-/** Some lives, by position, and the frames left in each at its first alarm. */
-export interface Alarms {
-  readonly lives: readonly number[];
-  readonly leads: readonly number[];
 }
 
 export function popcount(word: number): number {

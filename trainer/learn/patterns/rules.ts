@@ -1,28 +1,17 @@
-/** Writes a cover's formulas as rules that bear bad readings. */
-
-import { type Channel, type Formula, namesIn, partsOf, type Rule } from "../../logic/syntax/syntax.ts";
-import { significant } from "../pool/writing.ts";
-import type { Cover } from "./cover.ts";
-import { lasting } from "./shapes.ts";
-import type { Workbench } from "./workbench.ts";
-
-/**
- * The monitor is blind while any rule is unknown. That is right for the rule that warns of most failures. The others
- * stand aside when they lose a signal, and the monitor is then degraded.
- */
-export function rulesOf(cover: Cover): Rule[] {
-  return cover.formulas.map((formula, at) => {
-    const named = { name: `cause_${at + 1}`, learned: true };
-    const tree = { test: formula, yes: { leaf: true }, no: { leaf: false }, unknown: { leaf: false } };
-    const isChief = at === 0 && cover.creditOf(formula) > cover.creditWith([]);
-    return isChief ? { ...named, kind: "alarm", formula } : { ...named, kind: "tree", tree };
-  });
-}
+/** Writes mined formulas as rules that bear bad readings, and gives them an estimate of the remaining life. */
+import { type Channel, type Formula, formulasOf, namesIn, type Pool, partsOf } from "../../logic/syntax/syntax.ts";
+import { estimateFrom } from "../calibration/estimate.ts";
+import { channelMaker } from "../pool/names.ts";
+import { call, choice, flagOf, significant, weightedSum } from "../pool/writing.ts";
+import type { Sample } from "../sample/sample.ts";
+import type { Columns } from "./columns.ts";
+import { lasting, within } from "./shapes.ts";
+import type { Truths } from "./truths.ts";
+import type { Vocabulary } from "./vocabulary.ts";
 
 /** The last reading stands in for a wild one. That would repeat a brief event, so there the usual reading does. */
-export function channelsOf(formulas: readonly Formula[], bench: Workbench): Channel[] {
-  const { truths, vocabulary } = bench;
-  const parts = formulas.flatMap(partsOf);
+export function channelsOf(formula: Formula, columns: Columns, truths: Truths, { terms }: Vocabulary): Channel[] {
+  const parts = partsOf(formula);
   const held = parts.flatMap((part) =>
     part.kind === "historically" ? part.operand : part.kind === "since" ? part.left : [],
   );
@@ -31,10 +20,36 @@ export function channelsOf(formulas: readonly Formula[], bench: Workbench): Chan
     const event = truths.rarerOf(atom);
     return 2 * truths.framesOf(lasting(2, event)) < truths.framesOf(event);
   };
-  return bench.channels.flatMap(({ name, value, resting }) => {
-    const tests = parts.filter((part) => "name" in part && part.name === name);
-    if (tests.length === 0) return [];
-    const rests = resting && !states.has(name) && tests.every(isBrief);
-    return { name, value: rests ? resting(significant(vocabulary.medians.get(name) ?? 0, 6)) : value };
+  return [...namesIn([formula])].flatMap((name) => {
+    const { value } = columns.get(name);
+    const rests = !states.has(name) && parts.filter((part) => "name" in part && part.name === name).every(isBrief);
+    return value ? { name, value: value(rests ? significant(terms.get(name)?.usual ?? 0, 6) : undefined) } : [];
   });
+}
+
+/**
+ * Mined rules as a pool of their own, with an estimate that counts down from when one fired. A monitor is blind while
+ * any rule is unknown, which is right for its chief rule. The others stand aside, and it is then only degraded. So does
+ * the estimate until a rule fires, unless these rules are `alone`.
+ */
+export function finishPatterns(mined: Pool, sample: Sample, alone: boolean): Pool {
+  const { goal } = sample;
+  const tests = mined.rules.flatMap(formulasOf);
+  const rules = tests.map((test, at) => {
+    const head = { name: `cause_${at + 1}`, learned: true, part: "patterns" } as const;
+    const tree = { test, yes: { leaf: true }, no: { leaf: false }, unknown: { leaf: false } };
+    return alone && at === 0 ? { ...head, kind: "alarm" as const, formula: test } : { ...head, kind: "tree" as const, tree };
+  });
+  const named = channelMaker(new Set([...mined.signals, ...mined.channels].map(({ name }) => name)));
+  const flags = tests.map((test, at) => (rules[at].kind === "tree" ? call("otherwise", flagOf(test), 0) : flagOf(test)));
+  const causes = named("causes", weightedSum(0, flags.map((flag) => [1, flag])));
+  const warned = within(0, goal.horizon, { kind: "compare", name: causes.name, comparison: ">", value: 0 });
+  // Smoothed, the flag falls steadily from the first frame of a warning, so it serves as a clock.
+  const clock = call("smooth", choice(warned, 0, 100), goal.lead);
+  const score = named("cause_clock", alone ? clock : choice(warned, clock, Number.NaN));
+  const channels = [...mined.channels, causes, score];
+  const estimate = estimateFrom(score.name, sample.trace(channels, [score.name])[0], sample);
+  if (!estimate) return { ...mined, rules };
+  const rul = named("cause_rul", estimate);
+  return { ...mined, rules, channels: [...channels, rul], estimate: { channel: rul.name } };
 }

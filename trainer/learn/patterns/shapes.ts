@@ -1,12 +1,7 @@
 /** Building and measuring the formulas that the miner makes. */
 import { type Atom, type Formula, operandsOf, opposite } from "../../logic/syntax/syntax.ts";
-import type { Vocabulary } from "./vocabulary.ts";
+import type { Terms, Vocabulary } from "./vocabulary.ts";
 
-/** What an engineer can still read at a glance. */
-const MAX_NODES = 9;
-/** Roughly the logarithm of the number of choices for an operator, and for a bound or a threshold. */
-const OPERATOR_NATS = 1.5;
-const NUMBER_NATS = 1.5;
 /** Just enough to settle a tie: a trigger reads best as "A", and what follows it as "no B since". */
 const DENIAL_NATS = 0.1;
 
@@ -45,10 +40,22 @@ export const unbroken = (from: number, to: number, left: Formula, right: Formula
 export const denied = (formula: Formula): Formula =>
   formula.kind === "count" ? { kind: "not", operand: formula } : opposite(formula);
 
-/** A formula that only waits after another, as that other and the wait. */
-export function withoutWait(formula: Formula): [cause: Formula, wait: number] {
-  const waits = formula.kind === "once" && formula.bounds && formula.bounds.from === formula.bounds.to;
-  return waits ? [formula.operand, formula.bounds.to] : [formula, 0];
+/**
+ * With its bounds multiplied by `scale`, to turn steps of a search into frames or back. `framesOf` is the frames that
+ * one step of an operand stands for in a count: one for a brief event, and the whole step for a lasting one.
+ */
+export function rescaled(formula: Formula, scale: number, framesOf: (operand: Formula) => number): Formula {
+  const scaled = { ...formula };
+  if ("operand" in scaled) scaled.operand = rescaled(scaled.operand, scale, framesOf);
+  if ("left" in scaled) scaled.left = rescaled(scaled.left, scale, framesOf);
+  if ("left" in scaled) scaled.right = rescaled(scaled.right, scale, framesOf);
+  if ("bounds" in scaled && scaled.bounds) {
+    const { from, to } = scaled.bounds;
+    // A lower bound of 1 only says "before".
+    scaled.bounds = { from: from > 1 || from === to ? Math.ceil(from * scale) : from, to: Math.ceil(to * scale) };
+  }
+  if (scaled.kind === "count") scaled.value = Math.ceil(scaled.value * framesOf(scaled.operand));
+  return scaled;
 }
 
 /** Every formula that differs from this one in one part, which `change` has replaced. Other parts are shared. */
@@ -71,7 +78,7 @@ function isDenial(formula: Formula): boolean {
   return "name" in formula && formula.kind !== "band" && formula.comparison === "!=";
 }
 
-function sizeOf(formula: Formula): number {
+export function sizeOf(formula: Formula): number {
   if ("operand" in formula) return 1 + sizeOf(formula.operand);
   return "left" in formula ? 1 + sizeOf(formula.left) + sizeOf(formula.right) : 1;
 }
@@ -101,37 +108,38 @@ export function warmUpOf(formula: Formula): number {
   }
 }
 
-export function isAllowed(formula: Formula, { time }: Vocabulary): boolean {
-  return sizeOf(formula) <= MAX_NODES && reachOf(formula) <= time.reach;
+export function isAllowed(formula: Formula, { reach, settings }: Vocabulary): boolean {
+  return sizeOf(formula) <= settings.largestFormula && reachOf(formula) <= reach;
 }
 
 /** The length of a formula's description: how much evidence the best of all formulas like it would get by chance. */
 export function lengthOf(formula: Formula, vocabulary: Vocabulary): number {
+  const { choiceNats } = vocabulary.settings;
   if ("name" in formula) {
-    const hidden = vocabulary.counted.has(formula.name) ? OPERATOR_NATS + 2 * NUMBER_NATS : 0;
-    const denial = isDenial(formula) ? DENIAL_NATS : 0;
-    return Math.log(vocabulary.signals * choicesFor(formula, vocabulary)) + hidden + denial;
+    const terms = vocabulary.terms.get(formula.name);
+    // A rise hides an operator and its two numbers.
+    const hidden = terms?.counted ? 3 * choiceNats : 0;
+    return Math.log(vocabulary.signals * choicesFor(formula, terms)) + hidden + (isDenial(formula) ? DENIAL_NATS : 0);
   }
   const bounds = "bounds" in formula ? formula.bounds : undefined;
   const numbers = (bounds ? (bounds.from > 1 && bounds.from < bounds.to ? 2 : 1) : 0) + +(formula.kind === "count");
   const natural = formula.kind === "since" && isDenial(formula.left);
-  const own = OPERATOR_NATS + numbers * NUMBER_NATS - (natural ? 2 * DENIAL_NATS : 0);
+  const own = (1 + numbers) * choiceNats - (natural ? 2 * DENIAL_NATS : 0);
   if ("left" in formula) return own + lengthOf(formula.left, vocabulary) + lengthOf(formula.right, vocabulary);
   return "operand" in formula ? own + lengthOf(formula.operand, vocabulary) : own;
 }
 
 /** Whether the data itself marks the atom out: a category, a code, or a threshold in the gap between two levels. */
-export function isSharp(atom: Formula, { gaps }: Vocabulary): boolean {
+export function isSharp(atom: Formula, terms?: Terms): boolean {
   if (atom.kind !== "compare" || !isThreshold(atom)) return true;
-  const gap = gaps.get(atom.name);
-  return gap !== undefined && gap.low <= atom.value && atom.value < gap.high;
+  return terms?.gap !== undefined && terms.gap[0] <= atom.value && atom.value < terms.gap[1];
 }
 
 /** The different things that an atom like this could say of its signal. */
-function choicesFor(atom: Atom, vocabulary: Vocabulary): number {
-  if (!isThreshold(atom)) return vocabulary.values.get(atom.name) ?? 2;
+function choicesFor(atom: Atom, terms?: Terms): number {
+  if (!isThreshold(atom)) return terms?.values ?? 2;
   // Neighbouring thresholds say nearly the same, so they count as few.
-  return isSharp(atom, vocabulary) ? 2 : 4 * Math.sqrt(vocabulary.cuts.get(atom.name)?.length ?? 1);
+  return isSharp(atom, terms) ? 2 : 4 * Math.sqrt(terms?.cuts.length ?? 1);
 }
 
 /** The same for formulas that differ only in their bounds and thresholds. */

@@ -2,6 +2,7 @@
  * Where candidate formulas hold, on lanes. This serves the search alone: channel values come from the WASM monitor,
  * and so do the results that are reported.
  */
+import { categoryCode } from "../../../core/signal.ts";
 import { type Atom, type Formula, opposite } from "../../logic/syntax/syntax.ts";
 import type { Columns, Track } from "./columns.ts";
 import { type Bits, fingerprint, type Lanes, popcount } from "./lanes.ts";
@@ -19,7 +20,7 @@ export class Truths {
 
   constructor(
     readonly lanes: Lanes,
-    readonly columns: Columns,
+    private readonly columns: Pick<Columns, "of" | "get">,
   ) {}
 
   /** Where the formula is true, and neither false nor unknown. Valid until the next call. */
@@ -94,7 +95,8 @@ export class Truths {
   private atom(atom: Atom, leniently: boolean, out: Bits): Bits {
     if (atom.kind === "band") throw new Error("The miner makes no bands");
     const { name, comparison } = atom;
-    const value = atom.kind === "category" ? this.columns.code(name, atom.value) : Math.fround(atom.value);
+    const { signal } = this.columns.get(name);
+    const value = atom.kind === "category" ? categoryCode(signal, atom.value) : Math.fround(atom.value);
     const present = this.between(name, -Infinity, Infinity);
     // Readings are 32-bit, so none lies between a value and this.
     const justAbove = value + Math.abs(value) * 1e-12 + Number.MIN_VALUE;

@@ -14,10 +14,6 @@ export function byScore(a: Scored, b: Scored): number {
 
 export type Score = (formula: Formula) => number;
 
-/** The share by which a bound moves, and the share of all cuts that a threshold passes. */
-const STRIDES = [0, 0.015, 0.06, 0.2, 0.5];
-const MAX_STEPS = 40;
-
 /**
  * Takes the best step, for as long as one gains more than `leastGain`. Numbers move first: while they are off, a
  * formula may be worth less than a part of it.
@@ -30,16 +26,15 @@ export function tune(start: Formula, score: Score, vocabulary: Vocabulary, least
       .map((formula) => ({ formula, score: score(formula) }))
       .sort(byScore)
       .find((next) => next.score > best.score + leastGain);
-  for (let step = 0; step < MAX_STEPS; step++) {
+  for (;;) {
     const next = stepBy((part) => renumbered(part, vocabulary)) ?? stepBy(reworded);
-    if (!next) break;
+    if (!next) return best;
     best = next;
   }
-  return best;
 }
 
 function renumbered(part: Formula, vocabulary: Vocabulary): Formula[] {
-  const moved = STRIDES.flatMap((stride) =>
+  const moved = vocabulary.settings.strides.flatMap((stride) =>
     [-1, 1].flatMap((way) => [...movedCuts(part, way, stride, vocabulary), ...movedBounds(part, way, stride)]),
   );
   // Short bounds and few cuts give the same move for several strides.
@@ -61,8 +56,8 @@ export function reworded(part: Formula): Formula[] {
 
 function movedCuts(part: Formula, way: number, stride: number, vocabulary: Vocabulary): Formula[] {
   if (part.kind !== "compare" || !isThreshold(part)) return [];
-  const cuts = vocabulary.cuts.get(part.name) ?? [];
-  const value = cuts[placeAmong(cuts, part.value) + way * Math.max(1, Math.round(0.4 * stride * cuts.length))];
+  const cuts = vocabulary.terms.get(part.name)?.cuts ?? [];
+  const value = cuts[placeAmong(cuts, part.value) + way * Math.max(1, Math.round((stride * cuts.length) / 2))];
   return value === undefined ? [] : [{ ...part, value }];
 }
 
@@ -74,7 +69,7 @@ function movedBounds(part: Formula, way: number, stride: number): Formula[] {
     from >= 0 && from <= to && to > 0 ? [{ ...part, bounds: { from, to } }] : [];
   if (part.kind === "count") {
     // One more event needs more frames, so the two also move together.
-    const value = part.value + way * Math.max(1, Math.round(stride * part.value * 0.5));
+    const value = part.value + way * Math.max(1, Math.round((stride * part.value) / 2));
     const scaled = Math.round((to * (value - 1)) / (part.value - 1));
     const recounted = value < 2 ? [] : [part, ...spanning(0, scaled)].map((span) => ({ ...span, value }));
     return [...spanning(0, to + step), ...recounted];
@@ -103,7 +98,7 @@ export function centre(start: Formula, score: Score, vocabulary: Vocabulary, sla
 /** Best first. */
 function middlesOf(part: Formula, holds: (part: Formula) => boolean, vocabulary: Vocabulary): Formula[] {
   if (part.kind === "compare" && isThreshold(part)) {
-    const cuts = vocabulary.cuts.get(part.name) ?? [];
+    const cuts = vocabulary.terms.get(part.name)?.cuts ?? [];
     const [low, high] = extent(placeAmong(cuts, part.value), (at) => at in cuts && holds({ ...part, value: cuts[at] }));
     if (cuts.every(Number.isInteger)) return [{ ...part, value: cuts[low] }];
     // A threshold that someone chose is likely to be round, and may lie between two cuts.

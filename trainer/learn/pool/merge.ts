@@ -2,9 +2,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../core/input-error.ts";
 import { OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
-import type { Component } from "../../../host/runtime/description.ts";
+import type { Component, Estimate } from "../../../host/runtime/description.ts";
 import type { Bands, Channel, Pool, Quantity, Tree } from "../../logic/syntax/syntax.ts";
-import { claimName, type Rename, renameInOutputs, renameInQuantity } from "./names.ts";
+import { channelMaker, claimName, type Rename, renameInOutputs, renameInQuantity } from "./names.ts";
+import { call } from "./writing.ts";
+
+export const EMPTY_POOL: Pool = { signals: [], channels: [], bands: [], rules: [] };
 
 /** The signals of both lists. Where both have one, `first` decides its unit and keeps its category codes. */
 export function mergeSignals(first: readonly Signal[], second: readonly Signal[]): Signal[] {
@@ -61,6 +64,21 @@ export function mergePools(base: Pool, added: Pool): Pool {
     ...(cautions.length > 0 && { cautions }),
     ...(expectations.length > 0 && { expectations }),
   };
+}
+
+/** Pools that warn of different failures, with the least of their estimates. Where the added one is missing, the other stands. */
+export function joinPools(base: Pool, added: Pool): Pool {
+  const merged = mergePools(base, added);
+  if (!base.estimate || !merged.estimate || !added.estimate) return merged;
+  const named = channelMaker(new Set([...merged.signals, ...merged.channels].map(({ name }) => name)));
+  const channelsOf = ({ channel, interval }: Estimate) => [channel, ...(interval ?? [])];
+  const theirs = channelsOf(merged.estimate);
+  const least = channelsOf(base.estimate).map((name, at) =>
+    named(`rul_least${["", "_low", "_high"][at]}`, call("min", name, call("otherwise", theirs[at] ?? theirs[0], name))),
+  );
+  const [channel, low, high] = least.map(({ name }) => name);
+  const estimate: Estimate = low ? { channel, interval: [low, high] } : { channel };
+  return { ...merged, channels: [...merged.channels, ...least], estimate };
 }
 
 function appended<Named extends { name: string }>(base: readonly Named[] = [], added: readonly Named[] = []): Named[] {

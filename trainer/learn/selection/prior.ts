@@ -1,24 +1,28 @@
 /** What a warmup starts from: an expert's rules, a deployed pool, and the histories as those see them. */
 
+import { InputError } from "../../../core/input-error.ts";
 import { columnFinder } from "../../../core/names.ts";
 import type { Signal } from "../../../core/signal.ts";
-import { counted } from "../../../core/wording.ts";
+import { counted, quoted } from "../../../core/wording.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { framesFor } from "../../data/lives/frames.ts";
+import { contradicts } from "../../logic/checks/checks.ts";
 import type { Pool, Rule } from "../../logic/syntax/syntax.ts";
 import { firstAlarms } from "../../scoring/leads.ts";
-import type { Goal } from "../goal/goal.ts";
+import { conditionSignals } from "../features/signals.ts";
+import type { Goal, Learned } from "../goal/goal.ts";
 import { mergePools, mergeSignals } from "../pool/merge.ts";
 import { withoutUnused } from "../pool/names.ts";
+import { withoutRedundant } from "../pool/prune.ts";
 
 export interface Prior {
-  /** In the codes and units of the two pools. A life fails at the first verdict of an expert's rule. */
+  /** Conditioned, and in the codes and units of the two pools. A life fails at the first verdict of an expert's rule. */
   readonly fleet: Fleet;
   /** The rules given now, and those of the deployed pool that no warmup made. */
   readonly expert?: Pool;
-  /** The learned part of the deployed pool. */
+  /** What the deployed pool learned from failures. Its normal behaviour is learned anew. */
   readonly deployed?: Pool;
   readonly warnings: readonly string[];
 }
@@ -26,10 +30,35 @@ export interface Prior {
 export function priorOf(fleet: Fleet, goal: Goal): Prior {
   const expert = expertRules(goal);
   const deployed = goal.from && learnedPart(goal.from);
-  if (!expert && !deployed) return { fleet, warnings: [] };
-  const aligned = alignedWith(mergeSignals(goal.from?.signals ?? [], goal.expert?.signals ?? []), fleet);
+  if (!goal.expert && !goal.from) return { fleet: conditionSignals(fleet, goal), warnings: [] };
+  const known = mergeSignals(goal.from?.signals ?? [], goal.expert?.signals ?? []);
+  const aligned = conditionSignals(alignedWith(known, fleet), goal);
   if (!expert) return { fleet: aligned, deployed, warnings: [] };
   return { expert, deployed, ...failingAtVerdicts(aligned, expert, goal) };
+}
+
+/** What was learned as a whole pool: after the expert's rules, as written, and with the settings of the feed. */
+export function withPrior({ fleet, expert, warnings }: Prior, goal: Goal, learned: Learned): Learned {
+  if (learned.pool.rules.length === 0) {
+    throw new InputError(`nothing could be learned: ${learned.warnings.join(" ") || learned.stopped}`);
+  }
+  const merged = expert ? mergePools(expert, learned.pool) : learned.pool;
+  const asWritten = { ...merged, rules: expert?.rules ?? [] };
+  const contrary = expert ? merged.rules.slice(expert.rules.length).filter((rule) => contradicts(asWritten, rule)) : [];
+  const pool = withoutRedundant({ ...merged, rules: merged.rules.filter((rule) => !contrary.includes(rule)) });
+  const { columns, periodMs, spacingMs, running } = fleet;
+  const { lead, horizon } = goal.lead > 0 ? goal : (goal.from ?? { lead: undefined, horizon: undefined });
+  // A monitor needs a signal to count frames by, even if it reads none.
+  const signals = pool.signals.length > 0 ? pool.signals : fleet.signals;
+  const leftOut = contrary.map(
+    ({ name }) =>
+      `The learned rule ${quoted(name)} was left out: it would fire on every run that the expert's rules allow.`,
+  );
+  return {
+    ...learned,
+    pool: { ...pool, signals, columns, periodMs, spacingMs, running, lead, horizon },
+    warnings: [...warnings, ...learned.warnings, ...leftOut],
+  };
 }
 
 /** The fleet with the pools' signals first, under their names and in their codes and units. */
@@ -53,14 +82,17 @@ function alignedWith(known: readonly Signal[], fleet: Fleet): Fleet {
 function expertRules({ expert, from }: Goal): Pool | undefined {
   const isReplaced = (rule: Rule) => expert?.rules.some(({ name }) => name === rule.name);
   const rules = from?.rules.filter((rule) => !rule.learned && !isReplaced(rule)) ?? [];
-  if (!from || rules.length === 0) return expert;
-  const kept = withoutUnused({ ...from, rules, estimate: undefined });
+  if (!from || (rules.length === 0 && !from.cautions?.some(({ part }) => !part))) return expert;
+  const cautions = from.cautions?.filter(({ part }) => !part);
+  const components = from.components?.map(({ name }) => ({ name }));
+  const kept = withoutUnused({ ...from, rules, cautions, components, estimate: undefined, expectations: undefined });
   return expert ? mergePools(expert, kept) : kept;
 }
 
 function learnedPart(from: Pool): Pool | undefined {
-  const part = withoutUnused({ ...from, rules: from.rules.filter((rule) => rule.learned) });
-  return part.rules.length > 0 || part.estimate ? part : undefined;
+  const rules = from.rules.filter(({ learned, part }) => learned && part !== "normal");
+  const cautions = from.cautions?.filter(({ part }) => part && part !== "normal");
+  return rules.length > 0 ? withoutUnused({ ...from, rules, cautions, expectations: undefined }) : undefined;
 }
 
 function failingAtVerdicts(fleet: Fleet, expert: Pool, goal: Goal): Pick<Prior, "fleet" | "warnings"> {

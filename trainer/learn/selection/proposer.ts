@@ -1,6 +1,8 @@
 /** What a proposer gives to the warmup loop, and what it is told. It only proposes: the loop selects. */
 import type { Pool } from "../../logic/syntax/syntax.ts";
-import type { Run } from "../sample/lessons.ts";
+import type { NormalCheck } from "../goal/normal-check.ts";
+import type { Run } from "../sample/runs.ts";
+import type { Alarms, Leads } from "./alarms.ts";
 
 /** What a pool may still take and stay readable. */
 export interface Room {
@@ -10,24 +12,24 @@ export interface Room {
 
 /** The pool so far, replayed over the lives. */
 export interface Standing {
-  /** For each life of the fleet, the frames left at its first alarm; -1 if it has none. */
-  readonly leads: Int32Array;
+  readonly leads: Leads;
   readonly room: Room;
 }
 
-/** Rules that join a pool together. They take the place of any that were chosen under the same names. */
 export interface Candidate {
-  /** The rules and all that they rest on, with an estimate if they have one. Its signals are the fleet's. */
-  readonly pool: Pool;
-  /** As in `Standing`, of these rules alone. Without them, the loop replays the pool. */
-  readonly leads?: Int32Array;
-  /** The evidence that chance alone could give to a candidate like it, in nats. */
-  readonly length?: number;
   /**
-   * For a rule that begins `estimate <= level`: the loop sets that level. It does so on the whole lives and on these
-   * variants of them, such as late starts.
+   * One rule with all that it rests on, and its estimate and cautions if it has any; or all the rules of normal
+   * behaviour. A rule of wear begins `estimate <= level`, and the loop sets that level. Any other it may delay.
    */
+  readonly pool: Pool;
+  /** Of its rule, where the proposer knows them. Otherwise the loop replays it. */
+  readonly alarms?: Alarms;
+  /** Runs that the level is set on beside the whole lives, such as late starts. */
   readonly variants?: readonly Run[];
+  /** The pool's estimates at the sample's rows, as they would be had this not learned from each row's life. */
+  readonly heldOut?: (estimates: Float32Array) => Float32Array;
+  /** What the rules of normal behaviour found out about themselves. */
+  readonly check?: NormalCheck;
   /** What the user should know if it is chosen. */
   readonly warnings?: readonly string[];
 }

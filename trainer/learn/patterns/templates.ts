@@ -2,12 +2,7 @@
 import { type Formula, partsOf } from "../../logic/syntax/syntax.ts";
 import { both, denied, lasting, previously, repeated, rewrites, unbroken, within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
-
-const REPEATS = [2, 3, 4, 5, 6, 7, 9, 12, 16];
-/** A run, a count or a deadline that is a little off has little evidence, so the fine spans lie close together. */
-const FINE_SPAN_RATIO = 1.2;
-/** The share of a span in which something holds if it holds mostly. */
-const MOSTLY = 0.6;
+import type { Vocabulary } from "./vocabulary.ts";
 
 /** What can be said about a formula. The lists have one entry for each span. */
 interface Relatives {
@@ -20,16 +15,20 @@ interface Relatives {
   readonly mostly: readonly Formula[];
 }
 
-export class Patterns {
+export class Templates {
   private readonly relatives = new Map<Formula, Relatives>();
+  private readonly spans: readonly number[];
   private readonly fineSpans: number[] = [];
+  private readonly repeats: readonly number[];
 
   constructor(
     private readonly truths: Truths,
-    private readonly spans: readonly number[],
+    private readonly vocabulary: Vocabulary,
   ) {
-    const longest = Math.max(...spans);
-    for (let span = 2; span <= longest; span = Math.ceil(span * FINE_SPAN_RATIO)) this.fineSpans.push(span);
+    const { spans, settings } = vocabulary;
+    this.spans = spans;
+    for (let span = 2; span <= Math.max(...spans); span = Math.ceil(span * settings.fineRatio)) this.fineSpans.push(span);
+    this.repeats = this.fineSpans.filter((times) => times <= settings.shortestLead / 2);
   }
 
   /** It lasts, it stays away, or it is repeated. In each list, a formula implies the one before. */
@@ -38,7 +37,7 @@ export class Patterns {
     return [
       this.fineSpans.map((span) => lasting(span, formula)),
       spans.map((span) => lasting(span, not)),
-      ...spans.map((span) => REPEATS.filter((times) => times < span).map((times) => repeated(times, span, formula))),
+      ...spans.map((span) => this.repeats.filter((times) => times < span).map((times) => repeated(times, span, formula))),
     ];
   }
 
@@ -110,7 +109,7 @@ export class Patterns {
       not: this.truths.keep(denied(this.truths.keep(formula))),
       before: kept((span) => within(1, span, formula)),
       absent: kept((span) => denied(within(0, span, formula))),
-      mostly: kept((span) => repeated(Math.ceil(MOSTLY * span), span, formula)),
+      mostly: kept((span) => repeated(Math.ceil(this.vocabulary.settings.mostly * span), span, formula)),
     };
     this.relatives.set(formula, relatives);
     return relatives;

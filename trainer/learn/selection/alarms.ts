@@ -1,0 +1,76 @@
+/** First alarms, which are all that a pool is judged by: one early frame is one early warning. */
+import { seeded, shuffled } from "../../../core/random.ts";
+import { Monitor } from "../../../host/runtime/monitor.ts";
+import { compile } from "../../compiler/compile.ts";
+import type { Fleet, Life } from "../../data/fleet.ts";
+import type { Pool } from "../../logic/syntax/syntax.ts";
+import { type Grade, gradeOf, type Wanted } from "../../scoring/summary.ts";
+import type { Goal } from "../goal/goal.ts";
+import { settingsOf } from "../settings/settings.ts";
+import { withoutUnused } from "../pool/names.ts";
+import { framesOf } from "../sample/runs.ts";
+
+/** For each life, the frames left at its first alarm; -1 if it has none. */
+export type Leads = Int32Array;
+
+/** The same for only the lives that have one, by their positions. */
+export interface Alarms {
+  readonly lives: readonly number[];
+  readonly leads: readonly number[];
+  /** The lives whose alarms were left out, because their outcome is unknown. */
+  readonly censored?: readonly number[];
+}
+
+/** In their order: of the failed lives and of the others, about so many frames each, so that time and memory level off. */
+export function someLives(lives: readonly Life[], goal: Goal, mostFrames: number, mostLives = Infinity): Life[] {
+  const { leastLives } = settingsOf(goal, "selection");
+  const [counts, frames] = [[0, 0], [0, 0]];
+  const chosen = new Set(
+    shuffled(lives, seeded(goal.seed)).filter(({ ending, frameCount }) => {
+      const kind = +(ending === "failed");
+      frames[kind] += frameCount;
+      return ++counts[kind] <= (frames[kind] <= mostFrames ? mostLives : leastLives);
+    }),
+  );
+  return lives.filter((life) => chosen.has(life));
+}
+
+/** A pool alarms when any of its rules does. */
+export function leadsOf(lifeCount: number, rules: readonly Alarms[]): Leads {
+  const first = new Int32Array(lifeCount).fill(-1);
+  for (const { lives, leads } of rules) {
+    for (let at = 0; at < lives.length; at++) first[lives[at]] = Math.max(first[lives[at]], leads[at]);
+  }
+  return first;
+}
+
+export function gradeAt({ unit, ending, frameCount }: Life, lead: number, wanted: Wanted): Grade {
+  return gradeOf({ unit, ending, frameCount, alarmFrame: lead < 0 ? undefined : frameCount - lead }, wanted);
+}
+
+/** Of each rule, through the compiled table. The pool's signals are among the fleet's. */
+export function replayRules(pool: Pool, fleet: Fleet): Alarms[] {
+  if (pool.rules.length === 0) return [];
+  const alarms = pool.rules.map(() => ({ lives: [] as number[], leads: [] as number[] }));
+  const used = withoutUnused({ signals: pool.signals, channels: pool.channels, bands: pool.bands, rules: pool.rules });
+  // A monitor needs a signal to count frames by, even if it reads none.
+  const signals = used.signals.length > 0 ? used.signals : fleet.signals.slice(0, 1);
+  const positions = signals.map(({ name }) => fleet.signals.findIndex((signal) => signal.name === name));
+  const engine = Monitor.loadSync(compile({ ...used, signals })).engine();
+  const words = Math.ceil(alarms.length / 32);
+  for (const [position, life] of fleet.lives.entries()) {
+    engine.reset();
+    const verdicts = engine.run(framesOf({ life, start: 0, weight: 1 }, positions)).rules;
+    const seen = new Int32Array(words);
+    for (let at = 0; at < verdicts.length; at++) {
+      for (let fresh = verdicts[at] & ~seen[at % words]; fresh !== 0; fresh &= fresh - 1) {
+        const { lives, leads } = alarms[32 * (at % words) + 31 - Math.clz32(fresh & -fresh)];
+        lives.push(position);
+        leads.push(life.frameCount - 1 - Math.floor(at / words));
+      }
+      seen[at % words] |= verdicts[at];
+    }
+  }
+  engine.dispose();
+  return alarms;
+}

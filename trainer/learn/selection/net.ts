@@ -1,0 +1,47 @@
+/** The rules of normal behaviour, as a net for the failures that no known one explains. They take no formulas. */
+import { list } from "../../../core/wording.ts";
+import type { Fleet } from "../../data/fleet.ts";
+import type { Pool } from "../../logic/syntax/syntax.ts";
+import type { Goal, Learned } from "../goal/goal.ts";
+import { mergePools } from "../pool/merge.ts";
+import { withoutUnused } from "../pool/names.ts";
+import { gradeAt, type Leads, leadsOf, replayRules } from "./alarms.ts";
+import { Cost } from "./cost.ts";
+import type { Proposer } from "./proposer.ts";
+
+/** With no failures, the net is the whole pool. `machines` has the whole machines' lives. */
+export function withNet(learned: Learned, propose: Proposer, machines: Fleet, goal: Goal): Learned {
+  const rules = learned.pool.rules.filter(({ component }) => component === undefined);
+  const isJudged = goal.lead > 0 && rules.length > 0;
+  const leads = leadsOf(machines.lives.length, isJudged ? replayRules({ ...learned.pool, rules }, machines) : []);
+  const [net] = propose({ leads, room: { formulas: Infinity, indexTerms: Infinity } });
+  if (!net) return learned;
+  const kept = isJudged ? harmless(net.pool, leads, machines, goal) : net.pool.rules;
+  const dropped = net.pool.rules.filter((rule) => !kept.includes(rule)).map(({ name, judges }) => judges ?? name);
+  const warning = `No rule watches the normal behaviour of ${list(dropped)}: it would alarm too early, or in lives that did not fail.`;
+  const cautions = net.pool.cautions?.map((caution) => ({ ...caution, part: "normal" as const }));
+  return {
+    ...learned,
+    pool: mergePools(learned.pool, withoutUnused({ ...net.pool, rules: kept, cautions })),
+    normal: net.check,
+    warnings: [...learned.warnings, ...(net.warnings ?? []), ...(dropped.length > 0 ? [warning] : [])],
+  };
+}
+
+/** The rules that make no known failure's warning early, as far as the false-alarm budget has room for them. */
+function harmless(net: Pool, before: Leads, fleet: Fleet, goal: Goal): Pool["rules"] {
+  const cost = new Cost(fleet.lives, goal);
+  const leads = before.slice();
+  const replayed = replayRules(net, fleet);
+  return net.rules.filter((_, position) => {
+    const alarms = replayed[position];
+    const hurries = alarms.lives.some((life, at) => {
+      const [old, own] = [before[life], alarms.leads[at]].map((lead) => gradeAt(fleet.lives[life], lead, goal));
+      return own === "early" && (old === "on time" || old === "late");
+    });
+    const known = cost.uncensored(alarms);
+    if (hurries || cost.changeBy(known, leads).falseAlarms > cost.spareBeside(leads)) return false;
+    for (const [at, life] of known.lives.entries()) leads[life] = Math.max(leads[life], known.leads[at]);
+    return true;
+  });
+}
