@@ -7,7 +7,7 @@ import { framesFor } from "../../trainer/data/lives/frames.ts";
 import { describeChanges } from "../../trainer/learn/pool/changes.ts";
 import { mergePools } from "../../trainer/learn/pool/merge.ts";
 import { withoutUnused } from "../../trainer/learn/pool/names.ts";
-import { withoutRedundant } from "../../trainer/learn/pool/prune.ts";
+import { withoutRedundant } from "../../trainer/learn/paper/prune.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { printPool } from "../../trainer/logic/syntax/print.ts";
 

@@ -8,9 +8,8 @@
 import { fleetOf } from "../data/fleet.ts";
 import { measurePool } from "../logic/syntax/measure.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
-import { calibrate } from "./calibration/interval.ts";
+import { calibrate } from "./calibration/conformal.ts";
 import type { Goal, Learned, Learner, Round } from "./goal/goal.ts";
-import { normalProposer } from "./normal/normal.ts";
 import { patternProposer } from "./patterns/miner.ts";
 import { finishPatterns } from "./patterns/rules.ts";
 import { joinPools, mergePools } from "./pool/merge.ts";
@@ -25,13 +24,13 @@ import { withNet } from "./selection/net.ts";
 import { type Prior, priorOf, withPrior } from "./selection/prior.ts";
 import type { Room } from "./selection/proposer.ts";
 import { settingsOf } from "./settings/settings.ts";
-import { wearProposer } from "./wear/wear.ts";
+import { wearProposer } from "./wear/proposer.ts";
 
 export const learnFleet: Learner = (given, goal, onRound) => {
   const prior = priorOf(given, goal);
   const learned = byComponent(prior, goal, (fleet, deployed) => learnFailures({ ...prior, fleet, deployed }, goal, onRound));
   const machines = fleetOf(prior.fleet);
-  return withPrior(prior, goal, withNet(learned, normalProposer(machines, goal), machines, goal));
+  return withPrior(prior, goal, withNet(learned, () => [], machines, goal));
 };
 
 /** Of one component, or of whole machines. */

@@ -76,8 +76,9 @@ function deployedCuts(channel: Channel, deployed?: Pool): readonly number[] | un
 
 /** The readings of a signal, or the values that the monitor gives a channel made from it. */
 function columnOf({ signals, lives }: Fleet, signal: Signal, channel?: Channel): Column {
-  const columns = new Columns(signals, channel ? [{ ...channel, signal: signal.name, role: "level" }] : []);
-  return columns.of((channel ?? signal).name, lives).map(({ values }) => values);
+  const { name } = channel ?? signal;
+  const columns = new Columns(signals, [{ name, signal, kind: "level", value: channel && (() => channel.value) }]);
+  return columns.of(name, lives).map(({ values }) => values);
 }
 
 /** A signal that stands still drifts by the rounding errors of its two means. No band must tell those apart. */

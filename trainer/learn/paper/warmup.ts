@@ -21,6 +21,7 @@ import { priorOf, withPrior } from "../selection/prior.ts";
 import { type Contrast, contrastOf } from "./contrast.ts";
 import { optionsOf, type PaperGoal, type PaperOptions } from "./goal.ts";
 import { Miner } from "./miner.ts";
+import { withoutRedundant } from "./prune.ts";
 import { vocabularyOf } from "./symbols.ts";
 import { Timeline } from "./timeline.ts";
 import { type Fitted, fitTree } from "./tree.ts";
@@ -87,7 +88,7 @@ class PaperWarmup {
     const { failures } = summarise(this.outcomes, this.goal);
     const few = `The new trees rest on ${counted(failures, "failure")}; formulas can fit so few by chance.`;
     const warnings = this.trees.length > 0 && failures < FEW_FAILURES ? [few] : [];
-    return { pool: this.wholePool(), rounds, stopped, warnings };
+    return { pool: withoutRedundant(this.wholePool()), rounds, stopped, warnings };
   }
 
   /** Replays the histories, mines where the pool is late, and adds a tree. If it adds none, it gives the reason. */

@@ -2,6 +2,8 @@
  * The proposer of patterns: alarms for the failures that follow events rather than gradual wear. Formulas are sought
  * in a small sample of the lives that are still unexplained, and then tuned to the loop's cost on all lives.
  */
+import { counted } from "../../../core/wording.ts";
+import { printFormula } from "../../logic/syntax/print.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import type { Formula } from "../../logic/syntax/syntax.ts";
 import { type Alarms, gradeAt, type Leads, someLives } from "../selection/alarms.ts";
@@ -207,8 +209,13 @@ class Miner {
   private candidateOf(formula: Formula): Candidate {
     const { alarms } = this.measure(formula);
     const channels = channelsOf(formula, this.columns, this.truths, this.vocabulary);
+    const failures = alarms.lives.filter((life) => this.cost.failed[life]).length;
+    const warning =
+      `The rule ${printFormula(formula)} rests on only ${counted(failures, "failure")}. Its bounds may be off, and it ` +
+      "may lack a condition that they never put to the test.";
+    const warnings = failures < settingsOf(this.cost.goal, "sample").enoughLives ? [warning] : [];
     const rule = { kind: "alarm", name: "cause", learned: true, part: "patterns", formula } as const;
-    return { pool: { signals: this.fleet.signals, channels, bands: [], rules: [rule] }, alarms };
+    return { pool: { signals: this.fleet.signals, channels, bands: [], rules: [rule] }, alarms, warnings };
   }
 }
 

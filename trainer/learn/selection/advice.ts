@@ -1,13 +1,11 @@
 /** What the user should know about a selection, in plain words. */
 import { counted, list } from "../../../core/wording.ts";
 import type { Fleet } from "../../data/fleet.ts";
-import { settingsOf } from "../settings/settings.ts";
 import type { Selection } from "./loop.ts";
 
 export function adviceOn(selection: Selection, fleet: Fleet): string[] {
   return [
     ...ofOutcome(selection),
-    ...ofScarcity(selection),
     ...selection.members.flatMap(({ candidate }) => candidate.warnings ?? []),
     ...ofCensoring(selection, fleet),
     ...ofBudget(selection),
@@ -20,17 +18,6 @@ function ofOutcome({ members, deployed }: Selection): string[] {
     "Nothing that these lives teach would clearly help the deployed pool within --max-formulas and --false-alarms, " +
     "so its learned rules stay as they are. To learn anew, train without --from.";
   return members.every((member) => deployed.includes(member)) ? [warning] : [];
-}
-
-function ofScarcity({ members, deployed, cost }: Selection): string[] {
-  const warned = members
-    .filter(({ candidate }) => deployed.every((old) => old.candidate !== candidate))
-    .map(({ alarms }) => alarms.lives.filter((life) => cost.failed[life]).length);
-  const fewest = Math.min(...warned);
-  const warning =
-    `A rule rests on only ${counted(fewest, "failure")}. It knows no other way of failing than theirs, its numbers ` +
-    "may be off, and its interval for the remaining life is a rough guess.";
-  return fewest < settingsOf(cost.goal, "sample").enoughLives ? [warning] : [];
 }
 
 function ofCensoring({ members }: Selection, { lives }: Fleet): string[] {

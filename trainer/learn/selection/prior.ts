@@ -15,7 +15,6 @@ import { conditionSignals } from "../features/signals.ts";
 import type { Goal, Learned } from "../goal/goal.ts";
 import { mergePools, mergeSignals } from "../pool/merge.ts";
 import { withoutUnused } from "../pool/names.ts";
-import { withoutRedundant } from "../pool/prune.ts";
 
 export interface Prior {
   /** Conditioned, and in the codes and units of the two pools. A life fails at the first verdict of an expert's rule. */
@@ -45,7 +44,7 @@ export function withPrior({ fleet, expert, warnings }: Prior, goal: Goal, learne
   const merged = expert ? mergePools(expert, learned.pool) : learned.pool;
   const asWritten = { ...merged, rules: expert?.rules ?? [] };
   const contrary = expert ? merged.rules.slice(expert.rules.length).filter((rule) => contradicts(asWritten, rule)) : [];
-  const pool = withoutRedundant({ ...merged, rules: merged.rules.filter((rule) => !contrary.includes(rule)) });
+  const pool = { ...merged, rules: merged.rules.filter((rule) => !contrary.includes(rule)) };
   const { columns, periodMs, spacingMs, running } = fleet;
   const { lead, horizon } = goal.lead > 0 ? goal : (goal.from ?? { lead: undefined, horizon: undefined });
   // A monitor needs a signal to count frames by, even if it reads none.
