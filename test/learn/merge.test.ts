@@ -4,10 +4,10 @@ import { seeded } from "../../core/random.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { framesFor } from "../../trainer/data/lives/frames.ts";
+import { withoutRedundant } from "../../trainer/learn/paper/prune.ts";
 import { describeChanges } from "../../trainer/learn/pool/changes.ts";
 import { mergePools } from "../../trainer/learn/pool/merge.ts";
 import { withoutUnused } from "../../trainer/learn/pool/names.ts";
-import { withoutRedundant } from "../../trainer/learn/paper/prune.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { printPool } from "../../trainer/logic/syntax/print.ts";
 

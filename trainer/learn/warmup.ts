@@ -28,9 +28,15 @@ import { wearProposer } from "./wear/proposer.ts";
 
 export const learnFleet: Learner = (given, goal, onRound) => {
   const prior = priorOf(given, goal);
-  const learned = byComponent(prior, goal, (fleet, deployed) => learnFailures({ ...prior, fleet, deployed }, goal, onRound));
+  const learned = byComponent(prior, goal, (fleet, deployed) =>
+    learnFailures({ ...prior, fleet, deployed }, goal, onRound),
+  );
   const machines = fleetOf(prior.fleet);
-  return withPrior(prior, goal, withNet(learned, () => [], machines, goal));
+  return withPrior(
+    prior,
+    goal,
+    withNet(learned, () => [], machines, goal),
+  );
 };
 
 /** Of one component, or of whole machines. */

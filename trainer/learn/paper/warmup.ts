@@ -80,7 +80,12 @@ class PaperWarmup {
     let stopped = this.grow();
     while (!stopped) {
       const { meanLead, leadDeviation } = summarise(this.outcomes, this.goal);
-      const round = { round: rounds.length + 1, formulas: measurePool(this.wholePool()).formulas, meanLead, leadDeviation };
+      const round = {
+        round: rounds.length + 1,
+        formulas: measurePool(this.wholePool()).formulas,
+        meanLead,
+        leadDeviation,
+      };
       rounds.push(round);
       onRound?.(round);
       stopped = this.stopReason(round) ?? this.grow();
@@ -109,7 +114,7 @@ class PaperWarmup {
     return undefined;
   }
 
-  private  stopReason({ round, meanLead }: Round): string | undefined {
+  private stopReason({ round, meanLead }: Round): string | undefined {
     if (meanLead >= NEAR_ENOUGH * this.goal.lead) return `the mean lead has come to the wanted ${this.goal.lead}`;
     return round >= MAX_ROUNDS
       ? `it reached the limit of ${MAX_ROUNDS} rounds; a longer --window needs fewer`

@@ -3,8 +3,8 @@
  * in a small sample of the lives that are still unexplained, and then tuned to the loop's cost on all lives.
  */
 import { counted } from "../../../core/wording.ts";
-import { printFormula } from "../../logic/syntax/print.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
+import { printFormula } from "../../logic/syntax/print.ts";
 import type { Formula } from "../../logic/syntax/syntax.ts";
 import { type Alarms, gradeAt, type Leads, someLives } from "../selection/alarms.ts";
 import type { Cost } from "../selection/cost.ts";
@@ -25,7 +25,9 @@ export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
   let miner: Miner | undefined;
   return ({ leads, room }) => {
     // More rules can only make a first alarm earlier.
-    const open = fleet.lives.filter((life, at) => ["quiet", "late", "missed"].includes(gradeAt(life, leads[at], cost.goal)));
+    const open = fleet.lives.filter((life, at) =>
+      ["quiet", "late", "missed"].includes(gradeAt(life, leads[at], cost.goal)),
+    );
     const failures = open.filter(({ ending }) => ending === "failed").length;
     // The countdown takes a formula too.
     if (failures < cost.settings.leastFailures || room.formulas < 2) return [];
@@ -109,7 +111,12 @@ class Miner {
   private admit(found: readonly Formula[]): void {
     const { step, vocabulary } = this;
     const best = fewOfEachShape(found, 1);
-    const scaled = step === 1 ? best : best.slice(0, vocabulary.settings.likelyPairs).map((one) => rescaled(one, step, (part) => this.framesInStep(part)));
+    const scaled =
+      step === 1
+        ? best
+        : best
+            .slice(0, vocabulary.settings.likelyPairs)
+            .map((one) => rescaled(one, step, (part) => this.framesInStep(part)));
     this.found = fewOfEachShape([...scaled, ...this.found], 1);
   }
 
@@ -118,11 +125,15 @@ class Miner {
     const { beam, leastStep } = vocabulary.settings;
     const score = this.scoreBeside(before, spare);
     // One that overspends may be a step away from one that does not, so half are picked with no regard to the budget.
-    const finalists = [score, this.scoreBeside(before, Infinity)].flatMap((by) => ranked(this.found, by).slice(0, beam));
+    const finalists = [score, this.scoreBeside(before, Infinity)].flatMap((by) =>
+      ranked(this.found, by).slice(0, beam),
+    );
     const tuned = [...new Set(finalists)].map((formula) => tune(formula, score, vocabulary, leastStep));
     this.pairs ??= this.plainPairs(before);
     const pairs = this.pairs.map((pair) => ({ formula: pair.formula, score: this.meritOf(pair, before, spare) }));
-    const best = [...tuned, ...pairs].sort(byScore).find(({ formula, score }) => score > 0 && this.isReal(formula, before));
+    const best = [...tuned, ...pairs]
+      .sort(byScore)
+      .find(({ formula, score }) => score > 0 && this.isReal(formula, before));
     return best && centre(best.formula, score, vocabulary, 0);
   }
 

@@ -38,11 +38,21 @@ export function finishPatterns(mined: Pool, sample: Sample, alone: boolean): Poo
   const rules = tests.map((test, at) => {
     const head = { name: `cause_${at + 1}`, learned: true, part: "patterns" } as const;
     const tree = { test, yes: { leaf: true }, no: { leaf: false }, unknown: { leaf: false } };
-    return alone && at === 0 ? { ...head, kind: "alarm" as const, formula: test } : { ...head, kind: "tree" as const, tree };
+    return alone && at === 0
+      ? { ...head, kind: "alarm" as const, formula: test }
+      : { ...head, kind: "tree" as const, tree };
   });
   const named = channelMaker(new Set([...mined.signals, ...mined.channels].map(({ name }) => name)));
-  const flags = tests.map((test, at) => (rules[at].kind === "tree" ? call("otherwise", flagOf(test), 0) : flagOf(test)));
-  const causes = named("causes", weightedSum(0, flags.map((flag) => [1, flag])));
+  const flags = tests.map((test, at) =>
+    rules[at].kind === "tree" ? call("otherwise", flagOf(test), 0) : flagOf(test),
+  );
+  const causes = named(
+    "causes",
+    weightedSum(
+      0,
+      flags.map((flag) => [1, flag]),
+    ),
+  );
   const warned = within(0, goal.horizon, { kind: "compare", name: causes.name, comparison: ">", value: 0 });
   // Smoothed, the flag falls steadily from the first frame of a warning, so it serves as a clock.
   const clock = call("smooth", choice(warned, 0, 100), goal.lead);

@@ -7,8 +7,8 @@
 import { type Formula, namesIn, partsOf } from "../../logic/syntax/syntax.ts";
 import { Evidence } from "./evidence.ts";
 import { fingerprint } from "./lanes.ts";
-import { Templates } from "./templates.ts";
 import { fewOfEachShape, isAllowed, isSharp, isThreshold, lengthOf, shapeOf } from "./shapes.ts";
+import { Templates } from "./templates.ts";
 import type { Truths } from "./truths.ts";
 import { byScore, centre, type Scored, tune } from "./tuning.ts";
 import type { Settings, Vocabulary } from "./vocabulary.ts";
@@ -75,7 +75,11 @@ export class Search {
 
   /** Whether the failures may follow an exact cause that no formula so far comes near. */
   mayHideCause(): boolean {
-    return this.found.length === 0 || this.found[0].score < this.settings.leastEvidence || !this.evidence.of(this.found[0].formula).clean;
+    return (
+      this.found.length === 0 ||
+      this.found[0].score < this.settings.leastEvidence ||
+      !this.evidence.of(this.found[0].formula).clean
+    );
   }
 
   /** Where a cause's events say nothing one by one, no atom stands out to start from. */
@@ -84,8 +88,12 @@ export class Search {
     const affordable = this.settings.work / (vocabulary.spans.length * (truths.lanes.words + FORMULA_WORK));
     const pairs = partners
       .slice(0, Math.ceil(affordable / (2 * partners.length)))
-      .flatMap((atom) => this.rate(this.templates.pairs(atom, partners)).sort(byScore).slice(0, this.settings.likelyPairs));
-    const sharp = this.eventsOf(this.atoms.filter((atom) => "name" in atom && isSharp(atom, vocabulary.terms.get(atom.name))));
+      .flatMap((atom) =>
+        this.rate(this.templates.pairs(atom, partners)).sort(byScore).slice(0, this.settings.likelyPairs),
+      );
+    const sharp = this.eventsOf(
+      this.atoms.filter((atom) => "name" in atom && isSharp(atom, vocabulary.terms.get(atom.name))),
+    );
     this.climb([...this.refinePairs(pairs), ...this.refinePatterns(sharp.slice(0, Math.cbrt(affordable)), 1)]);
     return this.found.map(({ formula }) => formula);
   }
@@ -124,8 +132,13 @@ export class Search {
     const best = this.found[0].formula;
     const names = namesIn([best]);
     const siblings = this.atoms.filter((atom) => "name" in atom && names.has(atom.name) && !isThreshold(atom));
-    this.refinePatterns(this.eventsOf([best, ...siblings.slice(0, this.settings.focus), ...this.partners.slice(0, 2)]), this.settings.beam);
-    this.found.unshift(...this.rate([centre(this.found[0].formula, this.score, this.vocabulary, 2 * this.settings.leastStep)]));
+    this.refinePatterns(
+      this.eventsOf([best, ...siblings.slice(0, this.settings.focus), ...this.partners.slice(0, 2)]),
+      this.settings.beam,
+    );
+    this.found.unshift(
+      ...this.rate([centre(this.found[0].formula, this.score, this.vocabulary, 2 * this.settings.leastStep)]),
+    );
   }
 
   /** The atoms of some formulas, each put as the rarer of itself and its opposite. */

@@ -27,7 +27,8 @@ export class Templates {
   ) {
     const { spans, settings } = vocabulary;
     this.spans = spans;
-    for (let span = 2; span <= Math.max(...spans); span = Math.ceil(span * settings.fineRatio)) this.fineSpans.push(span);
+    for (let span = 2; span <= Math.max(...spans); span = Math.ceil(span * settings.fineRatio))
+      this.fineSpans.push(span);
     this.repeats = this.fineSpans.filter((times) => times <= settings.shortestLead / 2);
   }
 
@@ -37,7 +38,9 @@ export class Templates {
     return [
       this.fineSpans.map((span) => lasting(span, formula)),
       spans.map((span) => lasting(span, not)),
-      ...spans.map((span) => this.repeats.filter((times) => times < span).map((times) => repeated(times, span, formula))),
+      ...spans.map((span) =>
+        this.repeats.filter((times) => times < span).map((times) => repeated(times, span, formula)),
+      ),
     ];
   }
 

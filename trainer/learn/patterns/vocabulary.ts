@@ -50,8 +50,11 @@ export function termsOf(columns: Columns, lives: readonly Life[], settings: Sett
   const terms = columns.all.flatMap((column): [string, Terms][] => {
     const tracks = columns.of(column.name, lives);
     const own = column.kind === "category" ? ofCategory(column, tracks, lives) : ofNumber(column, tracks, settings);
-    const rise = (column.span ?? 1) > 1 && columns.all.find(({ signal, span }) => signal === column.signal && span === 1);
-    const counted: Atom | undefined = rise ? { kind: "compare", name: rise.name, comparison: ">", value: 0 } : undefined;
+    const rise =
+      (column.span ?? 1) > 1 && columns.all.find(({ signal, span }) => signal === column.signal && span === 1);
+    const counted: Atom | undefined = rise
+      ? { kind: "compare", name: rise.name, comparison: ">", value: 0 }
+      : undefined;
     return own ? [[column.name, { ...own, counted }]] : [];
   });
   return new Map(terms);

@@ -13,7 +13,8 @@ export function adviceOn(selection: Selection, fleet: Fleet): string[] {
 }
 
 function ofOutcome({ members, deployed }: Selection): string[] {
-  if (members.length === 0) return ["Nothing that comes before the failures sets them apart, so no rule warns of them."];
+  if (members.length === 0)
+    return ["Nothing that comes before the failures sets them apart, so no rule warns of them."];
   const warning =
     "Nothing that these lives teach would clearly help the deployed pool within --max-formulas and --false-alarms, " +
     "so its learned rules stay as they are. To learn anew, train without --from.";

@@ -6,9 +6,9 @@ import type { Fleet, Life } from "../../data/fleet.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 import { type Grade, gradeOf, type Wanted } from "../../scoring/summary.ts";
 import type { Goal } from "../goal/goal.ts";
-import { settingsOf } from "../settings/settings.ts";
 import { withoutUnused } from "../pool/names.ts";
 import { framesOf } from "../sample/runs.ts";
+import { settingsOf } from "../settings/settings.ts";
 
 /** For each life, the frames left at its first alarm; -1 if it has none. */
 export type Leads = Int32Array;
@@ -24,7 +24,10 @@ export interface Alarms {
 /** In their order: of the failed lives and of the others, about so many frames each, so that time and memory level off. */
 export function someLives(lives: readonly Life[], goal: Goal, mostFrames: number, mostLives = Infinity): Life[] {
   const { leastLives } = settingsOf(goal, "selection");
-  const [counts, frames] = [[0, 0], [0, 0]];
+  const [counts, frames] = [
+    [0, 0],
+    [0, 0],
+  ];
   const chosen = new Set(
     shuffled(lives, seeded(goal.seed)).filter(({ ending, frameCount }) => {
       const kind = +(ending === "failed");

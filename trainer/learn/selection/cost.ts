@@ -97,7 +97,7 @@ export class Cost {
   /**
    * Right-censoring: a rule's alarms, without those whose outcome is unknown because the life ended within the horizon.
    * A repair may have been made to head the failure off. A record that just stops is given the same doubt only if the
-   * rule is mostly on time, and does not foretell where records stop: one that is cut at a chance moment after a right
+   * rule is on time for most failures, and does not foretell where records stop: one that is cut at a chance moment after a right
    * warning mostly ends sooner than the failure would have come.
    */
   uncensored(alarms: Alarms): Alarms {
@@ -105,10 +105,10 @@ export class Cost {
     let [timely, foretold] = [0, 0];
     for (const [at, life] of alarms.lives.entries()) {
       const grade = gradeOf({ unit: "", ending: "failed", frameCount: alarms.leads[at], alarmFrame: 0 }, goal);
-      if (this.failed[life]) timely += grade === "on time" ? 1 : -1;
+      if (this.failed[life]) timely += +(grade === "on time");
       else if (lives[life].ending === "open" && grade !== "early") foretold += grade === "on time" ? 1 : -1;
     }
-    const doubtsOpen = timely > 0 && foretold <= this.settings.leastFailures;
+    const doubtsOpen = 2 * timely > this.failures && foretold <= this.settings.leastFailures;
     const isKnown = (_: number, at: number) => {
       const { ending } = lives[alarms.lives[at]];
       return ending === "failed" || alarms.leads[at] > goal.horizon || (ending === "open" && !doubtsOpen);

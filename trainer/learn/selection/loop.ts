@@ -43,7 +43,14 @@ export class Selection {
   ) {
     this.deployed = replayRules(from, fleet).map((alarms, at) => {
       const pool = { ...from, rules: [from.rules[at]] };
-      return { candidate: { pool, alarms }, pool, alarms: cost.uncensored(alarms), handicap: 0, formulas: 0, indexTerms: 0 };
+      return {
+        candidate: { pool, alarms },
+        pool,
+        alarms: cost.uncensored(alarms),
+        handicap: 0,
+        formulas: 0,
+        indexTerms: 0,
+      };
     });
     this.members = this.deployed;
   }
@@ -59,7 +66,9 @@ export class Selection {
   /** The deployed pool, with its rules and cautions as they are now timed. */
   deployedPool(): Pool {
     const pools = this.members.filter((member) => this.isDeployed(member)).map(({ pool }) => pool);
-    const cautions = this.from.cautions?.map((old, at) => pools.map((pool) => pool.cautions?.[at]).find((now) => now !== old) ?? old);
+    const cautions = this.from.cautions?.map(
+      (old, at) => pools.map((pool) => pool.cautions?.[at]).find((now) => now !== old) ?? old,
+    );
     return { ...this.from, rules: pools.flatMap(({ rules }) => rules), ...(cautions && { cautions }) };
   }
 
@@ -104,7 +113,10 @@ export class Selection {
     const known = this.members.find((member) => member.candidate === candidate);
     const { formulas, indexTerms } = known ?? measurePool(timing.pool);
     const added = { ...timing, candidate, formulas, indexTerms };
-    const members = this.withoutNeedless(known ? this.members.with(this.members.indexOf(known), added) : [...others, added], added);
+    const members = this.withoutNeedless(
+      known ? this.members.with(this.members.indexOf(known), added) : [...others, added],
+      added,
+    );
     const leads = this.leadsWith(members);
     const change = cost.changeBetween(before, leads);
     const merit = cost.meritOf(change, sizeOf(members) - sizeOf(this.members));
@@ -158,7 +170,9 @@ export class Selection {
 }
 
 function sizeOf(members: readonly Member[]): number {
-  return sum(members.map(({ pool, indexTerms }) => indexTerms + pool.rules.flatMap(formulasOf).flatMap(partsOf).length));
+  return sum(
+    members.map(({ pool, indexTerms }) => indexTerms + pool.rules.flatMap(formulasOf).flatMap(partsOf).length),
+  );
 }
 
 /** The first of those with the greatest merit. */
