@@ -32,3 +32,8 @@ export function list(items: readonly string[], most = MOST_LISTED): string {
 export function quotedList(texts: readonly string[], most = MOST_QUOTED): string {
   return list(texts.map(quoted), most);
 }
+
+/** "a", "a and b", "a, b and c". */
+export function series(items: readonly string[], conjunction: "and" | "or"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
+}

@@ -6,6 +6,7 @@
 import { hasBit, setBit } from "./bits.ts";
 import type { Engine } from "./engine.ts";
 import type { Account, AlarmEvent, Emit, FrameTime } from "./events.ts";
+import type { Explainer } from "./explainer.ts";
 import type { Monitor } from "./monitor.ts";
 
 /** Frames for which a changed verdict must last before it counts. Frames with no verdict leave the count alone. */
@@ -60,6 +61,7 @@ export class Alarms {
     private readonly unit: string,
     private readonly monitor: Monitor,
     private readonly engine: Engine,
+    private readonly explainer: Explainer,
     private readonly emit: Emit,
     private readonly delaysOf: ((rule: string) => Delays) | undefined,
     saved?: SavedAlarms,
@@ -211,15 +213,17 @@ export class Alarms {
     const { engine } = this;
     const { component } = this.monitor.description.rules[index];
     const at = typeof when === "function" ? when() : when;
+    const left = remainingLife(engine, component);
     this.#tell({
       event: "alarm",
       unit: this.unit,
       frame: engine.frame,
       rule: this.rules[index],
-      ...remainingLife(engine, component),
+      ...left,
       because: engine.explain(index),
       ...(at !== undefined && { at }),
       ...(component !== undefined && { component }),
+      ...this.explainer.accountOf(index, left),
     });
   }
 

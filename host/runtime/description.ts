@@ -1,5 +1,6 @@
 /** The part of a monitor file that the WASM module does not read: names, units and what explains an alarm. */
 import type { Signal } from "../../core/signal.ts";
+import type { Clues } from "./account/clues.ts";
 
 /** The training file's columns, in order, and the ones that are never inputs. */
 export interface Columns {
@@ -104,4 +105,5 @@ export interface Description extends Settings {
   /** Each with its literal, as a condition has; and one literal that holds when any of them does. */
   readonly cautions?: readonly { readonly name: string; readonly reason: string; readonly literal: number }[];
   readonly anyCaution?: number;
+  readonly clues?: Clues;
 }

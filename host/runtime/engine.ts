@@ -2,7 +2,7 @@
 import { EngineField, Header, RowField } from "../../assembly/layout.ts";
 import { InputError } from "../../core/input-error.ts";
 import type { Description } from "./description.ts";
-import { explain, type Reason } from "./explain.ts";
+import { citedBy, explain, type Reason, type Row } from "./explain.ts";
 import type { Machine } from "./wasm.ts";
 
 export type Verdict = "ok" | "alarm" | "unknown";
@@ -190,7 +190,22 @@ export class Engine {
 
   /** The value that a signal had at the last frame, held or not; NaN if it is stale. */
   reading(signal: number): number {
-    return this.valueAt(2 * this.machine.header(Header.RailBytes) + 4 * signal);
+    return this.valueAt(this.placeOfSignal(signal));
+  }
+
+  /** Where a signal's value lies in a row, in bytes. */
+  placeOfSignal(signal: number): number {
+    return 2 * this.machine.header(Header.RailBytes) + 4 * signal;
+  }
+
+  /** Copies the last frame's values at `places`, which count floats. */
+  copyValues(places: Int32Array, into: Float32Array): void {
+    gather(this.machine.floats, (this.at + ROW) >> 2, places, into, 0);
+  }
+
+  /** Thirty-two of the last frame's truths, set where they surely hold or, if `negated`, surely do not. */
+  truthWord(word: number, negated: number): number {
+    return this.machine.words[((this.at + ROW + negated * this.railGap) >> 2) + word] ^ -negated;
   }
 
   /** A channel's value at the last frame, as `component` has it. */
@@ -204,11 +219,12 @@ export class Engine {
     const { description } = this;
     const position = this.positionOf(rule);
     if (this.verdict(position) !== "alarm") return [];
-    return explain(description, position, {
-      holds: (literal) => this.holds(literal),
-      signal: (signal) => this.reading(signal),
-      channel: (channel) => this.valueAt(placeIn(description.channels[channel], description.rules[position].component)),
-    });
+    return explain(description, position, this.rowFor(position));
+  }
+
+  /** The same conditions of a rule that fires, by their positions in the description. */
+  cited(rule: number): number[] {
+    return citedBy(this.description, rule, this.rowFor(rule));
   }
 
   /** Starts a new life. */
@@ -278,10 +294,19 @@ export class Engine {
   }
 
   /** Whether a literal is surely true: its bit is set on the first rail or, if negated, clear on the second. */
-  private holds(literal: number): boolean {
+  holds(literal: number): boolean {
     const negated = literal & 1;
     const byte = this.machine.bytes[this.at + ROW + negated * this.railGap + (literal >> 4)];
     return ((byte >> ((literal >> 1) & 7)) & 1) !== negated;
+  }
+
+  private rowFor(rule: number): Row {
+    const { channels, rules } = this.description;
+    return {
+      holds: (literal) => this.holds(literal),
+      signal: (signal) => this.reading(signal),
+      channel: (channel) => this.valueAt(placeIn(channels[channel], rules[rule].component)),
+    };
   }
 
   private positionOf(rule: number | string): number {

@@ -1,4 +1,5 @@
 /** What `replay --json` and the gateway print, one JSON object a line. `frame` counts from 1 within the life. */
+import type { Evidence } from "./account/account.ts";
 import type { Reason } from "./explain.ts";
 
 interface OfEngine {
@@ -8,14 +9,6 @@ interface OfEngine {
 
 /** A frame's time in the data's own terms: ISO 8601 in UTC for a date, else the number. */
 export type FrameTime = string | number;
-
-/** One sensor's part in an alarm. `expected` is what a healthy machine would read under the same conditions. */
-export interface Evidence {
-  readonly signal: string;
-  readonly value: number | string;
-  readonly expected?: number | string;
-  readonly unit?: string;
-}
 
 /** What an alarm tells a mechanic. Alarms in journals of format 1 have none of it. */
 export interface Account {

@@ -118,11 +118,18 @@ function driveOf({ terms }: Condition, { channels }: Condition, row: Row): numbe
   return own * Math.sign(largest);
 }
 
-export function explain(description: Description, rule: number, row: Row): Reason[] {
+/** The positions of the conditions that make a rule fire. */
+export function citedBy(description: Description, rule: number, row: Row): number[] {
   const { conditions } = description;
   const cited = supportFor(description.rules[rule].grounds, {
     holds: (position) => row.holds(conditions[position].literal),
     drive: (owner, position) => driveOf(conditions[owner], conditions[position], row),
   });
-  return withoutImplied(cited ?? [], description).map((position) => reasonFor(conditions[position], description, row));
+  return withoutImplied(cited ?? [], description);
+}
+
+export function explain(description: Description, rule: number, row: Row): Reason[] {
+  return citedBy(description, rule, row).map((position) =>
+    reasonFor(description.conditions[position], description, row),
+  );
 }

@@ -1,6 +1,7 @@
 /** Reads a monitor's description, and proves its shape and indices as the module does the table's. */
 import { Header } from "../../assembly/layout.ts";
 import { InputError } from "../../core/input-error.ts";
+import { NO_CLUES } from "./account/clues.ts";
 import type { Description } from "./description.ts";
 import type { Machine } from "./wasm.ts";
 
@@ -32,7 +33,8 @@ const nameIn = (known: readonly { name: string }[]): Check => {
 };
 
 function isSound(description: Description, machine: Machine): boolean {
-  const { channels, conditions } = description;
+  const { channels, conditions, clues = NO_CLUES } = description;
+  const gauge = below(clues.gauges.length);
   const signals = list(below(machine.signalCount));
   const condition = below(conditions.length);
   const channelName = nameIn(channels);
@@ -81,6 +83,16 @@ function isSound(description: Description, machine: Machine): boolean {
     expectations: optional(list(record({ signal: nameIn(description.signals), channel: channelName }))),
     cautions: optional(list(record({ name: text, reason: text, literal }))),
     anyCaution: optional(literal),
+    clues: optional(
+      record({
+        gauges: list(
+          record({ signal: below(machine.signalCount), at: optional(place), normals: optional(list(number)) }),
+        ),
+        cues: list(record({ literal, subject: optional(text), suspects: list(record({ gauge, slope: number })) })),
+        lookbacks: list(list(record({ cue: below(clues.cues.length), nearest: number, furthest: number }))),
+        judged: list(list(gauge)),
+      }),
+    ),
   })(description);
 }
 

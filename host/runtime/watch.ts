@@ -3,6 +3,7 @@ import { Alarms, type Delays, remainingLife, type SavedAlarms, type When } from 
 import type { Concern } from "./concerns.ts";
 import type { Engine } from "./engine.ts";
 import { type Emit, type Ending, type EngineEvent, isEnding, isOfPart } from "./events.ts";
+import { Explainer, type SavedExplainer } from "./explainer.ts";
 import type { Monitor } from "./monitor.ts";
 import { Parts, type SavedParts } from "./parts.ts";
 import { type SavedSight, Sight } from "./sight.ts";
@@ -10,6 +11,7 @@ import { type SavedSight, Sight } from "./sight.ts";
 /** What a watch knows beside its engine's state. It is plain JSON, and holds for any monitor. */
 export interface SavedWatch extends SavedAlarms, SavedSight {
   readonly parts?: SavedParts;
+  readonly explainer?: SavedExplainer;
 }
 
 export interface WatchOptions {
@@ -30,6 +32,7 @@ export class Watch {
   readonly alarms: Alarms;
   readonly sight: Sight;
   readonly #parts: Parts;
+  readonly #explainer: Explainer;
   /** Room for a frame with its ages filled in, where the monitor has parts. */
   readonly #aged: Float32Array | undefined;
 
@@ -40,7 +43,8 @@ export class Watch {
     { delaysOf, saved }: WatchOptions = {},
   ) {
     this.engine = monitor.engine();
-    this.alarms = new Alarms(unit, monitor, this.engine, emit, delaysOf, saved);
+    this.#explainer = new Explainer(monitor, this.engine, saved?.explainer);
+    this.alarms = new Alarms(unit, monitor, this.engine, this.#explainer, emit, delaysOf, saved);
     this.sight = new Sight(unit, monitor, this.engine, emit, saved);
     this.#parts = new Parts(monitor, this.engine, saved?.parts);
     this.#aged = this.#parts.matter ? new Float32Array(monitor.signals.length) : undefined;
@@ -51,6 +55,7 @@ export class Watch {
     const { engine, sight, alarms } = this;
     const frame = this.#aged?.length === given.length ? this.#prepare(given, this.#aged) : given;
     const allOk = engine.step(frame) === "ok";
+    this.#explainer.recollection.note();
     sight.update(frame, allOk);
     if (!allOk || !alarms.quiet) alarms.update(at);
   }
@@ -58,10 +63,19 @@ export class Watch {
   /** Takes the engine through frames of the past, end to end, with no events. Parts are replaced where they were. */
   catchUp(frames: Float32Array): void {
     const width = this.monitor.signals.length;
+    const { recollection } = this.#explainer;
+    // The next alarm's account may speak of the last frames, so those are taken one by one.
+    const recent = frames.length - recollection.plan.reach * width;
     for (let start = 0; start < frames.length; ) {
-      const stretch = frames.subarray(start, start + this.#parts.framesToNextMark * width);
-      this.engine.run(this.#aged ? this.#prepare(stretch, new Float32Array(stretch.length)) : stretch);
-      start += stretch.length;
+      const end = start < recent ? Math.min(recent, start + this.#parts.framesToNextMark * width) : start + width;
+      const stretch = frames.subarray(start, end);
+      const ready = this.#aged ? this.#prepare(stretch, new Float32Array(stretch.length)) : stretch;
+      if (start < recent) this.engine.run(ready);
+      else {
+        this.engine.step(ready);
+        recollection.note();
+      }
+      start = end;
     }
     this.#parts.renewDue();
   }
@@ -103,6 +117,7 @@ export class Watch {
   apply(event: EngineEvent): void {
     if (isEnding(event)) {
       this.engine.reset();
+      this.#explainer.recollection.forget();
       this.alarms.endLife();
       this.#parts.renewAll();
     } else if (isOfPart(event)) {
@@ -113,7 +128,12 @@ export class Watch {
   }
 
   save(): SavedWatch {
-    return { ...this.alarms.save(), ...this.sight.save(), parts: this.#parts.save() };
+    return {
+      ...this.alarms.save(),
+      ...this.sight.save(),
+      parts: this.#parts.save(),
+      explainer: this.#explainer.save(),
+    };
   }
 
   dispose(): void {

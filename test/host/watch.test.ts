@@ -71,7 +71,8 @@ test("a saved watch and the events since give the same alarms as one that never 
     const seen = original.events.length;
     play(since, original);
     for (const event of original.events.slice(seen)) copy.watch.apply(event);
-    expect(copy.watch.save()).toEqual(original.watch.save());
+    // What it recalls comes from frames, and the copy has had only events.
+    expect({ ...copy.watch.save(), explainer: null }).toEqual({ ...original.watch.save(), explainer: null });
   });
   fc.assert(property, { seed: 2, numRuns: 500 });
 });

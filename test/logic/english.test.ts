@@ -12,7 +12,7 @@ test.each([
     "Fires when s4 has been above 1416.5 K for 5 frames in a row, and s11 was above 47.5 at some point in the last 30 frames.",
   ],
   ['alarm a: count[0,49] (event == "E7") >= 3', 'Fires when event was "E7" in at least 3 of the last 50 frames.'],
-  ["alarm a: !once[0,23] (x >= 1)\nperiod 1h", "Fires when x was never at least 1 in the last 24 frames (1d)."],
+  ["alarm a: !once[0,23] (x >= 1)\nperiod 1h", "Fires when x was never at least 1 in the last 24 h."],
   ["alarm a: !(x > 1 && y in B)", "Fires when x is at most 1 or y is outside band B (1 to 2)."],
   [
     "alarm a: once[5,9] (x > 1 || x < 0)",

@@ -7,6 +7,7 @@ import { checkReferences } from "../logic/syntax/names.ts";
 import { printPool } from "../logic/syntax/print.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
 import { type Assembled, assemble, refusePast } from "./assemble.ts";
+import { ClueFinder } from "./clues.ts";
 import { describeEstimate, describeSettings, describeSignals } from "./declarations.ts";
 import { nodeOf } from "./graph.ts";
 import { GroundsFinder } from "./grounds.ts";
@@ -30,7 +31,13 @@ export function compile(pool: Pool): Uint8Array {
     grounds: finder.ofRule(rule, lowered.verdicts[position]),
   }));
   const conditions = finder.conditions();
-  const cited = [...conditions.map(({ literal }) => literal), ...lowered.cautions, lowered.anyCaution];
+  const clues = new ClueFinder(lowered, finder.stated);
+  const cited = [
+    ...conditions.map(({ literal }) => literal),
+    ...clues.literals,
+    ...lowered.cautions,
+    lowered.anyCaution,
+  ];
   const assembled = assemble(lowered, cited);
   const { records, railBytes, row, state } = assembled.table;
   const file = seal(
@@ -44,6 +51,7 @@ export function compile(pool: Pool): Uint8Array {
       rules,
       conditions: conditions.map((condition) => ({ ...condition, literal: assembled.literalOf(condition.literal) })),
       ...describeLists(lowered, assembled),
+      clues: clues.describe(assembled),
     },
   );
   refusePast(MAX_FILE_BYTES, file.length, "bytes");

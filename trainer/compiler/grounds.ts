@@ -13,9 +13,9 @@ import {
   type Rule,
   type Tree,
 } from "../logic/syntax/syntax.ts";
+import type { Stated } from "./clues.ts";
 import { inputsOf, isNegated, type Literal, type Node, type NodeId, nodeOf, not } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
-import type { Scope } from "./scope.ts";
 
 /** Past this, a nested sum is one term: an explanation is for reading. */
 const MAX_OPENED_SUMS = 16;
@@ -60,15 +60,15 @@ function fallsWith({ name, inputs }: Quantity & { kind: "call" }, position: numb
 
 /** Its conditions' literals are the graph's, until the table is laid out. */
 export class GroundsFinder {
+  /** For each condition. */
+  readonly stated: Stated[] = [];
   private readonly found: Condition[] = [];
   private readonly positions = new Map<Literal, number>();
   private readonly channelPositions: Map<string, number>;
 
-  /** The life of the rule at hand. */
-  private life: Scope;
+  private rule!: Rule;
 
   constructor(private readonly lowered: LoweredPool) {
-    this.life = lowered.lifeOf({});
     this.channelPositions = new Map(lowered.pool.channels.map(({ name }, position) => [name, position]));
   }
 
@@ -94,8 +94,8 @@ export class GroundsFinder {
   }
 
   ofRule(rule: Rule, verdict: Literal): Grounds {
-    this.life = this.lowered.lifeOf(rule);
-    if (rule.kind === "require") return this.add(VIOLATED + printFormula(rule.formula), verdict, rule.formula);
+    this.rule = rule;
+    if (rule.kind === "require") return this.add(VIOLATED + printFormula(rule.formula), verdict, rule.formula, false);
     return rule.kind === "tree" ? this.ofTree(rule.tree) : this.ofFormula(rule.formula, true);
   }
 
@@ -117,16 +117,17 @@ export class GroundsFinder {
     return conditions;
   }
 
-  private add(text: string, literal: Literal, formula: Formula): number {
+  private add(text: string, literal: Literal, formula: Formula, holds: boolean): number {
     const channels = [...namesIn([formula])].flatMap((name) => this.channelPositions.get(name) ?? []);
     const signals = this.signalsBeneath(nodeOf(literal), false);
     const terms = channels.length === 1 ? this.termsOf(channels[0]) : [];
+    this.stated.push({ formula, holds, rule: this.rule });
     return this.found.push({ text, literal, signals, channels, terms }) - 1;
   }
 
   /** Formulas with one literal are one condition. */
-  private cite(text: string, literal: Literal, formula: Formula): number {
-    const position = this.positions.get(literal) ?? this.add(text, literal, formula);
+  private cite(text: string, literal: Literal, formula: Formula, holds: boolean): number {
+    const position = this.positions.get(literal) ?? this.add(text, literal, formula, holds);
     this.positions.set(literal, position);
     return position;
   }
@@ -154,9 +155,9 @@ export class GroundsFinder {
       case "implies":
         return joined(!holds, [of(formula.left, !holds), of(formula.right, holds)]);
       default: {
-        const literal = this.life.literalOf(formula);
+        const literal = this.lowered.lifeOf(this.rule).literalOf(formula);
         const stated = holds ? formula : opposite(formula);
-        const own = this.cite(printFormula(stated), holds ? literal : not(literal), formula);
+        const own = this.cite(printFormula(stated), holds ? literal : not(literal), formula, holds);
         const contributions = nested ? [] : this.contributions(stated);
         return contributions.length > 0 ? ["all", own, ["most", ...contributions]] : own;
       }

@@ -8,6 +8,7 @@ import { type Fleet, fleetOf } from "../data/fleet.ts";
 import type { PaperGoal } from "../learn/paper/goal.ts";
 import { priorOf } from "../learn/selection/prior.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
+import type { Summary } from "../scoring/summary.ts";
 import { Crew } from "./crew.ts";
 import type { Baseline, Fit, Method } from "./fit.ts";
 import {
@@ -26,6 +27,7 @@ import { goalOf, type Wishes } from "./wishes.ts";
 
 /** Enough to tell a good pool from a poor one. */
 const ENOUGH_FAILURES = 20;
+const NEARLY_ALL = 0.95;
 /** The other leads that a thorough study tries, as multiples of the wanted one. */
 const LEAD_MULTIPLES = [0.5, 1.5, 2];
 
@@ -85,21 +87,23 @@ export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}):
 }
 
 /**
- * Each fold costs a whole fit, so a quick check begins with a few. If every one of their warnings is on time, that
- * bounds the share on time and leaves no room for a baseline to do better. Anything less needs all the folds.
+ * Each fold costs a whole fit, so a quick check begins with a few. If all their failures are warned of, nearly all on
+ * time, that bounds both shares and leaves a baseline no room to do better. Anything less needs all the folds.
  */
 async function check(crew: Crew, method: Method, folds: readonly Fold[], goal: PaperGoal, thorough = false) {
   const first = thorough ? folds : enoughOf(folds);
   const begun = first.length < folds.length ? await ifPossible(crossValidate(crew, method, first, goal)) : undefined;
-  if (begun && begun.summary.onTime === begun.summary.failures && begun.summary.falseAlarms === 0) {
-    return { heldOut: begun, isPartial: true };
-  }
+  if (begun && isConclusive(begun.summary)) return { heldOut: begun, isPartial: true };
   if (folds.length === 0) return {};
   const [rest, baselines] = await Promise.all([
     ifPossible(crossValidate(crew, method, folds.slice(begun?.heats.length), goal)),
     tryBaselines(crew, folds, goal),
   ]);
   return { heldOut: rest && trialOf([...(begun?.heats ?? []), ...rest.heats], rest.wanted), ...baselines };
+}
+
+function isConclusive({ failures, onTime, misses, falseAlarms }: Summary): boolean {
+  return misses === 0 && falseAlarms === 0 && onTime >= NEARLY_ALL * failures;
 }
 
 /** The first folds, as many as it takes to test enough failures. */

@@ -93,9 +93,7 @@ export function describeTrial(trial: Trial, isPartial = false): string[] {
     describeFalseAlarms(trial),
     ...(isPartial ? [] : describeEstimate(trial)),
     ...describeDoubt(trial),
-    ...(isPartial
-      ? ["Every warning was on time, so the check stopped there. evaluate --folds 5 tests all units."]
-      : []),
+    ...(isPartial ? ["The check stopped there. For the lead error, test all units with evaluate --folds 5."] : []),
   ];
 }
 

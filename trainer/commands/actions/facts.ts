@@ -2,7 +2,7 @@
 
 import { counted, list } from "../../../core/wording.ts";
 import type { Monitor } from "../../../host/runtime/monitor.ts";
-import { measurePool } from "../../logic/syntax/measure.ts";
+import { measureParts, measurePool } from "../../logic/syntax/measure.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 
 export function factsOf(monitor: Monitor, pool: Pool) {
@@ -17,7 +17,18 @@ export function factsOf(monitor: Monitor, pool: Pool) {
     periodMs,
     columns,
     signals,
-    rules: pool.rules.map(({ name, kind, learned = false }) => ({ name, kind, learned })),
+    rules: pool.rules.map(({ name, kind, learned = false, part, component, judges }) => ({
+      name,
+      kind,
+      learned,
+      part,
+      component,
+      judges,
+    })),
+    parts: measureParts(pool),
+    components: pool.components?.map(({ name }) => name),
+    spacingMs: pool.spacingMs,
+    running: pool.running,
   };
 }
 

@@ -1,7 +1,5 @@
 /** Formulas in plain English. Parentheses stay wherever a sentence could be read in two ways. */
-import { formatFloat32 } from "../../../core/cells.ts";
-import { formatDuration } from "../../../core/units.ts";
-import { counted } from "../../../core/wording.ts";
+import { frameMsOf, type Pace, spellSpan } from "../../../core/spans.ts";
 import { printFormula } from "../syntax/print.ts";
 import {
   type Atom,
@@ -14,7 +12,8 @@ import {
   operandsOf,
   type Pool,
 } from "../syntax/syntax.ts";
-import { bandLetters } from "../syntax/words.ts";
+import { eventTest, predicateInEnglish } from "./english-atom.ts";
+import { glossaryOf } from "./glossary.ts";
 
 /** A clause with no capital and no full stop. */
 export function formulaInEnglish(formula: Formula, pool: Pool): string {
@@ -24,11 +23,6 @@ export function formulaInEnglish(formula: Formula, pool: Pool): string {
 /** What a `require` asks of a life, as a clause. */
 export function propertyInEnglish(formula: Formula, pool: Pool): string {
   return new Speaker(pool).clause(formula, true, "life");
-}
-
-/** "a", "a and b", "a, b and c". */
-export function series(items: readonly string[], conjunction: "and" | "or"): string {
-  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
 /** Clauses joined so that none runs into the next. */
@@ -48,15 +42,6 @@ export function leadsWithTime(clause: string): boolean {
  */
 type Moment = "now" | "earlier" | "window" | "later in window" | "life" | "later in life";
 
-const RELATIONS: Readonly<Record<Comparison, readonly [holds: string, fails: string]>> = {
-  "<": ["below ", "at least "],
-  "<=": ["at most ", "above "],
-  ">": ["above ", "at most "],
-  ">=": ["at least ", "below "],
-  "==": ["", "other than "],
-  "!=": ["other than ", ""],
-};
-
 const COUNTS: Readonly<Record<Comparison, readonly [holds: string, fails: string]>> = {
   "<": ["fewer than", "at least"],
   "<=": ["at most", "more than"],
@@ -69,7 +54,6 @@ const COUNTS: Readonly<Record<Comparison, readonly [holds: string, fails: string
 const isOver = (moment: Moment) => moment === "earlier" || moment.endsWith("window");
 const isStart = (moment: Moment) => moment === "window" || moment === "life";
 const after = (moment: Moment): Moment => (moment.endsWith("window") ? "later in window" : "later in life");
-const frames = (count: number) => counted(count, "frame");
 const denied = (statement: string, moment: Moment) =>
   `it ${isOver(moment) ? "was" : "is"} not true that (${statement})`;
 const bare = (formula: Formula): Formula => (formula.kind === "not" ? bare(formula.operand) : formula);
@@ -97,7 +81,7 @@ class Speaker {
     if (isStart(moment) && !looksAhead(formula)) {
       return this.qualified(formula, holds, after(moment), "at the first frame");
     }
-    if ("name" in formula) return `${formula.name} ${verb} ${this.predicate(formula, holds)}`;
+    if ("name" in formula) return this.atom(formula, holds, verb);
     switch (formula.kind) {
       case "constant":
         return formula.value === holds ? `anything ${verb} the case` : `the impossible ${verb} the case`;
@@ -117,7 +101,8 @@ class Speaker {
       }
       case "count": {
         const amount = `${COUNTS[formula.comparison][holds ? 0 : 1]} ${formula.value.toLocaleString("en")}`;
-        const span = (formula.bounds ? "" : "the frames of ") + this.span(formula.bounds, moment);
+        const span =
+          (formula.bounds && !frameMsOf(this.pool) ? "" : "the frames of ") + this.span(formula.bounds, moment);
         return this.qualified(formula.operand, true, "earlier", `in ${amount} of ${span}`);
       }
       case "once":
@@ -152,23 +137,15 @@ class Speaker {
     return `${when}, ${this.clause(formula, holds, moment)}`;
   }
 
-  private predicate(atom: Atom, holds: boolean): string {
-    const unit = this.pool.signals.find(({ name }) => name === atom.name)?.unit;
-    const amount = (value: number) => formatFloat32(Math.fround(value)) + (unit ? ` ${unit}` : "");
-    if (atom.kind !== "band") {
-      const value = atom.kind === "compare" ? amount(atom.value) : atom.value === "" ? "empty" : `"${atom.value}"`;
-      return RELATIONS[atom.comparison][holds ? 0 : 1] + value;
-    }
-    const cuts = this.pool.bands.find(({ name }) => name === atom.name)?.cuts ?? [];
-    const [low, high] = [cuts[atom.band - 1], cuts[atom.band]].map((cut) => (cut === undefined ? "" : amount(cut)));
-    const range = low && high ? `${low} to ${high}` : low ? `${low} or more` : high ? `below ${high}` : "any value";
-    return `${holds ? "in" : "outside"} band ${bandLetters(atom.band)} (${range})`;
+  private atom(atom: Atom, holds: boolean, verb: string): string {
+    const glossary = glossaryOf(this.pool);
+    const { words } = glossary.meaningOf(atom.name);
+    const comes = eventTest(atom, holds, glossary);
+    return `${words} ${verb} ${comes ? "reported" : predicateInEnglish(atom, holds, glossary)}`;
   }
 
-  /** With the time that they take, where frames have a period. */
   private length(count: number): string {
-    const { periodMs } = this.pool;
-    return frames(count) + (periodMs ? ` (${formatDuration(count * periodMs)})` : "");
+    return spellSpan(count, this.pool);
   }
 
   private span(bounds: Bounds | undefined, moment: Moment): string {
@@ -183,7 +160,7 @@ class Speaker {
 
   private exactly(lag: number, moment: Moment): string {
     if (lag === 0) return moment === "now" ? "at this frame" : "at that frame";
-    return `${frames(lag)} ${moment === "now" ? "ago" : "before that"}`;
+    return `${this.length(lag)} ${moment === "now" ? "ago" : "before that"}`;
   }
 
   private historically(operand: Formula, bounds: Bounds | undefined, holds: boolean, moment: Moment): string {
@@ -245,12 +222,19 @@ class Speaker {
         if (first.kind === "always" && !first.bounds && !bounds) {
           return this.qualified(first.operand, true, later, "from some point on");
         }
-        return this.qualified(first, true, later, deadline(bounds, start));
+        return this.qualified(first, true, later, deadline(bounds, start, this.pool));
       case "always":
-        if (first.kind !== "implies") return this.qualified(first, true, later, stretch(bounds, start));
-        return (start && !bounds ? "" : `${stretch(bounds, start)}, `) + this.whenever(first.left, first.right, later);
+        if (first.kind !== "implies") return this.qualified(first, true, later, stretch(bounds, start, this.pool));
+        return (
+          (start && !bounds ? "" : `${stretch(bounds, start, this.pool)}, `) +
+          this.whenever(first.left, first.right, later)
+        );
       case "until": {
-        const ending = bounds ? deadline(bounds, start) : isOver(moment) ? "before the end" : "sooner or later";
+        const ending = bounds
+          ? deadline(bounds, start, this.pool)
+          : isOver(moment)
+            ? "before the end"
+            : "sooner or later";
         const happens = `which ${isOver(moment) ? "happened" : "happens"} ${ending}`;
         const [held, ended] = [first, second].map((part) => this.enclosed(part, later));
         return `${held} ${start ? "from the start " : ""}until ${ended}, ${happens}`;
@@ -262,16 +246,22 @@ class Speaker {
 }
 
 /** `start` is true where the bounds count from the first frame of a window or life. */
-function deadline(bounds: Bounds | undefined, start: boolean): string {
+function deadline(bounds: Bounds | undefined, start: boolean, pace: Pace): string {
   if (!bounds) return start ? "at some point" : "then or later";
   const { from, to } = bounds;
-  if (start) return from === 0 ? `within the first ${frames(to + 1)}` : `at one of frames ${from + 1} to ${to + 1}`;
-  return from === to ? `${frames(to)} later` : from === 0 ? `within ${frames(to)}` : `${from} to ${frames(to)} later`;
+  if (start)
+    return from === 0 ? `within the first ${spellSpan(to + 1, pace)}` : `at one of frames ${from + 1} to ${to + 1}`;
+  return from === to
+    ? `${spellSpan(to, pace)} later`
+    : from === 0
+      ? `within ${spellSpan(to, pace)}`
+      : `${spellSpan([from, to], pace)} later`;
 }
 
-function stretch(bounds: Bounds | undefined, start: boolean): string {
+function stretch(bounds: Bounds | undefined, start: boolean, pace: Pace): string {
   if (!bounds) return start ? "at every frame" : "from then on";
   const { from, to } = bounds;
-  if (start) return from === 0 ? `for the first ${frames(to + 1)}` : `throughout frames ${from + 1} to ${to + 1}`;
-  return from === 0 ? `then and for the next ${frames(to)}` : `from ${from} to ${frames(to)} later`;
+  if (start)
+    return from === 0 ? `for the first ${spellSpan(to + 1, pace)}` : `throughout frames ${from + 1} to ${to + 1}`;
+  return from === 0 ? `then and for the next ${spellSpan(to, pace)}` : `from ${spellSpan([from, to], pace)} later`;
 }

@@ -1,5 +1,6 @@
 /** Rules, trees and channels in plain English. All of it is plain text, to be escaped by whoever shows it. */
 
+import { series } from "../../../core/wording.ts";
 import {
   type Channel,
   chained,
@@ -13,7 +14,7 @@ import {
   testsOf,
   treesOf,
 } from "../syntax/syntax.ts";
-import { formulaInEnglish, leadsWithTime, propertyInEnglish, series } from "./english-formula.ts";
+import { formulaInEnglish, leadsWithTime, propertyInEnglish } from "./english-formula.ts";
 import { phrase } from "./english-quantity.ts";
 
 /** In characters. */
@@ -66,7 +67,9 @@ export function channelInEnglish(channel: Channel, pool: Pool): string {
   const role = roleOf(channel, pool);
   const tested = value.kind === "tree" ? [...namesIn(testsOf(value.tree))] : [];
   const meaning =
-    tested.length > 0 ? `chosen by a tree that looks at ${series(tested, "and")}` : phrase(value, treesOf(channel));
+    tested.length > 0
+      ? `chosen by a tree that looks at ${series(tested, "and")}`
+      : phrase(value, treesOf(channel), pool);
   return `${name}${role ? `, ${role},` : ""} is ${meaning}.`;
 }
 
@@ -84,10 +87,10 @@ const indented = (line: string) => `  ${line}`;
 
 /** Nested like the tree itself. */
 function treeLines(tree: Tree<Quantity>, pool: Pool, trees: readonly Tree<Quantity>[], opening = "If"): string[] {
-  if ("leaf" in tree) return [`Always: ${phrase(tree.leaf, trees)}.`];
+  if ("leaf" in tree) return [`Always: ${phrase(tree.leaf, trees, pool)}.`];
   const branch = (head: string, subtree: Tree<Quantity>) =>
     "leaf" in subtree
-      ? [`${head}: ${phrase(subtree.leaf, trees)}.`]
+      ? [`${head}: ${phrase(subtree.leaf, trees, pool)}.`]
       : [`${head}:`, ...treeLines(subtree, pool, trees).map(indented)];
   return [
     ...branch(`${opening} ${formulaInEnglish(tree.test, pool)}`, tree.yes),

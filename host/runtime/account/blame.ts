@@ -1,0 +1,107 @@
+/** Which sensors and events raised an alarm, worked out from the conditions of the rule that hold. */
+import { sum } from "../../../core/statistics.ts";
+import type { Cue, Lookback } from "./clues.ts";
+import type { Recollection, Spell } from "./recollection.ts";
+
+/** A sensor, at the alarm or when it mattered. */
+export interface Finding {
+  readonly signal: number;
+  /** NaN where missing. */
+  readonly value: number;
+  /** NaN where not known. */
+  readonly expected: number;
+  /** Of its movement against what is expected: 1, 0 or -1. */
+  readonly direction?: number;
+}
+
+/** A test that can be told in the user's words, and when it held. */
+export interface Sighting {
+  readonly cue: Cue;
+  /** In frames before the alarm. */
+  readonly spells: readonly (readonly [earliest: number, latest: number])[];
+  readonly finding?: Finding;
+}
+
+export interface Blame {
+  /** The earliest first. */
+  readonly sightings: readonly Sighting[];
+  /** The sensors beneath tests that cannot be told so, the most to blame first. */
+  readonly departures: readonly Finding[];
+}
+
+export interface Moment {
+  readonly frame: number;
+  holds(literal: number): boolean;
+}
+
+/** Sensors are named until they account for this share of the push toward the alarm. */
+const EXPLAINED_SHARE = 0.9;
+const MOST_BLAMED = 12;
+
+/** For a rule of normal behaviour: the sensor that it judges, then those that it is expected from, the oddest first. */
+export function blameJudged([judged, ...others]: readonly number[], recollection: Recollection): Blame {
+  const oddity = (gauge: number) => Math.abs(recollection.departureOf(gauge)) / recollection.jitterOf(gauge) || 0;
+  const ranked = [judged, ...others.toSorted((one, other) => oddity(other) - oddity(one) || 0)];
+  return { sightings: [], departures: ranked.map((gauge) => findingOf(gauge, recollection)) };
+}
+
+export function blameConditions(lookbacks: readonly Lookback[], recollection: Recollection, now: Moment): Blame {
+  const { cues } = recollection.plan.clues;
+  const sightings = new Map<Cue, Sighting>();
+  const indirect = new Set<Cue>();
+  for (const lookback of lookbacks) {
+    const cue = cues[lookback.cue];
+    const sighting = cue.subject === undefined ? undefined : sightingOf(lookback, recollection, now);
+    if (sighting && !sightings.has(cue)) sightings.set(cue, sighting);
+    if (!cue.isReading && (sighting || cue.subject === undefined)) indirect.add(cue);
+  }
+  const began = ({ spells }: Sighting) => spells[0][0];
+  return {
+    sightings: [...sightings.values()].sort((one, other) => began(other) - began(one)),
+    departures: mostToBlame([...indirect], recollection).map((gauge) => findingOf(gauge, recollection)),
+  };
+}
+
+function sightingOf({ cue: position, nearest, furthest }: Lookback, recollection: Recollection, now: Moment) {
+  const cue = recollection.plan.clues.cues[position];
+  const present: Spell[] = now.holds(cue.literal) ? [[now.frame, now.frame, null]] : [];
+  const spells = furthest === 0 ? present : recollection.spellsOf(position, nearest, furthest);
+  const [, last, reading] = spells.at(-1) ?? [];
+  if (last === undefined) return undefined;
+  const current = cue.isReading ? findingOf(cue.suspects[0].gauge, recollection) : undefined;
+  const isPast = last < now.frame;
+  return {
+    cue,
+    spells: spells.map(([from, to]) => [now.frame - from, now.frame - to] as const),
+    finding: current && isPast ? { ...current, value: reading ?? Number.NaN, direction: undefined } : current,
+  };
+}
+
+/** Each sensor's push is its departure from normal times its weight. One with no known normal ranks by weight alone. */
+function mostToBlame(cues: readonly Cue[], recollection: Recollection): number[] {
+  const pushes = new Map<number, number>();
+  for (const { suspects } of cues) {
+    const own = suspects.map(({ gauge, slope, eitherWay }) => {
+      const push = slope * recollection.departureOf(gauge);
+      if (Number.isNaN(findingOf(gauge, recollection).expected)) return Math.abs(slope);
+      return eitherWay ? Math.abs(push) : Math.max(0, push);
+    });
+    // Tests have their own units, so each has one whole to share out.
+    const total = sum(own);
+    for (const [at, { gauge }] of suspects.entries())
+      pushes.set(gauge, (pushes.get(gauge) ?? 0) + (own[at] / total || 0));
+  }
+  let unexplained = EXPLAINED_SHARE * sum([...pushes.values()]);
+  const ranked = [...pushes].sort(([, one], [, other]) => other - one).slice(0, MOST_BLAMED);
+  return ranked.flatMap(([gauge, push]) => {
+    unexplained -= push;
+    return unexplained + push > 0 ? [gauge] : [];
+  });
+}
+
+function findingOf(gauge: number, recollection: Recollection): Finding {
+  const { plan } = recollection;
+  const { signal, at, normals } = plan.clues.gauges[gauge];
+  const expected = at === undefined && !normals ? Number.NaN : plan.normalOf(gauge);
+  return { signal, value: plan.values[2 * gauge], expected, direction: recollection.directionOf(gauge) };
+}
