@@ -16,6 +16,8 @@ export const SEPARATORS = [TAB, SEMICOLON, 0x7c, COMMA, SPACE];
 export interface Cells {
   /** A cell's number if that is quickly told, and else NaN. `markByte` is the decimal mark; 0 takes only whole numbers. */
   plainNumber(column: number, markByte: number): number;
+  /** A record may leave a column out. */
+  has(column: number): boolean;
   text(column: number): string;
   texts(): string[];
 }
@@ -96,6 +98,10 @@ export class Cutter implements Cells {
       if (!Number.isNaN(this.plainNumber(column, markByte))) return true;
     }
     return false;
+  }
+
+  has(column: number): boolean {
+    return column < this.count;
   }
 
   plainNumber(column: number, markByte: number): number {

@@ -6,7 +6,7 @@ import { type Cells, SEMICOLON } from "./cutter.ts";
 
 const ENOUGH_MARKS = 10;
 const SURVEYED_ROWS = 100;
-const AMOUNT = /^([-+−]?\d(?:[\d.,' ]*\d)?)( ?)([^\d\s.,:/-].{0,11})$/;
+const AMOUNT = /^([-+−]?\d(?:[\d.,' ]*\d)?(?:e[-+]?\d+)?)( ?)([^\d\s.,:/-].{0,11})$/;
 const CLOSING_COMMENT = /\s(#|\/\/).*/;
 
 /** The parts of a cell such as "70.5 °C". "2A" is more likely a code, and "1.2 K" a thousand, unless a unit `isDue`. */

@@ -43,6 +43,6 @@ export function misplacement(
   const moved = misfits.filter(({ value }) => homeOf(value));
   if (new Set(moved.map(({ value }) => homeOf(value))).size < 2) return undefined;
   const [{ name, value }] = moved;
-  const example = `${quoted(name)} reads ${value}, which fits ${quoted(homeOf(value)?.name ?? "")}`;
+  const example = `the readings of ${quoted(name)} fit ${quoted(homeOf(value)?.name ?? "")}`;
   return `there is no header, and the columns are not in the order of training: ${example}. Add a header or --columns`;
 }

@@ -13,7 +13,7 @@ const SURVEYED_LINES = 50;
 /** A string, to be kept; or what printf and Python write for a sensor that has failed. */
 const BARE_MISSING = /("(?:[^"\\]|\\.)*")|[-+]?\b(?:nan|inf(?:inity)?|none|ovf)\b/gi;
 /** A label may have spaces only where something else than a space ends the last value. */
-const LABEL = /(?:(?:^|[,;|\t])\s*(\p{L}[^:=,;|\t]{0,60}?)|\s(\p{L}[^\s:=,;|]{0,60}))\s*[:=]\s*/gu;
+const LABEL = /(?:(?:^|[,;|\t])\s*(\p{L}[^:=,;|\t]{0,60}?)|\s(\p{L}[^\s:=,;|]{0,60})) *[:=] */gu;
 
 /** A cell may begin with a brace too, as a GUID does. */
 export function startsObject(line: string): boolean {
@@ -120,6 +120,23 @@ export class Rounds {
   }
 }
 
+/** The records of whole lines. `skip` hears of each other line that holds anything. */
+export function recordsIn(bytes: Buffer, needed: readonly string[], skip = (_line: number) => {}): Fields[] {
+  const records: Fields[] = [];
+  const rounds = new Rounds((round) => records.push(round));
+  rounds.needed = needed;
+  for (const [index, text] of bytes
+    .toString()
+    .split(/\r\n?|\n/)
+    .entries()) {
+    const object = startsObject(text) && parseObject(text.trim());
+    if (object) records.push(object);
+    else if (!rounds.add(text) && text.trim()) skip(index + 1);
+  }
+  rounds.end();
+  return records;
+}
+
 /** Records may leave keys out, so the columns are all the keys seen so far. */
 export class RecordCells implements Cells {
   readonly keys: string[] = [];
@@ -138,6 +155,15 @@ export class RecordCells implements Cells {
       keys.push(key);
     }
     return keys.length > before;
+  }
+
+  /** The records as rows, each with a cell for every key of any. */
+  tabulate(records: readonly Fields[]): string[][] {
+    for (const record of records) this.load(record);
+    return records.map((record) => {
+      this.load(record);
+      return this.texts();
+    });
   }
 
   has(column: number): boolean {

@@ -31,6 +31,6 @@ async function lines(folder: string): Promise<void> {
       theirs: () => Papa.parse(text, { delimiter: input === fleet ? "," : " " }),
     });
     report(`lines to verdicts (${name})`, (text.length * 1e3) / ours, "MB/s");
-    report("  against papaparse only splitting them, from memory", theirs / ours, "x", { atLeast: 1 });
+    report("  against papaparse only splitting them, from memory", theirs / ours, "x", { atLeast: 1.2 });
   }
 }

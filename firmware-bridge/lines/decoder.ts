@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { SPACE } from "../../table/cutter.ts";
 import { BYTE_ORDER_MARK, HEAD_BYTES } from "../../table/layout.ts";
 import { neededNames } from "../../table/options.ts";
-import { holdsRecords, parseObject, Rounds, startsObject } from "../../table/records.ts";
+import { holdsRecords, parseObject, Rounds, recordsIn, startsObject } from "../../table/records.ts";
 import { wholeLines } from "../../table/rows.ts";
 import type { Decoder, Framer } from "../frames/framer.ts";
 import type { Connection } from "../links/link.ts";
@@ -119,7 +119,9 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
   /** Returns whether more of the file would help. A capture of checksummed lines is read as the wire was. */
   private survey(head: Buffer): boolean {
     const isCapture = this.needsChecksum || /\*[\dA-F]{2}[\r\n]/i.test(head.toString("latin1", 0, MAX_LINE_BYTES));
-    const table = isCapture || holdsRecords(head) ? undefined : this.table.survey(head);
+    if (isCapture) return false;
+    if (holdsRecords(head)) return this.records.survey(recordsIn(head, this.rounds.needed));
+    const table = this.table.survey(head);
     this.bodyLine = table?.bodyLine ?? 0;
     return table?.isInDoubt ?? false;
   }

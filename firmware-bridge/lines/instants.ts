@@ -23,6 +23,10 @@ class Instant implements Cells {
     readonly cells: (string | undefined)[],
   ) {}
 
+  has(column: number): boolean {
+    return this.cells[column] !== undefined;
+  }
+
   plainNumber(): number {
     return Number.NaN;
   }

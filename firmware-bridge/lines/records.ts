@@ -2,6 +2,7 @@
 import { parseFlag } from "../../core/cells.ts";
 import { readHeadings } from "../../core/names.ts";
 import { COMMA } from "../../table/cutter.ts";
+import { SAMPLE_ROWS } from "../../table/header.ts";
 import { type Fields, RecordCells } from "../../table/records.ts";
 import type { Framer } from "../frames/framer.ts";
 import type { Wanted } from "../source/source.ts";
@@ -26,12 +27,17 @@ export class RecordReader {
     this.rows.plan(tableOptions(this.framer.source, wanted));
   }
 
+  /** Takes the columns from a file's first records. Returns whether their dates are in doubt. */
+  survey(records: readonly Fields[]): boolean {
+    const rows = this.cells.tabulate(records);
+    this.adopt(rows.slice(0, SAMPLE_ROWS));
+    return this.rows.survey(() => rows);
+  }
+
   /** Returns why the record is not a row, if it is not. `engine` overrules the record's own unit. */
   read(fields: Fields, engine?: string): string | undefined {
     const { cells, rows, framer } = this;
-    if (cells.load(fields) || !rows.isInUse) {
-      rows.adopt({ headings: readHeadings(cells.keys), sample: [cells.texts()], separator: COMMA }, true);
-    }
+    if (cells.load(fields) || !rows.isInUse) this.adopt([cells.texts()]);
     if (rows.isLongFormat) return rows.read(cells, engine);
     const { offerColumns, roles } = rows.casting;
     const hasSignal = framer.routes.some(({ offer }) => cells.has(offerColumns[offer]));
@@ -42,5 +48,9 @@ export class RecordReader {
 
   end(): void {
     this.rows.end();
+  }
+
+  private adopt(sample: readonly string[][]): void {
+    this.rows.adopt({ headings: readHeadings(this.cells.keys), sample, separator: COMMA }, true);
   }
 }

@@ -1,5 +1,4 @@
 /** Turns the cells of one line or record into one engine's row. */
-import { quoted } from "../../core/wording.ts";
 import { Clock, runName } from "../../table/clock.ts";
 import { type Cells, COMMA } from "../../table/cutter.ts";
 import { FLAG_ROLES, type FlagRole, flagReader } from "../../table/flags.ts";
@@ -152,7 +151,7 @@ export class RowReader {
     if (fault) return fault;
     const failed = roles.failed === undefined ? undefined : this.readFlag("failed", cells.text(roles.failed));
     const repaired = roles.repaired === undefined ? undefined : this.readFlag("repaired", cells.text(roles.repaired));
-    if (!timer.place(cells)) return "bad-time";
+    if (!timer.place()) return "bad-time";
     const named = known ?? framer.engine(name);
     const engine = named && timer.clock ? this.follow(named, (failed ? 1 : 0) + (repaired ? 2 : 0)) : named;
     if (!engine) return undefined;
@@ -161,7 +160,7 @@ export class RowReader {
     // A frame that has just ended may have changed the wanted signals.
     const current = this.reader as ValueReader;
     if (current !== reader) current.read(cells);
-    if (framer.listener.reading) this.tellReadings(engine.name, current);
+    if (framer.listener.reading) current.tell(engine.name, cells);
     engine.row(
       current.values,
       failed,
@@ -188,7 +187,7 @@ export class RowReader {
 
   private readFlag(role: FlagRole, text: string): boolean {
     const flag = this.flagReaders[role]?.(text);
-    if (flag === undefined) this.complain(`${role} must be true or false (1 or 0, yes or no), not ${quoted(text)}`);
+    if (flag === undefined) this.complain(`the ${role} column must be true or false (1 or 0, yes or no)`);
     return flag ?? false;
   }
 
@@ -222,12 +221,5 @@ export class RowReader {
   private complain(reason: string): void {
     if (this.framer.isFile) this.framer.refuse(reason);
     else this.framer.say(reason);
-  }
-
-  private tellReadings(engine: string, { routes, values }: ValueReader): void {
-    const { listener, position } = this.framer;
-    for (const { slot } of routes) {
-      listener.reading?.(engine, slot, values[slot], Number.isNaN(values[slot]) ? "na" : "ok", position);
-    }
   }
 }

@@ -30,7 +30,7 @@ export class RowTimer {
   }
 
   /** Sets the framer's position. False if a period needs the row's time, and that cannot be had. */
-  place(cells: Cells): boolean {
+  place(): boolean {
     const { framer, clock } = this;
     const stepMs = clock?.stepMs;
     const isInDoubt = clock !== undefined && clock.monthFirstShiftMs !== 0 && !clock.settings.dateOrder;
@@ -41,7 +41,7 @@ export class RowTimer {
     if (framer.periodMs === undefined || framer.timedByArrival) return true;
     if (!clock) return this.placeUntimed();
     if (Number.isNaN(this.time)) return false;
-    if (isInDoubt) framer.refuse(dateOrderDoubt(clock.text(cells)));
+    if (isInDoubt) framer.refuse(dateOrderDoubt(clock.heading.name));
     else if (!stepMs) framer.refuse(`a period needs the unit of ${clock.heading.name}: give the time unit, such as s`);
     return !isInDoubt && stepMs !== undefined;
   }

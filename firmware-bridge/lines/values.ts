@@ -48,6 +48,16 @@ export class ValueReader {
     }
   }
 
+  /** Tells the listener of each reading of the last row. */
+  tell(engine: string, cells: Cells): void {
+    const { listener, position } = this.framer;
+    for (const [index, { slot }] of this.routes.entries()) {
+      const value = this.values[slot];
+      if (cells.has(this.columns[index]))
+        listener.reading?.(engine, slot, value, Number.isNaN(value) ? "na" : "ok", position);
+    }
+  }
+
   private readUnusual(cells: Cells, route: Route, column: number): number {
     const { code, range } = route.signal;
     if (code) return this.readCategory(cells.text(column), code);

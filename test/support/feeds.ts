@@ -32,8 +32,9 @@ export function recorder() {
 }
 
 /** Runs bytes through a decoder as a file would, cut into chunks at `cuts`. With no period, CAN gives only readings. */
-export function decodeBytes(data, wanted, source = {}, cuts = []) {
+export function decodeBytes(data, wanted, source = {}, cuts = [], overrides = {}) {
   const { heard, listener } = recorder();
+  Object.assign(listener, overrides);
   const { protocol = "lines" } = source;
   if (protocol !== "lines" && source.periodMs === undefined) listener.frame = undefined;
   const framer = new Framer(source.serial ? source : { input: "data", ...source }, listener);

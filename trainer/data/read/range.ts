@@ -4,6 +4,7 @@ import type { Cells, Census } from "./census.ts";
 import { FIRST_WORD } from "./column.ts";
 
 const SAMPLED_ROWS = 256;
+const LEAST_SAMPLE = 10;
 /** The share of that sample, at each end, that may be wild. */
 const WILD_SHARE = 0.02;
 /** A glitch is this many times further out than the rest reach, and at most this share of the readings, or just one. */
@@ -47,6 +48,6 @@ function bulkOf(values: Float32Array, rows: Uint32Array, stride: number): Range 
     if (value < FIRST_WORD && !isSentinel(value)) sample.push(value);
   }
   const sorted = Float32Array.from(sample).sort();
-  const wild = Math.floor(sorted.length * WILD_SHARE);
+  const wild = sorted.length < LEAST_SAMPLE ? 0 : Math.ceil(sorted.length * WILD_SHARE);
   return sorted.length > 0 ? [sorted[wild], sorted[sorted.length - 1 - wild]] : undefined;
 }

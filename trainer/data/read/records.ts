@@ -1,39 +1,37 @@
 /** A file of JSON objects or of labelled lines, as a gateway is sent them, turned into CSV. */
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { parseFlag } from "../../../core/cells.ts";
+import { InputError } from "../../../core/input-error.ts";
 import { columnFinder, readHeadings } from "../../../core/names.ts";
 import { FLAG_ROLES, flagOf } from "../../../table/flags.ts";
 import { neededNames } from "../../../table/options.ts";
-import { type Fields, holdsRecords, parseObject, RecordCells, Rounds, startsObject } from "../../../table/records.ts";
+import { type Fields, holdsRecords, RecordCells, recordsIn } from "../../../table/records.ts";
 import { csvChunks } from "./csv.ts";
 import type { Text } from "./files.ts";
 import type { DataOptions } from "./options.ts";
 import type { Tally } from "./tally.ts";
 
+const MAX_MB = 300;
+
 /** Any other text is passed on as it is. Records are read whole, since their last may bring a new key. */
 export async function* recordsAsCsv(chunks: Text["chunks"], file: string, options: DataOptions, tally: Tally) {
   const held: Buffer[] = [];
+  let bytes = 0;
   let areRecords: boolean | undefined;
   for await (const chunk of chunks) {
     areRecords ??= holdsRecords(chunk);
-    if (areRecords) held.push(chunk);
-    else yield chunk;
+    if (!areRecords) yield chunk;
+    else {
+      held.push(chunk);
+      bytes += chunk.length;
+    }
+    if (bytes > MAX_MB * 1e6)
+      throw new InputError(`JSON or labelled lines may take at most ${MAX_MB} MB a file`, { file });
   }
   if (!areRecords) return;
   const needed = neededNames(options);
-  const records: Fields[] = [];
-  const rounds = new Rounds((round) => records.push(round));
-  rounds.needed = needed;
-  const lines = createInterface({ input: Readable.from(held), crlfDelay: Number.POSITIVE_INFINITY });
-  let line = 0;
-  for await (const text of lines) {
-    const object = startsObject(text) && parseObject(text.trim());
-    line++;
-    if (object) records.push(object);
-    else if (!rounds.add(text) && text.trim()) tally.add("Lines that are no record, skipped", { file, line });
-  }
-  rounds.end();
+  const records = recordsIn(Buffer.concat(held), needed, (line) =>
+    tally.add("Lines that are no record, skipped", { file, line }),
+  );
   yield* csvChunks(tabulate(records, needed, options));
 }
 

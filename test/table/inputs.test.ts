@@ -1,0 +1,234 @@
+/** Ordinary input from loggers, dashboards and sketches, and what it must be read as. */
+
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { parquetWriteBuffer } from "hyparquet-writer";
+import { describe, expect, test } from "vitest";
+import writeWorkbook from "write-excel-file/node";
+import { cellText, csvCell, printable } from "../../core/cells.ts";
+import { splitHeading } from "../../core/names.ts";
+import { read, readPaths, saved, table } from "../data/reading.ts";
+import { decodeBytes, named } from "../support/feeds.ts";
+import { framesOfBoth } from "./both.ts";
+
+const NONE = Number.NaN;
+const LIVE = { serial: "port" };
+const ENGINE = {
+  signals: [
+    { name: "temp", unit: "degC", range: [70, 100] },
+    { name: "rpm", range: [1400, 2200] },
+  ],
+  columns: { names: ["temp", "rpm"] },
+};
+const FRAMES = [
+  [80, 1500],
+  [95, 2100],
+];
+
+test.each(
+  Object.entries({
+    "units in cells": "temp,rpm / 80 °C,1500 / 203 °F,2.1e3 rpm",
+    "a greeting": "Probe ready, logging / 80,1500 / 95,2100",
+    "a greeting that names a signal": "Reading temp / 80 1500 / 95 2100",
+    "a boot loader's lines": "load:0x40080000,len:3000 / entry 0x40080600 / 80 1500 / 95 2100",
+    "a greeting between rows": "temp,rpm / 80,1500 / Probe ready, logging / 95,2100",
+    comments: "temp,rpm / #warm, steady / 80,1500 # idle / 95,2100,# full load",
+    "thousands beside a decimal comma": "temp;rpm;oil / 80;1.500;86,1 / 95;2.100;86,4",
+    "TOA5's units and processing":
+      '"TOA5","a","1" / "TIMESTAMP","temp","rpm" / "TS","","" / "","Smp","Min" / "2024-03-14 10:00:00",80,1500 / "2024-03-14 11:00:00",95,2100',
+    "a comment column with no cells":
+      "X_Value\ttemp\tX_Value\trpm\tComment / 0.0\t80\t0.0\t1500 / 1.0\t95\t1.0\t2100\thot",
+    "a header that changes its order": "temp,rpm / 80,1500 / rpm,temp / 2100,95",
+    "bare NaN in JSON": '{"temp":80,"rpm":1500,"hum":nan} / {"note":"nan","temp":95,"hum":-Infinity,"rpm":2100}',
+    "the plotter's labels": "temp:80,rpm:1500 / temp:95,rpm:2100",
+    "labels in prose": "Temp: 176 *F  RPM: 1500 / Temp: 95 C, RPM: 2100",
+    "a label a line": "Starting / temp = 80 / rpm = 1500 / hum = 40 / temp = 95 / rpm = 2100 / hum = 41",
+    "long format with qualities":
+      "time,name,value,quality / 1,temp,80,192 / 1,oil,0,0 / 1,rpm,1500,192 / 2,RPM,2100,192 / 2,temp,95,192 / 2,oil,0,0",
+    "long format in JSON":
+      '{"time":1,"k":"temp","v":80} / {"time":1,"k":"rpm","v":1500} / {"time":2,"k":"temp","v":95} / {"time":2,"k":"rpm","v":2100}',
+  }),
+)("%s: replay, a file and a port read the same two frames", async (_, rows) => {
+  expect(await framesOfBoth(table(rows), ENGINE)).toEqual({ replayed: { 1: FRAMES }, ran: { 1: FRAMES } });
+  const live = decodeBytes(table(rows), ENGINE, LIVE).frames;
+  expect(live.map(([, ...values]) => values)).toEqual(FRAMES);
+});
+
+test("a word or a sentinel costs only its own reading, and never a failure", async () => {
+  const rows = table("unit,temp,rpm,failed / a,80,1500,0 / a,OPEN,OPEN,0 / a,-9999,1500,0 / a,99,TRIP,1");
+  const frames = { a: [FRAMES[0], [NONE, NONE], [NONE, 1500], [99, NONE]] };
+  expect(await framesOfBoth(rows, ENGINE)).toEqual({ replayed: frames, ran: frames });
+  expect(decodeBytes(rows, ENGINE, LIVE)).toMatchObject({
+    flags: { 3: [true, undefined] },
+    dropped: { "odd-cell": 3 },
+  });
+});
+
+test("rows with no header whose readings fit only each other's columns are refused", async () => {
+  const rows = table("1500,80 / 2100,95");
+  await expect(read(rows, { monitor: ENGINE })).rejects.toThrow('the readings of "temp" fit "rpm"');
+  expect(decodeBytes(rows, ENGINE, LIVE)).toMatchObject({ frames: [], problems: [expect.stringContaining("order")] });
+  expect(decodeBytes(table("20,0 / 80,1500"), ENGINE, LIVE).frames).toHaveLength(2);
+});
+
+test("--columns names a table that has no header", async () => {
+  const both = await framesOfBoth(table("1500,80 / 2100,95"), ENGINE, { columns: ["rpm", "temp [°C]"] });
+  expect(both).toEqual({ replayed: { 1: FRAMES }, ran: { 1: FRAMES } });
+  await expect(read(table("1,2,3"), { columns: ["a", "b"] })).rejects.toThrow("names 2 columns, but the rows have 3");
+});
+
+test("a counter that starts again, with no unit column, starts another unit", async () => {
+  const rows = table("cycle,temp,rpm / 1,80,1500 / 2,95,2100 / 1,81,1500 / 2,82,1500");
+  const units = { 1: FRAMES, 2: [81, 82].map((temp) => [temp, 1500]) };
+  expect(await framesOfBoth(rows, ENGINE)).toEqual({ replayed: units, ran: units });
+  expect((await read(table("cycle,x / 3,3 / 4,4 / 1,1 / 2,2"))).lives).toBe("1 open: 1 2 3 4");
+});
+
+test.each([
+  ["Temp, °F (LGR S/N: 111)", "°F"],
+  ["Temp (deg F) inlet", "deg F"],
+  ["Temp°F", "°F"],
+  ["temp_F", "F"],
+  ["oil_psi", "psi"],
+  ["Battery, V", "V"],
+  ["phase_A", undefined],
+  ["speed_min", undefined],
+  ["load_ma", undefined],
+  ["Bearing C", undefined],
+])("the heading %j keeps its name, and has the unit %s", (name, unit) => {
+  expect(splitHeading(name)).toEqual({ name, unit });
+});
+
+describe("times", () => {
+  const timesOf = async (rows, options) => {
+    const { fleet } = await read(table(rows), { keepConstant: true, ...options });
+    const live = [];
+    const listener = { reading: (...told) => live.push(told.at(-1).timeMs) };
+    decodeBytes(table(rows), { signals: named("x"), columns: fleet.columns }, {}, [], listener);
+    expect(live).toEqual([...fleet.lives[0].times]);
+    return live.map((time) => new Date(time).toISOString().slice(0, 16)).join(" ");
+  };
+
+  test.each([
+    ['"Date Time, GMT-07:00",x / 03/14/24 10:00:00 AM,1', {}, "2024-03-14T17:00"],
+    ["Time (CET),x / 2024-03-14 10:00,1", {}, "2024-03-14T09:00"],
+    ["Date (MM/DD/YYYY),x / 03/04/2024,1", {}, "2024-03-04T00:00"],
+    ["time [America/Chicago],x / 2024-07-01 10:00,1", {}, "2024-07-01T15:00"],
+    ["time,x / 2024-07-01 10:00 Asia/Kolkata,1", {}, "2024-07-01T04:30"],
+    ["time,x / 2024-07-01T10:00+02:00[Europe/Paris],1", { timeZone: "Asia/Tokyo" }, "2024-07-01T08:00"],
+    ["time,x / 2004.02.12.10.32.39,1", {}, "2004-02-12T10:32"],
+    ...["%d%m%Y %H%M", "ddMMyyyy HHmm", "DDMMYYYY HHmm", "ddmmyyyy hhmm"].map((dateFormat) => [
+      "stamp time,x / 01022024 1530,1",
+      { dateFormat },
+      "2024-02-01T15:30",
+    ]),
+    [
+      "time,x / 2024-03-31 01:30,1 / 2024-03-31 03:00,1",
+      { timeZone: "Europe/Berlin" },
+      "2024-03-31T00:30 2024-03-31T01:00",
+    ],
+    [
+      "time,x / 2024-10-27 02:10,1 / 2024-10-27 02:50,1 / 2024-10-27 02:05,1 / 2024-10-27 02:55,1",
+      { timeZone: "Europe/Berlin" },
+      "2024-10-27T00:10 2024-10-27T00:50 2024-10-27T01:05 2024-10-27T01:55",
+    ],
+  ])("%s with %j, which the monitor remembers for the gateway", async (rows, options, expected) => {
+    expect(await timesOf(rows, options)).toBe(expected);
+  });
+
+  test("a zone or a format that cannot be is refused", async () => {
+    const rows = table("time,x / 2024-03-14 10:00,1");
+    await expect(read(rows, { timeZone: "Europe/Berlim" })).rejects.toThrow('no time zone "Europe/Berlim"');
+    await expect(read(rows, { dateFormat: "%Y %Q" })).rejects.toThrow('cannot have "%Q"');
+  });
+
+  test("files may count in different units", async () => {
+    const files = { "a.csv": table("unit,time_s,x / a,1,1 / a,2,2"), "b.csv": table("unit,time_ms,x / a,1500,3") };
+    expect((await readPaths(saved(files))).lives).toBe("a open: 1 3 2");
+  });
+
+  test.each([
+    ["0", 45_365.5, Date.UTC(2024, 2, 14, 12)],
+    ["1", 45_365.5 - 1462, Date.UTC(2024, 2, 14, 12)],
+    ["true", 45_365.5 - 1462, Date.UTC(2024, 2, 14, 12)],
+    ...["0", "1", "true"].map((flag) => [flag, 5.25, 126 * 3_600_000]),
+  ])("a workbook with date1904=%j counts %d days as it shows them", async (flag, days, expectedMs) => {
+    const cell = (value) => ({ value, type: Number, format: value < 99 ? "[h]:mm:ss" : "yyyy-mm-dd hh:mm" });
+    const rows = [["time", "x"], ...[days - 4.5, days].map((value, x) => [cell(value), x])];
+    const parts = unzipSync(await writeWorkbook(rows).toBuffer());
+    const book = strFromU8(parts["xl/workbook.xml"]).replace(/<workbookPr[^>]*>/, "");
+    parts["xl/workbook.xml"] = strToU8(book.replace("<sheets>", `<workbookPr date1904="${flag}"/><sheets>`));
+    const { fleet } = await read(zipSync(parts));
+    expect([...fleet.lives[0].times]).toEqual([expectedMs - 108 * 3_600_000, expectedMs]);
+  });
+});
+
+describe("training", () => {
+  const series = (cell) => Array.from({ length: 40 }, (_, row) => cell(row)).join(" / ");
+
+  test.each([
+    [-9999, [80, 89], 1],
+    [32_767, [80, 89], 1],
+    [1e7, [80, 89], 0],
+    [300, [80, 300], 0],
+  ])("one reading of %d leaves the range %j", async (odd, range, missing) => {
+    const { fleet } = await read(table(`x / ${series((row) => (row === 15 ? odd : 80 + (row % 10)))}`));
+    expect(fleet.signals[0].range).toEqual(range);
+    expect(fleet.lives[0].frames.filter(Number.isNaN)).toHaveLength(missing);
+  });
+
+  test("long format is known by rarer headings, and under any others is not averaged", async () => {
+    const body = series(
+      (row) => `${row < 20 ? "coolant" : "oil"},${row < 20 ? 70 + (row % 3) : 400 - row},${(row % 20) + row / 100}`,
+    );
+    const options = { period: "1s", timeUnit: "s" };
+    expect((await read(table(`entity_id,state,time / ${body}`), options)).names).toEqual(["coolant", "oil"]);
+    await expect(read(table(`a,b,time / ${body}`), options)).rejects.toThrow('Add --tag "a" --value "b"');
+  });
+
+  test.each(["#", "No.", "RECORD", "Sample"])("a column %j that counts the rows is left out", async (name) => {
+    expect((await read(table(`${name},x / 1,5 / 2,6 / 3,8`))).names).toEqual(["x"]);
+  });
+
+  test("a named failed value ends a life, and a healthy file needs no such column", async () => {
+    const paths = saved({ "a.csv": table("x,Estado / 1,ligado / 2,Parado / 3,ligado"), "b.csv": table("x / 4") });
+    const { lives, fleet } = await readPaths(paths, { failed: "estado=parado" });
+    expect(lives).toBe("a failed: 1 2; a open: 3; b open: 4");
+    const { flags } = decodeBytes(table("x,Estado / 1,ligado / 2,Parado"), { ...fleet, signals: named("x") });
+    expect(flags.map(([failed]) => failed)).toEqual([false, true]);
+    await expect(readPaths(paths, { failed: "Estado=falha" })).rejects.toThrow('is never "falha"');
+    await expect(readPaths(paths, { failed: "Falha" })).rejects.toThrow('there is no column "Falha"');
+  });
+
+  test.each(["2024-03-14 12:00,3", "2024-03-1", '"2024-03-14 1', "2024-03-14 12:00,3\0\0\0\n\0\0"])(
+    "a last row that is cut off as %j is skipped and counted",
+    async (last) => {
+      const { lives, account } = await read(
+        `${table("time,x,y / 2024-03-14 10:00,1,5 / 2024-03-14 11:00,2,6")}${last}`,
+      );
+      expect(lives).toBe("1 open: 1,5 2,6");
+      expect(account).toMatch(/cut off, skipped: 1 \(at .*data.csv:4\)/);
+    },
+  );
+
+  test("Parquet is read as its table", async () => {
+    const columnData = [
+      { name: "unit", data: ["a", "a", "b"], type: "STRING" },
+      { name: "time", data: [0, 1, 0].map((hour) => new Date(Date.UTC(2024, 2, 14, hour))), type: "TIMESTAMP" },
+      { name: "oil [bar]", data: [4.1, null, 3.9], type: "FLOAT" },
+      { name: "starts", data: [1n, 2n, 7n], type: "INT64" },
+      { name: "failed", data: [false, true, false], type: "BOOLEAN" },
+    ];
+    const bytes = Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 2 }));
+    const { lives, fleet } = await read(bytes);
+    expect(lives).toBe("a failed: 4.1,1 NaN,2; b open: 3.9,7");
+    expect(fleet.lives[0].times[1]).toBe(Date.UTC(2024, 2, 14, 1));
+    await expect(read(bytes.subarray(0, 99))).rejects.toThrow("no readable Parquet file");
+  });
+});
+
+test("control characters in a user's text are spelt out, and name the same thing when read back", () => {
+  const text = "pump\x1b[2J\x9b1\u202e";
+  const spelt = "pump\\u001b[2J\\u009b1\\u202e";
+  expect([csvCell(text), printable(text), cellText(text), cellText(spelt)]).toEqual(Array(4).fill(spelt));
+  expect(printable("one\r\ntwo")).toBe("one two");
+});
