@@ -18,7 +18,7 @@ def speeds(count):
 `;
 const counting = (count) => [...Array(count).keys()];
 
-test("python-can's SLCAN frames are all read, and the host sends only its three commands", async () => {
+test("python-can's SLCAN frames are all read, and the host opens no adapter that gives no name", async () => {
   const cable = await ptyPair();
   const peer = python(
     `import can, sys, time${SPEEDS}
@@ -30,20 +30,20 @@ for message in speeds(2000):
 bus.send(can.Message(arbitration_id=0x123, is_extended_id=False, is_remote_frame=True, dlc=8))
 port = bus.serialPortOrig
 port.timeout = 100
-commands = port.read_until(b"L\\r")
-time.sleep(0.5)
-print(repr(commands + port.read_all()))`,
+commands = port.read_until(b"V\\r")
+time.sleep(1)
+print(*sorted(set((commands + port.read_all()).decode().split())))`,
     cable.device,
   );
   await until(() => peer.output);
-  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 1000, silenceMs: 3_600_000 };
+  const source = { serial: cable.gateway, protocol: "slcan", baud: 115_200, periodMs: 1000, silenceMs: 3_600_000 };
   const { feed, readings, links } = await liveFeed(source, named("EngineSpeed"));
   await until(() => links.length > 0);
   peer.child.stdin.write("\n");
   await until(() => feed.status().dropped["remote-frame"]);
   expect(readings.map(([, , speed]) => speed)).toEqual(counting(2000));
   await peer.done;
-  expect(peer.output).toBe("open\nb'C\\rS5\\rL\\r'\n");
+  expect(peer.output).toBe("open\nC V\n");
 });
 
 test("python-can reads what simulate plays", async () => {
@@ -66,13 +66,13 @@ for _ in range(2):
 
 test("logs as python-can and can-utils write them decode alike", async () => {
   const folder = scratchFolder();
-  const logs = ["python.log", "python.asc", "utils.asc", "long.txt"].map((name) => join(folder, name));
+  const logs = ["python.log", "python.asc", "utils.asc", "long.txt", "python.trc", "python.csv"].map((name) => join(folder, name));
   const writer = `import can, sys${SPEEDS}
 for path in sys.argv[1:]:
     with can.Logger(path) as log:
         for message in speeds(50):
             log(message)`;
-  expect(await python(writer, logs[0], logs[1]).done).toBe(0);
+  expect(await python(writer, logs[0], logs[1], logs[4], logs[5]).done).toBe(0);
   execFileSync("log2asc", ["-I", logs[0], "-O", logs[2], "can0"]);
   writeFileSync(logs[3], execFileSync("log2long", { input: readFileSync(logs[0]) }));
   for (const log of logs) {
@@ -82,17 +82,40 @@ for path in sys.argv[1:]:
   }
 });
 
+test("a PEAK trace is read as python-can reads it", async () => {
+  const lines = counting(20).map((step) => `${step + 1})  ${10.5 * step}  Rx  0CF00400  5  FF FF FF 00 ${step + 10}`);
+  const trace = scratchFile("bus.trc", [";$FILEVERSION=1.1", ";$STARTTIME=25569", ...lines, ""].join("\r\n"));
+  const reader = python(
+    `import can, sys
+for message in can.TRCReader(sys.argv[1]):
+    print(f"{message.timestamp:g},EngineSpeed,{int.from_bytes(message.data[3:5], 'little') // 8}")`,
+    trace,
+  );
+  await reader.done;
+  const { stdout } = forewarnHost(["decode", trace, "--signals", "EngineSpeed"]);
+  expect(stdout.match(/[\d.]+,EngineSpeed,\d+/g)).toEqual(reader.output.trim().split("\n"));
+});
+
+test("a BLF log converts as its refusal says", async () => {
+  const [blf, log] = ["bus.blf", "bus.log"].map((name) => join(scratchFolder(), name));
+  await python(`import can, sys${SPEEDS}\nwith can.Logger(sys.argv[1]) as log:\n    log(list(speeds(8))[7])`, blf).done;
+  expect(forewarnHost(["decode", blf]).stderr).toContain("python3 -m can.logconvert");
+  execFileSync("/usr/bin/python3", ["-m", "can.logconvert", blf, log]);
+  expect(forewarnHost(["decode", log]).stdout).toContain("EngineSpeed,7,ok");
+});
+
 /** Stand-ins for candump and ip, since a machine without CAN sockets can only make the real ones fail. */
-async function socketCan(modes) {
+async function socketCan(modes, settings = {}) {
   const folder = scratchFolder();
   const install = (name, script) => writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   install("candump", 'echo "(1.0) can0 0CF00400#FFFFFF401F"; printf "(1.0) can0 0CF"; echo "down: $*" >&2');
   const details = (name, modes) =>
     `echo '3: ${name}: <NOARP,UP> mtu 16 \\ link/can \\ can ${modes} state ERROR-ACTIVE'`;
-  install("ip", `${details("can1", "")}; ${details("can0", modes)}`);
+  // BusyBox's ip knows no -details.
+  install("ip", modes ? `${details("can1", "")}; ${details("can0", modes)}` : "exit 1");
   vi.stubEnv("PATH", folder);
   onTestFinished(vi.unstubAllEnvs);
-  return liveFeed({ socketcan: "can0", periodMs: 100 }, named("EngineSpeed"));
+  return liveFeed({ socketcan: "can0", periodMs: 100, ...settings }, named("EngineSpeed"));
 }
 
 test("a candump child that dies is started again, and its complaint is told", async () => {
@@ -103,10 +126,15 @@ test("a candump child that dies is started again, and its complaint is told", as
   expect(Object.keys(feed.status().dropped)).toEqual(["torn"]);
 });
 
-test("a SocketCAN interface that would acknowledge frames is not used", async () => {
-  const { readings, links } = await socketCan("<FD>");
+test.each([
+  ["<FD>", /^can0 is not listen-only/],
+  [undefined, /^can0 is not known to be listen-only/],
+])("a SocketCAN interface whose modes are %s is used only with consent", async (modes, reason) => {
+  const { readings, links } = await socketCan(modes);
   await until(() => links.length > 0);
-  expect([links, readings]).toEqual([[expect.stringMatching(/^can0 is not listen-only/)], []]);
+  expect([links, readings]).toEqual([[expect.stringMatching(reason)], []]);
+  const allowed = await socketCan(modes, { allowBusAck: true });
+  await until(() => allowed.readings.length > 0);
 });
 
 test("from a CAN log, through decode and train, to a live SLCAN alarm", async () => {
@@ -131,7 +159,7 @@ test("from a CAN log, through decode and train, to a live SLCAN alarm", async ()
   const lifeFrames = forewarn(unseen).stdout.trim().split("\n").length - 1;
   const cable = await ptyPair();
   // By the adapter's own times, a busy machine makes the same frames as an idle one.
-  const flags = ["--serial", cable.gateway, "--protocol", "slcan", "--clock", "data", "--silence", "1h"];
+  const flags = ["--serial", cable.gateway, "--protocol", "slcan", "--baud", "115200", "--clock", "data", "--silence", "1h"];
   const host = await launchHost(["--monitor", monitor, ...flags]).ready();
   forewarn([...unseen, "--protocol", "slcan", "--out", log]);
   await writeFile(cable.device, readFileSync(log));

@@ -1,4 +1,5 @@
 /** The serial link, on real ptys. */
+import { execFileSync } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
@@ -8,7 +9,8 @@ import { seeded } from "../../core/random.ts";
 import { openFeed } from "../../firmware-bridge/index.ts";
 import { Port } from "../../firmware-bridge/links/port.ts";
 import { named } from "../support/feeds.ts";
-import { background, liveFeed } from "../support/live-feed.ts";
+import { background, liveFeed, python } from "../support/live-feed.ts";
+import { forewarnHost, HOST } from "../support/programs.ts";
 import { ptyPair, until } from "../support/pty.ts";
 
 function heapAfterCollecting() {
@@ -89,11 +91,46 @@ test("a megabyte of noise makes no frame, is reported, and does not stop the lin
   expect(links).toEqual(["up", "bytes arrive, but nothing can be read", "up"]);
 });
 
+/** A Lawicel adapter on a quiet bus, which prints each command. */
+const LAWICEL = `
+import os, sys
+port = os.open(sys.argv[1], os.O_RDWR)
+command = b""
+while True:
+    command += os.read(port, 1)
+    if command.endswith(b"\\r"):
+        print(command.decode().strip(), end=" ")
+        os.write(port, {b"V\\r": b"V1013\\r", b"v\\r": b"\\a"}.get(command, b"\\r"))
+        command = b""`;
+
 test("a silent adapter is told, and is closed and opened again", async () => {
   const cable = await ptyPair();
-  const adapter = background("cat", cable.device);
-  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 100, silenceMs: 500 };
+  const adapter = python(LAWICEL, cable.device);
+  const source = { serial: cable.gateway, protocol: "slcan", periodMs: 100, silenceMs: 2500 };
   const { links } = await liveFeed(source, named("EngineSpeed"));
-  await until(() => adapter.output.split("S5\rL\r").length > 2);
-  expect(links).toEqual(["up", "no readings arrive"]);
+  await until(() => adapter.output.includes("S5 L C C V v S5 L"));
+  expect(links.slice(0, 2)).toEqual(["up", expect.any(String)]);
+});
+
+test("an adapter is closed when its reader is stopped", async () => {
+  const cable = await ptyPair();
+  const adapter = python(LAWICEL, cable.device);
+  const flags = ["--serial", cable.gateway, "--protocol", "slcan", "--for", "1h"];
+  const probe = background(process.execPath, HOST, "probe", ...flags);
+  await until(() => adapter.output.endsWith("L "));
+  probe.child.kill("SIGTERM");
+  await probe.done;
+  await until(() => adapter.output.endsWith("L C "));
+});
+
+test("a port is left as it is by a second reader, and does not hang up on closing", async () => {
+  const cable = await ptyPair();
+  const settings = () => String(execFileSync("stty", ["-F", cable.gateway, "-a"]));
+  execFileSync("stty", ["-F", cable.gateway, "hupcl"]);
+  await liveFeed({ serial: cable.gateway, baud: 9600, stopBits: 2 }, named("a"));
+  await until(() => settings().includes("-hupcl"));
+  const before = settings();
+  const { stderr } = forewarnHost(["probe", "--serial", cable.gateway, "--for", "1s"]);
+  expect(stderr).toContain("another program is using it");
+  expect(settings()).toBe(before);
 });

@@ -1,8 +1,8 @@
-/** Modbus RTU against pymodbus, in both directions. */
+/** Modbus against pymodbus, in both directions. */
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { named, scratchFile } from "../support/feeds.ts";
-import { background, liveFeed, python } from "../support/live-feed.ts";
+import { background, freePort, liveFeed, python } from "../support/live-feed.ts";
 import { HOST, scratchFolder, TRAINER } from "../support/programs.ts";
 import { ptyPair, until } from "../support/pty.ts";
 
@@ -100,4 +100,62 @@ test("probe shows what simulate serves", async () => {
   probe.child.kill("SIGINT");
   expect(await probe.done).toBe(0);
   expect(probe.output).toMatch(/^1 +oil +4\.5 +bar +3 .*\n1 +mode +run +3 /m);
+});
+
+/** Holding registers 0 and 1, with 2 missing, and a few coils and discrete inputs. */
+const TCP_SERVER = `
+import asyncio, sys
+from pymodbus.datastore import ModbusSequentialDataBlock as Block, ModbusServerContext, ModbusSlaveContext
+from pymodbus.server.async_io import ModbusTcpServer
+from pymodbus.transaction import ModbusRtuFramer, ModbusSocketFramer
+
+async def serve():
+    device = ModbusSlaveContext(hr=Block(0, [1500, 0x0058]), co=Block(0, [0] * 9 + [1]), di=Block(0, [1]), zero_mode=True)
+    framer = ModbusRtuFramer if sys.argv[2] == "true" else ModbusSocketFramer
+    server = ModbusTcpServer(ModbusServerContext(device), framer, address=("127.0.0.1", int(sys.argv[1])), allow_reuse_address=True)
+    await server.serve_forever()
+asyncio.run(serve())`;
+
+const BIT_MAP = `name,register,bit
+rpm,40001,
+low_oil,40002,3
+mode,40002,4-7
+spare,40003,
+fan,00009,
+run,00010,
+stop,10001,
+`;
+
+test.each([false, true])("pymodbus is read over TCP (RTU frames: %s), and again once it is back", async (rtu) => {
+  const port = await freePort();
+  const source = { tcp: `127.0.0.1:${port}`, rtu, registers: scratchFile("map.csv", BIT_MAP), pollMs: 50, timeoutMs: 30_000 };
+  const { frames, links, problems } = await liveFeed(source, named(...BIT_MAP.match(/(?<=\n)\w+/g)));
+  for (const round of [1, 2]) {
+    await until(() => links.length === 2 * round - 1);
+    frames.length = 0;
+    const server = python(TCP_SERVER, String(port), String(rtu));
+    await until(() => frames.length > 0);
+    expect(frames[0]).toEqual(["1", 1500, 1, 5, Number.NaN, 0, 1, 1]);
+    server.child.kill("SIGKILL");
+    await server.done;
+  }
+  expect(links[0]).toBe(`127.0.0.1:${port}: ECONNREFUSED`);
+  expect(problems).toEqual(["Modbus device 1 refuses to give spare (address 2): exception 2"]);
+});
+
+test("pymodbus reads the bits that simulate serves over TCP", async () => {
+  const port = String(await freePort());
+  const data = scratchFile("data.csv", "rpm,low_oil,mode,fan,run\n1500,1,5,0,1\n1501,0,4,1,0\n");
+  const flags = ["--tcp", `127.0.0.1:${port}`, "--registers", scratchFile("map.csv", BIT_MAP)];
+  const device = background(process.execPath, TRAINER, "simulate", data, ...flags);
+  await until(() => device.log.includes("playing"));
+  const client = python(
+    `import sys
+from pymodbus.client import ModbusTcpClient
+client = ModbusTcpClient("127.0.0.1", int(sys.argv[1]), timeout=60)
+print(client.read_holding_registers(0, 2, slave=1).registers, client.read_coils(8, 2, slave=1).bits[:2])`,
+    port,
+  );
+  await client.done;
+  expect(client.output).toBe("[1500, 88] [False, True]\n");
 });
