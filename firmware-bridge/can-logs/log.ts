@@ -54,13 +54,13 @@ export class LogReader implements LineReader {
     const { scanner } = this;
     scanner.begin(bytes, start, end);
     if (this.lastForm?.read(scanner.rest()) === true) return true;
-    const outcome = this.candump.read();
-    if (outcome) return outcome;
-    scanner.rewind();
+    // Any line that starts with a time may be an event of ASC, if only one of no interest.
     const event = this.asc.read();
     if (event) return event;
     scanner.rewind();
-    // Any line that starts with a time may be an event of ASC that is of no interest.
+    const outcome = this.candump.read();
+    if (outcome) return outcome;
+    scanner.rewind();
     return this.readText(scanner.rest()) ?? event ?? "garbled";
   }
 

@@ -1,4 +1,7 @@
-/** A quicker way through nearly every line of `candump -L`: `(1635188455.020850) can0 18F00E00#821639C4`. */
+/**
+ * A quicker way through nearly every line of `candump -L`: `(1635188455.020850) can0 18F00E00#821639C4`. Through the
+ * general reader, a log takes half as long again.
+ */
 import { readHex } from "../../core/hex.ts";
 import type { CanFrame } from "../can/frame.ts";
 import { FRACTION_UNITS } from "./scanner.ts";

@@ -7,7 +7,7 @@ import type { Driver } from "./driver.ts";
 /** The source's file, socket or serial port. On a port, `batchMs` trades that much delay for fewer wake-ups. */
 export async function loadLink(source: Source, batchMs?: number): Promise<Session> {
   const { input, tcp, serial } = source;
-  if (input !== undefined) return (await import("../links/stream.ts")).streamSession(input);
+  if (input !== undefined) return (await import("../links/stream.ts")).streamSession(input, source.encoding);
   if (tcp !== undefined) return (await import("../links/tcp.ts")).tcpSession(tcp);
   return (await import("../links/serial.ts")).serialSession(serial as string, source, batchMs);
 }

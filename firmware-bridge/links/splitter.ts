@@ -81,11 +81,6 @@ export class LineSplitter {
     this.end();
   }
 
-  /** The line that is arriving began before we listened. */
-  joinMidLine(): void {
-    this.fault = "torn";
-  }
-
   private keep(chunk: Buffer, start: number, end: number): void {
     if (this.keptBytes + end - start > this.maxLineBytes) this.fault ??= "too-long";
     else this.keptBytes += chunk.copy(this.kept, this.keptBytes, start, end);

@@ -2,9 +2,10 @@
 import type { IClientOptions } from "mqtt";
 import { formatHeading } from "../../core/names.ts";
 import { isUnit } from "../../core/units.ts";
+import { type Fields, parseObject } from "../../table/records.ts";
 import type { Driver, LinkWatch } from "../driver/driver.ts";
 import type { Framer } from "../frames/framer.ts";
-import { LinesDecoder } from "../lines/decoder.ts";
+import { RecordReader } from "../lines/records.ts";
 import type { Broker } from "../source/options.ts";
 import type { Wanted } from "../source/source.ts";
 import { clientOptions, connectBroker } from "./broker.ts";
@@ -15,26 +16,23 @@ const CONNECT_MS = 5000;
 /** A broker that has gone without a word is found by these pings, so a quiet one need not be left. */
 const KEEP_ALIVE_S = 5;
 const REOPEN_MS = 600_000;
+const NAMES_SIGNAL = /^(signal|tag|tagname|metric)$/i;
 const NEEDS_PERIOD = "signals on their own topics come at their own rates, so frames need a period, such as 1s";
 
-/** One signal's value: bare, or as {"value": 4.1, "unit": "bar"}. Undefined for an object of several. */
-function singleValue(text: string): { value: unknown; unit?: string } | undefined {
-  if (!text.startsWith("{")) return { value: text.replace(/^"(.*)"$/, "$1") };
-  if (!text.includes('"value"')) return undefined;
-  try {
-    const { value, unit, quality } = JSON.parse(text);
-    const isBad = quality === false || /^(bad|uncertain|invalid)/i.test(quality);
-    if (value === undefined) return undefined;
-    return { value: isBad ? null : value, unit: typeof unit === "string" && isUnit(unit) ? unit : undefined };
-  } catch {
-    return undefined;
-  }
+/** One signal's fields, from a bare value, from {"value": 4.1, "unit": "bar"}, or from an object of its parts. */
+function fieldsOf(name: string, text: string, object: Fields | undefined): Fields {
+  if (!object) return { [name]: text.replace(/^"(.*)"$/, "$1") };
+  const { value, unit, quality } = object;
+  if (value === undefined) return Object.fromEntries(Object.entries(object).map(([key, part]) => [`${name}.${key}`, part]));
+  const isBad = quality === false || /^(bad|uncertain|invalid)/i.test(String(quality));
+  const heading = formatHeading({ name, unit: typeof unit === "string" && isUnit(unit) ? unit : undefined });
+  return { [heading]: isBad ? null : value };
 }
 
 export class MqttDriver implements Driver {
   readonly intervalMs: number | undefined;
   readonly reopenMs = REOPEN_MS;
-  private readonly rows: LinesDecoder;
+  private readonly rows: RecordReader;
   private readonly topics: Topics;
   private readonly options: IClientOptions;
 
@@ -43,7 +41,7 @@ export class MqttDriver implements Driver {
     private readonly broker: Broker,
   ) {
     this.intervalMs = framer.source.periodMs;
-    this.rows = new LinesDecoder(framer);
+    this.rows = new RecordReader(framer);
     this.topics = new Topics(broker.topic);
     // Every broker speaks 3.1.1, and it tells a subscriber all that 5 does.
     const credentials = clientOptions({ ...broker, version: broker.version ?? "3.1.1" });
@@ -57,7 +55,8 @@ export class MqttDriver implements Driver {
   explain(): string | undefined {
     const { retained, "no-period": noPeriod } = this.framer.dropped;
     if (noPeriod) return NEEDS_PERIOD;
-    return retained ? "a retained message may be of any age, and is not a reading" : "no message holds a wanted signal";
+    const onlyRetained = retained ? "a retained message may be of any age, and is not a reading" : undefined;
+    return this.rows.problem ?? onlyRetained ?? "no message holds a wanted signal";
   }
 
   async session(watch: LinkWatch, signal: AbortSignal): Promise<void> {
@@ -77,7 +76,7 @@ export class MqttDriver implements Driver {
       );
       client.on("message", (topic, payload, { retain }) => {
         try {
-          if (!signal.aborted) watch.arrived(payload, () => this.read(topic, payload, retain));
+          if (!signal.aborted) watch.arrived(payload, () => this.take(topic, payload, retain));
         } catch (error) {
           watch.fail(error);
         }
@@ -88,25 +87,25 @@ export class MqttDriver implements Driver {
     if (trouble) watch.lost(`${url}: ${trouble}`);
   }
 
-  private read(topic: string, payload: Buffer, isRetained: boolean): void {
-    const { framer, topics } = this;
-    const unfit = isRetained ? "retained" : payload.length > MAX_MESSAGE_BYTES && "too-long";
-    if (unfit) return void framer.drop(unfit);
-    const text = payload.toString().trim();
-    const single = singleValue(text);
-    const { unit, signal } = topics.read(topic, single !== undefined);
-    if (signal === undefined) this.row(text, unit);
-    else if (framer.periodMs === undefined && framer.listener.frame) {
-      framer.say(NEEDS_PERIOD);
-      framer.drop("no-period");
-    } else {
-      const key = JSON.stringify(formatHeading({ name: signal, unit: single?.unit }));
-      this.row(`{${key}:${single ? JSON.stringify(single.value) : text}}`, unit);
-    }
+  private take(topic: string, payload: Buffer, isRetained: boolean): void {
+    const fault = isRetained ? "retained" : this.read(topic, payload);
+    if (fault) this.framer.drop(fault);
   }
 
-  private row(json: string, unit: string | undefined): void {
-    const start = unit === undefined ? "{" : `{"unit":${JSON.stringify(unit)},`;
-    this.rows.push(Buffer.from(`${start}${json.slice(1).replace(/[\r\n]/g, " ")}\n`));
+  /** Returns why the message is not a row, if it is not. */
+  private read(topic: string, payload: Buffer): string | undefined {
+    const { framer } = this;
+    if (payload.length > MAX_MESSAGE_BYTES) return "too-long";
+    const text = payload.toString().trim();
+    const object = text.startsWith("{") ? parseObject(text) : undefined;
+    if (!object && text.startsWith("{")) return "garbled";
+    // Beside a name, a value is one row of the long format.
+    const isSingle = !object || ("value" in object && !Object.keys(object).some((key) => NAMES_SIGNAL.test(key)));
+    const { unit, signal } = this.topics.read(topic, isSingle);
+    if (signal === undefined) return object ? this.rows.read(object, unit) : "garbled";
+    const makesFrames = framer.listener.frame !== undefined;
+    if (framer.periodMs !== undefined || !makesFrames) return this.rows.read(fieldsOf(signal, text, object), unit);
+    framer.say(NEEDS_PERIOD);
+    return "no-period";
   }
 }

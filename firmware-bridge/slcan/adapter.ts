@@ -43,7 +43,9 @@ export class SlcanAdapter {
   /** Since the last command: the records that were no frames, and whether one was a refusal. */
   private answers: string[] | undefined;
   private refused = false;
+  /** Whether frames have come since it was closed, as they do from a sender that needs no opening. */
   private hasFrames = false;
+  private connection: Connection | undefined;
 
   constructor(
     private readonly source: SlcanSource,
@@ -65,15 +67,17 @@ export class SlcanAdapter {
   }
 
   noticeFrame(): void {
+    if (!this.hasFrames) this.connection?.suspect(undefined);
     this.hasFrames = true;
   }
 
   async open(connection: Connection): Promise<void> {
     const { allowBusAck, adapter } = this.source;
+    this.connection = connection;
     connection.suspect(undefined);
     connection.sendOnClose?.(Buffer.from("C\r"));
     const [name, known] = await this.identify(connection);
-    if (connection.signal.aborted) return;
+    if (connection.signal.aborted || (this.hasFrames && !known)) return;
     const firmware = known ?? (adapter === "canable" ? CANABLE : LAWICEL_LOOKALIKE);
     const refuse = (reason: string) => {
       connection.suspect(reason);
@@ -83,13 +87,11 @@ export class SlcanAdapter {
       const problem = await this.start(firmware, connection);
       if (problem) refuse(problem);
     } else if (name) refuse(`the adapter ${quoted(name)} is not known to be silent, so it stays closed. ${CONSENT}`);
-    // What gives no name may be a sender that needs no opening.
-    else if (!this.hasFrames) connection.suspect(`the adapter does not name itself, so it stays closed. ${CONSENT}`);
+    else connection.suspect(`the adapter does not name itself, so it stays closed. ${CONSENT}`);
   }
 
   private async identify(connection: Connection): Promise<[name?: string, firmware?: Firmware]> {
     const { setBaud } = connection;
-    this.hasFrames = false;
     let answers = await this.askName(connection);
     const versions = [LAWICEL_VERSION, CANABLE_2_5_VERSION, CANABLE_VERSION];
     const findVersion = () => answers.find((answer) => versions.some((version) => version.test(answer)));
@@ -112,6 +114,7 @@ export class SlcanAdapter {
   private async askName(connection: Connection): Promise<string[]> {
     // Closing a channel that is closed is refused, which does no harm.
     await this.ask("C", connection);
+    this.hasFrames = false;
     return this.ask("V", connection);
   }
 

@@ -19,7 +19,7 @@ for (const [letters, extended, maxLengthCode] of [
 
 function describeOther(record: string): string {
   if (/^(r[\da-f]{3}|R[\da-f]{8})[0-8]/i.test(record)) return "remote-frame";
-  return /^(e\d|s[wpb]\d)/.test(record) ? "bus-error" : "unknown-record";
+  return /^(e\d+[a-zA-Z]*|s[wpb]\d+)$/.test(record) ? "bus-error" : "unknown-record";
 }
 
 export class SlcanReader implements LineReader {
@@ -44,7 +44,9 @@ export class SlcanReader implements LineReader {
       return;
     }
     const record = bytes.toString("latin1", start, end);
-    if (!this.takeAnswer(record)) this.drop(type ? "garbled" : describeOther(record));
+    const reason = type ? "garbled" : describeOther(record);
+    // A firmware's name may start as a frame does.
+    if (reason === "remote-frame" || reason === "bus-error" || !this.takeAnswer(record)) this.drop(reason);
   }
 
   /** There is no checksum, so the exact length and the alphabet are all that can be checked. */
