@@ -23,7 +23,8 @@ const NEEDS_PERIOD = "signals on their own topics come at their own rates, so fr
 function fieldsOf(name: string, text: string, object: Fields | undefined): Fields {
   if (!object) return { [name]: text.replace(/^"(.*)"$/, "$1") };
   const { value, unit, quality } = object;
-  if (value === undefined) return Object.fromEntries(Object.entries(object).map(([key, part]) => [`${name}.${key}`, part]));
+  if (value === undefined)
+    return Object.fromEntries(Object.entries(object).map(([key, part]) => [`${name}.${key}`, part]));
   const isBad = quality === false || /^(bad|uncertain|invalid)/i.test(String(quality));
   const heading = formatHeading({ name, unit: typeof unit === "string" && isUnit(unit) ? unit : undefined });
   return { [heading]: isBad ? null : value };

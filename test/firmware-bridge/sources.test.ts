@@ -24,7 +24,8 @@ test.each([
 
 test("an address needs its port", () => {
   expect(parseAddress("[::1]:502")).toEqual({ host: "::1", port: 502 });
-  for (const address of ["plc", "plc:0", "plc:70000", "tcp://plc:502"]) expect(() => parseAddress(address)).toThrow("HOST:PORT");
+  for (const address of ["plc", "plc:0", "plc:70000", "tcp://plc:502"])
+    expect(() => parseAddress(address)).toThrow("HOST:PORT");
 });
 
 test.each([

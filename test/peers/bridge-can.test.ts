@@ -66,7 +66,9 @@ for _ in range(2):
 
 test("logs as python-can and can-utils write them decode alike", async () => {
   const folder = scratchFolder();
-  const logs = ["python.log", "python.asc", "utils.asc", "long.txt", "python.trc", "python.csv"].map((name) => join(folder, name));
+  const logs = ["python.log", "python.asc", "utils.asc", "long.txt", "python.trc", "python.csv"].map((name) =>
+    join(folder, name),
+  );
   const writer = `import can, sys${SPEEDS}
 for path in sys.argv[1:]:
     with can.Logger(path) as log:
@@ -159,7 +161,18 @@ test("from a CAN log, through decode and train, to a live SLCAN alarm", async ()
   const lifeFrames = forewarn(unseen).stdout.trim().split("\n").length - 1;
   const cable = await ptyPair();
   // By the adapter's own times, a busy machine makes the same frames as an idle one.
-  const flags = ["--serial", cable.gateway, "--protocol", "slcan", "--baud", "115200", "--clock", "data", "--silence", "1h"];
+  const flags = [
+    "--serial",
+    cable.gateway,
+    "--protocol",
+    "slcan",
+    "--baud",
+    "115200",
+    "--clock",
+    "data",
+    "--silence",
+    "1h",
+  ];
   const host = await launchHost(["--monitor", monitor, ...flags]).ready();
   forewarn([...unseen, "--protocol", "slcan", "--out", log]);
   await writeFile(cable.device, readFileSync(log));

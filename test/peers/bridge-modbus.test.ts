@@ -128,7 +128,13 @@ stop,10001,
 
 test.each([false, true])("pymodbus is read over TCP (RTU frames: %s), and again once it is back", async (rtu) => {
   const port = await freePort();
-  const source = { tcp: `127.0.0.1:${port}`, rtu, registers: scratchFile("map.csv", BIT_MAP), pollMs: 50, timeoutMs: 30_000 };
+  const source = {
+    tcp: `127.0.0.1:${port}`,
+    rtu,
+    registers: scratchFile("map.csv", BIT_MAP),
+    pollMs: 50,
+    timeoutMs: 30_000,
+  };
   const { frames, links, problems } = await liveFeed(source, named(...BIT_MAP.match(/(?<=\n)\w+/g)));
   for (const round of [1, 2]) {
     await until(() => links.length === 2 * round - 1);

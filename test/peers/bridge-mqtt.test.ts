@@ -27,7 +27,10 @@ test("each object is a frame of its topic's unit, and a retained one is not", as
   await publish("plant/b/data", "{torn");
   await publish("plant/b/data", '{"rpm": 600, "oil": null}');
   await until(() => frames.length === 2);
-  expect(frames).toEqual([["a", 3, 1500], ["b", Number.NaN, 600]]);
+  expect(frames).toEqual([
+    ["a", 3, 1500],
+    ["b", Number.NaN, 600],
+  ]);
   expect(feed.status().dropped).toEqual({ retained: 1, garbled: 1 });
 });
 
@@ -35,7 +38,10 @@ test("a topic for each signal gives one frame a period, in the wanted unit", asy
   const { url, publish } = await mosquitto();
   const source = { mqtt: { url, topic: "plant/#" }, periodMs: 1e12 };
   const mode = { name: "mode", code: (text) => (text === "RUN" ? 7 : Number.NaN) };
-  const { feed, frames, links, readings, problems } = await liveFeed(source, named("rpm", { name: "oil", unit: "kPa" }, mode));
+  const { feed, frames, links, readings, problems } = await liveFeed(
+    source,
+    named("rpm", { name: "oil", unit: "kPa" }, mode),
+  );
   await until(() => links.length > 0);
   await publish("plant/a/rpm", "1000");
   await publish("plant/a/oil", '{"value": 4, "unit": "bar"}');
@@ -48,7 +54,10 @@ test("a topic for each signal gives one frame a period, in the wanted unit", asy
 
 test("a broker that goes away, or stops without a word, is told and taken up again", async () => {
   const first = await mosquitto();
-  const { frames, links } = await liveFeed({ mqtt: { url: first.url, topic: "a" }, silenceMs: 3_600_000 }, named("oil"));
+  const { frames, links } = await liveFeed(
+    { mqtt: { url: first.url, topic: "a" }, silenceMs: 3_600_000 },
+    named("oil"),
+  );
   await until(() => links.length === 1);
   first.broker.child.kill("SIGSTOP");
   await until(() => links.length === 2);

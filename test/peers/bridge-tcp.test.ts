@@ -9,7 +9,12 @@ import { until } from "../support/pty.ts";
 
 async function deviceServer(onConnection) {
   const sockets = [];
-  const server = createServer((socket) => onConnection(socket.on("error", () => {}), sockets.push(socket)));
+  const server = createServer((socket) =>
+    onConnection(
+      socket.on("error", () => {}),
+      sockets.push(socket),
+    ),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
     for (const socket of sockets) socket.destroy();
@@ -23,7 +28,10 @@ test("a connection that stays open but goes dead is told, and is made again", as
   const { frames, links } = await liveFeed({ tcp, silenceMs: 1000 }, named("oil", "rpm"));
   await until(() => links.length >= 3);
   expect(links.slice(0, 3)).toEqual(["up", "no readings arrive", "up"]);
-  expect(frames.slice(0, 2)).toEqual([["1", 1, 1500], ["1", 2, 1500]]);
+  expect(frames.slice(0, 2)).toEqual([
+    ["1", 1, 1500],
+    ["1", 2, 1500],
+  ]);
 });
 
 test("a line that a lost connection cut short is no frame", async () => {
@@ -53,7 +61,11 @@ test("an adapter behind a server is opened to listen only, and closed", async ()
 test("what simulate plays over TCP is read", async () => {
   const tcp = `127.0.0.1:${await freePort()}`;
   const { frames } = await liveFeed({ tcp }, named("oil"));
-  await background(process.execPath, TRAINER, "simulate", scratchFile("a.csv", "unit,oil\na,1\na,2\n"), "--tcp", tcp).done;
+  await background(process.execPath, TRAINER, "simulate", scratchFile("a.csv", "unit,oil\na,1\na,2\n"), "--tcp", tcp)
+    .done;
   await until(() => frames.length === 2);
-  expect(frames).toEqual([["a", 1], ["a", 2]]);
+  expect(frames).toEqual([
+    ["a", 1],
+    ["a", 2],
+  ]);
 });
