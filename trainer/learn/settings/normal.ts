@@ -1,2 +1,41 @@
 /** The settings of the stage in ../normal, each with its reason. */
-export const NORMAL = {};
+export const NORMAL = {
+  /** Readings learned from. A net beside failure rules is wide, and needs a hundredth of them. */
+  mostValues: 30e6,
+  /** Equations are fitted on this many rows, which fixes a weight to a few hundredths of the error. */
+  rows: 4000,
+  /** Drift is smoothed over this times the root of the history's length: a longer one buys both depth and evidence. */
+  driftSpan: 0.4,
+  /** More terms than this do not read as one thought. */
+  mostTerms: 4,
+  /** A term must take this share off the error's variance, and a product or a lag half as much again. */
+  termGain: 0.05,
+  /** Slow signals correlate by chance, so a term must also gain this over its number of independent values. */
+  chanceGain: 20,
+  /** Stretches of time whose peaks set a limit. A quarter as many folds are held out. */
+  blocks: 20,
+  /** A limit is this many deviations above the blocks' mean peak, which one block in 1,000 passes by Gumbel's law. */
+  peakMargin: 5,
+  /** And it is at least this many deviations of what plain noise gives, which one value in a billion passes. */
+  noiseMargin: 6,
+  /** An error wanders if it correlates by more than this with itself half a block later. */
+  wandering: 0.6,
+  /** A random walk's range grows as the root of time, so this many times the range seen lasts 16 histories. */
+  wanderMargin: 4,
+  /** Start-up is waited out for this many times as long as it took in training. */
+  startMargin: 2,
+  /** For each whole range by which conditions leave those seen, a rule allows this share of its signal's deviation. */
+  widening: 0.25,
+  /** A stretch is not healthy if it strays by this many robust deviations, and is no habit. */
+  unhealthy: 8,
+  /** What goes on for more than this share of a history is how the machine runs. */
+  mostSetAside: 1 / 3,
+  /** The share of the history, at its end, on which the rules check themselves. */
+  checkedShare: 0.3,
+  /** Each step of sensitivity narrows the limits by this factor. */
+  sensitivityStep: 1.4,
+
+  semi: 0,
+  fitShare: 0.1,
+  boundGain: 0.7,
+};

@@ -1,0 +1,42 @@
+/** Where the rules of a pool fire in a fleet's lives, through the compiled table. */
+import { Monitor } from "../../../host/runtime/monitor.ts";
+import { compile } from "../../compiler/compile.ts";
+import type { Fleet, Stretch } from "../../data/fleet.ts";
+import { framesFor } from "../../data/lives/frames.ts";
+import type { Pool } from "../../logic/syntax/syntax.ts";
+import { stretchesOf } from "./set-aside.ts";
+
+export interface Episode extends Stretch {
+  readonly life: number;
+  /** The signal whose rule fired first. */
+  readonly signal: string;
+}
+
+const ALARM = 1;
+
+/** Alarms that are at most `gap` frames apart make one episode. Frames that `counts` rejects raise none. */
+export function episodesOf(
+  pool: Pool,
+  fleet: Fleet,
+  gap: number,
+  counts: (life: number, frame: number) => boolean,
+): Episode[] {
+  const engine = Monitor.loadSync(compile(pool)).engine();
+  const words = Math.ceil(pool.rules.length / 32);
+  const episodes = fleet.lives.flatMap((own, life) => {
+    engine.reset();
+    const { status, rules } = engine.run(framesFor(pool.signals, fleet, own));
+    const marks = status.map((verdict, frame) => Number(verdict === ALARM && counts(life, frame)));
+    return stretchesOf(marks, gap).map((stretch) => {
+      const fires = (_: unknown, at: number) => rules[stretch.from * words + (at >> 5)] & (1 << at);
+      const { judges, name } = pool.rules[pool.rules.findIndex(fires)];
+      return { ...stretch, life, signal: judges ?? name };
+    });
+  });
+  engine.dispose();
+  return episodes;
+}
+
+export function isWithin(stretches: readonly Stretch[] | undefined, frame: number): boolean {
+  return stretches?.some(({ from, to }) => frame >= from && frame < to) ?? false;
+}

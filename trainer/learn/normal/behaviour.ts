@@ -1,0 +1,127 @@
+/** All that is learned of one signal: its equation, its start-up, its units' offsets and its limits. */
+import { deviation, mean } from "../../../core/statistics.ts";
+import { roundedFor } from "../pool/writing.ts";
+import type { Design } from "./design.ts";
+import { type Envelope, envelopesOf } from "./envelope.ts";
+import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
+import type { History } from "./history.ts";
+import { type Limits, limitsOf, primingFrames, smoothed } from "./limits.ts";
+import type { Sensor } from "./sensors.ts";
+import { autocorrelation, masked, momentsOf } from "./series.ts";
+import { type Suspect, suspectsIn } from "./set-aside.ts";
+import { excusingStarts, type Sides, settlingOf } from "./start-up.ts";
+
+export interface Behaviour {
+  readonly equation: Equation;
+  /** The frames after a start for which it is not judged on each side. */
+  readonly waits: Sides;
+  /** If present, a life's first errors are taken as its own offset, up to this size. */
+  readonly mostOffset?: number;
+  readonly limits: Limits;
+  readonly envelopes: readonly Envelope[];
+  readonly suspects: readonly Suspect[];
+}
+
+interface Fitted {
+  readonly equation: Equation;
+  readonly rows: Int32Array;
+  readonly errors: Float32Array;
+  readonly settling: Sides;
+}
+
+const UNBOUNDED = Number.POSITIVE_INFINITY;
+
+/** Undefined if too little is left of the signal to set limits by. */
+export function behaviourOf(design: Design, target: Sensor): Behaviour | undefined {
+  const { history, setAside } = design;
+  const { startMargin, wandering, blocks } = history.settings;
+  const { equation, rows, errors, settling } = fitSettled(design, target);
+  if (rows.length < blocks) return undefined;
+  const longest = startMargin * Math.max(settling.low, settling.high);
+  const settled = (values: Float32Array) =>
+    longest > 0 ? values.map((value, at) => (history.sinceStart[at] > longest ? value : Number.NaN)) : values;
+  const offsetsOf = (values: Float32Array) => history.apply("baseline", settled(values), primingFrames(history));
+  const offsets = equation.byLife ? offsetsOf(errors) : undefined;
+  const drifts = smoothed(history, settled(less(errors, offsets)), UNBOUNDED);
+  const wanders = autocorrelation(drifts, Math.ceil(history.length / blocks / 2)) > wandering;
+
+  const hasOffset = equation.byLife || wanders;
+  const waits = hasOffset
+    ? { low: longest, high: longest }
+    : { low: startMargin * settling.low, high: startMargin * settling.high };
+  const asJudged = (values: Float32Array) =>
+    excusingStarts(design, less(values, hasOffset && offsetsOf(values)), waits);
+  // What an operator vouched for must be quiet under the equation that will run, and a wanderer has no level to hold out.
+  const heldOut = wanders ? errors : masked(heldOutErrors(design, equation, rows), setAside, 0);
+  for (let at = 0; at < heldOut.length; at++) {
+    if (history.vouched[at] || Number.isNaN(heldOut[at])) heldOut[at] = errors[at];
+  }
+  const limits = limitsOf(history, asJudged(heldOut), target.resolution, wanders);
+  if (!limits) return undefined;
+  return {
+    equation,
+    waits,
+    mostOffset: hasOffset ? mostOffsetOf(history, settled(errors), limits) : undefined,
+    limits,
+    envelopes: hasOffset || history.isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),
+    suspects: history.isNet ? [] : suspectsIn(history, target, asJudged(errors)),
+  };
+}
+
+/** Start-up and offsets show in a fit's errors, and bend that fitEquation, so it is made again until they stay the same. */
+function fitSettled(design: Design, target: Sensor): Fitted {
+  const { history, frames, setAside } = design;
+  const present = Int32Array.from(frames.keys()).filter((row) => !Number.isNaN(target.values[frames[row]]));
+  let [wait, byLife] = [0, false];
+  for (let round = 1; ; round++) {
+    const rows = present.filter((row) => history.sinceStart[frames[row]] > wait);
+    const equation = fitEquation(design, chooseForm(design, target, rows, byLife), rows);
+    const errors = masked(errorsOf(design, equation), setAside, 0);
+    const centred = aboutLives(history, errors);
+    const differ: boolean = byLife || livesDiffer(history, errors, centred);
+    const settling = settlingOf(design, target, differ ? centred : errors);
+    const longest = Math.max(settling.low, settling.high);
+    if (round === 3 || (longest <= wait && differ === byLife)) return { equation, rows, errors, settling };
+    [wait, byLife] = [Math.max(wait, longest), differ];
+  }
+}
+
+/** Whether lives differ by so much more than the error drifts within one that a baseline, with its own noise, gains. */
+function livesDiffer(history: History, errors: Float32Array, centred: Float32Array): boolean {
+  if (history.pieces.every(({ life }, _, [first]) => life === first.life)) return false;
+  const between = momentsOf(less(errors, centred)).deviation;
+  return between > 1.5 * momentsOf(smoothed(history, centred, UNBOUNDED)).deviation;
+}
+
+function meansOfLives({ pieces }: History, errors: Float32Array): number[] {
+  return pieces.map(({ at, length }) => momentsOf(errors.subarray(at, at + length)).mean);
+}
+
+function aboutLives(history: History, errors: Float32Array): Float32Array {
+  const means = new Float32Array(errors.length);
+  for (const [piece, own] of meansOfLives(history, errors).entries()) {
+    const { at, length } = history.pieces[piece];
+    means.fill(own, at, at + length);
+  }
+  return less(errors, means);
+}
+
+/** Like Student's t, the margin is far wider where few lives show how much they differ. */
+function mostOffsetOf(history: History, errors: Float32Array, { drift }: Limits): number {
+  const offsets = meansOfLives(history, errors).filter((offset) => !Number.isNaN(offset));
+  const margin = 4 + 20 / Math.max(offsets.length - 1, 1);
+  const most = Math.max(
+    Math.abs(mean(offsets)) + margin * deviation(offsets) || 0,
+    ...offsets.map(Math.abs),
+    drift.high,
+  );
+  return roundedFor(most, most, 2);
+}
+
+/** An offset that is missing counts as none. */
+function less(values: Float32Array, offsets?: Float32Array | false): Float32Array {
+  if (!offsets) return values;
+  const result = new Float32Array(values.length);
+  for (let at = 0; at < values.length; at++) result[at] = values[at] - (offsets[at] || 0);
+  return result;
+}

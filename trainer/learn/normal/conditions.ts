@@ -1,0 +1,89 @@
+/** The conditions that the history covered. Outside them the rules widen or stand aside, and the monitor says so. */
+import { list } from "../../../core/wording.ts";
+import type { Caution, Quantity } from "../../logic/syntax/syntax.ts";
+import { call, roundedFor, significant, weightedSum } from "../pool/writing.ts";
+import type { Behaviour } from "./behaviour.ts";
+import type { Design } from "./design.ts";
+import { compare, type Drafts, lasting } from "./drafts.ts";
+import type { Sensor } from "./sensors.ts";
+import { masked, momentsOf } from "./series.ts";
+
+/** In whole ranges outside the one seen: where conditions are called new, and where no equation is trusted any more. */
+const NEW = 0.1;
+const FOREIGN = 3;
+/** The signals that tell the operating point. One sensor's fault moves one of them; a new load moves them all. */
+const TELLERS = 3;
+
+export interface Conditions {
+  /** The channel that says by how many ranges they are outside those seen, if anything tells. */
+  readonly unfamiliar?: string;
+  readonly cautions: readonly Caution[];
+}
+
+export function writeConditions(drafts: Drafts, design: Design, behaviours: readonly Behaviour[]): Conditions {
+  const { briefFrames } = design.history;
+  const cautions: Caution[] = [];
+  const watch = (name: string, excess: Quantity, reason: string) => {
+    const channel = drafts.channel(`${name}_unfamiliar`, call("otherwise", excess, 0));
+    const formula = lasting(briefFrames, compare(channel, ">", NEW));
+    cautions.push({ name: drafts.ruleName(`${name}_never_seen`), reason, formula, part: "normal" });
+    return channel;
+  };
+  const watchOne = (sensor: Sensor) => {
+    const [low, high] = rangeOf(design, sensor);
+    return watch(
+      sensor.signal.name,
+      excessOf(design, sensor),
+      `${sensor.signal.name} is outside ${low} to ${high}, its range in training`,
+    );
+  };
+  const isContext = ({ signal, isCounter }: Sensor) => signal.context && !signal.fixed && !isCounter;
+  const excesses = design.sensors
+    .filter(isContext)
+    .map((sensor): Quantity => call("within", watchOne(sensor), Number.NEGATIVE_INFINITY, FOREIGN));
+  const tellers = tellersOf(design, behaviours);
+  const least = fold(
+    "min",
+    tellers.map((sensor) => excessOf(design, sensor)),
+  );
+  const names = list(tellers.map(({ signal }) => signal.name));
+  const operation =
+    tellers.length > 1 && least ? [watch("operation", least, `${names} are all outside their ranges in training`)] : [];
+  const greatest = fold("max", [...excesses, ...operation.map((name): Quantity => ({ kind: "name", name }))]);
+  return { unfamiliar: greatest && drafts.channel("unfamiliar", call("max", greatest, 0)), cautions };
+}
+
+/** Those that move most beside their own errors, and so with the load. */
+function tellersOf(design: Design, behaviours: readonly Behaviour[]): Sensor[] {
+  return behaviours
+    .map(({ equation: { target }, limits }) => ({
+      target,
+      clarity: design.spreadOf(target).deviation / limits.deviation,
+    }))
+    .filter(({ target, clarity }) => target.explains && clarity > 3)
+    .sort((first, second) => second.clarity - first.clarity)
+    .slice(0, TELLERS)
+    .map(({ target }) => target);
+}
+
+function rangeOf({ setAside }: Design, { values }: Sensor): [number, number] {
+  const { low, high } = momentsOf(masked(values, setAside, 0));
+  return low < high
+    ? [roundedFor(high - low, low), roundedFor(high - low, high)]
+    : [significant(low, 7), significant(low, 7)];
+}
+
+/** How far the reading is outside its range, in such ranges; negative inside. */
+function excessOf(design: Design, sensor: Sensor): Quantity {
+  const [low, high] = rangeOf(design, sensor);
+  const { name } = sensor.signal;
+  const beyond = call("max", weightedSum(low, [[-1, name]]), weightedSum(-high, [[1, name]]));
+  return call("ratio", beyond, significant(high - low || sensor.resolution));
+}
+
+/** Halves at a time, so that many values do not nest deeply. */
+function fold(name: "min" | "max", values: readonly Quantity[]): Quantity | undefined {
+  if (values.length < 2) return values[0];
+  const halves = [values.slice(0, values.length >> 1), values.slice(values.length >> 1)];
+  return call(name, ...halves.map((half) => fold(name, half) as Quantity));
+}

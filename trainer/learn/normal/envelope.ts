@@ -1,0 +1,77 @@
+/**
+ * A floor or a ceiling that a signal often touches and never passes, such as an idling speed. Where its equation is
+ * loose, that shows a far smaller fault. One term may lift it: a manifold is below the air's pressure only when throttled.
+ */
+import { quantile } from "../../../core/statistics.ts";
+import { sortedPresent } from "../features/spread.ts";
+import { roundedFor } from "../pool/writing.ts";
+import type { Design } from "./design.ts";
+import type { Equation } from "./equation.ts";
+import { type Limit, limitOf } from "./limits.ts";
+import type { Sensor } from "./sensors.ts";
+import { masked, momentsOf, sustained } from "./series.ts";
+import type { Sides } from "./start-up.ts";
+
+/** `sign` times the sensor's reading is above `level`. */
+export interface Threshold {
+  readonly sensor: Sensor;
+  readonly sign: number;
+  readonly level: number;
+}
+
+/** Broken when all its thresholds are passed: the signal's own, and that of the term that could lift it. */
+export type Envelope = readonly Threshold[];
+
+/** The share of frames in which a term may lift a floor. */
+const EXCEPTIONS = 0.2;
+/** The room, in a signal's deviations, between a threshold and the readings that crowd against it. */
+const CLEARANCE = 0.1;
+
+/** `headroom` is what the equation's limits leave, which an envelope must beat. */
+export function envelopesOf(design: Design, equation: Equation, headroom: Sides): Envelope[] {
+  const { history, setAside } = design;
+  const { target, terms } = equation;
+  const clearance = Math.max(CLEARANCE * design.spreadOf(target).deviation, 1.5 * target.resolution);
+  return [-1, 1].flatMap((sign) => {
+    let needed = history.settings.boundGain * (sign < 0 ? headroom.low : headroom.high);
+    if (clearance > needed) return [];
+    const levels = masked(sustained(target.values, sign, history.briefFrames), setAside, 0);
+    const others = [...new Set(terms.flatMap(({ sensors }) => sensors))].filter(({ isJudged }) => isJudged);
+    let best: Envelope[] = [];
+    for (const usual of [
+      undefined,
+      ...others.flatMap((other) => [-1, 1].map((side) => usualSide(design, other, side))),
+    ]) {
+      const limit = limitWhile(design, levels, usual, clearance);
+      if (!limit || limit.headroom >= needed) continue;
+      best = [[{ sensor: target, sign, level: limit.value }, ...(usual ? [usual] : [])]];
+      // An exception must earn its words.
+      needed = limit.headroom * (usual ? 1 : history.settings.boundGain);
+    }
+    return best;
+  });
+}
+
+function usualSide(design: Design, sensor: Sensor, sign: number): Threshold {
+  const sorted = sortedPresent(design.rowsOf({ sensors: [sensor] }));
+  const { deviation } = design.spreadOf(sensor);
+  const level = sign * quantile(sorted, sign > 0 ? EXCEPTIONS : 1 - EXCEPTIONS) - CLEARANCE * deviation;
+  return { sensor, sign, level: roundedFor(deviation, level, 2) };
+}
+
+function limitWhile(
+  { history }: Design,
+  levels: Float32Array,
+  usual: Threshold | undefined,
+  clearance: number,
+): Limit | undefined {
+  const counted = levels.slice();
+  if (usual) {
+    const { sensor, sign, level } = usual;
+    for (let at = 0, held = 0; at < counted.length; at++) {
+      held = sign * sensor.values[at] > level ? held + 1 : 0;
+      if (held < history.briefFrames) counted[at] = Number.NaN;
+    }
+  }
+  return limitOf(history, counted, 1, momentsOf(counted).high, clearance);
+}

@@ -1,0 +1,142 @@
+/** The healthy frames of a fleet, laid end to end, and quantities over them as the monitor works them out. */
+import { sum } from "../../../core/statistics.ts";
+import type { Engine } from "../../../host/runtime/engine.ts";
+import { Monitor } from "../../../host/runtime/monitor.ts";
+import { compile } from "../../compiler/compile.ts";
+import type { Fleet } from "../../data/fleet.ts";
+import { framesSinceStart } from "../../data/lives/frames.ts";
+import type { Quantity } from "../../logic/syntax/syntax.ts";
+import type { Goal } from "../goal/goal.ts";
+import { call } from "../pool/writing.ts";
+import { replay } from "../sample/replay.ts";
+import type { Run } from "../sample/runs.ts";
+import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
+
+/** Frames of one life, from its frame `from`. They lie at `at` in the history. */
+export interface Piece {
+  readonly life: number;
+  readonly from: number;
+  readonly length: number;
+  readonly at: number;
+}
+
+export class History {
+  readonly settings: LearnerSettings["normal"];
+  readonly pieces: readonly Piece[];
+  readonly length: number;
+  /** At each frame, the frames since the machine started. */
+  readonly sinceStart: Float32Array;
+  /** Half of the frames lie in runs, from a start to a stop, that are no longer than this. */
+  readonly runFrames: number;
+  readonly runCount: number;
+  /** 1 where no rule may fire: an operator called the frame healthy, or a known failure was still far off. */
+  readonly vouched: Uint8Array;
+  /** The frames that drift and noise are smoothed over, and those for which a sudden fault must last. */
+  readonly slowFrames: number;
+  readonly briefFrames: number;
+  readonly #operators = new Map<string, Engine>();
+
+  /** `ends` gives, for each life, how many of its first frames to take. */
+  constructor(
+    readonly fleet: Fleet,
+    readonly goal: Goal,
+    ends: readonly number[],
+  ) {
+    this.settings = settingsOf(goal, "normal");
+    const { mostValues, blocks, driftSpan } = this.settings;
+    this.pieces = piecesOf(fleet, ends, mostValues / (this.isNet ? 100 : 1) / fleet.signals.length, blocks);
+    this.length = sum(this.pieces.map(({ length }) => length));
+    this.sinceStart = new Float32Array(this.length);
+    this.vouched = new Uint8Array(this.length).fill(Number(this.isNet));
+    for (const { life, from, length, at } of this.pieces) {
+      this.sinceStart.set(framesSinceStart({ ...fleet.lives[life], frameCount: from + length }).subarray(from), at);
+      for (const stretch of fleet.lives[life].confirmedHealthy ?? []) {
+        this.vouched
+          .subarray(at, at + length)
+          .fill(1, Math.max(stretch.from - from, 0), Math.max(stretch.to - from, 0));
+      }
+    }
+    const runs = Array.from(this.sinceStart.filter((frames, at, all) => all[at + 1] !== frames + 1));
+    this.runCount = runs.length;
+    this.runFrames = weightedMedian(runs);
+    const lifeFrames = weightedMedian(this.pieces.map(({ length }) => length));
+    this.slowFrames = Math.max(Math.round(Math.min(driftSpan * Math.sqrt(this.length), lifeFrames / 8)), 4);
+    this.briefFrames = Math.max(Math.round(Math.sqrt(this.slowFrames) / 2), 2);
+  }
+
+  /** Whether the rules will stand beside those for known failures. */
+  get isNet(): boolean {
+    return this.goal.lead > 0;
+  }
+
+  /** Quantities that rest on the fleet's signals, at every frame. */
+  trace(quantities: readonly Quantity[]): Float32Array[] {
+    const columns = quantities.map(() => new Float32Array(this.length));
+    const channels = quantities.map((value, position) => ({ name: `\0${position}`, value }));
+    const names = channels.map(({ name }) => name);
+    let at = 0;
+    replay(this.fleet, this.runs(), channels, names, (_run, _first, traced) => {
+      for (const [position, column] of columns.entries()) column.set(traced[position], at);
+      at += traced[0].length;
+    });
+    return columns;
+  }
+
+  /** A function of the rule language over a column, begun afresh in each life. */
+  apply(name: "smooth" | "baseline", values: Float32Array, frames: number): Float32Array {
+    const key = `${name} ${frames}`;
+    const engine = this.#operators.get(key) ?? operator(call(name, "x", frames));
+    this.#operators.set(key, engine);
+    const results = new Float32Array(this.length);
+    for (const { at, length } of this.pieces) {
+      engine.reset();
+      results.set(engine.trace(values.subarray(at, at + length), ["y"]).channels[0], at);
+    }
+    return results;
+  }
+
+  /** Each piece as a life of its own, which does not fail. */
+  runs(): Run[] {
+    const width = this.fleet.signals.length;
+    return this.pieces.map(({ life, from, length }): Run => {
+      const { unit, frames } = this.fleet.lives[life];
+      const own = frames.subarray(from * width, (from + length) * width);
+      return { life: { unit, frames: own, frameCount: length, ending: "open" }, start: 0, weight: 1 };
+    });
+  }
+}
+
+function operator(value: Quantity): Engine {
+  const pool = { signals: [{ name: "x", holdFrames: 0 }], channels: [{ name: "y", value }], bands: [], rules: [] };
+  return Monitor.loadSync(compile(pool)).engine();
+}
+
+/** Whole lives if they fit. Otherwise pieces spread evenly over them, and all that an operator has called healthy. */
+function piecesOf({ lives }: Fleet, ends: readonly number[], mostFrames: number, leastCount: number): Piece[] {
+  const share = mostFrames / sum(ends);
+  const longest = share < 1 ? Math.max(Math.ceil(mostFrames / leastCount), 1000) : Number.POSITIVE_INFINITY;
+  const pieces: Piece[] = [];
+  let [at, passed] = [0, 0];
+  for (const [life, end] of ends.entries()) {
+    for (let from = 0; from < end; from += longest) {
+      const length = Math.min(longest, end - from);
+      const isConfirmed = lives[life].confirmedHealthy?.some((own) => own.from < from + length && own.to > from);
+      if (isConfirmed || at <= share * passed) {
+        pieces.push({ life, from, length, at });
+        at += length;
+      }
+      passed += length;
+    }
+  }
+  return pieces;
+}
+
+/** The length that the middle frame belongs to, so that many short ones have little say. */
+function weightedMedian(lengths: readonly number[]): number {
+  let left = sum(lengths) / 2;
+  for (const length of lengths.toSorted((first, second) => first - second)) {
+    left -= length;
+    if (left <= 0) return length;
+  }
+  return 0;
+}

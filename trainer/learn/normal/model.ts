@@ -1,0 +1,77 @@
+/** From a history to a pool: learn each signal, set aside what does not look healthy, learn again, and write. */
+import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
+import type { Pool } from "../../logic/syntax/syntax.ts";
+import type { NormalCheck } from "../goal/normal-check.ts";
+import { withoutUnused } from "../pool/names.ts";
+import { call, weightedSum } from "../pool/writing.ts";
+import { type Behaviour, behaviourOf } from "./behaviour.ts";
+import { writeConditions } from "./conditions.ts";
+import { Design } from "./design.ts";
+import { Drafts } from "./drafts.ts";
+import { groupingsOf } from "./groupings.ts";
+import type { History } from "./history.ts";
+import { writeRule } from "./rules.ts";
+import { rolesOf } from "./sensors.ts";
+import { SetAsideFrames, type Suspect } from "./set-aside.ts";
+
+/** A gross fault bends the first fit, and hides a lesser one until it is set aside. */
+const ROUNDS = 3;
+
+export interface Model extends Omit<NormalCheck, "later"> {
+  readonly pool: Pool;
+}
+
+/** `doubted` are stretches that are already known not to be healthy. */
+export function learnModel(history: History, doubted: readonly Suspect[] = []): Model {
+  const { sensors, unjudged } = rolesOf(history);
+  const judged = sensors.filter(({ isJudged }) => isJudged);
+  const drafts = new Drafts(history.fleet.signals);
+  const setAside = new SetAsideFrames(history);
+  if (judged.length === 0) {
+    return { pool: { signals: [], channels: [], bands: [], rules: [] }, unjudged, smallestFaults: [], setAside: [] };
+  }
+  const groupings = groupingsOf(history, drafts);
+  setAside.add(doubted);
+  for (let round = 1; ; round++) {
+    const design = new Design(history, sensors, groupings, setAside.mask);
+    const behaviours = judged.flatMap((sensor) => behaviourOf(design, sensor) ?? []);
+    if (round < ROUNDS && setAside.add(behaviours.flatMap(({ suspects }) => suspects))) continue;
+    const learned = new Set(behaviours.map(({ equation }) => equation.target));
+    const scarce = judged.filter((sensor) => !learned.has(sensor));
+    return {
+      pool: writePool(drafts, design, behaviours),
+      unjudged: [
+        ...unjudged,
+        ...scarce.map(({ signal }) => ({ signal: signal.name, reason: "it has too few readings" })),
+      ],
+      smallestFaults: behaviours.map(({ equation, limits: { drift } }) => ({
+        signal: equation.target.signal.name,
+        up: drift.high,
+        down: -drift.low,
+        frames: history.slowFrames,
+      })),
+      setAside: setAside.list(),
+    };
+  }
+}
+
+function writePool(drafts: Drafts, design: Design, behaviours: readonly Behaviour[]): Pool {
+  const { fleet } = design.history;
+  const { unfamiliar, cautions } = writeConditions(drafts, design, behaviours);
+  const age = drafts.channel("life_frames", call("age"));
+  // A caller of the library that does not count the frames since a start sends none.
+  const started = call("otherwise", SINCE_START, age);
+  const running = drafts.channel(
+    "running_frames",
+    unfamiliar ? call("ratio", started, weightedSum(1, [[0.5, unfamiliar]])) : started,
+  );
+  const written = behaviours.map((behaviour) => writeRule(drafts, design, { age, running, unfamiliar }, behaviour));
+  return withoutUnused({
+    signals: [...fleet.signals, { name: SINCE_START }],
+    channels: drafts.channels,
+    bands: [],
+    rules: written.map(({ rule }) => rule),
+    expectations: written.flatMap(({ expectation }) => expectation ?? []),
+    cautions,
+  });
+}

@@ -1,0 +1,116 @@
+/** A signal's behaviour as rule text. Every rule has the one shape that docs/normal.md shows. */
+import { DEFAULT_HOLD_FRAMES } from "../../../core/signal.ts";
+import type { Expectation } from "../../../host/runtime/description.ts";
+import { chained, type Formula, type Quantity, type Rule } from "../../logic/syntax/syntax.ts";
+import { credibleReading } from "../features/cleaning.ts";
+import { call, choice, difference, quantity, significant, weightedSum } from "../pool/writing.ts";
+import type { Behaviour } from "./behaviour.ts";
+import type { Design, Term } from "./design.ts";
+import { compare, type Drafts, lasting } from "./drafts.ts";
+import type { Envelope } from "./envelope.ts";
+import type { Equation } from "./equation.ts";
+import { primingFrames } from "./limits.ts";
+
+/** The channels that all rules share. */
+export interface Shared {
+  readonly age: string;
+  /** The frames since the machine started. They pass more slowly under conditions never seen. */
+  readonly running: string;
+  readonly unfamiliar?: string;
+}
+
+export function writeRule(
+  drafts: Drafts,
+  design: Design,
+  shared: Shared,
+  behaviour: Behaviour,
+): { rule: Rule; expectation?: Expectation } {
+  const { slowFrames, briefFrames } = design.history;
+  const { equation, limits, envelopes } = behaviour;
+  const { signal, isCounter } = equation.target;
+  const channel = (suffix: string, value: Quantity) => drafts.channel(`${signal.name}_${suffix}`, value);
+  const smoothed = (value: Quantity) => call("smooth", call("otherwise", value, 0), slowFrames);
+
+  const expected = channel("expected", expectedOf(design, shared, behaviour, channel));
+  const error = channel("error", errorOf(design, shared, behaviour, expected));
+  const drift = channel("drift", smoothed(quantity(error)));
+  const noise = channel("noise", smoothed(call("min", call("abs", call("increase", error, 1)), 2 * limits.noise)));
+  const gradual = [
+    compare(drift, "<", limits.drift.low),
+    compare(drift, ">", limits.drift.high),
+    compare(noise, ">", limits.noise),
+  ];
+  const stuckFrames = stuckFramesOf(design, equation);
+  const formula = chained("or", [
+    lasting(briefFrames, compare(error, "<", limits.shift.low)),
+    lasting(briefFrames, compare(error, ">", limits.shift.high)),
+    chained("and", [compare(shared.age, ">", primingFrames(design.history)), chained("or", gradual)]),
+    ...envelopes.map((envelope) => lasting(briefFrames, breachOf(envelope))),
+    ...(stuckFrames ? [lasting(stuckFrames, compare(channel("step", call("increase", signal.name, 1)), "==", 0))] : []),
+  ]);
+  const name = drafts.ruleName(`${signal.name}_abnormal`);
+  return {
+    rule: { kind: "alarm", name, learned: true, part: "normal", judges: signal.name, formula },
+    expectation: isCounter ? undefined : { signal: signal.name, channel: expected },
+  };
+}
+
+function expectedOf(
+  design: Design,
+  { running }: Shared,
+  { equation, waits, mostOffset }: Behaviour,
+  channel: (suffix: string, value: Quantity) => string,
+): Quantity {
+  const { target, terms, weights, levels, grouping } = equation;
+  const parts = terms.map((term, at) => [weights[at], termOf(design, term)] as const);
+  const level = grouping ? [[1, grouping.levelOf(levels)] as const] : [];
+  const model =
+    grouping || parts.length > 0 ? weightedSum(grouping ? 0 : levels[0], [...level, ...parts]) : quantity(levels[0]);
+  if (mostOffset === undefined) return model;
+  const typical = channel("typical", model);
+  const gap = difference(target.reading, typical);
+  const settled = waits.low > 0 ? choice(compare(running, ">", waits.low), gap, Number.NaN) : gap;
+  const offset = call("clamp", call("baseline", settled, primingFrames(design.history)), -mostOffset, mostOffset);
+  return weightedSum(0, [
+    [1, typical],
+    [1, channel("offset", call("otherwise", offset, 0))],
+  ]);
+}
+
+function termOf({ history, lagFrames }: Design, { sensors: [first, second], lagged }: Term): Quantity {
+  // One absurd reading would stay in a smoothed term for long.
+  if (lagged) return call("smooth", credibleReading(first.signal, history.goal), lagFrames);
+  return second ? call("product", first.reading, second.reading) : first.reading;
+}
+
+/** Less what new conditions excuse, and bounded. A side that has not settled since the start is bounded at 0. */
+function errorOf(
+  design: Design,
+  { running, unfamiliar }: Shared,
+  { equation, waits, limits }: Behaviour,
+  expected: string,
+): Quantity {
+  const { target } = equation;
+  const gap = difference(target.reading, expected);
+  const allowance = significant(design.history.settings.widening * design.spreadOf(target).deviation, 2);
+  const excused = unfamiliar && allowance > 0 ? call("shrink", gap, weightedSum(0, [[allowance, unfamiliar]])) : gap;
+  const boundAfter = (wait: number, bound: number) =>
+    wait > 0 ? choice(compare(running, ">", wait), bound, 0) : bound;
+  return call("clamp", excused, boundAfter(waits.low, -limits.bound), boundAfter(waits.high, limits.bound));
+}
+
+function breachOf(envelope: Envelope): Formula {
+  return chained(
+    "and",
+    envelope.map(({ sensor, sign, level }) => compare(sensor.signal.name, sign < 0 ? "<" : ">", sign * level)),
+  );
+}
+
+/**
+ * The alarm comes just before the monitor takes a stuck reading as missing. Beside failure rules that report is
+ * enough: an alarm would be an early warning.
+ */
+function stuckFramesOf({ history }: Design, { target }: Equation): number | undefined {
+  const { stuckFrames = 0, holdFrames = DEFAULT_HOLD_FRAMES } = target.signal;
+  return !history.isNet && stuckFrames > 2 * (holdFrames + 1) ? stuckFrames - 1 : undefined;
+}

@@ -1,0 +1,69 @@
+/** The part that each signal plays: judged, explaining others, both or neither. */
+import type { Signal } from "../../../core/signal.ts";
+import type { Quantity } from "../../logic/syntax/syntax.ts";
+import { isCounter, movementsOf } from "../features/movement.ts";
+import type { NormalCheck } from "../goal/normal-check.ts";
+import { call, quantity } from "../pool/writing.ts";
+import { settingsOf } from "../settings/settings.ts";
+import type { History } from "./history.ts";
+import { momentsOf } from "./series.ts";
+
+export interface Sensor {
+  readonly signal: Signal;
+  /** A counter is read by how much it rises in a frame, as its level only tells an age. */
+  readonly isCounter: boolean;
+  readonly reading: Quantity;
+  /** The reading at each frame of the history. */
+  readonly values: Float32Array;
+  /** The least change that it can show. */
+  readonly resolution: number;
+  readonly isJudged: boolean;
+  /** Whether it may be a term of another's equation. */
+  readonly explains: boolean;
+}
+
+export interface Roles {
+  readonly sensors: readonly Sensor[];
+  readonly unjudged: NormalCheck["unjudged"];
+}
+
+export function rolesOf(history: History): Roles {
+  const { fleet, goal, isNet, settings } = history;
+  const unjudged: { signal: string; reason: string }[] = [];
+  const leaveOut = ({ name, context }: Signal, reason: string) => {
+    if (!context) unjudged.push({ signal: name, reason });
+    return [];
+  };
+  const read = fleet.signals.flatMap((signal, position) => {
+    if (signal.categories) return leaveOut(signal, "it is a category");
+    if (signal.ageOf !== undefined) return leaveOut(signal, "it is an age");
+    const counts = isCounter(movementsOf(fleet, position), settingsOf(goal, "features").counterRises);
+    if (isNet && (counts || signal.event !== undefined)) return leaveOut(signal, "it counts events");
+    const reading = counts ? call("max", call("increase", signal.name, 1), 0) : quantity(signal.name);
+    return [{ signal, isCounter: counts, reading }];
+  });
+  const columns = read.length > 0 ? history.trace(read.map(({ reading }) => reading)) : [];
+  const sensors = read.flatMap((own, position): Sensor[] => {
+    const { signal } = own;
+    const values = columns[position];
+    const { count, low, high } = momentsOf(values);
+    if (count < 2 * settings.blocks) return leaveOut(signal, "it has too few readings");
+    const isJudged = !signal.context && !signal.fixed;
+    const explains = !own.isCounter && signal.event === undefined;
+    const sensor = { ...own, values, resolution: resolutionOf(values, Math.max(-low, high)), isJudged, explains };
+    if (low === high) return leaveOut(signal, own.isCounter ? "it is a clock" : "it never changed");
+    if (signal.fixed) leaveOut(signal, "it is fixed for each unit");
+    return [sensor];
+  });
+  return { sensors, unjudged };
+}
+
+/** No finer than a sum of 32-bit floats of that magnitude can be trusted. */
+function resolutionOf(values: Float32Array, magnitude: number): number {
+  let least = magnitude;
+  for (let at = 1; at < values.length; at++) {
+    const step = Math.abs(values[at] - values[at - 1]);
+    if (step > 0 && step < least) least = step;
+  }
+  return Math.max(least, 2e-6 * magnitude);
+}
