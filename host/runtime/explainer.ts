@@ -33,14 +33,14 @@ export class Explainer {
   /** Of a rule that fires at the frame just noted. */
   accountOf(rule: number, left: Pick<Occasion, "rul" | "interval">): { summary: string; evidence: Evidence[] } {
     const { description } = this.monitor;
-    return accountOf({ rule: description.rules[rule], ...left }, this.#blame(rule), description);
+    return accountOf({ rule: description.rules[rule], ...left }, this.blame(rule), description);
   }
 
   save(): SavedExplainer {
     return { checksum: this.monitor.checksum, ...this.recollection.save() };
   }
 
-  #blame(rule: number): Blame {
+  blame(rule: number): Blame {
     const { engine, recollection } = this;
     const { judged, lookbacks } = recollection.plan.clues;
     if (judged[rule]?.length) return blameJudged(judged[rule], recollection);

@@ -35,6 +35,8 @@ export interface Study {
   readonly goal: PaperGoal;
   /** The monitor learned from all the data. */
   readonly fit?: Fit;
+  /** The lives that `fit` learned from. */
+  readonly fleet?: Fleet;
   /** Absent if the data is too scant to hold any out. */
   readonly heldOut?: Trial;
   /** The check stopped before it had tested every life, so it says too little of rare, large errors. */
@@ -80,9 +82,10 @@ export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}):
     const { heldOut, isPartial } = checked;
     const deployed = tryDeployed(isPartial ? enoughOf(folds) : folds, goal);
     // What the folds changed is of no account if the monitor itself stayed as it was.
-    if (goal.from && hasSameLogic(goal.from, fit.pool)) return { goal, fit, ...checked, heldOut: deployed, deployed };
-    if (!heldOut) return { goal, fit };
-    return { goal, fit, ...checked, deployed, otherLeads: others && amongOthers(heldOut, others, folds) };
+    if (goal.from && hasSameLogic(goal.from, fit.pool))
+      return { goal, fit, fleet, ...checked, heldOut: deployed, deployed };
+    if (!heldOut) return { goal, fit, fleet };
+    return { goal, fit, fleet, ...checked, deployed, otherLeads: others && amongOthers(heldOut, others, folds) };
   });
 }
 
@@ -133,7 +136,15 @@ export function evaluateMethod(
     ]);
     const otherLeads = others && amongOthers(heldOut, others, folds);
     const fit = isBacktest ? heldOut.heats[0].fit : whole;
-    return { goal, fit, heldOut, deployed: tryDeployed(folds, goal), ...baselines, otherLeads };
+    return {
+      goal,
+      fit,
+      fleet: isBacktest ? folds[0].train : fleet,
+      heldOut,
+      deployed: tryDeployed(folds, goal),
+      ...baselines,
+      otherLeads,
+    };
   });
 }
 

@@ -1,7 +1,7 @@
 /** Monitors put to the test on lives that they did not learn from. */
 import { InputError } from "../../core/input-error.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
-import type { Fleet, Life } from "../data/fleet.ts";
+import { type Fleet, fleetOf, type Life } from "../data/fleet.ts";
 import type { PaperGoal } from "../learn/paper/goal.ts";
 import { firstAlarms } from "../scoring/leads.ts";
 import { type Outcome, type Summary, summarise, type Wanted } from "../scoring/summary.ts";
@@ -65,18 +65,21 @@ function withoutExplained(outcome: Outcome, life: Life, { lives, components }: F
   return { ...outcome, alarmFrame: first, laterAlarmFrames: later };
 }
 
-/** The results of each component by itself; the whole machines' have no name. Empty if there are no components. */
+/** The part of a trial that is about one component, or with none about the whole machines. */
+export function trialOfComponent({ heats, wanted }: Trial, component?: string): Trial {
+  const own = heats.map((heat) => ({
+    ...heat,
+    test: fleetOf(heat.test, component),
+    outcomes: heat.outcomes.filter((outcome) => outcome.component === component),
+  }));
+  return trialOf(own, wanted);
+}
+
+/** The whole machines' results come last, with no name. Empty if there are no components. */
 export function summariesByComponent(trial: Trial): { component?: string; summary: Summary }[] {
-  const outcomes = outcomesOf(trial);
   const names = trial.heats[0].test.components ?? [];
   return (names.length > 0 ? [...names, undefined] : [])
-    .map((component) => ({
-      component,
-      summary: summarise(
-        outcomes.filter((outcome) => outcome.component === component),
-        trial.wanted,
-      ),
-    }))
+    .map((component) => ({ component, summary: trialOfComponent(trial, component).summary }))
     .filter(({ summary }) => summary.lives > 0);
 }
 

@@ -1,141 +1,120 @@
 /** The charts of a whole study. Their size does not grow with the fleet. */
-import * as Plot from "@observablehq/plot";
-import { figure } from "../../core/spans.ts";
+import { rollups, ticks } from "d3-array";
+import { figure, unitFor } from "../../core/spans.ts";
 import { quantile } from "../../core/statistics.ts";
+import { counted } from "../../core/wording.ts";
 import { outcomesOf, type Trial } from "../evaluation/trial.ts";
 import type { Round } from "../learn/goal/goal.ts";
-import { type Grade, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
-import { onTimeRange, type Rival } from "./findings.ts";
-import { ACCENT, CHART, FAINT, GRADE_COLOURS, INK, MUTED } from "./style.ts";
-import { plotSvg } from "./svg.ts";
+import { falseOnsetsOf, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
+import { chartHtml, type Lane, type Point } from "./chart.ts";
+import { onTimeRange, paceOf, type Rival } from "./findings.ts";
+import type { Html } from "./html.ts";
+import { classOf } from "./style.ts";
+import { spellTime } from "./when.ts";
 
 const MOST_BINS = 48;
-const ROW_HEIGHT = 104;
-const LABEL_WIDTH = 160;
-
-interface Bar {
-  readonly name: string;
-  readonly grade: Grade;
-  readonly bin: number;
-  readonly count: number;
-}
-
-/** Misses are told beside the name and not as a bar, which could dwarf all the others. */
-function barsOf({ name, trial }: Rival, binOf: (lead: number) => number): Bar[] {
-  const bars = new Map<string, Bar>();
-  for (const outcome of flaggedOf(trial)) {
-    const [grade, bin] = [gradeOf(outcome, trial.wanted), binOf(leadOf(outcome))];
-    const key = `${bin} ${grade}`;
-    bars.set(key, { name, grade, bin, count: (bars.get(key)?.count ?? 0) + 1 });
-  }
-  return [...bars.values()];
-}
+const LANE_HEIGHT = 72;
+const TICKS = 4;
 
 function flaggedOf(trial: Trial): Outcome[] {
   return outcomesOf(trial).filter((outcome) => outcome.ending === "failed" && leadOf(outcome) > 0);
 }
 
-/** A histogram of leads for each contender, on one scale. The last bin holds all that lie beyond it. */
-export function leadChart(contenders: readonly Rival[]): string {
-  const [{ trial, name: topName }] = contenders;
+/** A histogram of leads for each rival, on one scale. The last bin holds all that lie beyond it. */
+export function leadChart(rivals: readonly Rival[]): Html {
+  const [{ trial }] = rivals;
   const { lead } = trial.wanted;
   const reach = Math.max(3 * lead, quantile(Float64Array.from(flaggedOf(trial), leadOf).sort(), 0.95) || 0);
   const step = Math.ceil(reach / MOST_BINS);
   const lastBin = Math.ceil(reach / step);
-  const edge = (bin: number) => bin * step + 0.5;
-  const bars = contenders.flatMap((each) => barsOf(each, (left) => Math.min(Math.floor((left - 1) / step), lastBin)));
-  const beyond = bars.filter(({ bin }) => bin === lastBin);
-  const [from, to] = onTimeRange(lead);
-  return plotSvg({
-    ...CHART,
-    className: "wide",
-    ariaLabel: "How many frames before each failure the first alarm came",
-    height: 70 + ROW_HEIGHT * contenders.length,
-    marginTop: 26,
-    marginBottom: 44,
-    marginLeft: LABEL_WIDTH,
-    marginRight: 30,
-    fy: { domain: contenders.map(({ name }) => name), axis: null, paddingInner: 0.2 },
-    x: { domain: [0, edge(lastBin + 1)], label: "Frames left at the first alarm", labelArrow: false },
-    y: { label: null, ticks: 2, tickSize: 0, tickFormat: wholeOnly },
-    marks: [
-      Plot.rect([0], { x1: from - 0.5, x2: to + 0.5, fill: GRADE_COLOURS["on time"], fillOpacity: 0.09 }),
-      Plot.rectY(bars, {
-        fy: "name",
-        x1: ({ bin }) => edge(bin),
-        x2: ({ bin }) => edge(bin + 1),
-        y: "count",
-        fill: ({ grade }: Bar) => GRADE_COLOURS[grade],
-        insetLeft: 1,
-        title: ({ count, grade }) => `${count} ${grade}`,
-      }),
-      Plot.ruleX([lead], { stroke: INK, strokeDasharray: "3 3" }),
-      Plot.ruleY([0], { stroke: FAINT }),
-      Plot.text([topName], { fy: String, x: lead, frameAnchor: "top", dy: -18, text: () => "wanted" }),
-      Plot.text(beyond, { fy: "name", x: edge(lastBin + 0.5), y: "count", dy: -8, text: () => "beyond" }),
-      rowLabels(contenders),
-    ],
-  });
+  const binOf = (outcome: Outcome) => Math.min(Math.floor((leadOf(outcome) - 1) / step), lastBin);
+  const histograms = rivals.map((rival) => rollups(flaggedOf(rival.trial), (inBin) => inBin, binOf));
+  const tallest = Math.max(1, ...histograms.flat().map(([, inBin]) => inBin.length));
+  // Misses are told beside the name and not as a bar, which could dwarf all the others.
+  const lanes = rivals.map(
+    ({ name, trial: { summary } }, at): Lane => ({
+      name,
+      note: `${figure(summary.misses)} missed`,
+      height: LANE_HEIGHT,
+      spanning: [0, tallest],
+      marks: histograms[at].map(([bin, inBin]) => ({
+        look: `area ${classOf(gradeOf(inBin[0], trial.wanted))}`,
+        blocks: [[bin * step + 0.5, (bin + 0.9) * step + 0.5, inBin.length]],
+      })),
+    }),
+  );
+  const { many, scale } = unitFor(lead, paceOf(trial));
+  const to = (lastBin + 1) * step + 0.5;
+  const axis = {
+    from: 0,
+    to,
+    ticks: ticks(0, to * scale, TICKS).map((tick) => [tick / scale, `${figure(tick)} ${many}`] as const),
+  };
+  const [first, last] = onTimeRange(lead);
+  return chartHtml("How long before each failure the first alarm came", lanes, axis, [
+    { look: "area faint on-time", blocks: [[first - 0.5, last + 0.5]] },
+    { look: "truth", rule: lead },
+  ]);
 }
 
-function rowLabels(contenders: readonly Rival[]): Plot.Markish {
-  const place = { fy: "name", frameAnchor: "left", dx: -LABEL_WIDTH } as const;
-  return [
-    Plot.text(contenders, {
-      ...place,
-      text: "name",
-      lineAnchor: "bottom",
-      lineWidth: 7,
-      fill: INK,
-      fontSize: 14,
-      fontWeight: 600,
-    }),
-    Plot.text(contenders, {
-      ...place,
-      dy: 14,
-      text: ({ trial }: Rival) => `${figure(trial.summary.misses)} missed`,
-      fill: ({ trial }: Rival) => (trial.summary.misses > 0 ? GRADE_COLOURS.missed : MUTED),
-    }),
-  ];
+/** How false alarms add up: by date where the data has dates, and else by the time into each unit's record. */
+export function falseAlarmChart(trial: Trial): Html {
+  const [{ test: fleet }] = trial.heats;
+  const tested = trial.heats.flatMap(({ test, outcomes }) =>
+    test.lives.map((life, at) => ({ life, outcome: outcomes[at] })),
+  );
+  const timeOf = ({ life }: (typeof tested)[number], frame: number) =>
+    (fleet.dated ? life.times?.[frame - 1] : undefined) ?? (life.firstFrame ?? 0) + frame;
+  const onsets = Float64Array.from(
+    tested.flatMap((one) => falseOnsetsOf(one.outcome, trial.wanted).map((frame) => timeOf(one, frame))),
+  ).sort();
+  const from = tested.reduce(
+    (least, one) => Math.min(least, timeOf(one, (one.outcome.untestedFrames ?? 0) + 1)),
+    Number.POSITIVE_INFINITY,
+  );
+  const to = tested.reduce((most, one) => Math.max(most, timeOf(one, one.life.frameCount)), from);
+  const every = Math.ceil(onsets.length / (4 * MOST_BINS));
+  const steps = [...onsets].flatMap((time, at): Point[] =>
+    at % every === 0
+      ? [
+          [time, at],
+          [time, at + 1],
+        ]
+      : [],
+  );
+  const lane: Lane = {
+    name: "False alarms so far",
+    note: counted(onsets.length, "in all", "in all"),
+    height: LANE_HEIGHT,
+    spanning: [0, 1],
+    marks: [{ look: "false-alarm", line: [[from, 0], ...steps, [to, onsets.length]] }],
+  };
+  const label = (time: number) => (fleet.dated ? spellTime(time, fleet) : `frame ${figure(Math.round(time))}`);
+  const marked = [from, (from + to) / 2, to].map((time) => [time, label(time)] as const);
+  return chartHtml("False alarms over time", [lane], { from, to, ticks: marked });
 }
 
 /** The mean and deviation of lead on the training lives, and the pool's size, round by round. */
-export function warmupCharts(rounds: readonly Round[], wantedLead: number): [leads: string, size: string] {
-  const frame = {
-    style: CHART.style,
-    width: CHART.width / 2,
-    height: 230,
-    marginTop: 28,
-    marginBottom: 38,
-    x: { label: "Round", labelArrow: false, tickFormat: wholeOnly, tickSize: 0, inset: 10 },
-  };
-  const y = (label: string) => ({
-    label,
-    labelArrow: false,
-    grid: true,
-    nice: true,
-    tickSize: 0,
-    ticks: 5,
+export function warmupChart(rounds: readonly Round[], wantedLead: number): Html {
+  const band = rounds.map(
+    ({ round, meanLead, leadDeviation }) =>
+      [round, Math.max(0, meanLead - leadDeviation), meanLead + leadDeviation] as const,
+  );
+  const lineOf = (key: keyof Round) => ({
+    look: "estimate",
+    line: rounds.map((round): Point => [round.round, round[key]]),
   });
-  const line = (y: keyof Round) => Plot.line(rounds, { x: "round", y, stroke: ACCENT, marker: "dot" });
-  const spread = Plot.areaY(rounds, {
-    x: "round",
-    y1: ({ meanLead, leadDeviation }) => Math.max(0, meanLead - leadDeviation),
-    y2: ({ meanLead, leadDeviation }) => meanLead + leadDeviation,
-    fill: ACCENT,
-    fillOpacity: 0.15,
-  });
-  const wanted = Plot.ruleY([wantedLead], { stroke: INK, strokeDasharray: "3 3" });
-  return [
-    plotSvg({ ...frame, y: y("Mean lead and its deviation, in frames"), marks: [spread, wanted, line("meanLead")] }),
-    plotSvg({
-      ...frame,
-      y: { ...y("Formulas in the pool"), zero: true, tickFormat: wholeOnly },
-      marks: [line("formulas")],
-    }),
+  const wanted = { look: "truth", line: [1, rounds.length].map((round): Point => [round, wantedLead]) };
+  const lanes: Lane[] = [
+    {
+      name: "Mean lead and its deviation, in frames",
+      height: LANE_HEIGHT,
+      marks: [{ look: "area faint estimate", band }, wanted, lineOf("meanLead")],
+    },
+    { name: "Formulas in the pool", height: LANE_HEIGHT, spanning: [0], marks: [lineOf("formulas")] },
   ];
-}
-
-function wholeOnly(tick: number): string {
-  return Number.isInteger(tick) ? figure(tick) : "";
+  const marked = ticks(1, rounds.length, TICKS)
+    .filter(Number.isInteger)
+    .map((round) => [round, `round ${round}`] as const);
+  return chartHtml("The warmup, round by round", lanes, { from: 1, to: rounds.length, ticks: marked });
 }

@@ -1,105 +1,132 @@
-/** The report's list of tested lives, each of which opens into its timeline. */
-
+/** The report's tested lives: a roll of all that went wrong, and rows that open into timelines. */
+import { group } from "d3-array";
 import { spellSpan } from "../../core/spans.ts";
 import { counted } from "../../core/wording.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Life } from "../data/fleet.ts";
 import type { Heat, Trial } from "../evaluation/trial.ts";
+import { ruleInEnglish } from "../logic/rendering/english.ts";
+import { parsePool } from "../logic/syntax/parse.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
 import { type Grade, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
-import { Html, html } from "./html.ts";
-import { lanesOf } from "./lanes.ts";
-import { GRADE_COLOURS } from "./style.ts";
-import { timelineChart } from "./timeline.ts";
+import { type Html, html } from "./html.ts";
+import { classOf, GRADES } from "./style.ts";
+import { testimonyAt } from "./testimony.ts";
+import { timelineHtml } from "./timeline.ts";
+import { spellFrame } from "./when.ts";
 
-/** A timeline takes up to about 30 KB. */
+/** A timeline takes up to about 25 KB. */
 const MOST_TIMELINES = 300;
 /** Of each grade. */
 const UNFOLDED_ROWS = 8;
+/** A timeline reaches this many horizons to each side of the alarm, and at least this many frames. */
+const REACH = { horizons: 6, frames: 600 };
 const ENDINGS = { failed: "failure", repaired: "repair", open: "end of the record" };
+const ROLLS: readonly [title: string, grade: Grade][] = [
+  ["Missed", "missed"],
+  ["False alarms", "false alarm"],
+  ["Warned late", "late"],
+  ["Warned early", "early"],
+];
 
 export interface TestedLife {
   readonly heat: Heat;
   readonly life: Life;
   readonly outcome: Outcome;
   readonly grade: Grade;
-  /** The id of its timeline, so that a link opens the row. */
-  readonly anchor: string;
+  /** Its unit, with its component, and its number where the unit has several lives. */
+  readonly name: string;
+  /** The id of its timeline, if it has one. A link to that opens the row. */
+  readonly anchor?: string;
 }
 
-/** Worst first. A large fleet is cut down evenly across the grades, so that each kind of outcome is still shown. */
-export function livesToShow({ heats, wanted }: Trial): TestedLife[] {
-  const all = heats.flatMap((heat, fold) =>
-    heat.outcomes.map((outcome, at) => {
-      return {
-        heat,
-        life: heat.test.lives[at],
-        outcome,
-        grade: gradeOf(outcome, wanted),
-        anchor: `life-${fold}-${at}`,
-      };
-    }),
+/** Worst first. In a large fleet the timelines are shared evenly among the grades, so that each kind is shown. */
+export function testedLives({ heats, wanted }: Trial): TestedLife[] {
+  const all = heats.flatMap((heat) =>
+    heat.outcomes.map((outcome, at) => ({ heat, life: heat.test.lives[at], outcome, grade: gradeOf(outcome, wanted) })),
+  );
+  const named = [...group(all, ({ life }) => [life.unit, life.component].filter(Boolean).join(", "))].flatMap(
+    ([name, own]) =>
+      own.map((tested, at) => {
+        // A check in time order leaves out the first lives, so a number would mislead. The date tells them apart.
+        return { ...tested, name: own.length > 1 && !tested.heat.inTime ? `${name}, life ${at + 1}` : name };
+      }),
   );
   const error = ({ outcome }: TestedLife) => Math.abs(leadOf(outcome) - wanted.lead);
-  const byGrade = Object.keys(GRADE_COLOURS).map((grade) =>
-    all.filter((tested) => tested.grade === grade).sort((one, other) => error(other) - error(one)),
+  const byGrade = GRADES.map((grade) =>
+    named.filter((tested) => tested.grade === grade).sort((one, other) => error(other) - error(one)),
   );
   let each = MOST_TIMELINES;
-  while (byGrade.flatMap((group) => group.slice(0, each)).length > MOST_TIMELINES) each--;
-  return byGrade.flatMap((group) => group.slice(0, each));
+  while (byGrade.reduce((count, lives) => count + Math.min(each, lives.length), 0) > MOST_TIMELINES) each--;
+  return byGrade.flatMap((lives, grade) =>
+    lives.map((tested, at) => (at < each ? { ...tested, anchor: `life-${grade}-${at}` } : tested)),
+  );
 }
 
 export function swatch(grade: Grade): Html {
-  return html`<span><i class="swatch" style="background:${GRADE_COLOURS[grade]}"></i>${grade}</span>`;
+  return html`<span><i class="swatch ${classOf(grade)}"></i>${grade}</span>`;
 }
 
-export function livesHtml(shown: readonly TestedLife[], trial: Trial, frameMs?: number): Html {
-  const longest = Math.max(...shown.map(({ life }) => life.frameCount));
-  const left = trial.summary.lives - shown.length;
-  const groups = Object.keys(GRADE_COLOURS).map((grade) => {
+function storyOf({ heat: { test }, life, outcome }: TestedLife): string {
+  const { alarmFrame, frameCount, ending } = outcome;
+  const end = `the ${ENDINGS[ending]} at ${spellFrame(frameCount, life, test)}`;
+  if (alarmFrame === undefined) return `no alarm before ${end}`;
+  if (leadOf(outcome) === 0) return `alarm only at ${end}`;
+  return `alarm at ${spellFrame(alarmFrame, life, test)}, ${spellSpan(leadOf(outcome), test)} before the ${ENDINGS[ending]}`;
+}
+
+/** Every life that was not warned of on time, and every false alarm. */
+export function rollsHtml(lives: readonly TestedLife[]): Html[] {
+  return ROLLS.flatMap(([title, grade], position) => {
+    const own = lives.filter((tested) => tested.grade === grade);
+    const items = own.map((tested) => {
+      const { anchor, name } = tested;
+      return html`<li>${anchor ? html`<a href="#${anchor}">${name}</a>` : name}: ${storyOf(tested)}</li>`;
+    });
+    const isOpen = position < 2 || own.length <= UNFOLDED_ROWS;
+    return own.length === 0
+      ? []
+      : html`<details ${isOpen && "open"}><summary><b>${title}: ${counted(own.length, "life", "lives")}</b></summary><ul class="roll">${items}</ul></details>`;
+  });
+}
+
+export function livesHtml(lives: readonly TestedLife[], trial: Trial): Html {
+  const shown = lives.filter(({ anchor }) => anchor);
+  const pools = new Map(
+    trial.heats.map(({ monitor }): [Monitor, Pool] => [monitor, parsePool(monitor.description.text)]),
+  );
+  const groups = GRADES.map((grade) => {
     const rows = shown
       .filter((tested) => tested.grade === grade)
-      .map((tested, at) => lifeHtml(tested, trial, { longest, frameMs, open: at === 0 }));
+      .map((tested, at) => lifeHtml(tested, pools.get(tested.heat.monitor) as Pool, trial, at === 0));
     const folded = rows.splice(UNFOLDED_ROWS);
     const more = html`<details><summary class="note">${folded.length} more: ${grade}</summary>${folded}</details>`;
     return html`${rows}${folded.length > 0 && more}`;
   });
   const [{ monitor, fit }] = trial.heats;
+  const left = lives.length - shown.length;
   const sentences = [
     "The worst come first; click a row for its timeline.",
-    "It shows the frames where each rule fired, and the events and sensors that changed most.",
-    monitor.description.estimate && "The blue line is the estimate of remaining life, and the dashed one the truth.",
-    fit && "Each unit is run by the monitor that was learned without it.",
-    left > 0 &&
-      `${counted(left, "more life", "more lives")} did no worse than those of their kind here; --json lists all.`,
+    "It shows the sensors that the alarm blames, each against a green band of what is normal.",
+    monitor.description.horizon && "The blue line is the estimate of remaining life, and the dashed one the truth.",
+    fit && "Each life is run by the monitor that was learned without it, so its rule may differ from those above.",
+    left > 0 && `${counted(left, "more life", "more lives")} did no worse than those of their kind here.`,
   ];
   return html`<p class="note">${sentences.filter(Boolean).join(" ")}</p>${groups}`;
 }
 
-interface RowSetting {
-  /** The frames of the longest life, to which the bars are scaled. */
-  readonly longest: number;
-  readonly frameMs?: number;
-  readonly open: boolean;
-}
-
-function lifeHtml(
-  { heat, life, outcome, grade, anchor }: TestedLife,
-  trial: Trial,
-  { longest, frameMs, open }: RowSetting,
-) {
-  const { lead, horizon } = trial.wanted;
+function lifeHtml(tested: TestedLife, pool: Pool, { wanted }: Trial, open: boolean): Html {
+  const { heat, life, outcome, grade, name, anchor } = tested;
   const { frameCount, alarmFrame } = outcome;
-  const turn = Math.max((alarmFrame ?? frameCount - lead) - Math.ceil(lead / 3), 1);
-  const lanes = lanesOf(heat.monitor, heat.test, life, turn);
-  const chart = timelineChart(lanes, outcome, horizon);
-  const share = (frames: number, of: number) => ((100 * frames) / of).toFixed(1);
-  const when = leadOf(outcome) === 0 ? "only at" : `${spellSpan(leadOf(outcome), { spacingMs: frameMs })} before`;
-  const story =
-    alarmFrame === undefined
-      ? `No alarm in ${spellSpan(frameCount, { spacingMs: frameMs })}`
-      : `${lanes.rules[0].name} fired ${when} the ${ENDINGS[life.ending]}`;
-  return html`<details class="life" ${open && "open"}><summary><b>Unit ${life.unit}</b>${swatch(grade)}
-<span>${story}</span><span class="bar" style="width:${share(frameCount, longest)}%"><i
-style="width:${share(leadOf(outcome), frameCount)}%;background:${GRADE_COLOURS[grade]}"></i></span></summary>
-<figure class="scroll" id="${anchor}">${new Html(chart)}</figure></details>
+  const focus = alarmFrame ?? frameCount;
+  const reach = Math.max(REACH.frames, REACH.horizons * wanted.horizon);
+  const { alarm, gauges } = testimonyAt(focus, heat.monitor, heat.test, life);
+  const scene = { first: Math.max(1, focus - reach), last: Math.min(frameCount, focus + reach), alarmFrame, gauges };
+  const told =
+    alarm &&
+    html`<p class="told">${alarm.summary}</p><p class="note rule">The rule: ${ruleInEnglish(pool.rules[alarm.rule], pool)}</p>`;
+  return html`<details class="life" ${open && "open"}><summary><b>Unit ${name}</b>${swatch(grade)}
+<span class="story">${storyOf(tested)}</span></summary>
+<figure id="${anchor}">${told}${timelineHtml(heat.monitor, heat.test, life, scene)}</figure></details>
 `;
 }

@@ -1,125 +1,156 @@
-/** One life as a chart: lanes stacked over one axis of frames. Heights are in pixels, so that it is a single plot. */
-import * as Plot from "@observablehq/plot";
-import type { Outcome } from "../scoring/summary.ts";
-import type { Lanes, Point, Span } from "./lanes.ts";
-import { ACCENT, ALARM, CHART, FAINT, INK, MUTED } from "./style.ts";
-import { plotSvg } from "./svg.ts";
+/** One life as a chart: the remaining life, the alarm, and the sensors that it blames, each against its normal band. */
+import { Status } from "../../assembly/layout.ts";
+import { formatHeading } from "../../core/names.ts";
+import { spellSpan } from "../../core/spans.ts";
+import { median } from "../../core/statistics.ts";
+import type { Gauge } from "../../host/runtime/account/clues.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
+import { framesFor } from "../data/lives/frames.ts";
+import { statusesOf } from "../scoring/leads.ts";
+import { type Band, type Block, chartHtml, type Lane, type Mark, type Point } from "./chart.ts";
+import type { Html } from "./html.ts";
+import { spellFrame } from "./when.ts";
 
-const HEIGHTS = { top: 24, estimate: 96, strip: 12, sensor: 46, gap: 12, axis: 26 };
-const MARGINS = { marginLeft: 172, marginRight: 60 };
-const LONGEST_LABEL = 26;
-
-interface Label {
-  readonly y: number;
-  readonly text: string;
+/** The frames to draw, from 1 and inclusive, and the sensors. */
+export interface Scene {
+  readonly first: number;
+  readonly last: number;
+  readonly alarmFrame?: number;
+  readonly gauges: readonly Gauge[];
 }
 
-/** Lays lanes out from the top down, and gathers their marks. */
-class Stack {
-  readonly marks: Plot.Markish[] = [];
-  readonly names: Label[] = [];
-  readonly levels: Label[] = [];
-  bottom = HEIGHTS.top;
+const HEIGHTS = { estimate: 72, strip: 10, sensor: 52 };
+const BUCKETS = 100;
+/** A normal band is this many times the median departure wide on each side: three standard deviations of a bell curve. */
+const BAND_MEDIANS = 4.4;
+/** The band's width is taken from this share of the frames before the alarm, the earliest. */
+const HEALTHY_SHARE = 0.5;
+const MOST_HEALTHY_FRAMES = 2000;
 
-  /** A lane of values from `low` to `high`. Gives the pixel of a value. */
-  scale(name: string, height: number, low: number, high: number): (value: number) => number {
-    const top = this.#claim(name, height);
-    this.marks.push(Plot.rect([0], { y1: top - 2, y2: top + height + 2, fill: FAINT, fillOpacity: 0.3 }));
-    if (low < high) this.levels.push({ y: top + 4, text: short(high) }, { y: top + height - 4, text: short(low) });
-    else this.levels.push({ y: top + height / 2, text: low === high ? short(low) : "missing" });
-    return (value) => Math.round(10 * (top + height * (low < high ? (high - value) / (high - low) : 0.5))) / 10;
-  }
-
-  line(points: readonly Point[], pixel: (value: number) => number, options: Plot.LineOptions): void {
-    this.marks.push(Plot.line(points, { x: ([frame]) => frame, y: ([, value]) => pixel(value), ...options }));
-  }
-
-  /** One path for all spans: a rectangle each would take ten times the room. */
-  strip(name: string, spans: readonly Span[], stroke: string, leastFrames: number): void {
-    const middle = this.#claim(name, HEIGHTS.strip) + HEIGHTS.strip / 2;
-    const points = spans.flatMap(([first, last]): Point[] => [
-      [first - 0.5, middle],
-      [Math.max(last + 0.5, first + leastFrames), middle],
-      [last, Number.NaN],
-    ]);
-    this.line(points, Number, { stroke, strokeWidth: HEIGHTS.strip, strokeLinecap: "butt" });
-  }
-
-  #claim(name: string, height: number): number {
-    const top = this.bottom;
-    const text = name.length > LONGEST_LABEL ? `${name.slice(0, LONGEST_LABEL - 1)}…` : name;
-    this.names.push({ y: top + height / 2, text });
-    this.bottom += height + HEIGHTS.gap;
-    return top;
-  }
+export function timelineHtml(monitor: Monitor, fleet: Fleet, life: Life, scene: Scene): Html {
+  const { first, last, alarmFrame } = scene;
+  const ticks = [...new Set([first, Math.round((first + last) / 2), last])].map(
+    (frame) => [frame, spellFrame(frame, life, fleet)] as const,
+  );
+  const overlay = alarmFrame === undefined ? [] : [{ look: "alarm", rule: alarmFrame }];
+  const axis = { from: first - 0.5, to: last + 0.5, ticks };
+  return chartHtml(
+    "The remaining life, alarms and sensors of one life",
+    lanesOf(monitor, fleet, life, scene),
+    axis,
+    overlay,
+  );
 }
 
-export function timelineChart(lanes: Lanes, outcome: Outcome, horizon: number): string {
-  const { frameCount, alarmFrame } = outcome;
-  const stack = new Stack();
-  const thinnest = frameCount / 400;
-  if (lanes.estimate) drawEstimate(stack, lanes.estimate, outcome, horizon);
-  for (const { name, spans } of lanes.rules) stack.strip(`${name} fires`, spans, ALARM, thinnest);
-  if (lanes.blind.length > 0) stack.strip("no verdict", lanes.blind, MUTED, thinnest);
-  for (const { name, spans } of lanes.events) stack.strip(name, spans, ACCENT, thinnest);
-  for (const { name, line } of lanes.sensors) {
-    stack.line(line, stack.scale(name, HEIGHTS.sensor, ...extentOf(line)), { stroke: MUTED, strokeWidth: 1 });
-  }
-  const alarms = alarmFrame === undefined ? [] : [alarmFrame];
-  const isAtStart = (alarmFrame ?? 0) < frameCount / 4;
-  return plotSvg({
-    ...CHART,
-    ...MARGINS,
-    className: "wide",
-    ariaLabel: "The remaining life, rules and sensors of one life, frame by frame",
-    height: stack.bottom + HEIGHTS.axis,
-    marginTop: HEIGHTS.top - 4,
-    marginBottom: HEIGHTS.axis,
-    x: { domain: [0, frameCount], label: null, ticks: Math.min(8, frameCount), tickSize: 4, tickFormat: ",d" },
-    y: { type: "identity", axis: null },
-    marks: [
-      Plot.frame({ anchor: "bottom", stroke: FAINT }),
-      ...stack.marks,
-      Plot.rect(alarms, { x1: Number, x2: frameCount, fill: ALARM, fillOpacity: 0.07 }),
-      Plot.ruleX(alarms, { stroke: ALARM }),
-      Plot.text(alarms, {
-        x: Number,
-        y: 10,
-        text: (frame) => `first alarm, frame ${frame}`,
-        textAnchor: isAtStart ? "start" : "end",
-        fill: ALARM,
-      }),
-      Plot.text(stack.names, { y: "y", text: "text", frameAnchor: "left", textAnchor: "end", dx: -10, fill: INK }),
-      Plot.text(stack.levels, { y: "y", text: "text", frameAnchor: "right", textAnchor: "start", dx: 6, fontSize: 10 }),
-    ],
+export function lanesOf(monitor: Monitor, fleet: Fleet, life: Life, scene: Scene): Lane[] {
+  const { description } = monitor;
+  const { signals, channels } = description;
+  const { estimate } = description.components?.find(({ name }) => name === life.component) ?? description;
+  const frames = framesFor(signals, fleet, life).subarray(0, scene.last * signals.length);
+  const columnOf = (signal: number) =>
+    new Float32Array(scene.last).map((_, frame) => frames[frame * signals.length + signal]);
+  const channelAt = (place?: number) =>
+    channels.find(({ at, copies }) => at === place || copies?.some((copy) => copy.at === place));
+  const estimates = estimate ? [estimate.channel, ...(estimate.interval ?? [])] : [];
+  const names = [...new Set([...estimates, ...scene.gauges.flatMap(({ at }) => channelAt(at)?.name ?? [])])];
+  const engine = monitor.engine();
+  const trace = engine.trace(frames, names, life.component);
+  const seriesOf = (name: string) => trace.channels[names.indexOf(name)];
+  // A regime may be a channel, or a category that is read.
+  const seriesAt = (place: number) => {
+    const channel = channelAt(place);
+    return channel ? seriesOf(channel.name) : columnOf((place - engine.placeOfSignal(0)) / 4);
+  };
+  const expectedOf = ({ at, normals }: Gauge) => {
+    const found = at === undefined ? new Float32Array(scene.last).fill(normals ? 0 : Number.NaN) : seriesAt(at);
+    return normals ? found.map((regime) => normals[regime] ?? Number.NaN) : found;
+  };
+  const sensors = scene.gauges.map((gauge) => {
+    const signal = signals[gauge.signal];
+    const [values, expected] = [columnOf(gauge.signal), expectedOf(gauge)];
+    if (signal.event === undefined && !signal.categories)
+      return sensorLane(formatHeading(signal), values, expected, scene);
+    const happened = (frame: number) => values[frame] !== expected[frame] && !Number.isNaN(values[frame]);
+    return strip(signal.event ?? `${signal.name}, where it is not as usual`, "estimate", happened, scene);
   });
+  engine.dispose();
+  const status = statusesOf(trace, description, life.component);
+  const verdicts = [
+    strip("Alarm", "alarm", (frame) => status[frame] === Status.Alarm, scene),
+    strip("No verdict", "blind", (frame) => status[frame] === Status.Unknown, scene),
+  ].filter(({ marks: [mark] }) => "blocks" in mark && mark.blocks.length > 0);
+  return [...(estimate ? [estimateLane(estimates.map(seriesOf), life, monitor, scene)] : []), ...verdicts, ...sensors];
 }
 
-function drawEstimate(stack: Stack, { line, band }: NonNullable<Lanes["estimate"]>, outcome: Outcome, horizon: number) {
-  const { frameCount } = outcome;
-  const [least, greatest] = extentOf(line);
-  const pixel = stack.scale("remaining life", HEIGHTS.estimate, Math.min(0, least), Math.max(horizon, greatest));
-  stack.marks.push(
-    Plot.areaY(band, {
-      x: ([frame]) => frame,
-      y1: ([, low]) => pixel(Math.max(low, 0)),
-      y2: ([, , high]) => pixel(Math.min(high, horizon)),
-      fill: ACCENT,
-      fillOpacity: 0.16,
-    }),
-  );
-  const truth = [1, Math.max(1, frameCount - horizon), frameCount].map(
-    (frame): Point => [frame, Math.min(horizon, frameCount - frame)],
-  );
-  if (outcome.ending === "failed") stack.line(truth, pixel, { stroke: INK, strokeWidth: 1, strokeDasharray: "3 3" });
-  stack.line(line, pixel, { stroke: ACCENT });
+function estimateLane([estimate, low, high]: Float32Array[], life: Life, { description }: Monitor, scene: Scene): Lane {
+  const { horizon = life.frameCount } = description;
+  const frames = thinned(estimate, scene);
+  const truth = [scene.first, Math.min(scene.last, Math.max(scene.first, life.frameCount - horizon)), scene.last];
+  const marks: (Mark | false)[] = [
+    low && { look: "area faint estimate", band: frames.map((frame): Band => [frame, low[frame - 1], high[frame - 1]]) },
+    life.ending === "failed" && {
+      look: "truth",
+      line: truth.map((frame): Point => [frame, Math.min(horizon, life.frameCount - frame)]),
+    },
+    { look: "estimate", line: frames.map((frame): Point => [frame, estimate[frame - 1]]) },
+  ];
+  const note = description.horizon ? spellSpan([0, horizon], description) : undefined;
+  return {
+    name: "Remaining life",
+    note,
+    height: HEIGHTS.estimate,
+    spanning: [0],
+    marks: marks.filter((mark): mark is Mark => Boolean(mark)),
+  };
 }
 
-function extentOf(line: readonly Point[]): [number, number] {
-  const values = line.map(([, value]) => value).filter(Number.isFinite);
-  return [Math.min(...values), Math.max(...values)];
+function sensorLane(name: string, values: Float32Array, expected: Float32Array, scene: Scene): Lane {
+  const departures = values.map((value, frame) => value - expected[frame]);
+  const healthy = Math.ceil(HEALTHY_SHARE * (scene.alarmFrame ?? scene.last));
+  const sizes = departures
+    .subarray(Math.max(0, healthy - MOST_HEALTHY_FRAMES), healthy)
+    .filter(Number.isFinite)
+    .map(Math.abs);
+  const width = BAND_MEDIANS * median(sizes);
+  const frames = thinned(Number.isNaN(width) ? values : departures, scene);
+  const band = frames.map((frame): Band => [frame, expected[frame - 1] - width, expected[frame - 1] + width]);
+  const line = frames.map((frame): Point => [frame, values[frame - 1]]);
+  return {
+    name,
+    height: HEIGHTS.sensor,
+    marks: [
+      { look: "area faint normal", band },
+      { look: "reading", line },
+    ],
+  };
 }
 
-function short(value: number): string {
-  return String(Number(value.toPrecision(5)));
+/** Runs of frames, joined across gaps too narrow to see. */
+function strip(name: string, look: string, holds: (frame: number) => boolean, { first, last }: Scene): Lane {
+  const gap = (last - first) / (4 * BUCKETS);
+  const blocks: [number, number][] = [];
+  for (let frame = first; frame <= last; frame++) {
+    if (!holds(frame - 1)) continue;
+    const latest = blocks.at(-1);
+    if (latest && frame - 0.5 - latest[1] <= gap) latest[1] = frame + 0.5;
+    else blocks.push([frame - 0.5, frame + 0.5]);
+  }
+  return { name, height: HEIGHTS.strip, marks: [{ look: `area ${look}`, blocks: blocks as Block[] }] };
+}
+
+/** The frames of the least and greatest value in each stretch, so that a life of any length loses no spike. */
+function thinned(values: Float32Array, { first, last }: Scene): number[] {
+  const count = last - first + 1;
+  const stretch = count <= 2 * BUCKETS ? 1 : Math.ceil(count / BUCKETS);
+  const frames: number[] = [];
+  for (let start = first - 1; start < last; start += stretch) {
+    let [least, greatest] = [start, start];
+    for (let at = start; at < Math.min(start + stretch, last); at++) {
+      if (values[at] < values[least] || Number.isNaN(values[least])) least = at;
+      if (values[at] > values[greatest] || Number.isNaN(values[greatest])) greatest = at;
+    }
+    frames.push(...new Set([Math.min(least, greatest) + 1, Math.max(least, greatest) + 1]));
+  }
+  return frames;
 }

@@ -30,8 +30,8 @@ export function firstAlarms(monitor: Monitor, fleet: Fleet): Outcome[] {
     const judge = judges.get(component) ?? judgeOf(description, component);
     judges.set(component, judge);
     engine.reset();
-    const trace = engine.trace(framesFor(signals, fleet, life), ending === "failed" ? judge.estimate : []);
-    const status = (judge.mask ? statusOf(trace, judge.mask) : trace.status).fill(Status.Ok, 0, untestedFrames);
+    const trace = engine.trace(framesFor(signals, fleet, life), ending === "failed" ? judge.estimate : [], component);
+    const status = statusOf(trace, judge.mask).fill(Status.Ok, 0, untestedFrames);
     const onsets = onsetsOf(status, quietFrames);
     const outcome = {
       unit,
@@ -75,9 +75,13 @@ function judgeOf(description: Description, component?: string): Judge {
   return { mask, estimate: channels };
 }
 
-/** The status that each frame would have, were there only the rules in `mask`. */
-function statusOf({ status, rules, unknown }: Trace, mask: Uint32Array): Uint8Array {
-  for (let frame = 0; frame < status.length; frame++) {
+/** Each frame's status by the rules that judge this component. It overwrites the trace's own. */
+export function statusesOf(trace: Trace, description: Description, component?: string): Uint8Array {
+  return statusOf(trace, judgeOf(description, component).mask);
+}
+
+function statusOf({ status, rules, unknown }: Trace, mask?: Uint32Array): Uint8Array {
+  for (let frame = 0; mask && frame < status.length; frame++) {
     if (status[frame] === Status.Ok) continue;
     let fired = 0;
     let doubted = 0;

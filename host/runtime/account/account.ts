@@ -3,7 +3,7 @@ import { printable, shortenFloat32 } from "../../../core/cells.ts";
 import type { Signal } from "../../../core/signal.ts";
 import { type Pace, spellSpan, unitFor } from "../../../core/spans.ts";
 import { series } from "../../../core/wording.ts";
-import type { Blame, Finding, Sighting } from "./blame.ts";
+import { type Blame, type Finding, findingsOf, type Sighting } from "./blame.ts";
 
 /** One sensor's part in an alarm. `expected` is what a healthy machine would read under the same conditions. */
 export interface Evidence {
@@ -38,12 +38,7 @@ const DIRECTIONS = ["falling", "steady", "rising"];
 export function accountOf(occasion: Occasion, blame: Blame, terms: Terms): { summary: string; evidence: Evidence[] } {
   const { sightings, departures } = blame;
   const happened = sightings.filter(({ cue }) => cue.kind !== "absence");
-  const isEvent = ({ cue }: Sighting) => Number(cue.kind === "event");
-  const seen = (happened.length > 0 ? happened : sightings).toSorted((one, other) => isEvent(other) - isEvent(one));
-  const findings = [...seen.flatMap(({ finding }) => finding ?? []), ...departures].filter(
-    ({ signal, value }, at, all) =>
-      !Number.isNaN(value) && all.findIndex((other) => other.signal === signal && !Number.isNaN(other.value)) === at,
-  );
+  const findings = findingsOf(blame);
   const read = departures.filter((finding) => findings.includes(finding));
   const told = read.slice(0, occasion.rule.judges === undefined ? MOST_SENSORS_TOLD : 1);
   const sentences = [

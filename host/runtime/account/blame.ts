@@ -6,6 +6,7 @@ import type { Recollection, Spell } from "./recollection.ts";
 /** A sensor, at the alarm or when it mattered. */
 export interface Finding {
   readonly signal: number;
+  readonly gauge?: number;
   /** NaN where missing. */
   readonly value: number;
   /** NaN where not known. */
@@ -40,8 +41,10 @@ const MOST_BLAMED = 12;
 
 /** For a rule of normal behaviour: the sensor that it judges, then those that it is expected from, the oddest first. */
 export function blameJudged([judged, ...others]: readonly number[], recollection: Recollection): Blame {
-  const oddity = (gauge: number) => Math.abs(recollection.departureOf(gauge)) / recollection.jitterOf(gauge) || 0;
-  const ranked = [judged, ...others.toSorted((one, other) => oddity(other) - oddity(one) || 0)];
+  const ranked = [
+    judged,
+    ...others.toSorted((one, other) => recollection.oddityOf(other) - recollection.oddityOf(one)),
+  ];
   return { sightings: [], departures: ranked.map((gauge) => findingOf(gauge, recollection)) };
 }
 
@@ -60,6 +63,16 @@ export function blameConditions(lookbacks: readonly Lookback[], recollection: Re
     sightings: [...sightings.values()].sort((one, other) => began(other) - began(one)),
     departures: mostToBlame([...indirect], recollection).map((gauge) => findingOf(gauge, recollection)),
   };
+}
+
+/** Each sensor that was read, once: events first, then states, then departures. An absence blames only if nothing else does. */
+export function findingsOf({ sightings, departures }: Blame): Finding[] {
+  const ofKind = (kind: Cue["kind"]) => sightings.flatMap(({ cue, finding }) => (cue.kind === kind && finding) || []);
+  const happened = [...ofKind("event"), ...ofKind("state")];
+  const read = [...(happened.length > 0 ? happened : ofKind("absence")), ...departures].filter(
+    ({ value }) => !Number.isNaN(value),
+  );
+  return read.filter(({ signal }, at) => read.findIndex((other) => other.signal === signal) === at);
 }
 
 function sightingOf({ cue: position, nearest, furthest }: Lookback, recollection: Recollection, now: Moment) {
@@ -103,5 +116,5 @@ function findingOf(gauge: number, recollection: Recollection): Finding {
   const { plan } = recollection;
   const { signal, at, normals } = plan.clues.gauges[gauge];
   const expected = at === undefined && !normals ? Number.NaN : plan.normalOf(gauge);
-  return { signal, value: plan.values[2 * gauge], expected, direction: recollection.directionOf(gauge) };
+  return { signal, gauge, value: plan.values[2 * gauge], expected, direction: recollection.directionOf(gauge) };
 }

@@ -148,15 +148,18 @@ export class Recollection {
     return this.#means[FIELDS * gauge + FAST] || 0;
   }
 
-  /** How far that usually moves from one frame to the next. */
-  jitterOf(gauge: number): number {
-    return this.#means[FIELDS * gauge + JITTER] || 0;
+  /** That departure against how far it usually moves from one frame to the next. */
+  oddityOf(gauge: number): number {
+    const oddity = Math.abs(this.departureOf(gauge)) / this.#means[FIELDS * gauge + JITTER];
+    return Number.isFinite(oddity) ? oddity : 0;
   }
 
   /** 1 if it is rising against its normal value, -1 if falling, and 0 if that is within about two standard errors. */
   directionOf(gauge: number): number {
     const lead = this.departureOf(gauge) - this.#means[FIELDS * gauge + SLOW];
-    return Math.abs(lead) > (2 * this.jitterOf(gauge)) / Math.sqrt(this.plan.span) ? Math.sign(lead) : 0;
+    return Math.abs(lead) > (2 * this.#means[FIELDS * gauge + JITTER]) / Math.sqrt(this.plan.span)
+      ? Math.sign(lead)
+      : 0;
   }
 
   save(): SavedRecollection {

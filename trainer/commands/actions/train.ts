@@ -3,17 +3,25 @@ import { textTable } from "../../../core/text-table.ts";
 import { writeWhole } from "../../../core/whole-file.ts";
 import { counted } from "../../../core/wording.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
+import type { Fleet } from "../../data/fleet.ts";
 import type { Crew } from "../../evaluation/crew.ts";
 import type { Fit } from "../../evaluation/fit.ts";
 import { train } from "../../evaluation/study.ts";
+import type { NormalCheck } from "../../learn/goal/normal-check.ts";
 import { describeChanges } from "../../learn/pool/changes.ts";
 import { describeShortcomings, TOO_FEW_TO_CHECK } from "../../report/findings.ts";
+import { describeLaterCheck, describeOmissions, smallestFaultsTable } from "../../report/normal.ts";
 import type { TrainArguments } from "../train.ts";
 import { describeWritten, factsOf } from "./facts.ts";
 import { checkOutputs } from "./files.ts";
 import { inputsOf, prepareLearning } from "./preparation.ts";
 import { resultsAsJson, tellResults, writeReport } from "./results.ts";
 import { printJson, tell, warn } from "./terminal.ts";
+
+const MOST_SIGNALS_TOLD = 60;
+const NO_FAILURES =
+  "No life ends in a failure, so the whole history was taken as healthy, and the monitor holds each signal to what is " +
+  "normal. If units did fail, name those failures with --failed, --failures or --run-to-failure, and give a --lead.";
 
 export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> {
   const { out, report } = argv;
@@ -36,10 +44,20 @@ export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> 
   if (argv.json) {
     const { rounds, stopped } = fit;
     const results = heldOut ? resultsAsJson({ ...study, heldOut }) : null;
-    return printJson({ out, data: notes, warnings, rounds, stopped, changes, monitor: facts, heldOut: results });
+    return printJson({
+      out,
+      data: notes,
+      warnings,
+      rounds,
+      stopped,
+      changes,
+      monitor: facts,
+      heldOut: results,
+      normal: fit.normal,
+    });
   }
   tell(
-    describeWarmup(fit, wishes.method === "paper"),
+    wishes.lead ? describeWarmup(fit, wishes.method === "paper") : [NO_FAILURES],
     changes ? [`Changes from ${argv.from}:`, ...changes.map((change) => `  ${change}`)] : [],
     [
       describeWritten(out, facts),
@@ -47,6 +65,7 @@ export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> 
       ...(report === undefined ? [] : [`Wrote the report ${report}.`]),
     ],
   );
+  if (fit.normal) tell(...describeNormal(fit.normal, fleet, !wishes.lead));
   if (heldOut) tellResults({ ...study, heldOut });
   else if (notes.failures > 0) tell([TOO_FEW_TO_CHECK]);
 }
@@ -59,5 +78,21 @@ function describeWarmup({ rounds, stopped }: Fit, withLog: boolean): string[] {
   return [
     ...(withLog ? [textTable([["Round", "Formulas", "Mean lead", "Deviation"], ...log])] : []),
     `Learning stopped after ${counted(rounds.length, "round")}: ${stopped}.`,
+  ];
+}
+
+/** In full where normal behaviour is the whole pool, and in brief where it is a net beside other rules. */
+function describeNormal(check: NormalCheck, fleet: Fleet, inFull: boolean): string[][] {
+  const { header, rows } = smallestFaultsTable(check, fleet);
+  if (!inFull) {
+    const net = `For failures of other kinds, ${counted(rows.length, "signal is", "signals are")} held to what is normal.`;
+    return [rows.length > 0 ? [net, ...describeOmissions({ ...check, unjudged: [] }, fleet)] : []];
+  }
+  const rest =
+    rows.length > MOST_SIGNALS_TOLD ? [`And ${rows.length - MOST_SIGNALS_TOLD} more; --json lists all.`] : [];
+  return [
+    describeOmissions(check, fleet),
+    [textTable([header, ...rows.slice(0, MOST_SIGNALS_TOLD)]), ...rest],
+    [describeLaterCheck(check, fleet), "--sensitivity high notices smaller faults, and low gives fewer false alarms."],
   ];
 }

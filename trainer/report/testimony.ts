@@ -1,0 +1,45 @@
+/** What a gateway would have said at one frame of a life. */
+import { findingsOf } from "../../host/runtime/account/blame.ts";
+import type { Gauge } from "../../host/runtime/account/clues.ts";
+import { remainingLife } from "../../host/runtime/alarms.ts";
+import { Explainer } from "../../host/runtime/explainer.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
+import { framesFor } from "../data/lives/frames.ts";
+import { rulesJudging } from "../scoring/leads.ts";
+
+export interface Testimony {
+  /** Of the first of the life's rules that fires there, if any does. */
+  readonly alarm?: { readonly rule: number; readonly summary: string };
+  /** The sensors that the alarm blames or, with no alarm, those that lie furthest from normal. */
+  readonly gauges: readonly Gauge[];
+}
+
+const MOST_SENSORS = 4;
+
+export function testimonyAt(frame: number, monitor: Monitor, fleet: Fleet, life: Life): Testimony {
+  const { description } = monitor;
+  const width = description.signals.length;
+  const frames = framesFor(description.signals, fleet, life);
+  const engine = monitor.engine();
+  const explainer = new Explainer(monitor, engine);
+  const { recollection } = explainer;
+  const recent = Math.max(0, frame - recollection.plan.reach);
+  engine.run(frames.subarray(0, recent * width));
+  for (let at = recent; at < frame; at++) {
+    engine.step(frames.subarray(at * width, (at + 1) * width));
+    recollection.note();
+  }
+  const { gauges } = recollection.plan.clues;
+  const rule = rulesJudging(description, life.component).find((position) => engine.verdict(position) === "alarm");
+  const alarm =
+    rule === undefined ? undefined : { rule, ...explainer.accountOf(rule, remainingLife(engine, life.component)) };
+  const blame = rule === undefined ? undefined : explainer.blame(rule);
+  engine.dispose();
+  const oddest = [...gauges.keys()].sort((one, other) => recollection.oddityOf(other) - recollection.oddityOf(one));
+  const blamed =
+    blame && findingsOf(blame).map(({ signal, gauge }) => (gauge === undefined ? { signal } : gauges[gauge]));
+  const shown = blamed ?? oddest.map((gauge) => gauges[gauge]);
+  const distinct = shown.filter(({ signal }, at) => shown.findIndex((other) => other.signal === signal) === at);
+  return { alarm, gauges: distinct.slice(0, MOST_SENSORS) };
+}
