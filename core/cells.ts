@@ -52,47 +52,7 @@ export function provenMark(text: string): DecimalMark | undefined {
 }
 
 /** The powers of ten that a double holds exactly. */
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-const ZERO = 0x30;
-const MINUS = 0x2d;
-const PLUS = 0x2b;
-const LETTER_E = 0x65;
-const LOWER_CASE = 0x20;
-
-/**
- * The fast way for plain decimals such as -12.5 and 1.25e+01. `mark` is the decimal mark's byte. Up to 15 digits it
- * equals `parseNumber`; beyond, it may differ in a double's last bits. NaN means only: ask `parseNumber`.
- */
-export function scanDecimal(bytes: Uint8Array, start: number, end: number, mark: number): number {
-  const negative = bytes[start] === MINUS;
-  const first = negative ? start + 1 : start;
-  let mantissa = 0;
-  let markAt = -1;
-  let at = first;
-  for (; at < end; at++) {
-    const byte = bytes[at];
-    if ((byte - ZERO) >>> 0 <= 9) mantissa = mantissa * 10 + (byte - ZERO);
-    else if (byte === mark && markAt < 0) markAt = at;
-    else break;
-  }
-  if (at - first <= (markAt < 0 ? 0 : 1)) return Number.NaN;
-  const places = (markAt < 0 ? 0 : at - markAt - 1) - (at < end ? scanExponent(bytes, at, end) : 0);
-  if (!(Math.abs(places) < POWERS_OF_TEN.length)) return Number.NaN;
-  const value = places < 0 ? mantissa * POWERS_OF_TEN[-places] : mantissa / POWERS_OF_TEN[places];
-  return negative ? -value : value;
-}
-
-function scanExponent(bytes: Uint8Array, start: number, end: number): number {
-  const sign = bytes[start + 1];
-  const first = sign === MINUS || sign === PLUS ? start + 2 : start + 1;
-  if ((bytes[start] | LOWER_CASE) !== LETTER_E || first >= end) return Number.NaN;
-  let exponent = 0;
-  for (let at = first; at < end; at++) {
-    const digit = bytes[at] - ZERO;
-    exponent = digit >>> 0 <= 9 ? exponent * 10 + digit : Number.NaN;
-  }
-  return sign === MINUS ? -exponent : exponent;
-}
+export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
 const TRUE_WORDS = /^(1([.,]0+)?|true|t|yes|y|x|failed|repaired|wahr|vrai|verdadei?ro|vero|waar|ja|oui|s[ií])$/i;
 const FALSE_WORDS = /^(0([.,]0+)?|false|f|no|n|ok|falsch|faux|falso|onwaar|nein|non)$/i;

@@ -21,6 +21,7 @@ const MAX_HEADING_LENGTH = 200;
  * A unit elsewhere in a heading is noted too, and stays a part of the name.
  */
 export function splitHeading(cell: string): Heading {
+  if (/^[a-z\d]*$/i.test(cell)) return { name: cell };
   const text = cellText(cell).replace(/\s+/g, " ");
   if (text.length > MAX_HEADING_LENGTH) return { name: text };
   const [, name, square, round] = /^(.*?\S) ?(?:\[([^[\]]+)\]|\(([^()]+)\))$/.exec(text) ?? [];
@@ -57,6 +58,7 @@ export function formatHeading({ name, unit }: Heading): string {
 
 /** Equal for names that differ only in letter case, accents, spaces and punctuation. */
 export function nameKey(name: string): string {
+  if (/^[a-z\d]+$/.test(name)) return name;
   const letters = name.normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "");
   return letters.toLowerCase() || name;
 }

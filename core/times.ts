@@ -113,7 +113,7 @@ export function isCompactDate({ name }: Heading, value: number): boolean {
 
 /** A plain number is none, even if it could be a date run together. */
 export function isTime(cell: string): boolean {
-  if (/^\d*$/.test(cell)) return false;
+  if (/^(\D*|-?\d+(\.\d+)?)$/.test(cell)) return false;
   return !Number.isNaN(parseTime(cell, "dmy")) || !Number.isNaN(parseTime(cell, "mdy"));
 }
 

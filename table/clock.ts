@@ -72,7 +72,7 @@ export class Clock {
   read(cells: Cells): number {
     const { timeAt, dateAt } = this;
     if (this.kind === "plain numbers") {
-      const plain = cells.plainNumber(timeAt, this.numbers.markByte);
+      const plain = cells.plainNumber(timeAt);
       return Number.isNaN(plain) ? this.readInFull(cells) : plain;
     }
     // A column between a date and its time might hold another clock.

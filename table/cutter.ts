@@ -1,5 +1,6 @@
-/** Finds the cells of a line without copying it. */
-import { cellText, scanDecimal } from "../core/cells.ts";
+/** Finds the cells of a line without copying it, and in the same pass reads those that are plain decimals. */
+import { cellText, POWERS_OF_TEN } from "../core/cells.ts";
+import { Spellings } from "./spellings.ts";
 
 export const MAX_COLUMNS = 4096;
 /** In a file, a quoted cell may hold line breaks. The limit finds a quote that is left open near where it stands. */
@@ -12,10 +13,21 @@ export const SEMICOLON = 0x3b;
 /** In the order of preference: a comma inside a line of semicolons is a decimal mark. SPACE is any run of blanks. */
 export const SEPARATORS = [TAB, SEMICOLON, 0x7c, COMMA, SPACE];
 
+const ZERO = 0x30;
+const MINUS = 0x2d;
+const PLUS = 0x2b;
+const LETTER_E = 0x65;
+const LOWER_CASE = 0x20;
+/** Longer texts seldom come again. */
+const MAX_REMEMBERED_BYTES = 64;
+
 /** The cells of the row being read, whether it is separated text or a record. */
 export interface Cells {
-  /** A cell's number if that is quickly told, and else NaN. `markByte` is the decimal mark; 0 takes only whole numbers. */
-  plainNumber(column: number, markByte: number): number;
+  /**
+   * A plain decimal such as -12.5 or 1.25e+01. Up to 15 digits it equals `parseNumber`; beyond, it may differ in a
+   * double's last bits. NaN means only: ask `parseNumber`.
+   */
+  plainNumber(column: number): number;
   /** A record may leave a column out. */
   has(column: number): boolean;
   text(column: number): string;
@@ -27,47 +39,68 @@ export class Cutter implements Cells {
   /** Each cell's bytes, less blanks and quotes around it. */
   readonly starts = new Int32Array(MAX_COLUMNS);
   readonly ends = new Int32Array(MAX_COLUMNS);
+  readonly numbers = new Float64Array(MAX_COLUMNS);
   bytes: Buffer = Buffer.alloc(0);
   private lineStart = 0;
   private lineEndAt = 0;
-  /** Each column's last text, so that a unit's name is not made anew for each of its lines. */
-  private readonly lastTexts: string[] = [];
-  /** The bytes of those texts, a character each. */
-  private readonly lastBytes: string[] = [];
+  private readonly spellings = new Spellings<string>();
 
-  /** Returns the number of cells, or 0 if a quote is left open or there are too many. */
-  cut(bytes: Buffer, start: number, end: number, separator: number): number {
+  /**
+   * Returns the number of cells, or 0 if a quote is left open or there are too many. `markByte` is the decimal mark;
+   * with none, only whole numbers are read.
+   */
+  cut(bytes: Buffer, start: number, end: number, separator: number, markByte = -1): number {
     this.bytes = bytes;
     this.lineStart = start;
     this.lineEndAt = end;
     this.count = 0;
-    const { starts, ends } = this;
-    // An exported constant is fetched anew at each use.
+    const { starts, ends, numbers } = this;
+    // An imported or exported constant is fetched anew at each use.
+    const powers = POWERS_OF_TEN;
     const space = SPACE;
     const quote = QUOTE;
     // The blank that is not the separator, if one is, pads a cell.
     const padding = separator === TAB ? SPACE : TAB;
     const alsoSeparator = separator === SPACE ? TAB : separator;
+    const bareMark = markByte === separator ? -1 : markByte;
     let count = 0;
     for (let at = start; at <= end; at++) {
-      let quoted = false;
+      let closing = -1;
       // Most cells start with neither a blank nor a quote, which one test shows.
       if (at === end || bytes[at] <= quote) {
         while (at < end && (bytes[at] === space || bytes[at] === padding)) at++;
         if (at === end && separator === space) break;
-        quoted = at < end && bytes[at] === quote;
+        if (at < end && bytes[at] === quote) closing = closingQuote(bytes, ++at, end);
       }
-      if (count === starts.length) return 0;
-      const cellStart = quoted ? at + 1 : at;
-      if (quoted) at = closingQuote(bytes, cellStart, end);
-      if (quoted && at === end) return 0;
-      let cellEnd = at;
+      if (count === starts.length || closing === end) return 0;
+      const cellStart = at;
+      const mark = closing < 0 ? bareMark : markByte;
+      const isNegative = at < end && bytes[at] === MINUS;
+      if (isNegative) at++;
+      const digitsStart = at;
+      let mantissa = 0;
+      let markAt = -1;
+      let byte = -1;
       for (; at < end; at++) {
-        const byte = bytes[at];
-        if (byte === separator || byte === alsoSeparator) break;
+        byte = bytes[at];
+        if ((byte - ZERO) >>> 0 <= 9) mantissa = mantissa * 10 + (byte - ZERO);
+        else if (byte === mark && markAt < 0) markAt = at;
+        else break;
       }
-      if (!quoted) cellEnd = at;
-      while (cellEnd > cellStart && bytes[cellEnd - 1] <= space) cellEnd--;
+      const digitsEnd = at;
+      let cellEnd = at;
+      let places = markAt < 0 ? 0 : at - markAt - 1;
+      if (closing >= 0 || (at < end && byte !== separator)) {
+        at = Math.max(at, closing);
+        while (at < end && bytes[at] !== separator && bytes[at] !== alsoSeparator) at++;
+        cellEnd = closing < 0 ? at : closing;
+        while (cellEnd > digitsEnd && bytes[cellEnd - 1] <= space) cellEnd--;
+        if (cellEnd > digitsEnd) places -= exponentOf(bytes, digitsEnd, cellEnd);
+      }
+      const hasDigits = digitsEnd - digitsStart > (markAt < 0 ? 0 : 1);
+      const signed = isNegative ? -mantissa : mantissa;
+      if (!hasDigits || Math.abs(places) >= powers.length) numbers[count] = Number.NaN;
+      else numbers[count] = places < 0 ? signed * powers[-places] : signed / powers[places];
       starts[count] = cellStart;
       ends[count++] = cellEnd;
     }
@@ -77,7 +110,10 @@ export class Cutter implements Cells {
 
   /** Gives a short row the empty cells that it leaves out. */
   pad(width: number): void {
-    for (; this.count < width; this.count++) this.starts[this.count] = this.ends[this.count] = 0;
+    for (; this.count < width; this.count++) {
+      this.starts[this.count] = this.ends[this.count] = 0;
+      this.numbers[this.count] = Number.NaN;
+    }
   }
 
   /** The number of cells, less the empty ones at the end. */
@@ -93,10 +129,8 @@ export class Cutter implements Cells {
   }
 
   /** A quick way to tell most rows from a header. */
-  hasNumber(markByte: number): boolean {
-    for (let column = 0; column < this.count; column++) {
-      if (!Number.isNaN(this.plainNumber(column, markByte))) return true;
-    }
+  hasNumber(): boolean {
+    for (let column = 0; column < this.count; column++) if (!Number.isNaN(this.numbers[column])) return true;
     return false;
   }
 
@@ -104,28 +138,44 @@ export class Cutter implements Cells {
     return column < this.count;
   }
 
-  plainNumber(column: number, markByte: number): number {
-    return scanDecimal(this.bytes, this.starts[column], this.ends[column], markByte);
+  plainNumber(column: number): number {
+    return this.numbers[column];
   }
 
   text(column: number): string {
-    const { bytes } = this;
     const start = this.starts[column];
     const end = this.ends[column];
     if (start === end) return "";
-    const last = this.lastBytes[column] ?? "";
-    let same = end - start === last.length;
-    for (let at = end - 1; same && at >= start; at--) same = bytes[at] === last.charCodeAt(at - start);
-    if (same) return this.lastTexts[column];
-    const raw = bytes.toString("utf8", start, end);
-    this.lastBytes[column] = raw.length === end - start ? raw : bytes.toString("latin1", start, end);
-    this.lastTexts[column] = cellText(raw.includes('"') ? raw.replaceAll('""', '"') : raw);
-    return this.lastTexts[column];
+    const known = this.spellings.recall(this.bytes, start, end);
+    if (known !== undefined) return known;
+    const text = this.decode(start, end);
+    if (end - start <= MAX_REMEMBERED_BYTES) this.spellings.remember(this.bytes, start, end, text);
+    return text;
   }
 
   texts(): string[] {
-    return Array.from({ length: this.count }, (_, column) => this.text(column));
+    return Array.from({ length: this.count }, (_, column) => this.decode(this.starts[column], this.ends[column]));
   }
+
+  private decode(start: number, end: number): string {
+    const raw = this.bytes.toString("utf8", start, end);
+    return cellText(raw.includes('"') ? raw.replaceAll('""', '"') : raw);
+  }
+}
+
+/** Of text such as "e+01". Any other gives one that no double has. */
+function exponentOf(bytes: Buffer, start: number, end: number): number {
+  const none = 1 << 29;
+  const sign = bytes[start + 1];
+  const first = sign === MINUS || sign === PLUS ? start + 2 : start + 1;
+  if ((bytes[start] | LOWER_CASE) !== LETTER_E || first >= end || end - first > 3) return none;
+  let exponent = 0;
+  for (let at = first; at < end; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit >>> 0 > 9) return none;
+    exponent = exponent * 10 + digit;
+  }
+  return sign === MINUS ? -exponent : exponent;
 }
 
 function closingQuote(bytes: Buffer, start: number, end: number): number {

@@ -6,6 +6,7 @@ import { type Cells, SEMICOLON } from "./cutter.ts";
 
 const ENOUGH_MARKS = 10;
 const SURVEYED_ROWS = 100;
+const SURVEYED_COLUMNS = 100;
 const AMOUNT = /^([-+−]?\d(?:[\d.,' ]*\d)?(?:e[-+]?\d+)?)( ?)([^\d\s.,:/-].{0,11})$/;
 const CLOSING_COMMENT = /\s(#|\/\/).*/;
 
@@ -19,12 +20,13 @@ function splitAmount(text: string, isDue = false): { number: string; unit: strin
 
 /** Whether a cell holds a number, by either mark, with or without a unit. */
 export function isNumber(text: string): boolean {
+  if (/^-?\d{1,30}(\.\d+)?$/.test(text)) return true;
   return /\d/.test(text) && Number.isFinite(parseAnyNumber(splitAmount(text)?.number ?? text));
 }
 
 export class NumberReader {
-  /** 0 until the mark is known, so that a cell with either takes the slow way. */
-  markByte = 0;
+  /** -1 until the mark is known, so that a cell with either takes the slow way. */
+  markByte = -1;
   /** The unit in which each column's numbers are given back. Where there is none, that of its first cell with one. */
   units: (string | undefined)[] = [];
   private mark: DecimalMark | undefined;
@@ -46,8 +48,8 @@ export class NumberReader {
     if (this.mark) return;
     let [ahead, aheadInAny, count] = [0, 0, 0];
     for (const row of rows) {
-      ahead += pointsAhead(columns.map((column) => row[column] ?? ""));
-      aheadInAny += ahead === 0 ? pointsAhead(row) : 0;
+      ahead += pointsAhead(columns.slice(0, SURVEYED_COLUMNS).map((column) => row[column] ?? ""));
+      aheadInAny += ahead === 0 && Math.abs(aheadInAny) < ENOUGH_MARKS ? pointsAhead(row) : 0;
       if (Math.abs(ahead) >= ENOUGH_MARKS || ++count >= SURVEYED_ROWS) break;
     }
     this.settle(markOf(ahead || aheadInAny));
@@ -94,7 +96,7 @@ export class NumberReader {
 
   private settle(mark: DecimalMark | undefined, isGuess = false): void {
     this.mark = mark;
-    this.markByte = mark?.charCodeAt(0) ?? 0;
+    this.markByte = mark?.charCodeAt(0) ?? -1;
     this.isGuess = isGuess;
   }
 }
@@ -105,7 +107,7 @@ export function otherMarkReason(text: string, column: string): string {
 
 /** How many more of the cells prove a point than a comma. */
 function pointsAhead(cells: readonly string[]): number {
-  const marks = cells.map((cell) => provenMark(AMOUNT.exec(cell)?.[1] ?? cell));
+  const marks = cells.filter((cell) => /[.,]/.test(cell)).map((cell) => provenMark(AMOUNT.exec(cell)?.[1] ?? cell));
   return marks.reduce((ahead, mark) => ahead + (mark === "." ? 1 : mark === "," ? -1 : 0), 0);
 }
 

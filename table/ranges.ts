@@ -16,7 +16,7 @@ const SENTINELS = new Set(
 );
 
 export function isSentinel(written: number): boolean {
-  return SENTINELS.has(Math.fround(written));
+  return Math.abs(written) >= 999 && SENTINELS.has(Math.fround(written));
 }
 
 /** Whether a value is beyond a range by over `times` its width and its size. A sentinel that is so is no reading. */

@@ -49,6 +49,7 @@ const RARER_NAMES = {
   value: /^(state|val|data|payload|result|measurement|(numeric|float|double|tag|sensor)value)$/,
 };
 
+const KEY_NAMES = [...USUAL_NAMES.unit, ...USUAL_NAMES.time];
 const FRACTION = /^-?\d+[.,]\d*[1-9]\d*$/;
 
 type Columns = Pick<Layout, "headings" | "sample">;
@@ -83,7 +84,7 @@ export function findRoles(layout: Columns, file: string | undefined, options: Ta
 /** Whether a heading is one that takes the role of the unit or the time with no option. */
 export function namesARole(cell: string): boolean {
   const key = nameKey(splitHeading(cell).name);
-  return [...USUAL_NAMES.unit, ...USUAL_NAMES.time].some((usual) => usual.test(key));
+  return KEY_NAMES.some((usual) => usual.test(key));
 }
 
 export function isGatewayExport({ headings }: Columns): boolean {
@@ -94,6 +95,7 @@ export function isGatewayExport({ headings }: Columns): boolean {
 class Casting {
   readonly roles: Roles = {};
   private readonly names: string[];
+  private readonly keys: string[];
   private readonly find: (name: string) => number;
   /** Columns that have a role, or are to have none. */
   private readonly taken = new Set([-1]);
@@ -104,6 +106,7 @@ class Casting {
     private readonly hasDateFormat: boolean,
   ) {
     this.names = layout.headings.map(({ name }) => name);
+    this.keys = this.names.map(nameKey);
     this.find = columnFinder(this.names);
   }
 
@@ -130,30 +133,25 @@ class Casting {
 
   guess(role: keyof typeof USUAL_NAMES, fits = (_column: number) => true): number | undefined {
     const free = this.freeColumns();
-    const keys = free.map((column) => nameKey(this.names[column]));
-    return USUAL_NAMES[role].flatMap((usual) => free.filter((_, at) => usual.test(keys[at]))).find(fits);
+    return USUAL_NAMES[role].flatMap((usual) => free.filter((column) => usual.test(this.keys[column]))).find(fits);
   }
 
   guessLongFormat(needed: readonly string[]): void {
     const isStated = "tag" in this.roles || "value" in this.roles;
     if (!isStated && needed.some((name) => this.find(name) >= 0)) return;
     const free = this.freeColumns().filter((column) => !namesARole(this.names[column]));
-    const numeric = free.filter((column) => this.cells(column).some(isNumber));
+    const numeric = free.filter((column) => this.layout.sample.some((row) => isNumber(row[column] ?? "")));
     const findNeeded = columnFinder(needed);
-    const naming = free.find((column) => this.cells(column).some((cell) => findNeeded(cell) >= 0));
+    const texts = free.filter((column) => !isNumber(this.layout.sample[0]?.[column] ?? ""));
+    const naming = texts.find((column) => this.cells(column).some((cell) => findNeeded(cell) >= 0));
     const usual = {
       tag: this.roles.tag ?? naming ?? this.guess("tag"),
       value: this.roles.value ?? this.guess("value"),
     };
     const rarer = (role: "tag" | "value", among: readonly number[]) =>
-      numeric.length === 1 ? among.find((column) => RARER_NAMES[role].test(nameKey(this.names[column]))) : undefined;
+      numeric.length === 1 ? among.find((column) => RARER_NAMES[role].test(this.keys[column])) : undefined;
     const value = usual.value ?? (naming !== undefined && numeric.length === 1 ? numeric[0] : rarer("value", numeric));
-    const tag =
-      usual.tag ??
-      rarer(
-        "tag",
-        free.filter((column) => !numeric.includes(column)),
-      );
+    const tag = usual.tag ?? rarer("tag", texts);
     if (tag === undefined || value === undefined || tag === value) {
       if (isStated) throw new InputError("long format needs both --tag and --value", { file: this.file });
       return;
@@ -166,13 +164,13 @@ class Casting {
     this.assign("value", value);
     // Here a column called "unit" often holds °C and kPa.
     const holdsUnits = (column: number) =>
-      nameKey(this.names[column]) !== "unit" || this.cells(column).some((cell) => cell.length > 1 && isUnit(cell));
+      this.keys[column] !== "unit" || this.cells(column).some((cell) => cell.length > 1 && isUnit(cell));
     this.assign("measure", this.guess("measure", holdsUnits));
     this.assign("quality", this.guess("quality"));
   }
 
   guessTime(): void {
-    const holdsTimes = (column: number) => isTime(this.cells(column)[0] ?? "");
+    const holdsTimes = (column: number) => isTime(this.layout.sample.find((row) => row[column])?.[column] ?? "");
     const isFilled = (column: number) => this.layout.sample.length <= 1 || this.cells(column).length > 0;
     const saysTime = (column: number) => /time|zeit|date/i.test(this.names[column]);
     const moving = () => {
@@ -187,7 +185,7 @@ class Casting {
       const dates = [...this.names.keys()].filter((column) => column !== time && holdsTimes(column));
       this.assign(
         "date",
-        dates.find((column) => USUAL_NAMES.date[0].test(nameKey(this.names[column]))),
+        dates.find((column) => USUAL_NAMES.date[0].test(this.keys[column])),
       );
     }
   }

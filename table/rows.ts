@@ -21,13 +21,14 @@ export class RowCutter extends Cutter {
    * Cuts the row at `from`, and returns where the next starts; -1 if it is unfinished.
    * `bytes` must end with a line end, and be read from front to back.
    */
-  cutRow(bytes: Buffer, from: number): number {
+  cutRow(bytes: Buffer, from: number, markByte?: number): number {
     if (bytes !== this.bytes) this.nextLf = this.nextCr = -1;
     let next = from;
     for (this.lines = 1; next < bytes.length && this.lines <= MAX_LINES_A_ROW; this.lines++) {
       const end = this.lineEnd(bytes, next);
       next = afterLineEnd(bytes, end);
-      if (this.cut(bytes, from, end, this.rowSeparator) > 0 || !bytes.subarray(from, end).includes(QUOTE)) return next;
+      if (this.cut(bytes, from, end, this.rowSeparator, markByte) > 0 || !bytes.subarray(from, end).includes(QUOTE))
+        return next;
     }
     return -1;
   }

@@ -1,4 +1,5 @@
 /** Turns the cells of one line or record into one engine's row. */
+import { parseFlag } from "../../core/cells.ts";
 import { Clock, runName } from "../../table/clock.ts";
 import { type Cells, COMMA } from "../../table/cutter.ts";
 import { FLAG_ROLES, type FlagRole, flagReader } from "../../table/flags.ts";
@@ -10,7 +11,7 @@ import type { EngineTrack } from "../frames/engine-track.ts";
 import type { Framer } from "../frames/framer.ts";
 import { type Casting, type Columns, cast } from "./columns.ts";
 import { Instants } from "./instants.ts";
-import { Sequence } from "./sequence.ts";
+import { Sequences } from "./sequence.ts";
 import { RowTimer } from "./timing.ts";
 import { ValueReader } from "./values.ts";
 
@@ -28,7 +29,7 @@ export class RowReader {
   private timer: RowTimer;
   private instants: Instants | undefined;
   private readonly flagReaders: Partial<Record<FlagRole, ReturnType<typeof flagReader>>> = {};
-  private readonly sequences = new WeakMap<EngineTrack, Sequence>();
+  private readonly sequences = new Sequences();
   private hasEvents = false;
   /** Until a row has fitted the ranges of training, assumed columns may be in another order. */
   private isUnproven = false;
@@ -84,7 +85,7 @@ export class RowReader {
     if (!this.instants) return this.readRow(cells, engine);
     this.ownName = engine;
     this.awaitSignals(1);
-    const isPlain = !Number.isNaN(cells.plainNumber(this.casting.roles.value ?? 0, this.numbers.markByte));
+    const isPlain = !Number.isNaN(cells.plainNumber(this.casting.roles.value ?? 0));
     return (isPlain ? undefined : this.columns?.aside?.()) ?? this.instants.add(cells);
   }
 
@@ -149,8 +150,8 @@ export class RowReader {
     const isTimed = timer.read(cells);
     const fault = !known || !isTimed || reader.oddCells > 0 || this.isUnproven ? this.faultOf(cells, name) : undefined;
     if (fault) return fault;
-    const failed = roles.failed === undefined ? undefined : this.readFlag("failed", cells.text(roles.failed));
-    const repaired = roles.repaired === undefined ? undefined : this.readFlag("repaired", cells.text(roles.repaired));
+    const failed = roles.failed === undefined ? undefined : this.readFlag("failed", cells, roles.failed);
+    const repaired = roles.repaired === undefined ? undefined : this.readFlag("repaired", cells, roles.repaired);
     if (!timer.place()) return "bad-time";
     const named = known ?? framer.engine(name);
     const engine = named && timer.clock ? this.follow(named, (failed ? 1 : 0) + (repaired ? 2 : 0)) : named;
@@ -185,8 +186,10 @@ export class RowReader {
     return misplaced && "wrong-columns";
   }
 
-  private readFlag(role: FlagRole, text: string): boolean {
-    const flag = this.flagReaders[role]?.(text);
+  private readFlag(role: FlagRole, cells: Cells, column: number): boolean {
+    const read = role === "failed" ? this.flagReaders.failed : this.flagReaders.repaired;
+    if (read === parseFlag && cells.plainNumber(column) === 0) return false;
+    const flag = read?.(cells.text(column));
     if (flag === undefined) this.complain(`the ${role} column must be true or false (1 or 0, yes or no)`);
     return flag ?? false;
   }
@@ -195,12 +198,9 @@ export class RowReader {
   private follow(engine: EngineTrack, flags: number): EngineTrack | undefined {
     const { framer, timer } = this;
     const kind = timer.clock?.kind;
-    let sequence = this.sequences.get(engine);
-    if (!sequence) {
-      sequence = new Sequence();
-      this.sequences.set(engine, sequence);
-    }
-    const step = sequence.follow(timer.time, kind === "dates", (this.reader as ValueReader).values, flags);
+    const step = this.sequences
+      .of(engine)
+      .follow(timer.time, kind === "dates", (this.reader as ValueReader).values, flags);
     if (step === "next" || (step === "repeat" ? this.hasEvents : !timer.isSure)) return engine;
     if (step === "repeat") return void framer.drop(step);
     const isCounter = kind === "plain numbers" && this.casting.roles.unit === undefined && !this.instants;

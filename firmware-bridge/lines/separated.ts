@@ -72,8 +72,8 @@ export class SeparatedLines {
   isPlainRow(bytes: Buffer, start: number, end: number): boolean {
     const { cells, layout } = this;
     if (!layout || this.holdsHeader) return false;
-    cells.cut(bytes, start, end, layout.separator);
-    return fitsLayout(cells, layout) && cells.hasNumber(this.rows.numbers.markByte);
+    cells.cut(bytes, start, end, layout.separator, this.rows.numbers.markByte);
+    return fitsLayout(cells, layout) && cells.hasNumber();
   }
 
   /** Returns why the line is no row, if it is not. */

@@ -11,7 +11,21 @@ export const MOST_CLASHES = 0.2;
 /** A row that is `earlier` or a `restart` goes back in time within a life; the second, to where the life began. */
 export type Step = "next" | "repeat" | "earlier" | "restart";
 
-export class Sequence {
+export class Sequences {
+  private readonly byEngine = new WeakMap<object, Sequence>();
+  private lastEngine: object | undefined;
+  private last = new Sequence();
+
+  of(engine: object): Sequence {
+    if (engine === this.lastEngine) return this.last;
+    if (!this.byEngine.has(engine)) this.byEngine.set(engine, new Sequence());
+    this.lastEngine = engine;
+    this.last = this.byEngine.get(engine) as Sequence;
+    return this.last;
+  }
+}
+
+class Sequence {
   private first = Number.NaN;
   private last = Number.NaN;
   private beforeLast = Number.NaN;

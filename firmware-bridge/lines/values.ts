@@ -38,13 +38,12 @@ export class ValueReader {
 
   read(cells: Cells): void {
     const { routes, columns, values, bounds } = this;
-    const { markByte } = this.numbers;
     this.oddCells = this.outliers = 0;
     for (let index = 0; index < routes.length; index++) {
       const route = routes[index];
-      const value = route.plain ? cells.plainNumber(columns[index], markByte) * route.scale + route.offset : Number.NaN;
-      const isUsual = value >= bounds[2 * index] && value <= bounds[2 * index + 1];
-      values[route.slot] = isUsual ? value : this.readUnusual(cells, route, columns[index]);
+      const value = cells.plainNumber(columns[index]) * route.scale + route.offset;
+      if (route.plain && value >= bounds[2 * index] && value <= bounds[2 * index + 1]) values[route.slot] = value;
+      else values[route.slot] = this.readUnusual(cells, route, columns[index]);
     }
   }
 
@@ -61,7 +60,7 @@ export class ValueReader {
   private readUnusual(cells: Cells, route: Route, column: number): number {
     const { code, range } = route.signal;
     if (code) return this.readCategory(cells.text(column), code);
-    const plain = cells.plainNumber(column, this.numbers.markByte);
+    const plain = cells.plainNumber(column);
     const written = Number.isNaN(plain) ? this.numbers.read(cells, column) : plain;
     if (written === undefined) return this.readWords(cells.text(column), route);
     const value = routeValue(route, written);

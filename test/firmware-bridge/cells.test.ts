@@ -4,9 +4,14 @@ import { expect, test } from "vitest";
 import * as cells from "../../core/cells.ts";
 import { nameFinder, readHeadings } from "../../core/names.ts";
 import { conversion, formatDuration, parseDuration } from "../../core/units.ts";
+import { Cutter } from "../../table/cutter.ts";
 import { check } from "../support/feeds.ts";
 
-const scan = (text) => cells.scanDecimal(Buffer.from(`${text}9`), 0, text.length, 0x2e);
+function scan(text) {
+  const cutter = new Cutter();
+  cutter.cut(Buffer.from(`${text}9`), 0, text.length, 0x3b, 0x2e);
+  return cutter.plainNumber(0);
+}
 
 test.each([
   ["12.5", ".", 12.5],

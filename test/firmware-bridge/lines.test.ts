@@ -202,7 +202,7 @@ test("words around JSON objects are not a header and its row", () => {
 test("an object with no readings still ends a life", () => {
   const { flags } = decodeBytes('{"rpm":1}\n{"failed":false}\n{"failed":true}\n{"repaired":1}', named("rpm"));
   expect(flags.slice(1)).toEqual([
-    [true, undefined],
+    [true, false],
     [false, true],
   ]);
 });

@@ -1,6 +1,6 @@
 /** A column of cells as they were read, before anything decides what it is. */
 import { formatFloat32 } from "../../../core/cells.ts";
-import { Spellings } from "./spellings.ts";
+import { Spellings } from "../../../table/spellings.ts";
 
 /**
  * Every cell is one float32. A monitor takes no reading beyond 1e30, so the floats above that are free to stand for
@@ -28,7 +28,7 @@ export function isPaddedCode(text: string): boolean {
 export class Column {
   values = new Float32Array(0);
   readonly words = ["", ""];
-  readonly spellings = new Spellings();
+  readonly spellings = new Spellings<number>();
   private readonly positions = new Map([["", EMPTY]]);
 
   /** In a `verbatim` column, numbers are words too. Spellings with one key are one word. */

@@ -13,9 +13,10 @@ const OWN_STEP_SHARE = 0.25;
 /** Refuses a table whose only column of numbers is several series, which a column of text tells apart. */
 export function refuseMixedSignals(table: Table, { events = [] }: DataOptions): void {
   const { time, roles, inputs, parts } = table;
-  const numeric = inputs.filter(({ values }) => values.subarray(0, table.rowCount).some((cell) => cell < FIRST_WORD));
-  if (!time || roles.tag || numeric.length !== 1 || inputs.length === 1 || events.includes(parts[0].file)) return;
-  const [value] = numeric;
+  if (!time || roles.tag || inputs.length === 1 || events.includes(parts[0].file)) return;
+  const isNumeric = ({ values }: Column) => values.subarray(0, table.rowCount).some((cell) => cell < FIRST_WORD);
+  const value = inputs.find(isNumeric);
+  if (!value || inputs.some((column) => column !== value && isNumeric(column))) return;
   const units = roles.unit?.values ?? [];
   const rows = Uint32Array.from({ length: table.rowCount }, (_, row) => row)
     .filter((row) => units[row] === units[0] && value.values[row] < FIRST_WORD)

@@ -3,7 +3,7 @@ import { isFar, isSentinel, type Range } from "../../../table/ranges.ts";
 import type { Cells, Census } from "./census.ts";
 import { FIRST_WORD } from "./column.ts";
 
-const SAMPLED_ROWS = 256;
+const SAMPLED_ROWS = 100;
 const LEAST_SAMPLE = 10;
 /** The share of that sample, at each end, that may be wild. */
 const WILD_SHARE = 0.02;
@@ -42,12 +42,13 @@ export function realRange({ column: { values }, rows }: Cells, { least, greatest
 }
 
 function bulkOf(values: Float32Array, rows: Uint32Array, stride: number): Range | undefined {
-  const sample: number[] = [];
+  const sample = new Float32Array(Math.ceil(rows.length / stride));
+  let count = 0;
   for (let at = 0; at < rows.length; at += stride) {
     const value = values[rows[at]];
-    if (value < FIRST_WORD && !isSentinel(value)) sample.push(value);
+    if (value < FIRST_WORD && !isSentinel(value)) sample[count++] = value;
   }
-  const sorted = Float32Array.from(sample).sort();
-  const wild = sorted.length < LEAST_SAMPLE ? 0 : Math.ceil(sorted.length * WILD_SHARE);
-  return sorted.length > 0 ? [sorted[wild], sorted[sorted.length - 1 - wild]] : undefined;
+  const sorted = sample.subarray(0, count).sort();
+  const wild = count < LEAST_SAMPLE ? 0 : Math.ceil(count * WILD_SHARE);
+  return count > 0 ? [sorted[wild], sorted[count - 1 - wild]] : undefined;
 }

@@ -1,5 +1,4 @@
 /** Turns the body of one file into rows of a table. A plain decimal never becomes a string. */
-import { scanDecimal } from "../../../core/cells.ts";
 import { InputError, type Place } from "../../../core/input-error.ts";
 import { counted } from "../../../core/wording.ts";
 import { type Aside, asideOf, fitsLayout } from "../../../table/asides.ts";
@@ -72,7 +71,7 @@ export class Scanner {
     let at = this.headBytes;
     this.headBytes = 0;
     while (at < bytes.length) {
-      const next = cells.cutRow(bytes, at);
+      const next = cells.cutRow(bytes, at, this.numbers.markByte);
       if (next < 0) return this.stopAtQuote(bytes, at, isLast);
       if (table.rowCount === table.lines.length) table.reserve(table.rowCount + 1);
       const outcome = this.readRow(bytes, at, next);
@@ -142,7 +141,7 @@ export class Scanner {
 
   private isAnotherHeader(): boolean {
     const { cells } = this;
-    if (cells.hasNumber(this.numbers.markByte)) return false;
+    if (cells.hasNumber()) return false;
     this.names ??= new KnownNames(
       [],
       this.plan.layout.headings.map(({ name }) => name),
@@ -152,17 +151,15 @@ export class Scanner {
 
   private store(bytes: Buffer): Outcome {
     const { cells, clock } = this;
-    const { starts, ends } = cells;
+    const { starts, numbers } = cells;
     const { fields, table } = this.plan;
-    const { markByte } = this.numbers;
     const row = table.rowCount;
     for (let field = 0; field < fields.length; field++) {
       const column = fields[field];
       if (column === undefined) continue;
-      const start = starts[field];
-      const plain = column.verbatim ? Number.NaN : scanDecimal(bytes, start, ends[field], markByte);
+      const plain = column.verbatim ? Number.NaN : numbers[field];
       // A leading zero may be part of a code.
-      if (Math.abs(plain) <= MAX_READING && (bytes[start] !== ZERO || plain < 1)) column.values[row] = plain;
+      if (Math.abs(plain) <= MAX_READING && (bytes[starts[field]] !== ZERO || plain < 1)) column.values[row] = plain;
       else {
         const aside = this.storeText(column, field, row);
         if (aside) return aside;
@@ -175,7 +172,7 @@ export class Scanner {
   private storeText(column: Column, field: number, row: number): Outcome | undefined {
     const { cells } = this;
     const { bytes, starts, ends } = cells;
-    column.values[row] = column.spellings.recall(bytes, starts[field], ends[field]);
+    column.values[row] = column.spellings.recall(bytes, starts[field], ends[field]) ?? Number.NaN;
     if (column.values[row] >= FIRST_WORD) return undefined;
     const text = cells.text(field);
     // In long format the cells of one column have many units.
