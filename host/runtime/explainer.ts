@@ -24,8 +24,8 @@ export class Explainer {
     private readonly engine: Engine,
     saved?: SavedExplainer,
   ) {
-    const { clues = NO_CLUES, lead } = monitor.description;
-    const plan = plans.get(monitor) ?? new RecallPlan(clues, engine, lead);
+    const { clues, lead } = monitor.description;
+    const plan = plans.get(monitor) ?? new RecallPlan({ ...NO_CLUES, ...clues }, engine, lead);
     plans.set(monitor, plan);
     this.recollection = new Recollection(plan, engine, saved?.checksum === monitor.checksum ? saved : undefined);
   }
@@ -42,9 +42,13 @@ export class Explainer {
 
   blame(rule: number): Blame {
     const { engine, recollection } = this;
-    const { judged, lookbacks } = recollection.plan.clues;
-    if (judged[rule]?.length) return blameJudged(judged[rule], recollection);
-    const cited = engine.cited(rule).flatMap((condition) => lookbacks[condition] ?? []);
+    const { judged, lookbacks, complaints } = recollection.plan.clues;
+    const conditions = engine.cited(rule);
+    if (judged[rule]?.length) {
+      const complaint = conditions.map((condition) => complaints[condition]).find(Boolean);
+      return { ...blameJudged(judged[rule], recollection), complaint };
+    }
+    const cited = conditions.flatMap((condition) => lookbacks[condition] ?? []);
     const blame = blameConditions(cited, recollection, engine);
     if (blame.sightings.length + blame.departures.length > 0) return blame;
     const signals = this.monitor.description.rules[rule].signals.slice(0, MOST_LISTED);

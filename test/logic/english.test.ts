@@ -97,3 +97,37 @@ test("any pool can be put into words", () => {
     { seed: 1, numRuns: 150 },
   );
 });
+
+const LEARNED = `period 1s
+  lead 60
+  signal flow: unit "g/s", usual 14
+  signal manifold: unit "kPa"
+  signal speed: unit "rpm", usual 1500
+  channel flow_expected = 0.00011 * (manifold * speed) + 0.5
+  channel flow_error = clamp(flow - flow_expected, -9, 9)
+  channel flow_drift = smooth(flow_error, 60)
+  expect flow = flow_expected
+  learned alarm flow_abnormal judging flow from normal:
+    historically[0,4] flow_error < -2 || historically[0,4] flow_error > 2 || flow_drift < -0.5 || flow_drift > 0.8`;
+
+test("a rule of normal behaviour is an equation in the user's units, and how far the signal may stray", () => {
+  expect(poolInEnglish(parsePool(LEARNED))).toBe(
+    "flow_abnormal: flow is normally 0.00011 × manifold × speed + 0.5. " +
+      "Fires if it strays by 2 g/s for 5 s or by 0.5 g/s below or 0.8 g/s above on average over 60 s.\n",
+  );
+});
+
+test("learned wear is told by its sensors, their normal values and their weights, and names no channel", () => {
+  const english = poolInEnglish(
+    parsePool(`${LEARNED}
+      channel flow_z = despike(within(normalise(log(flow), 0, [0], [0.1]), -infinity, 30), 3, -5, 5)
+      channel speed_z = normalise(speed, 0, [1480], [20])
+      channel wear_line = index(0.25 * speed_z - 0.75 * flow_z)
+      channel rul = curve(smooth(wear_line, 5), [0, 4], [120, 0])
+      estimate rul
+      learned alarm wear from wear: rul <= 60.2`),
+  );
+  expect(english).toContain("wear: Fires when the estimated remaining life falls to 60 s.");
+  expect(english).toMatch(/flow +1 g\/s +75% falling +2 +manifold, speed\nspeed +1480 rpm +25% rising/);
+  expect(english).not.toMatch(/_z|_line|rul\b|Infinity/);
+});

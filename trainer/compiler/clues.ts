@@ -2,6 +2,7 @@
 import type { Clues, Cue, Gauge, Lookback, Suspect } from "../../host/runtime/account/clues.ts";
 import { WHOLE_LIFE } from "../../host/runtime/account/clues.ts";
 import { eventTest, predicateInEnglish } from "../logic/rendering/english-atom.ts";
+import { complaintOf, symptomOf } from "../logic/rendering/english-normal.ts";
 import { type Glossary, glossaryOf } from "../logic/rendering/glossary.ts";
 import { type Influence, influencesOn } from "../logic/rendering/influence.ts";
 import { type Atom, type Formula, isFuture, operandsOf, type Rule } from "../logic/syntax/syntax.ts";
@@ -60,6 +61,7 @@ export class ClueFinder {
   private readonly cues = new Map<string, { position: number; cue: Cue }>();
   private readonly lookbacks: Lookback[][];
   private readonly judged: number[][];
+  private readonly complaints: string[];
 
   constructor(
     private readonly lowered: LoweredPool,
@@ -70,6 +72,10 @@ export class ClueFinder {
     this.positions = new Map(pool.signals.map(({ name }, position) => [name, position]));
     this.expectations = new Map(pool.expectations?.map(({ signal, channel }) => [signal, channel]));
     this.lookbacks = conditions.map((condition) => this.lookbacksOf(condition));
+    this.complaints = conditions.map(({ formula, rule: { judges } }) => {
+      const symptom = judges === undefined ? undefined : symptomOf(formula, judges, this.glossary);
+      return symptom ? complaintOf(symptom) : "";
+    });
     this.judged = pool.rules.map(({ judges }) => (judges === undefined ? [] : this.judgedGauges(judges)));
   }
 
@@ -86,6 +92,7 @@ export class ClueFinder {
       cues: [...this.cues.values()].map(({ cue }) => ({ ...cue, literal: literalOf(cue.literal) })),
       lookbacks: this.lookbacks,
       judged: this.judged,
+      complaints: this.complaints,
     };
   }
 

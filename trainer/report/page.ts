@@ -81,7 +81,7 @@ function leadsHtml({ study }: Subject): Html | undefined {
 corrected for operating regime. The service interval is an age that nine in ten failures come after, if the false
 alarms allow it. Both were tuned without the units that they are tested on.</p>`;
   return html`<p>Bars count failures by the <b>lead</b> of their first alarm: the time that was left. The dashed line is the
-wanted lead, and the <b>lead error</b> is the usual distance from it, a miss counting as a lead of 0.</p>
+wanted lead, and the <b>lead error</b> is the usual distance from it, a miss counting as a lead of 0. The last bar holds all longer leads.</p>
 <figure><div class="key">${grades.map(swatch)}</div>${leadChart(trialsOf(study))}</figure>
 ${tableHtml(comparisonTable("", contenders, study.heldOut))}
 ${study.threshold && baselines}

@@ -12,12 +12,15 @@ import { type Band, type Block, chartHtml, type Lane, type Mark, type Point } fr
 import type { Html } from "./html.ts";
 import { spellFrame } from "./when.ts";
 
+/** A sensor to draw. Of a category, only the `value` that was blamed is drawn, if one was. */
+export type Shown = Gauge & { readonly value?: number };
+
 /** The frames to draw, from 1 and inclusive, and the sensors. */
 export interface Scene {
   readonly first: number;
   readonly last: number;
   readonly alarmFrame?: number;
-  readonly gauges: readonly Gauge[];
+  readonly gauges: readonly Shown[];
 }
 
 const HEIGHTS = { estimate: 72, strip: 10, sensor: 52 };
@@ -71,8 +74,15 @@ export function lanesOf(monitor: Monitor, fleet: Fleet, life: Life, scene: Scene
     const [values, expected] = [columnOf(gauge.signal), expectedOf(gauge)];
     if (signal.event === undefined && !signal.categories)
       return sensorLane(formatHeading(signal), values, expected, scene);
-    const happened = (frame: number) => values[frame] !== expected[frame] && !Number.isNaN(values[frame]);
-    return strip(signal.event ?? `${signal.name}, where it is not as usual`, "estimate", happened, scene);
+    const blamed = signal.categories?.[gauge.value ?? -1];
+    if (blamed !== undefined)
+      return strip(`${signal.name} is "${blamed}"`, "estimate", (at) => values[at] === gauge.value, scene);
+    return strip(
+      signal.event ?? `${signal.name} is unusual`,
+      "estimate",
+      (at) => Math.abs(values[at] - expected[at]) > 0,
+      scene,
+    );
   });
   engine.dispose();
   const status = statusesOf(trace, description, life.component);

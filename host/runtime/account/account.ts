@@ -45,11 +45,11 @@ export function accountOf(occasion: Occasion, blame: Blame, terms: Terms): { sum
     ...[...happened, ...sightings.filter((sighting) => !happened.includes(sighting))].map((sighting) =>
       tellSighting(sighting, terms),
     ),
-    ...told.map((finding) => tellDeparture(finding, terms)),
+    ...told.map((finding) => tellDeparture(finding, occasion, terms)),
     ...tellOthers(read.slice(told.length), occasion, terms),
   ];
   return {
-    summary: fitted(headline(occasion, terms), sentences),
+    summary: fitted(headline(occasion, blame, terms), sentences),
     evidence: findings.map((one) => evidenceOf(one, terms)),
   };
 }
@@ -72,9 +72,9 @@ function capitalised(sentence: string): string {
   return /^\p{Ll}{3,}[ ,]/u.test(sentence) ? sentence[0].toUpperCase() + sentence.slice(1) : sentence;
 }
 
-function headline({ rule, rul, interval }: Occasion, terms: Terms): string {
+function headline({ rule, rul, interval }: Occasion, { complaint = "is abnormal" }: Blame, terms: Terms): string {
   const { name, learned, component, judges } = rule;
-  if (judges !== undefined) return `${judges} is not behaving as it does in a healthy machine`;
+  if (judges !== undefined) return `${judges} ${complaint}`;
   if (!learned) return `Rule ${name} fired${component === undefined ? "" : ` for ${component}`}`;
   const subject = component === undefined ? "Likely" : `${component} likely`;
   const left = rul ?? terms.lead;
@@ -108,8 +108,9 @@ function tellSighting({ cue, spells, finding }: Sighting, terms: Terms): string 
   return `${subject} ${lasting ? "has been" : "is"} ${predicate}${lasting}${reading ? `: ${reading}` : ""}`;
 }
 
-function tellDeparture(finding: Finding, terms: Terms): string {
-  return `${terms.signals[finding.signal].name} is ${tellReading(finding, terms)}`;
+function tellDeparture(finding: Finding, { rule }: Occasion, terms: Terms): string {
+  const { name } = terms.signals[finding.signal];
+  return `${name === rule.judges ? "It" : name} is ${tellReading(finding, terms)}`;
 }
 
 /** "4.1 mm/s where 2.0 is normal, and rising" */
@@ -139,7 +140,9 @@ function tellOthers(others: readonly Finding[], { rule }: Occasion, { signals }:
     others.map(({ signal }) => signals[signal].name),
     "and",
   );
-  return [rule.judges === undefined ? `Also ${names}` : `Its normal value goes by ${names}`];
+  return [
+    rule.judges === undefined ? `Also ${names}` : `That is judged against ${names}, which may be at fault instead`,
+  ];
 }
 
 function evidenceOf({ signal, value, expected }: Finding, { signals }: Terms): Evidence {

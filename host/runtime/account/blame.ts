@@ -28,6 +28,8 @@ export interface Blame {
   readonly sightings: readonly Sighting[];
   /** The sensors beneath tests that cannot be told so, the most to blame first. */
   readonly departures: readonly Finding[];
+  /** What is wrong with the signal that the rule judges. */
+  readonly complaint?: string;
 }
 
 export interface Moment {

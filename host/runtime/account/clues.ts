@@ -43,10 +43,12 @@ export interface Clues {
   readonly lookbacks: readonly (readonly Lookback[])[];
   /** For each rule that judges a signal: its gauge, then those of the sensors that it is expected from. */
   readonly judged: readonly (readonly number[])[];
+  /** For each condition of such a rule, what it finds wrong: "is abnormally low". Empty for any other. */
+  readonly complaints: readonly string[];
 }
 
 /** A monitor of format 1 has none. */
-export const NO_CLUES: Clues = { gauges: [], cues: [], lookbacks: [], judged: [] };
+export const NO_CLUES: Clues = { gauges: [], cues: [], lookbacks: [], judged: [], complaints: [] };
 
 /** Stands for an operator with no bound, as JSON has no infinity. */
 export const WHOLE_LIFE = Number.MAX_SAFE_INTEGER;

@@ -1,6 +1,7 @@
 /** Rules, trees and channels in plain English. All of it is plain text, to be escaped by whoever shows it. */
 
-import { series } from "../../../core/wording.ts";
+import { textTable } from "../../../core/text-table.ts";
+import { counted, series } from "../../../core/wording.ts";
 import {
   type Channel,
   chained,
@@ -9,28 +10,92 @@ import {
   namesIn,
   type Pool,
   type Quantity,
+  quantitiesOf,
   type Rule,
   type Tree,
   testsOf,
   treesOf,
 } from "../syntax/syntax.ts";
 import { formulaInEnglish, leadsWithTime, propertyInEnglish } from "./english-formula.ts";
+import { normalRuleInEnglish } from "./english-normal.ts";
 import { phrase } from "./english-quantity.ts";
+import { sensorTable, wearRuleInEnglish, wearTestOf } from "./english-wear.ts";
+import { type Glossary, glossaryOf } from "./glossary.ts";
+import { influencesOn } from "./influence.ts";
 
 /** In characters. */
 const LONG_SENTENCE = 200;
 
-/** One paragraph each for the rules, the remaining life, and then the channels that they rest on. */
-export function poolInEnglish(pool: Pool): string {
-  const rules = pool.rules.map((rule) => `${rule.name}: ${ruleInEnglish(rule, pool)}`);
+/** What a reader is told of a pool, in order. No channel that the learner made is named. */
+export interface Telling {
+  readonly rules: readonly { readonly name: string; readonly english: string }[];
+  /** With its header, or empty. */
+  readonly sensors: readonly (readonly string[])[];
+  /** The channels that the user wrote, the remaining life first. */
+  readonly channels: readonly string[];
+  readonly footnotes: readonly string[];
+}
+
+const MOST_CAUTIONS = 3;
+
+export function tellPool(pool: Pool): Telling {
+  const glossary = glossaryOf(pool);
+  const net = pool.rules.filter(({ judges }) => judges !== undefined);
+  // Beside rules for known failures, the table says enough of the net.
+  const isNet = pool.rules.some(({ learned, judges }) => learned && judges === undefined);
+  const rules = pool.rules
+    .filter(({ judges }) => !isNet || judges === undefined)
+    .map((rule) => ({ name: rule.name, english: ruleInEnglish(rule, pool) }));
+  const netInEnglish =
+    `For failures of other kinds, ${counted(net.length, "sensor has", "sensors each have")} a rule that fires when ` +
+    "the sensor strays, drifts or turns noisy against what is expected from the others.";
   const isEstimate = (channel: Channel) => Number(roleOf(channel, pool) !== undefined);
-  const channels = pool.channels.toSorted((a, b) => isEstimate(b) - isEstimate(a));
-  const paragraphs = [...rules, ...channels.map((channel) => channelAndTreesInEnglish(channel, pool))];
-  return paragraphs.map((paragraph) => `${paragraph}\n`).join("\n");
+  const written = pool.channels.filter(({ name }) => !glossary.isLearned(name));
+  return {
+    rules: isNet && net.length > 0 ? [...rules, { name: "Normal behaviour", english: netInEnglish }] : rules,
+    sensors: isNet ? sensorTable(glossary) : [],
+    channels: written
+      .toSorted((a, b) => isEstimate(b) - isEstimate(a))
+      .map((channel) => channelAndTreesInEnglish(channel, pool)),
+    footnotes: footnotesOf(glossary),
+  };
+}
+
+export function poolInEnglish(pool: Pool): string {
+  const { rules, sensors, channels, footnotes } = tellPool(pool);
+  const paragraphs = [
+    ...rules.map(({ name, english }) => `${name}: ${english}`),
+    textTable(sensors),
+    ...channels,
+    footnotes.join(" "),
+  ];
+  return paragraphs.flatMap((paragraph) => (paragraph ? `${paragraph}\n` : [])).join("\n");
+}
+
+/** How readings are conditioned, and when the monitor doubts itself. */
+function footnotesOf(glossary: Glossary): string[] {
+  const { channels, signals, running, cautions = [] } = glossary.pool;
+  const calls = channels
+    .filter(({ name }) => glossary.isLearned(name))
+    .flatMap(({ value }) => quantitiesOf(value).filter((part) => part.kind === "call"));
+  const regimes = calls.filter(({ name }) => name === "regime");
+  const tellers = new Set(
+    regimes.flatMap(({ inputs }) => inputs.flatMap((input) => [...influencesOn(input, glossary).keys()])),
+  );
+  const reasons = [...new Set(cautions.map(({ reason }) => reason))];
+  const more = reasons.length > MOST_CAUTIONS ? `; or in ${reasons.length - MOST_CAUTIONS} more such cases` : "";
+  return [
+    running && `Only readings made while ${running} count.`,
+    tellers.size > 0 &&
+      `Normal values depend on the operating regime, which is told by ${series([...tellers], "and")}.`,
+    calls.some(({ name }) => name === "despike") && "A lone wild reading is passed over.",
+    signals.some(({ stuckFrames }) => stuckFrames) && "A stuck sensor counts as missing, and is reported.",
+    reasons.length > 0 && `The monitor reports doubt when ${reasons.slice(0, MOST_CAUTIONS).join("; when ")}${more}.`,
+  ].filter((note): note is string => Boolean(note));
 }
 
 /** The channel's sentence, then its trees on indented lines. */
-export function channelAndTreesInEnglish(channel: Channel, pool: Pool): string {
+function channelAndTreesInEnglish(channel: Channel, pool: Pool): string {
   const trees = treesOf(channel);
   const lines = trees.flatMap((tree, at) => {
     const cases = treeLines(tree, pool, trees);
@@ -40,16 +105,19 @@ export function channelAndTreesInEnglish(channel: Channel, pool: Pool): string {
 }
 
 export function ruleInEnglish(rule: Rule, pool: Pool): string {
+  const glossary = glossaryOf(pool);
+  if (rule.judges !== undefined && rule.learned) return normalRuleInEnglish(rule, rule.judges, glossary);
+  const wear = wearTestOf(rule, glossary);
+  if (wear) return wearRuleInEnglish(rule, wear, glossary);
+  const fires = rule.component === undefined ? "Fires when" : `Warns of ${rule.component} when`;
   if (rule.kind !== "tree") {
-    if (rule.kind === "alarm") return firing("Fires when", rule.formula, pool);
+    if (rule.kind === "alarm") return firing(fires, rule.formula, pool);
     const demand = sentence("Requires that", propertyInEnglish(rule.formula, pool));
     return `${demand} Fires as soon as that can no longer be met.`;
   }
   const paths = firingPaths(rule.tree);
   if (paths.some((path) => path.length === 0)) return "Always fires.";
-  const cases = paths.map((path, at) =>
-    firing(at === 0 ? "Fires when" : "Also fires when", chained("and", path), pool),
-  );
+  const cases = paths.map((path, at) => firing(at === 0 ? fires : "Also fires when", chained("and", path), pool));
   return cases.join(cases.some((text) => text.length > LONG_SENTENCE) ? "\n" : " ") || "Never fires.";
 }
 

@@ -27,7 +27,7 @@ export interface Meaning {
 }
 
 /** These leave a sound reading as it is. */
-const CONDITIONING: ReadonlySet<string> = new Set(["despike", "within", "otherwise", "clamp"]);
+const CONDITIONING: ReadonlySet<string> = new Set(["despike", "within", "otherwise", "clamp", "shrink"]);
 const SAME_UNIT: ReadonlySet<string> = new Set(["smooth", "average", "increase", "baseline", "abs"]);
 const SCORING: ReadonlySet<string> = new Set(["index", "normalise", "curve"]);
 
@@ -85,10 +85,10 @@ export class Glossary {
     if (signal?.ageOf !== undefined) return { words: `the age of ${signal.ageOf}`, signal, isSpan: true };
     if (!this.isLearned(name)) return { words: signal?.event ?? name, signal, unit: signal?.unit };
     if (this.#estimates.has(name)) return { words: "the remaining life", isSpan: true, isScore: true };
-    return this.#open({ kind: "name", name });
+    return this.meaningOfQuantity({ kind: "name", name });
   }
 
-  #open(given: Quantity): Meaning {
+  meaningOfQuantity(given: Quantity): Meaning {
     const quantity = this.bare(given);
     if (quantity.kind === "name") return this.meaningOf(quantity.name);
     if (quantity.kind === "number") return { words: phrase(quantity, [], this.pool) };
@@ -97,7 +97,7 @@ export class Glossary {
     if (quantity.kind === "tree" || (quantity.kind === "call" && SCORING.has(quantity.name)))
       return this.#score(quantity);
     const inputs = (quantity.kind === "sum" ? quantity.terms.map(({ of }) => of) : quantity.inputs).map((input) =>
-      input.kind === "list" || input.kind === "number" ? undefined : this.#open(input),
+      input.kind === "list" || input.kind === "number" ? undefined : this.meaningOfQuantity(input),
     );
     const told = (input: Argument, at: number) =>
       inputs[at] ? ({ kind: "name", name: inputs[at].words } as const) : input;
