@@ -2,7 +2,14 @@ import { runProgram } from "../../core/program.ts";
 import { checkCommand } from "./check.ts";
 import { decodeCommand } from "./decode.ts";
 import { installCommand, rollbackCommand } from "./install.ts";
-import { ackCommand, endingCommands, shelveCommand, unshelveCommand } from "./operate.ts";
+import {
+  ackCommand,
+  failureCommand,
+  repairedCommand,
+  retireCommand,
+  shelveCommand,
+  unshelveCommand,
+} from "./operate.ts";
 import { probeCommand } from "./probe.ts";
 import { eventsCommand, exportCommand } from "./records.ts";
 import { runCommand } from "./run.ts";
@@ -18,7 +25,9 @@ export function runCommandLine(): Promise<void> {
       .command(ackCommand)
       .command(shelveCommand)
       .command(unshelveCommand)
-      .command(endingCommands)
+      .command(failureCommand)
+      .command(repairedCommand)
+      .command(retireCommand)
       .command(installCommand)
       .command(rollbackCommand)
       .command(exportCommand)

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
+import { printable } from "../../core/cells.ts";
 import { Failure } from "../../core/failure.ts";
-import { printable } from "../service/faults.ts";
-import type { Request } from "../service/requests.ts";
+import type { Request } from "../control/requests.ts";
 import { type HostArguments, stateFolderFrom } from "./options.ts";
 
 /** The running host's answer. */
 export async function askHost(argv: HostArguments, request: Request): Promise<unknown> {
-  const [folder, { ask }] = await Promise.all([stateFolderFrom(argv), import("../service/socket.ts")]);
+  const [folder, { ask }] = await Promise.all([stateFolderFrom(argv), import("../control/socket.ts")]);
   const reply = existsSync(folder) ? await ask(folder, request) : undefined;
   if (!reply) throw new Failure(`no host is running with the state folder ${folder}. Give --state or --config`);
   return reply.result;

@@ -19,7 +19,7 @@ export const installCommand: CommandModule<object, OfSource & { monitor: string 
       .positional("monitor", { type: "string", demandOption: true, describe: "Its signature is read from MONITOR.sig" })
       .example("$0 install new.fwm --state state", ""),
   async handler({ monitor, source, ...host }) {
-    const { readMonitorFile } = await import("../service/release.ts");
+    const { readMonitorFile } = await import("../store/monitor-file.ts");
     const { file, bytes, signature } = readMonitorFile(monitor);
     const base64 = (data: Uint8Array) => Buffer.from(data).toString("base64");
     await tellHost(host, {

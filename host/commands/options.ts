@@ -7,7 +7,7 @@ import { sourceFromArguments, sourceOptions, text } from "./source-options.ts";
 const DEFAULT_STATE = "/var/lib/forewarn";
 
 export const runOptions = {
-  monitor: { ...text, describe: "The monitor (.fwm) to run" },
+  monitor: { ...text, describe: "The monitor (.fwm) to run; with none, it only records" },
   config: { ...text, describe: "Config file; flags win over it" },
   state: { ...text, describe: "Folder for the journal, the recorder and the control socket" },
   "public-key": { ...text, describe: "Refuse a monitor that is not signed with this key's pair" },
@@ -27,6 +27,9 @@ export const hostOptions = {
   state: { ...text, describe: `The host's state folder; ${DEFAULT_STATE} by default` },
   config: { ...text, describe: "The host's config file, which names that folder" },
 } as const;
+
+/** Makes `-A1` the name of an engine, and not a flag. */
+export const NAMES_MAY_HAVE_DASHES = { "unknown-options-as-args": true } as const;
 
 export type HostArguments = InferredOptionTypes<typeof hostOptions>;
 

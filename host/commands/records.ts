@@ -4,9 +4,9 @@ import { existsSync } from "node:fs";
 import type { CommandModule } from "yargs";
 import { InputError } from "../../core/input-error.ts";
 import { writeWhole } from "../../core/whole-file.ts";
-import { log } from "../service/faults.ts";
+import { log } from "../health/log.ts";
 import { livesFolder } from "../store/lives.ts";
-import { type HostArguments, hostOptions, stateFolderFrom } from "./options.ts";
+import { type HostArguments, hostOptions, NAMES_MAY_HAVE_DASHES, stateFolderFrom } from "./options.ts";
 import { text } from "./source-options.ts";
 
 export const exportCommand: CommandModule<object, HostArguments & { out?: string; unit?: string[] }> = {
@@ -14,6 +14,7 @@ export const exportCommand: CommandModule<object, HostArguments & { out?: string
   describe: "Write the recorded lives as CSV, for forewarn train --from",
   builder: (parser) =>
     parser
+      .parserConfiguration(NAMES_MAY_HAVE_DASHES)
       .options({
         ...hostOptions,
         out: { ...text, describe: "File to write; standard output by default" },
@@ -23,7 +24,7 @@ export const exportCommand: CommandModule<object, HostArguments & { out?: string
   async handler({ out, unit: units, ...host }) {
     const folder = await existingFolder(host);
     const [{ ask }, { exportLives }] = await Promise.all([
-      import("../service/socket.ts"),
+      import("../control/socket.ts"),
       import("../store/export.ts"),
     ]);
     await ask(folder, { command: "flush" });

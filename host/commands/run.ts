@@ -1,9 +1,12 @@
 import { parseArgs } from "node:util";
 import type { CommandModule, Options } from "yargs";
 import { reportError } from "../../core/failure.ts";
-import { isFile } from "../../firmware-bridge/feed/protocol.ts";
+import { isFile } from "../../firmware-bridge/source/source.ts";
 import { keepHeapSmall, optimiseOnlyHotCode } from "../service/v8-flags.ts";
 import { configFrom, type RunArguments, runOptions } from "./options.ts";
+
+/** The exit status at which the systemd unit does not start the host again: EX_CONFIG of sysexits.h. */
+const HOPELESS = 78;
 
 export const runCommand: CommandModule<object, RunArguments> = {
   command: "run",
@@ -21,10 +24,12 @@ export async function run(argv: RunArguments): Promise<never> {
   if (!isFile({ input: argv.input })) keepHeapSmall();
   optimiseOnlyHotCode();
   try {
-    const [config, { runGateway }] = await Promise.all([configFrom(argv), import("../service/serve.ts")]);
+    const [config, { runGateway }] = await Promise.all([configFrom(argv), import("./serve.ts")]);
     await runGateway(config);
   } catch (error) {
     reportError("forewarn-host", error);
+    const { UnsupportedCpu } = await import("../runtime/wasm.ts");
+    if (error instanceof UnsupportedCpu) process.exitCode = HOPELESS;
   }
   // An output that is stalled, or a broker that is away, must not keep the process alive.
   process.exit();

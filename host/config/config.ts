@@ -1,5 +1,6 @@
 /** What the gateway is told to do, from its config file and its flags together. */
 import { InputError } from "../../core/input-error.ts";
+import type { Broker } from "../../firmware-bridge/source/options.ts";
 import type { Source } from "../../firmware-bridge/source/source.ts";
 import { overlay } from "./overlay.ts";
 
@@ -17,24 +18,15 @@ export interface AlarmSettings extends DelaySettings {
 
 export interface SourceSettings {
   readonly name: string;
-  readonly monitor: string;
+  /** With none, it only records. */
+  readonly monitor?: string;
   readonly link: Source;
   /** Signals to record beside those that the monitor knows. */
   readonly record: readonly string[];
 }
 
-export interface MqttSettings {
-  readonly url: string;
-  readonly version?: "5" | "3.1.1";
-  readonly topic?: string;
-  readonly clientId?: string;
-  readonly username?: string;
-  readonly password?: string;
-  readonly passwordFile?: string;
-  readonly caFile?: string;
-  readonly certFile?: string;
-  readonly keyFile?: string;
-}
+/** By unit, and then by signal. */
+export type Register = Readonly<Record<string, Readonly<Record<string, string | number>>>>;
 
 export interface HttpSettings {
   readonly port: number;
@@ -46,11 +38,12 @@ export interface Config {
   readonly state?: string;
   readonly publicKey?: string;
   readonly alarms: AlarmSettings;
+  readonly register?: Register;
   /** For each source. */
   readonly maxEngines?: number;
   readonly journalBytes: number;
   readonly recorderBytes: number;
-  readonly mqtt?: MqttSettings;
+  readonly mqtt?: Broker;
   readonly http?: HttpSettings;
 }
 
@@ -84,14 +77,19 @@ export async function loadConfig(flags: Flags): Promise<Config> {
   if (sources.length > 1 && Object.keys(flags.link).length > 0) {
     throw new InputError("the config file has several sources, so give their settings there and not as flags");
   }
+  const state = flags.state ?? file.state;
   const config: Config = {
     ...file,
     sources: sources.map(({ name = DEFAULT_SOURCE, monitor: own, link, record = [] }) => {
       const monitor = flags.monitor ?? own ?? file.monitor;
-      if (monitor === undefined) throw new InputError('name a monitor, with --monitor or the config key "monitor"');
+      if (monitor === undefined && state === undefined) {
+        throw new InputError(
+          'name a monitor, with --monitor or the config key "monitor"; or a --state folder, to record',
+        );
+      }
       return { name, monitor, link: overlay(link, flags.link), record };
     }),
-    state: flags.state ?? file.state,
+    state,
     publicKey: flags.publicKey ?? file.publicKey,
     alarms: file.alarms ?? {},
     journalBytes: file.journalBytes ?? DEFAULT_JOURNAL_BYTES,

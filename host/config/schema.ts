@@ -18,6 +18,8 @@ const megabytes = v.pipe(
   v.transform((count) => count * MEGABYTE),
 );
 
+const OBJECT = "must be an object in braces";
+const fixedValue = v.union([v.number(), text], "must be a number, or text in double quotes");
 const topic = v.pipe(text, v.regex(/^[^+#$\p{Cc}]+$/u, "must not hold +, # or $"));
 
 function sourceSchema(path: PathSchema) {
@@ -62,9 +64,8 @@ export function configSchema(folder: string): v.GenericSchema<unknown, ConfigFil
       state: v.optional(path),
       publicKey: v.optional(path),
       sources: v.optional(sources),
-      alarms: v.optional(
-        section({ ...delays, rules: v.optional(v.record(text, section(delays), "must be an object in braces")) }),
-      ),
+      alarms: v.optional(section({ ...delays, rules: v.optional(v.record(text, section(delays), OBJECT)) })),
+      register: v.optional(v.record(text, v.record(text, fixedValue, OBJECT), OBJECT)),
       maxEngines: v.optional(whole(1, 100_000)),
       journalMegabytes: v.optional(megabytes),
       recorderMegabytes: v.optional(megabytes),

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import * as v from "valibot";
 import { InputError } from "../../core/input-error.ts";
 import { parseDuration } from "../../core/units.ts";
-import type { MqttSettings } from "./config.ts";
+import type { Broker } from "../../firmware-bridge/source/options.ts";
 
 const BROKER_URL = /^(mqtts?|wss?):\/\/[^@]+$/;
 
@@ -58,7 +58,7 @@ export const duration = v.pipe(
   through((input: string) => parseDuration(input, "it")),
 );
 /** How to reach an MQTT broker. `topic` is what may be given as its topic. */
-export function broker(path: PathSchema, topic: v.GenericSchema<string>): v.GenericSchema<unknown, MqttSettings> {
+export function broker(path: PathSchema, topic: v.GenericSchema<string>): v.GenericSchema<unknown, Broker> {
   const url = 'must be like "mqtts://broker:8883". Give credentials as "username" and "passwordFile"';
   const keys = section({
     url: v.pipe(

@@ -2,37 +2,53 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
+import { printable } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
 import type { HttpSettings } from "../config/config.ts";
-import { log } from "../service/faults.ts";
-import type { Gateway } from "../service/gateway.ts";
-import { type Status, statusOf } from "../service/status.ts";
+import { log, printableJson } from "../health/log.ts";
+import type { Status, StatusSource } from "../health/status.ts";
 
 interface Reply {
   readonly code?: number;
   readonly type?: string;
+  /** What a browser may load and run for it. */
+  readonly policy?: string;
   readonly body: string;
 }
 
 const MAX_CONNECTIONS = 32;
 const TIMEOUT_MS = 10_000;
 
-const PAGES: Record<string, (status: Status) => Reply | Promise<Reply>> = {
-  "/": async (status) => ({ type: "text/html", body: (await import("./page.ts")).statusPage(status) }),
-  "/status": (status) => ({ type: "application/json", body: JSON.stringify(status) }),
-  "/health": ({ healthy, problems }) => ({ code: healthy ? 200 : 503, body: `${problems.join("\n") || "ok"}\n` }),
-  "/metrics": async (status) => {
-    return { type: "text/plain; version=0.0.4", body: await (await import("./metrics.ts")).metricsText(status) };
+const PAGES: Record<string, (source: StatusSource) => Reply | Promise<Reply>> = {
+  "/": async (source) => {
+    const { statusPage, PAGE_POLICY } = await import("./page/page.ts");
+    return { type: "text/html", policy: PAGE_POLICY, body: statusPage(source) };
+  },
+  "/status": (source) => ({ type: "application/json", body: printableJson(source.status()) }),
+  "/health": (source) => healthReply(source.status()),
+  "/metrics": async (source) => {
+    const { metricsText } = await import("./metrics.ts");
+    return { type: "text/plain; version=0.0.4", body: await metricsText(source.status()) };
   },
 };
 
-export async function serveHttp({ port, host }: HttpSettings, gateway: Gateway): Promise<void> {
+function healthReply({ healthy, problems, sources }: Status): Reply {
+  if (!healthy) return { code: 503, body: `${problems.map(printable).join("\n")}\n` };
+  return { body: sources.some(({ recordsOnly }) => recordsOnly) ? "ok: only recording, with no monitor\n" : "ok\n" };
+}
+
+export async function serveHttp({ port, host }: HttpSettings, source: StatusSource): Promise<void> {
   const local = /^(127\.|::1$|localhost$)/.test(host);
   const server = createServer({ requestTimeout: TIMEOUT_MS, headersTimeout: TIMEOUT_MS }, async (request, response) => {
-    const { code = 200, type = "text/plain", body } = await reply(request, gateway, local);
+    const {
+      code = 200,
+      type = "text/plain",
+      policy = "default-src 'none'",
+      body,
+    } = await reply(request, source, local);
     response.writeHead(code, {
       "content-type": `${type}; charset=utf-8`,
-      "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'",
+      "content-security-policy": policy,
       "x-content-type-options": "nosniff",
       "cache-control": "no-store",
     });
@@ -49,7 +65,7 @@ export async function serveHttp({ port, host }: HttpSettings, gateway: Gateway):
 
 function reply(
   { method, url = "", headers }: IncomingMessage,
-  gateway: Gateway,
+  source: StatusSource,
   local: boolean,
 ): Reply | Promise<Reply> {
   // A web site can point a name of its own at loopback, and so read it through a browser.
@@ -57,5 +73,5 @@ function reply(
   if (local && name !== "localhost" && !isIP(name)) return { code: 403, body: "Use localhost or an address.\n" };
   if (method !== "GET" && method !== "HEAD") return { code: 405, body: "This server is read-only.\n" };
   const [path] = url.split("?");
-  return Object.hasOwn(PAGES, path) ? PAGES[path](statusOf(gateway)) : { code: 404, body: "There is no such page.\n" };
+  return Object.hasOwn(PAGES, path) ? PAGES[path](source) : { code: 404, body: "There is no such page.\n" };
 }

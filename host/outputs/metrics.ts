@@ -1,7 +1,12 @@
 import { Counter, Gauge, Registry } from "prom-client";
-import type { Status } from "../service/status.ts";
+import { printable } from "../../core/cells.ts";
+import type { Status } from "../health/status.ts";
 
 type Sample = readonly [labels: Record<string, string>, value: number | boolean | null | undefined];
+
+function inert(labels: Sample[0]): Sample[0] {
+  return Object.fromEntries(Object.entries(labels).map(([name, text]) => [name, printable(text)]));
+}
 
 /** Prometheus's text format. It is made afresh for each scrape, so that no retired engine lingers. */
 export function metricsText(status: Status): Promise<string> {
@@ -11,7 +16,8 @@ export function metricsText(status: Status): Promise<string> {
     if (samples.length === 0) return;
     const settings = { name: `forewarn_${name}`, help, labelNames: Object.keys(samples[0][0]), registers: [registry] };
     const metric = name.endsWith("_total") ? new Counter(settings) : new Gauge(settings);
-    for (const [labels, value] of samples) if (value !== null && value !== undefined) metric.inc(labels, Number(value));
+    for (const [labels, value] of samples)
+      if (value !== null && value !== undefined) metric.inc(inert(labels), Number(value));
   };
   const each = <Item>(items: readonly Item[], label: (item: Item) => Sample[0]) => {
     return (name: string, help: string, value: (item: Item) => Sample[1]) =>
@@ -40,7 +46,11 @@ export function metricsText(status: Status): Promise<string> {
   perEngine("engine_age_frames", "Frames in this life", ({ frame }) => frame);
   perEngine("engine_remaining_frames", "Estimated remaining life", ({ rul }) => rul);
   perEngine("engine_blind", "1 while some rule has no verdict", ({ health }) => health === "blind");
-  perEngine("engine_degraded", "1 while working round a stale signal", ({ health }) => health === "degraded");
+  perEngine(
+    "engine_degraded",
+    "1 while a signal is lost, or the engine is outside what was learned",
+    ({ health }) => health === "degraded",
+  );
   perEngine(
     "engine_stale_signals",
     "Signals that are stale",
@@ -48,6 +58,12 @@ export function metricsText(status: Status): Promise<string> {
   );
   perEngine("engine_alarms", "Latched alarms", ({ alarms }) => alarms.length);
   perEngine("engine_shelved_rules", "Shelved rules", ({ shelved }) => shelved.length);
+
+  const parts = engines.flatMap(({ unit, components }) => components.map((part) => ({ unit, ...part })));
+  const perPart = each(parts, ({ unit, name }) => ({ unit, component: name }));
+  perPart("component_age_frames", "Frames since the part was replaced", ({ age }) => age);
+  perPart("component_remaining_frames", "Estimated remaining life of the part", ({ rul }) => rul);
+  perPart("component_alarms", "Latched alarms of the part", ({ alarms }) => alarms.length);
 
   const alarms = engines.flatMap(({ unit, alarms }) => alarms.map((alarm) => ({ unit, ...alarm })));
   const perAlarm = each(alarms, ({ unit, rule }) => ({ unit, rule }));

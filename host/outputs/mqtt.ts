@@ -1,100 +1,132 @@
 /** Events to an MQTT broker at QoS 1, straight from the journal. TOPIC/status is a retained "online" or "offline". */
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { hostname } from "node:os";
-import { createSecureContext } from "node:tls";
-import type { IClientOptions, MqttClient } from "mqtt";
-import { InputError } from "../../core/input-error.ts";
-import type { MqttSettings } from "../config/config.ts";
-import { log } from "../service/faults.ts";
-import type { Outbox } from "../service/outbox.ts";
+import type { MqttClient } from "mqtt";
+import { clientOptions, connectBroker } from "../../firmware-bridge/mqtt/broker.ts";
+import type { Broker } from "../../firmware-bridge/source/options.ts";
+import type { Faults } from "../health/faults.ts";
+import { log } from "../health/log.ts";
 import type { Cursor } from "../store/cursor.ts";
+import type { Identity } from "../store/identity.ts";
 import type { Entry } from "../store/journal.ts";
+import type { Outbox } from "../store/outbox.ts";
 import { Output, RETRY_MS } from "./output.ts";
 
 /** At most this many events are in the client's memory, and so at most this many can arrive twice. */
 const IN_FLIGHT = 16;
-const RETAINED = { qos: 1, retain: true } as const;
+/** Reason codes of MQTT 5, section 2.4. A broker of 3.1.1 answers a version that it lacks with 1. */
+const RETAIN_NOT_SUPPORTED = 0x9a;
+const UNSUPPORTED_VERSION = [1, 0x84];
+const ONLY_OLD_VERSION = 'if it has only MQTT 3.1.1, set "version": "3.1.1" under "mqtt"';
 
-export interface Broker {
-  readonly url: string;
-  readonly topic: string;
-  readonly options: IClientOptions;
-}
-
-/** Reads and checks the credentials, and connects to nothing. */
-export function describeBroker(settings: MqttSettings): Broker {
-  const { url, username, topic = `forewarn/${hostname().replace(/[^\w.-]/g, "_")}` } = settings;
-  const read = (path: string | undefined) => (path === undefined ? undefined : readFileSync(path));
-  const tls = { ca: read(settings.caFile), cert: read(settings.certFile), key: read(settings.keyFile) };
-  if (tls.ca && !tls.ca.includes("BEGIN CERTIFICATE")) throw new InputError("mqtt.caFile: is not a PEM certificate");
-  try {
-    if (tls.cert) createSecureContext(tls);
-  } catch (error) {
-    throw new InputError(`mqtt.certFile and mqtt.keyFile: are not a PEM pair (${(error as Error).message})`);
-  }
-  const password =
-    read(settings.passwordFile)
-      ?.toString()
-      .replace(/\r?\n$/, "") ?? settings.password;
-  const options: IClientOptions = {
-    ...tls,
-    clientId: settings.clientId ?? topic.replaceAll("/", "-"),
-    username,
-    // With DEBUG set, the library prints its options and the strings that it sends, but not the bytes.
-    password: password === undefined ? undefined : Buffer.from(password),
-    log: () => {},
-    will: { topic: `${topic}/status`, payload: Buffer.from("offline"), ...RETAINED },
-    keepalive: 30,
-    reconnectPeriod: RETRY_MS,
-    reconnectOnConnackError: true,
-    // Otherwise it keeps 65,536 small buffers.
-    writeCache: false,
-  };
-  return { url, topic, options };
+export function topicOf({ topic }: Broker, { id, plainTopic }: Identity): string {
+  return topic ?? `forewarn/${hostname().replace(/[^\w.-]/g, "_")}${plainTopic ? "" : `-${id}`}`;
 }
 
 export class MqttOutput extends Output {
   readonly #client: MqttClient;
   readonly #topic: string;
-  #lastTrouble = "";
+  readonly #will: { topic: string; payload: Buffer; qos: 1; retain: boolean };
+  /** Whether the broker or the network has said anything to this attempt to connect. */
+  #answered = false;
+  #refusesEvents = false;
 
-  constructor(outbox: Outbox, cursor: Cursor, { url, topic, options }: Broker) {
-    super("mqtt", outbox, cursor);
-    const { connect }: typeof import("mqtt") = createRequire(import.meta.url)("mqtt");
-    this.#topic = topic;
-    this.#client = connect(url, options)
-      .on("connect", () => {
-        this.#lastTrouble = "";
-        log("connected to the MQTT broker");
-        this.#client.publish(`${topic}/status`, "online", RETAINED);
-      })
-      .on("error", (error) => this.#tell(error.message || String((error as NodeJS.ErrnoException).code)))
-      .on("offline", () => this.#tell(this.#lastTrouble || "no connection"));
+  constructor(outbox: Outbox, cursor: Cursor, faults: Faults, broker: Broker, identity: Identity) {
+    super("mqtt", outbox, cursor, faults);
+    this.#topic = topicOf(broker, identity);
+    this.#will = { topic: `${this.#topic}/status`, payload: Buffer.from("offline"), qos: 1, retain: true };
+    this.#client = connectBroker(broker.url, {
+      // A broker drops a client when another comes with the same id.
+      clientId: `forewarn-${identity.id}`,
+      ...clientOptions(broker),
+      will: this.#will,
+      keepalive: 30,
+      reconnectPeriod: RETRY_MS,
+      reconnectOnConnackError: true,
+    })
+      .on("connect", ({ properties }) => this.#connected(properties?.retainAvailable))
+      .on("error", (error) => this.#failed(error))
+      .on("disconnect", ({ reasonCode }) =>
+        this.#tell(`the broker has disconnected it, with reason code ${reasonCode}`),
+      )
+      .on("close", () => this.#closed(broker));
   }
 
   protected get open(): boolean {
-    return this.#client.connected;
+    return this.#client.connected && !this.#refusesEvents;
   }
 
   protected async deliver(entries: readonly Entry[]): Promise<void> {
-    for (let first = 0; first < entries.length; first += IN_FLIGHT) {
-      const batch = entries.slice(first, first + IN_FLIGHT);
-      if (!this.open) await new Promise((resolve) => this.#client.once("connect", resolve));
-      // If the link drops now, the client sends these again, in order, when it is back.
-      await Promise.all(batch.map(({ json }) => this.#client.publishAsync(`${this.#topic}/events`, json, { qos: 1 })));
+    const topic = `${this.#topic}/events`;
+    for (let first = 0; first < entries.length; ) {
+      if (!this.#client.connected) await new Promise((resolve) => this.#client.once("connect", resolve));
+      const limit = Math.min(this.#client.serverProperties?.receiveMaximum ?? IN_FLIGHT, IN_FLIGHT);
+      const batch = entries.slice(first, first + (this.#refusesEvents ? 1 : limit));
+      try {
+        // If the link drops now, the client sends these again, in order, when it is back.
+        await Promise.all(batch.map(({ json }) => this.#client.publishAsync(topic, json, { qos: 1 })));
+      } catch (error) {
+        this.#refusesEvents = true;
+        const reason = `the broker refuses events on ${topic} (${(error as Error).message})`;
+        this.trouble = reason;
+        this.faults.begin("the MQTT topic", `${reason}. They wait in the journal`);
+        throw error;
+      }
+      this.#refusesEvents = false;
+      this.trouble = undefined;
+      this.faults.end("the MQTT topic", 0);
       this.delivered(batch);
+      first += batch.length;
     }
   }
 
-  override async close(): Promise<void> {
-    if (this.open) await this.#client.publishAsync(`${this.#topic}/status`, "offline", RETAINED).catch(() => {});
-    await this.#client.endAsync(!this.open);
+  override async finish(): Promise<void> {
+    await super.finish();
+    const { connected } = this.#client;
+    if (connected) await this.#sayStatus("offline");
+    await this.#client.endAsync(!connected);
+  }
+
+  async #sayStatus(status: string): Promise<void> {
+    const { topic, qos, retain } = this.#will;
+    await this.#client.publishAsync(topic, status, { qos, retain }).catch(({ message }) => {
+      log(`the MQTT broker refuses ${topic} (${message})`);
+    });
+  }
+
+  #connected(retainAvailable = true): void {
+    this.#answered = true;
+    this.#will.retain &&= retainAvailable;
+    if (!this.#refusesEvents) this.trouble = undefined;
+    log("connected to the MQTT broker");
+    if (!this.#will.retain) log(`the MQTT broker refuses retained messages, so ${this.#will.topic} is not retained`);
+    void this.#sayStatus("online");
+  }
+
+  #failed({ message, code }: Error & { code?: number | string }): void {
+    // A broker that hangs up on the first packet resets the connection, or just closes it.
+    if (code === "ECONNRESET") return;
+    this.#answered = true;
+    if (code === RETAIN_NOT_SUPPORTED) this.#will.retain = false;
+    else
+      this.#tell(
+        UNSUPPORTED_VERSION.includes(Number(code)) ? `${message}; ${ONLY_OLD_VERSION}` : message || String(code),
+      );
+  }
+
+  #closed({ version }: Broker): void {
+    if (this.#client.disconnecting) return;
+    if (this.#answered) this.#tell(this.trouble ?? "no connection");
+    else if (version !== "3.1.1") this.#tell(`it hangs up without an answer; ${ONLY_OLD_VERSION}`);
+    else {
+      // MQTT 3.1.1 has no code for refusing a retained will, so every other attempt is made without one.
+      this.#will.retain = !this.#will.retain;
+      this.#tell("it hangs up without an answer");
+    }
+    this.#answered = false;
   }
 
   #tell(trouble: string): void {
-    if (trouble !== this.#lastTrouble)
-      log(`the MQTT broker cannot be reached (${trouble}). Events wait in the journal`);
-    this.#lastTrouble = trouble;
+    if (trouble !== this.trouble) log(`the MQTT broker cannot be reached (${trouble}). Events wait in the journal`);
+    this.trouble = trouble;
   }
 }

@@ -1,21 +1,15 @@
-import { log } from "../service/faults.ts";
-import type { Outbox } from "../service/outbox.ts";
+import type { Faults } from "../health/faults.ts";
+import type { OutputStatus } from "../health/status.ts";
 import type { Cursor } from "../store/cursor.ts";
 import type { Entry } from "../store/journal.ts";
-
-export interface OutputStatus {
-  readonly name: string;
-  readonly open: boolean;
-  /** Events that it has yet to deliver. */
-  readonly waiting: number;
-  /** Events that were gone by the time it could deliver them. */
-  readonly missed: number;
-}
+import { MIN_ID_LEAP, type Outbox } from "../store/outbox.ts";
 
 export const RETRY_MS = 1000;
 
 /** Delivers events in order, a batch at a time, however far it falls behind. */
 export abstract class Output {
+  /** Why it is not open, where that is known. */
+  protected trouble: string | undefined;
   #missed = 0;
   #delivering: Promise<void> | undefined;
   #retrying = false;
@@ -24,6 +18,7 @@ export abstract class Output {
     private readonly name: string,
     private readonly outbox: Outbox,
     protected readonly cursor: Cursor,
+    protected readonly faults: Faults,
   ) {}
 
   protected abstract get open(): boolean;
@@ -31,7 +26,11 @@ export abstract class Output {
   /** Calls `delivered` as it goes. If it fails, it is given the rest again a little later. */
   protected abstract deliver(entries: readonly Entry[]): Promise<void>;
 
-  async close(): Promise<void> {}
+  /** Delivers what it can, and notes how far it got. */
+  async finish(): Promise<void> {
+    await this.busy;
+    await this.cursor.written;
+  }
 
   start(): void {
     this.outbox.follow(() => this.#pump());
@@ -44,15 +43,20 @@ export abstract class Output {
   }
 
   status(): OutputStatus {
-    return { name: this.name, open: this.open, waiting: this.outbox.lastId - this.cursor.id, missed: this.#missed };
+    const { name, open, trouble } = this;
+    return { name, open, waiting: this.outbox.countAfter(this.cursor.id), missed: this.#missed, trouble };
   }
 
   protected delivered(entries: readonly Entry[]): void {
-    const { id } = entries[entries.length - 1];
-    const missed = id - this.cursor.id - entries.length;
-    this.cursor.moveTo(id);
-    if (missed > 0) log(`${this.name} has missed ${missed} event(s), which are no longer kept`);
+    let missed = 0;
+    let last = this.cursor.id;
+    for (const { id } of entries) {
+      if (id - last < MIN_ID_LEAP) missed += id - last - 1;
+      last = id;
+    }
+    this.cursor.moveTo(last);
     this.#missed += missed;
+    if (missed > 0) this.faults.loss(`${this.name} has missed events, which are no longer kept`);
   }
 
   #pump(): void {

@@ -1,20 +1,23 @@
 /** `forewarn-host check`: all that `run` would refuse, found without opening a port or writing a file. */
 
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { formatHeading, nameFinder } from "../../core/names.ts";
 import { textTable } from "../../core/text-table.ts";
 import { formatDuration } from "../../core/units.ts";
 import { list } from "../../core/wording.ts";
 import { openFeed } from "../../firmware-bridge/feed/feed.ts";
-import { isFile, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { describeLink, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
 import { findRoutes } from "../../firmware-bridge/frames/routes.ts";
-import type { Feed } from "../../firmware-bridge/source/source.ts";
+import { clientOptions } from "../../firmware-bridge/mqtt/broker.ts";
+import { type Feed, isFile } from "../../firmware-bridge/source/source.ts";
 import type { Config } from "../config/config.ts";
-import { describeBroker } from "../outputs/mqtt.ts";
+import { topicOf } from "../outputs/mqtt.ts";
+import { identityFile } from "../store/identity.ts";
 import { Installed } from "../store/installed.ts";
+import { admission, NO_MONITOR } from "../store/monitor-file.ts";
 import { Inputs } from "./inputs.ts";
-import { checkRuleNames, type Plan, planSources } from "./plan.ts";
-import { admission } from "./release.ts";
+import { checkRuleNames, planSources, type SourcePlan } from "./plan.ts";
 
 /** Lines that say what would run. Throws if it would not. */
 export async function checkConfig(config: Config): Promise<string[]> {
@@ -24,14 +27,21 @@ export async function checkConfig(config: Config): Promise<string[]> {
   const plans = planSources(config, await admission(config.publicKey), installed);
   checkRuleNames(config, plans);
   for (const plan of plans) lines.push(...(await checkSource(plan, config.publicKey !== undefined, warn)));
-  if (config.mqtt) lines.push(`Events go to the MQTT topic ${describeBroker(config.mqtt).topic}/events.`);
+  if (config.mqtt && config.state !== undefined) {
+    clientOptions(config.mqtt);
+    const identity = identityFile(config.state).read(warn) ?? {
+      id: "ID",
+      plainTopic: existsSync(join(config.state, "mqtt.cursor")),
+    };
+    lines.push(`Events go to the MQTT topic ${topicOf(config.mqtt, identity)}/events.`);
+  }
   if (config.state === undefined) warn("there is no state folder, so a restart forgets every engine and alarm");
   return [...lines, "The config is sound."];
 }
 
-async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) => void): Promise<string[]> {
+async function checkSource(plan: SourcePlan, signed: boolean, warn: (warning: string) => void): Promise<string[]> {
   const { name, link, release } = plan;
-  const wanted = new Inputs(release.monitor.description, link.periodMs, false).wanted();
+  const wanted = new Inputs(release.monitor.description, { ...plan, recording: false }).wanted();
   const recorded = plan.record.map((signal) => ({ name: signal, optional: true }));
   const feed: Feed = await openFeed(
     link,
@@ -48,14 +58,18 @@ async function checkSource(plan: Plan, signed: boolean, warn: (warning: string) 
   const { routes } = findRoutes(offers, wanted.signals, link);
   const rows = wanted.signals.map((signal, slot) => {
     const offer = offers[routes.find((route) => route.slot === slot)?.offer ?? -1];
+    if (!offer && signal.fixed) return [`  ${formatHeading(signal)}`, 'from the config\'s "register"'];
+    if (signal.ageOf !== undefined) return [`  ${formatHeading(signal)}`, `from repaired --component ${signal.ageOf}`];
     const from = offer ? formatHeading(offer) : `${link.signals?.[signal.name]?.from ?? signal.name} (not yet seen)`;
     return [`  ${formatHeading(signal)}`, `from ${from}`];
   });
   const { rules } = release.monitor;
   const period = link.periodMs === undefined ? "for each row" : `every ${formatDuration(link.periodMs)}`;
   return [
-    `${name}: ${protocolOf(link)} from ${link.serial ?? link.input ?? link.socketcan}, a frame ${period}`,
-    `  ${release.file}: ${signed ? "signed " : ""}monitor ${release.checksum}, ${rules.length} rule(s)`,
+    `${name}: ${protocolOf(link)} from ${describeLink(link)}, a frame ${period}`,
+    release.checksum === NO_MONITOR
+      ? "  no monitor: it only records"
+      : `  ${release.file}: ${signed ? "signed " : ""}monitor ${release.checksum}, ${rules.length} rule(s)`,
     textTable(rows),
   ];
 }

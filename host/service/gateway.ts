@@ -1,20 +1,23 @@
 /** The running service: sources in, events out, and between them all that must outlast a power cut. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { isFile } from "../../firmware-bridge/feed/protocol.ts";
+import { isFile } from "../../firmware-bridge/source/source.ts";
 import type { Config } from "../config/config.ts";
+import { Faults } from "../health/faults.ts";
+import { log } from "../health/log.ts";
 import type { Output } from "../outputs/output.ts";
 import { StdoutOutput } from "../outputs/stdout.ts";
 import { type Event, isEnding } from "../runtime/events.ts";
 import { Cursor } from "../store/cursor.ts";
 import type { Layout } from "../store/layout.ts";
+import { isMark } from "../store/lives.ts";
+import type { Admit } from "../store/monitor-file.ts";
+import { Outbox } from "../store/outbox.ts";
 import type { Recorder } from "../store/recorder.ts";
 import type { StateFolder } from "../store/state-folder.ts";
-import { Faults, log } from "./faults.ts";
-import { Outbox } from "./outbox.ts";
+import { WriteQueue } from "../store/write-queue.ts";
+import { Pipeline, type Services } from "./pipeline.ts";
 import { checkRuleNames, planSources } from "./plan.ts";
 import { Recovery, takeSnapshot } from "./recovery.ts";
-import type { Admit } from "./release.ts";
-import { Station, type Surroundings } from "./station.ts";
 
 /** The most that a crash of the host loses of the frames. */
 const FLUSH_MS = 200;
@@ -24,25 +27,31 @@ const MIN_WAIT_MS = 10_000;
 const WAIT_PERIODS = 3;
 /** How long an output gets to finish, on the way out. */
 const PARTING_MS = 2000;
+/** A file is read no further ahead of the disk than this share of the write queue; a pipe, which may be live, than that. */
+const MAX_LOAD = { file: 1 / 64, pipe: 1 / 2 };
 
-export class Gateway implements Surroundings {
+export class Gateway implements Services {
   readonly faults = new Faults((reason) => this.publish({ event: "fault", reason }));
+  readonly writes = new WriteQueue(this.faults);
   readonly folder: StateFolder | undefined;
   readonly outbox: Outbox;
-  readonly stations: Station[] = [];
+  readonly pipelines: Pipeline[] = [];
   readonly outputs: Output[] = [];
   readonly #stopping = new AbortController();
   /** Standard output is all that this run is for. */
   readonly #printsOnly: boolean;
   #flushDue = false;
+  #trimming = false;
+  /** Since the last checkpoint. The next one makes up for a file that was lost. */
+  #hadFault = false;
 
   constructor(
     private readonly config: Config,
     readonly admit: Admit,
-    openFolder?: (faults: Faults) => StateFolder,
+    openFolder?: (writes: WriteQueue) => StateFolder,
   ) {
-    this.folder = openFolder?.(this.faults);
-    this.outbox = new Outbox(this.folder?.journal, this.faults, this.folder?.lastEventId ?? 0);
+    this.folder = openFolder?.(this.writes);
+    this.outbox = this.folder?.outbox ?? new Outbox(this.writes);
     this.#printsOnly = !this.folder && !config.http;
   }
 
@@ -52,81 +61,96 @@ export class Gateway implements Surroundings {
 
   /** Checks everything that can be checked, and brings the engines back. No source is opened yet. */
   async prepare(): Promise<void> {
-    const { config, folder, stations, outbox } = this;
+    const { config, folder, pipelines, outbox, faults } = this;
     const plans = planSources(config, this.admit, folder?.installed);
     checkRuleNames(config, plans);
-    for (const plan of plans) stations.push(await Station.create(plan, this));
-    const essential = this.#printsOnly && stations.every(readsFile);
-    this.outputs.push(new StdoutOutput(outbox, folder?.stdoutCursor ?? new Cursor(undefined, "stdout"), essential));
+    for (const plan of plans) pipelines.push(await Pipeline.create(plan, this));
+    const essential = this.#printsOnly && pipelines.every(readsFile);
+    this.outputs.push(new StdoutOutput(outbox, folder?.stdoutCursor ?? new Cursor(), faults, essential));
     if (!folder) return;
     if (config.mqtt) {
-      const { MqttOutput, describeBroker } = await import("../outputs/mqtt.ts");
-      this.outputs.push(new MqttOutput(outbox, folder.mqttCursor, describeBroker(config.mqtt)));
+      const { MqttOutput } = await import("../outputs/mqtt.ts");
+      this.outputs.push(new MqttOutput(outbox, folder.mqttCursor, faults, config.mqtt, folder.identity));
     }
-    for (const { name, configured } of plans) {
-      this.faults.attempt("the installed monitors", () => folder.installed.forgetOvertaken(name, configured));
-    }
-    const report = (reason: string) => this.publish({ event: "fault", reason });
-    new Recovery(stations, folder.recorder).run(folder.takeFound(), folder.journal, report);
-    folder.damage.forEach(report);
-    outbox.follow(() => queueMicrotask(() => this.#trimJournal()));
+    for (const { name, configured } of plans) folder.installed.forgetOvertaken(name, configured);
+    folder.installed.save(this.writes);
+    folder.losses.forEach(faults.loss);
+    new Recovery(pipelines, folder.recorder).run(folder.takeFound(), folder.journal, faults.loss);
+    outbox.follow(() => void this.#trimJournal(folder));
   }
 
   /** Resolves when every input has ended or `stop` was called, and the state is saved. */
   async run(): Promise<void> {
+    const { folder } = this;
     for (const output of this.outputs) output.start();
-    setInterval(() => {
-      if (this.folder?.snapshotDue || this.faults.reasons.length > 0) this.checkpoint();
-    }, UPKEEP_MS).unref();
+    if (folder)
+      repeat(UPKEEP_MS, () =>
+        folder.snapshotDue || this.#hadFault || this.faults.lasting ? this.checkpoint() : folder.audit(),
+      );
     try {
-      await Promise.all(this.stations.map((station) => this.#runStation(station)));
+      await Promise.all(this.pipelines.map((pipeline) => this.#runPipeline(pipeline)));
     } finally {
-      for (const { feed } of this.stations) feed.close();
-      this.checkpoint();
-      await this.#printed();
-      const parting = this.outputs.map(async (output) => {
-        await output.busy;
-        await output.close();
-      });
-      await Promise.race([Promise.all(parting), sleep(PARTING_MS)]);
+      for (const pipeline of this.pipelines) pipeline.close();
+      await this.checkpoint();
+      // The checkpoint may itself have had a fault to tell.
+      await this.published();
+      await Promise.race([Promise.all(this.outputs.map((output) => output.finish())), sleep(PARTING_MS)]);
     }
   }
 
   stop(): void {
     this.#stopping.abort();
-    for (const { feed } of this.stations) feed.close();
+    for (const pipeline of this.pipelines) pipeline.close();
   }
 
-  checkpoint(): void {
-    this.outbox.commit();
-    this.folder?.save(takeSnapshot(this.stations, this.outbox.lastId));
+  /** Resolves when the events so far have been journalled and printed. */
+  async published(): Promise<void> {
+    await this.outbox.commit();
+    await this.#printed();
+  }
+
+  async checkpoint(): Promise<void> {
+    this.#hadFault = false;
+    this.folder?.installed.save(this.writes);
+    await this.folder?.save(takeSnapshot(this.pipelines));
   }
 
   publish(event: Event): void {
     const { recorder, outbox } = this;
-    if (event.event === "fault") log(event.reason);
+    if (event.event === "fault") {
+      log(event.reason);
+      this.#hadFault = true;
+    }
     // The frame that caused an event is written before the event is, so that a restart finds both.
     if (event.unit !== undefined) recorder?.flush(event.unit);
-    const id = outbox.add(event);
-    if (!recorder || !isEnding(event)) return;
-    outbox.commit();
-    recorder.end(event.unit, event.event, id);
+    outbox.add(event);
+    if (!recorder || event.unit === undefined || !(isEnding(event) || isMark(event))) return;
+    // The recorder is told after the journal, from which a restart can tell it again.
+    void outbox.commit();
+    if (isEnding(event)) recorder.end(event.unit, event.event);
+    else recorder.mark(event);
   }
 
   record(unit: string, frameNumber: number, frame: Float32Array, layout: Layout): void {
-    this.recorder?.record(unit, frameNumber, frame, layout, this.outbox.lastId);
+    this.recorder?.record(unit, frameNumber, frame, layout);
     if (this.#flushDue) return;
     this.#flushDue = true;
-    setTimeout(() => {
+    setTimeout(async () => {
+      // A slow disk gets fewer and larger writes.
+      await this.writes.settled();
       this.#flushDue = false;
       this.recorder?.flush();
     }, FLUSH_MS);
   }
 
-  /** A file waits for a slow reader. A pipe may be live, so it waits only if the events have nowhere else to go. */
-  drain(station: Station): Promise<void> | undefined {
-    this.outbox.commit();
-    return readsFile(station) || this.#printsOnly ? this.#printed() : undefined;
+  /** A file waits for a slow disk or reader. A pipe may be live, so it waits only if its data has nowhere else to go. */
+  drain(pipeline: Pipeline): Promise<void> | undefined {
+    const { writes } = this;
+    const fromFile = readsFile(pipeline);
+    if (!this.folder) void this.outbox.commit();
+    const waitForReader = () => (fromFile || this.#printsOnly ? this.#printed() : undefined);
+    const isAhead = !writes.stalled && writes.load > MAX_LOAD[fromFile ? "file" : "pipe"];
+    return isAhead ? writes.settled().then(waitForReader) : waitForReader();
   }
 
   /** Resolves when standard output has taken every event, or on `stop`; undefined if there is no need to wait. */
@@ -144,24 +168,31 @@ export class Gateway implements Surroundings {
     });
   }
 
-  async #runStation(station: Station): Promise<void> {
+  async #runPipeline(pipeline: Pipeline): Promise<void> {
     if (this.#stopping.signal.aborted) return;
-    const { silenceMs, periodMs = 0 } = station.plan.link;
+    const { silenceMs, periodMs = 0 } = pipeline.plan.link;
     const waitMs = Math.min(silenceMs ?? Math.max(MIN_WAIT_MS, WAIT_PERIODS * periodMs), 2 ** 31 - 1);
-    if (!readsFile(station)) setTimeout(() => station.giveUpWaiting(), waitMs).unref();
-    await station.feed.run();
-    if (!this.#stopping.signal.aborted) station.finish();
+    if (!readsFile(pipeline)) setTimeout(() => pipeline.giveUpWaiting(), waitMs).unref();
+    await pipeline.run();
+    if (!this.#stopping.signal.aborted) pipeline.finish();
   }
 
-  /** Events that no snapshot includes may hold the only record of an alarm, so one is taken first. */
-  #trimJournal(): void {
-    const { folder } = this;
-    if (!folder || folder.journal.surplusUpTo === 0) return;
-    if (folder.journal.surplusUpTo > folder.savedEventId) this.checkpoint();
-    this.faults.attempt("the journal", () => folder.journal.trim());
+  /** Events that no snapshot includes may hold the only record of an alarm, so only a checkpoint drops any. */
+  async #trimJournal({ journal }: StateFolder): Promise<void> {
+    if (this.#trimming || journal.surplusUpTo === 0) return;
+    this.#trimming = true;
+    // The events may have been published in the middle of a frame.
+    await this.writes.settled();
+    await this.checkpoint();
+    this.#trimming = false;
   }
 }
 
-function readsFile({ plan }: Station): boolean {
+function readsFile({ plan }: Pipeline): boolean {
   return isFile(plan.link);
+}
+
+/** Each pause begins when the task has ended, so that a slow disk is not given more and more. */
+function repeat(pauseMs: number, task: () => Promise<void>): void {
+  setTimeout(() => void task().then(() => repeat(pauseMs, task)), pauseMs).unref();
 }

@@ -1,19 +1,24 @@
 /**
- * What a station asks of its feed: first the monitor's signals, then others that only the recorder wants, so that
+ * What a pipeline asks of its feed: first the monitor's signals, then others that only the recorder wants, so that
  * retraining can find causes that today's monitor does not know. A frame thus starts with the monitor's frame.
  */
 import { nameKey, splitHeading } from "../../core/names.ts";
 import { categoryCode, OTHER_CATEGORY, type Signal } from "../../core/signal.ts";
+import { SINCE_START } from "../../firmware-bridge/frames/since-start.ts";
 import type { Wanted, WantedSignal } from "../../firmware-bridge/source/source.ts";
 import type { Description } from "../runtime/description.ts";
+import type { Watch } from "../runtime/watch.ts";
 import type { Layout } from "../store/layout.ts";
+import type { SourcePlan } from "./plan.ts";
+import { fillRegistered } from "./register.ts";
 
-const MAX_EXTRA_SIGNALS = 256;
+const MAX_EXTRA_SIGNALS = 2000;
 /** Texts that the monitor does not list get codes of their own, up to this many for each signal. */
 const MAX_NEW_CATEGORIES = 256;
 const MAX_CATEGORY_CHARS = 64;
 
-/** A signal whose categories grow. An extra one is `undecided` until its first value shows its kind. */
+/** A signal whose categories grow. An extra one is `undecided` until its first value shows its kind, and is not
+ * recorded before that. */
 interface Slot extends Omit<Signal, "categories"> {
   categories?: string[];
   undecided?: boolean;
@@ -26,6 +31,11 @@ export class Inputs {
   readonly #slots: Slot[];
   readonly #undecided: number[] = [];
   #layout: Layout | undefined;
+  /** The positions of the signals in the layout, and room for their values. */
+  #recorded: number[] = [];
+  #recordedFrame = new Float32Array(0);
+  /** The positions of the parts' ages. */
+  readonly #ages: { position: number; component: string }[] = [];
   readonly #monitorFrame: Float32Array;
   /** For each category whose codes here are not the monitor's, the monitor's code of each. */
   readonly #recodings: { position: number; codes: number[] }[] = [];
@@ -33,22 +43,45 @@ export class Inputs {
   /** The codes of `before` are kept, since the feed's open period may hold some. Its signals stay on record. */
   constructor(
     private readonly description: Description,
-    private readonly periodMs: number | undefined,
-    private readonly recording: boolean,
-    before?: Layout,
+    private readonly plan: SourcePlan,
+    before?: Inputs,
   ) {
     this.#monitorFrame = new Float32Array(description.signals.length);
+    const earlier = before ? before.#slots : [];
     this.#slots = description.signals.map((signal, position) => {
+      if (signal.ageOf !== undefined) this.#ages.push({ position, component: signal.ageOf });
       if (!signal.categories) return { ...signal, categories: undefined };
-      const inherited = before?.signals.find(({ name }) => name === signal.name)?.categories;
+      const inherited = earlier.find(({ name }) => name === signal.name)?.categories;
       const categories = [...new Set([...(inherited ?? []), ...signal.categories])];
       if (inherited) this.#recodings.push({ position, codes: categories.map((text) => categoryCode(signal, text)) });
       return { ...signal, categories };
     });
     const { names = [], ...roles } = description.columns ?? {};
-    this.add(before?.signals ?? []);
+    this.add(earlier.filter(({ undecided }) => !undecided));
     const roleNames = Object.values(roles).flatMap((role) => (role ? [role, splitHeading(role).name] : []));
     this.add(names.filter((name) => !roleNames.includes(name)).map((name) => ({ name })));
+    this.add([...plan.record, SINCE_START].map((name) => ({ name })));
+  }
+
+  /** The names of the signals that have been recorded. */
+  get recordedNames(): string[] {
+    return this.layout.signals.map(({ name }) => name);
+  }
+
+  /** Fills in what the feed cannot know: the register's values, and how old each part is with this frame. */
+  complete(frame: Float32Array, watch: Watch): void {
+    for (const { position, component } of this.#ages) {
+      if (Number.isNaN(frame[position])) frame[position] = watch.ageOf(component) + 1;
+    }
+    fillRegistered(frame, this.#slots, this.plan.registerOf(watch.unit));
+  }
+
+  /** The part of a feed's frame that `layout` then describes. It is reused. */
+  forRecorder(frame: Float32Array): Float32Array {
+    this.#observe(frame);
+    if (this.layout.signals.length === frame.length) return frame;
+    for (let at = 0; at < this.#recorded.length; at++) this.#recordedFrame[at] = frame[this.#recorded[at]];
+    return this.#recordedFrame;
   }
 
   /** The part of a feed's frame that the monitor reads. It is reused. */
@@ -65,10 +98,13 @@ export class Inputs {
   get layout(): Layout {
     if (this.#layout) return this.#layout;
     const { names: _, ...columns } = this.description.columns ?? {};
-    const signals = this.#slots.map(({ name, unit, sentIn, gather, categories }) => {
+    this.#recorded = [...this.#slots.keys()].filter((position) => !this.#slots[position].undecided);
+    this.#recordedFrame = new Float32Array(this.#recorded.length);
+    const signals = this.#recorded.map((position) => {
+      const { name, unit, sentIn, gather, categories } = this.#slots[position];
       return { name, unit: unit ?? sentIn, gather, categories: categories?.slice() };
     });
-    this.#layout = { signals, periodMs: this.periodMs, columns };
+    this.#layout = { signals, periodMs: this.plan.link.periodMs, columns };
     return this.#layout;
   }
 
@@ -76,28 +112,39 @@ export class Inputs {
     this.outdated = false;
     const own = this.description.signals;
     const signals = this.#slots.map((slot, position): WantedSignal => {
-      const { name, unit, gather } = slot;
+      const { name, unit, gather, of, event, fixed, ageOf, range } = slot;
+      const signal = { name, unit, gather, of, event, fixed, ageOf };
       const limit = (own[position]?.categories?.length ?? 0) + MAX_NEW_CATEGORIES;
       const code = slot.categories && ((text: string) => this.#code(slot, text, limit));
-      if (position < own.length) return { name, unit, gather, code };
-      return { name, unit, gather, code, optional: true, codeOther: (text) => this.#codeOther(slot, text) };
+      if (position < own.length) return { ...signal, code, range, optional: fixed || ageOf !== undefined };
+      return { ...signal, code, optional: true, codeOther: (text) => this.#codeOther(slot, text) };
     });
-    return { signals, columns: this.description.columns };
+    const { columns, spacingMs, running } = this.description;
+    return { signals, columns, spacingMs, running };
   }
 
-  /** Adds signals for the recorder. */
-  add(extras: Layout["signals"]): void {
-    if (!this.recording) return;
+  /** Adds signals for the recorder. Gives the number for which there was no room. */
+  add(extras: readonly Signal[]): number {
+    if (!this.plan.recording) return 0;
     const known = new Set(this.#slots.map(({ name }) => nameKey(name)));
-    const limit = this.description.signals.length + MAX_EXTRA_SIGNALS;
-    for (const { name, unit, gather, categories } of extras) {
-      if (known.has(nameKey(name)) || this.#slots.length >= limit) continue;
-      known.add(nameKey(name));
-      if (!categories) this.#undecided.push(this.#slots.length);
-      this.#slots.push({ name, unit, gather, categories: categories?.slice(), undecided: !categories });
+    const fresh = extras.filter(({ name }) => known.size < known.add(nameKey(name)).size);
+    const room = this.description.signals.length + MAX_EXTRA_SIGNALS - this.#slots.length;
+    for (const signal of fresh.slice(0, room)) {
+      const { categories, ageOf } = signal;
+      const position = this.#slots.length;
+      if (!categories) this.#undecided.push(position);
+      if (ageOf !== undefined) this.#ages.push({ position, component: ageOf });
+      this.#slots.push({ ...signal, categories: categories?.slice(), undecided: !categories });
       this.#layout = undefined;
       this.outdated = true;
     }
+    return Math.max(fresh.length - room, 0);
+  }
+
+  /** Records a part's age, whether or not the monitor reads it. */
+  addAge(component: string): void {
+    if (!this.#ages.some((age) => age.component === component))
+      this.add([{ name: `${component}_age`, ageOf: component }]);
   }
 
   /** A signal that is wanted in no unit comes in the source's, which a later monitor may need to know. */
@@ -110,17 +157,19 @@ export class Inputs {
     }
   }
 
-  /** Notes which extra signals have shown a number, so that noise cannot later turn them into categories. */
-  observe(frame: Float32Array): void {
+  /** Notes which extra signals have shown a value, so that noise cannot later turn a number into a category. */
+  #observe(frame: Float32Array): void {
     for (let at = this.#undecided.length - 1; at >= 0; at--) {
-      if (!Number.isNaN(frame[this.#undecided[at]])) this.#slots[this.#undecided.splice(at, 1)[0]].undecided = false;
+      if (Number.isNaN(frame[this.#undecided[at]])) continue;
+      this.#slots[this.#undecided.splice(at, 1)[0]].undecided = false;
+      this.#layout = undefined;
     }
   }
 
   #code(slot: Slot, text: string, limit: number): number {
     const code = categoryCode(slot, text);
     const { categories = [] } = slot;
-    if (code !== OTHER_CATEGORY || !this.recording) return code;
+    if (code !== OTHER_CATEGORY || !this.plan.recording) return code;
     if (categories.length >= limit || text.length > MAX_CATEGORY_CHARS) return code;
     this.#layout = undefined;
     return categories.push(text) - 1;

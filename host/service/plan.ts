@@ -4,13 +4,14 @@ import type { Source } from "../../firmware-bridge/source/source.ts";
 import type { Config } from "../config/config.ts";
 import type { Delays } from "../runtime/alarms.ts";
 import type { Installed } from "../store/installed.ts";
-import { type Admit, type Release, readMonitorFile } from "./release.ts";
-import { delaysOf, periodOf } from "./timing.ts";
+import { type Admit, NO_MONITOR, noMonitor, type Release, readMonitorFile } from "../store/monitor-file.ts";
+import { checkRegister, indexRegister, type Registered } from "./register.ts";
+import { checkPeriod, delaysOf, periodOf } from "./timing.ts";
 
 /** A file may hold a whole fleet's history. */
 const MAX_ENGINES = { port: 10_000, input: 100_000 };
 
-export interface Plan {
+export interface SourcePlan {
   readonly name: string;
   readonly link: Source;
   /** The monitor that the config names, and the one to start with, which may have been installed since. */
@@ -19,39 +20,49 @@ export interface Plan {
   readonly delaysOf: (rule: string) => Delays;
   readonly recording: boolean;
   readonly record: readonly string[];
+  readonly keepsTrends: boolean;
   readonly maxEngines: number;
+  registerOf(unit: string): Registered | undefined;
   /** With several sources, the names that the data gives become SOURCE/NAME, so that they cannot clash. */
   unitOf(engineName: string): string;
+  nameOf(unit: string): string;
   owns(unit: string): boolean;
 }
 
-export function planSources(config: Config, admit: Admit, installed?: Installed): Plan[] {
+export function planSources(config: Config, admit: Admit, installed?: Installed): SourcePlan[] {
   const several = config.sources.length > 1;
+  const register = indexRegister(config.register ?? {});
   return config.sources.map(({ name, monitor, link, record }) => {
-    const configured = admit(readMonitorFile(monitor));
+    const configured = monitor === undefined ? noMonitor() : admit(readMonitorFile(monitor));
     const release = installed?.choose(name, configured, admit) ?? configured;
-    const periodMs = periodOf(release, link.periodMs ?? configured.monitor.description.periodMs);
+    checkRegister(register, release.monitor.description.signals);
+    const recorded = installed?.sampling(name, configured) ?? {};
+    if (link.periodMs && recorded.periodMs) checkPeriod(recorded.periodMs, link.periodMs, release.file);
+    const periodMs = periodOf(release, link.periodMs ?? recorded.periodMs ?? configured.monitor.description.periodMs);
     const engine = link.engine ?? (several ? name : undefined);
     const prefix = several ? `${name}/` : "";
     return {
       name,
-      link: { ...link, periodMs, engine },
+      link: { ...link, periodMs, engine, running: link.running ?? recorded.running },
       configured,
       release,
       delaysOf: delaysOf(config.alarms, periodMs),
       recording: config.state !== undefined,
       record,
+      keepsTrends: config.http !== undefined,
+      registerOf: (unit) => register.get(unit),
       maxEngines: config.maxEngines ?? MAX_ENGINES[link.input === undefined ? "port" : "input"],
       unitOf: (engineName) => (engineName === engine ? engineName : prefix + engineName),
+      nameOf: (unit) => (unit === engine ? unit : unit.slice(prefix.length)),
       owns: (unit) => unit === engine || unit.startsWith(prefix),
     };
   });
 }
 
 /** A setting for a rule that does not exist would be ignored, and is most likely misspelt. */
-export function checkRuleNames(config: Config, plans: readonly Plan[]): void {
+export function checkRuleNames(config: Config, plans: readonly SourcePlan[]): void {
   const rules = plans.flatMap(({ configured, release }) => [...configured.monitor.rules, ...release.monitor.rules]);
   const stranger = Object.keys(config.alarms.rules ?? {}).find((rule) => !rules.includes(rule));
-  if (stranger === undefined) return;
+  if (stranger === undefined || plans.some(({ release }) => release.checksum === NO_MONITOR)) return;
   throw new InputError(`alarms.rules.${stranger}: there is no such rule. There are: ${[...new Set(rules)].join(", ")}`);
 }

@@ -1,59 +1,29 @@
-/** What `status`, the metrics, the health check and the page all report. It is plain JSON. */
-
-import type { OutputStatus } from "../outputs/output.ts";
-import { remainingLife, type Shelf } from "../runtime/alarms.ts";
-import type { Health } from "../runtime/sight.ts";
+/** Gathers the status from the running gateway. */
+import { figure, spellSpan, unitFor } from "../../core/spans.ts";
+import { list } from "../../core/wording.ts";
+import type { EngineStatus, RemainingLife, SourceStatus, Status } from "../health/status.ts";
+import { remainingLife } from "../runtime/alarms.ts";
+import { NO_MONITOR } from "../store/monitor-file.ts";
 import type { Gateway } from "./gateway.ts";
-import type { Station, Tracked } from "./station.ts";
+import type { Pipeline, TimeScale } from "./pipeline.ts";
+import type { TrackedEngine } from "./tracked-engine.ts";
 
-export interface EngineStatus {
-  readonly unit: string;
-  readonly source: string;
-  readonly state: Tracked["state"] | "down";
-  readonly health: Health;
-  readonly frame: number;
-  readonly rul?: number;
-  readonly interval?: number[];
-  readonly alarms: { rule: string; frame: number; firing: boolean; acknowledged: boolean }[];
-  readonly shelved: (Shelf & { rule: string })[];
-  /** `ageSeconds` is the time since the last good reading; null if there has been none since the host started. */
-  readonly signals: { name: string; ageSeconds: number | null; stale: boolean; outOfRange: boolean }[];
-}
+/** The rules work round a lost sensor, or the engine is blind. These leave verdicts that cannot be trusted. */
+const OUTSIDE_TRAINING = new Set(["range", "category", "caution", "doubt"]);
+const MAX_NAMED_ENGINES = 10;
 
-export interface SourceStatus {
-  readonly name: string;
-  readonly up: boolean;
-  readonly trouble?: string;
-  readonly checksum: string;
-  readonly periodMs?: number;
-  readonly bytes: number;
-  readonly frames: number;
-  readonly dropped: Readonly<Record<string, number>>;
-}
-
-export interface Status {
-  /** An alarm is no problem of the gateway's. Being unable to raise or to tell one is. */
-  readonly healthy: boolean;
-  readonly problems: string[];
-  readonly uptimeSeconds: number;
-  readonly sources: SourceStatus[];
-  readonly engines: EngineStatus[];
-  readonly outputs: OutputStatus[];
-  readonly lastEventId: number;
-  readonly recorderBytes: number;
-}
-
-export function statusOf(gateway: Gateway): Status {
-  const stations = gateway.stations.map(stationStatus);
-  const sources = stations.map(({ source }) => source);
-  const engines = stations.flatMap((station) => station.engines);
-  const outputs = gateway.outputs.map((output) => output.status());
-  const blind = engines.filter(({ health }) => health === "blind").length;
+export function statusOf({ pipelines, outputs: channels, faults, outbox, recorder }: Gateway): Status {
+  const parts = pipelines.map(pipelineStatus);
+  const sources = parts.flatMap((part) => part.sources);
+  const engines = parts.flatMap((part) => part.engines);
+  const outputs = channels.map((output) => output.status());
   const problems = [
-    ...sources.flatMap(sourceProblems),
-    ...(blind > 0 ? [`${blind} of ${engines.length} engine(s) blind`] : []),
-    ...outputs.filter(({ open }) => !open).map(({ name }) => `${name} takes no events`),
-    ...gateway.faults.reasons,
+    ...sources.flatMap(({ name, trouble }) => (trouble === undefined ? [] : [`${name}: ${trouble}`])),
+    ...engineProblems(engines),
+    ...outputs
+      .filter(({ open }) => !open)
+      .map(({ name, trouble }) => `${name} takes no events${trouble ? `: ${trouble}` : ""}`),
+    ...faults.reasons,
   ];
   return {
     healthy: problems.length === 0,
@@ -62,55 +32,95 @@ export function statusOf(gateway: Gateway): Status {
     sources,
     engines,
     outputs,
-    lastEventId: gateway.outbox.lastId,
-    recorderBytes: gateway.recorder?.bytes ?? 0,
+    lastEventId: outbox.lastId,
+    recorderBytes: recorder?.bytes ?? 0,
+    recentEvents: outbox.latest,
   };
 }
 
-function sourceProblems({ name, trouble, dropped }: SourceStatus): string[] {
-  if (trouble !== undefined) return [`${name}: ${trouble}`];
-  return dropped["too-many-engines"] ? [`${name}: it has more engines than maxEngines`] : [];
+function engineProblems(engines: readonly EngineStatus[]): string[] {
+  const blind = engines.filter(({ health }) => health === "blind").map(({ unit }) => unit);
+  const unitsByReason = new Map<string, string[]>();
+  for (const { unit, concerns } of engines) {
+    for (const { reason } of concerns.filter(({ kind }) => OUTSIDE_TRAINING.has(kind))) {
+      const units = unitsByReason.get(reason) ?? [];
+      unitsByReason.set(reason, units);
+      units.push(unit);
+    }
+  }
+  return [
+    ...(blind.length > 0
+      ? [`${blind.length} of ${engines.length} engine(s) blind: ${list(blind, MAX_NAMED_ENGINES)}`]
+      : []),
+    ...[...unitsByReason].map(([reason, units]) => `engine ${list(units, MAX_NAMED_ENGINES)}: ${reason}`),
+  ];
 }
 
-function stationStatus(station: Station): { source: SourceStatus; engines: EngineStatus[] } {
-  const { plan, trouble, release, refused } = station;
-  const { bytes, frames, dropped, engines } = station.feed.status();
+function pipelineStatus(pipeline: Pipeline): { sources: SourceStatus[]; engines: EngineStatus[] } {
+  const { plan, release, roster, link } = pipeline;
+  const { bytes, frames, dropped, engines } = pipeline.feed.status();
   const ages = new Map(engines.map(({ name, ageMs }) => [plan.unitOf(name), ageMs]));
+  const source = {
+    ...link.status,
+    checksum: release.checksum === NO_MONITOR ? undefined : release.checksum,
+    recordsOnly: release.checksum === NO_MONITOR,
+    periodMs: plan.link.periodMs,
+    bytes,
+    frames,
+    dropped: { ...dropped, ...roster.refused },
+  };
   return {
-    source: {
-      name: plan.name,
-      up: trouble === undefined,
-      trouble,
-      checksum: release.checksum,
-      periodMs: plan.link.periodMs,
-      bytes,
-      frames,
-      dropped: { ...dropped, ...refused },
-    },
-    engines: [...station.engines].map(([unit, tracked]) => engineStatus(station, tracked, ages.get(unit))),
+    sources: [source],
+    engines: [...roster.engines].map(([unit, tracked]) => engineStatus(pipeline, tracked, ages.get(unit))),
   };
 }
 
-function engineStatus(station: Station, tracked: Tracked, agesMs: readonly number[] = []): EngineStatus {
-  const { unit, engine, alarms, sight, monitor } = tracked.watch;
+function engineStatus(pipeline: Pipeline, tracked: TrackedEngine, agesMs: readonly number[] = []): EngineStatus {
+  const { watch } = tracked;
+  const { unit, engine, sight, monitor } = watch;
+  const { link, timeScale } = pipeline;
   const state = tracked.lifeEnds.state === "down" ? "down" : tracked.state;
+  const unheard =
+    link.trouble ?? { waiting: "not heard since the host started", silent: "no readings arrive" }[state as string];
   const stale = new Set(engine.stale);
+  const alarms = [...watch.alarms.latches].map(([rule, { frame, acknowledged, at, component, summary, evidence }]) => {
+    return { rule, frame, firing: watch.alarms.isFiring(rule), acknowledged, at, component, summary, evidence };
+  });
   return {
     unit,
-    source: station.plan.name,
+    source: pipeline.plan.name,
     state,
-    health: station.trouble !== undefined || state === "waiting" ? "blind" : sight.health,
+    health: unheard === undefined ? sight.health : "blind",
     frame: engine.frame,
-    ...remainingLife(engine),
-    alarms: [...alarms.latches].map(([rule, { frame, acknowledged }]) => {
-      return { rule, frame, firing: alarms.isFiring(rule), acknowledged };
-    }),
-    shelved: [...alarms.shelves].map(([rule, shelf]) => ({ rule, ...shelf })),
+    ...inWords(remainingLife(engine), timeScale),
+    alarms,
+    shelved: [...watch.alarms.shelves].map(([rule, shelf]) => ({ rule, ...shelf })),
     signals: monitor.signals.map((name, position) => ({
       name,
       ageSeconds: Number.isFinite(agesMs[position]) ? Math.round(agesMs[position]) / 1000 : null,
       stale: stale.has(position),
       outOfRange: sight.outOfRange.has(name),
     })),
+    concerns: unheard !== undefined ? [{ kind: "silent", reason: unheard }] : state === "down" ? [] : watch.concerns,
+    components: watch.parts.map(({ name, age, ...life }) => ({
+      name,
+      age,
+      inService: age === undefined ? undefined : spellSpan(age, timeScale),
+      ...inWords(life, timeScale),
+      alarms: alarms.filter(({ component }) => component === name).map(({ rule }) => rule),
+    })),
   };
+}
+
+export function inWords(life: RemainingLife, scale: TimeScale): RemainingLife {
+  const { rul, interval } = life;
+  if (rul === undefined) return {};
+  const { horizon = Number.POSITIVE_INFINITY } = scale;
+  // The estimate stops at the horizon, which says only that the failure is further off than can be told.
+  if (Math.round(rul) >= horizon) return { ...life, remaining: `over ${spellSpan(horizon, scale)}` };
+  const { scale: perFrame, one, many } = unitFor(interval?.[1] ?? rul, scale);
+  const spell = (frames: number) =>
+    (Math.round(frames) >= horizon ? "over " : "") + figure(Math.min(Math.round(frames), horizon) * perFrame);
+  const range = interval ? ` (${interval.map(spell).join(" to ")})` : "";
+  return { ...life, remaining: `${spell(rul)} ${spell(rul) === "1" ? one : many}${range}` };
 }

@@ -3,13 +3,18 @@ import { InputError } from "../../core/input-error.ts";
 import { formatDuration } from "../../core/units.ts";
 import type { AlarmSettings, DelaySettings, Span } from "../config/config.ts";
 import type { Delays } from "../runtime/alarms.ts";
-import type { Release } from "./release.ts";
+import type { Release } from "../store/monitor-file.ts";
 
 /** Rules count frames, so a monitor at another period would mean something else. */
 export function periodOf({ monitor, file }: Release, askedMs: number | undefined): number | undefined {
   const { periodMs } = monitor.description;
-  if (periodMs === undefined || askedMs === undefined || periodMs === askedMs) return periodMs ?? askedMs;
-  const [own, asked] = [periodMs, askedMs].map(formatDuration);
+  if (periodMs !== undefined && askedMs !== undefined) checkPeriod(periodMs, askedMs, file);
+  return periodMs ?? askedMs;
+}
+
+export function checkPeriod(ownMs: number, askedMs: number, file: string): void {
+  if (ownMs === askedMs) return;
+  const [own, asked] = [ownMs, askedMs].map(formatDuration);
   throw new InputError(`this monitor was made for a period of ${own}, and cannot run at ${asked}`, { file });
 }
 

@@ -1,17 +1,23 @@
-/** Tells systemd that the host is up, and then that its event loop still turns. Node has no datagram Unix sockets. */
+/**
+ * Tells systemd that the host is up, and that its event loop still turns. Node has no datagram Unix sockets, so a child
+ * does. Before v246, systemd drops a message whose sender has already exited, so every beat says both things.
+ */
 import { execFile } from "node:child_process";
-import { log } from "./faults.ts";
+import { log } from "../health/log.ts";
 
-const BEATS_PER_TIMEOUT = 3;
+const BEATS_PER_TIMEOUT = 6;
+const FIRST_PAUSE_MS = 250;
+const MAX_PAUSE_MS = 60_000;
 
 export function startWatchdog(): void {
+  const longestPauseMs = Number(process.env.WATCHDOG_USEC) / 1000 / BEATS_PER_TIMEOUT || MAX_PAUSE_MS;
   let complained = false;
-  const notify = (message: string) =>
-    execFile("systemd-notify", [message], { timeout: 10_000 }, (error) => {
+  const beat = (pauseMs: number) => {
+    execFile("systemd-notify", ["READY=1", "WATCHDOG=1"], { timeout: 10_000 }, (error) => {
       if (error && !complained) log(`systemd cannot be notified: ${error.message}`);
       complained ||= error !== null;
     });
-  notify("READY=1");
-  const timeoutMs = Number(process.env.WATCHDOG_USEC) / 1000;
-  if (timeoutMs > 0) setInterval(() => notify("WATCHDOG=1"), timeoutMs / BEATS_PER_TIMEOUT).unref();
+    setTimeout(beat, pauseMs, Math.min(2 * pauseMs, longestPauseMs)).unref();
+  };
+  beat(Math.min(FIRST_PAUSE_MS, longestPauseMs));
 }

@@ -3,6 +3,9 @@ import { csvCell, formatFloat32 } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
 import { formatHeading, nameKey, RECORDED_FRAME } from "../../core/names.ts";
 import type { Signal } from "../../core/signal.ts";
+import { SINCE_START } from "../../firmware-bridge/frames/since-start.ts";
+import { isOfPart } from "../runtime/events.ts";
+import { type LabelColumns, LifeLabels } from "./labels.ts";
 import { type Layout, projection } from "./layout.ts";
 import { framesAfter, listLives, livesFolder, type RecordedLife } from "./lives.ts";
 
@@ -10,12 +13,18 @@ type Note = (message: string) => void;
 
 /** Pieces of the file. The recorder is read twice, so that memory does not grow with it. */
 export function* exportLives(stateFolder: string, wanted: (unit: string) => boolean, note: Note): Generator<string> {
-  const lives = listLives(livesFolder(stateFolder)).filter(({ unit }) => wanted(unit));
+  const lives = listLives(livesFolder(stateFolder), note).filter(({ unit }) => wanted(unit));
   const layout = commonLayout(lives);
   const { unit = "unit", failed = "failed", repaired = "repaired" } = layout.columns ?? {};
-  const header = [unit, RECORDED_FRAME, ...layout.signals.map(formatHeading), failed, repaired];
+  const marks = lives.flatMap((life) => life.marks);
+  const extras = { components: marks.some(isOfPart), falseAlarms: marks.some(({ event }) => event === "false-alarm") };
+  const header = [
+    ...[unit, RECORDED_FRAME, ...layout.signals.map(formatHeading), failed, repaired],
+    ...(extras.components ? ["component"] : []),
+    ...(extras.falseAlarms ? ["false_alarm"] : []),
+  ];
   yield `${header.map(csvCell).join(",")}\n`;
-  const writer = new RowWriter(layout, note);
+  const writer = new RowWriter(layout, extras, note);
   for (const life of lives) yield* writer.rowsOf(life);
   const count = (ending?: string) => lives.filter((life) => life.ending === ending).length;
   note(`exported ${lives.length} lives: ${count("failure")} failed, ${count("repaired")} repaired, ${count()} running`);
@@ -39,7 +48,8 @@ function commonLayout(lives: readonly RecordedLife[]): Layout {
     newest ??= last;
   }
   if (!newest) throw new InputError("no frames have been recorded");
-  return { ...newest, signals: [...signals.values()] };
+  const isMade = ({ name }: Signal) => Number(name === SINCE_START);
+  return { ...newest, signals: [...signals.values()].sort((a, b) => isMade(a) - isMade(b)) };
 }
 
 function hasReading(frames: Float32Array, position: number, width: number): boolean {
@@ -52,6 +62,7 @@ class RowWriter {
 
   constructor(
     private readonly layout: Layout,
+    private readonly extras: LabelColumns,
     private readonly note: Note,
   ) {
     this.#formats = layout.signals.map(({ categories }) => {
@@ -63,24 +74,25 @@ class RowWriter {
   *rowsOf(life: RecordedLife): Generator<string> {
     const { signals, periodMs } = this.layout;
     const unit = csvCell(life.unit);
+    const labels = new LifeLabels(life, this.extras);
     let [lastFrame, written] = [0, 0];
-    for (const { firstFrame, layout, frames } of framesAfter(life, 0)) {
+    for (const { firstFrame, layout, frames } of framesAfter(life, 0, this.note)) {
       if (layout.periodMs !== periodMs) continue;
       const values = projection(layout, signals)(frames);
       const count = frames.length / layout.signals.length;
       let text = "";
       for (let row = 0; row < count; row++) {
         // A row is closed only when the next is known, since the last one carries the ending.
-        text += written++ > 0 ? `,0,0\n${unit}` : unit;
-        text += `,${firstFrame + row}`;
+        text += written++ > 0 ? `${labels.of(lastFrame, firstFrame + row)}\n${unit}` : unit;
+        lastFrame = firstFrame + row;
+        text += `,${lastFrame}`;
         for (let slot = 0; slot < signals.length; slot++) {
           text += `,${this.#formats[slot](values[row * signals.length + slot])}`;
         }
       }
-      lastFrame = firstFrame + count - 1;
       yield text;
     }
-    if (written > 0) yield life.ending === "failure" ? ",1,0\n" : life.ending ? ",0,1\n" : ",0,0\n";
+    if (written > 0) yield `${labels.ofLast(lastFrame)}\n`;
     if (written < lastFrame)
       this.note(`a life of ${life.unit} lacks ${lastFrame - written} of its ${lastFrame} frames`);
   }

@@ -12,6 +12,8 @@ import type { Layout } from "./layout.ts";
 const LENGTH_AT = 4;
 const FIRST_FRAME_AT = 8;
 const BODY_AT = 16;
+/** Far more than one write holds. */
+const MAX_BODY_BYTES = 64 << 20;
 
 /** Frames that follow one another. */
 export interface Stretch {
@@ -38,9 +40,15 @@ function record(firstFrame: number, body: Uint8Array): Buffer {
   return bytes;
 }
 
-/** What a file holds before its first damaged record, and how many bytes that is. An unreadable file holds nothing. */
-export function readFrameFile(path: string): { stretches: Stretch[]; wholeBytes: number } {
-  const bytes = readOrEmpty(path);
+/**
+ * What a file holds before its first bad record, and how many bytes that is. A crash can leave the last record
+ * unfinished, or zeros at the end; `onDamage` hears of anything else.
+ */
+export function readFrameFile(
+  path: string,
+  onDamage: (reason: string) => void = () => {},
+): { stretches: Stretch[]; wholeBytes: number; fileBytes: number } {
+  const bytes = readOrEmpty(path, onDamage);
   const runs: { firstFrame: number; nextFrame: number; layout: Layout; bodies: Buffer[] }[] = [];
   let layout: Layout | undefined;
   let at = 0;
@@ -61,17 +69,27 @@ export function readFrameFile(path: string): { stretches: Stretch[]; wholeBytes:
       run.nextFrame += body.length / Float32Array.BYTES_PER_ELEMENT / layout.signals.length;
     }
   }
+  if (!isTornEnd(bytes.subarray(at))) onDamage(`${path} is damaged from byte ${at}`);
   const stretches = runs.map(({ firstFrame, layout, bodies }) => {
     // The copy gives the floats an aligned buffer of their own.
     return { firstFrame, layout, frames: new Float32Array(new Uint8Array(Buffer.concat(bodies)).buffer) };
   });
-  return { stretches, wholeBytes: at };
+  return { stretches, wholeBytes: at, fileBytes: bytes.length };
 }
 
-function readOrEmpty(path: string): Buffer {
+function isTornEnd(rest: Buffer): boolean {
+  const written = rest.subarray(0, rest.findLastIndex((byte) => byte !== 0) + 1);
+  if (written.length < BODY_AT) return true;
+  const length = written.readUInt32LE(LENGTH_AT);
+  return length <= MAX_BODY_BYTES && BODY_AT + length > written.length;
+}
+
+function readOrEmpty(path: string, onDamage: (reason: string) => void): Buffer {
   try {
     return readFileSync(path);
-  } catch {
+  } catch (error) {
+    // The recorder removes files to make room, and the inventory knows which.
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") onDamage((error as Error).message);
     return Buffer.alloc(0);
   }
 }

@@ -1,9 +1,9 @@
 /** The monitors that `install` has put in place of the configured ones, and the one before each, for `rollback`. */
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeWhole } from "../../core/whole-file.ts";
-import { type Admit, type MonitorFile, type Release, readMonitorFile, signaturePath } from "../service/release.ts";
+import { namesIn, remove, replaceFile } from "./files.ts";
+import { type Admit, NO_MONITOR, type Release, readMonitorFile, signaturePath } from "./monitor-file.ts";
 import { SealedFile } from "./sealed.ts";
+import type { WriteQueue } from "./write-queue.ts";
 
 const FORMAT = 1;
 
@@ -13,18 +13,27 @@ interface Installation {
   readonly configured: string;
   readonly current: string;
   readonly previous: string;
+  readonly sampling?: Sampling;
+}
+
+/** How the frames were made that a source recorded with no monitor. An export cannot tell that to its first one. */
+export interface Sampling {
+  readonly periodMs?: number;
+  readonly running?: string;
 }
 
 export interface Replacement {
   readonly source: string;
   readonly configured: Release;
   readonly previous: Release;
+  readonly sampling: Sampling;
 }
 
 export class Installed {
   readonly #folder: string;
   readonly #index: SealedFile<{ installations: Installation[] }>;
   #installations: Installation[];
+  #savedJson: string;
 
   constructor(
     stateFolder: string,
@@ -35,6 +44,7 @@ export class Installed {
     this.#index = new SealedFile(join(stateFolder, "installed"), FORMAT);
     const found = readOnly ? this.#index.read(report) : this.#index.readOrSetAside(report);
     this.#installations = found?.installations ?? [];
+    this.#savedJson = JSON.stringify(this.#installations);
   }
 
   /** The monitor that a source is to run. One that is damaged or no longer admitted gives way to the one before. */
@@ -42,7 +52,7 @@ export class Installed {
     const installation = this.#find(source, configured);
     for (const checksum of installation ? [installation.current, installation.previous] : []) {
       try {
-        return admit(readMonitorFile(this.#path(checksum)));
+        return this.#load(checksum, configured, admit);
       } catch (error) {
         this.report(`an installed monitor cannot be used: ${(error as Error).message}`);
       }
@@ -50,42 +60,60 @@ export class Installed {
     return configured;
   }
 
-  previous(source: string, configured: Release): MonitorFile | undefined {
+  previous(source: string, configured: Release, admit: Admit): Release | undefined {
     const installation = this.#find(source, configured);
-    return installation && readMonitorFile(this.#path(installation.previous));
+    return installation && this.#load(installation.previous, configured, admit);
   }
 
-  /** A power cut leaves either all the sources on the new monitor, or none. */
-  install(next: Release, replacements: readonly Replacement[]): void {
-    mkdirSync(this.#folder, { recursive: true });
-    // Tidying comes first, since nothing may fail once the index names the new monitor.
+  sampling(source: string, configured: Release): Sampling {
+    const installation = this.#find(source, configured);
+    return (installation?.current !== NO_MONITOR && installation?.sampling) || {};
+  }
+
+  /** Stores monitors, so that `choose` can find them once an installation names them. */
+  async store(releases: readonly Release[]): Promise<void> {
     const inUse = this.#installations.flatMap(({ current, previous }) => [current, previous]);
-    for (const name of readdirSync(this.#folder)) {
-      if (!inUse.includes(name.split(".")[0])) rmSync(join(this.#folder, name));
+    for (const name of namesIn(this.#folder)) {
+      if (!inUse.includes(name.split(".")[0])) await remove(join(this.#folder, name));
     }
-    for (const { checksum, bytes, signature } of [next, ...replacements.map(({ previous }) => previous)]) {
-      writeWhole(this.#path(checksum), bytes);
-      if (signature) writeWhole(signaturePath(this.#path(checksum)), signature);
+    for (const { checksum, bytes, signature } of releases.filter(({ checksum }) => checksum !== NO_MONITOR)) {
+      await replaceFile(this.#path(checksum), bytes);
+      if (signature) await replaceFile(signaturePath(this.#path(checksum)), signature);
     }
-    this.#write([
+  }
+
+  install(next: Release, replacements: readonly Replacement[]): void {
+    this.#installations = [
       ...this.#installations.filter((old) => !replacements.some(({ source }) => source === old.source)),
-      ...replacements.map(({ source, configured, previous }) => {
-        return { source, configured: configured.checksum, current: next.checksum, previous: previous.checksum };
-      }),
-    ]);
+      ...replacements.map(({ source, configured, previous, sampling }) => ({
+        source,
+        configured: configured.checksum,
+        current: next.checksum,
+        previous: previous.checksum,
+        sampling: configured.checksum === NO_MONITOR ? sampling : undefined,
+      })),
+    ];
   }
 
   /** Forgets an installation that a new configured file has overtaken, lest the old file bring it back. */
   forgetOvertaken(source: string, configured: Release): void {
-    const standing = this.#installations.filter(
-      (old) => old.source !== source || old === this.#find(source, configured),
-    );
-    if (standing.length < this.#installations.length) this.#write(standing);
+    const standing = this.#find(source, configured);
+    this.#installations = this.#installations.filter((old) => old.source !== source || old === standing);
   }
 
-  #write(installations: Installation[]): void {
-    this.#index.write({ installations });
-    this.#installations = installations;
+  /** Queues any change that is not yet written. A power cut leaves either all the sources on a new monitor, or none. */
+  save(writes: WriteQueue): void {
+    const installations = this.#installations;
+    const json = JSON.stringify(installations);
+    if (json === this.#savedJson) return;
+    void writes.add("the installed monitors", async () => {
+      await this.#index.write({ installations });
+      this.#savedJson = json;
+    });
+  }
+
+  #load(checksum: string, configured: Release, admit: Admit): Release {
+    return checksum === configured.checksum ? configured : admit(readMonitorFile(this.#path(checksum)));
   }
 
   #find(source: string, { checksum }: Release): Installation | undefined {

@@ -1,9 +1,9 @@
 /** Events on disk: sealed lines in a few files, each named after its first event's id and the format's version. */
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { syncFolder } from "../../core/whole-file.ts";
+import { namesIn, remove, syncFolder, writeAt } from "./files.ts";
+import { deleted, type StoredFile } from "./inventory.ts";
 import { seal, unseal } from "./sealed.ts";
-import { writeAt } from "./write-at.ts";
 
 export interface Entry {
   readonly id: number;
@@ -26,14 +26,16 @@ export class Journal {
   readonly #segments: Segment[];
   /** The id of the last whole event on disk; 0 if there is none. */
   lastId = 0;
+  /** The last file is damaged or gone, so the next event begins another. */
+  #lastIsSpoilt = false;
 
   constructor(
     stateFolder: string,
     private readonly maxBytes: number,
+    private readonly onLoss: (reason: string) => void = () => {},
   ) {
     this.#folder = join(stateFolder, "journal");
-    mkdirSync(this.#folder, { recursive: true });
-    this.#segments = readdirSync(this.#folder)
+    this.#segments = namesIn(this.#folder)
       .filter((name) => SEGMENT_NAME.test(name))
       .map((name) => ({ firstId: Number.parseInt(name, 10), path: join(this.#folder, name) }))
       .map((segment) => ({ ...segment, bytes: statSync(segment.path).size }))
@@ -43,25 +45,41 @@ export class Journal {
     try {
       // What follows the last line feed was being written when the host died, so it was never published.
       last.bytes = readFileSync(last.path).lastIndexOf(LINE_FEED) + 1;
-      this.lastId = entriesOf(last).at(-1)?.id ?? last.firstId - 1;
+      const spoil = () => {
+        this.#lastIsSpoilt = true;
+      };
+      this.lastId = entriesOf(last, spoil).at(-1)?.id ?? last.firstId - (this.#lastIsSpoilt ? 0 : 1);
     } catch {
-      // A file that cannot be read counts as full, so that the next event begins another. `after` reports it.
-      last.bytes = maxBytes / SEGMENTS;
+      this.#lastIsSpoilt = true;
       this.lastId = last.firstId;
     }
   }
 
-  /** Returns once the entries would outlast a power cut. Gives those that it took, which are at least one. */
-  append(entries: readonly Entry[]): number {
+  get files(): StoredFile[] {
+    return this.#segments.filter(({ bytes }) => bytes > 0);
+  }
+
+  /** Reads these files for damage. */
+  check(chosen: (file: StoredFile) => boolean, onDamage: (reason: string) => void): void {
+    for (const segment of this.#segments.filter(chosen)) entriesOf(segment, onDamage);
+  }
+
+  /** Resolves once the entries would outlast a power cut. Gives those that it took, which are at least one. */
+  async append(entries: readonly Entry[]): Promise<number> {
     const room = this.maxBytes / SEGMENTS;
     const last = this.#segments.at(-1);
-    const segment = last && last.bytes < room ? last : this.#begin(entries[0].id);
+    const segment = last && last.bytes < room && !this.#lastIsSpoilt ? last : this.#begin(entries[0].id);
     let text = "";
     let count = 0;
     while (count < entries.length && segment.bytes + text.length < room) text += seal(entries[count++].json);
     const bytes = Buffer.from(text);
-    writeAt(segment.path, segment.bytes, bytes, { sync: true });
-    if (segment.bytes === 0) syncFolder(this.#folder);
+    if (!(await writeAt(segment.path, segment.bytes, bytes, { sync: true }))) {
+      this.onLoss(deleted(segment.path));
+      this.#segments.pop();
+      this.#lastIsSpoilt = true;
+      return this.append(entries);
+    }
+    if (segment.bytes === 0) await syncFolder(this.#folder);
     segment.bytes += bytes.length;
     this.lastId = entries[count - 1].id;
     return count;
@@ -74,8 +92,8 @@ export class Journal {
   }
 
   /** Drops the oldest events, to keep the size limit. */
-  trim(): void {
-    for (const { path } of this.#segments.splice(0, this.#surplusSegments())) rmSync(path, { force: true });
+  async trim(): Promise<void> {
+    for (const { path } of this.#segments.splice(0, this.#surplusSegments())) await remove(path);
   }
 
   /** The events after `id`, a file's worth at a time. Damaged lines are passed over, and `onDamage` hears of them. */
@@ -90,6 +108,7 @@ export class Journal {
   #begin(firstId: number): Segment {
     const segment = { firstId, path: join(this.#folder, `${String(firstId).padStart(12, "0")}.v1.log`), bytes: 0 };
     this.#segments.push(segment);
+    this.#lastIsSpoilt = false;
     return segment;
   }
 

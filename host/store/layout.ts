@@ -17,6 +17,8 @@ export function projection(layout: Layout, signals: readonly Signal[]): (frames:
   const find = nameFinder(layout.signals.map(({ name }) => name));
   const readers = signals.map((signal) => {
     const position = find(signal.name);
+    const logged = position < 0 && signal.event !== undefined ? find(signal.of ?? signal.name) : -1;
+    if (logged >= 0) return { position: logged, convert: eventCounter(layout.signals[logged], signal.event) };
     return { position, convert: position < 0 ? undefined : converter(layout.signals[position], signal) };
   });
   const width = layout.signals.length;
@@ -31,6 +33,11 @@ export function projection(layout: Layout, signals: readonly Signal[]): (frames:
     });
     return projected;
   };
+}
+
+/** A column of events that was recorded before any monitor counted them holds the last of each frame. */
+function eventCounter({ categories }: Signal, event?: string): (value: number) => number {
+  return (value) => Number((categories?.[value] ?? String(value)) === event);
 }
 
 function converter(from: Signal, to: Signal): ((value: number) => number) | undefined {

@@ -1,7 +1,7 @@
 /** Lines of JSON that carry their own checksum: eight hex digits of CRC-32, a space, the JSON, a line feed. */
 import { readFileSync, renameSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { writeWhole } from "../../core/whole-file.ts";
+import { remove, replaceFile } from "./files.ts";
 
 const PREFIX_CHARS = 9;
 
@@ -19,20 +19,20 @@ function prefixOf(json: string): string {
   return `${crc32(json).toString(16).padStart(8, "0")} `;
 }
 
-/** A file of one sealed line, replaced whole. */
+/** A file of one sealed line. What follows it is left from a longer one. Earlier formats hold a part of `Content`. */
 export class SealedFile<Content extends object> {
   constructor(
-    private readonly path: string,
+    readonly path: string,
     private readonly format: number,
   ) {}
 
   /** Undefined if there is no such file, or if it is of no use; then `onDamage` hears why. */
   read(onDamage: (reason: string) => void): Content | undefined {
     try {
-      const json = unseal(readFileSync(this.path, "utf8").trimEnd());
+      const json = unseal(readFileSync(this.path, "utf8").split("\n", 1)[0]);
       if (json === undefined) throw new Error("its checksum is wrong");
       const { format, ...content } = JSON.parse(json);
-      if (format !== this.format) throw new Error(`it is format ${format}, and this release reads ${this.format}`);
+      if (!(format <= this.format)) throw new Error(`it is format ${format}, and this release reads ${this.format}`);
       return content;
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
@@ -53,7 +53,15 @@ export class SealedFile<Content extends object> {
     });
   }
 
-  write(content: Content): void {
-    writeWhole(this.path, seal(JSON.stringify({ format: this.format, ...content })));
+  write(content: Content): Promise<void> {
+    return replaceFile(this.path, this.lineOf(content));
+  }
+
+  lineOf(content: Content): Buffer {
+    return Buffer.from(seal(JSON.stringify({ format: this.format, ...content })));
+  }
+
+  remove(): Promise<void> {
+    return remove(this.path);
   }
 }

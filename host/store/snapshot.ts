@@ -5,7 +5,20 @@ import type { LifeEnds } from "../../firmware-bridge/frames/life-ends.ts";
 import type { SavedWatch } from "../runtime/watch.ts";
 import { SealedFile } from "./sealed.ts";
 
-const FORMAT = 1;
+const FORMAT = 2;
+
+/** From an alarm to its clearing. */
+export interface AlarmStretch {
+  readonly from: number;
+  readonly to?: number;
+}
+
+export interface SavedTrend {
+  /** Of its monitor. */
+  readonly checksum: number;
+  /** Float32, in base64. */
+  readonly rows: string;
+}
 
 export interface SavedEngine {
   readonly unit: string;
@@ -16,6 +29,9 @@ export interface SavedEngine {
   readonly monitor: string;
   /** `Engine.save`, in base64. */
   readonly state: string;
+  /** Format 1 has neither of these. */
+  readonly lastAlarms?: [rule: string, stretch: AlarmStretch][];
+  readonly trend?: SavedTrend;
 }
 
 export interface Snapshot {

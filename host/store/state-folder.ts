@@ -1,30 +1,41 @@
-import { readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { readdir } from "node:fs";
+import { basename, join } from "node:path";
+import { promisify } from "node:util";
 import type { Config } from "../config/config.ts";
-import type { Faults } from "../service/faults.ts";
 import { Cursor } from "./cursor.ts";
+import { makeFolder, syncFolder } from "./files.ts";
+import { readFrameFile } from "./frame-file.ts";
+import { type Identity, identityFile, newIdentity } from "./identity.ts";
 import { Installed } from "./installed.ts";
+import { deleted, Inventory, type StoredFile } from "./inventory.ts";
 import { Journal } from "./journal.ts";
+import { livesFolder } from "./lives.ts";
+import { OpenPeriods } from "./open-periods.ts";
+import { Outbox } from "./outbox.ts";
 import { Recorder } from "./recorder.ts";
 import { type Snapshot, snapshotFile } from "./snapshot.ts";
+import type { WriteQueue } from "./write-queue.ts";
 
 const SNAPSHOT_MS = 3_600_000;
 /** A snapshot is also due when this share of the recorder is newer, so that what a restart needs is still there. */
 const UNSAVED_SHARE = 1 / 8;
 
+const LASTING_FILE = /^(engines|installed|identity|\w+\.cursor)$/;
+
 /** All that a gateway keeps on disk. Only the host that holds the folder's lock may open it. */
 export class StateFolder {
   readonly journal: Journal;
+  readonly outbox: Outbox;
   readonly recorder: Recorder;
   readonly installed: Installed;
+  readonly openPeriods: OpenPeriods;
   readonly stdoutCursor: Cursor;
   readonly mqttCursor: Cursor;
-  /** What was found damaged on opening. */
-  readonly damage: string[] = [];
-  /** The last event id that any file knows of, so that ids go on rising even if the journal is lost. */
-  readonly lastEventId: number;
-  /** The last event that the snapshot on disk includes. */
-  savedEventId: number;
+  readonly identity: Identity;
+  /** What was found deleted or damaged on opening. */
+  readonly losses: string[] = [];
+  readonly #inventory: Inventory;
+  readonly #knownDeleted = new Set<string>();
   #savedAtMs = performance.now();
   #savedBytes = 0;
   #found: Snapshot | undefined;
@@ -32,21 +43,39 @@ export class StateFolder {
   constructor(
     private readonly path: string,
     private readonly config: Config,
-    private readonly faults: Faults,
+    private readonly writes: WriteQueue,
   ) {
-    for (const name of readdirSync(path)) if (/^(engines|installed)\.\d+\.part$/.test(name)) rmSync(join(path, name));
-    const report = (reason: string) => void this.damage.push(reason);
-    this.journal = new Journal(path, config.journalBytes);
-    this.recorder = new Recorder(path, config.recorderBytes, (write) => faults.attempt("the recorder", write));
-    this.installed = new Installed(path, report);
-    this.stdoutCursor = new Cursor(path, "stdout");
-    this.mqttCursor = new Cursor(path, "mqtt");
-    this.#found = snapshotFile(path).readOrSetAside(report);
-    this.savedEventId = this.#found?.lastEventId ?? 0;
-    const ids = [this.journal.lastId, this.recorder.lastLifeId, this.stdoutCursor.id, this.mqttCursor.id];
-    this.lastEventId = Math.max(this.savedEventId, ...ids);
+    const onLoss = (reason: string) => void this.losses.push(reason);
+    this.#inventory = new Inventory(path);
+    this.#inventory.check(onLoss);
+    this.journal = new Journal(path, config.journalBytes, writes.faults.loss);
+    this.recorder = new Recorder(path, config.recorderBytes, writes, {
+      lastEventId: () => this.outbox.settledId,
+      beforeRemoving: this.#inventory.empty,
+    });
+    this.installed = new Installed(path, onLoss);
+    this.openPeriods = new OpenPeriods(path, writes);
+    this.stdoutCursor = new Cursor(path, "stdout", onLoss);
+    this.mqttCursor = new Cursor(path, "mqtt", onLoss);
+    this.#found = snapshotFile(path).readOrSetAside(onLoss);
+    // Ids go on rising even if the journal is lost.
+    const knownIds = [
+      this.#found?.lastEventId ?? 0,
+      this.recorder.lastLifeId,
+      this.stdoutCursor.id,
+      this.mqttCursor.id,
+    ];
+    const lastId = Math.max(this.journal.lastId, ...knownIds);
+    this.outbox = new Outbox(writes, this.journal, lastId);
+    this.#checkContents(onLoss);
+
+    void writes.add("the recorder", () => makeFolder(livesFolder(path)));
+    const identity = identityFile(path).read(onLoss);
+    this.identity = identity ?? newIdentity(this.mqttCursor.found);
+    if (!identity) void writes.add("the gateway's identity", () => identityFile(path).write(this.identity));
     // With its cursor lost, printing the whole journal again would raise old alarms twice.
-    if (!this.stdoutCursor.found) this.stdoutCursor.moveTo(this.lastEventId);
+    if (!this.stdoutCursor.found) this.stdoutCursor.create(lastId, writes);
+    if (!this.mqttCursor.found && config.mqtt) this.mqttCursor.create(0, writes);
   }
 
   /** The snapshot that was there on opening. It is given once, and not kept. */
@@ -63,13 +92,74 @@ export class StateFolder {
     );
   }
 
-  save(snapshot: Snapshot): void {
-    this.recorder.flush();
-    this.faults.attempt("the engines' state", () => {
-      snapshotFile(this.path).write(snapshot);
-      this.savedEventId = snapshot.lastEventId;
-      this.#savedAtMs = performance.now();
-      this.#savedBytes = this.recorder.writtenBytes;
+  /** Queues a snapshot, behind the frames and events that it includes. The journal is then cut back to its limit. */
+  async save(snapshot: Omit<Snapshot, "lastEventId">): Promise<void> {
+    const { recorder, outbox, journal } = this;
+    recorder.flush();
+    void outbox.commit();
+    this.#savedAtMs = performance.now();
+    this.#savedBytes = recorder.writtenBytes;
+    await this.writes.add("the engines' state", async () => {
+      await snapshotFile(this.path).write({ ...snapshot, lastEventId: outbox.settledId });
+      if (journal.surplusUpTo > 0) await this.#trimJournal();
+      await makeFolder(livesFolder(this.path));
+      await syncFolder(livesFolder(this.path));
+      await this.#inventory.write(await this.#takeStock());
     });
   }
+
+  /** Reports the files that someone has deleted while the host runs. */
+  async audit(): Promise<void> {
+    await this.writes.add("the state folder", () => this.#takeStock());
+  }
+
+  async #trimJournal(): Promise<void> {
+    const { journal, config } = this;
+    for (const [output, cursor] of Object.entries({
+      stdout: this.stdoutCursor,
+      mqtt: config.mqtt && this.mqttCursor,
+    })) {
+      if (!cursor || cursor.id >= journal.surplusUpTo) continue;
+      this.writes.faults.loss(`the journal is full, and has dropped events that ${output} had not taken`);
+    }
+    await this.#inventory.empty();
+    await journal.trim();
+  }
+
+  /** The files that are there. Any that the host has written and are not, it reports. */
+  async #takeStock(): Promise<StoredFile[]> {
+    const { path, journal, recorder } = this;
+    const lasting = (await pathsIn(path)).filter((file) => LASTING_FILE.test(basename(file)));
+    const present = new Set([
+      ...lasting,
+      ...(await pathsIn(livesFolder(path))),
+      ...(await pathsIn(join(path, "journal"))),
+    ]);
+    const cursors = [this.stdoutCursor, this.mqttCursor].flatMap(({ file, found }) => (file && found ? [file] : []));
+    for (const { path } of [...journal.files, ...recorder.files, ...cursors]) {
+      if (present.has(path) || this.#knownDeleted.has(path)) continue;
+      this.#knownDeleted.add(path);
+      this.writes.faults.loss(deleted(path));
+    }
+    // Only the journal is synced, so only its sizes are sure.
+    const sizes = new Map(journal.files.map(({ path, bytes }) => [path, bytes]));
+    return [...present]
+      .filter((file) => !file.endsWith(".part"))
+      .map((path) => ({ path, bytes: sizes.get(path) ?? 0 }));
+  }
+
+  /** Reading all that is stored would take long, so only what has changed since the inventory is read. */
+  #checkContents(onLoss: (reason: string) => void): void {
+    const { journal, outbox, path } = this;
+    const changed = (file: StoredFile) => this.#inventory.isOlderThan(file.path);
+    if (journal.lastId < outbox.lastId) onLoss(`${join(path, "journal")} lacks its last events`);
+    if (journal.lastId > 0 && !this.stdoutCursor.found) onLoss("the place of stdout in the journal is lost");
+    journal.check(changed, onLoss);
+    for (const file of this.recorder.files.filter(changed)) readFrameFile(file.path, onLoss);
+  }
+}
+
+async function pathsIn(folder: string): Promise<string[]> {
+  const names = await promisify(readdir)(folder).catch(() => []);
+  return names.map((name) => join(folder, name));
 }

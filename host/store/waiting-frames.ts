@@ -20,12 +20,12 @@ export class WaitingFrames {
     return place;
   }
 
-  /** The frames at these places, end to end. */
+  /** A copy of the frames at these places, end to end. */
   gather(places: readonly number[], width: number): Float32Array {
     const values = this.#values;
     const [first] = places;
     const length = places.length * width;
-    if (places[places.length - 1] + width === first + length) return values.subarray(first, first + length);
+    if (places[places.length - 1] + width === first + length) return values.slice(first, first + length);
     const frames = new Float32Array(length);
     for (let at = 0; at < length; at++) frames[at] = values[places[Math.floor(at / width)] + (at % width)];
     return frames;

@@ -137,8 +137,8 @@ test.each([
   );
   expect(readFileSync(out, "utf8")).not.toMatch(/^=/m);
   const { fleet } = await readFleet([out], period ? { period: "1s" } : {});
-  expect(fleet.signals).toMatchObject([{ name: "x" }, { name: "oil", unit: "bar" }, { name: "code" }]);
-  const column = (frames, slot) => [...frames.filter((_, index) => index % 3 === slot)];
+  expect(fleet.signals.slice(0, 3)).toMatchObject([{ name: "x" }, { name: "oil", unit: "bar" }, { name: "code" }]);
+  const column = (frames, slot) => [...frames.filter((_, index) => index % fleet.signals.length === slot)];
   const lives = fleet.lives.map(({ unit, ending, frames }) => `${unit} ${ending} ${column(frames, 0)}`);
   expect(lives).toEqual(["=a failed 1,2", "=a repaired 3,4", "=a open 5", "b open 6"]);
   expect(column(fleet.lives[0].frames, 2).map((code) => fleet.signals[2].categories[code])).toEqual(["E1", ""]);

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { forewarnHost } from "../support/programs.ts";
@@ -95,11 +95,14 @@ test("a disk that takes no writes does not stop alarms, and they reach the journ
   const place = site(RULES);
   const host = await place.start();
   const folders = ["journal", "lives"].map((name) => join(place.state, name));
-  for (const folder of folders) rmSync(folder, { recursive: true });
+  for (const folder of folders) {
+    rmSync(folder, { recursive: true });
+    writeFileSync(folder, "");
+  }
   host.send("x", "9");
   await host.until(() => host.story().includes("alarm 1@1 hot"));
   expect((await host.status()).problems.join()).toMatch(/recorder cannot be written.*journal cannot be written/);
-  for (const folder of folders) mkdirSync(folder);
+  for (const folder of folders) rmSync(folder);
   await host.ask({ command: "ack" });
   expect(forewarnHost(["events", "--state", place.state]).stdout).toMatch(/"ack"/);
 });

@@ -15,7 +15,7 @@ const MANY_LIVES = `x,repaired\n${"0,0\n9,1\n".repeat(LIVES)}`;
 
 test("a file's columns pick the engine and end its lives, and a garbled line is counted and is no frame", () => {
   const { monitor, write } = site(HOT);
-  const rows = ["unit,x,failed", "a,0,0", "b,0,1", "a,#@!,0", "a,9,1", "a,9,1", "b,9,1", "a,9,0"];
+  const rows = ["unit,x,failed", "a,0,0", "b,0,1", "a,#@,!,0", "a,9,1", "a,9,1", "b,9,1", "a,9,0"];
   const { stdout, stderr, status } = forewarnHost([
     "run",
     "--monitor",
@@ -25,7 +25,7 @@ test("a file's columns pick the engine and end its lives, and a garbled line is 
   ]);
   const story = ["ready", "alarm a@2 hot", "failure a@2", "alarm b@2 hot", "alarm a@1 hot", "failure b@2"];
   expect(eventsIn(stdout).map(brief)).toEqual(story);
-  expect(stderr).toContain("1 garbled");
+  expect(stderr).toContain("1 wrong-length");
   expect(status).toBe(0);
 });
 
@@ -75,7 +75,7 @@ test("a stalled stdout does not stop the monitoring, and catches up from the jou
   await host.took(10);
   host.send(rows.slice(10));
   await host.took(60);
-  expect((await host.status()).outputs[0].waiting).toBeGreaterThanOrEqual(50 * 200);
+  await host.until(async () => (await host.status()).outputs[0].waiting >= 50 * 200);
   host.listen();
   await host.until(() => host.events.length > 60 * 200);
   expect(host.events.every(({ id }, index) => id === index + 1)).toBe(true);
@@ -103,7 +103,7 @@ test("an operator acknowledges, shelves and marks lives, and status shows it", a
   const { config, start } = site(`channel rul = 100 - age()\nestimate rul\n${HOT}`, { alarms: { onDelay: 1 } });
   const command = (...args) => forewarnHost([...args, "--config", config]);
   const host = await start();
-  host.send("unit,x", "007,9", "007,9", "b,9", "b,9", "b,bad?");
+  host.send("unit,x", "007,9", "007,9", "b,9", "b,9", "b,9,too,many");
   await host.took(4);
   expect(command("ack", "007").stderr).toBe("Acknowledged hot on engine 007.\n");
   expect(command("ack")).toMatchObject({
@@ -111,8 +111,8 @@ test("an operator acknowledges, shelves and marks lives, and status shows it", a
     stderr: expect.stringContaining("name an engine. There are: 007, b"),
   });
   const { stdout } = command("status");
-  expect(stdout).toMatch(/^007 +running +ok +2 +98 +hot \(firing, acknowledged\) +1 at most [\d.]+ s old$/m);
-  expect(stdout).toContain("1 garbled");
+  expect(stdout).toMatch(/^007 +running +ok +2 +98 frames +hot \(firing, acknowledged\) +1 at most [\d.]+ s old$/m);
+  expect(stdout).toContain("1 wrong-length");
   command("shelve", "b", "--for", "50ms");
   await host.until(() => host.story().includes("unshelve b@2 hot"));
   command("failure", "007");
@@ -171,7 +171,7 @@ test("the web pages are on loopback, read-only, and keep a unit's name as text",
   const page = async (path) => (await fetch(url + path)).text();
   host.send(JSON.stringify({ unit: '<b>"x\\', x: 9 }));
   await host.took(1);
-  expect(await page("/")).toContain("<td>&lt;b&gt;&quot;x\\</td>");
+  expect(await page("/")).toContain("<h2>&lt;b&gt;&quot;x\\</h2>");
   expect(await page("/metrics")).toContain('forewarn_alarm_firing{unit="<b>\\"x\\\\",rule="hot"} 1');
   expect(await page("/health")).toBe("ok\n");
   host.send(Array(4).fill(JSON.stringify({ unit: "b", x: null })));
@@ -182,14 +182,13 @@ test("the web pages are on loopback, read-only, and keep a unit's name as text",
   expect(rebound.resume().statusCode).toBe(403);
 });
 
-test("under systemd, the host says that it is ready, and then that it is alive", async () => {
+test("under systemd, the host says again and again that it is ready and alive", async () => {
   const { folder, write, start } = site(HOT);
   const beats = write("beats", "");
-  chmodSync(write("systemd-notify", `#!/bin/sh\necho "$1" >> "${beats}"\n`), 0o755);
+  chmodSync(write("systemd-notify", `#!/bin/sh\necho "$@" >> "${beats}"\n`), 0o755);
   const host = await start({ env: { PATH: folder, NOTIFY_SOCKET: join(folder, "notify"), WATCHDOG_USEC: "300000" } });
-  const count = (message) => readFileSync(beats, "utf8").split(message).length - 1;
-  await host.until(() => count("READY=1") > 0 && count("WATCHDOG=1") > 1);
-  expect(count("READY=1")).toBe(1);
+  // Before v246, systemd may drop any one message.
+  await host.until(() => readFileSync(beats, "utf8").startsWith("READY=1 WATCHDOG=1\n".repeat(3)));
 });
 
 test("the readings of an open period go to the life that a command ends, and not to the next", async () => {

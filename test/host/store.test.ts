@@ -1,10 +1,13 @@
 import { appendFileSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Faults } from "../../host/health/faults.ts";
 import { Journal } from "../../host/store/journal.ts";
 import { projection } from "../../host/store/layout.ts";
+import { OPENING_FRAMES } from "../../host/store/life-files.ts";
 import { framesAfter, listLives } from "../../host/store/lives.ts";
-import { OPENING_FRAMES, Recorder } from "../../host/store/recorder.ts";
+import { Recorder } from "../../host/store/recorder.ts";
+import { WriteQueue } from "../../host/store/write-queue.ts";
 import { scratchFolder } from "../support/programs.ts";
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
@@ -14,9 +17,9 @@ const idsIn = (journal, after = 0, onDamage = undefined) =>
 const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
 const sizeOf = (folder) => filesIn(folder).reduce((sum, path) => sum + statSync(path).size, 0);
 
-test("a journal torn at any byte keeps its whole events, and goes on after them", () => {
+test("a journal torn at any byte keeps its whole events, and goes on after them", async () => {
   const state = scratchFolder();
-  new Journal(state, 1e6).append(entries(1, 2));
+  await new Journal(state, 1e6).append(entries(1, 2));
   const [path] = filesIn(join(state, "journal"));
   const whole = readFileSync(path);
   for (let cut = 0; cut <= whole.length; cut++) {
@@ -24,14 +27,14 @@ test("a journal torn at any byte keeps its whole events, and goes on after them"
     const kept = Math.floor((2 * cut) / whole.length);
     const journal = new Journal(state, 1e6);
     expect(journal.lastId).toBe(kept);
-    journal.append(entries(kept + 1, kept + 1));
+    await journal.append(entries(kept + 1, kept + 1));
     expect(idsIn(new Journal(state, 1e6))).toEqual(range(1, kept + 1));
   }
 });
 
-test("a damaged line in the journal is reported, and costs only itself", () => {
+test("a damaged line in the journal is reported, and costs only itself", async () => {
   const state = scratchFolder();
-  new Journal(state, 1e6).append(entries(1, 3));
+  await new Journal(state, 1e6).append(entries(1, 3));
   const [path] = filesIn(join(state, "journal"));
   writeFileSync(path, readFileSync(path, "utf8").replace('"id":2', '"id":7'));
   const damage = [];
@@ -39,12 +42,12 @@ test("a damaged line in the journal is reported, and costs only itself", () => {
   expect(damage).toEqual([`${path} has 1 damaged line(s)`]);
 });
 
-test("the journal keeps its size limit, and its newest events", () => {
+test("the journal keeps its size limit, and its newest events", async () => {
   const state = scratchFolder();
   const journal = new Journal(state, 16_000);
-  while (journal.lastId < 2000) journal.append(entries(journal.lastId + 1, 2000));
+  while (journal.lastId < 2000) await journal.append(entries(journal.lastId + 1, 2000));
   const { surplusUpTo } = journal;
-  journal.trim();
+  await journal.trim();
   expect(sizeOf(join(state, "journal"))).toBeLessThanOrEqual(16_000);
   expect(sizeOf(join(state, "journal"))).toBeGreaterThan(14_000);
   expect(idsIn(new Journal(state, 16_000))).toEqual(range(surplusUpTo + 1, 2000));
@@ -52,12 +55,17 @@ test("the journal keeps its size limit, and its newest events", () => {
 });
 
 const LAYOUT = { signals: range(1, 8).map((index) => ({ name: `s${index}` })) };
-const openRecorder = (state, maxBytes = 1e9) => new Recorder(state, maxBytes, (write) => write());
+const writes = new WriteQueue(new Faults((reason) => expect.unreachable(reason)));
+const hooks = { lastEventId: () => 0, beforeRemoving: async () => {} };
+const openRecorder = (state, maxBytes = 1e9) => new Recorder(state, maxBytes, writes, hooks);
 
 /** Each frame holds its own number. */
-function record(recorder, unit, first, last, lifeId = 0) {
-  for (const frame of range(first, last)) recorder.record(unit, frame, new Float32Array(8).fill(frame), LAYOUT, lifeId);
+async function record(recorder, unit, first, last, lifeId = 0) {
+  await writes.settled();
+  hooks.lastEventId = () => lifeId;
+  for (const frame of range(first, last)) recorder.record(unit, frame, new Float32Array(8).fill(frame), LAYOUT);
   recorder.flush();
+  await writes.settled();
 }
 
 function recorded(life, after = 0) {
@@ -67,12 +75,12 @@ function recorded(life, after = 0) {
   });
 }
 
-test("a full recorder keeps each life's opening and its latest frames", () => {
+test("a full recorder keeps each life's opening and its latest frames", async () => {
   const state = scratchFolder();
   const recorder = openRecorder(state, 400_000);
-  record(recorder, "old", 1, 20_000);
+  await record(recorder, "old", 1, 20_000);
   recorder.end("old", "failure", 1);
-  record(recorder, "../new", 1, 40_000, 1);
+  await record(recorder, "../new", 1, 40_000, 1);
   expect(sizeOf(join(state, "lives"))).toBeLessThanOrEqual(400_000);
   const lives = listLives(join(state, "lives"));
   expect(lives).toMatchObject([{ unit: "old", ending: "failure" }, { unit: "../new" }]);
@@ -85,36 +93,37 @@ test("a full recorder keeps each life's opening and its latest frames", () => {
   }
 });
 
-test("a recorder that is full of ended lives drops the oldest", () => {
+test("a recorder that is full of ended lives drops the oldest", async () => {
   const state = scratchFolder();
   const recorder = openRecorder(state, 100_000);
   for (const id of range(0, 19)) {
-    record(recorder, "7", 1, 500, id);
+    await record(recorder, "7", 1, 500, id);
     recorder.end("7", "repaired", id + 1);
   }
+  await writes.settled();
   expect(listLives(join(state, "lives")).map(({ id }) => id)).toEqual(range(14, 19));
 });
 
 test.each([
   ["cut short", (path) => truncateSync(path, statSync(path).size - 5), range(1, 10)],
   ["followed by zeros", (path) => appendFileSync(path, Buffer.alloc(100)), range(1, 20)],
-])("a recording that was %s goes on after its last whole record", (_, tear, kept) => {
+])("a recording that was %s goes on after its last whole record", async (_, tear, kept) => {
   const state = scratchFolder();
   const recorder = openRecorder(state);
-  record(recorder, "7", 1, 10);
-  record(recorder, "7", 11, 20);
+  await record(recorder, "7", 1, 10);
+  await record(recorder, "7", 11, 20);
   tear(filesIn(join(state, "lives"))[0]);
   const reopened = openRecorder(state);
-  record(reopened, "7", 21, 30);
+  await record(reopened, "7", 21, 30);
   expect(recorded(reopened.lifeOf("7"))).toEqual([...kept, ...range(21, 30)]);
   expect(recorded(reopened.lifeOf("7"), 25)).toEqual(range(26, 30));
 });
 
-test("an ending that is told again after a restart leaves the next life open", () => {
+test("an ending that is told again after a restart leaves the next life open", async () => {
   const recorder = openRecorder(scratchFolder());
-  record(recorder, "7", 1, 5);
+  await record(recorder, "7", 1, 5);
   recorder.end("7", "failure", 3);
-  record(recorder, "7", 1, 2, 3);
+  await record(recorder, "7", 1, 2, 3);
   recorder.end("7", "failure", 3);
   expect(recorded(recorder.lifeOf("7"))).toEqual([1, 2]);
 });

@@ -90,7 +90,7 @@ test("with the broker down across a restart of the host, every event arrives, on
   first.send(hotUnits("b", 100));
   await first.until(() => first.story().length === 120);
   await first.until(async () => !(await first.status()).healthy);
-  expect((await first.status()).problems).toEqual(["mqtt takes no events"]);
+  expect((await first.status()).problems).toEqual([expect.stringMatching(/^mqtt takes no events/)]);
   await first.stop("SIGKILL");
 
   const second = await place.start();

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { seeded } from "../../core/random.ts";
-import { ask } from "../../host/service/socket.ts";
+import { ask } from "../../host/control/socket.ts";
 import { expectPrintedOnce, standingIn, standingOf } from "../support/latching.ts";
 import { forewarnHost, HOST } from "../support/programs.ts";
 import { ptyPair, until } from "../support/pty.ts";

@@ -5,13 +5,13 @@
 import { join } from "node:path";
 import { PassThrough, Writable } from "node:stream";
 import { expect, onTestFinished, vi } from "vitest";
+import { Operator } from "../../host/control/operator.ts";
 import { isEnding } from "../../host/runtime/events.ts";
 import { Gateway } from "../../host/service/gateway.ts";
-import { Operator } from "../../host/service/operator.ts";
-import { admission } from "../../host/service/release.ts";
 import { statusOf } from "../../host/service/status.ts";
 import { exportLives } from "../../host/store/export.ts";
 import { Journal } from "../../host/store/journal.ts";
+import { admission } from "../../host/store/monitor-file.ts";
 import { StateFolder } from "../../host/store/state-folder.ts";
 import { expectPrintedOnce, standingIn, standingOf } from "./latching.ts";
 import { fileOf } from "./monitors.ts";
@@ -86,7 +86,7 @@ export class Run {
     vi.spyOn(process, "stdin", "get").mockReturnValue(stdin);
     vi.spyOn(process, "stdout", "get").mockReturnValue(new Writable({ write }));
     disk.beforeChange = beforeChange;
-    const gateway = new Gateway(this.config, this.admit, (faults) => new StateFolder(this.state, this.config, faults));
+    const gateway = new Gateway(this.config, this.admit, (writes) => new StateFolder(this.state, this.config, writes));
     gateway.outbox.follow(() => this.readJournal());
     this.readJournal();
     await gateway.prepare();
@@ -101,6 +101,7 @@ export class Run {
       else if (await operator.answer(step).catch(() => undefined)) this.answeredUpTo = gateway.outbox.lastId;
       await turn();
       vi.advanceTimersByTime(200);
+      await turn();
     }
     const ended = stage();
     stdin.end();

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { ask } from "../../host/service/socket.ts";
+import { ask } from "../../host/control/socket.ts";
 import { fileOf } from "./monitors.ts";
 import { HOST, scratchFolder } from "./programs.ts";
 import { until } from "./pty.ts";

@@ -8,38 +8,51 @@ export const disk = {
 
 export function watchedFs(fs) {
   const change = () => disk.beforeChange?.();
-  const after =
-    (call) =>
-    (...args) => {
-      change();
-      return call(...args);
-    };
   const paths = new Map();
   const sync = (file) => {
     const stats = fs.fstatSync(file);
     if (stats.isFile()) disk.synced.set(stats.ino, fs.readFileSync(paths.get(file)));
   };
+  const open = (path, flags) => {
+    const isNew = !fs.existsSync(path);
+    if (isNew) change();
+    const file = fs.openSync(path, flags);
+    if (isNew) disk.synced.delete(fs.fstatSync(file).ino);
+    paths.set(file, path);
+    return file;
+  };
+  const write = (file, bytes, offset, length, position) => {
+    change();
+    // The kernel copies a page at a time, so nothing can tear a write as small as a cursor's.
+    const half = paths.get(file).endsWith(".cursor") ? 0 : length >> 1;
+    if (half > 0 && fs.writeSync(file, bytes, offset, half, position)) change();
+    return { bytesWritten: half + fs.writeSync(file, bytes, offset + half, length - half, position + half) };
+  };
+  /** It acts at once, so that a day is the same each time, and calls back as node:fs does. */
+  const calledBack =
+    (call, before = () => {}) =>
+    (...args) => {
+      const done = args.pop();
+      let result = null;
+      try {
+        before();
+        result = call(...args);
+      } catch (error) {
+        return done(error);
+      }
+      done(null, result);
+    };
   return {
     ...fs,
-    openSync(path, flags, mode) {
-      const isNew = !fs.existsSync(path);
-      if (isNew) change();
-      const file = fs.openSync(path, flags, mode);
-      if (isNew) disk.synced.delete(fs.fstatSync(file).ino);
-      paths.set(file, path);
-      return file;
-    },
-    writeSync(file, bytes, offset, length, position) {
-      change();
-      // The kernel copies a page at a time, so nothing can tear a write as small as a cursor's.
-      const half = paths.get(file).endsWith(".cursor") ? 0 : length >> 1;
-      if (half > 0 && fs.writeSync(file, bytes, offset, half, position)) change();
-      return half + fs.writeSync(file, bytes, offset + half, length - half, position + half);
-    },
-    writeFileSync: after(fs.writeFileSync),
-    renameSync: after(fs.renameSync),
-    rmSync: after(fs.rmSync),
-    fsyncSync: after(sync),
-    fdatasyncSync: after(sync),
+    open: calledBack(open),
+    write: calledBack(write),
+    close: calledBack(fs.closeSync),
+    mkdir: calledBack(fs.mkdirSync),
+    readdir: calledBack(fs.readdirSync),
+    rename: calledBack(fs.renameSync, change),
+    rm: calledBack(fs.rmSync, change),
+    truncate: calledBack(fs.truncateSync, change),
+    fsync: calledBack(sync, change),
+    fdatasync: calledBack(sync, change),
   };
 }

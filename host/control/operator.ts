@@ -1,16 +1,21 @@
 /** Carries out what an operator asks. The answer goes out only once its events are in the journal. */
 
+import { setTimeout as sleep } from "node:timers/promises";
+import { printable } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
 import { list } from "../../core/wording.ts";
-import type { Ending } from "../runtime/events.ts";
-import type { Gateway } from "./gateway.ts";
+import type { Status } from "../health/status.ts";
+import type { Gateway } from "../service/gateway.ts";
+import type { Pipeline } from "../service/pipeline.ts";
+import { statusOf } from "../service/status.ts";
+import type { TrackedEngine } from "../service/tracked-engine.ts";
 import { Installer } from "./installer.ts";
+import { endLife, markFalseAlarms, stateAge } from "./lives.ts";
 import type { Request } from "./requests.ts";
-import type { Station, Tracked } from "./station.ts";
-import { type Status, statusOf } from "./status.ts";
 
 /** An alarm that should be silent for longer wants another monitor. */
 const MAX_SHELF_DAYS = 21;
+const STATUS_PATIENCE_MS = 250;
 
 export class Operator {
   readonly #installer: Installer;
@@ -26,26 +31,44 @@ export class Operator {
   }
 
   async answer(request: Request): Promise<Status | string[]> {
-    if (request.command === "status") return statusOf(this.gateway);
+    if (request.command === "status") {
+      const status = statusOf(this.gateway);
+      // So that what it tells has also been printed, unless the disk or the reader is slow.
+      await Promise.race([this.gateway.published(), sleep(STATUS_PATIENCE_MS, undefined, { ref: false })]);
+      return status;
+    }
     const lines = await this.#carryOut(request);
-    if (this.gateway.outbox.commit()) return lines;
+    const { outbox, writes } = this.gateway;
+    if (await outbox.commit()) {
+      await writes.settled();
+      return lines;
+    }
     return [...lines, "The journal cannot be written, so a restart may undo this."];
   }
 
   #carryOut(request: Request): string[] | Promise<string[]> {
     switch (request.command) {
-      case "ack":
-        return this.#acknowledge(request.all ? this.#engines() : [this.#find(request.unit)], request.rule);
+      case "ack": {
+        const { all, unit, rule, falseAlarm } = request;
+        return this.#acknowledge(all ? this.#engines() : [this.#find(unit)], rule, { falseAlarm, all });
+      }
       case "shelve":
         return this.#shelve(this.#find(request.unit), request.rule, request.forMs);
       case "unshelve":
         return this.#unshelve(this.#find(request.unit), request.rule);
-      case "end":
-        return this.#end(this.#find(request.unit), request.ending);
+      case "end": {
+        const tracked = this.#find(request.unit);
+        return endLife(this.#pipelineOf(tracked.unit), tracked, request.ending, request.component);
+      }
+      case "age": {
+        const { unit = this.#find(undefined).unit, component, age } = request;
+        return stateAge(this.#pipelineOf(unit), unit, component, age);
+      }
       case "install": {
         const { file, bytes, signature, source } = request;
         const signed = signature === undefined ? undefined : Buffer.from(signature, "base64");
-        return this.#installer.install({ file, bytes: Buffer.from(bytes, "base64"), signature: signed }, source);
+        const next = this.gateway.admit({ file, bytes: Buffer.from(bytes, "base64"), signature: signed });
+        return this.#installer.install(next, source);
       }
       case "rollback":
         return this.#installer.rollBack(request.source);
@@ -57,17 +80,24 @@ export class Operator {
     }
   }
 
-  #acknowledge(engines: readonly Tracked[], rule: string | undefined): string[] {
+  #acknowledge(
+    engines: readonly TrackedEngine[],
+    rule: string | undefined,
+    { falseAlarm = false, all = false },
+  ): string[] {
     if (rule !== undefined) checkRule(engines, rule);
-    const lines = engines.flatMap(({ watch: { alarms, unit } }) =>
+    const marked = falseAlarm ? markFalseAlarms(this.gateway, engines[0], rule) : [];
+    const acknowledged = engines.flatMap(({ watch: { alarms, unit } }) =>
       (rule === undefined ? [...alarms.latches.keys()] : [rule])
         .filter((name) => alarms.acknowledge(name))
         .map((name) => `Acknowledged ${name} on engine ${unit}.`),
     );
+    const faults = all ? this.gateway.faults.acknowledge().map((reason) => `Acknowledged that ${reason}.`) : [];
+    const lines = [...acknowledged, ...marked, ...faults];
     return lines.length > 0 ? lines : ["No alarm was waiting to be acknowledged."];
   }
 
-  #shelve(tracked: Tracked, rule: string | undefined, forMs: number): string[] {
+  #shelve(tracked: TrackedEngine, rule: string | undefined, forMs: number): string[] {
     if (!(forMs <= MAX_SHELF_DAYS * 86_400_000)) throw new InputError(`--for is at most ${MAX_SHELF_DAYS}d`);
     const { alarms, unit } = tracked.watch;
     if (rule !== undefined) checkRule([tracked], rule);
@@ -81,57 +111,46 @@ export class Operator {
     });
   }
 
-  #timeShelf(tracked: Tracked, rule: string, leftMs: number): void {
+  #timeShelf(tracked: TrackedEngine, rule: string, leftMs: number): void {
     const until = tracked.watch.alarms.shelves.get(rule)?.until;
     const expire = () => {
       const { alarms } = tracked.watch;
-      if (alarms.shelves.get(rule)?.until === until && this.#stationOf(tracked)) alarms.unshelve(rule);
+      if (alarms.shelves.get(rule)?.until === until && this.#engines().includes(tracked)) alarms.unshelve(rule);
     };
     setTimeout(expire, Math.max(leftMs, 0)).unref();
   }
 
-  #unshelve(tracked: Tracked, rule: string | undefined): string[] {
+  #unshelve(tracked: TrackedEngine, rule: string | undefined): string[] {
     const { alarms, unit } = tracked.watch;
     if (rule !== undefined) checkRule([tracked], rule);
     const rules = (rule === undefined ? [...alarms.shelves.keys()] : [rule]).filter((name) => alarms.unshelve(name));
     return rules.length > 0 ? rules.map((name) => `Unshelved ${name} on engine ${unit}.`) : ["Nothing was shelved."];
   }
 
-  #end(tracked: Tracked, ending: Ending): string[] {
-    const station = this.#stationOf(tracked);
-    station?.closePeriod(tracked);
-    const { watch, lifeEnds } = tracked;
-    const { frame } = watch.engine;
-    if (frame === 0 && ending !== "retired") {
-      throw new InputError(`engine ${watch.unit} has had no frame since its last life ended`);
-    }
-    watch.end(ending);
-    // If the data's own failed column goes on to say the same, that is not a second ending.
-    lifeEnds.state = "down";
-    if (ending === "retired") station?.forget(tracked);
-    return [`Engine ${watch.unit}: ${ending} at frame ${frame}.`];
-  }
-
-  #find(unit: string | undefined): Tracked {
+  #find(unit: string | undefined): TrackedEngine {
     const engines = this.#engines();
     const only = unit === undefined && engines.length === 1;
-    const found = only ? engines[0] : engines.find(({ watch }) => watch.unit === unit);
+    const found = only
+      ? engines[0]
+      : engines.find(({ watch }) => watch.unit === unit || printable(watch.unit) === unit);
     if (found) return found;
     const known =
       engines.length > 0 ? `There are: ${list(engines.map(({ watch }) => watch.unit))}` : "None has been heard";
     throw new InputError(`${unit === undefined ? "name an engine" : `there is no engine ${unit}`}. ${known}`);
   }
 
-  #engines(): Tracked[] {
-    return this.gateway.stations.flatMap(({ engines }) => [...engines.values()]);
+  #engines(): TrackedEngine[] {
+    return this.gateway.pipelines.flatMap(({ roster }) => [...roster.engines.values()]);
   }
 
-  #stationOf(tracked: Tracked): Station | undefined {
-    return this.gateway.stations.find(({ engines }) => engines.get(tracked.watch.unit) === tracked);
+  #pipelineOf(unit: string): Pipeline {
+    const pipeline = this.gateway.pipelines.find(({ plan }) => plan.owns(unit));
+    if (!pipeline) throw new InputError(`no source can have an engine ${unit}. Name it SOURCE/NAME`);
+    return pipeline;
   }
 }
 
-function checkRule(engines: readonly Tracked[], rule: string): void {
+function checkRule(engines: readonly TrackedEngine[], rule: string): void {
   const rules = new Set(
     engines.flatMap(({ watch: { monitor, alarms } }) => [
       ...monitor.rules,

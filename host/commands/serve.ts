@@ -1,21 +1,27 @@
 /** `forewarn-host run`: puts a gateway together from what its config uses, and loads nothing else. */
 import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
 import type { Config } from "../config/config.ts";
-import { log } from "./faults.ts";
-import { Gateway } from "./gateway.ts";
-import { type Admit, admission } from "./release.ts";
-import type { Request } from "./requests.ts";
+import type { Request } from "../control/requests.ts";
+import { log } from "../health/log.ts";
+import { Gateway } from "../service/gateway.ts";
+import { type Admit, admission } from "../store/monitor-file.ts";
 
 export async function runGateway(config: Config): Promise<void> {
   const admit = await admission(config.publicKey);
   const gateway =
     config.state === undefined ? await plainGateway(config, admit) : await lastingGateway(config, config.state, admit);
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => gateway.stop());
-  if (config.http) await (await import("../outputs/http.ts")).serveHttp(config.http, gateway);
-  if (process.env.NOTIFY_SOCKET) (await import("./watchdog.ts")).startWatchdog();
+  if (config.http) {
+    const [{ serveHttp }, { statusSourceOf }] = await Promise.all([
+      import("../outputs/http.ts"),
+      import("../service/series.ts"),
+    ]);
+    await serveHttp(config.http, statusSourceOf(gateway));
+  }
+  if (process.env.NOTIFY_SOCKET) (await import("../service/watchdog.ts")).startWatchdog();
   await gateway.run();
-  for (const { plan, feed, refused } of gateway.stations) {
-    const drops = describeDrops({ ...feed.status().dropped, ...refused });
+  for (const { plan, feed, roster } of gateway.pipelines) {
+    const drops = describeDrops({ ...feed.status().dropped, ...roster.refused });
     if (drops) log(`${plan.name}: dropped ${drops}`);
   }
 }
@@ -29,14 +35,14 @@ async function plainGateway(config: Config, admit: Admit): Promise<Gateway> {
 /** The folder is locked before anything in it is read. A request that comes early waits until the engines are back. */
 async function lastingGateway(config: Config, state: string, admit: Admit): Promise<Gateway> {
   const [{ serve }, { StateFolder }, { Operator }] = await Promise.all([
-    import("./socket.ts"),
+    import("../control/socket.ts"),
     import("../store/state-folder.ts"),
-    import("./operator.ts"),
+    import("../control/operator.ts"),
   ]);
   const locked = serve(state, async (request: Request): Promise<unknown> => (await started).operator.answer(request));
   const started = locked.then(async (unlock) => {
     process.once("exit", unlock);
-    const gateway = new Gateway(config, admit, (faults) => new StateFolder(state, config, faults));
+    const gateway = new Gateway(config, admit, (writes) => new StateFolder(state, config, writes));
     await gateway.prepare();
     return { gateway, operator: new Operator(gateway) };
   });

@@ -1,0 +1,126 @@
+/** The page that an operator leaves open. It loads nothing else, and can change nothing. */
+import { createHash } from "node:crypto";
+import { hostname } from "node:os";
+import { counted, spellDate } from "../../../core/wording.ts";
+import type { AlarmStatus, EngineStatus, Series, Status, StatusSource } from "../../health/status.ts";
+import {
+  alarmReason,
+  alarmState,
+  byUrgency,
+  type Condition,
+  conditionOf,
+  headline,
+  linkTables,
+  partsTable,
+  type Table,
+  verdict,
+} from "../../health/wording.ts";
+import { html, Markup } from "./markup.ts";
+import { keepFresh } from "./refresh.ts";
+import { sparkline } from "./sparkline.ts";
+import { STYLE } from "./style.ts";
+
+/** The page is sent every few seconds. /status has every engine. */
+const MAX_CARDS = 30;
+const MAX_ROWS = 300;
+const SCRIPT = `(${keepFresh})()`;
+
+export const PAGE_POLICY = [
+  "default-src 'none'",
+  "style-src 'unsafe-inline'",
+  `script-src 'sha256-${createHash("sha256").update(SCRIPT).digest("base64")}'`,
+  "connect-src 'self'",
+].join("; ");
+
+const LABELS: Record<Condition, string> = {
+  alarm: "Alarm",
+  cleared: "Alarm cleared",
+  silent: "Silent",
+  blind: "Blind",
+  degraded: "Degraded",
+  ok: "OK",
+};
+
+export function statusPage(source: StatusSource): string {
+  const status = source.status();
+  const engines = byUrgency(status);
+  const cards = new Set(engines.filter(needsAttention).slice(0, MAX_CARDS));
+  const others = engines.filter((engine) => !cards.has(engine));
+  return html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<noscript><meta http-equiv="refresh" content="5"></noscript>
+<title>${headline(status)} forewarn on ${hostname()}</title>
+<style>${new Markup(STYLE)}</style>
+<p id="age"></p>
+<main>
+<h1>${headline(status)}</h1>
+<small>forewarn on ${hostname()}, at ${spellDate(Date.now())} UTC</small>
+<p class="verdict ${status.healthy ? "healthy" : "unhealthy"}">${verdict(status)}</p>
+${bullets(status.problems)}
+${[...cards].map((engine) => card(engine, source.trends(engine.unit)))}
+${others.length > 0 && html`<h2>${cards.size > 0 ? "Other engines" : "Engines"}</h2>${table(enginesTable(others))}`}
+${others.length > MAX_ROWS && html`<p>And ${counted(others.length - MAX_ROWS, "less urgent engine")}.</p>`}
+<h2>Recent events</h2>
+<ol>${status.recentEvents.toReversed().map(eventItem)}</ol>
+<h2>Links</h2>
+${linkTables(status).map(table)}
+</main>
+<script>${new Markup(SCRIPT)}</script>
+</html>
+`.source;
+}
+
+function needsAttention(engine: EngineStatus): boolean {
+  return conditionOf(engine) !== "ok" || engine.concerns.length > 0 || engine.shelved.length > 0;
+}
+
+function card(engine: EngineStatus, trends: readonly Series[]): Markup {
+  const { unit, remaining, alarms, concerns, shelved, components } = engine;
+  const condition = conditionOf(engine);
+  const isUnheard = concerns.some(({ kind }) => kind === "silent");
+  const notes = [
+    ...concerns.map(({ reason }) => reason),
+    ...shelved.map(({ rule, until }) => `${rule} is shelved until ${until}`),
+  ];
+  return html`<article class="${condition}">
+<header><h2>${unit}</h2><span class="condition">${LABELS[condition]}</span>
+${remaining && html`<span class="remaining">${remaining} left${isUnheard && " when last heard"}</span>`}</header>
+${alarms.map(alarmParagraph)}
+${bullets(notes)}
+<div class="trends">${alarms.length > 0 && trends.map(sparkline)}</div>
+${components.length > 0 && table(partsTable(components))}
+</article>`;
+}
+
+function alarmParagraph(alarm: AlarmStatus): Markup {
+  const { rule, at, frame } = alarm;
+  const raised = typeof at === "string" ? `${spellDate(Date.parse(at))} UTC` : `frame ${frame}`;
+  return html`<p>${alarmReason(alarm)}<br><small>${rule}, raised at ${raised}: ${alarmState(alarm)}</small></p>`;
+}
+
+function enginesTable(engines: readonly EngineStatus[]): Table {
+  const rows = engines.slice(0, MAX_ROWS).map((engine) => {
+    const { unit, state, remaining, components } = engine;
+    const lives = components.flatMap((part) => (part.remaining ? [`${part.name}: ${part.remaining}`] : []));
+    return [unit, LABELS[conditionOf(engine)], state, lives.join("; ") || (remaining ?? "-")];
+  });
+  return { header: ["Engine", "Condition", "State", "Remaining"], rows };
+}
+
+function eventItem(event: Status["recentEvents"][number]): Markup {
+  const { time, unit, source, rule, component, signal, summary, reason } = event as Record<string, string | undefined>;
+  const detail = [rule ?? component ?? signal, summary ?? reason].filter(Boolean).join(": ");
+  const when = time && html`<time>${spellDate(Date.parse(time))}</time>`;
+  return html`<li>${when}<b>${unit ?? source ?? "gateway"}</b> ${event.event}${detail && `, ${detail}`}</li>`;
+}
+
+function bullets(texts: readonly string[]): Markup | false {
+  return texts.length > 0 && html`<ul>${texts.map((text) => html`<li>${text}</li>`)}</ul>`;
+}
+
+function table({ header, rows }: Table): Markup {
+  const body = rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>\n`);
+  return html`<table><tr>${header.map((cell) => html`<th>${cell}</th>`)}</tr>\n${body}</table>`;
+}

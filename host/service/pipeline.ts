@@ -1,0 +1,216 @@
+/** One source, the monitor that runs on it, and its engines. */
+import { type Heading, nameFinder } from "../../core/names.ts";
+import { openFeed } from "../../firmware-bridge/feed/feed.ts";
+import { PROTOCOLS, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { mappingFinder } from "../../firmware-bridge/frames/routes.ts";
+import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source/source.ts";
+import type { Faults } from "../health/faults.ts";
+import { log } from "../health/log.ts";
+import type { When } from "../runtime/alarms.ts";
+import type { Settings } from "../runtime/description.ts";
+import { type EngineEvent, type Event, isOfPart } from "../runtime/events.ts";
+import type { Layout } from "../store/layout.ts";
+import { NO_MONITOR, type Release } from "../store/monitor-file.ts";
+import type { Recorder } from "../store/recorder.ts";
+import { Inputs } from "./inputs.ts";
+import { LinkState } from "./link-state.ts";
+import type { SourcePlan } from "./plan.ts";
+import { Roster } from "./roster.ts";
+import { TrackedEngine } from "./tracked-engine.ts";
+import { Trend } from "./trend.ts";
+
+/** Past this, an engine keeps a trend only from its first alarm. */
+const MAX_TREND_BYTES = 2 << 20;
+
+/** What turns frames into the user's time, and the cap on an estimate. */
+export type TimeScale = Pick<Settings, "periodMs" | "spacingMs" | "frameUnit" | "horizon">;
+
+/** What a pipeline needs of the gateway. */
+export interface Services {
+  readonly recorder: Recorder | undefined;
+  readonly faults: Faults;
+  publish(event: Event): void;
+  checkpoint(): Promise<void>;
+  record(unit: string, frameNumber: number, frame: Float32Array, layout: Layout): void;
+  drain(pipeline: Pipeline): Promise<void> | undefined;
+}
+
+export class Pipeline {
+  readonly roster: Roster;
+  readonly link: LinkState;
+  feed!: Feed;
+  release: Release;
+  inputs: Inputs;
+  /** A device goes on sending through a restart, and its next header may be far off. */
+  portHeader: readonly Heading[] | undefined;
+
+  private constructor(
+    readonly plan: SourcePlan,
+    readonly services: Services,
+  ) {
+    this.release = plan.release;
+    this.inputs = new Inputs(plan.release.monitor.description, plan);
+    this.link = new LinkState(plan.name, (event) => services.publish(event));
+    this.roster = new Roster(plan, services.faults, (unit, saved) => {
+      return new TrackedEngine(unit, this.release.monitor, (event) => this.#publish(event), plan.delaysOf, saved);
+    });
+  }
+
+  /** Checks the source against the monitor, and opens nothing yet. */
+  static async create(plan: SourcePlan, services: Services): Promise<Pipeline> {
+    const pipeline = new Pipeline(plan, services);
+    pipeline.feed = await openFeed(plan.link, pipeline.inputs.wanted(), pipeline.#listener());
+    pipeline.takeOffers();
+    return pipeline;
+  }
+
+  get timeScale(): TimeScale {
+    const { spacingMs, frameUnit, horizon } = this.release.monitor.description;
+    return { periodMs: this.plan.link.periodMs, spacingMs, frameUnit, horizon };
+  }
+
+  /** Resolves when the input has ended, or the feed is closed. */
+  async run(): Promise<void> {
+    if (this.release.checksum === NO_MONITOR)
+      this.#say("there is no monitor, so it only records, and warns of nothing");
+    for (const { watch } of this.roster.engines.values()) for (const { name } of watch.parts) this.#recordAgeOf(name);
+    await this.feed.run();
+  }
+
+  close(): void {
+    this.feed.close();
+  }
+
+  /** The input is complete, so a unit that was marked failed throughout has failed. */
+  finish(): void {
+    this.link.trouble = "the input has ended";
+    for (const { watch, lifeEnds } of this.roster.engines.values()) {
+      if (lifeEnds.end() !== "failed") continue;
+      lifeEnds.state = "new";
+      watch.end("failure");
+    }
+  }
+
+  /** Takes up the port's header from before the restart. */
+  recall(header: readonly Heading[] | undefined): void {
+    if (!header || !this.#isPort) return;
+    this.portHeader = header;
+    this.feed.recall(header);
+  }
+
+  /** The readings of an open period belong to the life that is about to be ended. */
+  closePeriod({ unit }: TrackedEngine, _component?: string): void {
+    this.feed.flush(this.plan.nameOf(unit));
+  }
+
+  /** An engine that the feed has never heard cannot fall silent there. */
+  giveUpWaiting(): void {
+    for (const tracked of this.roster.engines.values()) {
+      if (tracked.state === "waiting") this.roster.lose(tracked, "no readings have arrived since the host started");
+    }
+  }
+
+  /** Every column of a line is worth recording. A DBC may offer thousands of signals: all, until a monitor chooses. */
+  takeOffers(offers: readonly Offer[] = this.feed.offered()): void {
+    const { link, record } = this.plan;
+    const isChosen = this.release.checksum !== NO_MONITOR || record.length > 0;
+    if (!(PROTOCOLS[protocolOf(link)].catalogued && isChosen)) {
+      const left = this.inputs.add(offers.filter(({ diagnostic }) => !diagnostic).map(({ name }) => ({ name })));
+      if (left > 0) this.#say(`${left} of its signals are not recorded, as there are too many. Choose with "record"`);
+    }
+    const [mappingOf, find] = [mappingFinder(link), nameFinder(offers.map(({ name }) => name))];
+    this.inputs.learnUnits((signal) => mappingOf(signal).unit ?? offers[find(mappingOf(signal).from ?? signal)]?.unit);
+    this.#askAgainIfOutdated();
+  }
+
+  get #isPort(): boolean {
+    return (this.plan.link.serial ?? this.plan.link.tcp) !== undefined;
+  }
+
+  #listener(): FeedListener {
+    const { plan, services, roster, link } = this;
+    return {
+      frame: (name, frame, failed = false, repaired = false, _startMs, ran = false, at = undefined) => {
+        const tracked = roster.admit(plan.unitOf(name));
+        if (tracked) this.#takeFrame(tracked, frame, failed, repaired, ran, at);
+      },
+      state: (name, state) => this.#takeState(plan.unitOf(name), state),
+      doubt: (name, reason) => roster.admit(plan.unitOf(name))?.doubt(reason),
+      link: (up, reason) => {
+        const { checksum } = this.release;
+        if (up) link.up(checksum === NO_MONITOR ? undefined : checksum);
+        else link.down(reason);
+      },
+      offered: (offers) => this.takeOffers(offers),
+      header: (headings) => {
+        if (!this.#isPort || JSON.stringify(headings) === JSON.stringify(this.portHeader)) return;
+        this.portHeader = headings;
+        void services.checkpoint();
+      },
+      problem: (message) => this.#say(message),
+      drain: () => services.drain(this),
+    };
+  }
+
+  #takeFrame(
+    tracked: TrackedEngine,
+    frame: Float32Array,
+    failed: boolean,
+    repaired: boolean,
+    ran: boolean,
+    at?: When,
+  ): void {
+    const { watch, lifeEnds } = tracked;
+    if (tracked.state === "waiting") tracked.state = "running";
+    // A life that begins and ends within one period must not pass for downtime, or for a unit that is marked throughout.
+    if (ran && lifeEnds.row(false, false) === "fresh") watch.end("failure");
+    const meaning = lifeEnds.row(failed, repaired);
+    if (meaning === "fresh") watch.end("failure");
+    // A stopped engine's frame comes only to tell the end of its life.
+    if (meaning !== "downtime" && tracked.state !== "stopped") this.#step(tracked, frame, at);
+    if (meaning === "failed") watch.end("failure");
+    else if (meaning === "repaired") watch.end("repaired");
+    this.roster.countFrame(tracked);
+    this.#askAgainIfOutdated();
+  }
+
+  #step(tracked: TrackedEngine, frame: Float32Array, at?: When): void {
+    const { inputs, plan } = this;
+    const { watch, unit } = tracked;
+    inputs.complete(frame, watch);
+    if (plan.recording) this.services.record(unit, watch.engine.frame + 1, inputs.forRecorder(frame), inputs.layout);
+    watch.step(inputs.forMonitor(frame), at);
+    if (!plan.keepsTrends) return;
+    if (!tracked.trend) {
+      const isAffordable = this.roster.engines.size * Trend.bytesFor(watch.monitor) <= MAX_TREND_BYTES;
+      if (isAffordable || watch.alarms.latches.size > 0) tracked.trend = new Trend(watch.monitor);
+    }
+    tracked.trend?.add(watch.engine);
+  }
+
+  #takeState(unit: string, state: EngineState): void {
+    const tracked = state === "stopped" ? this.roster.admit(unit) : this.roster.engines.get(unit);
+    if (!tracked) return;
+    tracked.state = state;
+    if (state === "stopped") tracked.watch.sight.rest();
+    else if (state === "silent") this.roster.lose(tracked, "no readings arrive");
+  }
+
+  #publish(event: EngineEvent): void {
+    this.services.publish(event);
+    if (isOfPart(event)) this.#recordAgeOf(event.component);
+  }
+
+  #recordAgeOf(component: string): void {
+    this.inputs.addAge(component);
+    this.#askAgainIfOutdated();
+  }
+
+  #askAgainIfOutdated(): void {
+    if (this.inputs.outdated) this.feed.want(this.inputs.wanted());
+  }
+
+  #say(message: string): void {
+    log(`${this.plan.name}: ${message}`);
+  }
+}

@@ -1,0 +1,83 @@
+/** Every change to the state folder. Each runs off the main thread, so that no port waits for the disk. */
+import * as fs from "node:fs";
+import { dirname } from "node:path";
+import { promisify } from "node:util";
+
+// These cost half of what the file handles of node:fs/promises do.
+const open = promisify(fs.open);
+const write = promisify(fs.write);
+const close = promisify(fs.close);
+const fdatasync = promisify(fs.fdatasync);
+const fsync = promisify(fs.fsync);
+const rename = promisify(fs.rename);
+const rm = promisify(fs.rm);
+const mkdir = promisify(fs.mkdir);
+export const truncate = promisify(fs.truncate);
+
+const { O_WRONLY, O_CREAT } = fs.constants;
+
+export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
+  return error instanceof Error && "syscall" in error;
+}
+
+/**
+ * Writes at a known position rather than at the file's end, so that whatever a power cut or a full disk left half
+ * written there is overwritten. False if the file should have had a beginning, and is gone.
+ */
+export async function writeAt(
+  path: string,
+  position: number,
+  bytes: Uint8Array,
+  { sync = false } = {},
+): Promise<boolean> {
+  const file = await openAt(path, position);
+  if (file === undefined) return false;
+  try {
+    for (let done = 0; done < bytes.length; ) {
+      done += (await write(file, bytes, done, bytes.length - done, position + done)).bytesWritten;
+    }
+    if (sync) await fdatasync(file);
+  } finally {
+    await close(file);
+  }
+  return true;
+}
+
+async function openAt(path: string, position: number): Promise<number | undefined> {
+  try {
+    return await open(path, position === 0 ? O_WRONLY | O_CREAT : O_WRONLY);
+  } catch (error) {
+    if (!isSystemError(error) || error.code !== "ENOENT") throw error;
+    if (position > 0) return undefined;
+    await makeFolder(dirname(path));
+    return open(path, O_WRONLY | O_CREAT);
+  }
+}
+
+/** Writes a file whole or not at all, even through a power cut. */
+export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
+  const draft = `${path}.part`;
+  await remove(draft);
+  await writeAt(draft, 0, Buffer.from(content), { sync: true });
+  await rename(draft, path);
+  await syncFolder(dirname(path));
+}
+
+/** Makes a new or renamed file's name outlast a power cut. */
+export async function syncFolder(path: string): Promise<void> {
+  const folder = await open(path, "r");
+  await fsync(folder).finally(() => close(folder));
+}
+
+export async function makeFolder(path: string): Promise<void> {
+  await mkdir(path, { recursive: true, mode: 0o700 });
+}
+
+export function remove(path: string): Promise<void> {
+  return rm(path, { force: true });
+}
+
+/** A folder that is not there holds nothing. */
+export function namesIn(folder: string): string[] {
+  return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+}

@@ -1,0 +1,169 @@
+/** Writes the recorder's folder, and keeps it within its size limit. Its methods run in the write queue, one at a time. */
+import type { Ending, EngineEvent } from "../runtime/events.ts";
+import { remove, syncFolder, truncate, writeAt } from "./files.ts";
+import { framesRecord, layoutRecord, readFrameFile, type Stretch } from "./frame-file.ts";
+import { deleted } from "./inventory.ts";
+import type { Layout } from "./layout.ts";
+import {
+  endingPath,
+  hasLongName,
+  listLives,
+  livesFolder,
+  notesFile,
+  type RecordedLife,
+  type Segment,
+  segmentPath,
+} from "./lives.ts";
+
+/** The files that hold a life's first frames are never dropped while it lasts: baselines are taken from them. */
+export const OPENING_FRAMES = 1024;
+/** Each costs a block or two on the disk, however short it is. */
+const MAX_ENDED_LIVES = 10_000;
+const MIN_SEGMENT_BYTES = 16 << 10;
+const MAX_SEGMENT_BYTES = 1 << 20;
+/** Until the recorder is full, it makes no choices. Then it first cuts any life that has more than this share. */
+const FAIR_SHARE = 1 / 16;
+
+export interface LifeFilesHooks {
+  /** Names a life that begins now. */
+  lastEventId(): number;
+  beforeRemoving(): Promise<void>;
+}
+
+export class LifeFiles {
+  /** Oldest first. */
+  readonly lives: Set<RecordedLife>;
+  bytes = 0;
+  readonly #folder: string;
+  readonly #running = new Set<RecordedLife>();
+  /** The segment that this process is writing of each life, and the layout that it ends with. */
+  readonly #tails = new WeakMap<RecordedLife, { segment: Segment; layout: Layout }>();
+
+  constructor(
+    stateFolder: string,
+    private readonly maxBytes: number,
+    private readonly hooks: LifeFilesHooks,
+    private readonly onLoss: (reason: string) => void,
+  ) {
+    this.#folder = livesFolder(stateFolder);
+    this.lives = new Set(listLives(this.#folder, onLoss));
+    const latest = new Map([...this.lives].map((life) => [life.unit, life]));
+    for (const life of this.lives) {
+      this.bytes += bytesOf(life);
+      // A life that another follows is over, even if a full disk kept its ending from being written.
+      if (latest.get(life.unit) !== life) life.ending ??= "retired";
+      if (!life.ending) this.#running.add(life);
+    }
+  }
+
+  async append(life: RecordedLife, stretch: Stretch): Promise<void> {
+    const { firstFrame, layout } = stretch;
+    this.#begin(life);
+    if (life.segments.length === 0 && hasLongName(life)) await this.writeNotes(life, life.marks);
+    const segment = await this.#segmentFor(life, firstFrame);
+    const tail = this.#tails.get(life);
+    const frames = framesRecord(firstFrame, stretch.frames);
+    const bytes =
+      tail?.segment === segment && tail.layout === layout ? frames : Buffer.concat([layoutRecord(layout), frames]);
+    // A write that fails may leave a part behind, so the file is then read afresh.
+    this.#tails.delete(life);
+    if (!(await writeAt(segment.path, segment.bytes, bytes))) {
+      this.onLoss(deleted(segment.path));
+      this.#resize(segment, 0);
+      life.segments.pop();
+      return this.append(life, stretch);
+    }
+    this.#tails.set(life, { segment, layout });
+    this.#resize(segment, segment.bytes + bytes.length);
+    while (this.bytes > this.maxBytes && (await this.#makeRoom()));
+  }
+
+  async writeNotes(life: RecordedLife, marks: EngineEvent[]): Promise<void> {
+    this.#begin(life);
+    await notesFile(this.#folder, life).write({ unit: life.unit, marks });
+  }
+
+  async end(life: RecordedLife, ending: Ending): Promise<void> {
+    this.#begin(life);
+    life.ending = ending;
+    this.#running.delete(life);
+    await writeAt(endingPath(this.#folder, life), 0, new Uint8Array());
+    await syncFolder(this.#folder);
+    if (this.lives.size - this.#running.size > MAX_ENDED_LIVES) await this.#dropOldestEnded();
+  }
+
+  #begin(life: RecordedLife): void {
+    if (life.id !== undefined) return;
+    life.id = this.hooks.lastEventId();
+    this.lives.add(life);
+    this.#running.add(life);
+  }
+
+  async #segmentFor(life: RecordedLife, firstFrame: number): Promise<Segment> {
+    const last = life.segments.at(-1);
+    const share = (this.maxBytes * FAIR_SHARE) / this.#running.size;
+    const room = Math.min(Math.max(share, MIN_SEGMENT_BYTES), MAX_SEGMENT_BYTES);
+    if (last && (last.firstFrame >= firstFrame || last.bytes < room)) {
+      if (!this.#tails.has(life)) await this.#cutTornEnd(last);
+      return last;
+    }
+    const segment = { firstFrame, path: segmentPath(this.#folder, life, firstFrame), bytes: 0 };
+    life.segments.push(segment);
+    return segment;
+  }
+
+  async #cutTornEnd(segment: Segment): Promise<void> {
+    const { wholeBytes, fileBytes } = readFrameFile(segment.path, this.onLoss);
+    if (wholeBytes < fileBytes) await truncate(segment.path, wholeBytes);
+    this.#resize(segment, wholeBytes);
+  }
+
+  /** Cuts the middle of the longest life, or drops the oldest ended one. False if all that is left must stay. */
+  async #makeRoom(): Promise<boolean> {
+    let longest: RecordedLife | undefined;
+    let longestBytes = 0;
+    let endedBytes = 0;
+    for (const life of this.lives) {
+      const bytes = bytesOf(life);
+      if (life.ending) endedBytes += bytes;
+      if (bytes > longestBytes && middleOf(life) >= 0) [longest, longestBytes] = [life, bytes];
+    }
+    if (!longest || (longestBytes <= this.maxBytes * FAIR_SHARE && endedBytes > this.maxBytes / 2)) {
+      return this.#dropOldestEnded();
+    }
+    await this.#remove(longest.segments.splice(middleOf(longest), 1));
+    return true;
+  }
+
+  async #dropOldestEnded(): Promise<boolean> {
+    for (const life of this.lives) {
+      if (!life.ending) continue;
+      await this.#remove(life.segments.splice(0));
+      if (life.marks.length > 0 || hasLongName(life)) await notesFile(this.#folder, life).remove();
+      await remove(endingPath(this.#folder, life));
+      return this.lives.delete(life);
+    }
+    return false;
+  }
+
+  async #remove(segments: readonly Segment[]): Promise<void> {
+    for (const segment of segments) this.#resize(segment, 0);
+    await this.hooks.beforeRemoving();
+    for (const { path } of segments) await remove(path);
+  }
+
+  #resize(segment: Segment, bytes: number): void {
+    this.bytes += bytes - segment.bytes;
+    segment.bytes = bytes;
+  }
+}
+
+function bytesOf(life: RecordedLife): number {
+  return life.segments.reduce((sum, segment) => sum + segment.bytes, 0);
+}
+
+/** The position of the oldest segment that is neither of the opening nor of the last two; -1 if there is none. */
+function middleOf({ segments }: RecordedLife): number {
+  const position = segments.findIndex((segment) => segment.firstFrame > OPENING_FRAMES);
+  return position < segments.length - 2 ? position : -1;
+}
