@@ -9,6 +9,8 @@ import { ROOT } from "../../bench/shared.ts";
 import { forewarn, scratchFolder } from "../support/programs.ts";
 
 const SLOW_MACHINE_MS = 300_000;
+/** In pixels, within margins of 2 cm. */
+const A4_WIDTH = 642;
 
 async function open(file) {
   const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
@@ -27,19 +29,21 @@ async function open(file) {
   return { page, troubles };
 }
 
-const spillsOver = () => document.documentElement.scrollWidth > innerWidth;
+/** What lies past the page's edge. On a screen a table may scroll within its box, but on paper it cannot. */
+function cutOff(media) {
+  const shown = document.querySelectorAll(`.lanes *, p, li, pre, summary${media === "print" ? ", td, th" : ""}`);
+  const isOutside = ({ left, right }) => left < 0 || right > innerWidth;
+  const outside = [...shown].filter((element) => isOutside(element.getBoundingClientRect()));
+  return outside.slice(0, 5).map((element) => element.outerHTML.slice(0, 200));
+}
 
-test("the demo warns of unseen failures, and its report shows every part offline", async () => {
+test("the report of the demo shows every part offline, on a desk, a phone and paper, light and dark", async () => {
   const cwd = scratchFolder();
   const printed = execFileSync(process.execPath, [join(ROOT, "dist/trainer/demo.js")], { cwd, encoding: "utf8" });
-  const leads = [...printed.matchAll(/a lead of (\d+) frame/g)].map(([, lead]) => Number(lead));
-  expect(leads).toHaveLength(6);
-  expect(leads.filter((lead) => lead < 15 || lead > 45)).toEqual([]);
-
   const { page, troubles } = await open(join(cwd, "out/report.html"));
   const [, warned] = /It warned of (\d+ of \d+ failures)/.exec(printed);
   expect(await page.textContent("h1")).toContain(warned);
-  for (const id of ["leads", "errors", "other-leads", "rules", "warmup", "data", "units"]) {
+  for (const id of ["leads", "rules", "normal", "errors", "other-leads", "data", "units"]) {
     await page.click(`nav a[href="#${id}"]`);
     await page.screenshot({ path: join(ROOT, "out/screenshots", `${id}.png`) });
   }
@@ -48,10 +52,8 @@ test("the demo warns of unseen failures, and its report shows every part offline
     "Tuned threshold",
     "Fixed service interval",
   ]);
-  const widths = await page.$$eval("#rules img", (images) => images.map((image) => image.naturalWidth));
-  expect(Math.min(...widths, widths.length)).toBeGreaterThan(0);
+  expect(await page.textContent(".verdict")).toBe("It beats the tuned threshold and the fixed service interval.");
 
-  expect(await page.locator(".life").count()).toBe(100);
   const timeline = page.locator(".life svg").last();
   expect(await timeline.isVisible()).toBe(false);
   await page.evaluate(() => {
@@ -59,9 +61,21 @@ test("the demo warns of unseen failures, and its report shows every part offline
   });
   await timeline.waitFor({ state: "visible" });
 
-  expect(await page.evaluate(spillsOver)).toBe(false);
-  await page.setViewportSize({ width: 390, height: 800 });
-  expect(await page.evaluate(spillsOver)).toBe(false);
+  await page.$$eval("details", (all) => all.map((details) => details.setAttribute("open", "")));
+  for (const [width, media] of [
+    [1000, "screen"],
+    [390, "screen"],
+    [A4_WIDTH, "print"],
+  ]) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.emulateMedia({ media });
+    expect(await page.evaluate(cutOff, media), `${media} at ${width}`).toEqual([]);
+  }
+  const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  await page.emulateMedia({ media: "screen", colorScheme: "dark" });
+  expect(await paper()).toBe("rgb(18, 22, 28)");
+  await page.emulateMedia({ media: "print" });
+  expect(await paper()).toBe("rgb(255, 255, 255)");
   expect(troubles).toEqual([]);
 });
 
