@@ -2,7 +2,7 @@
 
 import { InputError } from "../../core/input-error.ts";
 import { type Heading, nameFinder } from "../../core/names.ts";
-import { isFile } from "../feed/protocol.ts";
+import { isFile } from "../source/source.ts";
 import type { Connection } from "../links/link.ts";
 import type { FeedListener, Offer, Position, Quality, Source, Wanted, WantedSignal } from "../source/source.ts";
 import { type AskedSignal, askedSignals, identityOf, positionsAmong, sampledSignal } from "./asking.ts";

@@ -115,6 +115,7 @@ export class Sampler {
       this.level = value;
       this.ran ||= !this.isStopped;
       periods.add(slot, value);
+      this.decide();
     }
   }
 
@@ -127,7 +128,6 @@ export class Sampler {
     }
     periods.hear();
     for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) this.add(slot, values[slot]);
-    this.decide();
   }
 
   /** Emits the open period now. What else comes in its time joins the next. */

@@ -31,7 +31,7 @@ export interface Life {
   readonly line?: number;
 }
 
-export interface Fleet extends Pick<Settings, "periodMs" | "spacingMs" | "running"> {
+export interface Fleet extends Pick<Settings, "periodMs" | "spacingMs" | "frameUnit" | "running"> {
   readonly signals: readonly Signal[];
   readonly columns: Columns;
   readonly dated?: boolean;

@@ -1,35 +1,47 @@
 /** The events that a gateway would give for recorded lives. */
+import { inOwnTerms } from "../../firmware-bridge/frames/engine-track.ts";
 import type { EngineEvent } from "../../host/runtime/events.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";
 import { Watch } from "../../host/runtime/watch.ts";
-import type { Fleet, Life } from "../data/fleet.ts";
+import type { Fleet } from "../data/fleet.ts";
 import { framesFor } from "../data/lives/frames.ts";
+import { changesOf, type Machine, machinesOf } from "./machines.ts";
 
-/** Each life with its events, in the fleet's order. As on a gateway, a unit has one watch through all its lives. */
-export function* replay(monitor: Monitor, fleet: Fleet): Generator<{ life: Life; events: EngineEvent[] }> {
-  const frame = new Float32Array(monitor.signals.length);
+const ENDINGS = { failed: "failure", repaired: "repaired", open: undefined } as const;
+
+/** Each machine's life with its events. As on a gateway, a unit has one watch through all its lives. */
+export function* replay(monitor: Monitor, fleet: Fleet): Generator<Machine & { events: EngineEvent[] }> {
   const events: EngineEvent[] = [];
   let watch: Watch | undefined;
   try {
-    for (const life of fleet.lives) {
-      if (watch?.unit !== life.unit || watch.engine.frame > 0) {
+    for (const machine of machinesOf(fleet)) {
+      if (watch?.unit !== machine.life.unit || watch.engine.frame > 0) {
         watch?.dispose();
-        watch = new Watch(monitor, life.unit, (event) => events.push(event));
+        watch = new Watch(monitor, machine.life.unit, (event) => events.push(event));
       }
-      stepThrough(watch, framesFor(monitor.description.signals, fleet, life), frame);
-      if (life.ending !== "open") watch.end(life.ending === "failed" ? "failure" : "repaired");
-      yield { life, events: events.splice(0) };
+      stepThrough(watch, machine, fleet);
+      yield { ...machine, events: events.splice(0) };
     }
   } finally {
     watch?.dispose();
   }
 }
 
-/** Copying a few values is quicker than making a view of them. */
-function stepThrough(watch: Watch, frames: Float32Array, frame: Float32Array): void {
-  for (let at = 0; at < frames.length; ) {
-    for (let signal = 0; signal < frame.length; signal++) frame[signal] = frames[at++];
-    watch.step(frame);
+function stepThrough(watch: Watch, machine: Machine, fleet: Fleet): void {
+  const { life } = machine;
+  const { times } = life;
+  const frames = framesFor(watch.monitor.description.signals, fleet, life);
+  const frame = new Float32Array(watch.monitor.signals.length);
+  let next = 0;
+  const at = times && (() => inOwnTerms(times[next], fleet.dated ?? false));
+  for (const { life: ended, to } of [...changesOf(machine), { life, to: life.frameCount }]) {
+    for (; next < to; next++) {
+      // Copying a few values is quicker than making a view of them.
+      for (let signal = 0; signal < frame.length; signal++) frame[signal] = frames[next * frame.length + signal];
+      watch.step(frame, at);
+    }
+    const ending = ENDINGS[ended.ending];
+    if (ending) watch.end(ending, ended.component);
   }
 }
 

@@ -1,36 +1,27 @@
-/** Chooses a fleet's signals from a table's columns, or in long format from its tags. */
+/** Chooses a fleet's signals from what its tables offer. Afterwards the cells of each are the values of frames. */
 import { InputError } from "../../../core/input-error.ts";
-import { columnFinder, readHeadings } from "../../../core/names.ts";
-import type { Signal } from "../../../core/signal.ts";
-import { quoted } from "../../../core/wording.ts";
+import { columnFinder, nameKey, splitHeading } from "../../../core/names.ts";
+import { GATHERS, type Gather, type Signal } from "../../../core/signal.ts";
+import { list, quoted } from "../../../core/wording.ts";
+import { STATISTICS } from "../../../firmware-bridge/frames/gatherer.ts";
 import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
-import { MAX_COLUMNS } from "../../../table/cutter.ts";
+import { noSuchColumn } from "../../../table/roles.ts";
 import { flawOfText, looksLikeCategory, settleCategory } from "../read/categories.ts";
-import { type Cells, takeCensus } from "../read/census.ts";
-import { type Column, EMPTY, OVERFLOW, wordOf } from "../read/column.ts";
+import { takeCensus } from "../read/census.ts";
 import { settleNumber } from "../read/numbers.ts";
 import type { DataOptions } from "../read/options.ts";
-import { groupByWord } from "../read/order.ts";
-import { noSuchColumn } from "../read/roles.ts";
 import type { Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
-import { flagTag, type Span } from "./lives.ts";
+import { ageName } from "./components.ts";
+import { eventSignals, nameOfEvent } from "./events.ts";
+import type { Offer } from "./offers.ts";
 
-const GATHERS = ["mean", "min", "max", "last"] as const;
-/** The qualities of OPC and of `forewarn-host decode` that say that a value is no reading. */
-const POOR_QUALITY = /^(bad|na$|error|invalid|false)/i;
-/** Where qualities are numbers and this is among them, they are OPC's, in which those below 64 are bad. */
-const OPC_GOOD = "192";
-
-interface Offer extends Cells {
-  /** In long format, its position among the tag column's words. */
-  readonly tag?: number;
-}
-
-export interface Input extends Offer {
-  readonly signal: Signal;
-  /** How many of its rows have no reading. */
-  readonly missing: number;
+export interface Input {
+  signal: Signal;
+  /** One from a history and one from an export, at most. Events and ages have none from a history. */
+  readonly offers: Offer[];
+  /** How many of their rows have no reading. */
+  missing: number;
 }
 
 export interface Dropped {
@@ -38,127 +29,202 @@ export interface Dropped {
   readonly reason: string;
 }
 
-/** Afterwards, the cells of each input are the values of frames. */
-export function chooseInputs(table: Table, spans: readonly Span[], options: DataOptions, tally: Tally) {
-  const isKept = new Uint8Array(table.rowCount);
-  for (const { rows } of spans) for (let at = 0; at < rows.length; at++) isKept[rows[at]] = 1;
-  const { tag, value } = table.roles;
-  const offered = tag && value ? tagsOf(table, tag, value, isKept, options) : columnsOf(table, isKept);
-  const names = offered.map(({ name }) => name);
-  const known = [...new Set([...names, ...table.names, ...table.unread.keys()])];
-  const [find, findKnown] = [columnFinder(names), columnFinder(known)];
-  const locate = (name: string, wantedBy: string, finder = find) => {
-    if (finder(name) < 0) throw noSuchColumn(name, wantedBy, known, table.parts[0].file);
-    return find(name);
-  };
-  const context = new Set(options.context?.map((name) => locate(name, "--context", findKnown)));
-  const read = options.monitor?.signals.filter(({ name }) => name !== SINCE_START);
-  const wanted = new Map(read?.map((signal) => [locate(signal.name, "the monitor"), signal]));
-  const ignored = new Set(options.ignore?.map((name) => locate(name, "--ignore", findKnown)));
-  const codes = new Set(options.category?.map((name) => locate(name, "--category", findKnown)));
-  const gathers = new Map(options.gather?.map(readGather).map(([name, how]) => [locate(name, "--gather"), how]));
+export class Inputs {
+  readonly dropped: Dropped[] = [];
+  /** By name. */
+  private readonly chosen = new Map<string, Input>();
+  private readonly wanted: readonly Signal[];
+  private readonly gathers: readonly (readonly [name: string, how: Gather])[];
+  private readonly offered: string[] = [];
 
-  const inputs: Input[] = [];
-  const dropped: Dropped[] = [...table.unread].map(([name, reason]) => ({ name, reason }));
-  for (const position of options.replaying ? wanted.keys() : offered.keys()) {
-    const offer = offered[position];
-    const wish = { signal: wanted.get(position), isCode: codes.has(position) };
-    const verdict =
-      ignored.has(position) && !wish.signal ? "--ignore names it" : judge(offer, wish, table, options, tally);
-    if (typeof verdict === "string") dropped.push({ name: offer.name, reason: verdict });
-    else {
-      const signal = {
-        ...withGather(verdict.signal, gathers.get(position)),
-        ...(context.has(position) && { context: true }),
-      };
-      inputs.push({ ...offer, ...verdict, signal });
+  constructor(
+    private readonly options: DataOptions,
+    private readonly tally: Tally,
+  ) {
+    this.wanted = options.monitor?.signals.filter(({ name }) => name !== SINCE_START) ?? [];
+    this.gathers = options.gather?.flatMap(readGather) ?? [];
+  }
+
+  /** Of a history, or with `fixed` of a register. */
+  addReadings(offers: readonly Offer[], fixed = false): void {
+    const find = this.offer(offers);
+    const wishes = groupByOffer(this.wanted.filter(({ event }) => event === undefined), ({ name, of }) => find(of ?? name));
+    const gathers = groupByOffer(this.gathers, ([name]) => find(name));
+    const flagsOf = this.flagFinder(find);
+    for (const [position, offer] of offers.entries()) {
+      const wanted = wishes.get(position) ?? [];
+      const settled = this.settle(offer, wanted.find(({ unit }) => unit) ?? wanted[0], flagsOf(position));
+      if (!settled) continue;
+      const hows = [...new Set(gathers.get(position)?.map(([, how]) => how))];
+      for (const signal of gathered(settled.signal, offer.name, wanted, hows, this.options.replaying)) {
+        this.add({ ...signal, ...(fixed && { fixed }) }, [offer], settled.missing);
+      }
     }
   }
-  return { inputs, dropped };
+
+  /** Counts of the events that a monitor reads from this table, and if it `isLog` of all its others. */
+  addEvents(table: Table, isLog: boolean): void {
+    const find = this.offer(table.inputs);
+    const wanted = this.wanted.filter(({ of = "", event }) => event !== undefined && find(of) >= 0);
+    for (const signal of wanted) if (!this.chosen.has(signal.name)) this.add(signal, [], 0);
+    if (!isLog || this.options.replaying) return;
+    const taken = new Set([...this.chosen.keys(), ...this.wanted.map(({ name }) => name)].map(nameKey));
+    for (const signal of eventSignals(table, (name, reason) => this.dropped.push({ name, reason }))) {
+      const same = (own: Signal) => own.event === signal.event && find(own.of ?? "") === find(signal.of ?? "");
+      if (![...this.chosen.values()].some((input) => same(input.signal))) {
+        const name = nameOfEvent(signal, (each) => taken.has(nameKey(each)));
+        taken.add(nameKey(name));
+        this.add({ ...signal, name }, [], 0);
+      }
+    }
+  }
+
+  /** An export's columns are signals already, under their own names. Call it after the histories. */
+  addExport(offers: readonly Offer[]): void {
+    const find = this.offer(offers);
+    const known = [...this.wanted, ...[...this.chosen.values()].map(({ signal }) => signal)];
+    const knownAt = new Map(known.map((signal) => [find(signal.name), signal]));
+    const flagsOf = this.flagFinder(find);
+    for (const [position, offer] of offers.entries()) {
+      const before = knownAt.get(position);
+      const settled = this.settle(offer, before, flagsOf(position));
+      if (!settled) continue;
+      const input = this.chosen.get(settled.signal.name) ?? this.add(settled.signal, [], 0);
+      const [own, other] = [settled.signal.range, input.signal.range];
+      const range = own && other ? ([Math.min(own[0], other[0]), Math.max(own[1], other[1])] as const) : own;
+      input.signal = { ...settled.signal, range: settled.signal.event === undefined ? range : undefined };
+      input.offers.push(offer);
+      input.missing += settled.missing;
+    }
+  }
+
+  /** A table that has a column of a part's age, as an export has, is believed. */
+  addAges(components: readonly string[]): void {
+    for (const ageOf of components) {
+      const wanted = this.wanted.find((signal) => signal.ageOf === ageOf);
+      const signal = wanted ?? { name: ageName(ageOf), ageOf };
+      const input = this.chosen.get(signal.name);
+      if (input) input.signal = { ...input.signal, ageOf };
+      else if (wanted || !this.options.replaying) this.add(signal, [], 0);
+    }
+  }
+
+  /** The cells of the running condition's signal, as numbers. It need not be among the signals. */
+  conditionIn(offers: readonly Offer[], name: string): Offer | undefined {
+    const offer = offers[columnFinder(offers.map((each) => each.name))(name)];
+    const input = [...this.chosen.values()].find((each) => each.offers.includes(offer));
+    if (input?.signal.categories) throw new InputError(`--running compares ${quoted(name)} with a number, but it holds text`);
+    if (offer && !input) settleNumber(offer, takeCensus(offer), { name: offer.name }, offer.table, this.tally);
+    return offer;
+  }
+
+  /** Checks that every name that the options and the monitor give was found. A replay has the monitor's order. */
+  finish(tables: readonly Table[]): Input[] {
+    const { ignore, category, context, replaying, monitor } = this.options;
+    const unread = tables.flatMap((table) => [...table.unread]).map(([name, reason]) => ({ name, reason }));
+    this.dropped.unshift(...unread);
+    const inputs = [...this.chosen.values()];
+    const named = [...this.offered, ...tables.flatMap(({ names }) => names), ...unread.map(({ name }) => name)];
+    const known = [...new Set(named)];
+    const find = columnFinder([...new Set([...known, ...inputs.map(({ signal }) => signal.name)])]);
+    const absent = (name: string, wantedBy: string) => noSuchColumn(name, wantedBy, known, tables[0].parts[0].file);
+    const lacking = this.wanted.find((signal) => !this.chosen.has(signal.name));
+    if (lacking) throw absent(lacking.of ?? lacking.name, "the monitor");
+    for (const [flag, names = []] of Object.entries({ ignore, category, context, gather: this.gathers.map(([name]) => name) })) {
+      for (const name of names) if (find(name) < 0) throw absent(name, `--${flag}`);
+    }
+    if (inputs.length === 0 && !monitor) {
+      const reasons = list(this.dropped.map(({ name, reason }) => `${quoted(name)} (${reason})`));
+      throw new InputError(`no column can serve as a signal${reasons && `: ${reasons}`}`, { file: tables[0].parts[0].file });
+    }
+    const findContext = columnFinder(context?.map((name) => splitHeading(name).name) ?? []);
+    for (const input of inputs) {
+      const { name, of = name } = input.signal;
+      if (findContext(name) >= 0 || findContext(of) >= 0) input.signal = { ...input.signal, context: true };
+    }
+    return replaying ? this.wanted.map((signal) => this.chosen.get(signal.name) as Input) : inputs;
+  }
+
+  private offer(offers: readonly { readonly name: string }[]): (name: string) => number {
+    const names = offers.map(({ name }) => name);
+    this.offered.push(...names);
+    return columnFinder(names);
+  }
+
+  private flagFinder(find: (name: string) => number): (position: number) => Flags {
+    const [ignored, codes] = [this.options.ignore, this.options.category].map((names) => new Set(names?.map(find)));
+    return (position) => ({ isIgnored: ignored.has(position), isCode: codes.has(position) });
+  }
+
+  private add(signal: Signal, offers: Offer[], missing: number): Input {
+    const [other] = this.chosen.get(signal.name)?.offers ?? [];
+    if (other) {
+      const reason = `${other.table.parts[0].file} has a signal ${quoted(signal.name)} too. Rename one of them`;
+      throw new InputError(reason, { file: offers[0]?.table.parts[0].file });
+    }
+    const input = { signal, offers, missing };
+    this.chosen.set(signal.name, input);
+    return input;
+  }
+
+  /** Undefined if it is left out. A signal that is `known` never is. */
+  private settle(offer: Offer, known: Signal | undefined, { isIgnored, isCode }: Flags) {
+    const { replaying = false, keepConstant } = this.options;
+    const leaveOut = (reason: string) => void this.dropped.push({ name: offer.name, reason });
+    if (offer.name === SINCE_START || (replaying && !known)) return undefined;
+    if (isIgnored && !known) return leaveOut("--ignore names it");
+    const census = takeCensus(offer);
+    const isCategory = known ? known.categories !== undefined : isCode || looksLikeCategory(offer, census);
+    const flaw = isCategory && !known && !isCode && flawOfText(offer, census, offer.table);
+    if (flaw) return leaveOut(flaw);
+    const signal = known ?? { name: offer.name };
+    const settled = isCategory
+      ? settleCategory(offer, census, signal, replaying)
+      : settleNumber(offer, census, signal, offer.table, this.tally);
+    const { range, categories = [] }: Signal = settled.signal;
+    if (known) return settled;
+    if (!range && !categories.some(Boolean)) return leaveOut("no readings");
+    const varies = range ? range[0] < range[1] : categories.length > 1;
+    return varies || keepConstant ? settled : leaveOut("constant");
+  }
 }
 
-/** What is asked of a column: to be a monitor's signal, or to be read as a category. */
-interface Wish {
-  readonly signal: Signal | undefined;
+interface Flags {
+  readonly isIgnored: boolean;
   readonly isCode: boolean;
 }
 
-/** The cells as a signal, or the reason to leave them out. */
-function judge(cells: Cells, { signal, isCode }: Wish, table: Table, options: DataOptions, tally: Tally) {
-  const census = takeCensus(cells);
-  const isCategory = signal ? signal.categories !== undefined : isCode || looksLikeCategory(cells, census);
-  const flaw = isCategory && !signal && !isCode && flawOfText(cells, census, table);
-  if (flaw) return flaw;
-  const known = signal ?? { name: cells.name };
-  const settled = isCategory
-    ? settleCategory(cells, census, known, options.replaying ?? false)
-    : settleNumber(cells, census, known, table, tally);
-  if (signal) return settled;
-  const { range, categories = [] } = settled.signal;
-  if (!range && !categories.some(Boolean)) return "no readings";
-  const varies = range ? range[0] < range[1] : categories.length > 1;
-  return varies || options.keepConstant ? settled : "constant";
+function groupByOffer<Item>(items: readonly Item[], positionOf: (item: Item) => number): Map<number, Item[]> {
+  const groups = new Map<number, Item[]>();
+  for (const item of items) groups.set(positionOf(item), [...(groups.get(positionOf(item)) ?? []), item]);
+  return groups;
 }
 
-function columnsOf(table: Table, isKept: Uint8Array): Offer[] {
-  const rows = keptOf(
-    new Uint32Array(table.rowCount).map((_, row) => row),
-    isKept,
-  );
-  return table.inputs.map((column) => ({ name: column.name, unit: column.unit, column, rows }));
-}
-
-/** In place: a typed array's own `filter` goes through a list of doubles. */
-function keptOf(rows: Uint32Array, isKept: Uint8Array): Uint32Array {
-  let count = 0;
-  for (let at = 0; at < rows.length; at++) if (isKept[rows[at]]) rows[count++] = rows[at];
-  return rows.subarray(0, count);
-}
-
-function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, options: DataOptions): Offer[] {
-  const groups = groupByWord(tags.values, tags.words.length, table.rowCount);
-  if (groups[OVERFLOW].length > 0) throw new InputError(`long format may have at most ${MAX_COLUMNS} different tags`);
-  if (groups[EMPTY].length > 0) {
-    throw new InputError(`this row's ${quoted(tags.name)} is empty`, table.placeOf(groups[EMPTY][0]));
-  }
-  const { measure, quality } = table.roles;
-  if (quality) {
-    const isBadCode = (word: string) => quality.words.includes(OPC_GOOD) && Number.parseInt(word, 10) < 64;
-    const isPoor = quality.words.map((word) => POOR_QUALITY.test(word) || isBadCode(word));
-    for (let row = 0; row < table.rowCount; row++) {
-      if (isPoor[wordOf(quality.values[row])]) column.values[row] = Number.NaN;
-    }
-  }
-  const flags = [flagTag(table, "failed", options), flagTag(table, "repaired", options)];
-  return readHeadings(tags.words).flatMap(({ name, unit }, tag) => {
-    if (groups[tag].length === 0 || flags.includes(tag)) return [];
-    const rows = keptOf(groups[tag], isKept);
-    return [{ name, unit: unit ?? (measure && soleUnit(name, measure, rows, table)), column, rows, tag }];
+/** "vibration=rms,peak" */
+function readGather(setting: string): [string, Gather][] {
+  const split = setting.lastIndexOf("=");
+  return setting.slice(split + 1).split(",").map((word) => {
+    const how = GATHERS.find((gather) => gather === word.trim());
+    if (split < 1 || !how) throw new InputError(`--gather takes SIGNAL=${GATHERS.join(", ")}, not ${quoted(setting)}`);
+    return [setting.slice(0, split), how];
   });
 }
 
-function soleUnit(name: string, measure: Column, rows: Uint32Array, table: Table): string | undefined {
-  let unit = "";
-  for (const row of rows) {
-    const stated = measure.spell(row);
-    unit ||= stated;
-    if (stated && stated !== unit) {
-      throw new InputError(`${quoted(name)} is in ${stated} here, but in ${unit} before`, table.placeOf(row));
-    }
+/**
+ * The signals made of one column: those that a monitor wants, and those of `--gather`. One way to gather keeps the
+ * column's name, unless it is a statistic; with several, each is named after its way.
+ */
+function gathered(settled: Signal, column: string, wanted: readonly Signal[], hows: readonly Gather[], replaying = false): Signal[] {
+  if (settled.categories && hows.some((how) => how !== "last")) {
+    throw new InputError(`${quoted(column)} is a category, so a period takes its last value`);
   }
-  return unit || undefined;
-}
-
-function readGather(setting: string): [string, Signal["gather"]] {
-  const split = setting.lastIndexOf("=");
-  const how = GATHERS.find((gather) => gather === setting.slice(split + 1));
-  if (split < 1 || !how) throw new InputError(`--gather takes SIGNAL=mean, min, max or last, not ${quoted(setting)}`);
-  return [setting.slice(0, split), how];
-}
-
-function withGather(signal: Signal, gather: Signal["gather"]): Signal {
-  if (gather && gather !== "last" && signal.categories) {
-    throw new InputError(`${quoted(signal.name)} is a category, so a period takes its last value`);
-  }
-  return gather ? { ...signal, gather } : signal;
+  const { unit, range, categories } = settled;
+  // Kurtosis is a pure number.
+  const read = (how?: Gather) => ({ ...(unit && how !== "kurtosis" && { unit }), ...(range && { range }), ...(categories && { categories }) });
+  const [only] = hows.length === 1 ? hows : [];
+  const own = wanted.map((signal) => ({ ...signal, ...read(signal.gather), ...(only && !signal.of && { gather: only }) }));
+  if (hows.length === 0) return own.length > 0 ? own : [settled];
+  if (only && own.length === 0 && !STATISTICS.includes(only)) return [{ ...settled, gather: only }];
+  const others = replaying ? [] : hows.filter((how) => !own.some(({ gather = "mean" }) => gather === how));
+  return [...own, ...others.map((gather) => ({ name: `${column}_${gather}`, ...read(gather), of: column, gather }))];
 }

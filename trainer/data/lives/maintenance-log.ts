@@ -1,22 +1,29 @@
-/** Reads a maintenance log: a table with a unit, a time and perhaps a kind for each failure or repair. */
+/** Reads maintenance logs: tables with a unit, a time, and perhaps a kind and a part, for each failure or repair. */
+import { isMissing } from "../../../core/cells.ts";
 import { InputError, type Place } from "../../../core/input-error.ts";
 import { columnFinder, nameFinder, nameKey } from "../../../core/names.ts";
-import { DAY_MS, isClockTime, isTime, parseTime } from "../../../core/times.ts";
-import { quoted } from "../../../core/wording.ts";
+import { DAY_MS, isClockTime, isTime, parseTime, zoneMsOf } from "../../../core/times.ts";
+import { quoted, quotedList } from "../../../core/wording.ts";
+import { partsIn } from "../../../firmware-bridge/frames/life-ends.ts";
+import { TimeZone } from "../../../table/calendar.ts";
+import type { Layout } from "../../../table/layout.ts";
+import { findRoles, noSuchColumn, type Roles } from "../../../table/roles.ts";
+import type { Column } from "../read/column.ts";
 import { listFiles } from "../read/files.ts";
-import type { Layout } from "../read/layout.ts";
 import type { DataOptions } from "../read/options.ts";
 import { readTable } from "../read/read-table.ts";
-import { findRoles, type Roles } from "../read/roles.ts";
 import type { Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
-import { readFlags } from "./lives.ts";
-
-export type Kind = "failed" | "repaired";
+import { textsOf } from "./events.ts";
+import { type Joined, timeChange, timesAs, unitFinder } from "./join.ts";
+import { flagIn } from "./lives.ts";
+import { KIND_WORDS, type Kind, kindReader } from "./log-kinds.ts";
 
 export interface Entry {
   /** Absent if the log has no unit column. */
   readonly unit?: string;
+  /** Absent if it is of the whole machine. */
+  readonly component?: string;
   readonly kind: Kind;
   /** In the unit of the data's time column. They differ where the log gives a day with no time. */
   readonly earliest: number;
@@ -26,63 +33,133 @@ export interface Entry {
   readonly place: Place;
 }
 
-const KIND_COLUMN = /^(event|type|kind|action|activity|status)$|(event|maintenance|work|order)type$/;
 const UNTIL_COLUMN = /(?<![a-z])(end|back)|ende?$|until|finish|return|restart|restored|repaired/i;
-const KIND_WORDS: Record<Kind, RegExp> = {
-  failed: /(?<!\bno )fail|break ?down|broke|corrective|unplanned|unscheduled|ausfall|störung|^[ce]m$/i,
-  repaired: /repair|replace|overhaul|prevent|maintenance|service|planned|scheduled|reparatur|wartung|^pm$/i,
-};
 
-/** Its rows are of the `usual` kind, unless a column tells. */
-export async function readLog(path: string, usual: Kind, data: Table, options: DataOptions, tally: Tally) {
-  if (!data.time) throw new InputError("a maintenance log needs a time column in the data; name it with --time");
-  const { encoding, decimal, dateOrder = data.time.order, logSheet: sheet } = options;
-  const rolesOf = (layout: Layout, file: string) => logRoles(layout, file, usual, data);
-  const log = await readTable(listFiles([path]), { encoding, decimal, dateOrder, sheet }, tally, rolesOf);
-  if (!log.time || log.rowCount === 0) return [];
-  if (log.time.kind !== data.time.kind) {
-    throw new InputError(`the log's times are ${log.time.kind}, but the data's are ${data.time.kind}`, log.placeOf(0));
+/** The entries of `--failures` and `--repairs`. `others` are the tables of the data, which may name parts too. */
+export async function readLogs(main: Table | undefined, others: readonly Table[], options: DataOptions, tally: Tally) {
+  const paths = [[options.failures, "failed"], [options.repairs, "repaired"]] as const;
+  const entries: Entry[][] = [];
+  const names = others.flatMap((table) => table.names);
+  for (const [path, usual] of paths) {
+    if (path === undefined) continue;
+    if (!main?.time) throw new InputError("a maintenance log needs a time column in the data; name it with --time");
+    const { encoding, decimal, dateOrder = main.time.order, timeZone = main.time.timeZone, logSheet: sheet } = options;
+    const settings = { dateFormat: options.dateFormat, encoding, decimal, dateOrder, timeZone, sheet };
+    const log = await readTable(listFiles([path]), settings, tally, (layout, file) => logRoles(layout, file, usual, main, options));
+    names.push(...log.names);
+    if (log.rowCount > 0) entries.push(entriesOf(log, usual, main, options, tally));
   }
-  const times = [...log.time.values.subarray(0, log.rowCount)];
-  const scale = log.time.stepMs && data.time.stepMs ? log.time.stepMs / data.time.stepMs : 1;
-  const hasDaysOnly = log.time.kind === "dates" && times.every((time) => time % DAY_MS === 0);
-  // People write a log in local time.
-  const zoneMs = log.time.zoneMs === undefined ? (data.time.zoneMs ?? 0) : 0;
-  if (zoneMs) tally.add("Log times with no zone, read in that of the data's first row", { file: path }, log.rowCount);
-  const order = log.time.order ?? "dmy";
-  const kindOf = kindReader(log, usual, tally);
-  return times.flatMap((time, row): Entry[] => {
+  const find = columnFinder([...new Set(names)]);
+  if (options.component?.every((name) => find(name) < 0)) throw noSuchColumn(options.component[0], "--component", names);
+  return entries.flat();
+}
+
+function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, tally: Tally): Entry[] {
+  const times = timesAs(main, log, tally);
+  const zone = log.time?.timeZone === undefined ? undefined : new TimeZone(log.time.timeZone);
+  const { scale, shift } = timeChange(main, log);
+  const isMidnight = (time: number) => 
+    zone ? zone.toUtc(Math.round(time / DAY_MS) * DAY_MS) === time : (time - shift) % DAY_MS === 0;
+  const dayMs = log.time?.kind === "dates" && times.every(isMidnight) ? DAY_MS - 1 : 0;
+  const { columns, kindOf } = kindReader(log, usual, tally);
+  const parts = log.roles.component ?? guessParts(log, columns, options, tally);
+  const untilOf = (row: number) => {
+    const text = log.roles.until?.spell(row) ?? "";
+    if (isMissing(text) || /^-+$/.test(text)) return Number.NaN;
+    const time = log.time?.kind === "plain numbers" ? Number(text) : parseTime(text, log.time?.order ?? "dmy");
+    const until = zoneMsOf(text) !== undefined ? time : zone ? zone.toUtc(time) : time * scale + shift;
+    // A time of day alone is the next such time.
+    if (isClockTime(text)) return times[row] + ((((until - times[row]) % DAY_MS) + DAY_MS) % DAY_MS);
+    if (Number.isNaN(until)) tally.add("Ends of downtime that are no time, taken as unknown", log.placeOf(row));
+    return until;
+  };
+  return [...times].flatMap((earliest, row): Entry[] => {
     const kind = kindOf(row);
+    if (!kind) return [];
     const unit = log.roles.unit?.name ? log.roles.unit.spell(row) : undefined;
-    const earliest = time * scale - zoneMs;
-    const latest = earliest + (hasDaysOnly ? DAY_MS - 1 : 0);
-    const until = parseTime(log.roles.until?.spell(row) ?? "", order) - zoneMs;
-    return kind ? [{ unit, kind, earliest, latest, until, place: log.placeOf(row) }] : [];
+    const entry: Entry = { unit, kind, earliest, latest: earliest + dayMs, until: untilOf(row), place: log.placeOf(row) };
+    if (parts || !options.component) return withParts(entry, parts?.spell(row));
+    tally.add("Entries of a log with no column of parts, taken as of the whole machine", entry.place);
+    return [entry];
+  });
+}
+
+function withParts(entry: Entry, cell = ""): Entry[] {
+  const parts = partsIn(cell, entry.kind);
+  return parts.length > 0 ? parts.map(({ component, ending }) => ({ ...entry, component, kind: ending })) : [entry];
+}
+
+/** A monitor's own parts are known by their names. Any other column that could name parts is told of. */
+function guessParts(log: Table, used: readonly Column[], options: DataOptions, tally: Tally): Column | undefined {
+  const findPart = nameFinder(options.monitor?.components?.map(({ name }) => name) ?? []);
+  const column = log.inputs.find(({ words }) => words.some((word) => word && findPart(word) >= 0));
+  for (const other of column ? [] : log.inputs.filter((each) => !used.includes(each))) {
+    const texts = [...textsOf(other, log.rowCount).values()];
+    if (!mayNameParts(other.name, texts, log.rowCount)) continue;
+    const what = `Log entries taken as of the whole machine; if ${quoted(other.name)} (${quotedList(texts, 3)}) names the part`;
+    tally.add(`${what}, add --component ${quoted(other.name)}`, { file: log.parts[0].file }, log.rowCount);
+  }
+  return column;
+}
+
+const PART_COLUMN = /^(fail(ure|ed)|fault)(mode|type|part|component)?$|comp(onent)?(id|name)?$|^(sub)?(part|system|assembly)|teil$/;
+
+export function mayNameParts(name: string, texts: readonly string[], rowCount = 0): boolean {
+  const recur = texts.length > 1 && texts.length <= rowCount / 2 && texts.every((text) => /\p{L}/u.test(text));
+  return texts.length > 0 && (recur || PART_COLUMN.test(nameKey(name)));
+}
+
+/** The failed and repaired columns of a joined table. Among readings, the rest of a run of true rows is downtime. */
+export function flaggedEntries({ table, rows: units, times }: Joined, isLog: boolean, options: DataOptions): Entry[] {
+  const [failed, repaired] = [flagIn(table, "failed", options), flagIn(table, "repaired", options)];
+  const { component } = table.roles;
+  if (!failed && !repaired && !component) return [];
+  const kindOf = (row: number): Kind | undefined => {
+    const hasFailed = failed?.(row) ?? (!repaired?.(row) && partsIn(component?.spell(row) ?? "", "failed").length > 0);
+    return hasFailed ? "failed" : repaired?.(row) ? "repaired" : undefined;
+  };
+  return [...units].flatMap(([unit, rows]) => {
+    const entries: Entry[] = [];
+    for (let at = 0; at < rows.length; at++) {
+      const [row, kind] = [rows[at], kindOf(rows[at])];
+      if (!kind) continue;
+      while (!isLog && at + 1 < rows.length && kindOf(rows[at + 1])) at++;
+      const until = rows[at] === row ? Number.NaN : (times[rows[at + 1]] ?? Number.POSITIVE_INFINITY);
+      const entry = { unit, kind, earliest: times[row], latest: times[row], until, place: table.placeOf(row) };
+      entries.push(...withParts(entry, component?.spell(row)));
+    }
+    return entries;
   });
 }
 
 /** The time is in a column such as "failed at", or in one named as in the data, or as usual. */
-function logRoles(layout: Layout, file: string, kind: Kind, data: Table): Roles {
+function logRoles(layout: Layout, file: string, kind: Kind, data: Table, { component }: DataOptions): Roles {
   const names = layout.headings.map(({ name }) => name);
   const ifPresent = (name = "") => (name && columnFinder(names)(name) >= 0 ? name : undefined);
-  const firstCell = (name: string) => layout.sample.map((row) => row[names.indexOf(name)]).find(Boolean) ?? "";
-  const dated = names.filter((name) => isTime(firstCell(name)) && !isClockTime(firstCell(name)));
-  const isStart = (name: string) => KIND_WORDS[kind].test(name) && (kind === "repaired" || !UNTIL_COLUMN.test(name));
-  const time = dated.find(isStart) ?? ifPresent(data.time?.heading.name);
+  const cellsOf = (column: number) => layout.sample.map((row) => row[column] ?? "").filter((cell) => /\d/.test(cell));
+  const mostly = (test: (cell: string) => boolean) => (column: number) =>
+    cellsOf(column).filter(test).length > cellsOf(column).length / 2;
+  const [isClock, isDate] = [mostly(isClockTime), mostly((cell) => isTime(cell) && !isClockTime(cell))];
+  const dated = names.filter((_, column) => isDate(column));
+  const starts = dated.filter((name) => !UNTIL_COLUMN.test(name));
+  const named = (kind === "repaired" ? dated : starts).find((name) => KIND_WORDS[kind].test(name));
+  const time = named ?? ifPresent(data.time?.heading.name);
   const unit = namesUnits(layout, data) ?? ifPresent(data.roles.unit?.name);
-  const roles = findRoles(layout, file, { unit, time });
-  if (roles.time === undefined && dated.length > 0) roles.time = names.indexOf(dated[0]);
+  const roles = findRoles(layout, file, { unit, time, component });
+  const isEnd = !time && starts.length > 0 && UNTIL_COLUMN.test(names[roles.time ?? -1] ?? "");
+  if ((roles.time === undefined || isEnd) && dated.length > 0) roles.time = names.indexOf(starts[0] ?? dated[0]);
   if (roles.time === undefined) throw new InputError("the log needs a time column, named as in the data", { file });
   // Work orders keep the time of day in the column after its date.
-  const isClock = (column: number) => isClockTime(firstCell(names[column]));
-  const isDate = (column: number) => dated.includes(names[column]);
   if (isDate(roles.time) && isClock(roles.time + 1) && /time|zeit/i.test(names[roles.time + 1])) roles.time++;
   if (isClock(roles.time) && isDate(roles.time - 1)) roles.date ??= roles.time - 1;
-  const until = dated.find((name) => UNTIL_COLUMN.test(name) && names.indexOf(name) > (roles.time ?? 0));
-  if (until) roles.until = names.indexOf(until);
   // Such as a column of dates called "repaired".
   for (const flag of ["failed", "repaired"] as const) if (isDate(roles[flag] ?? -1)) delete roles[flag];
-  return roles;
+  // The first rows may all lack an end, and an end in plain numbers looks like any number.
+  const taken = Object.values(roles);
+  const mayEnd = (column: number) => isDate(column) || isClock(column) || cellsOf(column).length === 0 || !isDate(roles.date ?? roles.time ?? -1);
+  const ends = [...names.keys()].filter((column) => UNTIL_COLUMN.test(names[column]) && !taken.includes(column));
+  const until = ends.find(isDate) ?? ends.find(mayEnd);
+  return until === undefined ? roles : { ...roles, until };
 }
 
 /** The column whose cells most often name a unit of the data. Numbers could do so by chance, and do not count. */
@@ -92,25 +169,4 @@ function namesUnits({ headings, sample }: Layout, data: Table): string | undefin
     (_, column) => sample.filter((row) => /\p{L}/u.test(row[column] ?? "") && find(row[column]) >= 0).length,
   );
   return counts.some(Boolean) ? headings[counts.indexOf(Math.max(...counts))].name : undefined;
-}
-
-/** Finds a unit however it is typed: "p 7" is "P-007". */
-export function unitFinder(units: readonly string[]): (unit: string) => number {
-  const unpadded = (unit: string) => unit.replace(/(?<!\d)0+(?=\d)|\.0+$/g, "");
-  const [find, findUnpadded] = [nameFinder(units), nameFinder(units.map(unpadded))];
-  return (unit) => (find(unit) >= 0 ? find(unit) : findUnpadded(unpadded(unit)));
-}
-
-/** Tells a row's kind by failed and repaired columns, or by the words of a column such as "event". */
-function kindReader(log: Table, usual: Kind, tally: Tally): (row: number) => Kind | undefined {
-  const [failed, repaired] = [log.roles.failed, log.roles.repaired].map((column) => column && readFlags(log, column));
-  if (failed || repaired) return (row) => (failed?.(row) ? "failed" : repaired?.(row) ? "repaired" : undefined);
-  const kindOf = (text: string) => (["failed", "repaired"] as const).find((kind) => KIND_WORDS[kind].test(text));
-  const column = log.inputs.find(({ name, words }) => KIND_COLUMN.test(nameKey(name)) && words.some(kindOf));
-  if (!column) return () => usual;
-  return (row) => {
-    const kind = kindOf(column.spell(row));
-    if (!kind) tally.add(`Log entries ${quoted(column.spell(row))}, neither failure nor repair`, log.placeOf(row));
-    return kind;
-  };
 }

@@ -4,7 +4,8 @@ import { formatHeading, type Heading } from "../../../core/names.ts";
 import { formatDuration, parseDuration } from "../../../core/units.ts";
 import { counted, grouped, list, quoted } from "../../../core/wording.ts";
 import type { Columns } from "../../../host/runtime/description.ts";
-import type { Fleet, Life } from "../fleet.ts";
+import type { Tables } from "./tables.ts";
+import { type Fleet, fleetOf, type Life } from "../fleet.ts";
 import type { DataOptions } from "../read/options.ts";
 import type { Table } from "../read/table.ts";
 import type { Dropped, Input } from "./inputs.ts";
@@ -18,6 +19,12 @@ export interface Notes {
   readonly failures: number;
   readonly repairs: number;
   readonly open: number;
+  /** The same for each part. Those of the fleet count them too. */
+  readonly components: readonly { readonly name: string; readonly failures: number; readonly repairs: number }[];
+  /** The files that were taken as logs of events and as registers. */
+  readonly eventLogs: readonly string[];
+  readonly registers: readonly string[];
+  readonly running?: string;
   readonly columns: Columns;
   readonly isLongFormat: boolean;
   /** Where the failures and repairs came from, in words. */
@@ -31,26 +38,39 @@ export interface Notes {
   readonly remarks: readonly string[];
 }
 
-export function takeNotes(fleet: Fleet, table: Table, inputs: readonly Input[], options: DataOptions) {
-  const { lives, columns, periodMs } = fleet;
-  const ended = (kind: Life["ending"]) => lives.filter(({ ending }) => ending === kind).length;
-  const sources = [columns.failed, columns.repaired, options.failures, options.repairs].flatMap((name) => name ?? []);
-  const failing = table.parts.filter((part) => part.runsToFailure).length;
-  const records = failing < table.parts.length ? `each record in ${counted(failing, "file")}` : "each record";
+export function takeNotes(fleet: Fleet, tables: Tables, inputs: readonly Input[], options: DataOptions) {
+  const { columns, periodMs, spacingMs, running, components = [] } = fleet;
+  const machines = fleetOf(fleet).lives;
+  const ended = (kind: Life["ending"], lives = fleet.lives) => lives.filter(({ ending }) => ending === kind).length;
+  const flags = tables.all.flatMap(({ roles }) => [roles.failed?.name, roles.repaired?.name, roles.component?.name]);
+  const sources = [columns.failed, columns.repaired, ...flags, options.failures, options.repairs].flatMap((name) => name ?? []);
+  const files = tables.all.flatMap(({ parts }) => parts);
+  const failing = files.filter((part) => part.runsToFailure).length;
+  const records = failing < files.length ? `each record in ${counted(failing, "file")}` : "each record";
+  const filesOf = (own: readonly Table[]) => own.flatMap(({ parts }) => parts.map(({ file }) => file));
   return {
-    files: table.parts.length,
-    rows: table.rowCount,
-    frames: lives.reduce((sum, { frameCount }) => sum + frameCount, 0),
-    units: new Set(lives.map(({ unit }) => unit)).size,
+    files: files.length,
+    rows: tables.all.reduce((sum, { rowCount }) => sum + rowCount, 0),
+    frames: machines.reduce((sum, { frameCount }) => sum + frameCount, 0),
+    units: new Set(machines.map(({ unit }) => unit)).size,
     failures: ended("failed"),
     repairs: ended("repaired"),
-    open: ended("open"),
+    open: ended("open", components.length > 0 ? fleet.lives.filter(({ component }) => component) : machines),
+    components: components.map((name) => {
+      const { lives } = fleetOf(fleet, name);
+      return { name, failures: ended("failed", lives), repairs: ended("repaired", lives) };
+    }),
+    eventLogs: filesOf(tables.events),
+    registers: filesOf(tables.registers),
+    running,
     columns,
-    isLongFormat: table.roles.value !== undefined,
-    endings: sources.map((name) => `by ${quoted(name)}`).concat(failing > 0 ? `${records} ends in failure` : []),
+    isLongFormat: tables.readings[0]?.roles.value !== undefined,
+    endings: [...new Set(sources)].map((name) => `by ${quoted(name)}`).concat(failing > 0 ? `${records} ends in failure` : []),
     periodMs,
-    signals: inputs.map(({ signal: { name, unit, categories }, missing, rows }) => {
-      return { name, unit, categories: categories?.length, missingShare: missing / Math.max(rows.length, 1) };
+    frameMs: periodMs ?? spacingMs,
+    signals: inputs.map(({ signal: { name, unit, categories }, missing, offers }) => {
+      const rows = offers.reduce((sum, offer) => sum + offer.rows.length, 0);
+      return { name, unit, categories: categories?.length, missingShare: missing / Math.max(rows, 1) };
     }),
   };
 }
@@ -63,11 +83,15 @@ export function describeReading(notes: Notes): string[] {
   const order = columns.time ? `in the order of ${quoted(columns.time)}` : "in the order of the rows";
   const [failed, repaired, open] = [notes.failures, notes.repairs, notes.open].map(grouped);
   const lives = `${failed} failed, ${repaired} repaired, ${open} still running at the end`;
+  const parts = notes.components.map(({ name, failures, repairs }) => `${name} (${grouped(failures)} failed, ${grouped(repairs)} replaced)`);
   const size = `${counted(notes.rows, "row")} from ${counted(notes.files, "file")}`;
   return [
     `Read ${size}: ${counted(notes.units, "unit")} (${unitsBy}), ${order}.`,
-    `Lives: ${lives}${endings.length > 0 ? ` (${endings.join("; ")})` : ""}.`,
-    `${counted(notes.frames, "frame")}, ${describeFrames(notes)}.`,
+    ...(notes.eventLogs.length > 0 ? [`Events, where no row means that nothing happened: ${list(notes.eventLogs, 5)}.`] : []),
+    ...(notes.registers.length > 0 ? [`Register, with a row for each unit: ${list(notes.registers, 5)}.`] : []),
+    `Lives${parts.length > 0 ? " of parts" : ""}: ${lives}${endings.length > 0 ? ` (${endings.join("; ")})` : ""}.`,
+    ...(parts.length > 0 ? [`Parts: ${list(parts)}.`] : []),
+    `${counted(notes.frames, "frame")}, ${describeFrames(notes)}${notes.running ? `, while ${notes.running}` : ""}.`,
     `Signals (${notes.signals.length}): ${list(notes.signals.map(describeSignal), 40)}.`,
     ...[...new Set(dropped.map(({ reason }) => reason))].map((reason) => {
       const names = dropped.filter((column) => column.reason === reason).map(({ name }) => name);
@@ -80,9 +104,7 @@ export function describeReading(notes: Notes): string[] {
 function describeFrames({ periodMs, frameMs, isLongFormat }: Notes): string {
   if (periodMs) return `one every ${formatDuration(periodMs)}, which the monitor records`;
   const source = isLongFormat ? "one for each time of the long format" : "one a row";
-  return frameMs
-    ? `${source}, ${formatDuration(frameMs)} apart; without --period, a live feed must keep that pace itself`
-    : source;
+  return frameMs ? `${source}, ${formatDuration(frameMs)} apart, which the monitor records` : source;
 }
 
 function describeSignal(signal: Notes["signals"][number]): string {
@@ -117,5 +139,5 @@ export function requireFailures(notes: Pick<Notes, "failures" | "endings">): voi
       ? `no life ends in a failure (${notes.endings.join("; ")})`
       : "the data does not say when units failed";
   const ways = "--failed COLUMN, --failures LOG, or --run-to-failure if every unit fails at its last row";
-  throw new InputError(`${found}. Use ${ways}`);
+  throw new InputError(`${found}. Use ${ways}; or leave out --lead to learn what is normal from a healthy history`);
 }

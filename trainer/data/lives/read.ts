@@ -1,20 +1,26 @@
-/** From a user's files to a fleet: cells, then rows in order, then lives, signals and frames. */
+/** From a user's files to a fleet: tables, then a timeline cut into lives, then signals and frames. */
 import { InputError } from "../../../core/input-error.ts";
-import { formatHeading } from "../../../core/names.ts";
-import { list, quoted } from "../../../core/wording.ts";
-import type { Columns } from "../../../host/runtime/description.ts";
-import type { Fleet } from "../fleet.ts";
-import { listFiles } from "../read/files.ts";
+import { STATISTICS } from "../../../firmware-bridge/frames/gatherer.ts";
+import { parseRunning } from "../../../firmware-bridge/frames/running.ts";
+import { noSuchColumn } from "../../../table/roles.ts";
+import type { Signal } from "../../../core/signal.ts";
+import type { Fleet, Life } from "../fleet.ts";
+import { shortRange } from "../read/numbers.ts";
 import { checkedPeriodMs, type DataOptions } from "../read/options.ts";
-import { readTable } from "../read/read-table.ts";
-import type { Table } from "../read/table.ts";
 import { Tally } from "../read/tally.ts";
-import { gatherLives } from "./gather.ts";
-import { chooseInputs, type Input } from "./inputs.ts";
-import { findLives, flagTag } from "./lives.ts";
-import { applyLogs } from "./maintenance.ts";
+import { columnsOf } from "./columns.ts";
+import { componentsIn, livesOfPart, type MachineLife } from "./components.ts";
+import { eventsByRow } from "./events.ts";
+import { FrameStore } from "./frame-store.ts";
+import { gatherLives, type Recipe } from "./gather.ts";
+import { type History, readHistory } from "./history.ts";
+import { Inputs } from "./inputs.ts";
+import type { Joined } from "./join.ts";
+import { readLogs } from "./maintenance-log.ts";
 import { type Notes, takeNotes } from "./notes.ts";
-import { describeTiming } from "./spacing.ts";
+import { type Offer, offersOf } from "./offers.ts";
+import { openTables, type Tables } from "./tables.ts";
+import { type Timeline, timelineOfReadings } from "./timeline.ts";
 
 export interface Reading {
   readonly fleet: Fleet;
@@ -23,56 +29,105 @@ export interface Reading {
 
 /** Time and memory are linear in the cells: about 10 bytes each while reading, and 4 afterwards. */
 export async function readFleet(paths: readonly string[], options: DataOptions = {}): Promise<Reading> {
-  const periodMs = checkedPeriodMs(options);
   const tally = new Tally();
-  const { failures, repairs, logSheet } = options;
-  const file = paths.find((path) => logSheet === undefined && (path === failures || path === repairs));
-  if (file) throw new InputError("this is the data. If the log is another sheet of it, add --log-sheet", { file });
-  const table = await readTable(listFiles(paths, [failures, repairs]), options, tally);
-  const place = { file: paths[0] };
-  if (table.rowCount === 0) throw new InputError(["there are no rows of data.", ...tally.sentences()].join(" "), place);
-  if (table.roles.value && !table.time) {
-    throw new InputError("long format needs a time column; name it with --time", place);
-  }
+  const periodMs = checkedPeriodMs(options);
+  const tables = await openTables(paths, options, periodMs, tally);
+  const main = tables.readings[0] ?? tables.events[0];
+  const entries = await readLogs(main, tables.all, options, tally);
+  const history = main && readHistory(tables, entries, periodMs, options, tally);
+  const exported = tables.exported && timelineOfReadings(tables.exported, options, tally);
+  const { monitor } = options;
+  const knownParts = [...(monitor?.components?.map(({ name }) => name) ?? []), ...(monitor?.signals.flatMap(({ ageOf }) => ageOf ?? []) ?? [])];
+  const components = componentsIn([history?.timeline, exported].flatMap((timeline) => timeline?.spans ?? []), knownParts);
 
-  const spans = await applyLogs(findLives(table, options, tally), table, options, tally);
-  const { frameMs, remarks } = describeTiming(spans, table, periodMs);
-  const { inputs, dropped } = chooseInputs(table, spans, options, tally);
-  if (inputs.length === 0 && !options.monitor) {
-    const reasons = list(dropped.map(({ name, reason }) => `${quoted(name)} (${reason})`));
-    throw new InputError(`no column can serve as a signal${reasons && `: ${reasons}`}`, place);
-  }
-  const running = options.running ?? options.monitor?.running;
+  const { inputs, dropped, recipes } = chooseSignals(tables, history, exported, components, options, tally);
+  const store = new FrameStore();
+  const machines = recipes.flatMap(([timeline, recipe]) => gatherLives(timeline, recipe, store, tally));
+  const running = options.running ?? monitor?.running;
+  if (machines.length === 0 && running && !options.replaying) throw new InputError(`${running} never holds, so there is nothing to learn from`);
+  const chosen = inputs.map(({ signal }) => signal);
+  const lives = withParts(machines, components, chosen);
+  const signals = options.replaying ? chosen : withRangesOfFrames(chosen, machines, running !== undefined);
+  const { pace } = history?.timing ?? { pace: { periodMs, spacingMs: monitor?.spacingMs } };
   const fleet: Fleet = {
-    signals: inputs.map(({ signal }) => signal),
-    columns: columnsOf(table, inputs, options),
-    ...(periodMs ? { periodMs } : frameMs && { spacingMs: frameMs }),
-    ...(running && { running }),
-    dated: table.time?.kind === "dates",
-    lives: gatherLives(table, spans, inputs, periodMs, frameMs),
+    signals,
+    columns: columnsOf(main ?? tables.all[0], signals, options),
+    ...Object.fromEntries(Object.entries({ ...pace, running }).filter(([, value]) => value !== undefined)),
+    dated: main?.time?.kind === "dates",
+    ...(components.length > 0 && { components }),
+    lives,
   };
-  const findings = { dropped, frameMs, remarks: [...tally.sentences(), ...remarks] };
+  const remarks = [...tally.sentences(), ...(history?.timing.remarks ?? [])];
   // An export's columns say nothing of the live feed, which will go on as before.
-  const columns = table.firstHistory ? fleet.columns : (options.monitor?.columns ?? fleet.columns);
-  return { fleet: { ...fleet, columns }, notes: { ...takeNotes(fleet, table, inputs, options), ...findings } };
+  const columns = main ? fleet.columns : (monitor?.columns ?? fleet.columns);
+  return { fleet: { ...fleet, columns }, notes: { ...takeNotes(fleet, tables, inputs, options), dropped, remarks } };
 }
 
-/** Long format is remembered as the wide table that it stands for, which is what a live feed sends. */
-function columnsOf(table: Table, inputs: readonly Input[], options: DataOptions): Columns {
-  const [unit, time] = [table.roles.unit?.name, table.time?.heading.name];
-  const [failed, repaired] = (["failed", "repaired"] as const).map(
-    (role) => table.roles[role]?.name ?? table.roles.tag?.words[flagTag(table, role, options)],
-  );
-  const wide = [unit, time, ...inputs.map(({ name }) => name), failed, repaired].flatMap((name) => name || []);
-  const roles = Object.entries({ unit, time: timeToRemember(table, options), failed, repaired }).filter(
-    ([, name]) => name,
-  );
-  return { names: table.roles.value || options.tagPattern ? wide : table.names, ...Object.fromEntries(roles) };
+/** The signals of all the tables, and for the history and for the exports how to make frames of them. */
+function chooseSignals(tables: Tables, history: History | undefined, exported: Timeline | undefined, components: readonly string[], options: DataOptions, tally: Tally) {
+  const chooser = new Inputs(options, tally);
+  const ownOffers = (timeline?: Timeline) =>
+    timeline?.hasReadings ? offersOf(timeline.table, timeline.spans.map(({ rows }) => rows), options) : [];
+  const joinedOffers = ({ table, rows }: Joined) => offersOf(table, rows.values(), options);
+  const { readings = [], registers = [], events: logs = [] } = history ?? {};
+  const offers = [ownOffers(history?.timeline), ...readings.map(joinedOffers)];
+  for (const own of offers) chooser.addReadings(own);
+  for (const { table } of logs) chooser.addEvents(table, tables.events.includes(table));
+  for (const register of registers) chooser.addReadings(joinedOffers(register), true);
+  const recorded = ownOffers(exported);
+  chooser.addExport(recorded);
+  chooser.addAges(components);
+  const inputs = chooser.finish(tables.all);
+
+  const text = options.running ?? options.monitor?.running;
+  const runningIn = (own: readonly Offer[], isNeeded: boolean): Recipe["running"] => {
+    if (text === undefined) return undefined;
+    const condition = parseRunning(text);
+    const offer = chooser.conditionIn(own, condition.signal);
+    if (!offer && isNeeded) throw noSuchColumn(condition.signal, "--running", own.map(({ name }) => name), tables.all[0].parts[0].file);
+    return offer && { condition, offer };
+  };
+  const recipes: [Timeline, Recipe][] = [];
+  if (history) {
+    const { timeline, timing } = history;
+    const events = logs.map((joined) => ({ ...joined, slots: eventsByRow(joined.table, inputs.map(({ signal }) => signal)) }));
+    recipes.push([timeline, { ...timing.sampling, inputs, running: runningIn(offers.flat(), true), readings, events, registers }]);
+  }
+  if (exported) {
+    // A gateway that knew the condition has applied it, and need not have recorded its signal.
+    const running = runningIn(recorded, !history && text !== options.monitor?.running);
+    recipes.push([exported, { frameStep: 1, inputs, running, readings: [], events: [], registers }]);
+  }
+  return { inputs, dropped: chooser.dropped, recipes };
 }
 
-/** The time column's name, with the unit or date order that a later file or feed may leave unsaid. */
-function timeToRemember({ time }: Table, { timeUnit, dateOrder }: DataOptions): string | undefined {
-  if (!time) return undefined;
-  const stated = time.kind === "plain numbers" ? timeUnit : dateOrder;
-  return formatHeading({ name: time.heading.name, unit: stated ?? time.heading.unit });
+/** Unit by unit; each life of a machine is followed by those of its parts. */
+function withParts(machines: readonly MachineLife[], components: readonly string[], signals: readonly Signal[]): Life[] {
+  const ageSlots = components.map((component) => signals.findIndex(({ ageOf }) => ageOf === component));
+  const records = new Map<string, { frames: number; readonly lives: Life[][] }>();
+  for (const machine of machines) {
+    const record = records.get(machine.life.unit) ?? { frames: 0, lives: [] };
+    const life = { ...machine.life, firstFrame: record.frames };
+    record.lives.push([life], ...components.map((component, at) => livesOfPart({ ...machine, life }, component, ageSlots[at])));
+    record.frames += life.frameCount;
+    records.set(life.unit, record);
+  }
+  return [...records.values()].flatMap(({ lives }) => lives.flat());
+}
+
+/** The cells of a table do not show the range of an age, of a statistic, or of a running engine's readings. */
+function withRangesOfFrames(signals: readonly Signal[], machines: readonly MachineLife[], hasStops: boolean): Signal[] {
+  return signals.map((signal, slot) => {
+    const isMade = signal.ageOf !== undefined || STATISTICS.includes(signal.gather ?? "");
+    if (!isMade && !(hasStops && signal.range)) return signal;
+    const [low, high] = (!isMade && signal.range) || [-Infinity, Infinity];
+    let [least, greatest] = [Infinity, -Infinity];
+    for (const { life } of machines) {
+      for (let at = slot; at < life.frames.length; at += signals.length) {
+        if (life.frames[at] < least) least = life.frames[at];
+        if (life.frames[at] > greatest) greatest = life.frames[at];
+      }
+    }
+    return { ...signal, range: least > greatest ? undefined : shortRange(Math.max(least, low), Math.min(greatest, high)) };
+  });
 }

@@ -1,0 +1,93 @@
+/** Tells a user's tables apart by their shape: readings, logs of events, registers and a gateway's exports. */
+import { resolve } from "node:path";
+import { InputError } from "../../../core/input-error.ts";
+import { columnFinder, nameKey } from "../../../core/names.ts";
+import { FIRST_WORD } from "../read/column.ts";
+import { listFiles } from "../read/files.ts";
+import type { DataOptions } from "../read/options.ts";
+import { groupByUnit } from "../read/order.ts";
+import { readTables } from "../read/read-table.ts";
+import type { Table } from "../read/table.ts";
+import type { Tally } from "../read/tally.ts";
+import { EVENT_COLUMN } from "./events.ts";
+import { inTimeOrder } from "./join.ts";
+import { measureSpacing } from "./spacing.ts";
+
+/** Numbers that go with an event, and are no readings. */
+const DETAIL_COLUMN = /severity|priority|level|class|duration|(id|nr|no|number)$/;
+/** Fewer rows than this can be evenly spaced by chance. */
+const FEW_ROWS = 10;
+
+export interface Tables {
+  /** The one with the most frequent rows first. */
+  readonly readings: readonly Table[];
+  readonly events: readonly Table[];
+  readonly registers: readonly Table[];
+  readonly exported: Table | undefined;
+  readonly all: readonly Table[];
+}
+
+export async function openTables(paths: readonly string[], options: DataOptions, periodMs: number | undefined, tally: Tally): Promise<Tables> {
+  const { failures, repairs, logSheet, events = [] } = options;
+  const logs = logSheet === undefined ? [failures, repairs].flatMap((log) => log ?? []) : [];
+  const eventFiles = events.length > 0 ? listFiles(events) : [];
+  const apart = new Set([...logs, ...eventFiles].map((file) => resolve(file)));
+  const files = listFiles(paths, [failures, repairs]).filter((file) => !apart.has(resolve(file)));
+  if (files.length + eventFiles.length === 0) {
+    throw new InputError("this is the data. If the log is another sheet of it, add --log-sheet", { file: paths[0] });
+  }
+  const found = await readTables([...files, ...eventFiles], options, tally);
+  const all = found.filter(({ rowCount }) => rowCount > 0);
+  if (all.length === 0) {
+    throw new InputError(["there are no rows of data.", ...tally.sentences()].join(" "), { file: paths[0] });
+  }
+  const histories = all.filter((table) => table.firstHistory);
+  const isStated = (table: Table) => table.parts.some(({ file }) => eventFiles.some((own) => file.startsWith(own)));
+  const isJoined = histories.length > 1;
+  const logsEvents = (table: Table) => isStated(table) || looksLikeEvents(table, options, periodMs, isJoined);
+  const registers = isJoined ? findRegisters(histories.filter((table) => !isStated(table)), histories) : [];
+  const timed = histories.filter((table) => !registers.includes(table));
+  const untimed = timed.find((table) => !table.time && (timed.length > 1 || isStated(table) || table.roles.value));
+  if (untimed) {
+    const what = untimed.roles.value ? "long format" : "a log of events, or a table that is joined to another,";
+    throw new InputError(`${what} needs a time column; name it with --time`, { file: untimed.parts[0].file });
+  }
+  const eventLogs = timed.filter(logsEvents);
+  const readings = finestFirst(timed.filter((table) => !eventLogs.includes(table)));
+  return { readings, events: eventLogs, registers, exported: all.find((table) => !table.firstHistory), all };
+}
+
+/** A register has one row for each unit. It may hold a date, such as that of installation. */
+function findRegisters(tables: readonly Table[], all: readonly Table[]): Table[] {
+  const registers = tables.filter((table) => {
+    const isLog = table.time && (table.roles.failed || table.inputs.some(({ name }) => EVENT_COLUMN.test(nameKey(name))));
+    return !isLog && !table.roles.value && groupByUnit(table).length === table.rowCount;
+  });
+  return registers.length < all.length ? registers : [];
+}
+
+/** Every row says what happened, and none holds a reading. Texts at even steps are readings of a state. */
+function looksLikeEvents(table: Table, options: DataOptions, periodMs: number | undefined, isJoined: boolean): boolean {
+  const { inputs, time, rowCount } = table;
+  if (!time || table.roles.value || !(periodMs || isJoined)) return false;
+  const find = columnFinder(inputs.map(({ name }) => name));
+  const signals = options.monitor?.signals ?? [];
+  const asReadings = signals.flatMap(({ name, of = name, event }) => (event === undefined ? of : []));
+  if ([...asReadings, ...(options.category ?? [])].some((name) => find(name) >= 0)) return false;
+  const isEventful = inputs.every(({ name, values, words }) => {
+    const isCode = EVENT_COLUMN.test(nameKey(name)) || DETAIL_COLUMN.test(nameKey(name));
+    const fits = (cell: number) => !(cell < FIRST_WORD) || (isCode && Number.isInteger(cell));
+    return (isCode || words.length > 2) && values.subarray(0, rowCount).every(fits);
+  });
+  if (!isEventful) return false;
+  const spacing = measureSpacing(inTimeOrder(table), table);
+  if (!spacing?.isEven || rowCount < FEW_ROWS) return true;
+  return periodMs !== undefined && spacing.usual * (time.stepMs ?? 0) > FEW_ROWS * periodMs;
+}
+
+function finestFirst(tables: Table[]): Table[] {
+  if (tables.length < 2) return tables;
+  const stepOf = (table: Table) => (measureSpacing(inTimeOrder(table), table)?.usual ?? Infinity) * (table.time?.stepMs ?? 1);
+  const steps = new Map(tables.map((table) => [table, stepOf(table)]));
+  return tables.sort((a, b) => (steps.get(a) as number) - (steps.get(b) as number));
+}
