@@ -2,9 +2,9 @@
 
 import { InputError } from "../../core/input-error.ts";
 import { type Heading, nameFinder } from "../../core/names.ts";
-import { isFile } from "../source/source.ts";
 import type { Connection } from "../links/link.ts";
 import type { FeedListener, Offer, Position, Quality, Source, Wanted, WantedSignal } from "../source/source.ts";
+import { isFile } from "../source/source.ts";
 import { type AskedSignal, askedSignals, identityOf, positionsAmong, sampledSignal } from "./asking.ts";
 import { EngineTrack, type SavedTrack, type TimeScale, type TrackContext } from "./engine-track.ts";
 import { periodAt } from "./periods.ts";

@@ -29,7 +29,9 @@ export function* frameLines(monitor: Monitor, fleet: Fleet): Generator<string> {
     for (const { life: ended, to } of [...changesOf(machine), { life, to: life.frameCount }]) {
       for (; next < to; next = Math.min(next + BLOCK_FRAMES, to)) {
         const block = frames.subarray(next * signals.length, Math.min(next + BLOCK_FRAMES, to) * signals.length);
-        const traces = views.map((view) => view.engine.trace(block, view.estimate ? [view.estimate.channel] : [], view.name));
+        const traces = views.map((view) =>
+          view.engine.trace(block, view.estimate ? [view.estimate.channel] : [], view.name),
+        );
         yield linesOf(traces, `${csvCell(life.unit)},`, next + 1, monitor.rules.length);
       }
       const { component = "" } = ended;
@@ -47,7 +49,7 @@ function linesOf([trace, ...ofParts]: readonly Trace[], prefix: string, firstFra
   let [lines, rul, verdicts, ending] = ["", "", "", "\n"];
   for (let frame = 0; frame < trace.status.length; frame++) {
     if (estimates.some((values) => values[frame] !== values[frame - 1])) {
-      rul = rulCell(estimates.reduce((least, values) => (values[frame] < least ? values[frame] : least), Infinity));
+      rul = rulCell(Math.min(...estimates.map((values) => values[frame]).filter(Number.isFinite)));
       ending = `${parts.reduce((cells, values) => `${cells},${rulCell(values[frame])}`, "")}\n`;
     }
     if (frame === 0 || !repeats(trace, frame * words, words)) verdicts = verdictCells(trace, frame * words, ruleCount);

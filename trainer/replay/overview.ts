@@ -27,7 +27,9 @@ export function describeReplay(monitor: Monitor, fleet: Fleet): string[][] {
   const blindCount = stories.filter(has("blind")).length;
   const blind = blindCount > 0 ? ` In ${blindCount}, the monitor was blind for a time.` : "";
   const hidden = [!fleet.dated && "Time", !fleet.components && "Part"];
-  const table = [HEADER, ...rows].map((row) => row.filter((_, column) => !hidden.includes(HEADER[column])).map(printable));
+  const table = [HEADER, ...rows].map((row) =>
+    row.filter((_, column) => !hidden.includes(HEADER[column])).map(printable),
+  );
   const lives = `${counted(stories.length, "life", "lives")}${fleet.components ? " of machines and parts" : ""}`;
   return [[textTable(table)], [`${stories.filter(has("alarm")).length} of ${lives} raised an alarm.${blind}`]];
 }
@@ -57,7 +59,11 @@ function rowsOf({ life, from, events }: Story, dated?: boolean): string[][] {
 }
 
 function placeIn({ times, ending, frameCount }: Life, frame: number, dated = false): string[] {
-  return [String(frame), times && dated ? spellDate(times[frame - 1]) : "-", ending === "failed" ? String(frameCount - frame) : "-"];
+  return [
+    String(frame),
+    times && dated ? spellDate(times[frame - 1]) : "-",
+    ending === "failed" ? String(frameCount - frame) : "-",
+  ];
 }
 
 function cellsOf(event: EngineEvent): [what: string, why: string] | undefined {
@@ -73,4 +79,33 @@ function cellsOf(event: EngineEvent): [what: string, why: string] | undefined {
     default:
       return undefined;
   }
+}
+
+import { VIOLATED } from "../../host/runtime/description.ts";
+import type { Reason } from "../../host/runtime/explain.ts";
+import { formulaInEnglish, propertyInEnglish } from "../logic/rendering/english-formula.ts";
+import { parseFormula } from "../logic/syntax/parse.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
+
+const MOST_CONDITIONS = 2;
+const MOST_READINGS = 4;
+/** The first few conditions and readings. `replay --json` has them all. */
+export function describeReasons(reasons: readonly Reason[], pool: Pool): string {
+  const conditions = reasons.slice(0, MOST_CONDITIONS).map(({ condition, effects = {} }) => {
+    const [largest] = Object.keys(effects);
+    return inEnglish(condition, pool) + (largest ? `, chiefly from ${largest}` : "");
+  });
+  if (reasons.length > MOST_CONDITIONS) conditions.push(`${reasons.length - MOST_CONDITIONS} more`);
+  const readings = reasons.flatMap(({ readings, units }) =>
+    Object.entries(readings).map(([name, value]) => {
+      const shown = typeof value === "number" ? Number(value.toPrecision(5)) : (value ?? "missing");
+      return [name, shown, units?.[name]].filter((part) => part !== undefined).join(" ");
+    }),
+  );
+  return `${conditions.join("; ")} (${list([...new Set(readings)], MOST_READINGS)})`;
+}
+
+function inEnglish(condition: string, pool: Pool): string {
+  if (!condition.startsWith(VIOLATED)) return formulaInEnglish(parseFormula(condition), pool);
+  return VIOLATED + propertyInEnglish(parseFormula(condition.slice(VIOLATED.length)), pool);
 }

@@ -38,7 +38,8 @@ export function eventSignals(table: Table, leaveOut: (name: string, reason: stri
     if (flaw) return [];
     used.push(column);
     const kinds = texts.filter((text, at) => !texts.slice(0, at).some((commoner) => isEvent(commoner, text)));
-    for (const rare of kinds.splice(MAX_EVENTS_A_COLUMN)) leaveOut(rare, `not among the ${MAX_EVENTS_A_COLUMN} commonest events`);
+    for (const rare of kinds.splice(MAX_EVENTS_A_COLUMN))
+      leaveOut(rare, `not among the ${MAX_EVENTS_A_COLUMN} commonest events`);
     return kinds.sort().map((event) => ({ name: event, of: column.name, event }));
   });
 }
@@ -75,7 +76,8 @@ export function eventsByRow(table: Table, signals: readonly Signal[]): Int32Arra
     // Where a rule reads the same column as a category, its cells have become codes.
     const { categories } = signals.find(({ name }) => find(name) === position) ?? {};
     const texts = categories?.entries() ?? textsOf(column, table.rowCount);
-    const slotOf = (text: string) => signals.findIndex(({ event = "" }, slot) => owners[slot] === position && isEvent(event, text));
+    const slotOf = (text: string) =>
+      signals.findIndex(({ event = "" }, slot) => owners[slot] === position && isEvent(event, text));
     const slots = new Map([...texts].map(([cell, text]) => [cell, slotOf(text)]));
     return [Int32Array.from(column.values.subarray(0, table.rowCount), (cell) => slots.get(cell) ?? -1)];
   });

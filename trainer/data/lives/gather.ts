@@ -40,7 +40,10 @@ export function gatherLives(timeline: Timeline, recipe: Recipe, store: FrameStor
   const { spans, table } = timeline;
   if (table.roles.value && !recipe.periodMs) {
     const numbers = recipe.inputs.filter(({ signal }) => !signal.categories).flatMap(({ offers }) => offers);
-    requireCommonTimes(table, numbers.filter((offer) => offer.table === table));
+    requireCommonTimes(
+      table,
+      numbers.filter((offer) => offer.table === table),
+    );
   }
   const isHealthy = table.roles.falseAlarm && readFlags(table, table.roles.falseAlarm);
   const sinceStart = table.inputs.find(({ name }) => name === SINCE_START)?.values;
@@ -49,7 +52,8 @@ export function gatherLives(timeline: Timeline, recipe: Recipe, store: FrameStor
     const { firstRowOf, starts, ...made } = maker.make(span);
     if (made.frameCount === 0) return [];
     fillRegistered(made, unit, recipe);
-    const stretchesWhere = (test: (row: number) => boolean) => stretchesOf(made.frameCount, (frame) => test(rows[firstRowOf(frame)]));
+    const stretchesWhere = (test: (row: number) => boolean) =>
+      stretchesOf(made.frameCount, (frame) => test(rows[firstRowOf(frame)]));
     const recorded = sinceStart ? stretchesWhere((row) => sinceStart[row] === 1).map(({ to }) => to - 1) : [];
     const life: Life = {
       unit,
@@ -59,7 +63,8 @@ export function gatherLives(timeline: Timeline, recipe: Recipe, store: FrameStor
       ...(isHealthy && { confirmedHealthy: stretchesWhere(isHealthy) }),
       ...timeline.placeOf(rows[0]),
     };
-    const ages = spans[index - 1]?.unit === unit ? new Map([["", 1]]) : agesAt(made.times?.[0] ?? 0, span, recipe.frameStep);
+    const ages =
+      spans[index - 1]?.unit === unit ? new Map([["", 1]]) : agesAt(made.times?.[0] ?? 0, span, recipe.frameStep);
     return [{ life, ages, partEnds: partEndsOf(span, made.frameCount, firstRowOf) }];
   });
 }
@@ -85,7 +90,12 @@ class FrameMaker {
     const offers = [...inputs.map((input) => input.offers), running ? [running.offer] : []];
     this.playlist = {
       timeline,
-      sampling: { signals: running ? [...signals, { gather: "last" }] : signals, periodMs, spacingMs, running: running?.condition },
+      sampling: {
+        signals: running ? [...signals, { gather: "last" }] : signals,
+        periodMs,
+        spacingMs,
+        running: running?.condition,
+      },
       stepMs: timeline.table.time?.stepMs ?? 1,
       read: rowReader(timeline.table, offers),
       readings: recipe.readings.map((joined) => ({ ...joined, read: rowReader(joined.table, offers) })),
@@ -116,7 +126,11 @@ class FrameMaker {
     const { inputs, spacingMs } = this.recipe;
     const { table, times: rowTimes } = this.timeline;
     const frames = this.store.frames(rows.length * inputs.length);
-    transpose(inputs.map(({ offers }) => offers.find((offer) => offer.table === table)?.column.values), rows, frames);
+    transpose(
+      inputs.map(({ offers }) => offers.find((offer) => offer.table === table)?.column.values),
+      rows,
+      frames,
+    );
     const times = rowTimes && this.store.times(rows.length);
     const [counter, starts] = [new StartCounter(), [] as number[]];
     for (let at = 0; rowTimes && times && at < rows.length; at++) {
@@ -191,11 +205,17 @@ function stretchesOf(frameCount: number, holds: (frame: number) => boolean): Str
 }
 
 function agesAt(time: number, { replacedAt = new Map() }: Span, frameStep: number): Map<string, number> {
-  return new Map([...replacedAt].map(([part, then]) => [part, Math.max(Math.ceil((time - then) / frameStep - 1e-6), 1)]));
+  return new Map(
+    [...replacedAt].map(([part, then]) => [part, Math.max(Math.ceil((time - then) / frameStep - 1e-6), 1)]),
+  );
 }
 
 /** A part's life ends with the last frame that begins no later than its last row. */
-function partEndsOf({ rows, partEnds }: Span, frameCount: number, firstRowOf: Made["firstRowOf"]): MachineLife["partEnds"] {
+function partEndsOf(
+  { rows, partEnds }: Span,
+  frameCount: number,
+  firstRowOf: Made["firstRowOf"],
+): MachineLife["partEnds"] {
   const ends: MachineLife["partEnds"][number][] = [];
   for (let at = 0, frames = 0; partEnds?.size && at < rows.length; at++) {
     while (frames < frameCount && firstRowOf(frames) <= at) frames++;

@@ -25,12 +25,23 @@ export interface History {
   readonly registers: readonly Joined[];
 }
 
-export function readHistory(tables: Tables, logged: readonly Entry[], periodMs: number | undefined, options: DataOptions, tally: Tally): History {
+export function readHistory(
+  tables: Tables,
+  logged: readonly Entry[],
+  periodMs: number | undefined,
+  options: DataOptions,
+  tally: Tally,
+): History {
   const [main, ...others] = tables.readings;
   const uncut = main ? timelineOfReadings(main, options, tally) : timelineOfEvents(tables.events, logged, periodMs);
   const units = [...new Set(uncut.spans.map(({ unit }) => unit))];
   const joined = (table: Table, stretches = inTimeOrder(table)) => join(table, stretches, uncut.table, units, tally);
-  const readings = others.map((table) => joined(table, orderRows(table, () => false, tally)));
+  const readings = others.map((table) =>
+    joined(
+      table,
+      orderRows(table, () => false, tally),
+    ),
+  );
   const logs = tables.events.map((table) => joined(table));
   const registers = tables.registers.map((table) => joined(table));
   if (readings.length + logs.length > 0) refuseRestarts(uncut);
@@ -43,7 +54,10 @@ export function readHistory(tables: Tables, logged: readonly Entry[], periodMs: 
   const spacing = main && measureSpacing(uncut.spans, main);
   const isOneRate = readings.every((other) => shareOfCommonTimes(uncut, other) >= SAME_RATE_SHARE);
   const timing = timingOf(uncut.table, spacing, { periodMs, needsPeriod: !isOneRate }, options);
-  const flagged = [...readings.map((each) => flaggedEntries(each, false, options)), ...logs.map((each) => flaggedEntries(each, true, options))];
+  const flagged = [
+    ...readings.map((each) => flaggedEntries(each, false, options)),
+    ...logs.map((each) => flaggedEntries(each, true, options)),
+  ];
   const timeline = applyLogs(uncut, [...logged, ...flagged.flat()], spacing?.usual ?? timing.sampling.frameStep, tally);
   const counted = tables.readings.filter((table) => holdsEvents(table, options)).map((table) => joined(table));
   return { timeline, timing, readings, events: [...logs, ...counted], registers };
@@ -60,7 +74,10 @@ function refuseRestarts({ spans, times, placeOf }: Timeline): void {
   for (const [index, { unit, rows }] of spans.entries()) {
     const before = spans[index - 1];
     if (!times || before?.unit !== unit || times[rows[0]] >= times[before.rows[before.rows.length - 1]]) continue;
-    throw new InputError(`the time of ${quoted(unit)} starts again, so no other table can be joined to it`, placeOf(rows[0]));
+    throw new InputError(
+      `the time of ${quoted(unit)} starts again, so no other table can be joined to it`,
+      placeOf(rows[0]),
+    );
   }
 }
 

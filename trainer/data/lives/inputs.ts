@@ -48,7 +48,10 @@ export class Inputs {
   /** Of a history, or with `fixed` of a register. */
   addReadings(offers: readonly Offer[], fixed = false): void {
     const find = this.offer(offers);
-    const wishes = groupByOffer(this.wanted.filter(({ event }) => event === undefined), ({ name, of }) => find(of ?? name));
+    const wishes = groupByOffer(
+      this.wanted.filter(({ event }) => event === undefined),
+      ({ name, of }) => find(of ?? name),
+    );
     const gathers = groupByOffer(this.gathers, ([name]) => find(name));
     const flagsOf = this.flagFinder(find);
     for (const [position, offer] of offers.entries()) {
@@ -113,7 +116,8 @@ export class Inputs {
   conditionIn(offers: readonly Offer[], name: string): Offer | undefined {
     const offer = offers[columnFinder(offers.map((each) => each.name))(name)];
     const input = [...this.chosen.values()].find((each) => each.offers.includes(offer));
-    if (input?.signal.categories) throw new InputError(`--running compares ${quoted(name)} with a number, but it holds text`);
+    if (input?.signal.categories)
+      throw new InputError(`--running compares ${quoted(name)} with a number, but it holds text`);
     if (offer && !input) settleNumber(offer, takeCensus(offer), { name: offer.name }, offer.table, this.tally);
     return offer;
   }
@@ -130,12 +134,19 @@ export class Inputs {
     const absent = (name: string, wantedBy: string) => noSuchColumn(name, wantedBy, known, tables[0].parts[0].file);
     const lacking = this.wanted.find((signal) => !this.chosen.has(signal.name));
     if (lacking) throw absent(lacking.of ?? lacking.name, "the monitor");
-    for (const [flag, names = []] of Object.entries({ ignore, category, context, gather: this.gathers.map(([name]) => name) })) {
+    for (const [flag, names = []] of Object.entries({
+      ignore,
+      category,
+      context,
+      gather: this.gathers.map(([name]) => name),
+    })) {
       for (const name of names) if (find(name) < 0) throw absent(name, `--${flag}`);
     }
     if (inputs.length === 0 && !monitor) {
       const reasons = list(this.dropped.map(({ name, reason }) => `${quoted(name)} (${reason})`));
-      throw new InputError(`no column can serve as a signal${reasons && `: ${reasons}`}`, { file: tables[0].parts[0].file });
+      throw new InputError(`no column can serve as a signal${reasons && `: ${reasons}`}`, {
+        file: tables[0].parts[0].file,
+      });
     }
     const findContext = columnFinder(context?.map((name) => splitHeading(name).name) ?? []);
     for (const input of inputs) {
@@ -203,26 +214,44 @@ function groupByOffer<Item>(items: readonly Item[], positionOf: (item: Item) => 
 /** "vibration=rms,peak" */
 function readGather(setting: string): [string, Gather][] {
   const split = setting.lastIndexOf("=");
-  return setting.slice(split + 1).split(",").map((word) => {
-    const how = GATHERS.find((gather) => gather === word.trim());
-    if (split < 1 || !how) throw new InputError(`--gather takes SIGNAL=${GATHERS.join(", ")}, not ${quoted(setting)}`);
-    return [setting.slice(0, split), how];
-  });
+  return setting
+    .slice(split + 1)
+    .split(",")
+    .map((word) => {
+      const how = GATHERS.find((gather) => gather === word.trim());
+      if (split < 1 || !how)
+        throw new InputError(`--gather takes SIGNAL=${GATHERS.join(", ")}, not ${quoted(setting)}`);
+      return [setting.slice(0, split), how];
+    });
 }
 
 /**
  * The signals made of one column: those that a monitor wants, and those of `--gather`. One way to gather keeps the
  * column's name, unless it is a statistic; with several, each is named after its way.
  */
-function gathered(settled: Signal, column: string, wanted: readonly Signal[], hows: readonly Gather[], replaying = false): Signal[] {
+function gathered(
+  settled: Signal,
+  column: string,
+  wanted: readonly Signal[],
+  hows: readonly Gather[],
+  replaying = false,
+): Signal[] {
   if (settled.categories && hows.some((how) => how !== "last")) {
     throw new InputError(`${quoted(column)} is a category, so a period takes its last value`);
   }
   const { unit, range, categories } = settled;
   // Kurtosis is a pure number.
-  const read = (how?: Gather) => ({ ...(unit && how !== "kurtosis" && { unit }), ...(range && { range }), ...(categories && { categories }) });
+  const read = (how?: Gather) => ({
+    ...(unit && how !== "kurtosis" && { unit }),
+    ...(range && { range }),
+    ...(categories && { categories }),
+  });
   const [only] = hows.length === 1 ? hows : [];
-  const own = wanted.map((signal) => ({ ...signal, ...read(signal.gather), ...(only && !signal.of && { gather: only }) }));
+  const own = wanted.map((signal) => ({
+    ...signal,
+    ...read(signal.gather),
+    ...(only && !signal.of && { gather: only }),
+  }));
   if (hows.length === 0) return own.length > 0 ? own : [settled];
   if (only && own.length === 0 && !STATISTICS.includes(only)) return [{ ...settled, gather: only }];
   const others = replaying ? [] : hows.filter((how) => !own.some(({ gather = "mean" }) => gather === how));

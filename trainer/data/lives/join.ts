@@ -47,22 +47,34 @@ export function matchUnits<List extends ArrayLike<unknown>>(
     const reason = `this has units such as ${quoted(strangers[0][0])}, but the data has ${quotedList(units, 3)}`;
     throw new InputError(units.length > 1 ? reason : `${reason}. Name its units with --unit or --tag-pattern`, place);
   }
-  const names = quotedList(strangers.map(([name]) => name), 5);
+  const names = quotedList(
+    strangers.map(([name]) => name),
+    5,
+  );
   const count = strangers.reduce((sum, [, { length }]) => sum + length, 0);
   tally.add(`${what} for units that have no data (${names})`, place, count);
   return matched;
 }
 
 /** A table that names no unit, such as one of the weather, holds for them all. */
-export function join(table: Table, stretches: readonly Stretch[], main: Table, units: readonly string[], tally: Tally): Joined {
+export function join(
+  table: Table,
+  stretches: readonly Stretch[],
+  main: Table,
+  units: readonly string[],
+  tally: Tally,
+): Joined {
   const place = { file: table.parts[0].file };
   const own = new Map(stretches.map(({ unit, rows }) => [unit, rows]));
-  if (own.size < stretches.length) throw new InputError("a unit's time starts again, so its rows cannot be joined", place);
+  if (own.size < stretches.length)
+    throw new InputError("a unit's time starts again, so its rows cannot be joined", place);
   const times = table.time && main.time ? timesAs(main, table, tally) : new Float64Array(0);
   const isForAll = own.size === 1 && (!table.roles.unit?.name || (units.length === 1 && !main.roles.unit?.name));
   if (isForAll) return { table, times, rows: new Map(units.map((unit) => [unit, stretches[0].rows])) };
   const merged = (lists: Uint32Array[]) =>
-    lists.length === 1 ? lists[0] : Uint32Array.from(lists.flatMap((rows) => [...rows])).sort((a, b) => times[a] - times[b]);
+    lists.length === 1
+      ? lists[0]
+      : Uint32Array.from(lists.flatMap((rows) => [...rows])).sort((a, b) => times[a] - times[b]);
   const matched = matchUnits(own, units, "Rows", place, tally);
   return { table, times, rows: new Map([...matched].map(([unit, lists]) => [unit, merged(lists)])) };
 }
@@ -81,7 +93,8 @@ export function timeChange({ time: to }: Table, table: Table): { scale: number; 
 export function timesAs(main: Table, table: Table, tally: Tally): Float64Array {
   const times = table.time?.values.subarray(0, table.rowCount) ?? new Float64Array(0);
   const { scale, shift } = timeChange(main, table);
-  if (shift) tally.add("Times with no zone, read in that of the data's first row", { file: table.parts[0].file }, times.length);
+  if (shift)
+    tally.add("Times with no zone, read in that of the data's first row", { file: table.parts[0].file }, times.length);
   return scale === 1 && !shift ? times : times.map((time) => time * scale + shift);
 }
 

@@ -4,11 +4,11 @@ import { InputError } from "../../../core/input-error.ts";
 import { nameFinder } from "../../../core/names.ts";
 import { quoted } from "../../../core/wording.ts";
 import { LifeEnds, type PartEnd, PartEnds } from "../../../firmware-bridge/frames/life-ends.ts";
+import { type FlagRole, flagOf } from "../../../table/flags.ts";
 import type { Life } from "../fleet.ts";
 import { type Column, FIRST_WORD, OVERFLOW, wordOf } from "../read/column.ts";
 import type { DataOptions } from "../read/options.ts";
 import { orderRows, type Stretch } from "../read/order.ts";
-import { type FlagRole, flagOf } from "../../../table/flags.ts";
 import type { Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
 
@@ -32,7 +32,8 @@ export function findLives(table: Table, options: DataOptions, tally: Tally): Spa
   return stretches.flatMap((whole) => {
     const { stretch, isOfPart } = markParts(whole, table, failed, repaired, tally);
     const { rows } = stretch;
-    const ofMachine = (flag: Flag | undefined) => flag && (isOfPart ? (row: number) => flag(row) && !isOfPart(row) : flag);
+    const ofMachine = (flag: Flag | undefined) =>
+      flag && (isOfPart ? (row: number) => flag(row) && !isOfPart(row) : flag);
     const spans: Span[] =
       failed || repaired ? cut(stretch, table, ofMachine(failed), ofMachine(repaired), options, tally) : [stretch];
     const last = spans.at(-1);
@@ -82,7 +83,12 @@ function cut(
     do {
       isFailed ||= failed?.(rows[next]) ?? false;
       isRepaired ||= repaired?.(rows[next]) ?? false;
-    } while (++next < rows.length && times && times[rows[next]] === times[rows[at]] && shareFrame(table, rows[at], rows[next]));
+    } while (
+      ++next < rows.length &&
+      times &&
+      times[rows[next]] === times[rows[at]] &&
+      shareFrame(table, rows[at], rows[next])
+    );
 
     const meaning = ends.row(isFailed, isRepaired);
     if (meaning === "frame") continue;

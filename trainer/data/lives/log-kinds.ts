@@ -8,16 +8,19 @@ import { readFlags } from "./lives.ts";
 
 export type Kind = "failed" | "repaired";
 
-const KIND_COLUMN = /^(event|type|kind|action|activity|status|state|category|class|severity|level|art)$|(event|entry|maintenance|work|order)(type|kind)$/;
+const KIND_COLUMN =
+  /^(event|type|kind|action|activity|status|state|category|class|severity|level|art)$|(event|entry|maintenance|work|order)(type|kind)$/;
 export const KIND_WORDS: Record<Kind, RegExp> = {
   failed: /fail|break ?down|broke|corrective|unplanned|unscheduled|ausfall|störung|^[ce]m$/i,
   repaired: /repair|replace|overhaul|prevent|maintenance|service|planned|scheduled|reparatur|wartung|^pm$/i,
 };
 /** Work that was not done, and a failure that was none. */
-const DENIAL = /\b(no|not|non|kein\w*)[ -](fail|fault|break|repair|replace|ausfall|störung)|false alarm|cancel|rejected|storniert/i;
+const DENIAL =
+  /\b(no|not|non|kein\w*)[ -](fail|fault|break|repair|replace|ausfall|störung)|false alarm|cancel|rejected|storniert/i;
 /** In a log of failures, these are failures too. */
 const STOP_WORDS = /stop|trip|fault|shut ?down|outage|^down$|critical|stillstand/i;
-const OTHER_WORDS = /info|warn|notice|note|comment|inspect|check|clean|^(ok|normal|up|running|run|idle|standby|(re)?start\w*|back in .*|in service)$/i;
+const OTHER_WORDS =
+  /info|warn|notice|note|comment|inspect|check|clean|^(ok|normal|up|running|run|idle|standby|(re)?start\w*|back in .*|in service)$/i;
 
 /** "other" for a word that is known to be neither; undefined for one that is not known. */
 function meaningOf(text: string, usual: Kind): Kind | "other" | undefined {
@@ -46,10 +49,13 @@ export function kindReader(log: Table, usual: Kind, tally: Tally) {
     const unknown = rows.filter((row) => !meaningOf(column.spell(row), usual));
     const words = [...new Set(unknown.map((row) => column.spell(row)))];
     const what = `Log entries taken as ${usual === "failed" ? "failures" : "repairs"}, though their ${quoted(column.name)}`;
-    if (words.length > 1) tally.add(`${what} is not understood (${quotedList(words, 5)})`, log.placeOf(unknown[0]), unknown.length);
+    if (words.length > 1)
+      tally.add(`${what} is not understood (${quotedList(words, 5)})`, log.placeOf(unknown[0]), unknown.length);
   }
   const kindOf = (row: number): Kind | undefined => {
-    const denial = columns.find((column) => (teller ? DENIAL.test(column.spell(row)) : meaningOf(column.spell(row), usual)));
+    const denial = columns.find((column) =>
+      teller ? DENIAL.test(column.spell(row)) : meaningOf(column.spell(row), usual),
+    );
     const column = denial ?? teller;
     const meaning = column ? meaningOf(column.spell(row), usual) : usual;
     if (meaning === "failed" || meaning === "repaired") return meaning;

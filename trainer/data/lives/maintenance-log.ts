@@ -37,7 +37,10 @@ const UNTIL_COLUMN = /(?<![a-z])(end|back)|ende?$|until|finish|return|restart|re
 
 /** The entries of `--failures` and `--repairs`. `others` are the tables of the data, which may name parts too. */
 export async function readLogs(main: Table | undefined, others: readonly Table[], options: DataOptions, tally: Tally) {
-  const paths = [[options.failures, "failed"], [options.repairs, "repaired"]] as const;
+  const paths = [
+    [options.failures, "failed"],
+    [options.repairs, "repaired"],
+  ] as const;
   const entries: Entry[][] = [];
   const names = others.flatMap((table) => table.names);
   for (const [path, usual] of paths) {
@@ -45,12 +48,15 @@ export async function readLogs(main: Table | undefined, others: readonly Table[]
     if (!main?.time) throw new InputError("a maintenance log needs a time column in the data; name it with --time");
     const { encoding, decimal, dateOrder = main.time.order, timeZone = main.time.timeZone, logSheet: sheet } = options;
     const settings = { dateFormat: options.dateFormat, encoding, decimal, dateOrder, timeZone, sheet };
-    const log = await readTable(listFiles([path]), settings, tally, (layout, file) => logRoles(layout, file, usual, main, options));
+    const log = await readTable(listFiles([path]), settings, tally, (layout, file) =>
+      logRoles(layout, file, usual, main, options),
+    );
     names.push(...log.names);
     if (log.rowCount > 0) entries.push(entriesOf(log, usual, main, options, tally));
   }
   const find = columnFinder([...new Set(names)]);
-  if (options.component?.every((name) => find(name) < 0)) throw noSuchColumn(options.component[0], "--component", names);
+  if (options.component?.every((name) => find(name) < 0))
+    throw noSuchColumn(options.component[0], "--component", names);
   return entries.flat();
 }
 
@@ -58,7 +64,7 @@ function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, t
   const times = timesAs(main, log, tally);
   const zone = log.time?.timeZone === undefined ? undefined : new TimeZone(log.time.timeZone);
   const { scale, shift } = timeChange(main, log);
-  const isMidnight = (time: number) => 
+  const isMidnight = (time: number) =>
     zone ? zone.toUtc(Math.round(time / DAY_MS) * DAY_MS) === time : (time - shift) % DAY_MS === 0;
   const dayMs = log.time?.kind === "dates" && times.every(isMidnight) ? DAY_MS - 1 : 0;
   const { columns, kindOf } = kindReader(log, usual, tally);
@@ -77,7 +83,14 @@ function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, t
     const kind = kindOf(row);
     if (!kind) return [];
     const unit = log.roles.unit?.name ? log.roles.unit.spell(row) : undefined;
-    const entry: Entry = { unit, kind, earliest, latest: earliest + dayMs, until: untilOf(row), place: log.placeOf(row) };
+    const entry: Entry = {
+      unit,
+      kind,
+      earliest,
+      latest: earliest + dayMs,
+      until: untilOf(row),
+      place: log.placeOf(row),
+    };
     if (parts || !options.component) return withParts(entry, parts?.spell(row));
     tally.add("Entries of a log with no column of parts, taken as of the whole machine", entry.place);
     return [entry];
@@ -102,7 +115,8 @@ function guessParts(log: Table, used: readonly Column[], options: DataOptions, t
   return column;
 }
 
-const PART_COLUMN = /^(fail(ure|ed)|fault)(mode|type|part|component)?$|comp(onent)?(id|name)?$|^(sub)?(part|system|assembly)|teil$/;
+const PART_COLUMN =
+  /^(fail(ure|ed)|fault)(mode|type|part|component)?$|comp(onent)?(id|name)?$|^(sub)?(part|system|assembly)|teil$/;
 
 export function mayNameParts(name: string, texts: readonly string[], rowCount = 0): boolean {
   const recur = texts.length > 1 && texts.length <= rowCount / 2 && texts.every((text) => /\p{L}/u.test(text));
@@ -156,7 +170,8 @@ function logRoles(layout: Layout, file: string, kind: Kind, data: Table, { compo
   for (const flag of ["failed", "repaired"] as const) if (isDate(roles[flag] ?? -1)) delete roles[flag];
   // The first rows may all lack an end, and an end in plain numbers looks like any number.
   const taken = Object.values(roles);
-  const mayEnd = (column: number) => isDate(column) || isClock(column) || cellsOf(column).length === 0 || !isDate(roles.date ?? roles.time ?? -1);
+  const mayEnd = (column: number) =>
+    isDate(column) || isClock(column) || cellsOf(column).length === 0 || !isDate(roles.date ?? roles.time ?? -1);
   const ends = [...names.keys()].filter((column) => UNTIL_COLUMN.test(names[column]) && !taken.includes(column));
   const until = ends.find(isDate) ?? ends.find(mayEnd);
   return until === undefined ? roles : { ...roles, until };

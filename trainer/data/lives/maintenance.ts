@@ -27,8 +27,14 @@ export function applyLogs(timeline: Timeline, logs: readonly Entry[], usualStep:
     };
     const earlier = takeBefore(times[span.rows[0]]);
     const own = takeBefore(until);
-    const marked = cutter.markParts(span, own.filter(({ component }) => component));
-    const [first, ...rest] = cutter.split(marked, [...earlier, ...own].filter(({ component }) => !component));
+    const marked = cutter.markParts(
+      span,
+      own.filter(({ component }) => component),
+    );
+    const [first, ...rest] = cutter.split(
+      marked,
+      [...earlier, ...own].filter(({ component }) => !component),
+    );
     return first ? [{ ...first, replacedAt: lastReplacements(earlier) }, ...rest] : [];
   });
   return { ...timeline, spans: cut };
@@ -50,7 +56,8 @@ function entriesByUnit(entries: readonly Entry[], units: readonly string[], tall
     const { unit = units[0] } = entry;
     if (!named.get(unit)?.push(entry)) named.set(unit, [entry]);
   }
-  const inOrder = (a: Entry, b: Entry) => a.latest - b.latest || Number(b.kind === "failed") - Number(a.kind === "failed");
+  const inOrder = (a: Entry, b: Entry) =>
+    a.latest - b.latest || Number(b.kind === "failed") - Number(a.kind === "failed");
   const matched = matchUnits(named, units, "Log entries", { file: entries[0].place.file }, tally);
   return new Map([...matched].map(([unit, lists]) => [unit, lists.flat().sort(inOrder)]));
 }
@@ -118,7 +125,8 @@ class Cutter {
   /** Undefined for a failure that the rows cannot have shown coming. */
   private endingOf({ kind, earliest, latest, place }: Entry, firstRow: number, lastRow: number) {
     const { times, usualStep, tally } = this;
-    if (latest - earliest > usualStep) tally.add("Log entries with no time of day, put at the day's last reading", place);
+    if (latest - earliest > usualStep)
+      tally.add("Log entries with no time of day, put at the day's last reading", place);
     const patience = Math.max(usualStep * MOST_UNSEEN_STEPS, (times[lastRow] - times[firstRow]) * MOST_UNSEEN_SHARE);
     if (kind === "repaired" || earliest - times[lastRow] <= patience) return kind;
     tally.add("Failures logged long after the last reading before them, not learned from", place);

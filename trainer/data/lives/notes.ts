@@ -4,11 +4,11 @@ import { formatHeading, type Heading } from "../../../core/names.ts";
 import { formatDuration, parseDuration } from "../../../core/units.ts";
 import { counted, grouped, list, quoted } from "../../../core/wording.ts";
 import type { Columns } from "../../../host/runtime/description.ts";
-import type { Tables } from "./tables.ts";
 import { type Fleet, fleetOf, type Life } from "../fleet.ts";
 import type { DataOptions } from "../read/options.ts";
 import type { Table } from "../read/table.ts";
 import type { Dropped, Input } from "./inputs.ts";
+import type { Tables } from "./tables.ts";
 
 export interface Notes {
   readonly files: number;
@@ -43,7 +43,9 @@ export function takeNotes(fleet: Fleet, tables: Tables, inputs: readonly Input[]
   const machines = fleetOf(fleet).lives;
   const ended = (kind: Life["ending"], lives = fleet.lives) => lives.filter(({ ending }) => ending === kind).length;
   const flags = tables.all.flatMap(({ roles }) => [roles.failed?.name, roles.repaired?.name, roles.component?.name]);
-  const sources = [columns.failed, columns.repaired, ...flags, options.failures, options.repairs].flatMap((name) => name ?? []);
+  const sources = [columns.failed, columns.repaired, ...flags, options.failures, options.repairs].flatMap(
+    (name) => name ?? [],
+  );
   const files = tables.all.flatMap(({ parts }) => parts);
   const failing = files.filter((part) => part.runsToFailure).length;
   const records = failing < files.length ? `each record in ${counted(failing, "file")}` : "each record";
@@ -65,7 +67,9 @@ export function takeNotes(fleet: Fleet, tables: Tables, inputs: readonly Input[]
     running,
     columns,
     isLongFormat: tables.readings[0]?.roles.value !== undefined,
-    endings: [...new Set(sources)].map((name) => `by ${quoted(name)}`).concat(failing > 0 ? `${records} ends in failure` : []),
+    endings: [...new Set(sources)]
+      .map((name) => `by ${quoted(name)}`)
+      .concat(failing > 0 ? `${records} ends in failure` : []),
     periodMs,
     frameMs: periodMs ?? spacingMs,
     signals: inputs.map(({ signal: { name, unit, categories }, missing, offers }) => {
@@ -83,11 +87,15 @@ export function describeReading(notes: Notes): string[] {
   const order = columns.time ? `in the order of ${quoted(columns.time)}` : "in the order of the rows";
   const [failed, repaired, open] = [notes.failures, notes.repairs, notes.open].map(grouped);
   const lives = `${failed} failed, ${repaired} repaired, ${open} still running at the end`;
-  const parts = notes.components.map(({ name, failures, repairs }) => `${name} (${grouped(failures)} failed, ${grouped(repairs)} replaced)`);
+  const parts = notes.components.map(
+    ({ name, failures, repairs }) => `${name} (${grouped(failures)} failed, ${grouped(repairs)} replaced)`,
+  );
   const size = `${counted(notes.rows, "row")} from ${counted(notes.files, "file")}`;
   return [
     `Read ${size}: ${counted(notes.units, "unit")} (${unitsBy}), ${order}.`,
-    ...(notes.eventLogs.length > 0 ? [`Events, where no row means that nothing happened: ${list(notes.eventLogs, 5)}.`] : []),
+    ...(notes.eventLogs.length > 0
+      ? [`Events, where no row means that nothing happened: ${list(notes.eventLogs, 5)}.`]
+      : []),
     ...(notes.registers.length > 0 ? [`Register, with a row for each unit: ${list(notes.registers, 5)}.`] : []),
     `Lives${parts.length > 0 ? " of parts" : ""}: ${lives}${endings.length > 0 ? ` (${endings.join("; ")})` : ""}.`,
     ...(parts.length > 0 ? [`Parts: ${list(parts)}.`] : []),

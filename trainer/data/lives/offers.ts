@@ -23,7 +23,10 @@ export function offersOf(table: Table, used: Iterable<Uint32Array>, options: Dat
   for (const rows of used) for (let at = 0; at < rows.length; at++) isKept[rows[at]] = 1;
   const { tag, value } = table.roles;
   if (tag && value) return tagsOf(table, tag, value, isKept, options);
-  const rows = keptOf(new Uint32Array(table.rowCount).map((_, row) => row), isKept);
+  const rows = keptOf(
+    new Uint32Array(table.rowCount).map((_, row) => row),
+    isKept,
+  );
   return table.inputs.map((column) => ({ name: column.name, unit: column.unit, table, column, rows }));
 }
 
@@ -63,7 +66,8 @@ function soleUnit(name: string, measure: Column, rows: Uint32Array, table: Table
 
 /** With no period, long format makes a frame of each time. Tags with their own times, or with ties, cannot share one. */
 export function requireCommonTimes(table: Table, numbers: readonly Offer[]): void {
-  const instantsOf = (rows: number[]) => new Set(rows.map((row) => `${table.roles.unit?.values[row]} ${table.time?.values[row]}`));
+  const instantsOf = (rows: number[]) =>
+    new Set(rows.map((row) => `${table.roles.unit?.values[row]} ${table.time?.values[row]}`));
   const firstRows = numbers.map(({ rows }) => [...rows.subarray(0, 100)]);
   if (numbers.length > 1 && instantsOf(firstRows.flat()).size > firstRows.flat().length * 0.9) {
     throw new InputError("each signal has its own times; add --period, such as 1min, to gather them into frames");

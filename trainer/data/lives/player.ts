@@ -27,7 +27,9 @@ export interface Playlist {
 
 /** `offers` are those of each slot, in any table. */
 export function rowReader(table: Table, offers: readonly (readonly Offer[])[]): RowReader {
-  const own = offers.flatMap((each, slot) => each.filter((offer) => offer.table === table).map((offer) => ({ ...offer, slot })));
+  const own = offers.flatMap((each, slot) =>
+    each.filter((offer) => offer.table === table).map((offer) => ({ ...offer, slot })),
+  );
   const { tag } = table.roles;
   const byTag = (tag?.words ?? [""]).map((): typeof own => []);
   for (const offer of own) byTag[offer.tag ?? 0].push(offer);

@@ -1,9 +1,9 @@
 /** From a user's files to a fleet: tables, then a timeline cut into lives, then signals and frames. */
 import { InputError } from "../../../core/input-error.ts";
+import type { Signal } from "../../../core/signal.ts";
 import { STATISTICS } from "../../../firmware-bridge/frames/gatherer.ts";
 import { parseRunning } from "../../../firmware-bridge/frames/running.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
-import type { Signal } from "../../../core/signal.ts";
 import type { Fleet, Life } from "../fleet.ts";
 import { shortRange } from "../read/numbers.ts";
 import { checkedPeriodMs, type DataOptions } from "../read/options.ts";
@@ -37,14 +37,21 @@ export async function readFleet(paths: readonly string[], options: DataOptions =
   const history = main && readHistory(tables, entries, periodMs, options, tally);
   const exported = tables.exported && timelineOfReadings(tables.exported, options, tally);
   const { monitor } = options;
-  const knownParts = [...(monitor?.components?.map(({ name }) => name) ?? []), ...(monitor?.signals.flatMap(({ ageOf }) => ageOf ?? []) ?? [])];
-  const components = componentsIn([history?.timeline, exported].flatMap((timeline) => timeline?.spans ?? []), knownParts);
+  const knownParts = [
+    ...(monitor?.components?.map(({ name }) => name) ?? []),
+    ...(monitor?.signals.flatMap(({ ageOf }) => ageOf ?? []) ?? []),
+  ];
+  const components = componentsIn(
+    [history?.timeline, exported].flatMap((timeline) => timeline?.spans ?? []),
+    knownParts,
+  );
 
   const { inputs, dropped, recipes } = chooseSignals(tables, history, exported, components, options, tally);
   const store = new FrameStore();
   const machines = recipes.flatMap(([timeline, recipe]) => gatherLives(timeline, recipe, store, tally));
   const running = options.running ?? monitor?.running;
-  if (machines.length === 0 && running && !options.replaying) throw new InputError(`${running} never holds, so there is nothing to learn from`);
+  if (machines.length === 0 && running && !options.replaying)
+    throw new InputError(`${running} never holds, so there is nothing to learn from`);
   const chosen = inputs.map(({ signal }) => signal);
   const lives = withParts(machines, components, chosen);
   const signals = options.replaying ? chosen : withRangesOfFrames(chosen, machines, running !== undefined);
@@ -64,10 +71,23 @@ export async function readFleet(paths: readonly string[], options: DataOptions =
 }
 
 /** The signals of all the tables, and for the history and for the exports how to make frames of them. */
-function chooseSignals(tables: Tables, history: History | undefined, exported: Timeline | undefined, components: readonly string[], options: DataOptions, tally: Tally) {
+function chooseSignals(
+  tables: Tables,
+  history: History | undefined,
+  exported: Timeline | undefined,
+  components: readonly string[],
+  options: DataOptions,
+  tally: Tally,
+) {
   const chooser = new Inputs(options, tally);
   const ownOffers = (timeline?: Timeline) =>
-    timeline?.hasReadings ? offersOf(timeline.table, timeline.spans.map(({ rows }) => rows), options) : [];
+    timeline?.hasReadings
+      ? offersOf(
+          timeline.table,
+          timeline.spans.map(({ rows }) => rows),
+          options,
+        )
+      : [];
   const joinedOffers = ({ table, rows }: Joined) => offersOf(table, rows.values(), options);
   const { readings = [], registers = [], events: logs = [] } = history ?? {};
   const offers = [ownOffers(history?.timeline), ...readings.map(joinedOffers)];
@@ -84,14 +104,29 @@ function chooseSignals(tables: Tables, history: History | undefined, exported: T
     if (text === undefined) return undefined;
     const condition = parseRunning(text);
     const offer = chooser.conditionIn(own, condition.signal);
-    if (!offer && isNeeded) throw noSuchColumn(condition.signal, "--running", own.map(({ name }) => name), tables.all[0].parts[0].file);
+    if (!offer && isNeeded)
+      throw noSuchColumn(
+        condition.signal,
+        "--running",
+        own.map(({ name }) => name),
+        tables.all[0].parts[0].file,
+      );
     return offer && { condition, offer };
   };
   const recipes: [Timeline, Recipe][] = [];
   if (history) {
     const { timeline, timing } = history;
-    const events = logs.map((joined) => ({ ...joined, slots: eventsByRow(joined.table, inputs.map(({ signal }) => signal)) }));
-    recipes.push([timeline, { ...timing.sampling, inputs, running: runningIn(offers.flat(), true), readings, events, registers }]);
+    const events = logs.map((joined) => ({
+      ...joined,
+      slots: eventsByRow(
+        joined.table,
+        inputs.map(({ signal }) => signal),
+      ),
+    }));
+    recipes.push([
+      timeline,
+      { ...timing.sampling, inputs, running: runningIn(offers.flat(), true), readings, events, registers },
+    ]);
   }
   if (exported) {
     // A gateway that knew the condition has applied it, and need not have recorded its signal.
@@ -102,13 +137,20 @@ function chooseSignals(tables: Tables, history: History | undefined, exported: T
 }
 
 /** Unit by unit; each life of a machine is followed by those of its parts. */
-function withParts(machines: readonly MachineLife[], components: readonly string[], signals: readonly Signal[]): Life[] {
+function withParts(
+  machines: readonly MachineLife[],
+  components: readonly string[],
+  signals: readonly Signal[],
+): Life[] {
   const ageSlots = components.map((component) => signals.findIndex(({ ageOf }) => ageOf === component));
   const records = new Map<string, { frames: number; readonly lives: Life[][] }>();
   for (const machine of machines) {
     const record = records.get(machine.life.unit) ?? { frames: 0, lives: [] };
     const life = { ...machine.life, firstFrame: record.frames };
-    record.lives.push([life], ...components.map((component, at) => livesOfPart({ ...machine, life }, component, ageSlots[at])));
+    record.lives.push(
+      [life],
+      ...components.map((component, at) => livesOfPart({ ...machine, life }, component, ageSlots[at])),
+    );
     record.frames += life.frameCount;
     records.set(life.unit, record);
   }
@@ -128,6 +170,9 @@ function withRangesOfFrames(signals: readonly Signal[], machines: readonly Machi
         if (life.frames[at] > greatest) greatest = life.frames[at];
       }
     }
-    return { ...signal, range: least > greatest ? undefined : shortRange(Math.max(least, low), Math.min(greatest, high)) };
+    return {
+      ...signal,
+      range: least > greatest ? undefined : shortRange(Math.max(least, low), Math.min(greatest, high)),
+    };
   });
 }

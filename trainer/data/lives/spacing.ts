@@ -6,10 +6,10 @@ import { grouped } from "../../../core/wording.ts";
 import { offPace, TOLERANCE } from "../../../firmware-bridge/frames/pace.ts";
 import type { Fleet } from "../fleet.ts";
 import type { DataOptions } from "../read/options.ts";
-import { shareFrame } from "./lives.ts";
-import { stepMsOf } from "./timeline.ts";
 import type { Stretch } from "../read/order.ts";
 import type { Table } from "../read/table.ts";
+import { shareFrame } from "./lives.ts";
+import { stepMsOf } from "./timeline.ts";
 
 /** The usual step is the median of about this many, spread over the rows. */
 const SAMPLE_SIZE = 10_000;
@@ -63,21 +63,29 @@ export interface Timing {
 }
 
 /** Tables at different rates `needsPeriod`, through which the slower readings stand; it is the finest table's spacing. */
-export function timingOf(table: Table, spacing: Spacing | undefined, asked: { periodMs?: number; needsPeriod: boolean }, { monitor, replaying }: DataOptions): Timing {
+export function timingOf(
+  table: Table,
+  spacing: Spacing | undefined,
+  asked: { periodMs?: number; needsPeriod: boolean },
+  { monitor, replaying }: DataOptions,
+): Timing {
   const { time } = table;
   const rowMs = spacing && time?.spanMs(spacing.usual);
   const trainedMs = monitor?.spacingMs;
   const periodMs = asked.periodMs ?? (asked.needsPeriod ? (trainedMs ?? rowMs ?? stepMsOf(table)) : undefined);
   const place = { file: table.parts[0].file };
   if (trainedMs && periodMs && periodMs !== trainedMs) {
-    throw new InputError(`the rules count frames of ${formatDuration(trainedMs)}, so --period cannot be ${formatDuration(periodMs)}`);
+    throw new InputError(
+      `the rules count frames of ${formatDuration(trainedMs)}, so --period cannot be ${formatDuration(periodMs)}`,
+    );
   }
   if (trainedMs && rowMs && rowMs > trainedMs * TOLERANCE && !periodMs) {
     throw new InputError(offPace(`every ${formatDuration(rowMs)}`, trainedMs), place);
   }
   const remarks = spacing ? describeSpacing(table, spacing, periodMs ?? trainedMs, periodMs !== undefined) : [];
   if (periodMs && !time) remarks.push("There is no time column, so each row is taken as one period.");
-  if (periodMs && time) return { pace: { periodMs }, sampling: { periodMs, frameStep: periodMs / stepMsOf(table) }, remarks };
+  if (periodMs && time)
+    return { pace: { periodMs }, sampling: { periodMs, frameStep: periodMs / stepMsOf(table) }, remarks };
   const spacingMs = periodMs ? undefined : (trainedMs ?? (spacing?.isEven ? rowMs : undefined));
   const isCount = spacing?.usual === 1 && !rowMs;
   const frameUnit = isCount ? COUNTED_FRAMES.exec(nameKey(time?.heading.name ?? ""))?.[1] : undefined;
@@ -95,7 +103,8 @@ function describeSpacing(table: Table, spacing: Spacing, frameMs: number | undef
   if (frameMs && rowMs > frameMs * MOST_PERIODS_A_ROW) {
     throw new InputError(`rows come every ${pace}, far too seldom for a period of ${formatDuration(frameMs)}`);
   }
-  if (frameMs && rowMs > frameMs * TOLERANCE) remarks.push(`Rows come every ${pace}, less often than the period, so frames repeat them.`);
+  if (frameMs && rowMs > frameMs * TOLERANCE)
+    remarks.push(`Rows come every ${pace}, less often than the period, so frames repeat them.`);
   if (frameMs && !isPeriod && rowMs < frameMs / TOLERANCE) {
     remarks.push(`Rows come every ${pace}, and are gathered to the ${formatDuration(frameMs)} of training.`);
   }

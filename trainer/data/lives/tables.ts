@@ -27,7 +27,12 @@ export interface Tables {
   readonly all: readonly Table[];
 }
 
-export async function openTables(paths: readonly string[], options: DataOptions, periodMs: number | undefined, tally: Tally): Promise<Tables> {
+export async function openTables(
+  paths: readonly string[],
+  options: DataOptions,
+  periodMs: number | undefined,
+  tally: Tally,
+): Promise<Tables> {
   const { failures, repairs, logSheet, events = [] } = options;
   const logs = logSheet === undefined ? [failures, repairs].flatMap((log) => log ?? []) : [];
   const eventFiles = events.length > 0 ? listFiles(events) : [];
@@ -45,7 +50,12 @@ export async function openTables(paths: readonly string[], options: DataOptions,
   const isStated = (table: Table) => table.parts.some(({ file }) => eventFiles.some((own) => file.startsWith(own)));
   const isJoined = histories.length > 1;
   const logsEvents = (table: Table) => isStated(table) || looksLikeEvents(table, options, periodMs, isJoined);
-  const registers = isJoined ? findRegisters(histories.filter((table) => !isStated(table)), histories) : [];
+  const registers = isJoined
+    ? findRegisters(
+        histories.filter((table) => !isStated(table)),
+        histories,
+      )
+    : [];
   const timed = histories.filter((table) => !registers.includes(table));
   const untimed = timed.find((table) => !table.time && (timed.length > 1 || isStated(table) || table.roles.value));
   if (untimed) {
@@ -60,7 +70,8 @@ export async function openTables(paths: readonly string[], options: DataOptions,
 /** A register has one row for each unit. It may hold a date, such as that of installation. */
 function findRegisters(tables: readonly Table[], all: readonly Table[]): Table[] {
   const registers = tables.filter((table) => {
-    const isLog = table.time && (table.roles.failed || table.inputs.some(({ name }) => EVENT_COLUMN.test(nameKey(name))));
+    const isLog =
+      table.time && (table.roles.failed || table.inputs.some(({ name }) => EVENT_COLUMN.test(nameKey(name))));
     return !isLog && !table.roles.value && groupByUnit(table).length === table.rowCount;
   });
   return registers.length < all.length ? registers : [];
@@ -87,7 +98,8 @@ function looksLikeEvents(table: Table, options: DataOptions, periodMs: number | 
 
 function finestFirst(tables: Table[]): Table[] {
   if (tables.length < 2) return tables;
-  const stepOf = (table: Table) => (measureSpacing(inTimeOrder(table), table)?.usual ?? Infinity) * (table.time?.stepMs ?? 1);
+  const stepOf = (table: Table) =>
+    (measureSpacing(inTimeOrder(table), table)?.usual ?? Infinity) * (table.time?.stepMs ?? 1);
   const steps = new Map(tables.map((table) => [table, stepOf(table)]));
   return tables.sort((a, b) => (steps.get(a) as number) - (steps.get(b) as number));
 }

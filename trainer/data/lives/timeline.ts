@@ -37,7 +37,11 @@ export function stepMsOf({ time }: Table): number {
 }
 
 /** Every unit that has an event was watched from the first event of any unit to the last, unless it ran to failure. */
-export function timelineOfEvents(logs: readonly Table[], entries: readonly Entry[], periodMs: number | undefined): Timeline {
+export function timelineOfEvents(
+  logs: readonly Table[],
+  entries: readonly Entry[],
+  periodMs: number | undefined,
+): Timeline {
   const [table] = logs;
   const place = { file: table.parts[0].file };
   if (!periodMs) throw new InputError("a log of events with no readings beside it needs --period, such as 1h", place);
@@ -49,9 +53,15 @@ export function timelineOfEvents(logs: readonly Table[], entries: readonly Entry
   const lastEvent = extents.reduce((greatest, extent) => Math.max(greatest, extent.last), first);
   const last = entries
     .map(({ latest }) => periodAt(latest * stepMs, periodMs))
-    .reduce((end, period) => (period - lastEvent <= (lastEvent - first) * MOST_LENGTHENING ? Math.max(end, period) : end), lastEvent);
+    .reduce(
+      (end, period) => (period - lastEvent <= (lastEvent - first) * MOST_LENGTHENING ? Math.max(end, period) : end),
+      lastEvent,
+    );
   if ((last - first + 1) * extents.length > MAX_PERIODS) {
-    throw new InputError(`these events span too many periods of ${formatDuration(periodMs)}; choose a longer --period`, place);
+    throw new InputError(
+      `these events span too many periods of ${formatDuration(periodMs)}; choose a longer --period`,
+      place,
+    );
   }
   const rows = new Uint32Array(last - first + 1).map((_, row) => row);
   const times = Float64Array.from(rows, (row) => ((first + row) * periodMs) / stepMs);
