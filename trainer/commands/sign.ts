@@ -13,7 +13,7 @@ export const signCommand = command({
     const [{ sign }, { readKey }, { admission, readMonitorFile, signaturePath }] = await Promise.all([
       import("node:crypto"),
       import("../../host/runtime/signature.ts"),
-      import("../../host/service/release.ts"),
+      import("../../host/store/monitor-file.ts"),
     ]);
     const admit = await admission(undefined);
     const { bytes } = admit(readMonitorFile(monitor));

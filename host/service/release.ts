@@ -1,1 +1,0 @@
-export { admission, readMonitorFile, signaturePath } from "../store/monitor-file.ts";
