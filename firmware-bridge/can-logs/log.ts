@@ -18,22 +18,32 @@ export interface LogContext {
   doubtTimes(reason: string): void;
 }
 
+/** Reads the scanner's line into the frame. Undefined if the line is of another kind. */
+interface Form {
+  read(): Outcome | undefined;
+}
+
 export class LogReader implements LineReader {
   private readonly frame = new CanFrame();
   private readonly plain = new PlainLogLines(this.frame);
   private readonly scanner = new LineScanner();
   private readonly asc: AscLines;
   private readonly candump: CandumpLines;
-  private readonly textForms = [new TrcLines(this.frame), new MarineLines(this.frame), new CsvLines(this.frame)];
-  /** The one of those that read the last line, and so is asked first. */
-  private lastForm: (typeof this.textForms)[number] | undefined;
+  /** The one that read the last frame is first. */
+  private forms: readonly Form[];
 
   constructor(
     private readonly receiver: FrameReceiver,
     context: LogContext,
   ) {
-    this.asc = new AscLines(this.scanner, this.frame, context.messageNamed);
-    this.candump = new CandumpLines(this.scanner, this.frame, context.doubtTimes);
+    const { scanner, frame } = this;
+    this.asc = new AscLines(scanner, frame, context.messageNamed);
+    this.candump = new CandumpLines(scanner, frame, context.doubtTimes);
+    this.forms = [
+      this.asc,
+      this.candump,
+      ...[TrcLines, MarineLines, CsvLines].map((Lines) => new Lines(scanner, frame)),
+    ];
   }
 
   drop(reason: string): void {
@@ -51,28 +61,21 @@ export class LogReader implements LineReader {
   }
 
   private read(bytes: Buffer, start: number, end: number): Outcome {
-    const { scanner } = this;
+    const { scanner, forms } = this;
     scanner.begin(bytes, start, end);
-    if (this.lastForm?.read(scanner.rest()) === true) return true;
-    // Any line that starts with a time may be an event of ASC, if only one of no interest.
-    const event = this.asc.read();
-    if (event) return event;
-    scanner.rewind();
-    const outcome = this.candump.read();
-    if (outcome) return outcome;
-    scanner.rewind();
-    return this.readText(scanner.rest()) ?? event ?? "garbled";
-  }
-
-  private readText(text: string): Outcome | undefined {
+    let verdict: Outcome | undefined;
+    for (const form of forms) {
+      const outcome = form.read();
+      if (outcome === true) {
+        if (form !== forms[0]) this.forms = [form, ...forms.filter((other) => other !== form)];
+        return true;
+      }
+      verdict ??= outcome;
+      scanner.rewind();
+    }
+    const text = scanner.rest();
     const lost = /^DROPCOUNT: dropped (\d+)/.exec(text);
     if (lost) this.receiver.drop("overrun", Number(lost[1]));
-    if (lost || this.asc.readBase(text) || REMARK.test(text)) return false;
-    for (const form of this.textForms) {
-      const outcome = form.read(text);
-      if (outcome === true) this.lastForm = form;
-      if (outcome !== undefined) return outcome;
-    }
-    return undefined;
+    return lost || this.asc.readBase(text) || REMARK.test(text) ? false : (verdict ?? "garbled");
   }
 }

@@ -7,40 +7,60 @@
 import type { CanFrame, Outcome } from "../can/frame.ts";
 import { identifier } from "../can/j1939.ts";
 import { parseLogTime } from "./candump.ts";
+import type { LineScanner } from "./scanner.ts";
 
-const RAW = /^(\d\d?):(\d\d):(\d\d(?:\.\d+)?)\s+[RT]\s+([\da-f]{8})((?:\s+[\da-f]{2}){0,8})$/i;
+const [COLON, LETTER_R, LETTER_T] = Buffer.from(":rt");
 const CANBOAT = /^([\dT:.Z-]+),(\d,\d+,\d+,\d+,\d+)((?:,[\da-f]{2})*)$/i;
 const DAY_MS = 86_400_000;
 
 export class MarineLines {
   private lastMs = 0;
 
-  constructor(private readonly frame: CanFrame) {}
+  constructor(
+    private readonly line: LineScanner,
+    private readonly frame: CanFrame,
+  ) {}
 
   /** Undefined if the line is of another kind. */
-  read(text: string): Outcome | undefined {
-    const raw = RAW.exec(text);
-    if (raw) return this.readRaw(raw) || "garbled";
-    const canboat = CANBOAT.exec(text);
+  read(): Outcome | undefined {
+    const { line } = this;
+    const ofDayMs = this.readClock();
+    if (ofDayMs >= 0 && line.skipBlanks() && (line.takeLetter(LETTER_R) || line.takeLetter(LETTER_T))) {
+      return this.readRaw(ofDayMs) || "garbled";
+    }
+    line.rewind();
+    const canboat = CANBOAT.exec(line.rest());
     return canboat ? this.readCanboat(canboat) || "garbled" : undefined;
   }
 
-  private readRaw([, hours, minutes, seconds, id, bytes]: string[]): boolean {
-    const { frame } = this;
-    const ofDayMs = Math.round(((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000);
+  private readClock(): number {
+    const { line } = this;
+    const hours = line.number(10);
+    const minutes = line.take(COLON) ? line.number(10) : Number.NaN;
+    return line.take(COLON) ? (hours * 60 + minutes) * 60_000 + line.timeMs() : Number.NaN;
+  }
+
+  private readRaw(ofDayMs: number): boolean {
+    const { line, frame } = this;
+    line.skipBlanks();
+    frame.id = line.number(16);
+    frame.extended = true;
+    frame.bus = "";
+    if (line.digits !== 8) return false;
+    frame.length = line.restOfBytes(frame.data);
+    if (!line.isDone || frame.length > 8 || !frame.hasValidId()) return false;
     // There is no date, so a step back of over half a day is midnight.
     const days = Math.floor(this.lastMs / DAY_MS) + Number((this.lastMs % DAY_MS) - ofDayMs > DAY_MS / 2);
     frame.timeMs = this.lastMs = days * DAY_MS + ofDayMs;
-    frame.bus = "";
-    return frame.readText(id, true, bytes.replace(/\s/g, ""));
+    return true;
   }
 
   private readCanboat([, time, fields, bytes]: string[]): boolean {
     const { frame } = this;
     const [priority, pgn, source, destination, length] = fields.split(",").map(Number);
+    Object.assign(frame, { bus: "", id: identifier(pgn, source, destination, priority), extended: true });
     frame.timeMs = parseLogTime(time);
-    frame.bus = "";
-    const id = identifier(pgn, source, destination, priority).toString(16);
-    return source <= 255 && destination <= 255 && frame.readText(id, true, bytes.replaceAll(",", ""), length);
+    frame.length = frame.data.write(bytes.replaceAll(",", ""), "hex");
+    return frame.length === length && source <= 255 && destination <= 255 && frame.hasValidId();
   }
 }

@@ -11,9 +11,9 @@ export class LineScanner {
   /** How many digits the last number had; of a time, before its point. */
   digits = 0;
   at = 0;
-  private bytes: Buffer = Buffer.alloc(0);
+  bytes: Buffer = Buffer.alloc(0);
+  end = 0;
   private start = 0;
-  private end = 0;
 
   begin(bytes: Buffer, start: number, end: number): void {
     this.bytes = bytes;
@@ -73,6 +73,10 @@ export class LineScanner {
     return same && at - from === likely.length ? likely : bytes.toString("latin1", from, at);
   }
 
+  skipWord(): void {
+    while (this.peek() > SPACE) this.at++;
+  }
+
   /** The text up to this byte, and then past it. */
   until(byte: number): string {
     const from = this.at;
@@ -125,6 +129,19 @@ export class LineScanner {
       at += byte < 0 ? 1 : 2;
     }
     this.at = at;
+    return count;
+  }
+
+  /** As many bytes as follow, in pairs of hex digits, with or without blanks between. */
+  restOfBytes(target: Uint8Array): number {
+    const { bytes, end } = this;
+    let count = 0;
+    for (this.skipBlanks(); this.at + 2 <= end && count < target.length; this.skipBlanks()) {
+      const byte = readHexPair(bytes[this.at], bytes[this.at + 1]);
+      if (byte < 0) break;
+      target[count++] = byte;
+      this.at += 2;
+    }
     return count;
   }
 

@@ -5,7 +5,9 @@
  *     ;$COLUMNS=N,O,T,B,I,d,R,L,D      1    1059.900 DT 1 0CF00400 Rx - 2  82 16
  */
 import { type CanFrame, FD_LENGTHS, type Outcome } from "../can/frame.ts";
+import type { LineScanner } from "./scanner.ts";
 
+const [SEMICOLON, CLOSE, POINT, COMMA] = Buffer.from(";).,");
 /** Number, offset in ms, type, bus, id, direction, reserved, length (l) or its code (L), and data. */
 const COLUMNS: Readonly<Record<string, string>> = {
   "1.0": "NOIlD",
@@ -15,51 +17,81 @@ const COLUMNS: Readonly<Record<string, string>> = {
   "2.0": "NOTIdlD",
 };
 const DATA_TYPES = /^([RT]x|DT|F[DBE]|BI)$/;
+const OTHER_TYPES: Readonly<Record<string, Outcome>> = {
+  ...{ RR: "remote-frame", ER: "bus-error", Error: "bus-error", Warng: "bus-error" },
+  ...{ ST: false, EC: false, EV: false },
+};
 const FD_TYPES = /^(F[DBE]|BI)$/;
-const BUS_STATUS_ID = "FFFFFFFF";
+const BUS_STATUS_ID = 0xffffffff;
 /** A start time counts days from 30 December 1899. */
 const DAYS_TO_1970 = 25_569;
 const DAY_MS = 86_400_000;
-
-const decimal = (text: string) => Number(text.replace(",", "."));
 
 export class TrcLines {
   /** Undefined until a line has shown that this is a trace. */
   private columns: string | undefined;
   private startMs = 0;
 
-  constructor(private readonly frame: CanFrame) {}
+  /** The last line's, which is likely to be the next one's too. */
+  private type = "DT";
+
+  constructor(
+    private readonly line: LineScanner,
+    private readonly frame: CanFrame,
+  ) {}
 
   /** Undefined if the line is of another kind. */
-  read(text: string): Outcome | undefined {
-    if (text.startsWith(";")) return this.readHeader(text);
+  read(): Outcome | undefined {
+    const { line, frame } = this;
+    if (line.peek() === SEMICOLON) return this.readHeader(line.rest());
+    const isNumbered = line.number(10) >= 0 && (line.take(CLOSE) || this.columns !== undefined);
+    if (!isNumbered || !line.skipBlanks()) return undefined;
     const columns = this.columns ?? COLUMNS["1.0"];
-    if (!(this.columns ? /^\d+\)?\s+\d/ : /^\d+\)\s+\d/).test(text)) return undefined;
-    const cells = text.split(/\s+/);
-    const cell = (column: string): string | undefined => cells[columns.indexOf(column)];
-    const [type = "DT", id = ""] = [cell("T"), cell("I")];
-    const data = cells.slice(columns.indexOf("D"));
-    if (type === "RR" || data[0] === "RTR") return "remote-frame";
-    if (/^(ER|Error|Warng)$/.test(type) || id === BUS_STATUS_ID) return "bus-error";
-    if (!DATA_TYPES.test(type)) return /^(ST|EC|EV)$/.test(type) ? false : "garbled";
-    const stated = Number(cell("l") ?? cell("L"));
-    const isFd = FD_TYPES.test(type);
-    // A J1939 message that the tool has put together has its true length there.
-    const length = stated === data.length ? stated : isFd ? FD_LENGTHS[stated] : Math.min(stated, 8);
-    const { frame } = this;
-    frame.bus = cell("B") ?? "";
-    frame.timeMs = this.startMs + decimal(cell("O") as string);
+    let length = 0;
+    for (let at = 1; at < columns.length - 1; at++) {
+      const column = columns[at];
+      line.skipBlanks();
+      if (column === "O") frame.timeMs = this.startMs + this.readOffset();
+      else if (column === "B") frame.bus = line.word(frame.bus);
+      else if (column === "I") this.readId();
+      else if (column === "l" || column === "L") length = line.number(10);
+      else if (column !== "T") line.skipWord();
+      else if (!this.readType()) return OTHER_TYPES[this.type] ?? "garbled";
+    }
+    if (!columns.includes("B")) frame.bus = "";
+    if (frame.id === BUS_STATUS_ID) return "bus-error";
+    frame.length = line.restOfBytes(frame.data);
+    if (!line.isDone) return line.word() === "RTR" ? "remote-frame" : "garbled";
+    // A J1939 message that the tool has put together has its true length there, and not a code.
+    const coded = FD_TYPES.test(this.type) ? FD_LENGTHS[length] : Math.min(length, 8);
     return (
-      (length === data.length && frame.timeMs >= 0 && frame.readText(id, id.length > 4, data.join(""), length)) ||
-      "garbled"
+      ((frame.length === length || frame.length === coded) && frame.timeMs >= 0 && frame.hasValidId()) || "garbled"
     );
+  }
+
+  private readOffset(): number {
+    const { line } = this;
+    const whole = line.number(10);
+    return line.take(POINT) || line.take(COMMA) ? whole + line.number(10) / 10 ** line.digits : whole;
+  }
+
+  private readId(): void {
+    this.frame.id = this.line.number(16);
+    this.frame.extended = this.line.digits > 4;
+  }
+
+  /** Whether the line is a data frame. */
+  private readType(): boolean {
+    this.type = this.line.word(this.type);
+    return DATA_TYPES.test(this.type);
   }
 
   private readHeader(text: string): false {
     const [, key, value] = /^;\$(\w+)=(.*)/.exec(text) ?? [];
     if (key === "FILEVERSION") this.columns = COLUMNS[value] ?? "NOTBIdRLD";
     if (key === "COLUMNS") this.columns = value.replace(/[,\s]/g, "");
-    if (key === "STARTTIME") this.startMs = Math.max(Math.round((decimal(value) - DAYS_TO_1970) * DAY_MS), 0) || 0;
+    if (key === "STARTTIME")
+      this.startMs = Math.max(Math.round((Number(value.replace(",", ".")) - DAYS_TO_1970) * DAY_MS), 0) || 0;
     return false;
   }
 }

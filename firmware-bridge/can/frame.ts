@@ -24,14 +24,6 @@ export class CanFrame {
     return readHexBytes(words, start, length, this.data);
   }
 
-  /** Takes its id and data from hex digits. False if there is anything else, or not `length` bytes. */
-  readText(id: string, extended: boolean, digits: string, length = digits.length / 2): boolean {
-    this.id = Number(`0x${id}`);
-    this.extended = extended;
-    this.length = this.data.write(digits, "hex");
-    return this.hasValidId() && this.length === length && digits.length === 2 * length;
-  }
-
   hasValidId(): boolean {
     return this.id >= 0 && this.id <= (this.extended ? MAX_EXTENDED_ID : MAX_STANDARD_ID);
   }
