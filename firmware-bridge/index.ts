@@ -5,7 +5,7 @@ export type { Gather } from "../core/signal.ts";
 export { conversion, parseDuration } from "../core/units.ts";
 export { parseDbc, readDbc } from "./can/dbc.ts";
 export type { CanSignal, Message } from "./can/signal.ts";
-export { openFeed } from "./feed/feed.ts";
+export { type Feed, type FeedStatus, openFeed } from "./feed/feed.ts";
 export type { AnySource as Source } from "./feed/protocol.ts";
 export { type Choice, openSurvey, type Sighting } from "./feed/survey.ts";
 export type { SampledSignal } from "./frames/gatherer.ts";

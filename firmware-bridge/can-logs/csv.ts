@@ -5,7 +5,7 @@
  *     TimestampEpoch;BusChannel;ID;IDE;DLC;DataLength;...;DataBytes         CANedge
  *     timestamp,arbitration_id,extended,remote,error,dlc,data               python-can
  */
-import { parseFlag, parseNumber, provenMark, scanDecimal } from "../../core/cells.ts";
+import { parseFlag, parseNumber, provenMark } from "../../core/cells.ts";
 import { nameKey } from "../../core/names.ts";
 import { Cutter, SEPARATORS, SPACE } from "../../table/cutter.ts";
 import { type CanFrame, FD_LENGTHS, MAX_STANDARD_ID, type Outcome } from "../can/frame.ts";
@@ -70,7 +70,7 @@ export class CsvLines {
   /** Undefined if the line is of another kind. */
   read(): Outcome | undefined {
     const { line, cells, layout } = this;
-    const cut = (separator: number) => cells.cut(line.bytes, line.at, line.end, separator);
+    const cut = (separator: number) => cells.cut(line.bytes, line.at, line.end, separator, POINT);
     const outcome = layout && cut(layout.separator) > layout.id ? this.readRow(layout) : undefined;
     if ((outcome !== undefined && outcome !== "garbled") || !/id/i.test(line.rest())) return outcome;
     for (const separator of SEPARATORS) {
@@ -137,8 +137,7 @@ export class CsvLines {
 
   private number(column: number): number {
     if (!this.has(column)) return Number.NaN;
-    const { bytes, starts, ends } = this.cells;
-    const plain = scanDecimal(bytes, starts[column], ends[column], POINT);
+    const plain = this.cells.numbers[column];
     if (!Number.isNaN(plain)) return plain;
     const text = this.text(column);
     return parseNumber(text, provenMark(text) ?? ",") ?? Number.NaN;

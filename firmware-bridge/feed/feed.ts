@@ -6,13 +6,45 @@ import type { Driver, LinkWatch } from "../driver/driver.ts";
 import { Framer, type Framing, MAX_ENGINES } from "../frames/framer.ts";
 import { MISSED_INTERVALS } from "../frames/pace.ts";
 import { afterReads, pause } from "../links/link.ts";
-import type { Feed, FeedListener, FeedStatus, Offer, Wanted } from "../source/source.ts";
+import type { EngineState, FeedListener, Offer, Wanted } from "../source/source.ts";
 import { type AnySource, PROTOCOLS, protocolOf } from "./protocol.ts";
 
 const MIN_SILENCE_MS = 10_000;
 const MAX_TICK_MS = 500;
 const FIRST_RETRY_MS = 50;
 const MAX_RETRY_MS = 1000;
+
+export interface FeedStatus {
+  readonly up: boolean;
+  readonly bytes: number;
+  readonly frames: number;
+  /** Lines, CAN frames and replies that were not used, by reason. */
+  readonly dropped: Readonly<Record<string, number>>;
+  readonly engines: readonly {
+    readonly name: string;
+    readonly state: EngineState;
+    /** For each wanted signal, the time since its last good reading; Infinity if it has had none. */
+    readonly ageMs: readonly number[];
+  }[];
+}
+
+export interface Feed {
+  readonly framing: Framing;
+  /** Opens the source. Resolves at the end of a file or pipe, or after `close`. A port or child is retried for ever. */
+  run(): Promise<void>;
+  /** The next frame has these signals; it may be called in a callback. Throws, and changes nothing, if they cannot be had. */
+  want(wanted: Wanted): void;
+  /** Before `run`: until a header comes, lines are read by this one, and not by the wanted columns. */
+  recall(header: readonly Heading[]): void;
+  /** Ends the engine's open period now and forgets what it holds, so that no reading reaches its next life. */
+  flush(engine: string): void;
+  /** Every signal that the source is known to give. For `lines`, that is known from its header. */
+  offered(): readonly Offer[];
+  status(): FeedStatus;
+  /** What was seen and dropped, for a person who asks why nothing is read. */
+  explain(): string;
+  close(): void;
+}
 
 /**
  * Checks a source against the wanted signals, and opens nothing: `run` does that. Only the code of this source's link

@@ -10,8 +10,6 @@ import { slcan } from "../slcan/protocol.ts";
 import { FRAME_OPTIONS, type Options, type Settings } from "../source/options.ts";
 import type { Source } from "../source/source.ts";
 
-export { isFile } from "../source/source.ts";
-
 /** Where settings suit several, the first is taken. */
 const REGISTERED = { lines, slcan, candump, modbus, mqtt };
 

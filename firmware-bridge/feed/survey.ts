@@ -1,8 +1,8 @@
 /** Reads every signal that a source offers, for people who want to see what is there. */
 
 import { nameFinder } from "../../core/names.ts";
-import type { Feed, FeedListener, Offer, Position, Quality } from "../source/source.ts";
-import { openFeed } from "./feed.ts";
+import type { FeedListener, Offer, Position, Quality } from "../source/source.ts";
+import { type Feed, openFeed } from "./feed.ts";
 import type { AnySource } from "./protocol.ts";
 
 /** Which signals to show. */

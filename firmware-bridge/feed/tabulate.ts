@@ -1,8 +1,8 @@
 /** A CAN log as CSV: a row for each reading, or for each period. */
 import { csvCell, formatFloat32 } from "../../core/cells.ts";
 import { formatHeading } from "../../core/names.ts";
-import type { FeedListener, FeedStatus, Offer, WantedSignal } from "../source/source.ts";
-import { openFeed } from "./feed.ts";
+import type { FeedListener, Offer, WantedSignal } from "../source/source.ts";
+import { type FeedStatus, openFeed } from "./feed.ts";
 import type { AnySource } from "./protocol.ts";
 import { type Choice, openSurvey } from "./survey.ts";
 

@@ -19,7 +19,6 @@ export interface Mapping {
 export interface Source extends Settings<typeof FRAME_OPTIONS & typeof STREAM_OPTIONS & typeof ROW_OPTIONS> {
   /** By the wanted signal's name. */
   readonly signals?: Readonly<Record<string, Mapping>>;
-  readonly socketcan?: string;
   /** Events come on another source. */
   readonly eventsElsewhere?: boolean;
 }

@@ -9,7 +9,7 @@ import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
 import { type AnySource, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
 import type { Choice } from "../../firmware-bridge/feed/survey.ts";
 import { type TableOutput, tabulateFrames, tabulateReadings } from "../../firmware-bridge/feed/tabulate.ts";
-import { log } from "../service/faults.ts";
+import { log } from "../health/log.ts";
 
 /** Lines are written a chunk's worth at a time. */
 class StandardOutput implements TableOutput {

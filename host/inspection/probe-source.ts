@@ -1,12 +1,12 @@
 /** `forewarn-host probe` */
-import { formatFloat32 } from "../../core/cells.ts";
+import { formatFloat32, printable } from "../../core/cells.ts";
 import { Failure } from "../../core/failure.ts";
 import { textTable } from "../../core/text-table.ts";
-import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
+import { describeDrops, type Feed } from "../../firmware-bridge/feed/feed.ts";
 import { openSurvey, type Sighting } from "../../firmware-bridge/feed/survey.ts";
 import { listPorts } from "../../firmware-bridge/links/port.ts";
-import { type Feed, isFile, type Source } from "../../firmware-bridge/source/source.ts";
-import { log, printable } from "../service/faults.ts";
+import { isFile, type Source } from "../../firmware-bridge/source/source.ts";
+import { log } from "../health/log.ts";
 
 const PIPE_DURATION_MS = 5000;
 const REDRAW_MS = 500;
