@@ -10,6 +10,7 @@ import { measurePool } from "../logic/syntax/measure.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
 import { calibrate } from "./calibration/conformal.ts";
 import type { Goal, Learned, Learner, Round } from "./goal/goal.ts";
+import { normalProposer } from "./normal/normal.ts";
 import { patternProposer } from "./patterns/miner.ts";
 import { finishPatterns } from "./patterns/rules.ts";
 import { joinPools, mergePools } from "./pool/merge.ts";
@@ -32,11 +33,7 @@ export const learnFleet: Learner = (given, goal, onRound) => {
     learnFailures({ ...prior, fleet, deployed }, goal, onRound),
   );
   const machines = fleetOf(prior.fleet);
-  return withPrior(
-    prior,
-    goal,
-    withNet(learned, () => [], machines, goal),
-  );
+  return withPrior(prior, goal, withNet(learned, normalProposer(machines, goal), machines, goal));
 };
 
 /** Of one component, or of whole machines. */

@@ -13,7 +13,7 @@ import { call } from "../pool/writing.ts";
 export interface Column {
   readonly name: string;
   readonly signal: Signal;
-  /** A count is a counter, its rise or a number of events. Neither it nor an age is ever tested for being low. */
+  /** A count is a counter, its rise or a number of events. */
   readonly kind: "category" | "level" | "count" | "age";
   /** Of a channel. With `usual`, that stands in for a wild reading rather than the one before. */
   readonly value?: (usual?: number) => Quantity;

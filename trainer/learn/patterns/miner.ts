@@ -80,12 +80,14 @@ class Miner {
     const spare = this.cost.spareBeside(before);
     let best = this.bestBeside(before, spare);
     const explained = best ? this.cost.changeBy(this.measure(best).alarms, before).gain : 0;
-    if (isFresh && 2 * 2 * explained < failures && this.search?.mayHideCause()) {
+    // Where the rules so far are loose, so are the causes, and no wider search will find an exact one.
+    const isExact = this.cost.onTimeOf(before) >= settings.stale * (this.cost.failures - failures);
+    if (isFresh && isExact && explained < failures / settings.beam && this.search) {
       this.admit(this.search.fromPairs());
       best = this.bestBeside(before, spare);
     }
     const free = this.scoreBeside(before, Infinity);
-    const forbidden = best ? undefined : ranked(this.found, free).find((formula) => this.isReal(formula, before));
+    const forbidden = best ? undefined : ranked(this.found, free).find((formula) => this.isReal(formula));
     return [best ?? forbidden ?? []].flat().map((formula) => this.candidateOf(formula));
   }
 
@@ -131,10 +133,8 @@ class Miner {
     const tuned = [...new Set(finalists)].map((formula) => tune(formula, score, vocabulary, leastStep));
     this.pairs ??= this.plainPairs(before);
     const pairs = this.pairs.map((pair) => ({ formula: pair.formula, score: this.meritOf(pair, before, spare) }));
-    const best = [...tuned, ...pairs]
-      .sort(byScore)
-      .find(({ formula, score }) => score > 0 && this.isReal(formula, before));
-    return best && centre(best.formula, score, vocabulary, 0);
+    const [best] = [...tuned.filter(({ formula, score }) => score > 0 && this.isReal(formula)), ...pairs].sort(byScore);
+    return best?.score > 0 ? centre(best.formula, score, vocabulary, 0) : undefined;
   }
 
   /** Atoms, alone and in pairs. The search passes over those that flag few failures, though hardly any survivor. */
@@ -147,7 +147,7 @@ class Miner {
       .map((formula) => ({ formula, ...cost.changeBy(truths.lanes.alarmsOf(truths.of(formula)), before) }))
       .map(({ formula, gain, falseAlarms }) => ({ formula, score: gain / (falseAlarms + cost.allowed) }))
       .sort(byScore)
-      .slice(0, Math.min(partners, Math.sqrt((2 * work) / truths.lanes.words)))
+      .slice(0, Math.min(2 * partners, Math.sqrt((2 * work) / truths.lanes.words)))
       .map(({ formula }) => ({ atom: formula, signal: columns.get(formula.name).signal }));
     const pairs = atoms.flatMap(({ atom, signal }, at) => [
       atom,
@@ -156,7 +156,7 @@ class Miner {
     return pairs.flatMap((formula) => {
       const alarms = truths.lanes.alarmsOf(truths.of(formula));
       const fits = cost.changeBy(alarms, before).falseAlarms <= cost.allowed;
-      return fits && this.contrastOf(formula, alarms, before) > 0 ? this.replay(formula, alarms) : [];
+      return fits && this.contrastOf(formula, alarms) > 0 ? this.replay(formula, alarms) : [];
     });
   }
 
@@ -164,10 +164,10 @@ class Miner {
    * Whether a formula says more about the failures than chance would, and more than it does without one of its parts.
    * A chance condition can always be found that spares a few survivors, and so slips under the budget.
    */
-  private isReal(formula: Formula, before: Leads): boolean {
+  private isReal(formula: Formula): boolean {
     const { leastEvidence } = this.vocabulary.settings;
     const scoreOf = (one: Formula) =>
-      Math.max(this.evidenceOf(one) - leastEvidence, this.contrastOf(one, this.measure(one).alarms, before));
+      Math.max(this.evidenceOf(one) - leastEvidence, this.contrastOf(one, this.measure(one).alarms));
     const score = scoreOf(formula);
     return score > 0 && rewrites(formula, reworded).every((plainer) => scoreOf(plainer) < score + leastEvidence / 2);
   }
@@ -184,11 +184,10 @@ class Miner {
   }
 
   /** The evidence, beyond what is needed, that it alarms in failures more often than in survivors. */
-  private contrastOf(formula: Formula, { lives }: Alarms, before: Leads): number {
+  private contrastOf(formula: Formula, { lives }: Alarms): number {
     const { cost, vocabulary } = this;
-    const failures = lives.filter((life) => cost.failed[life] && before[life] <= 0).length;
-    const survivors = lives.filter((life) => !cost.failed[life] && before[life] < 0).length;
-    const nats = contrast(failures, cost.failures, survivors, cost.survivors);
+    const failures = lives.filter((life) => cost.failed[life]).length;
+    const nats = contrast(failures, cost.failures, lives.length - failures, cost.survivors);
     return nats - lengthOf(formula, vocabulary) - vocabulary.settings.leastEvidence;
   }
 

@@ -73,15 +73,6 @@ export class Search {
     return this.found.map(({ formula }) => formula);
   }
 
-  /** Whether the failures may follow an exact cause that no formula so far comes near. */
-  mayHideCause(): boolean {
-    return (
-      this.found.length === 0 ||
-      this.found[0].score < this.settings.leastEvidence ||
-      !this.evidence.of(this.found[0].formula).clean
-    );
-  }
-
   /** Where a cause's events say nothing one by one, no atom stands out to start from. */
   fromPairs(): Formula[] {
     const { partners, truths, vocabulary } = this;

@@ -72,7 +72,11 @@ function ofCategory({ name, signal }: Column, tracks: readonly Track[], lives: r
   return { atoms, usual: sightings.indexOf(Math.max(...sightings)), cuts: [], values: seen.length };
 }
 
-function ofNumber({ name, kind }: Column, tracks: readonly Track[], settings: Settings): Terms | undefined {
+function ofNumber(
+  { name, kind, span, value }: Column,
+  tracks: readonly Track[],
+  settings: Settings,
+): Terms | undefined {
   const sorted = sampleOf(tracks, settings.focus * settings.cuts, kind === "count" ? 0 : -Infinity);
   const distinct = sorted.filter((value, at) => value !== sorted[at - 1]);
   if (distinct.length < 2) return undefined;
@@ -84,7 +88,9 @@ function ofNumber({ name, kind }: Column, tracks: readonly Track[], settings: Se
     // A count mostly rests at its least value, so its thresholds divide the readings above that.
     const risen = 1 - (sorted.lastIndexOf(sorted[0]) + 1) / sorted.length;
     const upper = atoms(">", [known.cuts[0], ...settings.counterTails.map((tail) => cutAt(1 - tail * risen))]);
-    return { ...known, atoms: upper, gap: [distinct[0], distinct[1]] };
+    // The level of a counter may also say that a unit is little used.
+    const lower = value && !span ? atoms("<=", settings.counterTails.map(cutAt)) : [];
+    return { ...known, atoms: [...upper, ...lower], gap: [distinct[0], distinct[1]] };
   }
   const gap = gapIn(distinct, settings.clearGap);
   const parting = gap ? [roundestBetween(...gap)] : [];

@@ -3,11 +3,11 @@ import { seeded, shuffled } from "../../../core/random.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
+import { framesFor } from "../../data/lives/frames.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 import { type Grade, gradeOf, type Wanted } from "../../scoring/summary.ts";
 import type { Goal } from "../goal/goal.ts";
 import { withoutUnused } from "../pool/names.ts";
-import { framesOf } from "../sample/runs.ts";
 import { settingsOf } from "../settings/settings.ts";
 
 /** For each life, the frames left at its first alarm; -1 if it has none. */
@@ -51,19 +51,18 @@ export function gradeAt({ unit, ending, frameCount }: Life, lead: number, wanted
   return gradeOf({ unit, ending, frameCount, alarmFrame: lead < 0 ? undefined : frameCount - lead }, wanted);
 }
 
-/** Of each rule, through the compiled table. The pool's signals are among the fleet's. */
+/** Of each rule, through the compiled table. */
 export function replayRules(pool: Pool, fleet: Fleet): Alarms[] {
   if (pool.rules.length === 0) return [];
   const alarms = pool.rules.map(() => ({ lives: [] as number[], leads: [] as number[] }));
   const used = withoutUnused({ signals: pool.signals, channels: pool.channels, bands: pool.bands, rules: pool.rules });
   // A monitor needs a signal to count frames by, even if it reads none.
   const signals = used.signals.length > 0 ? used.signals : fleet.signals.slice(0, 1);
-  const positions = signals.map(({ name }) => fleet.signals.findIndex((signal) => signal.name === name));
   const engine = Monitor.loadSync(compile({ ...used, signals })).engine();
   const words = Math.ceil(alarms.length / 32);
   for (const [position, life] of fleet.lives.entries()) {
     engine.reset();
-    const verdicts = engine.run(framesOf({ life, start: 0, weight: 1 }, positions)).rules;
+    const verdicts = engine.run(framesFor(signals, fleet, life)).rules;
     const seen = new Int32Array(words);
     for (let at = 0; at < verdicts.length; at++) {
       for (let fresh = verdicts[at] & ~seen[at % words]; fresh !== 0; fresh &= fresh - 1) {

@@ -108,7 +108,7 @@ export class Cost {
       if (this.failed[life]) timely += +(grade === "on time");
       else if (lives[life].ending === "open" && grade !== "early") foretold += grade === "on time" ? 1 : -1;
     }
-    const doubtsOpen = 2 * timely > this.failures && foretold <= this.settings.leastFailures;
+    const doubtsOpen = timely > this.settings.trusted * this.failures && foretold <= this.settings.leastFailures;
     const isKnown = (_: number, at: number) => {
       const { ending } = lives[alarms.lives[at]];
       return ending === "failed" || alarms.leads[at] > goal.horizon || (ending === "open" && !doubtsOpen);

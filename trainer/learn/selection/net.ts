@@ -1,5 +1,4 @@
 /** The rules of normal behaviour, as a net for the failures that no known one explains. They take no formulas. */
-import { list } from "../../../core/wording.ts";
 import type { Fleet } from "../../data/fleet.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 import type { Goal, Learned } from "../goal/goal.ts";
@@ -18,13 +17,24 @@ export function withNet(learned: Learned, propose: Proposer, machines: Fleet, go
   if (!net) return learned;
   const kept = isJudged ? harmless(net.pool, leads, machines, goal) : net.pool.rules;
   const dropped = net.pool.rules.filter((rule) => !kept.includes(rule)).map(({ name, judges }) => judges ?? name);
-  const warning = `No rule watches the normal behaviour of ${list(dropped)}: it would alarm too early, or in lives that did not fail.`;
+  const isWatched = ({ signal }: { signal: string }) => !dropped.includes(signal);
   const cautions = net.pool.cautions?.map((caution) => ({ ...caution, part: "normal" as const }));
+  const pool = withoutUnused({
+    ...net.pool,
+    rules: kept,
+    cautions,
+    expectations: net.pool.expectations?.filter(isWatched),
+  });
+  const unjudged = dropped.map((signal) => ({ signal, reason: "its rule would alarm too early, or in sound lives" }));
   return {
     ...learned,
-    pool: mergePools(learned.pool, withoutUnused({ ...net.pool, rules: kept, cautions })),
-    normal: net.check,
-    warnings: [...learned.warnings, ...(net.warnings ?? []), ...(dropped.length > 0 ? [warning] : [])],
+    pool: kept.length > 0 ? mergePools(learned.pool, pool) : learned.pool,
+    normal: net.check && {
+      ...net.check,
+      smallestFaults: net.check.smallestFaults.filter(isWatched),
+      unjudged: [...net.check.unjudged, ...unjudged],
+    },
+    warnings: [...learned.warnings, ...(net.warnings ?? [])],
   };
 }
 

@@ -40,7 +40,7 @@ export const PATTERNS = {
   /** The pairs that are tried with a third atom between them. */
   likelyPairs: 24,
   /** The words of 32 lives that one stage of a search may read. */
-  work: 8e7,
+  work: 1e8,
   /** The shares by which tuning moves a bound, or a threshold among its cuts. */
   strides: [0, 0.015, 0.06, 0.2, 0.5],
   /** A formula that comes before this share of failures, and at no other time, leaves nothing to look for. */

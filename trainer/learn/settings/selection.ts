@@ -10,12 +10,14 @@ export const SELECTION = {
   witnesses: 30,
   /** Without them, an alarm long before a failure is a nuisance, and worse than silence. */
   nuisance: 2,
+  /** Only a rule that is on time for this share of the failures is believed where a record stops soon after its alarm. */
+  trusted: 0.7,
   /** How sure it must be that the false-alarm budget holds, by the binomial distribution. */
   confidence: 0.6,
   /** A rule is taken to cause this many more false alarms than it shows, so that a narrow one does not look free. */
   unseenAlarms: 3,
   /** The price of an atom, operator or index term, as a share of the square root of the failures, which is their noise. */
-  sizePrice: 0.02,
+  sizePrice: 0.01,
   /** Fewer failures than this may fall either way by chance. No rule rests on fewer, nor does a component's pool. */
   leastFailures: 3,
   /** A pool that surely warns of this share on time leaves the later proposers nothing to compete for. */
