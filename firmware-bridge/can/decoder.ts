@@ -2,7 +2,8 @@
 
 import { InputError } from "../../core/input-error.ts";
 import { list } from "../../core/wording.ts";
-import type { Decoder, Framer } from "../frames/framer.ts";
+import type { Decoder } from "../driver/over-link.ts";
+import type { Framer } from "../frames/framer.ts";
 import { mappingFinder } from "../frames/routes.ts";
 import type { LineSplitter } from "../links/splitter.ts";
 import { gatheredAsOffered, type Offer, type Wanted } from "../source/source.ts";

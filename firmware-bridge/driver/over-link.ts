@@ -1,8 +1,23 @@
 /** Drivers for the protocols that are a stream of bytes. */
-import type { Decoder, Framer } from "../frames/framer.ts";
-import type { Receiver, Session } from "../links/link.ts";
-import type { Source } from "../source/source.ts";
+import type { Framer } from "../frames/framer.ts";
+import type { Connection, Receiver, Session } from "../links/link.ts";
+import type { Source, Wanted } from "../source/source.ts";
 import type { Driver } from "./driver.ts";
+
+/** Reads bytes, and hands rows or readings to its framer's engines. */
+export interface Decoder {
+  push(chunk: Buffer): void;
+  /** The wanted signals have changed. Throws before changing anything if it cannot give them. */
+  plan(wanted: Wanted): void;
+  /** A port has opened. A rejection ends the feed. */
+  connect?(connection: Connection): Promise<void>;
+  /** The link is gone, perhaps in mid-frame. */
+  interrupt?(): void;
+  /** A file or pipe is complete. */
+  end?(): void;
+  /** What was seen, to explain why no reading came of it. */
+  explain?(): string | undefined;
+}
 
 /** The source's file, socket or serial port. On a port, `batchMs` trades that much delay for fewer wake-ups. */
 export async function loadLink(source: Source, batchMs?: number): Promise<Session> {

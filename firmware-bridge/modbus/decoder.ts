@@ -1,7 +1,8 @@
 /** The `modbus` protocol: polls the wanted registers of a map. It only ever reads. */
 import { InputError } from "../../core/input-error.ts";
 import { list } from "../../core/wording.ts";
-import type { Decoder, Framer } from "../frames/framer.ts";
+import type { Decoder } from "../driver/over-link.ts";
+import type { Framer } from "../frames/framer.ts";
 import type { Route } from "../frames/routes.ts";
 import { type Connection, DEFAULT_BAUD, pause } from "../links/link.ts";
 import { gatheredAsOffered, type Offer, type Wanted } from "../source/source.ts";
