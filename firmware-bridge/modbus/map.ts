@@ -4,6 +4,7 @@ import Papa from "papaparse";
 import { cellText, parseNumber, provenMark } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
 import { nameKey } from "../../core/names.ts";
+import { parseBitField } from "../source/bit-field.ts";
 import { holdsBits, TABLES } from "./pdu.ts";
 import { asStored, ORDERS, type Register, sizeOf, TYPES } from "./register.ts";
 
@@ -90,16 +91,13 @@ function readType(row: MapRow, functionCode: number): Register["type"] {
   return saysBit ? "uint16" : row.choice("type", Object.keys(TYPES) as Register["type"][]);
 }
 
-/** "3", or "4-7". A spreadsheet takes that for a date, so "4..7" will do too. */
 function readField(row: MapRow, type: Register["type"]): Register["field"] {
   const text = row.text("bit");
   if (text === "") return undefined;
   if (type.startsWith("float")) row.fail(`a ${type} has no bits to pick`);
   const bitCount = 16 * TYPES[type][0];
-  const [, first, last = first] = /^(\d+)(?:[.,]0+| ?(?:[-–:]|\.\.) ?(\d+))?$/.exec(text) ?? [];
-  const [lowest, highest] = [Math.min(+first, +last), Math.max(+first, +last)];
-  if (!(highest < bitCount)) row.fail(`bit must be from 0 to ${bitCount - 1}, or a field such as 4-7, not "${text}"`);
-  return { lowest, width: highest - lowest + 1 };
+  const fault = `bit must be from 0 to ${bitCount - 1}, or a field such as 4-7, not "${text}"`;
+  return parseBitField(text, bitCount) ?? row.fail(fault);
 }
 
 /** "0=off|1=on", by raw value. */

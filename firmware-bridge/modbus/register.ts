@@ -1,4 +1,5 @@
 /** One value held in Modbus registers, or in a coil or discrete input. */
+import { type BitField, pickBits } from "../source/bit-field.ts";
 import type { Offer, Quality } from "../source/source.ts";
 import { holdsBits } from "./pdu.ts";
 
@@ -24,8 +25,8 @@ export interface Register extends Offer {
   readonly address: number;
   readonly type: keyof typeof TYPES;
   readonly order: (typeof ORDERS)[number];
-  /** Where it is only some bits of what is stored. The lowest of all is 0. */
-  readonly field?: { readonly lowest: number; readonly width: number };
+  /** Where it is only some bits of what is stored. */
+  readonly field?: BitField;
   readonly scale: number;
   readonly offset: number;
   /** Raw values that mean a sensor fault. */
@@ -52,7 +53,7 @@ export function readStored(register: Register, answer: Buffer, index: number): n
 
 /** The register's own part of what is stored. */
 function rawIn({ field }: Register, stored: number): number {
-  return field ? (stored >>> field.lowest) % 2 ** field.width : stored;
+  return field ? pickBits(field, stored) : stored;
 }
 
 export function valueIn(register: Register, stored: number): number {

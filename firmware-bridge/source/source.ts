@@ -2,6 +2,7 @@
 import type { Heading } from "../../core/names.ts";
 import type { Gather, Signal } from "../../core/signal.ts";
 import type { Framing } from "../frames/framer.ts";
+import type { BitField } from "./bit-field.ts";
 import type { FRAME_OPTIONS, ROW_OPTIONS, Settings, STREAM_OPTIONS } from "./options.ts";
 
 /** Where one wanted signal comes from, where its name is not enough. */
@@ -10,6 +11,8 @@ export interface Mapping {
   readonly from?: string;
   /** The unit in which the source sends it, if the source does not say or says wrong. */
   readonly unit?: string;
+  /** It is only these bits of the source's signal. */
+  readonly field?: BitField;
   readonly staleMs?: number;
   /** Values, in the source's unit, that this sensor sends when it has failed. */
   readonly invalid?: readonly number[];

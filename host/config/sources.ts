@@ -1,17 +1,26 @@
 /** The keys of a source that say how it is reached and read. */
 import * as v from "valibot";
 import { type AnySource, linksOf, protocolOf, SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocol.ts";
+import { parseBitField } from "../../firmware-bridge/source/bit-field.ts";
 import type { Option } from "../../firmware-bridge/source/options.ts";
 import { broker, duration, flag, oneOf, type PathSchema, section, text, whole } from "./values.ts";
+
+const BIT_FORMS = 'must be a bit from 0 to 52, or a field such as "4-7"';
+const bitField = v.pipe(
+  v.union([v.number(), v.string()], BIT_FORMS),
+  v.transform((bits) => parseBitField(String(bits), 53)),
+  v.check((field) => field !== undefined, BIT_FORMS),
+);
 
 const mapping = v.pipe(
   section({
     from: v.optional(text),
     unit: v.optional(text),
+    bit: v.optional(bitField),
     stale: v.optional(duration),
     invalid: v.optional(v.array(v.number("must be a number"), "must be a list of numbers")),
   }),
-  v.transform(({ stale, ...rest }) => ({ ...rest, staleMs: stale })),
+  v.transform(({ stale, bit, ...rest }) => ({ ...rest, staleMs: stale, field: bit })),
 );
 
 /** A duration is written with its unit, so its key has none. */

@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { protocolOf } from "../../firmware-bridge/feed/protocol.ts";
 import { parseAddress } from "../../firmware-bridge/links/tcp.ts";
 import { Topics } from "../../firmware-bridge/mqtt/topics.ts";
+import { parseBitField } from "../../firmware-bridge/source/bit-field.ts";
+import { decodeBytes, named } from "../support/feeds.ts";
 
 test.each([
   [{ tcp: "a:1" }, "lines"],
@@ -42,4 +44,14 @@ test.each([
   ["{signal}/+/state", "rpm/a/state", true, "a", "rpm"],
 ])("under %s, the topic %s (one value: %s) is unit %s, signal %s", (pattern, topic, isSingle, unit, signal) => {
   expect(new Topics(pattern).read(topic, isSingle)).toEqual({ unit, signal });
+});
+
+test("a mapping picks bits of a word that a float32 could not hold", () => {
+  const bitsOf = (text) => ({ from: "status", field: parseBitField(text, 53) });
+  const signals = { low: bitsOf("0"), mode: bitsOf("7-4"), top: bitsOf("31") };
+  const { frames } = decodeBytes(`status,rpm\n${0x80000051},1\n-2,1\n`, named("low", "mode", "top"), { signals });
+  expect(frames).toEqual([
+    ["1", 1, 5, 1],
+    ["1", 0, 15, 1],
+  ]);
 });
