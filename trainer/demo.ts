@@ -1,13 +1,9 @@
 /** `npm start`: the whole job on a made-up fleet, through the two programs as a user would run them. */
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { counted } from "../core/wording.ts";
 import type { EndingEvent, Event } from "../host/runtime/events.ts";
-import { Monitor } from "../host/runtime/monitor.ts";
-import { parsePool } from "./logic/syntax/parse.ts";
-import type { Pool } from "./logic/syntax/syntax.ts";
-import { describeReasons } from "./replay/overview.ts";
 
 const LEAD = 30;
 const UNSEEN_ENGINES = 8;
@@ -23,13 +19,13 @@ function run(title: string, program: keyof typeof PROGRAMS, words: string, outpu
   });
 }
 
-function tellStory(unit: number, events: readonly Event[], pool: Pool): void {
+function tellStory(unit: number, events: readonly Event[]): void {
   const alarm = events.find((event) => event.event === "alarm");
   const failure = events.find((event): event is EndingEvent => event.event === "failure");
   if (alarm) {
     const estimate = alarm.rul === undefined ? "" : `, with about ${Math.round(alarm.rul)} frames left`;
     console.log(`Engine ${unit}: alarm "${alarm.rule}" at frame ${alarm.frame}${estimate}`);
-    console.log(`  because ${describeReasons(alarm.because, pool)}`);
+    console.log(`  ${alarm.summary}`);
   } else console.log(`Engine ${unit}: no alarm`);
   if (failure) {
     const lead = counted(alarm ? failure.frame - alarm.frame : 0, "frame");
@@ -59,9 +55,8 @@ const events = lines
   .trim()
   .split("\n")
   .map((line): Event => JSON.parse(line));
-const pool = parsePool((await Monitor.load(readFileSync("out/engine.fwm"))).description.text);
 for (let engine = 1; engine <= UNSEEN_ENGINES; engine++) {
   const own = events.filter(({ unit }) => unit === String(engine));
-  tellStory(engine, own, pool);
+  tellStory(engine, own);
 }
 console.log("\nOpen out/report.html for the charts and the rules in plain English.");

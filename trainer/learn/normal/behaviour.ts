@@ -4,7 +4,7 @@ import { roundedFor } from "../pool/writing.ts";
 import type { Design } from "./design.ts";
 import { type Envelope, envelopesOf } from "./envelope.ts";
 import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
-import type { History } from "./history.ts";
+import { type History, MANY } from "./history.ts";
 import { type Limits, limitsOf, primingFrames, smoothed } from "./limits.ts";
 import type { Sensor } from "./sensors.ts";
 import { autocorrelation, masked, momentsOf } from "./series.ts";
@@ -33,18 +33,18 @@ const UNBOUNDED = Number.POSITIVE_INFINITY;
 
 /** Undefined if too little is left of the signal to set limits by. */
 export function behaviourOf(design: Design, target: Sensor): Behaviour | undefined {
-  const { history, setAside } = design;
-  const { startMargin, wandering, blocks } = history.settings;
+  const { history, excluded } = design;
+  const { startMargin, blocks, wandering } = history.settings;
   const { equation, rows, errors, settling } = fitSettled(design, target);
   if (rows.length < blocks) return undefined;
   const longest = startMargin * Math.max(settling.low, settling.high);
-  const settled = (values: Float32Array) =>
-    longest > 0 ? values.map((value, at) => (history.sinceStart[at] > longest ? value : Number.NaN)) : values;
+  const settled = (values: Float32Array) => after(history, longest, values);
   const offsetsOf = (values: Float32Array) => history.apply("baseline", settled(values), primingFrames(history));
-  const offsets = equation.byLife ? offsetsOf(errors) : undefined;
-  const drifts = smoothed(history, settled(less(errors, offsets)), UNBOUNDED);
-  const wanders = autocorrelation(drifts, Math.ceil(history.length / blocks / 2)) > wandering;
-
+  const own = settled(equation.byLife ? aboutLives(history, errors) : errors);
+  // A few lives that wore out show no level that the next one will keep to.
+  const wanders =
+    (history.isNet && history.lifeCount < MANY) ||
+    autocorrelation(own, Math.ceil(history.length / blocks / 2)) > wandering;
   const hasOffset = equation.byLife || wanders;
   const waits = hasOffset
     ? { low: longest, high: longest }
@@ -52,11 +52,11 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   const asJudged = (values: Float32Array) =>
     excusingStarts(design, less(values, hasOffset && offsetsOf(values)), waits);
   // What an operator vouched for must be quiet under the equation that will run, and a wanderer has no level to hold out.
-  const heldOut = wanders ? errors : masked(heldOutErrors(design, equation, rows), setAside, 0);
+  const heldOut = wanders ? errors : masked(heldOutErrors(design, equation, rows), excluded, 0);
   for (let at = 0; at < heldOut.length; at++) {
     if (history.vouched[at] || Number.isNaN(heldOut[at])) heldOut[at] = errors[at];
   }
-  const limits = limitsOf(history, asJudged(heldOut), target.resolution, wanders);
+  const limits = limitsOf(history, asJudged(heldOut), target, wanders);
   if (!limits) return undefined;
   return {
     equation,
@@ -68,15 +68,15 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   };
 }
 
-/** Start-up and offsets show in a fit's errors, and bend that fitEquation, so it is made again until they stay the same. */
+/** Start-up and offsets show in a fit's errors, and bend that fit, so it is made again until they stay the same. */
 function fitSettled(design: Design, target: Sensor): Fitted {
-  const { history, frames, setAside } = design;
+  const { history, frames, excluded } = design;
   const present = Int32Array.from(frames.keys()).filter((row) => !Number.isNaN(target.values[frames[row]]));
   let [wait, byLife] = [0, false];
   for (let round = 1; ; round++) {
     const rows = present.filter((row) => history.sinceStart[frames[row]] > wait);
     const equation = fitEquation(design, chooseForm(design, target, rows, byLife), rows);
-    const errors = masked(errorsOf(design, equation), setAside, 0);
+    const errors = masked(errorsOf(design, equation), excluded, 0);
     const centred = aboutLives(history, errors);
     const differ: boolean = byLife || livesDiffer(history, errors, centred);
     const settling = settlingOf(design, target, differ ? centred : errors);
@@ -88,9 +88,14 @@ function fitSettled(design: Design, target: Sensor): Fitted {
 
 /** Whether lives differ by so much more than the error drifts within one that a baseline, with its own noise, gains. */
 function livesDiffer(history: History, errors: Float32Array, centred: Float32Array): boolean {
-  if (history.pieces.every(({ life }, _, [first]) => life === first.life)) return false;
+  if (history.lifeCount < 2) return false;
   const between = momentsOf(less(errors, centred)).deviation;
   return between > 1.5 * momentsOf(smoothed(history, centred, UNBOUNDED)).deviation;
+}
+
+/** The values, with NaN up to that many frames since a start. */
+function after({ sinceStart }: History, frames: number, values: Float32Array): Float32Array {
+  return frames > 0 ? values.map((value, at) => (sinceStart[at] > frames ? value : Number.NaN)) : values;
 }
 
 function meansOfLives({ pieces }: History, errors: Float32Array): number[] {
@@ -107,13 +112,13 @@ function aboutLives(history: History, errors: Float32Array): Float32Array {
 }
 
 /** Like Student's t, the margin is far wider where few lives show how much they differ. */
-function mostOffsetOf(history: History, errors: Float32Array, { drift }: Limits): number {
+function mostOffsetOf(history: History, errors: Float32Array, { shift }: Limits): number {
   const offsets = meansOfLives(history, errors).filter((offset) => !Number.isNaN(offset));
   const margin = 4 + 20 / Math.max(offsets.length - 1, 1);
   const most = Math.max(
     Math.abs(mean(offsets)) + margin * deviation(offsets) || 0,
     ...offsets.map(Math.abs),
-    drift.high,
+    shift.high,
   );
   return roundedFor(most, most, 2);
 }

@@ -20,7 +20,12 @@ export interface Conditions {
   readonly cautions: readonly Caution[];
 }
 
-export function writeConditions(drafts: Drafts, design: Design, behaviours: readonly Behaviour[]): Conditions {
+export function writeConditions(
+  drafts: Drafts,
+  design: Design,
+  behaviours: readonly Behaviour[],
+  operating?: string,
+): Conditions {
   const { briefFrames } = design.history;
   const cautions: Caution[] = [];
   const watch = (name: string, excess: Quantity, reason: string) => {
@@ -48,7 +53,15 @@ export function writeConditions(drafts: Drafts, design: Design, behaviours: read
   );
   const names = list(tellers.map(({ signal }) => signal.name));
   const operation =
-    tellers.length > 1 && least ? [watch("operation", least, `${names} are all outside their ranges in training`)] : [];
+    tellers.length > 1 && least
+      ? [
+          watch(
+            "operation",
+            operating ? call("product", operating, least) : least,
+            `${names} are all outside their ranges in training`,
+          ),
+        ]
+      : [];
   const greatest = fold("max", [...excesses, ...operation.map((name): Quantity => ({ kind: "name", name }))]);
   return { unfamiliar: greatest && drafts.channel("unfamiliar", call("max", greatest, 0)), cautions };
 }
@@ -66,8 +79,8 @@ function tellersOf(design: Design, behaviours: readonly Behaviour[]): Sensor[] {
     .map(({ target }) => target);
 }
 
-function rangeOf({ setAside }: Design, { values }: Sensor): [number, number] {
-  const { low, high } = momentsOf(masked(values, setAside, 0));
+function rangeOf({ excluded }: Design, { values }: Sensor): [number, number] {
+  const { low, high } = momentsOf(masked(values, excluded, 0));
   return low < high
     ? [roundedFor(high - low, low), roundedFor(high - low, high)]
     : [significant(low, 7), significant(low, 7)];

@@ -25,11 +25,13 @@ interface Column {
 
 /** The products that the covariances of all signals may take. */
 const MOST_PRODUCTS = 1e9;
+/** However slow two signals are, one that leaves a twentieth of the other's variance is believed. */
+const BEYOND_CHANCE = Math.log(20);
 
 export class Design {
   /** The last frame of each row. A row is a mean over a few frames, so that noise and lags do not bias the weights. */
   readonly frames: Int32Array;
-  readonly lagFrames: number;
+
   readonly rowFrames: number;
   /** For each row, the position of its piece of the history. */
   readonly pieces: Int32Array;
@@ -37,20 +39,20 @@ export class Design {
   readonly #covariances: Matrix;
   readonly #lagged = new Map<Sensor, Float32Array>();
 
-  /** `setAside` is 1 at the frames that are not to be learned from. */
+  /** `excluded` is 1 at the frames that are not to be learned from. */
   constructor(
     readonly history: History,
     readonly sensors: readonly Sensor[],
     readonly groupings: readonly Grouping[],
-    readonly setAside: Uint8Array,
+    readonly excluded: Uint8Array,
   ) {
     const { length, slowFrames, sinceStart, settings, isNet } = history;
-    this.lagFrames = Math.round(Math.sqrt(slowFrames));
+
     this.rowFrames = Math.max(Math.floor(slowFrames * settings.fitShare), 1);
     const rows = Math.min(settings.rows / (isNet ? 4 : 1), (2 * MOST_PRODUCTS) / sensors.length ** 2);
     const stride = Math.max(length / rows, this.rowFrames);
     this.frames = Int32Array.from({ length: length / stride }, (_, row) => (row + 1) * stride - 1).filter(
-      (at) => sinceStart[at] >= this.rowFrames && !setAside[at] && !setAside[at - this.rowFrames + 1],
+      (at) => sinceStart[at] >= this.rowFrames && !excluded[at] && !excluded[at - this.rowFrames + 1],
     );
     this.pieces = new Int32Array(this.frames.length);
     for (let row = 0, piece = 0; row < this.frames.length; row++) {
@@ -69,7 +71,7 @@ export class Design {
   /** The two columns whose product is the term at each frame. The second is absent for a single signal. */
   factorsOf({ sensors: [first, second], lagged }: Term): [Float32Array, Float32Array?] {
     if (!lagged) return [first.values, second?.values];
-    const values = this.#lagged.get(first) ?? this.history.apply("smooth", first.values, this.lagFrames);
+    const values = this.#lagged.get(first) ?? this.history.apply("smooth", first.values, this.history.lagFrames);
     this.#lagged.set(first, values);
     return [values];
   }
@@ -89,7 +91,7 @@ export class Design {
     const independent = Math.max(...sensors.map((sensor) => this.columnOf(sensor).independent));
     return (
       termGain * (lagged || sensors.length > 1 ? 1.5 : 1) +
-      chanceGain / (independent + this.columnOf(target).independent) +
+      Math.min(chanceGain / (independent + this.columnOf(target).independent), BEYOND_CHANCE) +
       Math.log(this.sensors.length) / this.frames.length
     );
   }
@@ -100,6 +102,7 @@ export class Design {
     const { mostTerms, termGain } = this.history.settings;
     const position = sensors.indexOf(target);
     const twin = this.laterTwinOf(position);
+
     const costs = sensors.map((sensor, at) =>
       at !== position && at !== twin && this.columnOf(sensor).isUsable ? termGain / 10 : Number.POSITIVE_INFINITY,
     );
@@ -130,10 +133,18 @@ export class Design {
     const means = this.atRows(sensor.values);
     const spread = spreadOf(means);
     const values = means.map((mean) => (mean >= spread.low && mean <= spread.high ? mean : Number.NaN));
-    const lag = Math.ceil(10 / stride);
-    const memory = Math.min(Math.max(autocorrelation(values, lag), 1e-3), 0.9999);
     const isUsable = sensor.explains && momentsOf(values).count > 0.8 * values.length;
-    return { values, spread, independent: (-Math.log(memory) * values.length) / lag, isUsable };
+    return { values, spread, independent: this.independentIn(sensor, values, stride), isUsable };
+  }
+
+  /** By how fast it forgets, as if it did so exponentially. Noise hides a slow drift, so that is looked for apart. */
+  private independentIn(sensor: Sensor, values: Float32Array, stride: number): number {
+    const { history } = this;
+    const countAt = (series: Float32Array, lag: number) =>
+      (-Math.log(Math.min(Math.max(autocorrelation(series, lag), 1e-3), 0.9999)) * series.length) / lag;
+    const quick = countAt(values, Math.ceil(10 / stride));
+    const drifts = this.atRows(history.apply("smooth", sensor.values, history.slowFrames));
+    return Math.min(quick, countAt(drifts, Math.ceil(drifts.length / history.settings.blocks / 2)));
   }
 
   private atRows(first: Float32Array, second?: Float32Array): Float32Array {

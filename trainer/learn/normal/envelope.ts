@@ -29,13 +29,14 @@ const CLEARANCE = 0.1;
 
 /** `headroom` is what the equation's limits leave, which an envelope must beat. */
 export function envelopesOf(design: Design, equation: Equation, headroom: Sides): Envelope[] {
-  const { history, setAside } = design;
+  const { history, excluded } = design;
   const { target, terms } = equation;
-  const clearance = Math.max(CLEARANCE * design.spreadOf(target).deviation, 1.5 * target.resolution);
+  const spread = design.spreadOf(target);
+  const clearance = Math.max(CLEARANCE * spread.deviation, 1.5 * target.resolution);
   return [-1, 1].flatMap((sign) => {
     let needed = history.settings.boundGain * (sign < 0 ? headroom.low : headroom.high);
     if (clearance > needed) return [];
-    const levels = masked(sustained(target.values, sign, history.briefFrames), setAside, 0);
+    const levels = masked(sustained(target.values, sign, history.briefFrames), excluded, 0);
     const others = [...new Set(terms.flatMap(({ sensors }) => sensors))].filter(({ isJudged }) => isJudged);
     let best: Envelope[] = [];
     for (const usual of [
@@ -43,7 +44,8 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
       ...others.flatMap((other) => [-1, 1].map((side) => usualSide(design, other, side))),
     ]) {
       const limit = limitWhile(design, levels, usual, clearance);
-      if (!limit || limit.headroom >= needed) continue;
+      // A floor below zero says nothing about what cannot be negative.
+      if (!limit || limit.headroom >= needed || (sign < 0 && limit.value > 0 && spread.low >= 0)) continue;
       best = [[{ sensor: target, sign, level: limit.value }, ...(usual ? [usual] : [])]];
       // An exception must earn its words.
       needed = limit.headroom * (usual ? 1 : history.settings.boundGain);

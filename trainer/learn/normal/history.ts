@@ -7,10 +7,13 @@ import type { Fleet } from "../../data/fleet.ts";
 import { framesSinceStart } from "../../data/lives/frames.ts";
 import type { Quantity } from "../../logic/syntax/syntax.ts";
 import type { Goal } from "../goal/goal.ts";
-import { call } from "../pool/writing.ts";
+import { call, significant } from "../pool/writing.ts";
 import { replay } from "../sample/replay.ts";
 import type { Run } from "../sample/runs.ts";
 import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
+
+/** Fewer lives or starts than this do not show how one differs from the next. */
+export const MANY = 5;
 
 /** Frames of one life, from its frame `from`. They lie at `at` in the history. */
 export interface Piece {
@@ -29,11 +32,14 @@ export class History {
   /** Half of the frames lie in runs, from a start to a stop, that are no longer than this. */
   readonly runFrames: number;
   readonly runCount: number;
+  readonly lifeCount: number;
   /** 1 where no rule may fire: an operator called the frame healthy, or a known failure was still far off. */
   readonly vouched: Uint8Array;
   /** The frames that drift and noise are smoothed over, and those for which a sudden fault must last. */
   readonly slowFrames: number;
   readonly briefFrames: number;
+  /** The frames by which a signal may lag another. */
+  readonly lagFrames: number;
   readonly #operators = new Map<string, Engine>();
 
   /** `ends` gives, for each life, how many of its first frames to take. */
@@ -58,9 +64,12 @@ export class History {
     }
     const runs = Array.from(this.sinceStart.filter((frames, at, all) => all[at + 1] !== frames + 1));
     this.runCount = runs.length;
+    this.lifeCount = new Set(this.pieces.map(({ life }) => life)).size;
     this.runFrames = weightedMedian(runs);
     const lifeFrames = weightedMedian(this.pieces.map(({ length }) => length));
-    this.slowFrames = Math.max(Math.round(Math.min(driftSpan * Math.sqrt(this.length), lifeFrames / 8)), 4);
+    const span = Math.min(driftSpan * Math.sqrt(this.length), lifeFrames / 8);
+    this.slowFrames = Math.max(Math.round(significant(span, 2)), 4);
+    this.lagFrames = Math.round(Math.sqrt(this.slowFrames));
     this.briefFrames = Math.max(Math.round(Math.sqrt(this.slowFrames) / 2), 2);
   }
 

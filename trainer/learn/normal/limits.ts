@@ -1,8 +1,9 @@
 /** How far a signal's error may go: set by the peaks of held-out stretches of time, and never within plain noise. */
 import { deviation, mean, median } from "../../../core/statistics.ts";
 import { SENSITIVITIES } from "../goal/goal.ts";
-import { roundedFor } from "../pool/writing.ts";
+import { roundedFor, significant } from "../pool/writing.ts";
 import type { History } from "./history.ts";
+import type { Sensor } from "./sensors.ts";
 import { masked, momentsOf, peaksOf, sustained } from "./series.ts";
 import type { Sides } from "./start-up.ts";
 
@@ -47,13 +48,20 @@ export function limitOf(
   const peaks = peaksOf(values, sign, settings.blocks);
   if (peaks.length < settings.blocks / 2) return undefined;
   const scatter = deviation(peaks);
-  const extreme = Math.max(mean(peaks) + settings.peakMargin * scatter, Math.max(...peaks) + scatter);
+  const greatest = Math.max(...peaks);
+  // One rare excursion swells the scatter, and would be counted many times over.
+  const gumbel = Math.min(
+    mean(peaks) + settings.peakMargin * scatter,
+    greatest + settings.cap * (greatest - median(peaks)),
+  );
+  const extreme = Math.max(gumbel, greatest + Math.min(scatter, settings.cap * (greatest - median(peaks))));
   const factor = settings.sensitivityStep ** (1 - SENSITIVITIES.indexOf(goal.sensitivity ?? "normal"));
   let reach = factor * Math.max(extreme - centre, least);
   if (factor < 1)
     reach = Math.max(reach, ...peaksOf(masked(values, vouched, 1), sign, 1).map((peak) => peak + scatter - centre));
-  // Rounding must not take back the margin.
-  const value = roundedFor(reach, centre + reach + 10 ** Math.floor(Math.log10(reach)) / 200, 3);
+  // Rounded outward, by a twentieth at most.
+  const grain = 10 ** Math.floor(Math.log10(reach / 20));
+  const value = significant(Math.ceil((centre + reach) / grain) * grain, 12);
   return { value, headroom: value - median(peaks) };
 }
 
@@ -72,14 +80,16 @@ export function smoothed(history: History, errors: Float32Array, bound: number):
 export function limitsOf(
   history: History,
   errors: Float32Array,
-  resolution: number,
+  { resolution, signal }: Sensor,
   wanders: boolean,
 ): Limits | undefined {
   const { briefFrames, slowFrames, settings } = history;
   const { noiseMargin, wanderMargin } = settings;
   const roaming = (values: Float32Array) => {
     const { low, high } = wanders ? momentsOf(values) : { low: 0, high: 0 };
-    return wanderMargin * (high - low);
+    // A net need be no wider than all that the signal did up to a failure.
+    const [least, most] = (history.isNet && signal.range) || [0, Number.POSITIVE_INFINITY];
+    return Math.min(wanderMargin * (high - low), most - least);
   };
   const spread = momentsOf(errors).deviation;
   const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(briefFrames + 1), 1.5 * resolution, roaming(errors));
@@ -88,7 +98,7 @@ export function limitsOf(
   const widest = 1.5 * Math.max(under.value, over.value);
   const bound = roundedFor(widest, widest, 2);
 
-  const steps = stepsOf(errors, bound);
+  const steps = stepsOf(errors, bound, settings.lag ? history.lagFrames : 1);
   const step = momentsOf(steps).mean;
   const chance = (noiseMargin * step) / MEAN_STEP / Math.sqrt(2 * slowFrames - 1);
   const drifts = smoothed(history, errors, bound);
@@ -112,12 +122,10 @@ export function limitsOf(
   };
 }
 
-function stepsOf(errors: Float32Array, bound: number): Float32Array {
-  const steps = new Float32Array(errors.length);
-  for (let at = 0, last = Number.NaN; at < errors.length; at++) {
-    const error = Math.min(Math.max(errors[at], -bound), bound);
-    steps[at] = Math.abs(error - last);
-    if (!Number.isNaN(error)) last = error;
-  }
+function stepsOf(errors: Float32Array, bound: number, frames: number): Float32Array {
+  const steps = new Float32Array(errors.length).fill(Number.NaN);
+  const bounded = (error: number) => Math.min(Math.max(error, -bound), bound);
+  for (let at = frames; at < errors.length; at++)
+    steps[at] = Math.abs(bounded(errors[at]) - bounded(errors[at - frames]));
   return steps;
 }

@@ -14,11 +14,14 @@ import { writeRule } from "./rules.ts";
 import { rolesOf } from "./sensors.ts";
 import { SetAsideFrames, type Suspect } from "./set-aside.ts";
 
+import { findStops, type Stops } from "./stops.ts";
+
 /** A gross fault bends the first fit, and hides a lesser one until it is set aside. */
 const ROUNDS = 3;
 
 export interface Model extends Omit<NormalCheck, "later"> {
   readonly pool: Pool;
+  readonly warnings?: readonly string[];
 }
 
 /** `doubted` are stretches that are already known not to be healthy. */
@@ -31,15 +34,18 @@ export function learnModel(history: History, doubted: readonly Suspect[] = []): 
     return { pool: { signals: [], channels: [], bands: [], rules: [] }, unjudged, smallestFaults: [], setAside: [] };
   }
   const groupings = groupingsOf(history, drafts);
+  const stops = findStops(history, sensors);
   setAside.add(doubted);
   for (let round = 1; ; round++) {
-    const design = new Design(history, sensors, groupings, setAside.mask);
+    const excluded = stops ? stops.mask.map((stopped, at) => stopped | setAside.mask[at]) : setAside.mask;
+    const design = new Design(history, sensors, groupings, excluded);
     const behaviours = judged.flatMap((sensor) => behaviourOf(design, sensor) ?? []);
     if (round < ROUNDS && setAside.add(behaviours.flatMap(({ suspects }) => suspects))) continue;
     const learned = new Set(behaviours.map(({ equation }) => equation.target));
     const scarce = judged.filter((sensor) => !learned.has(sensor));
     return {
-      pool: writePool(drafts, design, behaviours),
+      pool: writePool(drafts, design, behaviours, stops),
+      warnings: stops ? [stops.warning] : [],
       unjudged: [
         ...unjudged,
         ...scarce.map(({ signal }) => ({ signal: signal.name, reason: "it has too few readings" })),
@@ -55,9 +61,10 @@ export function learnModel(history: History, doubted: readonly Suspect[] = []): 
   }
 }
 
-function writePool(drafts: Drafts, design: Design, behaviours: readonly Behaviour[]): Pool {
+function writePool(drafts: Drafts, design: Design, behaviours: readonly Behaviour[], stops?: Stops): Pool {
   const { fleet } = design.history;
-  const { unfamiliar, cautions } = writeConditions(drafts, design, behaviours);
+  const operating = stops && drafts.channel("operating", stops.operating);
+  const { unfamiliar, cautions } = writeConditions(drafts, design, behaviours, operating);
   const age = drafts.channel("life_frames", call("age"));
   // A caller of the library that does not count the frames since a start sends none.
   const started = call("otherwise", SINCE_START, age);
@@ -65,7 +72,9 @@ function writePool(drafts: Drafts, design: Design, behaviours: readonly Behaviou
     "running_frames",
     unfamiliar ? call("ratio", started, weightedSum(1, [[0.5, unfamiliar]])) : started,
   );
-  const written = behaviours.map((behaviour) => writeRule(drafts, design, { age, running, unfamiliar }, behaviour));
+  const written = behaviours.map((behaviour) =>
+    writeRule(drafts, design, { age, running, unfamiliar, operating }, behaviour),
+  );
   return withoutUnused({
     signals: [...fleet.signals, { name: SINCE_START }],
     channels: drafts.channels,

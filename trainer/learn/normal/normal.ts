@@ -27,13 +27,13 @@ export function normalProposer(fleet: Fleet, goal: Goal): Proposer {
     const history = new History(fleet, goal, ends);
     const deployed = goal.from && normalPart(goal.from);
     if (deployed && !criesWolf(deployed, history, ends)) return [{ pool: deployed, warnings: [KEPT] }];
-    const { pool, ...found } = learnModel(history, deployed && unconfirmed(deployed, history));
+    const { pool, warnings, ...found } = learnModel(history, deployed && unconfirmed(deployed, history));
     if (pool.rules.length === 0 && !history.isNet) {
       const reasons = found.unjudged.slice(0, 5).map(({ signal, reason }) => `${signal}: ${reason}`);
       throw new InputError(`no signal shows what is normal (${reasons.join("; ") || "all are context"})`);
     }
     const later = history.isNet ? undefined : checkLater(fleet, goal, found.setAside);
-    return pool.rules.length > 0 ? [{ pool, check: { ...found, later } }] : [];
+    return pool.rules.length > 0 ? [{ pool, warnings, check: { ...found, later } }] : [];
   };
 }
 

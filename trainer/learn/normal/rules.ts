@@ -17,6 +17,8 @@ export interface Shared {
   /** The frames since the machine started. They pass more slowly under conditions never seen. */
   readonly running: string;
   readonly unfamiliar?: string;
+  /** 0 while the machine is stopped, if stops were logged. */
+  readonly operating?: string;
 }
 
 export function writeRule(
@@ -34,19 +36,32 @@ export function writeRule(
   const expected = channel("expected", expectedOf(design, shared, behaviour, channel));
   const error = channel("error", errorOf(design, shared, behaviour, expected));
   const drift = channel("drift", smoothed(quantity(error)));
-  const noise = channel("noise", smoothed(call("min", call("abs", call("increase", error, 1)), 2 * limits.noise)));
+  const noise = channel(
+    "noise",
+    smoothed(
+      call(
+        "min",
+        call("abs", call("increase", error, design.history.settings.lag ? design.history.lagFrames : 1)),
+        2 * limits.noise,
+      ),
+    ),
+  );
   const gradual = [
     compare(drift, "<", limits.drift.low),
     compare(drift, ">", limits.drift.high),
     compare(noise, ">", limits.noise),
   ];
   const stuckFrames = stuckFramesOf(design, equation);
+  const inUse = (test: Formula) =>
+    shared.operating ? chained("and", [test, compare(shared.operating, ">", 0)]) : test;
   const formula = chained("or", [
     lasting(briefFrames, compare(error, "<", limits.shift.low)),
     lasting(briefFrames, compare(error, ">", limits.shift.high)),
     chained("and", [compare(shared.age, ">", primingFrames(design.history)), chained("or", gradual)]),
-    ...envelopes.map((envelope) => lasting(briefFrames, breachOf(envelope))),
-    ...(stuckFrames ? [lasting(stuckFrames, compare(channel("step", call("increase", signal.name, 1)), "==", 0))] : []),
+    ...envelopes.map((envelope) => lasting(briefFrames, inUse(breachOf(envelope)))),
+    ...(stuckFrames
+      ? [lasting(stuckFrames, inUse(compare(channel("step", call("increase", signal.name, 1)), "==", 0)))]
+      : []),
   ]);
   const name = drafts.ruleName(`${signal.name}_abnormal`);
   return {
@@ -77,16 +92,16 @@ function expectedOf(
   ]);
 }
 
-function termOf({ history, lagFrames }: Design, { sensors: [first, second], lagged }: Term): Quantity {
+function termOf({ history }: Design, { sensors: [first, second], lagged }: Term): Quantity {
   // One absurd reading would stay in a smoothed term for long.
-  if (lagged) return call("smooth", credibleReading(first.signal, history.goal), lagFrames);
+  if (lagged) return call("smooth", credibleReading(first.signal, history.goal), history.lagFrames);
   return second ? call("product", first.reading, second.reading) : first.reading;
 }
 
-/** Less what new conditions excuse, and bounded. A side that has not settled since the start is bounded at 0. */
+/** Less what new conditions excuse, and bounded. The bound is 0 in a stop, and on a side that is still settling. */
 function errorOf(
   design: Design,
-  { running, unfamiliar }: Shared,
+  { running, unfamiliar, operating }: Shared,
   { equation, waits, limits }: Behaviour,
   expected: string,
 ): Quantity {
@@ -94,8 +109,11 @@ function errorOf(
   const gap = difference(target.reading, expected);
   const allowance = significant(design.history.settings.widening * design.spreadOf(target).deviation, 2);
   const excused = unfamiliar && allowance > 0 ? call("shrink", gap, weightedSum(0, [[allowance, unfamiliar]])) : gap;
-  const boundAfter = (wait: number, bound: number) =>
-    wait > 0 ? choice(compare(running, ">", wait), bound, 0) : bound;
+  const inUse = operating ? [compare(operating, ">", 0)] : [];
+  const boundAfter = (wait: number, bound: number) => {
+    const tests = [...inUse, ...(wait > 0 ? [compare(running, ">", wait)] : [])];
+    return tests.length > 0 ? choice(chained("and", tests), bound, 0) : bound;
+  };
   return call("clamp", excused, boundAfter(waits.low, -limits.bound), boundAfter(waits.high, limits.bound));
 }
 

@@ -4,9 +4,12 @@ import type { Quantity } from "../../logic/syntax/syntax.ts";
 import { isCounter, movementsOf } from "../features/movement.ts";
 import type { NormalCheck } from "../goal/normal-check.ts";
 import { call, quantity } from "../pool/writing.ts";
-import { settingsOf } from "../settings/settings.ts";
+
 import type { History } from "./history.ts";
 import { momentsOf } from "./series.ts";
+
+/** Nearly all its changes: a temperature that climbs slowly after each start also rises more often than it falls. */
+const COUNTER_RISES = 0.97;
 
 export interface Sensor {
   readonly signal: Signal;
@@ -28,7 +31,7 @@ export interface Roles {
 }
 
 export function rolesOf(history: History): Roles {
-  const { fleet, goal, isNet, settings } = history;
+  const { fleet, isNet, settings } = history;
   const unjudged: { signal: string; reason: string }[] = [];
   const leaveOut = ({ name, context }: Signal, reason: string) => {
     if (!context) unjudged.push({ signal: name, reason });
@@ -37,7 +40,7 @@ export function rolesOf(history: History): Roles {
   const read = fleet.signals.flatMap((signal, position) => {
     if (signal.categories) return leaveOut(signal, "it is a category");
     if (signal.ageOf !== undefined) return leaveOut(signal, "it is an age");
-    const counts = isCounter(movementsOf(fleet, position), settingsOf(goal, "features").counterRises);
+    const counts = isCounter(movementsOf(fleet, position), COUNTER_RISES);
     if (isNet && (counts || signal.event !== undefined)) return leaveOut(signal, "it counts events");
     const reading = counts ? call("max", call("increase", signal.name, 1), 0) : quantity(signal.name);
     return [{ signal, isCounter: counts, reading }];

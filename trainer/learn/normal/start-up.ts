@@ -1,6 +1,7 @@
 /** How long after a start a signal still reads too low or too high, as coolant does until the engine is warm. */
 import { roundedFor } from "../pool/writing.ts";
 import type { Design } from "./design.ts";
+import { MANY } from "./history.ts";
 import type { Sensor } from "./sensors.ts";
 import { momentsOf } from "./series.ts";
 
@@ -10,16 +11,14 @@ export interface Sides {
   readonly high: number;
 }
 
-/** With fewer starts than this, a slow drift can pass for start-up, so only a short one is believed. */
-const MANY_STARTS = 5;
-
 /** In frames; 0 on a side where it is right from the first. */
 export function settlingOf(design: Design, target: Sensor, errors: Float32Array): Sides {
   const { sinceStart, runFrames, runCount, briefFrames } = design.history;
   const late = momentsOf(errors.filter((_, at) => sinceStart[at] > runFrames / 2));
   // A tight equation shows lapses that are nothing beside what the signal does in use.
   const tolerance = Math.max(2 * late.deviation, design.spreadOf(target).deviation / 10, target.resolution);
-  const longest = runFrames / (runCount < MANY_STARTS ? 8 : 2);
+  // With few starts a slow drift can pass for start-up, so only a short one is believed.
+  const longest = runFrames / (runCount < MANY ? 8 : 2);
   // Each window of time since a start is √2 times as long as the one before.
   const windowOf = (frames: number) => Math.max(Math.ceil(2 * Math.log2(frames / (4 * briefFrames))), 0);
   const count = windowOf(longest) + 1;
@@ -34,7 +33,7 @@ export function settlingOf(design: Design, target: Sensor, errors: Float32Array)
   const lasting = (squares: Float64Array) => {
     const strays = (window: number) => squares[window] > tolerance ** 2 * sizes[window];
     const last = sizes.findLastIndex((_, window) => strays(window));
-    if (last < 0 || (runCount < MANY_STARTS && (last === count - 1 || !strays(0)))) return 0;
+    if (last < 0 || (runCount < MANY && (last === count - 1 || !strays(0)))) return 0;
     const frames = 4 * briefFrames * Math.SQRT2 ** last;
     return Math.ceil(roundedFor(frames, frames, 2));
   };

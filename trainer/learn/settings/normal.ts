@@ -27,7 +27,7 @@ export const NORMAL = {
   /** For each whole range by which conditions leave those seen, a rule allows this share of its signal's deviation. */
   widening: 0.25,
   /** A stretch is not healthy if it strays by this many robust deviations, and is no habit. */
-  unhealthy: 8,
+  unhealthy: 12,
   /** What goes on for more than this share of a history is how the machine runs. */
   mostSetAside: 1 / 3,
   /** The share of the history, at its end, on which the rules check themselves. */
@@ -36,6 +36,8 @@ export const NORMAL = {
   sensitivityStep: 1.4,
 
   semi: 0,
+  cap: 9,
+  lag: 0,
   fitShare: 0.1,
   boundGain: 0.7,
 };
