@@ -20,6 +20,7 @@ const ofEngine = (parser: Argv) =>
   parser
     .parserConfiguration(NAMES_MAY_HAVE_DASHES)
     .options(hostOptions)
+    .nargs("unit", 1)
     .middleware(takeNamesAfterDashes)
     .positional("unit", { type: "string", describe: "The engine, if there are several" });
 

@@ -1,6 +1,7 @@
 /** The commands that read a state folder. They work whether or not its host is running. */
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { CommandModule } from "yargs";
 import { InputError } from "../../core/input-error.ts";
 import { writeWhole } from "../../core/whole-file.ts";
@@ -51,7 +52,7 @@ export const eventsCommand: CommandModule<object, HostArguments & { after: numbe
 
 async function existingFolder(host: HostArguments): Promise<string> {
   const folder = await stateFolderFrom(host);
-  if (existsSync(livesFolder(folder))) return folder;
+  if (existsSync(livesFolder(folder)) || existsSync(join(folder, "journal"))) return folder;
   throw new InputError("this is not a host's state folder, or is another user's", { file: folder });
 }
 

@@ -21,6 +21,8 @@ export interface SourceSettings {
   /** With none, it only records. */
   readonly monitor?: string;
   readonly link: Source;
+  /** It is a log of events for the engines of the source with this name. */
+  readonly eventsFor?: string;
   /** Signals to record beside those that the monitor knows. */
   readonly record: readonly string[];
 }
@@ -80,14 +82,14 @@ export async function loadConfig(flags: Flags): Promise<Config> {
   const state = flags.state ?? file.state;
   const config: Config = {
     ...file,
-    sources: sources.map(({ name = DEFAULT_SOURCE, monitor: own, link, record = [] }) => {
+    sources: sources.map(({ name = DEFAULT_SOURCE, monitor: own, link, eventsFor, record = [] }) => {
       const monitor = flags.monitor ?? own ?? file.monitor;
-      if (monitor === undefined && state === undefined) {
+      if ((monitor ?? eventsFor) === undefined && state === undefined) {
         throw new InputError(
           'name a monitor, with --monitor or the config key "monitor"; or a --state folder, to record',
         );
       }
-      return { name, monitor, link: overlay(link, flags.link), record };
+      return { name, monitor, link: overlay(link, flags.link), eventsFor, record };
     }),
     state,
     publicKey: flags.publicKey ?? file.publicKey,

@@ -26,14 +26,16 @@ function sourceSchema(path: PathSchema) {
   const keys = section({
     name: v.optional(v.pipe(text, v.regex(/^[^/]{1,32}$/, "must have at most 32 characters, and no slash"))),
     monitor: v.optional(path),
+    eventsFor: v.optional(text),
     record: v.optional(v.array(text, "must be a list of signal names")),
     ...linkKeys(path),
   });
   return v.pipe(
     keys,
-    through(({ name, monitor, record, ...rest }: v.InferOutput<typeof keys>) => ({
+    through(({ name, monitor, eventsFor, record, ...rest }: v.InferOutput<typeof keys>) => ({
       name,
       monitor,
+      eventsFor,
       record,
       link: linkOf(rest),
     })),
@@ -51,11 +53,19 @@ export function configSchema(folder: string): v.GenericSchema<unknown, ConfigFil
     v.nonEmpty("must not be empty"),
     v.checkItems(({ name }, _, all) => all.length === 1 || name !== undefined, 'needs a "name", as there are several'),
     v.checkItems(
-      ({ name, link }, index, all) =>
+      ({ name, link, eventsFor }, index, all) =>
         all
           .slice(0, index)
-          .every((other) => other.name !== name && (other.link.engine ?? other.name) !== (link.engine ?? name)),
+          .every(
+            (other) =>
+              other.name !== name &&
+              (eventsFor || other.eventsFor || (other.link.engine ?? other.name) !== (link.engine ?? name)),
+          ),
       "has the name of another source or of its engine",
+    ),
+    v.checkItems(
+      ({ eventsFor }, _, all) => !eventsFor || all.some((other) => other.name === eventsFor && !other.eventsFor),
+      'must name a source of readings in "eventsFor"',
     ),
   );
   return v.pipe(

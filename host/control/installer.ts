@@ -80,7 +80,7 @@ export class Installer {
 }
 
 function describeChange({ plan, release, roster, inputs }: Pipeline, next: Release): string[] {
-  const find = nameFinder(inputs.recordedNames);
+  const find = nameFinder(inputs.recorded.map(({ name }) => name));
   const unrecorded = next.monitor.description.signals
     .filter(({ name, of = name, fixed, ageOf }) => !fixed && ageOf === undefined && find(name) < 0 && find(of) < 0)
     .map(({ name }) => name);

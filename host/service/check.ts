@@ -6,11 +6,11 @@ import { formatHeading, nameFinder } from "../../core/names.ts";
 import { textTable } from "../../core/text-table.ts";
 import { formatDuration } from "../../core/units.ts";
 import { list } from "../../core/wording.ts";
-import { openFeed } from "../../firmware-bridge/feed/feed.ts";
+import { type Feed, openFeed } from "../../firmware-bridge/feed/feed.ts";
 import { describeLink, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
 import { findRoutes } from "../../firmware-bridge/frames/routes.ts";
 import { clientOptions } from "../../firmware-bridge/mqtt/broker.ts";
-import { type Feed, isFile } from "../../firmware-bridge/source/source.ts";
+import { isFile } from "../../firmware-bridge/source/source.ts";
 import type { Config } from "../config/config.ts";
 import { topicOf } from "../outputs/mqtt.ts";
 import { identityFile } from "../store/identity.ts";
@@ -59,6 +59,7 @@ async function checkSource(plan: SourcePlan, signed: boolean, warn: (warning: st
   const rows = wanted.signals.map((signal, slot) => {
     const offer = offers[routes.find((route) => route.slot === slot)?.offer ?? -1];
     if (!offer && signal.fixed) return [`  ${formatHeading(signal)}`, 'from the config\'s "register"'];
+    if (signal.event !== undefined && link.eventsElsewhere) return [`  ${signal.name}`, "from its events"];
     if (signal.ageOf !== undefined) return [`  ${formatHeading(signal)}`, `from repaired --component ${signal.ageOf}`];
     const from = offer ? formatHeading(offer) : `${link.signals?.[signal.name]?.from ?? signal.name} (not yet seen)`;
     return [`  ${formatHeading(signal)}`, `from ${from}`];
@@ -71,5 +72,6 @@ async function checkSource(plan: SourcePlan, signed: boolean, warn: (warning: st
       ? "  no monitor: it only records"
       : `  ${release.file}: ${signed ? "signed " : ""}monitor ${release.checksum}, ${rules.length} rule(s)`,
     textTable(rows),
+    ...plan.eventSources.map((events) => `${events.name}: its events, from ${describeLink(events.link)}`),
   ];
 }

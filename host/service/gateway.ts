@@ -15,6 +15,7 @@ import { Outbox } from "../store/outbox.ts";
 import type { Recorder } from "../store/recorder.ts";
 import type { StateFolder } from "../store/state-folder.ts";
 import { WriteQueue } from "../store/write-queue.ts";
+import { hasLongPeriods, openPeriodsOf, reopenPeriods } from "./open-periods.ts";
 import { Pipeline, type Services } from "./pipeline.ts";
 import { checkRuleNames, planSources } from "./plan.ts";
 import { Recovery, takeSnapshot } from "./recovery.ts";
@@ -23,6 +24,9 @@ import { Recovery, takeSnapshot } from "./recovery.ts";
 const FLUSH_MS = 200;
 /** How often a snapshot is considered, and writes that have failed are tried again. */
 const UPKEEP_MS = 10_000;
+/** How often the open periods are saved; less often in a large fleet. */
+const OPEN_PERIODS_MS = 1000;
+const OPEN_PERIOD_MS_PER_ENGINE = 50;
 const MIN_WAIT_MS = 10_000;
 const WAIT_PERIODS = 3;
 /** How long an output gets to finish, on the way out. */
@@ -64,7 +68,8 @@ export class Gateway implements Services {
     const { config, folder, pipelines, outbox, faults } = this;
     const plans = planSources(config, this.admit, folder?.installed);
     checkRuleNames(config, plans);
-    for (const plan of plans) pipelines.push(await Pipeline.create(plan, this));
+    const openPeriods = new Map(folder?.openPeriods.read().map((open) => [open.source, open]));
+    for (const plan of plans) pipelines.push(await Pipeline.create(plan, this, openPeriods.get(plan.name)?.signals));
     const essential = this.#printsOnly && pipelines.every(readsFile);
     this.outputs.push(new StdoutOutput(outbox, folder?.stdoutCursor ?? new Cursor(), faults, essential));
     if (!folder) return;
@@ -76,6 +81,10 @@ export class Gateway implements Services {
     folder.installed.save(this.writes);
     folder.losses.forEach(faults.loss);
     new Recovery(pipelines, folder.recorder).run(folder.takeFound(), folder.journal, faults.loss);
+    for (const pipeline of pipelines) {
+      const open = openPeriods.get(pipeline.plan.name);
+      if (open) reopenPeriods(pipeline, open);
+    }
     outbox.follow(() => void this.#trimJournal(folder));
   }
 
@@ -83,10 +92,16 @@ export class Gateway implements Services {
   async run(): Promise<void> {
     const { folder } = this;
     for (const output of this.outputs) output.start();
-    if (folder)
-      repeat(UPKEEP_MS, () =>
-        folder.snapshotDue || this.#hadFault || this.faults.lasting ? this.checkpoint() : folder.audit(),
+    if (folder) {
+      repeat(
+        () => UPKEEP_MS,
+        () => (folder.snapshotDue || this.#hadFault || this.faults.lasting ? this.checkpoint() : folder.audit()),
       );
+      repeat(
+        () => this.#openPeriodsPauseMs,
+        () => this.#keepOpenPeriods(folder),
+      );
+    }
     try {
       await Promise.all(this.pipelines.map((pipeline) => this.#runPipeline(pipeline)));
     } finally {
@@ -112,6 +127,7 @@ export class Gateway implements Services {
   async checkpoint(): Promise<void> {
     this.#hadFault = false;
     this.folder?.installed.save(this.writes);
+    void this.folder?.openPeriods.save(this.pipelines.map(openPeriodsOf), { sync: true });
     await this.folder?.save(takeSnapshot(this.pipelines));
   }
 
@@ -177,6 +193,15 @@ export class Gateway implements Services {
     if (!this.#stopping.signal.aborted) pipeline.finish();
   }
 
+  get #openPeriodsPauseMs(): number {
+    const engines = this.pipelines.reduce((sum, { roster }) => sum + roster.engines.size, 0);
+    return Math.max(OPEN_PERIODS_MS, engines * OPEN_PERIOD_MS_PER_ENGINE);
+  }
+
+  async #keepOpenPeriods({ openPeriods }: StateFolder): Promise<void> {
+    if (this.pipelines.some(hasLongPeriods)) await openPeriods.save(this.pipelines.map(openPeriodsOf));
+  }
+
   /** Events that no snapshot includes may hold the only record of an alarm, so only a checkpoint drops any. */
   async #trimJournal({ journal }: StateFolder): Promise<void> {
     if (this.#trimming || journal.surplusUpTo === 0) return;
@@ -193,6 +218,6 @@ function readsFile({ plan }: Pipeline): boolean {
 }
 
 /** Each pause begins when the task has ended, so that a slow disk is not given more and more. */
-function repeat(pauseMs: number, task: () => Promise<void>): void {
-  setTimeout(() => void task().then(() => repeat(pauseMs, task)), pauseMs).unref();
+function repeat(pauseMs: () => number, task: () => Promise<void>): void {
+  setTimeout(() => void task().then(() => repeat(pauseMs, task)), pauseMs()).unref();
 }

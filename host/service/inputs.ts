@@ -37,35 +37,47 @@ export class Inputs {
   /** The positions of the parts' ages. */
   readonly #ages: { position: number; component: string }[] = [];
   readonly #monitorFrame: Float32Array;
-  /** For each category whose codes here are not the monitor's, the monitor's code of each. */
+  /** For each category, the monitor's code of each text that is known here. Later ones are unknown to it. */
   readonly #recodings: { position: number; codes: number[] }[] = [];
 
-  /** The codes of `before` are kept, since the feed's open period may hold some. Its signals stay on record. */
+  /** The codes of `earlier` are kept, since the feed's open period may hold some. Its signals stay on record. */
   constructor(
-    private readonly description: Description,
+    readonly description: Description,
     private readonly plan: SourcePlan,
-    before?: Inputs,
+    earlier: readonly Signal[] = [],
   ) {
     this.#monitorFrame = new Float32Array(description.signals.length);
-    const earlier = before ? before.#slots : [];
     this.#slots = description.signals.map((signal, position) => {
       if (signal.ageOf !== undefined) this.#ages.push({ position, component: signal.ageOf });
-      if (!signal.categories) return { ...signal, categories: undefined };
-      const inherited = earlier.find(({ name }) => name === signal.name)?.categories;
+      const { of, event, categories: inherited } = earlier.find(({ name }) => name === signal.name) ?? {};
+      // In an export, and so to a monitor that was trained on one, a count of events is a column like any other.
+      if (!signal.categories) return { ...(event !== undefined && { of, event }), ...signal, categories: undefined };
       const categories = [...new Set([...(inherited ?? []), ...signal.categories])];
-      if (inherited) this.#recodings.push({ position, codes: categories.map((text) => categoryCode(signal, text)) });
+      this.#recodings.push({ position, codes: categories.map((text) => categoryCode(signal, text)) });
       return { ...signal, categories };
     });
     const { names = [], ...roles } = description.columns ?? {};
-    this.add(earlier.filter(({ undecided }) => !undecided));
+    this.add(earlier);
     const roleNames = Object.values(roles).flatMap((role) => (role ? [role, splitHeading(role).name] : []));
     this.add(names.filter((name) => !roleNames.includes(name)).map((name) => ({ name })));
     this.add([...plan.record, SINCE_START].map((name) => ({ name })));
   }
 
-  /** The names of the signals that have been recorded. */
-  get recordedNames(): string[] {
-    return this.layout.signals.map(({ name }) => name);
+  /** The signals that have been recorded. */
+  get recorded(): Signal[] {
+    return this.#slots.filter(({ undecided }) => !undecided);
+  }
+
+  /** What the next run must be told: the codes of the monitor's categories, and which events are counted. */
+  get learned(): Signal[] {
+    const own = this.description.signals.length;
+    return this.#slots.filter(
+      ({ categories, event }, position) => event !== undefined || (categories && position < own),
+    );
+  }
+
+  get eventSignals(): WantedSignal[] {
+    return this.#slots.flatMap(({ name, of, event }) => (event === undefined ? [] : [{ name, of, event }]));
   }
 
   /** Fills in what the feed cannot know: the register's values, and how old each part is with this frame. */
@@ -101,8 +113,8 @@ export class Inputs {
     this.#recorded = [...this.#slots.keys()].filter((position) => !this.#slots[position].undecided);
     this.#recordedFrame = new Float32Array(this.#recorded.length);
     const signals = this.#recorded.map((position) => {
-      const { name, unit, sentIn, gather, categories } = this.#slots[position];
-      return { name, unit: unit ?? sentIn, gather, categories: categories?.slice() };
+      const { name, unit, sentIn, gather, event, categories } = this.#slots[position];
+      return { name, unit: unit ?? sentIn, gather, event, categories: categories?.slice() };
     });
     this.#layout = { signals, periodMs: this.plan.link.periodMs, columns };
     return this.#layout;
@@ -134,17 +146,15 @@ export class Inputs {
       const position = this.#slots.length;
       if (!categories) this.#undecided.push(position);
       if (ageOf !== undefined) this.#ages.push({ position, component: ageOf });
-      this.#slots.push({ ...signal, categories: categories?.slice(), undecided: !categories });
+      this.#slots.push({ ...signal, range: undefined, categories: categories?.slice(), undecided: !categories });
       this.#layout = undefined;
       this.outdated = true;
     }
     return Math.max(fresh.length - room, 0);
   }
 
-  /** Records a part's age, whether or not the monitor reads it. */
-  addAge(component: string): void {
-    if (!this.#ages.some((age) => age.component === component))
-      this.add([{ name: `${component}_age`, ageOf: component }]);
+  hasAgeOf(component: string): boolean {
+    return this.#ages.some((age) => age.component === component);
   }
 
   /** A signal that is wanted in no unit comes in the source's, which a later monitor may need to know. */

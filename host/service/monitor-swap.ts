@@ -32,10 +32,11 @@ export class MonitorSwap {
   /** Asks the feed for the next monitor's signals, and throws if it lacks one. */
   retarget(): void {
     const { pipeline } = this;
-    const inputs = new Inputs(this.next.monitor.description, pipeline.plan, pipeline.inputs);
+    const inputs = new Inputs(this.next.monitor.description, pipeline.plan, pipeline.inputs.recorded);
     pipeline.feed.want(inputs.wanted());
     this.#before = pipeline.inputs;
     pipeline.inputs = inputs;
+    for (const source of pipeline.eventSources) source.retarget();
   }
 
   /** Takes back `retarget`, if that was done. */
@@ -50,12 +51,14 @@ export class MonitorSwap {
       // The source already lacked one of the old signals, and will not be asked for it anew.
       pipeline.feed.want({ ...wanted, signals: wanted.signals.map((signal) => ({ ...signal, optional: true })) });
     }
+    for (const source of pipeline.eventSources) source.retarget();
   }
 
   finish(): void {
     const { pipeline } = this;
     pipeline.release = this.next;
     pipeline.takeOffers();
+    pipeline.expectEngines();
     for (const tracked of pipeline.roster.engines.values()) this.#carryOver(tracked);
     for (const watch of this.#rebuilt.values()) watch.dispose();
   }

@@ -1,9 +1,10 @@
 /** One source, the monitor that runs on it, and its engines. */
 import { type Heading, nameFinder } from "../../core/names.ts";
-import { openFeed } from "../../firmware-bridge/feed/feed.ts";
+import type { Signal } from "../../core/signal.ts";
+import { type Feed, openFeed } from "../../firmware-bridge/feed/feed.ts";
 import { PROTOCOLS, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
 import { mappingFinder } from "../../firmware-bridge/frames/routes.ts";
-import type { EngineState, Feed, FeedListener, Offer } from "../../firmware-bridge/source/source.ts";
+import type { EngineState, FeedListener, Offer } from "../../firmware-bridge/source/source.ts";
 import type { Faults } from "../health/faults.ts";
 import { log } from "../health/log.ts";
 import type { When } from "../runtime/alarms.ts";
@@ -12,6 +13,7 @@ import { type EngineEvent, type Event, isOfPart } from "../runtime/events.ts";
 import type { Layout } from "../store/layout.ts";
 import { NO_MONITOR, type Release } from "../store/monitor-file.ts";
 import type { Recorder } from "../store/recorder.ts";
+import { EventSource } from "./event-source.ts";
 import { Inputs } from "./inputs.ts";
 import { LinkState } from "./link-state.ts";
 import type { SourcePlan } from "./plan.ts";
@@ -38,6 +40,7 @@ export interface Services {
 export class Pipeline {
   readonly roster: Roster;
   readonly link: LinkState;
+  readonly eventSources: EventSource[] = [];
   feed!: Feed;
   release: Release;
   inputs: Inputs;
@@ -47,20 +50,22 @@ export class Pipeline {
   private constructor(
     readonly plan: SourcePlan,
     readonly services: Services,
+    earlier: readonly Signal[],
   ) {
     this.release = plan.release;
-    this.inputs = new Inputs(plan.release.monitor.description, plan);
+    this.inputs = new Inputs(plan.release.monitor.description, plan, earlier);
     this.link = new LinkState(plan.name, (event) => services.publish(event));
     this.roster = new Roster(plan, services.faults, (unit, saved) => {
       return new TrackedEngine(unit, this.release.monitor, (event) => this.#publish(event), plan.delaysOf, saved);
     });
   }
 
-  /** Checks the source against the monitor, and opens nothing yet. */
-  static async create(plan: SourcePlan, services: Services): Promise<Pipeline> {
-    const pipeline = new Pipeline(plan, services);
+  /** Checks the source against the monitor, and opens nothing yet. `earlier` are the signals of an open period. */
+  static async create(plan: SourcePlan, services: Services, earlier: readonly Signal[] = []): Promise<Pipeline> {
+    const pipeline = new Pipeline(plan, services, earlier);
     pipeline.feed = await openFeed(plan.link, pipeline.inputs.wanted(), pipeline.#listener());
     pipeline.takeOffers();
+    for (const events of plan.eventSources) pipeline.eventSources.push(await EventSource.create(events, pipeline));
     return pipeline;
   }
 
@@ -74,11 +79,26 @@ export class Pipeline {
     if (this.release.checksum === NO_MONITOR)
       this.#say("there is no monitor, so it only records, and warns of nothing");
     for (const { watch } of this.roster.engines.values()) for (const { name } of watch.parts) this.#recordAgeOf(name);
-    await this.feed.run();
+    this.expectEngines();
+    // Events wait for their time, so a file of them is read ahead of the readings.
+    for (const source of this.eventSources.filter(({ isFile }) => isFile)) await source.run();
+    const live = this.eventSources.filter(({ isFile }) => !isFile).map((source) => source.run());
+    await Promise.all([this.feed.run().finally(() => this.close()), ...live]);
   }
 
   close(): void {
     this.feed.close();
+    for (const source of this.eventSources) source.close();
+  }
+
+  /** Under a monitor of events alone, the engines that the config names are watched before they have had one. */
+  expectEngines(): void {
+    for (const name of this.plan.namedEngines) this.feed.framing.expect(name);
+  }
+
+  alsoRecord(signal: Signal): void {
+    this.inputs.add([signal]);
+    this.#askAgainIfOutdated();
   }
 
   /** The input is complete, so a unit that was marked failed throughout has failed. */
@@ -99,8 +119,10 @@ export class Pipeline {
   }
 
   /** The readings of an open period belong to the life that is about to be ended. */
-  closePeriod({ unit }: TrackedEngine, _component?: string): void {
-    this.feed.flush(this.plan.nameOf(unit));
+  closePeriod({ unit }: TrackedEngine, component?: string): void {
+    const name = this.plan.nameOf(unit);
+    if (component === undefined) this.feed.framing.flush(name);
+    else this.feed.framing.closePeriod(name);
   }
 
   /** An engine that the feed has never heard cannot fall silent there. */
@@ -133,6 +155,9 @@ export class Pipeline {
       frame: (name, frame, failed = false, repaired = false, _startMs, ran = false, at = undefined) => {
         const tracked = roster.admit(plan.unitOf(name));
         if (tracked) this.#takeFrame(tracked, frame, failed, repaired, ran, at);
+      },
+      partEnded: (name, component, ending) => {
+        roster.admit(plan.unitOf(name))?.watch.end(ending === "failed" ? "failure" : ending, component);
       },
       state: (name, state) => this.#takeState(plan.unitOf(name), state),
       doubt: (name, reason) => roster.admit(plan.unitOf(name))?.doubt(reason),
@@ -202,8 +227,7 @@ export class Pipeline {
   }
 
   #recordAgeOf(component: string): void {
-    this.inputs.addAge(component);
-    this.#askAgainIfOutdated();
+    if (!this.inputs.hasAgeOf(component)) this.alsoRecord({ name: `${component}_age`, ageOf: component });
   }
 
   #askAgainIfOutdated(): void {

@@ -11,9 +11,17 @@ import { checkPeriod, delaysOf, periodOf } from "./timing.ts";
 /** A file may hold a whole fleet's history. */
 const MAX_ENGINES = { port: 10_000, input: 100_000 };
 
+export interface EventSourcePlan {
+  readonly name: string;
+  readonly link: Source;
+}
+
 export interface SourcePlan {
   readonly name: string;
   readonly link: Source;
+  readonly eventSources: readonly EventSourcePlan[];
+  /** Those that the config names, as the feed calls them. */
+  readonly namedEngines: readonly string[];
   /** The monitor that the config names, and the one to start with, which may have been installed since. */
   readonly configured: Release;
   readonly release: Release;
@@ -30,9 +38,10 @@ export interface SourcePlan {
 }
 
 export function planSources(config: Config, admit: Admit, installed?: Installed): SourcePlan[] {
-  const several = config.sources.length > 1;
+  const sources = config.sources.filter(({ eventsFor }) => eventsFor === undefined);
+  const several = sources.length > 1;
   const register = indexRegister(config.register ?? {});
-  return config.sources.map(({ name, monitor, link, record }) => {
+  return sources.map(({ name, monitor, link, record }) => {
     const configured = monitor === undefined ? noMonitor() : admit(readMonitorFile(monitor));
     const release = installed?.choose(name, configured, admit) ?? configured;
     checkRegister(register, release.monitor.description.signals);
@@ -41,9 +50,26 @@ export function planSources(config: Config, admit: Admit, installed?: Installed)
     const periodMs = periodOf(release, link.periodMs ?? recorded.periodMs ?? configured.monitor.description.periodMs);
     const engine = link.engine ?? (several ? name : undefined);
     const prefix = several ? `${name}/` : "";
+    const nameOf = (unit: string) => (unit === engine ? unit : unit.slice(prefix.length));
+    const owns = (unit: string) => unit === engine || unit.startsWith(prefix);
+    const eventSources = config.sources.filter(({ eventsFor }) => eventsFor === name);
     return {
       name,
-      link: { ...link, periodMs, engine, running: link.running ?? recorded.running },
+      eventSources: eventSources.map((events) => ({
+        name: events.name,
+        link: { ...events.link, engine: events.link.engine ?? engine },
+      })),
+      namedEngines: [
+        ...[...register.keys()].filter(owns).map(nameOf),
+        ...(link.engine === undefined ? [] : [link.engine]),
+      ],
+      link: {
+        ...link,
+        periodMs,
+        engine,
+        running: link.running ?? recorded.running,
+        eventsElsewhere: eventSources.length > 0 || undefined,
+      },
       configured,
       release,
       delaysOf: delaysOf(config.alarms, periodMs),
@@ -53,8 +79,8 @@ export function planSources(config: Config, admit: Admit, installed?: Installed)
       registerOf: (unit) => register.get(unit),
       maxEngines: config.maxEngines ?? MAX_ENGINES[link.input === undefined ? "port" : "input"],
       unitOf: (engineName) => (engineName === engine ? engineName : prefix + engineName),
-      nameOf: (unit) => (unit === engine ? unit : unit.slice(prefix.length)),
-      owns: (unit) => unit === engine || unit.startsWith(prefix),
+      nameOf,
+      owns,
     };
   });
 }

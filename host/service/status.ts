@@ -70,7 +70,7 @@ function pipelineStatus(pipeline: Pipeline): { sources: SourceStatus[]; engines:
     dropped: { ...dropped, ...roster.refused },
   };
   return {
-    sources: [source],
+    sources: [source, ...pipeline.eventSources.map(({ status }) => status)],
     engines: [...roster.engines].map(([unit, tracked]) => engineStatus(pipeline, tracked, ages.get(unit))),
   };
 }

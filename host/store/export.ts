@@ -65,7 +65,9 @@ class RowWriter {
     private readonly extras: LabelColumns,
     private readonly note: Note,
   ) {
-    this.#formats = layout.signals.map(({ categories }) => {
+    this.#formats = layout.signals.map(({ categories, event }) => {
+      // An event is first counted when it first happens.
+      if (event !== undefined) return (count) => String(count || 0);
       const cells = categories?.map(csvCell);
       return cells ? (code) => cells[code] ?? (Number.isNaN(code) ? "" : "other") : formatFloat32;
     });

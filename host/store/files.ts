@@ -77,7 +77,11 @@ export function remove(path: string): Promise<void> {
   return rm(path, { force: true });
 }
 
-/** A folder that is not there holds nothing. */
+/** A folder that cannot be read holds nothing. The inventory knows what it should have held. */
 export function namesIn(folder: string): string[] {
-  return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
 }

@@ -6,7 +6,7 @@ import type { Columns } from "../runtime/description.ts";
 
 /** Never changed: when a feed gains a signal or a category, it gets a new layout. */
 export interface Layout {
-  readonly signals: readonly Pick<Signal, "name" | "unit" | "categories" | "gather">[];
+  readonly signals: readonly Pick<Signal, "name" | "unit" | "categories" | "gather" | "event">[];
   readonly periodMs?: number;
   /** The roles that the monitor remembers, so that an export can use the same names. */
   readonly columns?: Omit<Columns, "names">;

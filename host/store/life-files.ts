@@ -103,19 +103,24 @@ export class LifeFiles {
     const last = life.segments.at(-1);
     const share = (this.maxBytes * FAIR_SHARE) / this.#running.size;
     const room = Math.min(Math.max(share, MIN_SEGMENT_BYTES), MAX_SEGMENT_BYTES);
-    if (last && (last.firstFrame >= firstFrame || last.bytes < room)) {
-      if (!this.#tails.has(life)) await this.#cutTornEnd(last);
+    const mustGoOn = last !== undefined && last.firstFrame >= firstFrame;
+    if (last && (mustGoOn || last.bytes < room) && (this.#tails.has(life) || (await this.#reopen(last, mustGoOn))))
       return last;
-    }
     const segment = { firstFrame, path: segmentPath(this.#folder, life, firstFrame), bytes: 0 };
     life.segments.push(segment);
     return segment;
   }
 
-  async #cutTornEnd(segment: Segment): Promise<void> {
-    const { wholeBytes, fileBytes } = readFrameFile(segment.path, this.onLoss);
+  /** Cuts off a torn end. A damaged file is left as it is, unless its name is needed; then this gives false. */
+  async #reopen(segment: Segment, isNeeded: boolean): Promise<boolean> {
+    let isSound = true;
+    const { wholeBytes, fileBytes } = readFrameFile(segment.path, () => {
+      isSound = false;
+    });
+    if (!isSound && !isNeeded) return false;
     if (wholeBytes < fileBytes) await truncate(segment.path, wholeBytes);
     this.#resize(segment, wholeBytes);
+    return true;
   }
 
   /** Cuts the middle of the longest life, or drops the oldest ended one. False if all that is left must stay. */

@@ -3,42 +3,41 @@
  * every second, so it is not synced: a power cut takes what Linux had not written back, as it does of the recorder.
  */
 import { join } from "node:path";
+import type { Signal } from "../../core/signal.ts";
+import type { SavedFraming } from "../../firmware-bridge/frames/framer.ts";
 import { writeAt } from "./files.ts";
 import { SealedFile } from "./sealed.ts";
 import type { WriteQueue } from "./write-queue.ts";
 
 const FORMAT = 1;
 
-export interface OpenPeriod<Readings = unknown> {
+/** Of one source. */
+export interface OpenPeriods {
   readonly source: string;
-  /** As the feed calls it. */
-  readonly engine: string;
-  /** The frames that its life had. If it has had more since, these readings are in one of them. */
-  readonly frame: number;
-  readonly readings: Readings;
+  readonly framing: SavedFraming;
+  /** For each of its engines, the frames that the life had. If it has had more since, the readings are in one of them. */
+  readonly frames: readonly number[];
+  /** What the codes and counts among the readings mean. */
+  readonly signals: readonly Signal[];
 }
 
-export class OpenPeriods {
-  readonly #file: SealedFile<{ periods: readonly OpenPeriod[] }>;
-  #lastLine: Buffer;
+export class OpenPeriodsFile {
+  readonly #file: SealedFile<{ sources: readonly OpenPeriods[] }>;
 
   constructor(
     stateFolder: string,
     private readonly writes: WriteQueue,
   ) {
     this.#file = new SealedFile(join(stateFolder, "periods"), FORMAT);
-    this.#lastLine = this.#file.lineOf({ periods: this.read() });
   }
 
   /** A torn file is to be expected, and is no fault. */
-  read(): readonly OpenPeriod[] {
-    return this.#file.read(() => {})?.periods ?? [];
+  read(): readonly OpenPeriods[] {
+    return this.#file.read(() => {})?.sources ?? [];
   }
 
-  async save(periods: readonly OpenPeriod[], { sync = false } = {}): Promise<void> {
-    const line = this.#file.lineOf({ periods });
-    if (line.equals(this.#lastLine)) return;
-    this.#lastLine = line;
+  async save(sources: readonly OpenPeriods[], { sync = false } = {}): Promise<void> {
+    const line = this.#file.lineOf({ sources });
     await this.writes.add("the open periods", () => writeAt(this.#file.path, 0, line, { sync }), line.length);
   }
 }

@@ -10,7 +10,7 @@ import { Installed } from "./installed.ts";
 import { deleted, Inventory, type StoredFile } from "./inventory.ts";
 import { Journal } from "./journal.ts";
 import { livesFolder } from "./lives.ts";
-import { OpenPeriods } from "./open-periods.ts";
+import { OpenPeriodsFile } from "./open-periods.ts";
 import { Outbox } from "./outbox.ts";
 import { Recorder } from "./recorder.ts";
 import { type Snapshot, snapshotFile } from "./snapshot.ts";
@@ -28,7 +28,7 @@ export class StateFolder {
   readonly outbox: Outbox;
   readonly recorder: Recorder;
   readonly installed: Installed;
-  readonly openPeriods: OpenPeriods;
+  readonly openPeriods: OpenPeriodsFile;
   readonly stdoutCursor: Cursor;
   readonly mqttCursor: Cursor;
   readonly identity: Identity;
@@ -54,7 +54,7 @@ export class StateFolder {
       beforeRemoving: this.#inventory.empty,
     });
     this.installed = new Installed(path, onLoss);
-    this.openPeriods = new OpenPeriods(path, writes);
+    this.openPeriods = new OpenPeriodsFile(path, writes);
     this.stdoutCursor = new Cursor(path, "stdout", onLoss);
     this.mqttCursor = new Cursor(path, "mqtt", onLoss);
     this.#found = snapshotFile(path).readOrSetAside(onLoss);

@@ -6,5 +6,5 @@ vi.mock("node:fs", async (real) => (await import("../support/watched-disk.ts")).
 
 test("a kill at any write of a morning loses nothing, and raises nothing twice", async () => {
   const place = await plant();
-  for (const moment of await momentsOf(place, NEW_FOLDER, DAY.slice(0, 5))) await expectRecovery(place, moment);
+  for (const moment of await momentsOf(place, NEW_FOLDER, DAY.slice(0, 6))) await expectRecovery(place, moment);
 });

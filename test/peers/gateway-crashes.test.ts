@@ -6,13 +6,17 @@ import { standingIn, standingOf } from "../support/latching.ts";
 vi.mock("node:fs", async (real) => (await import("../support/watched-disk.ts")).watchedFs(await real()));
 
 test.each([
-  ["kill", false],
-  ["power cut", true],
-])("a %s at any write of a day loses nothing, nor does a kill in the restart", async (_, cutsPower) => {
+  ["kill", false, false],
+  ["power cut", true, false],
+  ["kill, with a slow disk,", false, true],
+  ["power cut, with a slow disk,", true, true],
+])("a %s at any write of a day loses nothing, nor does a kill in the restart", async (_, cutsPower, lags) => {
   const place = await plant();
-  const moments = await momentsOf(place, NEW_FOLDER, DAY, cutsPower);
+  const moments = await momentsOf(place, NEW_FOLDER, DAY, cutsPower, lags);
   const kinds = [...new Set(moments.at(-1).journal.map(({ event }) => event))];
-  expect(kinds.join(" ")).toBe("ready alarm clear recur ack shelve failure repaired install retired unshelve");
+  expect(kinds.join(" ")).toBe(
+    "ready alarm clear recur ack false-alarm shelve failure repaired install retired unshelve",
+  );
   const names = new Set(moments.at(-1).files.map(([name]) => name));
   const gone = moments.flatMap(({ files }) => files.map(([name]) => name)).filter((name) => !names.has(name));
   // The day must reach a trim of the journal, and the dropping of a life.

@@ -1,9 +1,9 @@
 /** The MQTT output against Mosquitto on loopback, with TLS and a password. */
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { userInfo } from "node:os";
+import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { connect } from "mqtt";
 import { expect, onTestFinished, test } from "vitest";
@@ -23,7 +23,7 @@ async function freePort() {
 }
 
 /** A broker that keeps its sessions over a restart, and a subscriber that stays subscribed while away. */
-async function mosquitto() {
+async function mosquitto({ extra = [], acl = "topic readwrite #" } = {}) {
   const folder = scratchFolder();
   const path = (name) => join(folder, name);
   const port = await freePort();
@@ -32,7 +32,11 @@ async function mosquitto() {
   execFileSync("openssl", `${certificate} ${files}`.split(" "), { cwd: folder, stdio: "ignore" });
   execFileSync("mosquitto_passwd", ["-b", "-c", path("users"), "gateway", PASSWORD]);
   writeFileSync(path("password"), `${PASSWORD}\n`);
+  const allow = (rules) => writeFileSync(path("acl"), `user gateway\n${rules}\n`);
+  allow(acl);
   const settings = [
+    ...extra,
+    `acl_file ${path("acl")}`,
     `user ${userInfo().username}`,
     `listener ${port} 127.0.0.1`,
     `certfile ${path("cert.pem")}`,
@@ -48,6 +52,11 @@ async function mosquitto() {
     settings: { url, topic: "plant", username: "gateway", passwordFile: path("password"), caFile: path("cert.pem") },
     events: [],
     statuses: [],
+    topics: new Set(),
+    allowAll() {
+      allow("topic readwrite #");
+      server.kill("SIGHUP");
+    },
     async up() {
       const env = { PATH: `${process.env.PATH}:/usr/sbin` };
       server = spawn("mosquitto", ["-c", path("mosquitto.conf")], { stdio: "ignore", env });
@@ -64,7 +73,8 @@ async function mosquitto() {
   const subscriber = connect(url, { ...credentials, clientId: "control-room", clean: false, reconnectPeriod: 50 })
     .on("error", () => {})
     .on("message", (topic, payload, { qos }) => {
-      if (topic === "plant/status") broker.statuses.push(String(payload));
+      broker.topics.add(topic);
+      if (topic.endsWith("/status")) broker.statuses.push(String(payload));
       else if (qos === 1) broker.events.push(JSON.parse(String(payload)));
     });
   onTestFinished(async () => {
@@ -72,7 +82,7 @@ async function mosquitto() {
     await broker.down();
   });
   await broker.up();
-  await subscriber.subscribeAsync("plant/#", { qos: 1 });
+  await subscriber.subscribeAsync(["plant/#", "forewarn/#"], { qos: 1 });
   return broker;
 }
 
@@ -133,4 +143,59 @@ test.each([
   await host.stop("SIGTERM");
   expect(host.log + status + JSON.stringify(host.events)).not.toContain(PASSWORD);
   expect(broker.events).toEqual([]);
+});
+
+test("events that the broker's ACL denies are a fault, and wait until it allows them", async () => {
+  const broker = await mosquitto({ acl: "topic read #\ntopic write plant/status" });
+  const host = await site(HOT, { mqtt: broker.settings }).start();
+  host.send("x", "9");
+  await host.until(() =>
+    host.events.some(({ reason }) => /refuses events on plant.events .*Not authorized/.test(reason)),
+  );
+  expect((await host.status()).healthy).toBe(false);
+  broker.allowAll();
+  await host.until(async () => (await host.status()).healthy);
+  await until(() => broker.events.length === host.events.length);
+  expect(broker.events).toEqual(host.events);
+  expect(broker.events.find(({ event }) => event === "alarm").summary).toContain("x is above 5");
+});
+
+test.each(["5", "3.1.1"])(
+  "a broker that refuses retained messages is named, and gets the events by MQTT %s",
+  async (version) => {
+    const broker = await mosquitto({ extra: ["retain_available false"] });
+    const host = await site(HOT, { mqtt: { ...broker.settings, version } }).start();
+    host.send("x", "9");
+    await until(() => broker.events.some(({ event }) => event === "alarm"));
+    expect(host.log).toContain("refuses retained messages");
+  },
+);
+
+test("a broker that has only MQTT 3.1.1 gets a message that says what to set", async () => {
+  // MQTT 3.1.1, section 3.2.2.3: CONNACK with return code 1.
+  const server = createServer((socket) =>
+    socket.on("error", () => {}).once("data", () => socket.end(Buffer.of(0x20, 2, 0, 1))),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const host = await site(HOT, { mqtt: { url: `mqtt://127.0.0.1:${server.address().port}` } }).start();
+  await host.until(async () => (await host.status()).problems.join().includes('set "version": "3.1.1"'));
+});
+
+test("gateways with one hostname have their own topics, and one that was delivering keeps its", async () => {
+  const broker = await mosquitto();
+  const places = [1, 2, 3].map(() => site(HOT, { mqtt: { ...broker.settings, topic: undefined } }));
+  cpSync(new URL("../host/state-v1", import.meta.url), places[2].state, { recursive: true });
+  cpSync(join(places[2].state, "stdout.cursor"), join(places[2].state, "mqtt.cursor"));
+  const eventTopics = () => [...broker.topics].filter((topic) => topic.endsWith("/events"));
+  for (const run of [1, 2]) {
+    const hosts = await Promise.all(places.map((place) => place.start()));
+    await until(() => broker.events.filter(({ event }) => event === "ready").length >= 3 * run);
+    for (const host of hosts) {
+      await host.stop("SIGTERM");
+      expect(host.log).not.toContain("cannot be reached");
+    }
+    expect(eventTopics()).toHaveLength(3);
+  }
+  expect(eventTopics()).toContain(`forewarn/${hostname()}/events`);
 });

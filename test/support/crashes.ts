@@ -30,6 +30,7 @@ export const DAY = [
   "a0 b0 c0",
   "a9 b7 a0 a9 d7",
   { command: "ack", unit: "a", rule: "hot" },
+  { command: "ack", unit: "d", falseAlarm: true },
   { command: "shelve", unit: "b", rule: "hot", forMs: 3_600_000 },
   "a0 b9 c9F c9F c0 d7 c7R c7 e0",
   { command: "end", unit: "a", ending: "failure" },
@@ -103,6 +104,7 @@ export class Run {
       vi.advanceTimersByTime(200);
       await turn();
     }
+    await gateway.writes.settled();
     const ended = stage();
     stdin.end();
     await running;
@@ -145,7 +147,12 @@ export class Run {
       const life = lives.at(-1);
       life.frames.push(frame);
       life.ns.push(n);
-      life.ending = row.at(-2) === "1" ? "failure" : row.at(-1) === "1" ? "repaired" : undefined;
+      life.ending =
+        row[header.indexOf("failed")] === "1"
+          ? "failure"
+          : row[header.indexOf("repaired")] === "1"
+            ? "repaired"
+            : undefined;
     }
     return lives;
   }
@@ -157,13 +164,15 @@ export class Run {
 }
 
 /** Plays a script, and gives each moment at which the host could have died. */
-export async function momentsOf(plant, from, script, cutsPower = false) {
+export async function momentsOf(plant, from, script, cutsPower = false, lags = false) {
+  disk.lags = lags;
   const run = new Run(plant, from);
   const moments = new Map();
   await run.play(script, () => {
     const moment = run.moment(cutsPower);
     moments.set(JSON.stringify([moment.files.map(String), moment.printed.length, moment.answeredUpTo]), moment);
   });
+  disk.lags = false;
   return [...moments.values()];
 }
 

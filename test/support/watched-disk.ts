@@ -2,6 +2,8 @@
 export const disk = {
   /** Called ahead of each change, and in the middle of each write. It may throw, as a disk does. */
   beforeChange: undefined,
+  /** Whether each call takes a turn of the event loop, so that the host gets ahead of its writes. */
+  lags: false,
   /** By inode: the content of each file when it was last synced. */
   synced: new Map(),
 };
@@ -40,7 +42,8 @@ export function watchedFs(fs) {
       } catch (error) {
         return done(error);
       }
-      done(null, result);
+      if (disk.lags) setImmediate(done, null, result);
+      else done(null, result);
     };
   return {
     ...fs,

@@ -1,2 +1,0 @@
-export { printable } from "../../core/cells.ts";
-export { log } from "../health/log.ts";
