@@ -12,7 +12,7 @@ export type Aside = "empty" | "remark" | "header" | "totals" | "wrong-length";
 const SUMMARY = /^((grand |sub)?totals?|sum|summe|gesamt|average|mean):?$/i;
 const COMMENT = /^(#|\/\/|```|[-=*]{3})/;
 const INFLUX_ANNOTATION = /^#(group|datatype|default)$/;
-const PROSE = /\p{L}.* |\p{L}[.!:]$/u;
+const WORDS = /^\P{L}*\p{L}.* /u;
 
 /** Whether a row has a cell for each column, and past them nothing but a comment. Those that it may lack are added. */
 export function fitsLayout(cells: Cutter, { headings, leastCells }: Layout): boolean {
@@ -43,7 +43,7 @@ export function asideOf(
   if (holdsTotals(texts, layout, roles)) return "totals";
   const width = layout.headings.length;
   const isComment = COMMENT.test(texts[0]) && !isMissing(texts[0]) && !isKnownUnit(texts[0]);
-  const isSentence = filled.length === 1 && /\p{L}.* /u.test(texts[0]);
+  const isSentence = filled.length === 1 && WORDS.test(texts[0]);
   if (!fits) {
     const isGreeting = !texts.some(isReading) && !isKnownUnit(texts[roles.unit ?? 0] ?? "") && /\p{L}/u.test(joined);
     return COMMENT.test(texts[0]) || isSentence || isGreeting ? "remark" : "wrong-length";
@@ -67,5 +67,7 @@ function isMessage(texts: readonly string[], layout: Layout, roles: Roles, isKno
   const isFlagged = [roles.failed, roles.repaired].some((column) => parseFlag(texts[column ?? -1] ?? ""));
   if (words.length === 0 || isFlagged || texts.some(isReading)) return false;
   if (roles.time !== undefined) return true;
-  return roles.unit === undefined ? words.some((text) => PROSE.test(text)) : !isKnownUnit(texts[roles.unit]);
+  return roles.unit === undefined
+    ? words.some((text) => WORDS.test(text) || /[.!:]$/.test(text))
+    : !isKnownUnit(texts[roles.unit]);
 }

@@ -1,54 +1,16 @@
 /** Finds the header among a file's first rows, which may also hold titles, group names and units. */
 import { isMissing } from "../core/cells.ts";
-import { type Heading, nameFinder, readHeadings, splitHeading } from "../core/names.ts";
 import { isTime } from "../core/times.ts";
 import { isUnit } from "../core/units.ts";
-import { Cutter, SEPARATORS } from "./cutter.ts";
 import { isNumber } from "./numbers.ts";
 
-type Row = readonly string[];
+export type Row = readonly string[];
 
 /** The table's width is judged by this many of the last rows. */
 export const SAMPLE_ROWS = 32;
 /** Its columns are judged by this many, and as many rows of data on end stop the search for the header. */
 const BODY_ROWS = 8;
-const BRACKETED = /^[[(](.*)[\])]$/;
-/** Below its units, a Campbell logger says how each column was worked out. */
-const PROCESSING = /^(|Smp|Avg|Min|Max|Tot|Std|WVc|TMn|TMx|SMM|Med|Hst|Cov|ETsz|Rso)$/;
-
-/** Knows a header by its names: it has most of those that are `needed`, or most of its own are those or `usual` ones. */
-export class KnownNames {
-  private readonly findNeeded: (name: string) => number;
-  private readonly findUsual: (name: string) => number;
-  private readonly isEmpty: boolean;
-  private readonly cutter = new Cutter();
-
-  constructor(
-    readonly needed: readonly string[],
-    usual: readonly string[],
-  ) {
-    const plain = (names: readonly string[]) => [...new Set(names.map((name) => splitHeading(name).name))];
-    this.isEmpty = needed.length + usual.length === 0;
-    this.findNeeded = nameFinder(plain(needed));
-    this.findUsual = nameFinder(plain([...needed, ...usual].filter(Boolean)));
-  }
-
-  count(row: Row, find = this.findUsual): number {
-    return row.filter((cell) => cell && find(splitHeading(cell).name) >= 0).length;
-  }
-
-  areIn(row: Row): boolean {
-    if (this.isEmpty || row.some((cell) => isReading(cell) && this.findUsual(cell) < 0)) return false;
-    return this.count(row, this.findNeeded) > this.needed.length / 2 || this.count(row) > Math.max(filled(row) / 2, 1);
-  }
-
-  /** Whatever its separator. */
-  areInLine(line: Buffer): boolean {
-    const { cutter } = this;
-    const cuts = SEPARATORS.filter((separator, at) => at === 0 || line.includes(separator));
-    return cuts.some((separator) => cutter.cut(line, 0, line.length, separator) > 0 && this.areIn(cutter.texts()));
-  }
-}
+export const BRACKETED = /^[[(](.*)[\])]$/;
 
 /** What the later rows, which are past any title, show of the table. */
 export class Shape {
@@ -61,7 +23,7 @@ export class Shape {
   /** A live feed cannot be looked ahead in, so there the last row `isFirstData`. */
   constructor(
     private readonly rows: readonly Row[],
-    private readonly known: KnownNames,
+    private readonly isKnownHeader: (row: Row) => boolean,
     isFirstData: boolean,
   ) {
     const later = rows.slice(rows.length >> 1).slice(isFirstData ? -1 : -SAMPLE_ROWS);
@@ -109,7 +71,7 @@ export class Shape {
       const row = rows[index];
       const isData = this.isData(row);
       dataRows = isData && filled(row) > Math.min(used - 1, Math.max(2, used / 2)) ? dataRows + 1 : 0;
-      const isKnown = this.known.areIn(row);
+      const isKnown = this.isKnownHeader(row);
       if (!(isKnown || (!isData && this.isFull(row))) || seen.has(row.join())) continue;
       seen.add(row.join());
       const names = [...new Set(row.slice(0, this.width).filter(Boolean))];
@@ -127,7 +89,7 @@ export class Shape {
     );
   }
 
-  private isData(row: Row): boolean {
+  isData(row: Row): boolean {
     if (row.every((cell) => /^-*$/.test(cell))) return false;
     return this.wordsIn(row) <= this.readings.filter((column) => isReading(row[column])).length;
   }
@@ -142,16 +104,6 @@ export class Shape {
   }
 }
 
-/** The header's names, with the units of a row below it where the names give none. */
-export function headingsOf([names, ...below]: readonly Row[]): Heading[] {
-  const units = below.find((row) => row.some(looksLikeUnit) && !row.every((cell) => PROCESSING.test(cell))) ?? [];
-  return readHeadings(names).map((heading, column) => {
-    const unit = (units[column] ?? "").replace(BRACKETED, "$1");
-    const isBracketed = heading.name !== names[column] && heading.unit;
-    return isBracketed || isMissing(unit) || unit === "1" ? heading : { ...heading, unit };
-  });
-}
-
 /** Below a header, any reading shows data, but for the "1" that stands for no unit. */
 export function hasReading(row: Row, columns: readonly number[] = [...row.keys()]): boolean {
   return columns.some((column) => row[column] !== "1" && isReading(row[column]));
@@ -161,7 +113,7 @@ export function isReading(cell = ""): boolean {
   return /\d/.test(cell) && (isNumber(cell) || isTime(cell));
 }
 
-function looksLikeUnit(cell: string): boolean {
+export function looksLikeUnit(cell: string): boolean {
   return BRACKETED.test(cell) || /^[-°%]/.test(cell) || isUnit(cell);
 }
 

@@ -1,5 +1,5 @@
 /** The numbers of one table: its decimal mark, and the units that its cells may carry. */
-import { type DecimalMark, parseAnyNumber, parseNumber, provenMark } from "../core/cells.ts";
+import { type DecimalMark, isMissing, parseAnyNumber, parseNumber, provenMark } from "../core/cells.ts";
 import { conversion, isUnit } from "../core/units.ts";
 import { quoted } from "../core/wording.ts";
 import { type Cells, SEMICOLON } from "./cutter.ts";
@@ -10,12 +10,25 @@ const SURVEYED_COLUMNS = 100;
 const AMOUNT = /^([-+−]?\d(?:[\d.,' ]*\d)?(?:e[-+]?\d+)?)( ?)([^\d\s.,:/-].{0,11})$/;
 const CLOSING_COMMENT = /\s(#|\/\/).*/;
 
-/** The parts of a cell such as "70.5 °C". "2A" is more likely a code, and "1.2 K" a thousand, unless a unit `isDue`. */
-function splitAmount(text: string, isDue = false): { number: string; unit: string } | undefined {
+/** The parts of a cell such as "70.5 °C". "2A" is more likely a code, and "1.2 K" a thousand, unless a unit is `due`. */
+function splitAmount(text: string, due?: string): { number: string; unit: string } | undefined {
   const [, number, space, unit] = AMOUNT.exec(text) ?? [];
-  if (!number || !isUnit(unit)) return undefined;
+  if (!number || !(unit === due || isUnit(unit))) return undefined;
   const isDoubtful = unit === "K" || (/^[a-z]$/i.test(unit) && !space && !/[.,]/.test(number));
-  return isDoubtful && !isDue ? undefined : { number, unit };
+  return isDoubtful && !due ? undefined : { number, unit };
+}
+
+/** What follows each of several different numbers in a column is their unit, even if we do not know it. */
+export function sharedSuffix(rows: readonly (readonly string[])[], column: number): string | undefined {
+  const [, , space, unit] = AMOUNT.exec(rows[0]?.[column] ?? "") ?? [];
+  if (!space || unit === "K" || unit === "%" || /\d{2}/.test(unit)) return undefined;
+  const cells = new Set(rows.map((row) => row[column] ?? "").filter((cell) => !isMissing(cell)));
+  return cells.size > 2 && [...cells].every((cell) => AMOUNT.exec(cell)?.[3] === unit) ? unit : undefined;
+}
+
+/** Such as 12,5 among decimal points, or a dashboard's "1.2 K". To take these as missing would lose readings by their value. */
+export function isMisspeltNumber(text: string): boolean {
+  return !Number.isNaN(parseAnyNumber(text.replace(/(?<=\d) ?(K|Mil|Bil)$/, "")));
 }
 
 /** Whether a cell holds a number, by either mark, with or without a unit. */
@@ -56,12 +69,12 @@ export class NumberReader {
   }
 
   /** NaN for no reading; undefined for other text, and for a number with the other mark or in a unit of another kind. */
-  read(cells: Cells, column: number, takesUnits = true): number | undefined {
+  read(cells: Cells, column: number): number | undefined {
     const text = cells.text(column);
     if (text === "" || text === this.lastMissing) return Number.NaN;
     const number = this.parse(text.replace(CLOSING_COMMENT, ""), cells);
     if (Number.isNaN(number)) this.lastMissing = text;
-    const amount = number === undefined && takesUnits && splitAmount(text, this.units[column] !== undefined);
+    const amount = number === undefined && splitAmount(text, this.units[column]);
     if (!amount) return number;
     this.units[column] ??= amount.unit;
     const change = conversion(amount.unit, this.units[column]);

@@ -1,9 +1,8 @@
-/** Lines that name their own cells: JSON objects, and "label:value" as Arduino sketches print them. */
+/** Lines that name their own cells: JSON objects, and labelled values. */
 import { cellText } from "../core/cells.ts";
-import { columnFinder, splitHeading } from "../core/names.ts";
-import { isTime } from "../core/times.ts";
+import { typedKey } from "../core/names.ts";
 import { type Cells, MAX_COLUMNS } from "./cutter.ts";
-import { isNumber } from "./numbers.ts";
+import { isLabelled, Rounds } from "./labelled.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -11,9 +10,7 @@ const MAX_DEPTH = 8;
 const SURVEYED_BYTES = 1 << 16;
 const SURVEYED_LINES = 50;
 /** A string, to be kept; or what printf and Python write for a sensor that has failed. */
-const BARE_MISSING = /("(?:[^"\\]|\\.)*")|[-+]?\b(?:nan|inf(?:inity)?|none|ovf)\b/gi;
-/** A label may have spaces only where something else than a space ends the last value. */
-const LABEL = /(?:(?:^|[,;|\t])\s*(\p{L}[^:=,;|\t]{0,60}?)|\s(\p{L}[^\s:=,;|]{0,60})) *[:=] */gu;
+const BARE_MISSING = /("(?:[^"\\]|\\.)*"?)|[-+]?\b(?:nan(?:\(\w*\))?|inf(?:inity)?|none|ovf|1\.#\w+)/gi;
 
 /** A cell may begin with a brace too, as a GUID does. */
 export function startsObject(line: string): boolean {
@@ -46,78 +43,15 @@ function flattened(object: Fields, prefix: string, depth: number): [string, unkn
   );
 }
 
-/** "Temp:23.4,RPM:1200", "Temp: 23.4 C  RPM: 1200" or "t=5 oil=nan". Undefined for any other line. */
-function parseLabelled(line: string): Record<string, string> | undefined {
-  // Teleplot starts each line with a ">".
-  const text = line.trim().replace(/^>/, "");
-  if (!/^\p{L}[^,;|\t]*[:=]/u.test(text) || isTime(text.split(/[,;|\t]/, 1)[0])) return undefined;
-  const labels = [...text.matchAll(LABEL)];
-  const fields = labels.map(({ 0: whole, 1: label, 2: word, index }, at) => {
-    const value = text.slice(index + whole.length, labels[at + 1]?.index);
-    // Sketches print "*C" for want of a degree sign.
-    return [label ?? word, value.replace(/(?<![\s,;|])[\s,;|]+$/, "").replace(/ ?\*(?=[CF]$)/, " °")];
-  });
-  const hasUnlabelled = fields.some(([, value]) => /[,;|\t]\s*[-\d]/.test(value) && !isNumber(value));
-  return labels[0]?.index === 0 && !hasUnlabelled ? Object.fromEntries(fields) : undefined;
-}
-
-function hasNumbers(fields: Record<string, string> = {}): boolean {
-  return Object.values(fields).some((value) => isNumber(value) || /^nan$/i.test(value));
-}
-
 /** Whether the last lines of a file's first bytes, which are past any title, are records more often than rows. */
 export function holdsRecords(head: Buffer): boolean {
   const text = head.toString("utf8", Math.max(0, head.length - SURVEYED_BYTES));
-  if (!/^[ \t>\ufeff]*(\{|\p{L}[^,;|\t\r\n]*[:=])/mu.test(text)) return false;
+  if (!/ -> |^[ \t>\ufeff]*(\{|\p{L}[^,;|\t\r\n]*[:=])/mu.test(text)) return false;
   const lines = text
     .split(/[\r\n]+/)
     .filter((line) => /\d/.test(line))
     .slice(-SURVEYED_LINES);
-  return lines.filter((line) => startsObject(line) || hasNumbers(parseLabelled(line))).length > lines.length / 2;
-}
-
-/** Puts together the labelled lines of one round, as a sketch may print each signal on a line of its own. */
-export class Rounds {
-  /** A round ends once it has all of these, or when one of its labels comes again. */
-  needed: readonly string[] = [];
-  private fields: Fields | undefined;
-  private counted = this.needed;
-  private readonly counts = new Map<string, number>();
-
-  constructor(private readonly emit: (round: Fields) => void) {}
-
-  /** False if the line is not labelled, or is a device's message: it has no number and nothing that is needed. */
-  add(line: string): boolean {
-    const fields = parseLabelled(line);
-    if (!fields || !(hasNumbers(fields) || this.neededIn(fields) > 0)) return false;
-    const open = this.fields;
-    if (open && Object.keys(fields).some((label) => Object.hasOwn(open, label))) this.end();
-    this.fields = { ...this.fields, ...fields };
-    const isComplete = this.needed.length > 0 && this.neededIn(this.fields) === this.needed.length;
-    if (isComplete || Object.keys(this.fields).length >= MAX_COLUMNS) this.end();
-    return true;
-  }
-
-  end(): void {
-    const { fields } = this;
-    this.fields = undefined;
-    if (fields) this.emit(fields);
-  }
-
-  /** A sender has few sets of labels, and matching names is slow. */
-  private neededIn(fields: Fields): number {
-    const labels = Object.keys(fields);
-    const key = labels.join("\n");
-    if (this.counted !== this.needed || this.counts.size > MAX_COLUMNS) this.counts.clear();
-    this.counted = this.needed;
-    let count = this.counts.get(key);
-    if (count === undefined) {
-      const find = columnFinder(labels.map((label) => splitHeading(label).name));
-      count = this.needed.filter((name) => find(name) >= 0).length;
-      this.counts.set(key, count);
-    }
-    return count;
-  }
+  return lines.filter((line) => startsObject(line) || isLabelled(line)).length > lines.length / 2;
 }
 
 /** The records of whole lines. `skip` hears of each other line that holds anything. */
@@ -140,19 +74,21 @@ export function recordsIn(bytes: Buffer, needed: readonly string[], skip = (_lin
 /** Records may leave keys out, so the columns are all the keys seen so far. */
 export class RecordCells implements Cells {
   readonly keys: string[] = [];
-  private readonly known = new Set<string>();
+  /** The key that each spelling stands for. Noise that changes a letter's case must not make a signal's name ambiguous. */
+  private readonly known = new Map<string, string>();
+  private readonly byTyping = new Map<string, string>();
   private fields: Fields = {};
 
   /** Returns whether the record brings a new key. */
   load(fields: Fields): boolean {
-    const { keys, known } = this;
+    const { keys } = this;
     const before = keys.length;
     this.fields = fields;
     let column = 0;
-    for (const key in fields) {
-      if (key === keys[column++] || known.has(key) || keys.length === MAX_COLUMNS) continue;
-      known.add(key);
-      keys.push(key);
+    for (const spelling in fields) {
+      if (spelling === keys[column++]) continue;
+      const key = this.known.get(spelling) ?? this.admit(spelling, fields);
+      if (key !== spelling) this.fields = { [key]: fields[spelling], ...this.fields };
     }
     return keys.length > before;
   }
@@ -182,5 +118,15 @@ export class RecordCells implements Cells {
 
   texts(): string[] {
     return this.keys.map((_, column) => this.text(column));
+  }
+
+  private admit(spelling: string, fields: Fields): string {
+    if (this.known.size >= MAX_COLUMNS) return spelling;
+    const like = this.byTyping.get(typedKey(spelling));
+    const key = like === undefined || Object.hasOwn(fields, like) ? spelling : like;
+    if (key === spelling) this.keys.push(key);
+    this.known.set(spelling, key);
+    this.byTyping.set(typedKey(spelling), like ?? key);
+    return key;
   }
 }

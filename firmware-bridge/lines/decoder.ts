@@ -1,11 +1,14 @@
 /** The `lines` protocol: each line is a row of separated cells, a JSON object, or values with their labels. */
 import { statSync } from "node:fs";
 import { SPACE } from "../../table/cutter.ts";
-import { BYTE_ORDER_MARK, HEAD_BYTES } from "../../table/layout.ts";
+import { BYTE_ORDER_MARK } from "../../table/head.ts";
+import { Rounds } from "../../table/labelled.ts";
+import { HEAD_BYTES } from "../../table/layout.ts";
 import { neededNames } from "../../table/options.ts";
-import { holdsRecords, parseObject, Rounds, recordsIn, startsObject } from "../../table/records.ts";
+import { holdsRecords, parseObject, recordsIn, startsObject } from "../../table/records.ts";
 import { wholeLines } from "../../table/rows.ts";
-import type { Decoder, Framer } from "../frames/framer.ts";
+import type { Decoder } from "../driver/over-link.ts";
+import type { Framer } from "../frames/framer.ts";
 import type { Connection } from "../links/link.ts";
 import { type LineReader, LineSplitter } from "../links/splitter.ts";
 import type { Wanted } from "../source/source.ts";

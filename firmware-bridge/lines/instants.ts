@@ -46,6 +46,7 @@ export class Instants {
   private readonly positions = new Map<string, number>();
   private readonly open = new Map<string, Instant>();
   private isOpc: boolean;
+  private haveTagsChanged = false;
   /** Until a row has been handed on, there may be more tags to come. */
   private knowsTags = false;
 
@@ -92,6 +93,8 @@ export class Instants {
     if (!instant) return;
     this.open.delete(unit);
     this.knowsTags = true;
+    if (this.haveTagsChanged) this.reader.tagsChanged();
+    this.haveTagsChanged = false;
     this.reader.read(instant);
   }
 
@@ -108,7 +111,7 @@ export class Instants {
     // Readings that wait are in the old unit.
     if (known?.unit) this.end();
     tags[position] = { ...(known ?? splitHeading(tag)), ...(measure && { unit: measure }) };
-    this.reader.tagsChanged();
+    this.haveTagsChanged = true;
     return position;
   }
 }

@@ -17,6 +17,7 @@ import { ValueReader } from "./values.ts";
 
 /** Where signals come one by one, one is lacking once each of the others has come this often. */
 const ROUNDS_AWAITED = 3;
+const MAX_CHECKED_ROWS = 100;
 
 export class RowReader {
   /** Why a wanted signal cannot be had. */
@@ -32,7 +33,7 @@ export class RowReader {
   private readonly sequences = new Sequences();
   private hasEvents = false;
   /** Until a row has fitted the ranges of training, assumed columns may be in another order. */
-  private isUnproven = false;
+  private rowsToCheck = 0;
   private cellsSinceChange = 0;
   /** The engine of rows that name none, and how often their counter has started. */
   private ownName: string | undefined;
@@ -67,7 +68,7 @@ export class RowReader {
       this.numbers = new NumberReader(columns.separator, this.options.decimal, (reason) => this.complain(reason));
     }
     this.columns = columns;
-    this.isUnproven = columns.areAssumed ?? false;
+    this.rowsToCheck = columns.areAssumed ? MAX_CHECKED_ROWS : 0;
     this.offer(columns);
   }
 
@@ -92,7 +93,8 @@ export class RowReader {
   /** Counts cells of signals that come one by one. A file may hold a lacking one anywhere, so its end is awaited. */
   awaitSignals(cellCount: number): void {
     this.cellsSinceChange += cellCount;
-    const isSettled = this.cellsSinceChange > ROUNDS_AWAITED * this.casting.offers.length;
+    const isSettled =
+      this.cellsSinceChange > ROUNDS_AWAITED * Math.max(this.casting.offers.length, this.framer.signals.length);
     if (this.problem && isSettled && !this.framer.isFile) this.framer.say(this.problem);
   }
 
@@ -148,7 +150,8 @@ export class RowReader {
     const known = framer.engines.get(name ?? framer.source.engine ?? "1");
     reader.read(cells);
     const isTimed = timer.read(cells);
-    const fault = !known || !isTimed || reader.oddCells > 0 || this.isUnproven ? this.faultOf(cells, name) : undefined;
+    const isOrdinary = known && isTimed && reader.oddCells === 0 && this.rowsToCheck === 0;
+    const fault = isOrdinary ? undefined : this.faultOf(cells, name);
     if (fault) return fault;
     const failed = roles.failed === undefined ? undefined : this.readFlag("failed", cells, roles.failed);
     const repaired = roles.repaired === undefined ? undefined : this.readFlag("repaired", cells, roles.repaired);
@@ -162,12 +165,8 @@ export class RowReader {
     const current = this.reader as ValueReader;
     if (current !== reader) current.read(cells);
     if (framer.listener.reading) current.tell(engine.name, cells);
-    engine.row(
-      current.values,
-      failed,
-      repaired,
-      roles.component === undefined ? undefined : cells.text(roles.component),
-    );
+    const component = roles.component === undefined ? undefined : cells.text(roles.component);
+    engine.row(current.values, failed, repaired, component);
     return undefined;
   }
 
@@ -179,10 +178,10 @@ export class RowReader {
       this.framer.say("lines whose unit is not UTF-8 text are left out");
       return "garbled";
     }
-    if (!this.isUnproven) return undefined;
-    this.isUnproven = this.reader?.outliers !== 0;
+    if (this.rowsToCheck === 0) return undefined;
     const misplaced = misplacement(this.casting.headings, cells.texts(), this.options.monitor?.signals ?? []);
     if (misplaced) this.framer.refuse(misplaced);
+    else this.rowsToCheck = this.reader?.outliers ? this.rowsToCheck - 1 : 0;
     return misplaced && "wrong-columns";
   }
 

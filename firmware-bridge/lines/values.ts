@@ -1,7 +1,7 @@
 /** Reads the wanted signals out of a row's cells. A cell that makes no sense costs only its own reading. */
-import { parseAnyNumber, truthValue } from "../../core/cells.ts";
+import { truthValue } from "../../core/cells.ts";
 import type { Cells } from "../../table/cutter.ts";
-import { type NumberReader, otherMarkReason } from "../../table/numbers.ts";
+import { isMisspeltNumber, type NumberReader, otherMarkReason } from "../../table/numbers.ts";
 import { isFar, isSentinel } from "../../table/ranges.ts";
 import type { Framer } from "../frames/framer.ts";
 import { mappingFinder, type Route, routeValue } from "../frames/routes.ts";
@@ -81,7 +81,7 @@ export class ValueReader {
     const truth = truthValue(text);
     if (truth !== undefined) return routeValue(route, truth);
     if (optional) return Number.NaN;
-    if (Number.isNaN(parseAnyNumber(text))) {
+    if (!isMisspeltNumber(text)) {
       this.oddCells++;
       return Number.NaN;
     }

@@ -39,11 +39,16 @@ test.each(
       "X_Value\ttemp\tX_Value\trpm\tComment / 0.0\t80\t0.0\t1500 / 1.0\t95\t1.0\t2100\thot",
     "a header that changes its order": "temp,rpm / 80,1500 / rpm,temp / 2100,95",
     "bare NaN in JSON": '{"temp":80,"rpm":1500,"hum":nan} / {"note":"nan","temp":95,"hum":-Infinity,"rpm":2100}',
-    "the plotter's labels": "temp:80,rpm:1500 / temp:95,rpm:2100",
+    "the plotter's labels": "Temp:80,rpm:1500 / TEMP:95,rpm:2100",
     "labels in prose": "Temp: 176 *F  RPM: 1500 / Temp: 95 C, RPM: 2100",
     "a label a line": "Starting / temp = 80 / rpm = 1500 / hum = 40 / temp = 95 / rpm = 2100 / hum = 41",
     "long format with qualities":
       "time,name,value,quality / 1,temp,80,192 / 1,oil,0,0 / 1,rpm,1500,192 / 2,RPM,2100,192 / 2,temp,95,192 / 2,oil,0,0",
+    "labels of several words":
+      "10:00:01.123 -> Temp: 80.0°C 176.0°F  Heat index: 3 rpm: 1500 / Temp: 95 Heat index: 3 rpm: 2100",
+    "a header in a comment": "# temp rpm / 80 1500 / 95 2100",
+    "a row before the header": "80,1500 / rpm,temp / 2100,95",
+    "long format with units in cells": "time,tag,value / 1,temp,176 °F / 1,rpm,1500 / 2,temp,95 °C / 2,rpm,2100",
     "long format in JSON":
       '{"time":1,"k":"temp","v":80} / {"time":1,"k":"rpm","v":1500} / {"time":2,"k":"temp","v":95} / {"time":2,"k":"rpm","v":2100}',
   }),
@@ -183,6 +188,15 @@ describe("training", () => {
     const options = { period: "1s", timeUnit: "s" };
     expect((await read(table(`entity_id,state,time / ${body}`), options)).names).toEqual(["coolant", "oil"]);
     await expect(read(table(`a,b,time / ${body}`), options)).rejects.toThrow('Add --tag "a" --value "b"');
+  });
+
+  test("a suffix that all of a column's numbers have is its unit, but a dashboard's thousands are refused", async () => {
+    const { fleet } = await read(table("x,y / 12 NTU,900 mV / 14 NTU,1.2 V / 15 NTU,1.3V"));
+    expect(fleet.signals).toMatchObject([
+      { unit: "NTU", range: [12, 15] },
+      { unit: "mV", range: [900, 1300] },
+    ]);
+    await expect(read(table("x,y / 950.5,1 / 1.2 K,2"))).rejects.toThrow('data.csv:3: "1.2 K" in "x" is not a number');
   });
 
   test.each(["#", "No.", "RECORD", "Sample"])("a column %j that counts the rows is left out", async (name) => {

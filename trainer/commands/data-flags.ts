@@ -22,7 +22,9 @@ const FLAGS = {
   value: word("Long format: the column that holds its reading"),
   "tag-pattern": word('How a tag or heading names the machine too, such as "{unit}.{signal}"'),
   period: word("Gather rows into one frame a period, such as 1h"),
-  gather: words("How a period's readings become one: SIGNAL=mean, min, max or last"),
+  gather: words(
+    "How a period's readings become one: SIGNAL=mean, min, max, last, rms, peak, deviation or kurtosis; several as vib=rms,peak",
+  ),
   "time-unit": word("The unit of a time column of plain numbers, such as s"),
   "date-order": { ...word("Whether 01/02/2024 has the day or the month first"), choices: ["dmy", "mdy"] as const },
   "date-format": word('How dates are written, where that cannot be told, such as "%d%m%Y %H%M"'),

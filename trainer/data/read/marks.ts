@@ -1,10 +1,11 @@
-/** Applies the cells that mark readings, once a table is read: a named failed value, and a historian's quality. */
+/** Applies the cells that mark readings, once a table is read: a named failed value, qualities and units. */
 import { InputError } from "../../../core/input-error.ts";
-import { nameFinder } from "../../../core/names.ts";
+import { nameFinder, typedKey } from "../../../core/names.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
+import { MAX_COLUMNS } from "../../../table/cutter.ts";
 import { type FlagRole, flagOf, flagReader, isPoorQuality, OPC_GOOD } from "../../../table/flags.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
-import { wordOf } from "./column.ts";
+import { Column, wordOf } from "./column.ts";
 import type { DataOptions } from "./options.ts";
 import type { Table } from "./table.ts";
 
@@ -50,4 +51,14 @@ export function blankPoorReadings({ roles: { quality, value }, rowCount }: Table
   const isOpc = quality.has(OPC_GOOD);
   const isPoor = quality.words.map((word) => isPoorQuality(word, isOpc));
   for (let row = 0; row < rowCount; row++) if (isPoor[wordOf(quality.values[row])]) value.values[row] = Number.NaN;
+}
+
+/** Units that stand in the cells of long format are given the column that they might have had. */
+export function noteTagUnits(table: Table): void {
+  const { roles, tagUnits } = table;
+  const { tag } = roles;
+  if (!tag || roles.measure || ![...tagUnits.values()].some(Boolean)) return;
+  const measure = table.add(new Column("", undefined, true, MAX_COLUMNS), "measure");
+  const cells = tag.words.map((word) => measure.intern(tagUnits.get(typedKey(word)) ?? ""));
+  for (let row = 0; row < table.rowCount; row++) measure.values[row] = cells[wordOf(tag.values[row])];
 }

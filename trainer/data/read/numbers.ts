@@ -1,10 +1,10 @@
 /** Makes a numeric signal of a column. */
-import { formatFloat32, parseAnyNumber, parseNumber, truthValue } from "../../../core/cells.ts";
+import { formatFloat32, parseNumber, truthValue } from "../../../core/cells.ts";
 import { InputError } from "../../../core/input-error.ts";
 import type { Signal } from "../../../core/signal.ts";
 import { type Conversion, conversion } from "../../../core/units.ts";
 import { quoted } from "../../../core/wording.ts";
-import { otherMarkReason } from "../../../table/numbers.ts";
+import { isMisspeltNumber, otherMarkReason } from "../../../table/numbers.ts";
 import { isFar, isSentinel } from "../../../table/ranges.ts";
 import { type Cells, type Census, firstPlaceOf, takeCensus } from "./census.ts";
 import { FIRST_WORD, OVERFLOW, wordOf } from "./column.ts";
@@ -72,12 +72,11 @@ function reportTexts(cells: Cells, { texts, counts, numbers }: Census, table: Ta
   const { words } = cells.column;
   const strays = texts.filter((word) => truthValue(words[word]) === undefined);
   if (strays.length === 0) return;
-  const misspelt = strays.find((word) => !Number.isNaN(parseAnyNumber(words[word])));
+  const misspelt = strays.find((word) => isMisspeltNumber(words[word]));
   const example = misspelt ?? strays.find((word) => word !== OVERFLOW) ?? OVERFLOW;
   const [name, text, place] = [quoted(cells.name), quoted(words[example]), firstPlaceOf(example, cells, table)];
-  // To take 12,5 among decimal points as missing would lose readings by their value.
   if (misspelt !== undefined) throw new InputError(otherMarkReason(words[misspelt], cells.name), place);
-  if (numbers === 0 && strays.length === texts.length) {
+  if (numbers === 0 && strays.length === texts.length && !table.isReplayed) {
     throw new InputError(`the monitor reads ${name} as a number, but it holds text such as ${text}`, place);
   }
   const count = strays.reduce((sum, word) => sum + counts[word], 0);

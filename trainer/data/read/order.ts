@@ -28,18 +28,14 @@ export function orderRows(table: Table, endsLife: (row: number) => boolean, tall
     const isNew = keys.size < keys.add(typedKey(unit)).size;
     if (!isNew) tally.add("Units named as another but for case or spaces, kept apart", table.placeOf(rows[0]));
   }
-  const inOrder = (stretch: Stretch) =>
-    time && !table.isExported(stretch) ? orderByTime(stretch, table, time, endsLife, tally) : stretch;
-  const hasExports = table.parts.some(({ isExport }) => isExport);
-  return (hasExports ? units.flatMap((unit) => apartFromExports(unit, table)) : units).flatMap(inOrder);
+  if (table.isExport) return units.flatMap((unit) => byFile(unit, table));
+  return time ? units.flatMap((unit) => orderByTime(unit, table, time, endsLife, tally)) : units;
 }
 
-/** A unit's history, and then its rows of each export. A gateway counts from its own start, so no life spans two. */
-function apartFromExports({ unit, rows }: Stretch, table: Table): Stretch[] {
-  const exports = table.parts.filter(({ isExport }) => isExport);
-  const history = rows.filter((row) => !table.partOf(row).isExport);
-  const exported = exports.map((part) => rows.filter((row) => table.partOf(row) === part));
-  return [history, ...exported].filter(({ length }) => length > 0).map((own) => ({ unit, rows: own }));
+/** A gateway counts from its own start, so no life spans two exports. */
+function byFile({ unit, rows }: Stretch, table: Table): Stretch[] {
+  const own = table.parts.map((part) => rows.filter((row) => table.partOf(row) === part));
+  return own.filter(({ length }) => length > 0).map((each) => ({ unit, rows: each }));
 }
 
 export function groupByUnit(table: Table): Stretch[] {

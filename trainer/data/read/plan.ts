@@ -36,11 +36,10 @@ interface Group {
 export class Planner {
   private readonly groups: Group[] = [];
 
-  /** Unless the files may be `ofSeveralKinds`, all go into one table. */
+  /** Files whose roles are found by `rolesOf`, as a maintenance log's are, all go into one table. */
   constructor(
     private readonly options: DataOptions,
-    private readonly ofSeveralKinds: boolean,
-    private readonly rolesOf: RoleFinder = findRoles,
+    private readonly rolesOf?: RoleFinder,
   ) {}
 
   get tables(): Table[] {
@@ -54,17 +53,18 @@ export class Planner {
     }
     const whole = readLayout(head, file, this.options);
     checkHeader(whole, file);
-    const options = this.ofSeveralKinds ? optionsFor(whole, this.options) : this.options;
+    const options = this.rolesOf ? this.options : optionsFor(whole, this.options);
+    const rolesOf = this.rolesOf ?? findRoles;
     const { tagPattern } = options;
-    const isSplit = tagPattern && !("tag" in this.rolesOf(whole, file, options));
+    const isSplit = tagPattern && !("tag" in rolesOf(whole, file, options));
     const parts = (isSplit ? layoutsByUnit(whole, tagPattern, file) : [{ layout: whole }]).map((part) => ({
       ...part,
-      roles: this.rolesOf(part.layout, file, options),
+      roles: rolesOf(part.layout, file, options),
     }));
     const [{ layout, roles }] = parts;
     const table = this.tableFor(layout, roles);
-    if (!isGatewayExport(layout)) matchTime(table, layout, roles, file);
-    if (!table.firstHistory) table.names = layout.headings.map(({ name }) => name);
+    matchTime(table, layout, roles, file);
+    if (table.parts.length === 0) table.names = layout.headings.map(({ name }) => name);
     return parts.map((part) => ({
       ...part,
       file,
@@ -82,9 +82,9 @@ export class Planner {
     );
     const isAlike = (group: Group) =>
       group.kind === kind && (kind === "export" || kind === "long" || inputs.some((key) => group.inputs.has(key)));
-    let group = this.ofSeveralKinds ? groups.find(isAlike) : groups[0];
+    let group = this.rolesOf ? groups[0] : groups.find(isAlike);
     if (!group) {
-      group = { table: new Table(this.options.replaying), kind, inputs: new Set() };
+      group = { table: new Table(kind === "export", this.options.replaying), kind, inputs: new Set() };
       groups.push(group);
     }
     for (const key of inputs) group.inputs.add(key);
@@ -113,9 +113,9 @@ function checkHeader({ headerRows, headings, titleLines }: Layout, file: string)
   }
 }
 
-/** The first history decides whether the table has a time column; the others must agree. */
+/** The first file decides whether the table has a time column; the others must agree. */
 function matchTime(table: Table, { headings }: Layout, roles: Roles, file: string): void {
-  const other = table.firstHistory?.file;
+  const other = table.parts[0]?.file;
   if (other !== undefined && "time" in roles !== Boolean(table.time)) {
     throw new InputError(`of this file and ${other}, only one has a time column`, { file });
   }

@@ -7,11 +7,11 @@ import { quoted } from "../../../core/wording.ts";
 import { FLAG_ROLES } from "../../../table/flags.ts";
 import { CMAPSS_COLUMNS, HEAD_BYTES, hasLayout } from "../../../table/layout.ts";
 import { isSentinel, misplacement } from "../../../table/ranges.ts";
-import { isGatewayExport, noSuchColumn } from "../../../table/roles.ts";
+import { noSuchColumn } from "../../../table/roles.ts";
 import { wholeLines } from "../../../table/rows.ts";
 import { Column, FIRST_WORD, MAX_UNITS } from "./column.ts";
 import { openTexts, shortNames, type Text } from "./files.ts";
-import { blankPoorReadings, settleFlags } from "./marks.ts";
+import { blankPoorReadings, noteTagUnits, settleFlags } from "./marks.ts";
 import { refuseMixedSignals } from "./mixed-signals.ts";
 import { changeOfUnit } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
@@ -30,9 +30,9 @@ const LINE_END = Buffer.from("\n");
  * A gateway's exports make one of their own.
  */
 export async function readTables(files: readonly string[], options: DataOptions, tally: Tally): Promise<Table[]> {
-  const tables = await new TableReader(new Planner(options, true), options, tally).read(files);
+  const tables = await new TableReader(new Planner(options), options, tally).read(files);
   const names = tables.flatMap((table) => table.names);
-  const histories = tables.filter((table) => table.firstHistory);
+  const histories = tables.filter((table) => !table.isExport);
   for (const role of histories.length > 0 ? (["time", "tag", "value"] as const) : []) {
     const name = options[role];
     if (name !== undefined && columnFinder(names)(name) < 0) throw noSuchColumn(name, `--${role}`, names, files[0]);
@@ -41,10 +41,9 @@ export async function readTables(files: readonly string[], options: DataOptions,
   return tables;
 }
 
-/** All the files as one table. `rolesOf` differs for a maintenance log. */
-export async function readTable(files: readonly string[], options: DataOptions, tally: Tally, rolesOf?: RoleFinder) {
-  const [table] = await new TableReader(new Planner(options, false, rolesOf), options, tally).read(files);
-  if (!rolesOf) refuseMixedSignals(table, options);
+/** The files of a maintenance log, as one table. */
+export async function readTable(files: readonly string[], options: DataOptions, tally: Tally, rolesOf: RoleFinder) {
+  const [table] = await new TableReader(new Planner(options, rolesOf), options, tally).read(files);
   return table;
 }
 
@@ -70,6 +69,7 @@ class TableReader {
     const { tables } = this.planner;
     for (const table of tables) {
       table.time?.settle(table.rowCount, (row) => table.placeOf(row));
+      noteTagUnits(table);
       if (options.tagPattern && table.roles.tag) splitTags(table, table.roles.tag, options.tagPattern);
       blankPoorReadings(table);
     }
@@ -115,15 +115,14 @@ class TableReader {
     tally.add("Lines above the header, skipped", { file, line: firstLine }, layout.titleLines);
     tally.add("Rows below the header taken as units or remarks", { file }, layout.headerRows.length - 1);
     if (firstLine === 1) table.reserve(table.rowCount + expectedRows(head, file) * this.plans.length);
-    const isExport = isGatewayExport(layout);
     const isCmapss = layout.headerRows.length === 0 && layout.readings.length === CMAPSS_COLUMNS.names.length;
     // An export marks its own failures, and its other engines are still running.
-    const runsToFailure = !isExport && (options.runToFailure ?? (isCmapss && /^train/i.test(basename(file))));
+    const runsToFailure = !table.isExport && (options.runToFailure ?? (isCmapss && /^train/i.test(basename(file))));
     const columns = layout.headings
       .map(({ name }) => nameKey(name))
       .sort()
       .join();
-    table.parts.push({ file, firstRow: table.rowCount, columns, runsToFailure, isExport });
+    table.parts.push({ file, firstRow: table.rowCount, columns, runsToFailure });
     return this.plans.map((plan) => new Scanner(plan, head, firstLine, options, tally));
   }
 

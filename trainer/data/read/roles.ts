@@ -1,1 +1,1 @@
-export { findRoles, noSuchColumn, type Roles } from "../../../table/roles.ts";
+export { noSuchColumn } from "../../../table/roles.ts";

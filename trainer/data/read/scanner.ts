@@ -1,10 +1,11 @@
 /** Turns the body of one file into rows of a table. A plain decimal never becomes a string. */
 import { InputError, type Place } from "../../../core/input-error.ts";
+import { typedKey } from "../../../core/names.ts";
 import { counted } from "../../../core/wording.ts";
 import { type Aside, asideOf, fitsLayout } from "../../../table/asides.ts";
 import { Clock } from "../../../table/clock.ts";
 import { MAX_COLUMNS, MAX_LINES_A_ROW } from "../../../table/cutter.ts";
-import { KnownNames } from "../../../table/header.ts";
+import { KnownNames } from "../../../table/known-names.ts";
 import { bodyRows } from "../../../table/layout.ts";
 import { NumberReader } from "../../../table/numbers.ts";
 import { RowCutter } from "../../../table/rows.ts";
@@ -175,8 +176,7 @@ export class Scanner {
     column.values[row] = column.spellings.recall(bytes, starts[field], ends[field]) ?? Number.NaN;
     if (column.values[row] >= FIRST_WORD) return undefined;
     const text = cells.text(field);
-    // In long format the cells of one column have many units.
-    const value = column.verbatim ? undefined : this.numbers.read(cells, field, field !== this.plan.roles.value);
+    const value = column.verbatim ? undefined : this.readNumber(field);
     const isNumber = value !== undefined && !Number.isNaN(value);
     const aside = isNumber || /^\d/.test(text) ? undefined : this.aside();
     if (aside) return aside;
@@ -185,6 +185,19 @@ export class Scanner {
     const isWord = column.values[row] >= FIRST_WORD && wordOf(column.values[row]) !== OVERFLOW;
     if (isWord) column.spellings.remember(bytes, starts[field], ends[field], column.values[row]);
     return undefined;
+  }
+
+  /** In long format, the unit that a cell carries is that of its tag. */
+  private readNumber(field: number): number | undefined {
+    const { cells, numbers } = this;
+    const { roles, table } = this.plan;
+    if (field !== roles.value || roles.tag === undefined) return numbers.read(cells, field);
+    const [tag, own] = [typedKey(cells.text(roles.tag)), numbers.units[field]];
+    numbers.units[field] = table.tagUnits.get(tag);
+    const value = numbers.read(cells, field);
+    table.tagUnits.set(tag, numbers.units[field]);
+    numbers.units[field] = own;
+    return value;
   }
 }
 

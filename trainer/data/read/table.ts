@@ -15,32 +15,35 @@ export interface Part {
   /** Equal for files that have the same columns. */
   readonly columns: string;
   readonly runsToFailure: boolean;
-  /** A gateway wrote it, so its rows are frames, in order, and have no times. Any other file is a history. */
-  readonly isExport: boolean;
 }
 
 export class Table {
   rowCount = 0;
   lines = new Uint32Array(FIRST_CAPACITY);
   readonly parts: Part[] = [];
-  /** The columns of the first history, in order; or of the export, if that is all. */
+  /** The columns of the first file, in order. */
   names: readonly string[] = [];
   /** The columns that may become signals, and those with a role. */
   readonly inputs: Column[] = [];
   readonly roles: Partial<Record<Role, Column>> = {};
   time: TimeColumn | undefined;
+  /** In long format, the unit that the cells of each tag carry, by its `typedKey`. */
+  readonly tagUnits = new Map<string, string | undefined>();
   /** Why each column that was not read was left out. */
   readonly unread = new Map<string, string>();
 
-  /** Nothing is to be learned from it. */
-  constructor(readonly isReplayed = false) {}
+  /** A gateway's export has frames for rows, in order, and no times. Nothing is learned from a table that is replayed. */
+  constructor(
+    readonly isExport = false,
+    readonly isReplayed = false,
+  ) {}
 
   get columns(): Column[] {
     return [...this.inputs, ...Object.values(this.roles)];
   }
 
   get firstHistory(): Part | undefined {
-    return this.parts.find(({ isExport }) => !isExport);
+    return this.isExport ? undefined : this.parts[0];
   }
 
   /** The rows so far have no reading in a new column. */
@@ -69,11 +72,6 @@ export class Table {
       else high = middle - 1;
     }
     return this.parts[low];
-  }
-
-  /** Whether rows that belong together, such as a life's, came from an export. */
-  isExported({ rows }: { readonly rows: Uint32Array }): boolean {
-    return this.partOf(rows[0]).isExport;
   }
 
   placeOf(row: number): Place {

@@ -1,1 +1,0 @@
-export type { Layout } from "../../../table/layout.ts";
