@@ -1,7 +1,7 @@
 /** From the signals that a caller wants to the columns that a source is asked for, and how each is sampled. */
 import { nameKey, splitHeading } from "../../core/names.ts";
 import { categoryCode } from "../../core/signal.ts";
-import type { Source, Wanted, WantedSignal } from "../source/source.ts";
+import type { Mapping, Source, Wanted, WantedSignal } from "../source/source.ts";
 import type { SampledSignal } from "./gatherer.ts";
 import { parseRunning, type RunningCondition } from "./running.ts";
 import { SINCE_START } from "./since-start.ts";
@@ -48,13 +48,19 @@ export function positionsAmong(old: readonly string[], identities: readonly stri
   });
 }
 
-export function sampledSignal(signal: AskedSignal, running: RunningCondition | undefined): SampledSignal {
+export function sampledSignal(
+  signal: AskedSignal,
+  running: RunningCondition | undefined,
+  { staleMs, field }: Mapping = {},
+): SampledSignal {
   const { name, gather, code, event, range } = signal;
   if (event !== undefined) return { gather: "sum", noEvent: 0 };
   const quiet = code?.("") ?? Number.NaN;
-  if (code) return { gather: "last", noEvent: Number.isNaN(quiet) ? undefined : quiet };
+  if (code) return { gather: "last", staleMs, noEvent: Number.isNaN(quiet) ? undefined : quiet };
+  // The mean of a code says nothing.
+  if (field && field.width > 1) return { gather: gather ?? "last", staleMs };
   // Stopped readings are judged one by one, so a statistic of them is no measure.
   const isLevel = gather === undefined || ["mean", "min", "last"].includes(gather);
   const isWitness = running && isLevel && !signal.fixed && nameKey(name) !== nameKey(splitHeading(running.signal).name);
-  return { gather, leastRunning: isWitness ? (range?.[0] ?? Number.POSITIVE_INFINITY) : undefined };
+  return { gather, staleMs, leastRunning: isWitness ? (range?.[0] ?? Number.POSITIVE_INFINITY) : undefined };
 }

@@ -131,10 +131,7 @@ export class Framer implements TrackContext {
     this.frame = new Float32Array(signals.length - (running ? 1 : 0));
     this.sinceStartSlot = signals.findIndex(({ name }) => name === SINCE_START);
     this.sampling = {
-      signals: signals.map((signal) => ({
-        ...sampledSignal(signal, running),
-        staleMs: mappingOf(signal.name).staleMs,
-      })),
+      signals: signals.map((signal) => sampledSignal(signal, running, mappingOf(signal.name))),
       periodMs: this.periodMs,
       spacingMs: this.spacingMs,
       running,

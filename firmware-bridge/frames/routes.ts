@@ -3,6 +3,7 @@
 import { nameFinder, splitHeading } from "../../core/names.ts";
 import { type Conversion, conversion } from "../../core/units.ts";
 import { list } from "../../core/wording.ts";
+import { pickBits } from "../source/bit-field.ts";
 import type { Mapping, Offer, Source, WantedSignal } from "../source/source.ts";
 
 /** How one offered signal becomes one value of a frame. */
@@ -13,6 +14,7 @@ export interface Route extends Conversion {
   /** Whether a number needs only its conversion. */
   readonly plain: boolean;
   readonly invalid: readonly number[] | undefined;
+  readonly field: Mapping["field"];
   readonly labels: ReadonlyMap<number, string> | undefined;
 }
 
@@ -35,15 +37,15 @@ export function findRoutes(offers: readonly Offer[], signals: readonly WantedSig
   const absent: string[] = [];
   const problems: string[] = [];
   signals.forEach((signal, slot) => {
-    const { from = signal.name, unit, invalid } = mappingOf(signal.name);
+    const { from = signal.name, unit, invalid, field } = mappingOf(signal.name);
     const heading = findOffer(from) >= 0 ? { name: from } : splitHeading(from);
     const offer = findOffer(heading.name);
     const [sentIn, wantedIn] = [unit ?? offers[offer]?.unit, signal.unit ?? (from === signal.name ? heading.unit : "")];
     const converted = conversion(sentIn, wantedIn);
     if (offer >= 0 && converted) {
       const { scale, offset } = converted;
-      const plain = !signal.code && !invalid;
-      routes.push({ scale, offset, offer, slot, signal, plain, invalid, labels: offers[offer].labels });
+      const plain = !signal.code && !invalid && !field;
+      routes.push({ scale, offset, offer, slot, signal, plain, invalid, field, labels: offers[offer].labels });
     } else if (signal.optional) return;
     else if (offer < 0) absent.push(from);
     else problems.push(`${from} comes in ${sentIn}, which cannot be converted to ${wantedIn}`);
@@ -56,9 +58,10 @@ export function findRoutes(offers: readonly Offer[], signals: readonly WantedSig
 }
 
 /** A number from the source as a frame's value: in the wanted unit, or as the code of its label. */
-export function routeValue(route: Route, value: number): number {
-  if (route.plain) return value * route.scale + route.offset;
-  if (route.invalid?.includes(value)) return Number.NaN;
+export function routeValue(route: Route, sent: number): number {
+  if (route.plain) return sent * route.scale + route.offset;
+  if (route.invalid?.includes(sent)) return Number.NaN;
+  const value = route.field ? pickBits(route.field, sent) : sent;
   const { code } = route.signal;
   if (code === undefined || Number.isNaN(value)) return value * route.scale + route.offset;
   return code(route.labels?.get(value) ?? String(value));

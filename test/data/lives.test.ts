@@ -203,7 +203,7 @@ describe("a maintenance log", () => {
 
   test("is refused if it cannot be matched", async () => {
     await expect(withLog("unit,date / 17,2024-03-02")).rejects.toThrow('units such as "17", but the data has "A", "B"');
-    await expect(withLog("unit,time / A,3")).rejects.toThrow("the log's times are plain numbers");
+    await expect(withLog("unit,time / A,3")).rejects.toThrow("these times are plain numbers");
     await expect(withLog("date / 2024-03-02")).rejects.toThrow("the log needs a unit column");
   });
 });

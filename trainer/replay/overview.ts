@@ -71,7 +71,7 @@ function cellsOf(event: EngineEvent): [what: string, why: string] | undefined {
     case "alarm":
       return [`alarm ${event.rule}`, event.summary ?? ""];
     case "blind":
-      return ["blind", event.reason];
+      return ["blind", event.signals ? `${event.reason}: ${list(event.signals)}` : event.reason];
     case "degraded":
       return ["degraded", event.reason ?? `working without ${list(event.signals)}`];
     case "out-of-range":
@@ -79,33 +79,4 @@ function cellsOf(event: EngineEvent): [what: string, why: string] | undefined {
     default:
       return undefined;
   }
-}
-
-import { VIOLATED } from "../../host/runtime/description.ts";
-import type { Reason } from "../../host/runtime/explain.ts";
-import { formulaInEnglish, propertyInEnglish } from "../logic/rendering/english-formula.ts";
-import { parseFormula } from "../logic/syntax/parse.ts";
-import type { Pool } from "../logic/syntax/syntax.ts";
-
-const MOST_CONDITIONS = 2;
-const MOST_READINGS = 4;
-/** The first few conditions and readings. `replay --json` has them all. */
-export function describeReasons(reasons: readonly Reason[], pool: Pool): string {
-  const conditions = reasons.slice(0, MOST_CONDITIONS).map(({ condition, effects = {} }) => {
-    const [largest] = Object.keys(effects);
-    return inEnglish(condition, pool) + (largest ? `, chiefly from ${largest}` : "");
-  });
-  if (reasons.length > MOST_CONDITIONS) conditions.push(`${reasons.length - MOST_CONDITIONS} more`);
-  const readings = reasons.flatMap(({ readings, units }) =>
-    Object.entries(readings).map(([name, value]) => {
-      const shown = typeof value === "number" ? Number(value.toPrecision(5)) : (value ?? "missing");
-      return [name, shown, units?.[name]].filter((part) => part !== undefined).join(" ");
-    }),
-  );
-  return `${conditions.join("; ")} (${list([...new Set(readings)], MOST_READINGS)})`;
-}
-
-function inEnglish(condition: string, pool: Pool): string {
-  if (!condition.startsWith(VIOLATED)) return formulaInEnglish(parseFormula(condition), pool);
-  return VIOLATED + propertyInEnglish(parseFormula(condition.slice(VIOLATED.length)), pool);
 }

@@ -1,9 +1,11 @@
 /** Gives each part of a machine its own lives, and its age as a signal. */
 import { InputError } from "../../../core/input-error.ts";
 import { nameKey } from "../../../core/names.ts";
+import type { Signal } from "../../../core/signal.ts";
 import { counted, quotedList } from "../../../core/wording.ts";
 import type { PartEnd } from "../../../firmware-bridge/frames/life-ends.ts";
 import type { Life } from "../fleet.ts";
+import type { DataOptions } from "../read/options.ts";
 import type { Span } from "./lives.ts";
 
 /** Each is learned on its own, so a column of free text must not pass for parts. */
@@ -19,7 +21,11 @@ export interface MachineLife {
 }
 
 /** Spelt as a monitor spells them, or else as they first were. */
-export function componentsIn(spans: readonly Span[], known: readonly string[]): string[] {
+export function componentsIn(spans: readonly Span[], monitor: DataOptions["monitor"]): string[] {
+  const known = [
+    ...(monitor?.components?.map(({ name }) => name) ?? []),
+    ...(monitor?.signals.flatMap(({ ageOf }) => ageOf ?? []) ?? []),
+  ];
   const names = new Map(known.map((name) => [nameKey(name), name]));
   const add = (name: string) => name && !names.has(nameKey(name)) && names.set(nameKey(name), name);
   for (const { partEnds, replacedAt } of spans) {
@@ -40,7 +46,7 @@ export function ageName(component: string): string {
 }
 
 /** Also fills in the part's age at `ageSlot`, where the frames have none. The end of the machine's life renews it. */
-export function livesOfPart({ life, partEnds, ages }: MachineLife, component: string, ageSlot: number): Life[] {
+function livesOfPart({ life, partEnds, ages }: MachineLife, component: string, ageSlot: number): Life[] {
   const key = nameKey(component);
   const width = life.frames.length / life.frameCount;
   const ends = new Map<number, Life["ending"]>();
@@ -75,4 +81,25 @@ function partOfLife(life: Life, from: number, to: number): Life {
       ?.map((stretch) => ({ from: clipped(stretch.from), to: clipped(stretch.to) }))
       .filter((stretch) => stretch.to > stretch.from),
   };
+}
+
+/** Unit by unit; each life of a machine is followed by those of its parts. */
+export function withParts(
+  machines: readonly MachineLife[],
+  components: readonly string[],
+  signals: readonly Signal[],
+): Life[] {
+  const ageSlots = components.map((component) => signals.findIndex(({ ageOf }) => ageOf === component));
+  const records = new Map<string, { frames: number; readonly lives: Life[][] }>();
+  for (const machine of machines) {
+    const record = records.get(machine.life.unit) ?? { frames: 0, lives: [] };
+    const life = { ...machine.life, firstFrame: record.frames };
+    record.lives.push(
+      [life],
+      ...components.map((component, at) => livesOfPart({ ...machine, life }, component, ageSlots[at])),
+    );
+    record.frames += life.frameCount;
+    records.set(life.unit, record);
+  }
+  return [...records.values()].flatMap(({ lives }) => lives.flat());
 }

@@ -3,7 +3,7 @@ import { columnFinder, nameKey } from "../../../core/names.ts";
 import { categoryCode, type Signal } from "../../../core/signal.ts";
 import { isTime } from "../../../core/times.ts";
 import { isEvent } from "../../../firmware-bridge/frames/asking.ts";
-import type { Column } from "../read/column.ts";
+import { Column } from "../read/column.ts";
 import type { Table } from "../read/table.ts";
 
 export const EVENT_COLUMN = /event|error|alarm|alert|fault|warning|code|message|fehler|meldung|ereignis/;
@@ -73,12 +73,16 @@ export function eventsByRow(table: Table, signals: readonly Signal[]): Int32Arra
   const owners = signals.map(({ of, event }) => (event === undefined || of === undefined ? -1 : find(of)));
   return table.inputs.flatMap((column, position) => {
     if (!owners.includes(position)) return [];
-    // Where a rule reads the same column as a category, its cells have become codes.
-    const { categories } = signals.find(({ name }) => find(name) === position) ?? {};
-    const texts = categories?.entries() ?? textsOf(column, table.rowCount);
     const slotOf = (text: string) =>
       signals.findIndex(({ event = "" }, slot) => owners[slot] === position && isEvent(event, text));
-    const slots = new Map([...texts].map(([cell, text]) => [cell, slotOf(text)]));
+    const slots = new Map([...textsOf(column, table.rowCount)].map(([cell, text]) => [cell, slotOf(text)]));
     return [Int32Array.from(column.values.subarray(0, table.rowCount), (cell) => slots.get(cell) ?? -1)];
   });
+}
+
+/** Among readings, an event is a column of its own that is 1 in the rows that name it. */
+export function eventColumn(table: Table, signal: Signal): Column {
+  const column = new Column(signal.name, undefined, false, 0);
+  column.values = Float32Array.from(eventsByRow(table, [signal])[0], (slot) => Number(slot === 0));
+  return column;
 }

@@ -1,17 +1,16 @@
 /** All the tables but a gateway's exports, joined on one timeline that the maintenance logs have cut into lives. */
 import { InputError } from "../../../core/input-error.ts";
-import { columnFinder } from "../../../core/names.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
 import type { DataOptions } from "../read/options.ts";
-import { orderRows } from "../read/order.ts";
+import { orderRows, type Stretch } from "../read/order.ts";
 import type { Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
-import { firstWhere, inTimeOrder, type Joined, join } from "./join.ts";
+import { firstWhere, inTimeOrder, type Joined, join, tellOfLacking } from "./join.ts";
 import { applyLogs } from "./maintenance.ts";
 import { type Entry, flaggedEntries, mayNameParts } from "./maintenance-log.ts";
 import { measureSpacing, type Timing, timingOf } from "./spacing.ts";
 import type { Tables } from "./tables.ts";
-import { type Timeline, timelineOfEvents, timelineOfReadings } from "./timeline.ts";
+import { type Timeline, timelineOfEvents, timelineOfReadings, unitsOf } from "./timeline.ts";
 
 /** Tables are at one rate if this share of the timeline's rows have a row of their time in the other. */
 const SAME_RATE_SHARE = 0.75;
@@ -20,9 +19,7 @@ export interface History {
   readonly timeline: Timeline;
   readonly timing: Timing;
   readonly readings: readonly Joined[];
-  /** Logs of events; and readings that hold a column whose events the monitor counts. */
   readonly events: readonly Joined[];
-  readonly registers: readonly Joined[];
 }
 
 export function readHistory(
@@ -34,21 +31,13 @@ export function readHistory(
 ): History {
   const [main, ...others] = tables.readings;
   const uncut = main ? timelineOfReadings(main, options, tally) : timelineOfEvents(tables.events, logged, periodMs);
-  const units = [...new Set(uncut.spans.map(({ unit }) => unit))];
-  const joined = (table: Table, stretches = inTimeOrder(table)) => join(table, stretches, uncut.table, units, tally);
-  const readings = others.map((table) =>
-    joined(
-      table,
-      orderRows(table, () => false, tally),
-    ),
-  );
-  const logs = tables.events.map((table) => joined(table));
-  const registers = tables.registers.map((table) => joined(table));
-  if (readings.length + logs.length > 0) refuseRestarts(uncut);
-  for (const { table, rows } of [...readings, ...registers]) {
-    const lacking = units.filter((unit) => !rows.has(unit));
-    tally.add(`Units that a table lacks (${quotedList(lacking, 5)})`, { file: table.parts[0].file }, lacking.length);
-  }
+  const units = unitsOf([uncut]);
+  const joined = (table: Table, stretches: readonly Stretch[]) => join(table, stretches, uncut.table, units, tally);
+  const endsNoLife = () => false;
+  const readings = others.map((table) => joined(table, orderRows(table, endsNoLife, tally)));
+  const events = tables.events.map((table) => joined(table, inTimeOrder(table)));
+  if (readings.length + events.length > 0) refuseRestarts(uncut);
+  for (const other of readings) tellOfLacking(other, units, tally);
   if (!options.component) for (const table of tables.all) tellOfParts(table, tally);
 
   const spacing = main && measureSpacing(uncut.spans, main);
@@ -56,18 +45,10 @@ export function readHistory(
   const timing = timingOf(uncut.table, spacing, { periodMs, needsPeriod: !isOneRate }, options);
   const flagged = [
     ...readings.map((each) => flaggedEntries(each, false, options)),
-    ...logs.map((each) => flaggedEntries(each, true, options)),
+    ...events.map((each) => flaggedEntries(each, true, options)),
   ];
   const timeline = applyLogs(uncut, [...logged, ...flagged.flat()], spacing?.usual ?? timing.sampling.frameStep, tally);
-  const counted = tables.readings.filter((table) => holdsEvents(table, options)).map((table) => joined(table));
-  return { timeline, timing, readings, events: [...logs, ...counted], registers };
-}
-
-function holdsEvents({ inputs, time, parts }: Table, { monitor }: DataOptions): boolean {
-  const find = columnFinder(inputs.map(({ name }) => name));
-  const holds = monitor?.signals.some(({ of = "", event }) => event !== undefined && find(of) >= 0) ?? false;
-  if (holds && !time) throw new InputError("events need a time column; name it with --time", { file: parts[0].file });
-  return holds;
+  return { timeline, timing, readings, events };
 }
 
 function refuseRestarts({ spans, times, placeOf }: Timeline): void {

@@ -13,7 +13,7 @@ import type { DataOptions } from "../read/options.ts";
 import type { Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
 import { ageName } from "./components.ts";
-import { eventSignals, nameOfEvent } from "./events.ts";
+import { eventColumn, eventSignals, nameOfEvent } from "./events.ts";
 import type { Offer } from "./offers.ts";
 
 export interface Input {
@@ -54,6 +54,10 @@ export class Inputs {
     );
     const gathers = groupByOffer(this.gathers, ([name]) => find(name));
     const flagsOf = this.flagFinder(find);
+    for (const signal of this.wantedEvents(find)) {
+      const offer = offers[find(signal.of ?? "")];
+      if (offer.tag === undefined) this.add(signal, [{ ...offer, column: eventColumn(offer.table, signal) }], 0);
+    }
     for (const [position, offer] of offers.entries()) {
       const wanted = wishes.get(position) ?? [];
       const settled = this.settle(offer, wanted.find(({ unit }) => unit) ?? wanted[0], flagsOf(position));
@@ -65,12 +69,11 @@ export class Inputs {
     }
   }
 
-  /** Counts of the events that a monitor reads from this table, and if it `isLog` of all its others. */
-  addEvents(table: Table, isLog: boolean): void {
+  /** The events that a monitor counts in this log, and all its others. */
+  addEvents(table: Table): void {
     const find = this.offer(table.inputs);
-    const wanted = this.wanted.filter(({ of = "", event }) => event !== undefined && find(of) >= 0);
-    for (const signal of wanted) if (!this.chosen.has(signal.name)) this.add(signal, [], 0);
-    if (!isLog || this.options.replaying) return;
+    for (const signal of this.wantedEvents(find)) this.add(signal, [], 0);
+    if (this.options.replaying) return;
     const taken = new Set([...this.chosen.keys(), ...this.wanted.map(({ name }) => name)].map(nameKey));
     for (const signal of eventSignals(table, (name, reason) => this.dropped.push({ name, reason }))) {
       const same = (own: Signal) => own.event === signal.event && find(own.of ?? "") === find(signal.of ?? "");
@@ -160,6 +163,12 @@ export class Inputs {
     const names = offers.map(({ name }) => name);
     this.offered.push(...names);
     return columnFinder(names);
+  }
+
+  private wantedEvents(find: (name: string) => number): Signal[] {
+    return this.wanted.filter(
+      ({ name, of = "", event }) => event !== undefined && find(of) >= 0 && !this.chosen.has(name),
+    );
   }
 
   private flagFinder(find: (name: string) => number): (position: number) => Flags {

@@ -63,12 +63,12 @@ export function join(
   main: Table,
   units: readonly string[],
   tally: Tally,
+  times = timesAs(main, table, tally),
 ): Joined {
   const place = { file: table.parts[0].file };
   const own = new Map(stretches.map(({ unit, rows }) => [unit, rows]));
   if (own.size < stretches.length)
     throw new InputError("a unit's time starts again, so its rows cannot be joined", place);
-  const times = table.time && main.time ? timesAs(main, table, tally) : new Float64Array(0);
   const isForAll = own.size === 1 && (!table.roles.unit?.name || (units.length === 1 && !main.roles.unit?.name));
   if (isForAll) return { table, times, rows: new Map(units.map((unit) => [unit, stretches[0].rows])) };
   const merged = (lists: Uint32Array[]) =>
@@ -77,6 +77,18 @@ export function join(
       : Uint32Array.from(lists.flatMap((rows) => [...rows])).sort((a, b) => times[a] - times[b]);
   const matched = matchUnits(own, units, "Rows", place, tally);
   return { table, times, rows: new Map([...matched].map(([unit, lists]) => [unit, merged(lists)])) };
+}
+
+/** Any date in a register is not the time of its row. */
+export function joinRegister(table: Table, main: Table, units: readonly string[], tally: Tally): Joined {
+  const register = join(table, groupByUnit(table), main, units, tally, new Float64Array(table.rowCount));
+  tellOfLacking(register, units, tally);
+  return register;
+}
+
+export function tellOfLacking({ table, rows }: Joined, units: readonly string[], tally: Tally): void {
+  const lacking = units.filter((unit) => !rows.has(unit));
+  tally.add(`Units that a table lacks (${quotedList(lacking, 5)})`, { file: table.parts[0].file }, lacking.length);
 }
 
 /** What to do to a time of `table` for it to be one of `main`. People write local time, and seldom say so. */

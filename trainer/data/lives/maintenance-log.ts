@@ -1,8 +1,7 @@
 /** Reads maintenance logs: tables with a unit, a time, and perhaps a kind and a part, for each failure or repair. */
-import { isMissing } from "../../../core/cells.ts";
 import { InputError, type Place } from "../../../core/input-error.ts";
 import { columnFinder, nameFinder, nameKey } from "../../../core/names.ts";
-import { DAY_MS, isClockTime, isTime, parseTime, zoneMsOf } from "../../../core/times.ts";
+import { DAY_MS, isClockTime, isTime } from "../../../core/times.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
 import { partsIn } from "../../../firmware-bridge/frames/life-ends.ts";
 import { TimeZone } from "../../../table/calendar.ts";
@@ -17,6 +16,7 @@ import type { Tally } from "../read/tally.ts";
 import { textsOf } from "./events.ts";
 import { type Joined, timeChange, timesAs, unitFinder } from "./join.ts";
 import { flagIn } from "./lives.ts";
+import { downtimeReader } from "./log-downtime.ts";
 import { KIND_WORDS, type Kind, kindReader } from "./log-kinds.ts";
 
 export interface Entry {
@@ -63,22 +63,13 @@ export async function readLogs(main: Table | undefined, others: readonly Table[]
 function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, tally: Tally): Entry[] {
   const times = timesAs(main, log, tally);
   const zone = log.time?.timeZone === undefined ? undefined : new TimeZone(log.time.timeZone);
-  const { scale, shift } = timeChange(main, log);
+  const { shift } = timeChange(main, log);
   const isMidnight = (time: number) =>
     zone ? zone.toUtc(Math.round(time / DAY_MS) * DAY_MS) === time : (time - shift) % DAY_MS === 0;
   const dayMs = log.time?.kind === "dates" && times.every(isMidnight) ? DAY_MS - 1 : 0;
   const { columns, kindOf } = kindReader(log, usual, tally);
   const parts = log.roles.component ?? guessParts(log, columns, options, tally);
-  const untilOf = (row: number) => {
-    const text = log.roles.until?.spell(row) ?? "";
-    if (isMissing(text) || /^-+$/.test(text)) return Number.NaN;
-    const time = log.time?.kind === "plain numbers" ? Number(text) : parseTime(text, log.time?.order ?? "dmy");
-    const until = zoneMsOf(text) !== undefined ? time : zone ? zone.toUtc(time) : time * scale + shift;
-    // A time of day alone is the next such time.
-    if (isClockTime(text)) return times[row] + ((((until - times[row]) % DAY_MS) + DAY_MS) % DAY_MS);
-    if (Number.isNaN(until)) tally.add("Ends of downtime that are no time, taken as unknown", log.placeOf(row));
-    return until;
-  };
+  const untilOf = downtimeReader(log, main, tally);
   return [...times].flatMap((earliest, row): Entry[] => {
     const kind = kindOf(row);
     if (!kind) return [];
@@ -88,7 +79,7 @@ function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, t
       kind,
       earliest,
       latest: earliest + dayMs,
-      until: untilOf(row),
+      until: untilOf(row, earliest),
       place: log.placeOf(row),
     };
     if (parts || !options.component) return withParts(entry, parts?.spell(row));

@@ -5,7 +5,7 @@ import type { Tally } from "../read/tally.ts";
 import { firstWhere, matchUnits } from "./join.ts";
 import type { Span } from "./lives.ts";
 import type { Entry } from "./maintenance-log.ts";
-import type { Timeline } from "./timeline.ts";
+import { type Timeline, unitsOf } from "./timeline.ts";
 
 /** A failure this many rows' time, and this share of the life, after the last row was not seen coming. */
 const MOST_UNSEEN_STEPS = 3;
@@ -15,7 +15,7 @@ const MOST_UNSEEN_SHARE = 0.05;
 export function applyLogs(timeline: Timeline, logs: readonly Entry[], usualStep: number, tally: Tally): Timeline {
   const { spans, times } = timeline;
   if (!times || logs.length === 0) return timeline;
-  const waiting = entriesByUnit(logs, [...new Set(spans.map(({ unit }) => unit))], tally);
+  const waiting = entriesByUnit(logs, unitsOf([timeline]), tally);
   const cutter = new Cutter(times, usualStep, tally);
   const cut = spans.flatMap((span, index) => {
     const next = spans[index + 1];

@@ -46,16 +46,11 @@ export async function openTables(
   if (all.length === 0) {
     throw new InputError(["there are no rows of data.", ...tally.sentences()].join(" "), { file: paths[0] });
   }
-  const histories = all.filter((table) => table.firstHistory);
+  const histories = all.filter((table) => !table.isExport);
   const isStated = (table: Table) => table.parts.some(({ file }) => eventFiles.some((own) => file.startsWith(own)));
-  const isJoined = histories.length > 1;
-  const logsEvents = (table: Table) => isStated(table) || looksLikeEvents(table, options, periodMs, isJoined);
-  const registers = isJoined
-    ? findRegisters(
-        histories.filter((table) => !isStated(table)),
-        histories,
-      )
-    : [];
+  const logsEvents = (table: Table) => isStated(table) || looksLikeEvents(table, options, periodMs, timed.length > 1);
+  const lookAlikes = histories.filter((table) => all.length > 1 && !isStated(table) && looksLikeRegister(table));
+  const registers = lookAlikes.length < all.length ? lookAlikes : [];
   const timed = histories.filter((table) => !registers.includes(table));
   const untimed = timed.find((table) => !table.time && (timed.length > 1 || isStated(table) || table.roles.value));
   if (untimed) {
@@ -64,17 +59,14 @@ export async function openTables(
   }
   const eventLogs = timed.filter(logsEvents);
   const readings = finestFirst(timed.filter((table) => !eventLogs.includes(table)));
-  return { readings, events: eventLogs, registers, exported: all.find((table) => !table.firstHistory), all };
+  return { readings, events: eventLogs, registers, exported: all.find((table) => table.isExport), all };
 }
 
 /** A register has one row for each unit. It may hold a date, such as that of installation. */
-function findRegisters(tables: readonly Table[], all: readonly Table[]): Table[] {
-  const registers = tables.filter((table) => {
-    const isLog =
-      table.time && (table.roles.failed || table.inputs.some(({ name }) => EVENT_COLUMN.test(nameKey(name))));
-    return !isLog && !table.roles.value && groupByUnit(table).length === table.rowCount;
-  });
-  return registers.length < all.length ? registers : [];
+function looksLikeRegister(table: Table): boolean {
+  const { time, roles, inputs, rowCount } = table;
+  const isLog = time && (roles.failed || inputs.some(({ name }) => EVENT_COLUMN.test(nameKey(name))));
+  return !isLog && !roles.value && groupByUnit(table).length === rowCount;
 }
 
 /** Every row says what happened, and none holds a reading. Texts at even steps are readings of a state. */

@@ -30,6 +30,10 @@ export function timelineOfReadings(table: Table, options: DataOptions, tally: Ta
   return { table, hasReadings: true, times: table.time?.values, spans, placeOf: (row) => table.placeOf(row) };
 }
 
+export function unitsOf(timelines: readonly Timeline[]): string[] {
+  return [...new Set(timelines.flatMap(({ spans }) => spans.map(({ unit }) => unit)))];
+}
+
 /** Milliseconds for each 1 in the time column. */
 export function stepMsOf({ time }: Table): number {
   if (!time || time.stepMs) return time?.stepMs ?? 1;

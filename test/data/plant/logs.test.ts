@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { column, extents, hourly, readPlant } from "./plant.ts";
+
+const withLog = (failures) => readPlant({ data: hourly(10), failures });
+
+test.each([
+  ["an end that the first row lacks", "start,end / @1,- / @4,@7"],
+  ["the same rows swapped", "start,end / @4,@7 / @1,-"],
+  ["an end that comes first", "end,start / ,@1 / @7,@4"],
+  ["a time of day", "start,end / @1, / @4,07:00"],
+  ["dates beside times", "date,time,end date,end time / 2024-03-01,01:00,, / 2024-03-01,04:00,2024-03-01,07:00"],
+  ["a length", "time,downtime [h] / @1,0 / @4,3"],
+  ["a length by the clock", "time,Duration / @1,- / @4,03:00:00"],
+])("downtime is dropped by %s", async (_, log) => {
+  const { fleet } = await withLog(log);
+  expect(column(fleet, "x")).toEqual([0, 1, 2, 3, 4, 7, 8, 9]);
+  expect(extents(fleet)).toBe("0-1 failed, 2-4 failed, 5-7 open");
+});
+
+test("an end is found though the first hundreds of rows have none", async () => {
+  const early = Array.from({ length: 300 }, (_, hour) => `@${hour - 400},`);
+  expect(column((await withLog(`start,end / ${early.join(" / ")} / @4,@7`)).fleet, "x")).not.toContain(5);
+});
+
+test("an end that cannot be read is told of", async () => {
+  expect((await withLog("start,end / @1,soon / @4,@7")).account).toContain('Downtimes kept, as "end" is not a time: 1');
+});
+
+test.each([
+  ["time,Status / @1,Informational / @2,Warning / @5,Stop", "0-5 failed, 6-9 open"],
+  ["time,State / @1,Running / @5,Tripped / @6,Back in service", "0-5 failed, 6-9 open"],
+  ["time,event / @1,no fault found / @3,planned stop / @5,breakdown", "0-3 repaired, 4-5 failed, 6-9 open"],
+  ["time,status,type / @1,cancelled,corrective / @5,done,corrective", "0-5 failed, 6-9 open"],
+  ["time,Status / @1,Informational / @2,Warning", "0-9 open"],
+])("the log %s is read by its words", async (log, lives) => {
+  const { fleet, account } = await withLog(log);
+  expect(extents(fleet)).toBe(lives);
+  expect(account).toContain("neither failure nor repair");
+});
+
+test("words that are not known are told of, as is a column that may name parts", async () => {
+  expect((await withLog("time,Status / @1,A7 / @5,B2")).account).toContain('"Status" is not understood ("A7", "B2")');
+  expect((await withLog("time,failure / @1,comp2")).account).toContain('add --component "failure"');
+  const { account } = await readPlant({ data: "time,x,failure / @0,1,none / @1,2,comp2" });
+  expect(account).toContain('add --component "failure"');
+});
