@@ -35,8 +35,8 @@ export interface LinkWatch {
   opened(): void;
   /** Counts and times the data, and has it read. */
   arrived(data: Buffer, read: (data: Buffer) => void): void;
-  /** If no reading comes, this is why. Undefined takes it back. */
-  suspect(reason: string | undefined): void;
+  /** If no reading comes, this is why. Undefined takes it back. If it `isCertain`, the link is down at once. */
+  suspect(reason: string | undefined, isCertain?: boolean): void;
   lost(reason: string): void;
   /** Ends the feed with this error. */
   fail(error: unknown): void;

@@ -33,7 +33,7 @@ export function overLink(framer: Framer, decoder: Decoder, link: Session): Drive
     plan: (wanted) => decoder.plan(wanted),
     explain: () => decoder.explain?.(),
     async session(watch, signal) {
-      const suspect = (reason: string | undefined) => watch.suspect(reason);
+      const suspect = watch.suspect.bind(watch);
       const receiver: Receiver = {
         opened(duplex) {
           if (duplex) decoder.connect?.({ ...duplex, signal, suspect }).catch((error) => watch.fail(error));

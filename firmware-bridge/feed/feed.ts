@@ -149,8 +149,9 @@ class LinkedFeed implements Feed, LinkWatch {
     this.noticeRecovery();
   }
 
-  suspect(reason: string | undefined): void {
+  suspect(reason: string | undefined, isCertain = false): void {
     this.suspicion = reason;
+    if (isCertain) this.noticeSilence();
   }
 
   lost(reason: string): void {

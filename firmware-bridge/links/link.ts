@@ -14,8 +14,8 @@ export interface Duplex {
 export interface Connection extends Duplex {
   /** Aborts when the port closes. */
   readonly signal: AbortSignal;
-  /** If no reading comes, this is why. Undefined takes it back. */
-  suspect(reason: string | undefined): void;
+  /** If no reading comes, this is why. Undefined takes it back. If it `isCertain`, the link is down at once. */
+  suspect(reason: string | undefined, isCertain?: boolean): void;
 }
 
 /** What a link tells. An error thrown by `data` ends the session, and is thrown by it. */

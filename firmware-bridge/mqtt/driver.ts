@@ -1,5 +1,6 @@
 /** Readings from an MQTT broker: a JSON object a message, or a topic for each signal. It publishes nothing. */
 import type { IClientOptions } from "mqtt";
+import { InputError } from "../../core/input-error.ts";
 import { formatHeading } from "../../core/names.ts";
 import { isUnit } from "../../core/units.ts";
 import { type Fields, parseObject } from "../../table/records.ts";
@@ -44,6 +45,7 @@ export class MqttDriver implements Driver {
     this.intervalMs = framer.source.periodMs;
     this.rows = new RecordReader(framer);
     this.topics = new Topics(broker.topic);
+    if (this.topics.namesSignal && this.lacksPeriod) throw new InputError(NEEDS_PERIOD);
     // Every broker speaks 3.1.1, and it tells a subscriber all that 5 does.
     const credentials = clientOptions({ ...broker, version: broker.version ?? "3.1.1" });
     this.options = { ...credentials, keepalive: KEEP_ALIVE_S, connectTimeout: CONNECT_MS, reconnectPeriod: 0 };
@@ -88,6 +90,10 @@ export class MqttDriver implements Driver {
     if (trouble) watch.lost(`${url}: ${trouble}`);
   }
 
+  private get lacksPeriod(): boolean {
+    return this.framer.periodMs === undefined && this.framer.listener.frame !== undefined;
+  }
+
   private take(topic: string, payload: Buffer, isRetained: boolean): void {
     const fault = isRetained ? "retained" : this.read(topic, payload);
     if (fault) this.framer.drop(fault);
@@ -104,8 +110,7 @@ export class MqttDriver implements Driver {
     const isSingle = !object || ("value" in object && !Object.keys(object).some((key) => NAMES_SIGNAL.test(key)));
     const { unit, signal } = this.topics.read(topic, isSingle);
     if (signal === undefined) return object ? this.rows.read(object, unit) : "garbled";
-    const makesFrames = framer.listener.frame !== undefined;
-    if (framer.periodMs !== undefined || !makesFrames) return this.rows.read(fieldsOf(signal, text, object), unit);
+    if (!this.lacksPeriod) return this.rows.read(fieldsOf(signal, text, object), unit);
     framer.say(NEEDS_PERIOD);
     return "no-period";
   }

@@ -47,10 +47,7 @@ export class SlcanAdapter {
   private hasFrames = false;
   private connection: Connection | undefined;
 
-  constructor(
-    private readonly source: SlcanSource,
-    private readonly say: (problem: string) => void,
-  ) {
+  constructor(private readonly source: SlcanSource) {
     this.bitrate = source.bitrate ?? 250_000;
     if (!BITRATES.includes(this.bitrate)) throw new InputError(`bitrate must be one of ${BITRATES.join(", ")}`);
   }
@@ -79,10 +76,7 @@ export class SlcanAdapter {
     const [name, known] = await this.identify(connection);
     if (connection.signal.aborted || (this.hasFrames && !known)) return;
     const firmware = known ?? (adapter === "canable" ? CANABLE : LAWICEL_LOOKALIKE);
-    const refuse = (reason: string) => {
-      connection.suspect(reason);
-      this.say(reason);
-    };
+    const refuse = (reason: string) => connection.suspect(reason, true);
     if (firmware.silent || allowBusAck) {
       const problem = await this.start(firmware, connection);
       if (problem) refuse(problem);

@@ -15,7 +15,7 @@ export class SlcanDecoder extends CanDecoder {
 
   constructor(framer: Framer) {
     super(framer);
-    const adapter = new SlcanAdapter(framer.source, (problem) => framer.say(problem));
+    const adapter = new SlcanAdapter(framer.source);
     const reader = new SlcanReader(this, (record) => adapter.takeAnswer(record));
     this.adapter = adapter;
     this.splitter = new LineSplitter(reader, MAX_RECORD_BYTES, adapter.onControl);

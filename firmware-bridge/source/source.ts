@@ -1,7 +1,7 @@
 /** What a caller says to open a feed, and what it hears back. */
 import type { Heading } from "../../core/names.ts";
 import type { Gather, Signal } from "../../core/signal.ts";
-import type { Framing } from "../frames/framer.ts";
+import type { RememberedColumns } from "../../table/options.ts";
 import type { BitField } from "./bit-field.ts";
 import type { FRAME_OPTIONS, ROW_OPTIONS, Settings, STREAM_OPTIONS } from "./options.ts";
 
@@ -42,14 +42,7 @@ export interface WantedSignal extends Heading, Pick<Signal, "gather" | "of" | "e
 }
 
 /** The columns of a line that comes with no header, and those that are not signals. */
-export interface LineColumns {
-  readonly names: readonly string[];
-  readonly unit?: string;
-  readonly time?: string;
-  readonly failed?: string;
-  readonly repaired?: string;
-  readonly component?: string;
-}
+export type LineColumns = RememberedColumns;
 
 export interface Wanted {
   readonly signals: readonly WantedSignal[];
@@ -125,36 +118,4 @@ export interface FeedListener {
   problem?(message: string): void;
   /** Awaited between the chunks of a file or pipe, so that a slow consumer can hold it back. */
   drain?(): Promise<void> | undefined;
-}
-
-export interface FeedStatus {
-  readonly up: boolean;
-  readonly bytes: number;
-  readonly frames: number;
-  /** Lines, CAN frames and replies that were not used, by reason. */
-  readonly dropped: Readonly<Record<string, number>>;
-  readonly engines: readonly {
-    readonly name: string;
-    readonly state: EngineState;
-    /** For each wanted signal, the time since its last good reading; Infinity if it has had none. */
-    readonly ageMs: readonly number[];
-  }[];
-}
-
-export interface Feed {
-  readonly framing: Framing;
-  /** Opens the source. Resolves at the end of a file or pipe, or after `close`. A port or child is retried for ever. */
-  run(): Promise<void>;
-  /** The next frame has these signals; it may be called in a callback. Throws, and changes nothing, if they cannot be had. */
-  want(wanted: Wanted): void;
-  /** Before `run`: until a header comes, lines are read by this one, and not by the wanted columns. */
-  recall(header: readonly Heading[]): void;
-  /** Ends the engine's open period now and forgets what it holds, so that no reading reaches its next life. */
-  flush(engine: string): void;
-  /** Every signal that the source is known to give. For `lines`, that is known from its header. */
-  offered(): readonly Offer[];
-  status(): FeedStatus;
-  /** What was seen and dropped, for a person who asks why nothing is read. */
-  explain(): string;
-  close(): void;
 }

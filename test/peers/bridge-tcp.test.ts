@@ -69,3 +69,17 @@ test("what simulate plays over TCP is read", async () => {
     ["a", 2],
   ]);
 });
+
+test("an adapter that would acknowledge frames is never opened, and the link is down at once", async () => {
+  let commands = "";
+  const tcp = await deviceServer((socket) =>
+    socket.on("data", (command) => {
+      commands += command;
+      if (String(command) === "V\r") socket.write("b158aa7 github.com/normaldotcom/canable2.git\r");
+    }),
+  );
+  const source = { tcp, protocol: "slcan", adapter: "canable", periodMs: 1000, silenceMs: 3_600_000 };
+  const { links } = await liveFeed(source, named("EngineSpeed"));
+  await until(() => links.length === 2);
+  expect([commands, links[1]]).toEqual(["C\rV\r", expect.stringContaining("not known to be silent")]);
+});

@@ -11,8 +11,8 @@ import { madeUpDbc, madeUpRegisterMap } from "../../../firmware-bridge/playback/
 import { type Playback, playedBytes, playOnPort } from "../../../firmware-bridge/playback/play.ts";
 import type { PlayedRow } from "../../../firmware-bridge/playback/script.ts";
 import { sourceFromArguments } from "../../../host/commands/source-options.ts";
+import { noSuchColumn } from "../../../table/roles.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
-import { noSuchColumn } from "../../data/read/roles.ts";
 import { csvChunks } from "../../simulation/csv.ts";
 import { LINK_SETTINGS, type SimulateArguments } from "../simulate.ts";
 import { checkOutputs } from "./files.ts";
