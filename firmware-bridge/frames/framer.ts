@@ -2,7 +2,6 @@
 
 import { InputError } from "../../core/input-error.ts";
 import { type Heading, nameFinder } from "../../core/names.ts";
-import type { Connection } from "../links/link.ts";
 import type { FeedListener, Offer, Position, Quality, Source, Wanted, WantedSignal } from "../source/source.ts";
 import { isFile } from "../source/source.ts";
 import { type AskedSignal, askedSignals, identityOf, positionsAmong, sampledSignal } from "./asking.ts";
@@ -15,21 +14,6 @@ import { SINCE_START } from "./since-start.ts";
 export const MAX_ENGINES = 100_000;
 /** Noise can invent problems without end. */
 const MAX_PROBLEMS = 100;
-
-/** A protocol: reads bytes, and hands rows or readings to its framer's engines. */
-export interface Decoder {
-  push(chunk: Buffer): void;
-  /** The wanted signals have changed. Throws before changing anything if it cannot give them. */
-  plan(wanted: Wanted): void;
-  /** A port has opened. A rejection ends the feed. */
-  connect?(connection: Connection): Promise<void>;
-  /** The link is gone, perhaps in mid-frame. */
-  interrupt?(): void;
-  /** A file or pipe is complete. */
-  end?(): void;
-  /** What was seen, to explain why no reading came of it. */
-  explain?(): string | undefined;
-}
 
 /** Plain JSON. A changed layout is a new format. */
 export interface SavedFraming {
