@@ -13,7 +13,8 @@ function test(value: v128, thresholds: v128, equal: bool): v128 {
   return equal ? f32x4.eq(value, thresholds) : f32x4.gt(value, thresholds);
 }
 
-export function stepAtoms(record: u32, rows: u32, end: u32, equal: bool): void {
+/** Writes the first rail. Returns whether every value was present. */
+export function compare(record: u32, rows: u32, end: u32, equal: bool): bool {
   const out = load<u32>(record, Field.Out);
   const firstAt = load<u32>(record, AtomField.Values);
   const secondAt = load<u32>(record, AtomField.Values + 4);
@@ -44,18 +45,39 @@ export function stepAtoms(record: u32, rows: u32, end: u32, equal: bool): void {
     store<u16>(row + out, bits);
     row += stride;
   } while (row < end);
-  if (railGap | i32x4.bitmask(f32x4.ne(total, total))) markMissing(record, rows, end);
+  return !isNaN(f32x4.extract_lane(total, 0));
+}
+
+export function stepAtoms(record: u32, rows: u32, end: u32, equal: bool): void {
+  const allPresent = inline.always(compare(record, rows, end, equal));
+  if (railGap || !allPresent) markMissing(record, rows, end, !allPresent);
+}
+
+function isMissing(at: u32): v128 {
+  const value = v128.load32_splat(at);
+  return f32x4.ne(value, value);
 }
 
 /** A comparison with a missing value is possibly true. */
-function markMissing(record: u32, rows: u32, end: u32): void {
+function markMissing(record: u32, rows: u32, end: u32, anyMissing: bool): void {
   beginDoubt(rows, end);
   const out = load<u32>(record, Field.Out);
-  for (let row = rows; row < end; row += rowBytes()) {
-    let bits = u32(load<u16>(row + out));
-    for (let shift = 0; shift < 16; shift += 4) {
-      if (isNaN(load<f32>(row + load<u32>(record + shift, AtomField.Values)))) bits |= 15 << shift;
+  const possiblyOut = out + railGap;
+  const stride = rowBytes();
+  let row = rows;
+  do {
+    let bits = i32(load<u16>(row + out));
+    if (anyMissing) {
+      bits |= inline.always(
+        toBits(
+          isMissing(row + load<u32>(record, AtomField.Values)),
+          isMissing(row + load<u32>(record, AtomField.Values + 4)),
+          isMissing(row + load<u32>(record, AtomField.Values + 8)),
+          isMissing(row + load<u32>(record, AtomField.Values + 12)),
+        ),
+      );
     }
-    store<u16>(row + out + railGap, bits);
-  }
+    store<u16>(row + possiblyOut, bits);
+    row += stride;
+  } while (row < end);
 }

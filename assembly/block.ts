@@ -2,7 +2,7 @@
  * The block of frames being stepped. Each record runs over all of a block's rows before the next one starts, which
  * keeps its parameters and state in registers. A single step is a block of one row; none is empty.
  */
-import { Header } from "./layout";
+import { Header, VECTOR_BYTES } from "./layout";
 
 /** Where the host puts the file. Static data lies below it. */
 export const FILE: u32 = 16384;
@@ -29,7 +29,9 @@ export function beginBlock(inDoubt: bool): void {
 export function beginDoubt(rows: u32, end: u32): void {
   if (railGap) return;
   railGap = header(Header.RailBytes);
-  for (let row = rows; row < end; row += rowBytes()) memory.copy(row + railGap, row, railGap);
+  for (let row = rows; row < end; row += rowBytes()) {
+    for (let at = row; at < row + railGap; at += VECTOR_BYTES) v128.store(at + railGap, v128.load(at));
+  }
 }
 
 export function markUnsettled(): void {

@@ -39,7 +39,8 @@ export function channelStateBytes(op: Op, count: u32): u32 {
  * `smooth` fades and never stops, `baseline` stops and never fades.
  * A long mean moves by less than a float's last digit, so its sum is `compensated`.
  */
-function updateMean(record: u32, state: u32, rows: u32, end: u32, compensated: bool): void {
+export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
+  const compensated = load<u32>(record, LaneField.Count) !== 0;
   const input = load<u32>(record, LaneField.X);
   const out = load<u32>(record, Field.Out);
   const fade = v128.load(record, LaneField.A);
@@ -56,7 +57,7 @@ function updateMean(record: u32, state: u32, rows: u32, end: u32, compensated: b
     const nextWeight = f32x4.add(f32x4.mul(weight, fade), one);
     const change = f32x4.mul(f32x4.sub(value, mean), f32x4.div(one, nextWeight));
     const move = v128.and(change, counted);
-    mean = compensated ? addCompensated(mean, move, state + 2 * VECTOR_BYTES) : f32x4.add(mean, move);
+    mean = compensated ? inline.always(addCompensated(mean, move, state + 2 * VECTOR_BYTES)) : f32x4.add(mean, move);
     weight = v128.bitselect(nextWeight, weight, counted);
     v128.store(row + out, onlyWhere(mean, present));
     row += stride;
@@ -65,19 +66,15 @@ function updateMean(record: u32, state: u32, rows: u32, end: u32, compensated: b
   v128.store(state, weight, VECTOR_BYTES);
 }
 
-export function stepMean(record: u32, state: u32, rows: u32, end: u32): void {
-  if (load<u32>(record, LaneField.Count)) updateMean(record, state, rows, end, true);
-  else inline.always(updateMean(record, state, rows, end, false));
-}
-
 /**
  * The mean of the values present in the ring. Their total is kept in two parts, this lap's and what is left of the
  * lap before, so that rounding errors are thrown away at every lap and cannot build up over years.
  */
-function updateAverage(record: u32, state: u32, rows: u32, end: u32, compensated: bool): void {
+export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void {
   const input = load<u32>(record, LaneField.X);
   const out = load<u32>(record, Field.Out);
   const frames = load<u32>(record, LaneField.Count);
+  const compensated = isLong(frames);
   const stride = rowBytes();
   let thisLap = v128.load(state);
   let lapBefore = v128.load(state, VECTOR_BYTES);
@@ -93,9 +90,9 @@ function updateAverage(record: u32, state: u32, rows: u32, end: u32, compensated
     storeOptional(cell, onlyWhere(value, present));
     const added = v128.and(value, present);
     const removed = v128.and(leaving, isPresent(leaving));
-    thisLap = compensated ? addCompensated(thisLap, added, lostAt) : f32x4.add(thisLap, added);
+    thisLap = compensated ? inline.always(addCompensated(thisLap, added, lostAt)) : f32x4.add(thisLap, added);
     lapBefore = compensated
-      ? addCompensated(lapBefore, f32x4.neg(removed), lostAt + VECTOR_BYTES)
+      ? inline.always(addCompensated(lapBefore, f32x4.neg(removed), lostAt + VECTOR_BYTES))
       : f32x4.sub(lapBefore, removed);
     count = i32x4.add(i32x4.sub(count, present), isPresent(leaving));
     if (cursor >= frames) {
@@ -112,11 +109,6 @@ function updateAverage(record: u32, state: u32, rows: u32, end: u32, compensated
   v128.store(state, lapBefore, VECTOR_BYTES);
   v128.store(state, count, 2 * VECTOR_BYTES);
   store<u32>(state, cursor, RingState.Cursor);
-}
-
-export function stepAverage(record: u32, state: u32, rows: u32, end: u32): void {
-  if (isLong(load<u32>(record, LaneField.Count))) updateAverage(record, state, rows, end, true);
-  else inline.always(updateAverage(record, state, rows, end, false));
 }
 
 export function stepIncrease(record: u32, state: u32, rows: u32, end: u32): void {

@@ -5,12 +5,7 @@
 import { toBits } from "./atoms";
 import { markUnsettled, railGap, rowBytes } from "./block";
 import { COUNTS_BYTES, CountField, Field, VECTOR_BYTES } from "./layout";
-import { gather, gatherInDoubt } from "./operand";
-
-function input(operand: u32, rail: u32, toOther: i32): v128 {
-  if (toOther) return gatherInDoubt(operand, rail, rail + toOther, i8x16.splat(0));
-  return inline.always(gather(operand, rail, false));
-}
+import { gatherOrGuess } from "./operand";
 
 /** Changes four of the counts, and tells which are now enough. */
 function tally(record: u32, counts: u32, offset: u32, change: v128): v128 {
@@ -20,16 +15,17 @@ function tally(record: u32, counts: u32, offset: u32, change: v128): v128 {
   return i32x4.ge_u(capped, v128.load(record + offset, CountField.Least));
 }
 
-/** `toOther` leads to the other rail, and is 0 when nothing is in doubt. */
-function countRail(record: u32, counts: u32, rails: u32, end: u32, toOther: i32): void {
-  const out = load<u32>(record, Field.Out);
+/** On the rail that lies `toRail` into a row. An unknown input is false on the first rail, and true on the second. */
+function countRail(record: u32, counts: u32, rows: u32, end: u32, gap: u32, toRail: u32): void {
+  const out = load<u32>(record, Field.Out) + toRail;
+  const guess = i8x16.splat(toRail ? -1 : 0);
   const stride = rowBytes();
-  let rail = rails;
+  let row = rows;
   do {
     // A true lane is -1.
     const change = i8x16.sub(
-      inline.always(input(record + CountField.Leaving, rail, toOther)),
-      inline.always(input(record + CountField.Entering, rail, toOther)),
+      inline.always(gatherOrGuess(record + CountField.Leaving, row, gap, guess)),
+      inline.always(gatherOrGuess(record + CountField.Entering, row, gap, guess)),
     );
     const low = i16x8.extend_low_i8x16_s(change);
     const high = i16x8.extend_high_i8x16_s(change);
@@ -37,15 +33,15 @@ function countRail(record: u32, counts: u32, rails: u32, end: u32, toOther: i32)
     const second = inline.always(tally(record, counts, VECTOR_BYTES, i32x4.extend_high_i16x8_s(low)));
     const third = inline.always(tally(record, counts, 2 * VECTOR_BYTES, i32x4.extend_low_i16x8_s(high)));
     const fourth = inline.always(tally(record, counts, 3 * VECTOR_BYTES, i32x4.extend_high_i16x8_s(high)));
-    store<u16>(rail + out, inline.always(toBits(first, second, third, fourth)));
-    rail += stride;
-  } while (rail < end);
+    store<u16>(row + out, inline.always(toBits(first, second, third, fourth)));
+    row += stride;
+  } while (row < end);
 }
 
 export function stepCounts(record: u32, state: u32, rows: u32, end: u32): void {
   const gap = railGap;
-  countRail(record, state, rows, end, gap);
-  if (gap) countRail(record, state + COUNTS_BYTES, rows + gap, end, -gap);
+  countRail(record, state, rows, end, gap, 0);
+  if (gap) countRail(record, state + COUNTS_BYTES, rows, end, gap, gap);
   for (let at = state; at < state + COUNTS_BYTES; at += VECTOR_BYTES) {
     if (!gap) v128.store(at, v128.load(at), COUNTS_BYTES);
     else if (v128.any_true(v128.xor(v128.load(at), v128.load(at, COUNTS_BYTES)))) markUnsettled();

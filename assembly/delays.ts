@@ -11,7 +11,7 @@ export function ringBits(record: u32): u32 {
 }
 
 export function delayStateBytes(record: u32): u32 {
-  return DelayState.Ring + 4 * ((ringBits(record) + 31) / 32);
+  return DelayState.Ring + 4 * ((inline.always(ringBits(record)) + 31) / 32);
 }
 
 export function tapsEnd(record: u32): u32 {
@@ -27,8 +27,8 @@ function delay(record: u32, state: u32, rows: u32, end: u32, gap: u32, windowed:
   const lanes = load<u32>(record, DelayField.Lanes);
   const laneMask = (1 << lanes) - 1;
   const cellMask = laneMask | (laneMask << lanes);
-  const size = ringBits(record);
-  const lastTap = tapsEnd(record);
+  const size = inline.always(ringBits(record));
+  const lastTap = inline.always(tapsEnd(record));
   const stride = rowBytes();
   let cursor = load<u32>(state, DelayState.Cursor);
   let doubtLeft = gap ? load<u32>(state, DelayState.DoubtLeft) : 0;
@@ -40,12 +40,12 @@ function delay(record: u32, state: u32, rows: u32, end: u32, gap: u32, windowed:
     do {
       const behind = cursor - load<u32>(tap, TapField.BitsBack);
       const bit = min(behind, behind + size);
-      delayed |= (load<u32>(wordOf(state, bit)) >> bit) & load<u32>(tap, TapField.Mask);
+      delayed |= (load<u32>(inline.always(wordOf(state, bit))) >> bit) & load<u32>(tap, TapField.Mask);
       tap += TapField.Size;
     } while (tap < lastTap);
     const truths = inline.always(gatherBits(record + DelayField.Inputs, row, gap, windowed));
     const cell = gap ? (truths & 0xffff) | ((truths >> 16) << lanes) : truths;
-    const word = wordOf(state, cursor);
+    const word = inline.always(wordOf(state, cursor));
     store<u32>(word, (load<u32>(word) & ~(cellMask << cursor)) | (cell << cursor));
     cursor += 2 * lanes;
     if (gap) {

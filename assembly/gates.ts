@@ -8,8 +8,8 @@
  * The state has a plane for each byte of the counters, and in each plane a vector for either rail.
  */
 import { markUnsettled, railGap, rowBytes } from "./block";
-import { Field, GateField, PLANE_BYTES, VECTOR_BYTES, WIDE_PLANES } from "./layout";
-import { gather, gatherInDoubt } from "./operand";
+import { Field, GateField, OperandField, PLANE_BYTES, VECTOR_BYTES, WIDE_PLANES } from "./layout";
+import { gatherBy, gatherOrGuess, held, windowOf } from "./operand";
 
 const MIDDLE = PLANE_BYTES;
 const HIGH = 2 * PLANE_BYTES;
@@ -29,6 +29,64 @@ function isZero(bytes: v128): v128 {
   return i8x16.eq(bytes, i8x16.splat(0));
 }
 
+/** Both rails in one pass, if `gap` is not 0. Callers inline it with constants, so the common case has no tests. */
+export function countNarrow(record: u32, state: u32, rows: u32, end: u32, gap: u32, windowed: bool): void {
+  const out = load<u32>(record, Field.Out);
+  const plain = load<u32>(record, GateField.Plain);
+  const decay = v128.load(record, GateField.Decay);
+  const reload = v128.load(record, GateField.Reload);
+  const p = record + GateField.Keep;
+  const q = record + GateField.First;
+  const r = record + GateField.Second;
+  const pWindow = windowOf(p);
+  const pPicks = inline.always(held(p, OperandField.Picks, windowed));
+  const pMasks = inline.always(held(p, OperandField.Masks, windowed));
+  const pExpected = inline.always(held(p, OperandField.Expected, windowed));
+  const qWindow = windowOf(q);
+  const qPicks = inline.always(held(q, OperandField.Picks, windowed));
+  const qMasks = inline.always(held(q, OperandField.Masks, windowed));
+  const qExpected = inline.always(held(q, OperandField.Expected, windowed));
+  const rWindow = windowOf(r);
+  const rPicks = inline.always(held(r, OperandField.Picks, windowed));
+  const rMasks = inline.always(held(r, OperandField.Masks, windowed));
+  const rExpected = inline.always(held(r, OperandField.Expected, windowed));
+  const stride = rowBytes();
+  const one = loadCounters(record, state);
+  const other = gap ? loadCounters(record, state + VECTOR_BYTES) : one;
+  let least = gap ? i8x16.min_u(one, other) : one;
+  let most = i8x16.max_u(one, other);
+  let row = rows;
+  do {
+    let keep = inline.always(gatherBy(p, row, windowed, pWindow, pPicks, pMasks, pExpected));
+    let first = inline.always(gatherBy(q, row, windowed, qWindow, qPicks, qMasks, qExpected));
+    let second = inline.always(gatherBy(r, row, windowed, rWindow, rPicks, rMasks, rExpected));
+    if (gap) {
+      const otherKeep = inline.always(gatherBy(p, row + gap, windowed, pWindow, pPicks, pMasks, pExpected));
+      const otherFirst = inline.always(gatherBy(q, row + gap, windowed, qWindow, qPicks, qMasks, qExpected));
+      const otherSecond = inline.always(gatherBy(r, row + gap, windowed, rWindow, rPicks, rMasks, rExpected));
+      const mayStart = v128.and(v128.or(first, otherFirst), v128.or(second, otherSecond));
+      most = inline.always(nextCount(most, v128.or(keep, otherKeep), mayStart, reload, decay));
+      keep = v128.and(keep, otherKeep);
+      first = v128.and(first, otherFirst);
+      second = v128.and(second, otherSecond);
+    }
+    least = inline.always(nextCount(least, keep, v128.and(first, second), reload, decay));
+    const bits = i8x16.bitmask(isZero(least)) ^ plain;
+    if (gap) {
+      const otherBits = i8x16.bitmask(isZero(most)) ^ plain;
+      store<u16>(row + out, bits & otherBits);
+      store<u16>(row + out + gap, bits | otherBits);
+    } else store<u16>(row + out, bits);
+    row += stride;
+  } while (row < end);
+  inline.always(storeCounters(record, state, least, false));
+  inline.always(storeCounters(record, state + VECTOR_BYTES, gap ? most : least, false));
+}
+
+function nextCount(counters: v128, keep: v128, start: v128, reload: v128, decay: v128): v128 {
+  return i8x16.max_u(v128.and(start, reload), v128.and(keep, i8x16.sub_sat_u(counters, decay)));
+}
+
 /** A lane whose result is negated counts on the opposite rail. */
 function negatedLanes(record: u32): v128 {
   const plain = v128.load16_splat(record, GateField.Plain);
@@ -36,53 +94,36 @@ function negatedLanes(record: u32): v128 {
   return isZero(v128.and(spread, i32x4(0x08040201, 0x80402010, 0x08040201, 0x80402010)));
 }
 
-function input(operand: u32, rail: u32, toOther: i32, negated: v128, windowed: bool): v128 {
-  if (toOther) return inline.always(gatherInDoubt(operand, rail, rail + toOther, negated));
-  return inline.always(gather(operand, rail, windowed));
-}
-
-/**
- * Steps one rail. `toOther` leads to the other rail, and is 0 when nothing is in doubt.
- * Callers inline it with constant flags, so that the common case carries no tests.
- */
-function count(record: u32, state: u32, rails: u32, end: u32, toOther: i32, wide: bool, windowed: bool): void {
-  const out = load<u32>(record, Field.Out);
-  const plain = load<u32>(record, GateField.Plain);
+/** Counters of three bytes, on the rail that lies `toRail` into a row. An unknown input takes its lane of `guess`. */
+function countWide(record: u32, state: u32, rows: u32, end: u32, gap: u32, toRail: u32, guess: v128): void {
+  const out = load<u32>(record, Field.Out) + toRail;
+  const negated = ~load<u32>(record, GateField.Plain);
   const decay = v128.load(record, GateField.Decay);
-  const reload = v128.load(record, GateField.Reload);
-  const negated = toOther ? negatedLanes(record) : decay;
   const stride = rowBytes();
   let low = loadCounters(record, state);
-  let middle = wide ? loadCounters(record + MIDDLE, state + MIDDLE) : low;
-  let high = wide ? loadCounters(record + HIGH, state + HIGH) : low;
+  let middle = loadCounters(record + MIDDLE, state + MIDDLE);
+  let high = loadCounters(record + HIGH, state + HIGH);
   let idle = isZero(v128.or(low, v128.or(middle, high)));
-  let rail = rails;
+  let row = rows;
   do {
-    const keep = inline.always(input(record + GateField.Keep, rail, toOther, negated, windowed));
-    const first = inline.always(input(record + GateField.First, rail, toOther, negated, windowed));
-    const start = v128.and(first, inline.always(input(record + GateField.Second, rail, toOther, negated, windowed)));
-    if (wide) {
-      const running = v128.andnot(keep, idle);
-      const borrow = v128.and(isZero(low), i8x16.neg(decay));
-      const highLeft = v128.and(running, i8x16.add(high, v128.and(borrow, isZero(middle))));
-      const middleLeft = v128.and(running, i8x16.add(middle, borrow));
-      high = v128.bitselect(v128.load(record, GateField.Reload + HIGH), highLeft, start);
-      middle = v128.bitselect(v128.load(record, GateField.Reload + MIDDLE), middleLeft, start);
-      low = v128.bitselect(reload, v128.and(running, i8x16.sub(low, decay)), start);
-      idle = isZero(v128.or(low, v128.or(middle, high)));
-    } else {
-      low = i8x16.max_u(v128.and(start, reload), v128.and(keep, i8x16.sub_sat_u(low, decay)));
-      idle = isZero(low);
-    }
-    // On ARMv7, V8's baseline compiler overwrites the input of a bitmask, and wide counters read `idle` again.
-    store<u16>(rail + out, (wide ? ~i8x16.bitmask(v128.not(idle)) : i8x16.bitmask(idle)) ^ plain);
-    rail += stride;
-  } while (rail < end);
-  inline.always(storeCounters(record, state, low, !toOther));
-  if (wide) {
-    storeCounters(record + MIDDLE, state + MIDDLE, middle, !toOther);
-    storeCounters(record + HIGH, state + HIGH, high, !toOther);
-  }
+    const keep = inline.always(gatherOrGuess(record + GateField.Keep, row, gap, guess));
+    const first = inline.always(gatherOrGuess(record + GateField.First, row, gap, guess));
+    const start = v128.and(first, inline.always(gatherOrGuess(record + GateField.Second, row, gap, guess)));
+    const running = v128.andnot(keep, idle);
+    const borrow = v128.and(isZero(low), i8x16.neg(decay));
+    const highLeft = v128.and(running, i8x16.add(high, v128.and(borrow, isZero(middle))));
+    const middleLeft = v128.and(running, i8x16.add(middle, borrow));
+    high = v128.bitselect(v128.load(record, GateField.Reload + HIGH), highLeft, start);
+    middle = v128.bitselect(v128.load(record, GateField.Reload + MIDDLE), middleLeft, start);
+    low = v128.bitselect(v128.load(record, GateField.Reload), v128.and(running, i8x16.sub(low, decay)), start);
+    idle = isZero(v128.or(low, v128.or(middle, high)));
+    // On ARMv7, V8's baseline compiler overwrites the input of a bitmask, so that must never be read again.
+    store<u16>(row + out, i8x16.bitmask(v128.not(idle)) ^ negated);
+    row += stride;
+  } while (row < end);
+  inline.always(storeCounters(record, state, low, !gap));
+  inline.always(storeCounters(record + MIDDLE, state + MIDDLE, middle, !gap));
+  inline.always(storeCounters(record + HIGH, state + HIGH, high, !gap));
 }
 
 /** The size of a record's planes, and of its state. */
@@ -90,16 +131,28 @@ export function planesBytes(wide: bool): u32 {
   return (wide ? WIDE_PLANES : 1) * PLANE_BYTES;
 }
 
-function countInDoubt(record: u32, state: u32, rows: u32, end: u32, wide: bool): void {
-  for (let rail: u32 = 0; rail < 2; rail++) {
-    count(record, state + rail * VECTOR_BYTES, rows + rail * railGap, end, rail ? -railGap : railGap, wide, false);
-  }
+function settle(state: u32, wide: bool): void {
   for (let plane = state; plane < state + planesBytes(wide); plane += PLANE_BYTES) {
     if (v128.any_true(v128.xor(v128.load(plane), v128.load(plane, VECTOR_BYTES)))) markUnsettled();
   }
 }
 
-export function stepGates(record: u32, state: u32, rows: u32, end: u32, wide: bool, windowed: bool): void {
-  if (railGap) countInDoubt(record, state, rows, end, wide);
-  else inline.always(count(record, state, rows, end, 0, wide, windowed));
+export function stepWideGates(record: u32, state: u32, rows: u32, end: u32): void {
+  const gap = railGap;
+  if (!gap) {
+    inline.always(countWide(record, state, rows, end, 0, 0, i8x16.splat(0)));
+    return;
+  }
+  const negated = negatedLanes(record);
+  countWide(record, state, rows, end, gap, 0, negated);
+  countWide(record, state + VECTOR_BYTES, rows, end, gap, gap, v128.not(negated));
+  settle(state, true);
+}
+
+export function stepGates(record: u32, state: u32, rows: u32, end: u32, windowed: bool): void {
+  const gap = railGap;
+  if (!windowed) inline.always(countNarrow(record, state, rows, end, gap, false));
+  else if (gap) inline.always(countNarrow(record, state, rows, end, gap, true));
+  else inline.always(countNarrow(record, state, rows, end, 0, true));
+  if (gap) settle(state, false);
 }

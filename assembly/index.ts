@@ -1,19 +1,22 @@
 /** The monitor: validates one table, then steps any number of engines through it without allocating. */
 import { stepCombine, stepLog, stepNormalise, stepPick } from "./arithmetic";
-import { stepAtoms } from "./atoms";
+import { compare, stepAtoms } from "./atoms";
 import { beginBlock, FILE, header, railGap, rowBytes, unsettled } from "./block";
 import { stepAverage, stepDespike, stepIncrease, stepMean } from "./channels";
 import { stepCounts } from "./counts";
 import { stepDelays } from "./delays";
-import { stepGates } from "./gates";
+import { countNarrow, stepGates, stepWideGates } from "./gates";
 import { EngineField, Field, Header, Op, RowField, Status } from "./layout";
 import { stepReadings, stepStuck } from "./readings";
 import { stepRequire } from "./requires";
 import { stepAge, stepCurve, stepRegime, stepSum, stepTrees } from "./scores";
-import { stepWindow } from "./windows";
+import { isWindow, stepWindow } from "./windows";
 
 export { validate } from "./validate";
 export { FILE };
+
+/** As the end of a block that is inlined: no row lies before it, so the loop over rows is compiled away. */
+const ONE_ROW: u32 = 0;
 
 /** Writes each row's status, and returns the last. */
 function judge(rows: u32, end: u32): Status {
@@ -26,16 +29,107 @@ function judge(rows: u32, end: u32): Status {
   do {
     let surely: u32 = 0;
     let possibly: u32 = 0;
-    // Verdicts were stored 16 at a time, and a load of the same width need not wait for them.
-    for (let at = row + verdictsAt; at < row + verdictsEnd; at += 2) {
-      surely |= load<u16>(at);
-      possibly |= load<u16>(at + gap);
+    for (let at = row + verdictsAt; at < row + verdictsEnd; at += 4) {
+      // Verdicts were stored 16 at a time, and a load of the same width need not wait for them.
+      surely |= load<u16>(at) | load<u16>(at, 2);
+      if (gap) possibly |= load<u32>(at + gap);
     }
     status = select(Status.Alarm, select(Status.Unknown, Status.Ok, possibly), surely);
     store<u8>(row, status, RowField.Status);
     row += stride;
   } while (row < end);
   return status;
+}
+
+function stepRecord(op: Op, record: u32, state: u32, rows: u32, end: u32, age: f64): void {
+  // In the order of their numbers, which makes a jump table of them.
+  switch (op) {
+    case Op.Mean:
+      stepMean(record, state, rows, end);
+      break;
+    case Op.Average:
+      stepAverage(record, state, rows, end);
+      break;
+    case Op.Increase:
+      stepIncrease(record, state, rows, end);
+      break;
+    case Op.Despike:
+      stepDespike(record, state, rows, end);
+      break;
+    case Op.Normalise:
+      stepNormalise(record, rows, end);
+      break;
+    case Op.Pick:
+      stepPick(record, rows, end);
+      break;
+    case Op.Age:
+      stepAge(record, age, rows, end);
+      break;
+    case Op.Sum:
+      stepSum(record, rows, end, false);
+      break;
+    case Op.Index:
+      stepSum(record, rows, end, true);
+      break;
+    case Op.Curve:
+      stepCurve(record, rows, end);
+      break;
+    case Op.Regime:
+      stepRegime(record, rows, end);
+      break;
+    case Op.Trees:
+      stepTrees(record, rows, end);
+      break;
+    case Op.Above:
+      inline.always(stepAtoms(record, rows, end, false));
+      break;
+    case Op.Equal:
+      inline.always(stepAtoms(record, rows, end, true));
+      break;
+    case Op.Gates:
+      stepGates(record, state, rows, end, true);
+      break;
+    case Op.ScatteredGates:
+      stepGates(record, state, rows, end, false);
+      break;
+    case Op.WideGates:
+      stepWideGates(record, state, rows, end);
+      break;
+    case Op.Delays:
+      stepDelays(record, state, rows, end);
+      break;
+    case Op.Counts:
+      stepCounts(record, state, rows, end);
+      break;
+    case Op.Require:
+      stepRequire(record, state, rows, end);
+      break;
+    case Op.Log:
+      stepLog(record, rows, end);
+      break;
+    case Op.PartAge:
+      stepAge(record, age - load<f64>(state), rows, end);
+      break;
+    default:
+      if (isWindow(op)) stepWindow(op, record, state, rows, end);
+      else stepCombine(op, record, rows, end);
+  }
+}
+
+/**
+ * Comparisons and gates are the bulk of a pool, and for a single frame it costs as much to find a record's code as to
+ * run it. So this takes one row through a run of them, while nothing is in doubt. Returns the first record left.
+ */
+function stepPlainRun(first: u32, recordsEnd: u32, states: u32, row: u32): u32 {
+  let record = first;
+  do {
+    const op = load<u32>(record, Field.Op);
+    if (op === Op.Gates)
+      inline.always(countNarrow(record, states + load<u32>(record, Field.State), row, ONE_ROW, 0, true));
+    else if (op !== Op.Above || !inline.always(compare(record, row, ONE_ROW, false))) break;
+    record += load<u32>(record, Field.Bytes);
+  } while (record < recordsEnd);
+  return record;
 }
 
 /**
@@ -48,89 +142,23 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
   const age = load<f64>(engine, EngineField.Age);
   const recordsEnd = FILE + header(Header.TableBytes);
   beginBlock(load<u32>(engine, EngineField.Unsettled) !== 0);
-  for (let record = FILE + Header.Size; record < recordsEnd; record += load<u32>(record, Field.Bytes)) {
+  let record = FILE + Header.Size;
+  while (record < recordsEnd) {
     const op: Op = load<u32>(record, Field.Op);
-    const state = states + load<u32>(record, Field.State);
-    switch (op) {
-      case Op.Mean:
-        stepMean(record, state, rows, end);
-        break;
-      case Op.Average:
-        stepAverage(record, state, rows, end);
-        break;
-      case Op.Increase:
-        stepIncrease(record, state, rows, end);
-        break;
-      case Op.Despike:
-        stepDespike(record, state, rows, end);
-        break;
-      case Op.Normalise:
-        stepNormalise(record, rows, end);
-        break;
-      case Op.Stuck:
-        stepStuck(record, state, frames, count);
-        break;
-      case Op.Readings:
-        store<u32>(engine, u32(stepReadings(record, state, frames, rows, end)), EngineField.Degraded);
-        break;
-      case Op.Pick:
-        stepPick(record, rows, end);
-        break;
-      case Op.Age:
-        stepAge(record, age, rows, end);
-        break;
-      case Op.PartAge:
-        stepAge(record, age - load<f64>(state), rows, end);
-        break;
-      case Op.Sum:
-      case Op.Index:
-        stepSum(record, rows, end, op === Op.Index);
-        break;
-      case Op.Curve:
-        stepCurve(record, rows, end);
-        break;
-      case Op.Regime:
-        stepRegime(record, rows, end);
-        break;
-      case Op.Trees:
-        stepTrees(record, rows, end);
-        break;
-      case Op.Above:
-        inline.always(stepAtoms(record, rows, end, false));
-        break;
-      case Op.Equal:
-        inline.always(stepAtoms(record, rows, end, true));
-        break;
-      case Op.Gates:
-        inline.always(stepGates(record, state, rows, end, false, true));
-        break;
-      case Op.ScatteredGates:
-      case Op.WideGates:
-        inline.always(stepGates(record, state, rows, end, op === Op.WideGates, false));
-        break;
-      case Op.Delays:
-        stepDelays(record, state, rows, end);
-        break;
-      case Op.Counts:
-        stepCounts(record, state, rows, end);
-        break;
-      case Op.SmallWindow:
-      case Op.LargeWindow:
-      case Op.StaggeredWindow:
-        inline.always(stepWindow(op, record, state, rows, end));
-        break;
-      case Op.Require:
-        stepRequire(record, state, rows, end);
-        break;
-      case Op.Log:
-        stepLog(record, rows, end);
-        break;
-      default:
-        stepCombine(op, record, rows, end);
+    if ((op === Op.Above || op === Op.Gates) && count === 1 && !railGap) {
+      const first = record;
+      record = inline.always(stepPlainRun(first, recordsEnd, states, rows));
+      if (record !== first) continue;
     }
+    const state = states + load<u32>(record, Field.State);
+    if (op === Op.Readings) {
+      store<u32>(engine, u32(inline.always(stepReadings(record, state, frames, rows, end))), EngineField.Degraded);
+    } else if (op === Op.Stuck) stepStuck(record, state, frames, count);
+    else inline.always(stepRecord(op, record, state, rows, end, age));
+    record += load<u32>(record, Field.Bytes);
   }
   store<f64>(engine, age + f64(count), EngineField.Age);
   store<u32>(engine, u32(unsettled), EngineField.Unsettled);
   store<u32>(engine, railGap, EngineField.RailGap);
-  return judge(rows, end);
+  return inline.always(judge(rows, end));
 }

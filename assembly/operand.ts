@@ -28,40 +28,56 @@ export function windowOf(operand: u32): i32 {
   return load<i32>(operand, OperandField.Window);
 }
 
-function pickWithin(operand: u32, rail: u32): v128 {
-  return i8x16.swizzle(v128.load(rail + windowOf(operand)), v128.load(operand, OperandField.Picks));
+/** One of an operand's vectors, for `gatherBy`. Only a windowed operand's are worth a register. */
+export function held(operand: u32, field: OperandField, windowed: bool): v128 {
+  return windowed ? v128.load(operand + field) : i8x16.splat(0);
 }
 
-function pick(operand: u32, rail: u32): v128 {
-  return windowOf(operand) < 0 ? pickScattered(operand, rail) : inline.always(pickWithin(operand, rail));
-}
-
-function decide(operand: u32, picked: v128): v128 {
-  const bits = v128.and(picked, v128.load(operand, OperandField.Masks));
-  return i8x16.eq(bits, v128.load(operand, OperandField.Expected));
-}
-
-/** 255 in the lanes that are true, where nothing is unknown. `windowed` promises a window, and saves the test. */
-export function gather(operand: u32, rail: u32, windowed: bool): v128 {
-  const picked = windowed ? inline.always(pickWithin(operand, rail)) : inline.always(pick(operand, rail));
-  return inline.always(decide(operand, picked));
+function decide(picked: v128, masks: v128, expected: v128): v128 {
+  return i8x16.eq(v128.and(picked, masks), expected);
 }
 
 /**
- * 255 in the lanes that are true on `rail`, or on `otherRail` where `swapped` is set.
- * A negated literal reads the opposite rail, since "surely not p" is "not possibly p".
+ * 255 in the lanes that are true on one rail. A literal is unknown just where the two rails differ on it.
+ * `windowed` promises a window, and saves the test.
  */
-export function gatherInDoubt(operand: u32, rail: u32, otherRail: u32, swapped: v128): v128 {
-  const negated = i8x16.eq(v128.load(operand, OperandField.Expected), i8x16.splat(0));
-  const own = inline.always(pick(operand, rail));
-  const other = inline.always(pick(operand, otherRail));
-  return inline.always(decide(operand, v128.bitselect(other, own, v128.xor(negated, swapped))));
+export function gather(operand: u32, rail: u32, windowed: bool): v128 {
+  const window = windowOf(operand);
+  const picked =
+    windowed || window >= 0
+      ? i8x16.swizzle(v128.load(rail + window), v128.load(operand, OperandField.Picks))
+      : pickScattered(operand, rail);
+  return decide(picked, v128.load(operand, OperandField.Masks), v128.load(operand, OperandField.Expected));
+}
+
+/** `gather`, for a loop that keeps the fields of a windowed operand in registers. */
+export function gatherBy(
+  operand: u32,
+  rail: u32,
+  windowed: bool,
+  window: i32,
+  picks: v128,
+  masks: v128,
+  expected: v128,
+): v128 {
+  if (!windowed) return inline.always(gather(operand, rail, false));
+  return decide(i8x16.swizzle(v128.load(rail + window), picks), masks, expected);
+}
+
+function gatherInDoubt(operand: u32, row: u32, gap: u32, guess: v128): v128 {
+  const surely = inline.always(gather(operand, row, false));
+  return v128.bitselect(guess, surely, v128.xor(surely, inline.always(gather(operand, row + gap, false))));
+}
+
+/** Like `gather`, but where `gap` is not 0 an unknown lane takes its value from `guess`. */
+export function gatherOrGuess(operand: u32, row: u32, gap: u32, guess: v128): v128 {
+  return gap ? gatherInDoubt(operand, row, gap, guess) : inline.always(gather(operand, row, false));
 }
 
 /** A bit for each lane that is surely true, and above those sixteen, for each that is unknown. */
 export function gatherBits(operand: u32, row: u32, gap: u32, windowed: bool): u32 {
-  if (!gap) return i8x16.bitmask(inline.always(gather(operand, row, windowed)));
-  const surely = i8x16.bitmask(gatherInDoubt(operand, row, row + gap, i8x16.splat(0)));
-  const possibly = i8x16.bitmask(gatherInDoubt(operand, row + gap, row, i8x16.splat(0)));
-  return surely | ((possibly & ~surely) << 16);
+  const first = i8x16.bitmask(inline.always(gather(operand, row, windowed)));
+  if (!gap) return first;
+  const second = i8x16.bitmask(gather(operand, row + gap, false));
+  return (first & second) | ((first ^ second) << 16);
 }

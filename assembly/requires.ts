@@ -71,7 +71,7 @@ export function stepRequire(record: u32, state: u32, rows: u32, end: u32): void 
     const next = u32(load<u16>(successors + 2 * (classOf(record, letter) * stateCount + current)));
     store<u32>(state, next, RequireState.Current);
     const fired = load<u8>(accepting + next) !== 0;
-    storeTruth(row + out, gap, fired, fired);
+    inline.always(storeTruth(row + out, gap, fired, fired));
   }
   if (load<u32>(state, RequireState.Spread)) markUnsettled();
 }

@@ -10,7 +10,7 @@ import {
   TERM_BYTES,
   VALUE_LEAF,
 } from "./layout";
-import { gather, gatherInDoubt } from "./operand";
+import { gather } from "./operand";
 
 function itemsEnd(record: u32, itemBytes: u32): u32 {
   return record + ListField.Items + load<u32>(record, ListField.Count) * itemBytes;
@@ -27,7 +27,7 @@ function sumOfPresent(record: u32, row: u32): f32 {
   let sum: f32 = 0;
   let allWeight: f32 = 0;
   let presentWeight: f32 = 0;
-  for (let term = record + ListField.Items; term < itemsEnd(record, TERM_BYTES); term += TERM_BYTES) {
+  for (let term = record + ListField.Items; term < inline.always(itemsEnd(record, TERM_BYTES)); term += TERM_BYTES) {
     const weight = load<f32>(term, 4);
     const value = load<f32>(row + load<u32>(term));
     allWeight += abs(weight);
@@ -41,7 +41,7 @@ function sumOfPresent(record: u32, row: u32): f32 {
 export function stepSum(record: u32, rows: u32, end: u32, isIndex: bool): void {
   const out = load<u32>(record, Field.Out);
   const constant = load<f32>(record, ListField.Constant);
-  const termsEnd = itemsEnd(record, TERM_BYTES);
+  const termsEnd = inline.always(itemsEnd(record, TERM_BYTES));
   const stride = rowBytes();
   let row = rows;
   do {
@@ -59,7 +59,7 @@ export function stepCurve(record: u32, rows: u32, end: u32): void {
   const out = load<u32>(record, Field.Out);
   const input = load<u32>(record, ListField.Extra);
   const first = record + ListField.Items;
-  const last = itemsEnd(record, POINT_BYTES) - POINT_BYTES;
+  const last = inline.always(itemsEnd(record, POINT_BYTES)) - POINT_BYTES;
   const stride = rowBytes();
   let row = rows;
   do {
@@ -79,7 +79,7 @@ export function stepCurve(record: u32, rows: u32, end: u32): void {
 export function stepRegime(record: u32, rows: u32, end: u32): void {
   const out = load<u32>(record, Field.Out);
   const itemBytes = load<u32>(record, ListField.Extra) * CoordinateField.Size;
-  const centresEnd = itemsEnd(record, itemBytes);
+  const centresEnd = inline.always(itemsEnd(record, itemBytes));
   const stride = rowBytes();
   let row = rows;
   do {
@@ -120,7 +120,7 @@ function leafAt(at: u32, row: u32): f32 {
 /** The sum of the leaves that the trees reach. Nothing is walked: a tree's tests pick its leaf at once. */
 export function stepTrees(record: u32, rows: u32, end: u32): void {
   const out = load<u32>(record, Field.Out);
-  const lookupsEnd = itemsEnd(record, LookupField.Size);
+  const lookupsEnd = inline.always(itemsEnd(record, LookupField.Size));
   const weights = v128.load32_splat(DIGIT_WEIGHTS);
   const gap = railGap;
   const stride = rowBytes();
@@ -129,11 +129,9 @@ export function stepTrees(record: u32, rows: u32, end: u32): void {
     let sum = load<f32>(record, ListField.Constant);
     for (let item = record + ListField.Items; item < lookupsEnd; item += LookupField.Size) {
       const tests = item + LookupField.Tests;
-      const surely = gap
-        ? gatherInDoubt(tests, row, row + gap, i8x16.splat(0))
-        : inline.always(gather(tests, row, false));
-      const possibly = gap ? gatherInDoubt(tests, row + gap, row, i8x16.splat(0)) : surely;
-      const digits = i8x16.add(v128.and(surely, weights), v128.and(possibly, weights));
+      const first = inline.always(gather(tests, row, false));
+      const second = gap ? gather(tests, row + gap, false) : first;
+      const digits = i8x16.add(v128.and(first, weights), v128.and(second, weights));
       const picks = i32x4.extadd_pairwise_i16x8_s(i16x8.extadd_pairwise_i8x16_u(digits));
       const leaves = i32x4.add(i32x4.shl(picks, 2), v128.load(item, LookupField.Leaves));
       sum +=

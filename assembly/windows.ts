@@ -15,6 +15,10 @@ import { gatherBits, windowOf } from "./operand";
 
 const spareMap = memory.data(2 * MAX_DFA_STATES);
 
+export function isWindow(op: Op): bool {
+  return op >= Op.SmallWindow && op <= Op.StaggeredWindow;
+}
+
 export function windowStateBytes(op: Op, frames: u32, stateCount: u32): u32 {
   const mapBytes = op === Op.StaggeredWindow ? 0 : 2 * stateCount;
   return WindowState.Body + (op === Op.SmallWindow ? VECTOR_BYTES + frames : 2 * frames + mapBytes);
@@ -41,7 +45,7 @@ function endSmallLap(record: u32, lap: u32, frames: u32, successors: u32): v128 
 /** Writes the map that goes by `first` and then by `second`. `to` may be `first`. */
 function compose(to: u32, first: u32, second: u32, stateCount: u32): void {
   for (let at: u32 = 0; at < 2 * stateCount; at += 2) {
-    store<u16>(to + at, load<u16>(second + 2 * loadBelow(first + at, stateCount)));
+    store<u16>(to + at, load<u16>(second + 2 * inline.always(loadBelow(first + at, stateCount))));
   }
 }
 
@@ -56,7 +60,7 @@ function endLargeLap(record: u32, lap: u32, frames: u32, successors: u32): void 
   storeIdentity(onward, stateCount);
   for (let at = map - 2; at >= lap; at -= 2) {
     const longer = onward === map ? u32(spareMap) : map;
-    const letterClass = loadBelow(at, load<u32>(record, DfaField.ClassCount));
+    const letterClass = inline.always(loadBelow(at, load<u32>(record, DfaField.ClassCount)));
     compose(longer, successors + 2 * letterClass * stateCount, onward, stateCount);
     store<u16>(at, load<u16>(longer));
     onward = longer;
@@ -70,7 +74,7 @@ function advanceLarge(record: u32, lap: u32, frames: u32, successors: u32, lette
   const map = lap + 2 * frames;
   store<u16>(lap + 2 * position, letterClass);
   compose(map, map, successors + 2 * letterClass * stateCount, stateCount);
-  if (position + 1 < frames) return load<u16>(map + 2 * loadBelow(lap + 2 * position + 2, stateCount));
+  if (position + 1 < frames) return load<u16>(map + 2 * inline.always(loadBelow(lap + 2 * position + 2, stateCount)));
   endLargeLap(record, lap, frames, successors);
   return load<u16>(lap);
 }
@@ -79,7 +83,7 @@ function advanceLarge(record: u32, lap: u32, frames: u32, successors: u32, lette
 function advanceStaggered(copies: u32, frames: u32, successors: u32, stateCount: u32): u32 {
   let younger: u32 = 0;
   for (let at = copies; at < copies + 2 * frames; at += 2) {
-    const older = loadBelow(at, stateCount);
+    const older = inline.always(loadBelow(at, stateCount));
     store<u16>(at, load<u16>(successors + 2 * younger));
     younger = older;
   }
@@ -90,8 +94,8 @@ function slide(op: Op, record: u32, state: u32, rows: u32, end: u32, gap: u32, w
   const out = load<u32>(record, Field.Out);
   const frames = load<u32>(record, DfaField.Frames);
   const stateCount = stateCountOf(record);
-  const used = usedBits(record);
-  const accepting = acceptingOf(record);
+  const used = inline.always(usedBits(record));
+  const accepting = inline.always(acceptingOf(record));
   const successors = accepting + stateCount;
   const body = state + WindowState.Body;
   const stride = rowBytes();
@@ -102,7 +106,7 @@ function slide(op: Op, record: u32, state: u32, rows: u32, end: u32, gap: u32, w
   let row = rows;
   do {
     const letter = inline.always(gatherBits(record + DfaField.Inputs, row, gap, windowed)) & used;
-    const letterClass = classOf(record, letter);
+    const letterClass = inline.always(classOf(record, letter));
     const lapEnds = position + 1 === frames;
     const next = lapEnds ? 0 : position + 1;
     let reached: u32;
@@ -119,7 +123,7 @@ function slide(op: Op, record: u32, state: u32, rows: u32, end: u32, gap: u32, w
     if (gap) doubtLeft = letter >> 16 ? frames : doubtLeft - u32(doubtLeft !== 0);
     const accepted = u32(load<u8>(accepting + reached) !== 0);
     const inDoubt = u32(doubtLeft !== 0);
-    storeTruth(row + out, gap, bool(full & accepted & ~inDoubt), bool(full & (accepted | inDoubt)));
+    inline.always(storeTruth(row + out, gap, bool(full & accepted & ~inDoubt), bool(full & (accepted | inDoubt))));
     row += stride;
   } while (row < end);
   if (op === Op.SmallWindow) v128.store(body, smallMap);

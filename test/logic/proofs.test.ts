@@ -6,6 +6,7 @@ import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
 import {
   allShortTraces,
+  boundedWindows,
   everyWayOfRunning,
   largePool,
   longBounds,
@@ -25,6 +26,10 @@ test("random rules on random traces", () => {
 
 test("random rules of parts that are replaced, with stuck sensors and cautions", () => {
   expect(randomPlant(1, { pools: 6, rules: 30, frames: 60 })).toBe(10_800);
+});
+
+test("random windows whose bounds make their automata large", () => {
+  expect(boundedWindows(1, 40)).toBeGreaterThan(10_000);
 });
 
 test.each([254, 255, 256])("past bounds of %i frames", (bound) => {

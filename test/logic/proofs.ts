@@ -199,6 +199,9 @@ export function longWindows(length) {
     `eventually[${length - 1},${length - 1}] (p > 0.5)`,
     "eventually (always[0,20] (p > 0.5) && q > 0.5)",
     "p > 0.5 until[0,15] q > 0.5",
+    "always (p > 0.5 -> eventually[0,20] q > 0.5)",
+    "always (p < 0.5 -> q > 0.5 until[0,18] p > 0.5) || eventually[3,19] next always[0,2] q > 0.5",
+    "eventually (q > 0.5 && always (p > 0.5 -> eventually[0,18] q < 0.5))",
   ].map((formula) => ["alarm", `window[${length}] (${formula})`]);
   const pool = parsePool(
     FREE_SIGNALS + named([...windows, ["require", `always (p > 0.5 -> eventually[0,${deadline}] (q > 0.5))`]]),
@@ -207,6 +210,27 @@ export function longWindows(length) {
   const runs = [1, 3, deadline, deadline + 1, length, length + 1];
   const life = (missing) => randomFrames(dice, pool.signals, 5 * length + 50, { values: [0, 1], runs, missing });
   return prove(pool, [life(0), life(0.1)]);
+}
+
+/** Such windows are mostly compiled to past operators. */
+export function boundedWindows(seed, count) {
+  const dice = chance(seed);
+  const atom = () => `(${dice.pick(["p > 0.5", "q > 0.5", "p < 0.5", "q < 0.5"])})`;
+  const span = () => `[${dice.pick([0, 0, 0, 1, 2])},${dice.pick([16, 17, 22])}]`;
+  const bounded = () =>
+    dice.pick([
+      `eventually${span()} ${atom()}`,
+      `always${span()} ${atom()}`,
+      `(${atom()} until${span()} ${atom()})`,
+      `next eventually${span()} ${atom()}`,
+    ]);
+  const body = () => dice.pick([bounded(), `(${atom()} ${dice.pick(["->", "&&", "||"])} ${bounded()})`]);
+  const rule = () =>
+    `window[${dice.pick([16, 17, 18, 23, 24, 40])}] ${dice.pick(["", "always", "eventually", "!always"])} (${body()})`;
+  const pool = parsePool(FREE_SIGNALS + named(Array.from({ length: count }, () => ["alarm", rule()])));
+  const life = (missing) =>
+    randomFrames(dice, pool.signals, 300, { values: [0, 1], runs: [1, 2, 5, 16, 18, 24], missing });
+  return prove(pool, [life(0), life(0.03)]);
 }
 
 /** Many rules over many signals, so that a rule's inputs lie far apart in the table. */

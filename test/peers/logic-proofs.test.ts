@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import {
   allShortTraces,
+  boundedWindows,
   everyWayOfRunning,
   largePool,
   longBounds,
@@ -31,6 +32,10 @@ test("random rules on random traces", () => {
 
 test("random rules of parts that are replaced, with stuck sensors and cautions", () => {
   agreed(randomPlant(2, { pools: 100, rules: 50, frames: 200 }), 1e6);
+});
+
+test("random windows whose bounds make their automata large", () => {
+  agreed(boundedWindows(2, 2000), 1e6);
 });
 
 test("random rules with longer bounds", () => {

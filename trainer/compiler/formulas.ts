@@ -3,6 +3,8 @@ import { MAX_PAST_FRAMES, MAX_WINDOW_FRAMES, Op, VECTOR_BYTES } from "../../asse
 import { InputError } from "../../core/input-error.ts";
 import { requireDfa, windowDfa } from "../logic/automata/automata.ts";
 import type { Dfa } from "../logic/automata/dfa.ts";
+import { lookingBack } from "../logic/automata/looking-back.ts";
+import { regrouped } from "../logic/automata/reshape.ts";
 import { printFormula } from "../logic/syntax/print.ts";
 import {
   type Atom,
@@ -10,6 +12,7 @@ import {
   type Comparison,
   chainOf,
   type Formula,
+  partsOf,
   type Rule,
   type Tree,
 } from "../logic/syntax/syntax.ts";
@@ -90,12 +93,30 @@ function automaton(scope: Scope, op: Op, dfa: Dfa, formula: Formula, frames = 0)
   return scope.graph.addTruth({ op, dfa, literals, count: frames }, printFormula(formula));
 }
 
+/** Leaves aside any that lie within `inputs`. */
+function hasOnlySmallWindows({ pool }: Scope, formula: Formula, inputs: readonly Formula[]): boolean {
+  const given = new Set(inputs.flatMap(partsOf));
+  const isSmall = (part: Formula) => part.kind !== "window" || windowDfa(part.operand, pool).stateCount <= VECTOR_BYTES;
+  return partsOf(formula).every((part) => given.has(part) || isSmall(part));
+}
+
+/** False until `frames` have come, and unknown while any input was unknown in the last so many. */
+function asWindow(scope: Scope, verdict: Literal, inputs: readonly Formula[], frames: number): Literal {
+  const { graph } = scope;
+  const known = inputs.map((input) => or(graph, scope.literalOf(input), not(scope.literalOf(input))));
+  const isFull = historically(graph, all(graph, known), frames - 1);
+  return and(graph, isFull, or(graph, verdict, not(isFull)));
+}
+
 function lowerWindow(scope: Scope, frames: number, formula: Formula): Literal {
   if (frames > MAX_WINDOW_FRAMES) throw new InputError(`a window is at most ${MAX_WINDOW_FRAMES} frames`);
   const dfa = windowDfa(formula, scope.pool);
+  if (dfa.stateCount <= VECTOR_BYTES) return automaton(scope, Op.SmallWindow, dfa, formula, frames);
+  const twin = lookingBack(regrouped(formula), frames);
+  if (hasOnlySmallWindows(scope, twin, dfa.inputs)) return asWindow(scope, scope.literalOf(twin), dfa.inputs, frames);
   // Laps pass over the states twice a frame, and staggered copies over the window once.
   const large = 2 * dfa.stateCount < frames ? Op.LargeWindow : Op.StaggeredWindow;
-  return automaton(scope, dfa.stateCount <= VECTOR_BYTES ? Op.SmallWindow : large, dfa, formula, frames);
+  return automaton(scope, large, dfa, formula, frames);
 }
 
 export function lowerFormula(scope: Scope, formula: Formula): Literal {

@@ -1,5 +1,5 @@
 /** The table being written: its records, and where each node's result lies in a row. */
-import { Field, type Op, RowField, VECTOR_BYTES } from "../../assembly/layout.ts";
+import { Field, type Op, VECTOR_BYTES } from "../../assembly/layout.ts";
 import { type Literal, type NodeId, nodeOf } from "./graph.ts";
 
 export function roundUp(size: number, multiple: number): number {
@@ -52,7 +52,11 @@ export class RecordWriter {
 
 export class Table {
   readonly records: Buffer[] = [];
-  readonly rail = new Region(RowField.FirstTruth);
+  /**
+   * A vector in, so that an operand's window can end at the last byte that it needs. One that took in later bytes
+   * would wait for their stores, which costs a single frame a fifth of its time.
+   */
+  readonly rail = new Region(VECTOR_BYTES);
   readonly row: Region;
   readonly state = new Region(0);
   /** A value's byte in a row, or a truth's bit in a rail. */
