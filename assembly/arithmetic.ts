@@ -29,14 +29,17 @@ export function stepNormalise(record: u32, rows: u32, end: u32): void {
   } while (row < end);
 }
 
+function remainder(x: v128, divisor: v128): v128 {
+  return f32x4.sub(x, f32x4.mul(f32x4.floor(f32x4.div(x, divisor)), divisor));
+}
+
 /** A is 2^-from and B is 2^width. A word that is not whole, or so large that it was rounded, has no bits to trust. */
 function bitField(word: v128, shift: v128, size: v128): v128 {
   const isExact = v128.and(
     f32x4.eq(word, f32x4.floor(word)),
     f32x4.lt(f32x4.abs(word), f32x4.splat(f32(2 << MAX_BIT))),
   );
-  const shifted = f32x4.floor(f32x4.mul(word, shift));
-  return onlyWhere(f32x4.sub(shifted, f32x4.mul(f32x4.floor(f32x4.div(shifted, size)), size)), isExact);
+  return onlyWhere(inline.always(remainder(f32x4.floor(f32x4.mul(word, shift)), size)), isExact);
 }
 
 function combine(op: Op, record: u32, x: v128, y: v128): v128 {
@@ -59,6 +62,8 @@ function combine(op: Op, record: u32, x: v128, y: v128): v128 {
       return f32x4.sqrt(x);
     case Op.Bits:
       return inline.always(bitField(x, a, b));
+    case Op.Mod:
+      return inline.always(remainder(x, y));
     default:
       return orElse(x, y);
   }

@@ -137,10 +137,11 @@ export enum Op {
   Sqrt = 31,
   Log = 32,
   Bits = 33,
+  Mod = 34,
   /** Comes first if at all, so its state begins the records': a u32 a signal, counting its equal readings. */
-  Stuck = 34,
+  Stuck = 35,
   /** Its state begins its component's: the f64 age that the engine had when that part was new. */
-  PartAge = 35,
+  PartAge = 36,
 }
 
 /** Every record starts so, and is a whole number of vectors long. */

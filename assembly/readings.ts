@@ -58,11 +58,12 @@ export function stepReadings(record: u32, state: u32, frames: u32, rows: u32, en
     let row = rows;
     do {
       const reading = v128.load(frame);
-      const present = isReading(reading, limit);
-      if (i32x4.all_true(present)) {
+      // Tested twice, as a bitmask's input must not be read again: see `countWide`.
+      if (i32x4.bitmask(isReading(reading, limit)) === 15) {
         last = reading;
         framesLeft = lifetime;
       } else {
+        const present = isReading(reading, limit);
         framesLeft = v128.bitselect(lifetime, i32x4.add(framesLeft, i32x4.gt_s(framesLeft, zero)), present);
         // All bits set is a NaN.
         last = v128.or(v128.bitselect(reading, last, present), i32x4.eq(framesLeft, zero));

@@ -1,16 +1,9 @@
 /** The part of a monitor file that the WASM module does not read: names, units and what explains an alarm. */
 import type { Signal } from "../../core/signal.ts";
+import type { RememberedColumns } from "../../table/options.ts";
 import type { Clues } from "./account/clues.ts";
 
-/** The training file's columns, in order, and the ones that are never inputs. */
-export interface Columns {
-  readonly names: readonly string[];
-  readonly unit?: string;
-  readonly time?: string;
-  readonly failed?: string;
-  readonly repaired?: string;
-  readonly component?: string;
-}
+export type Columns = RememberedColumns;
 
 /** What a pool says about its feed and its purpose, beside its logic. */
 export interface Settings {

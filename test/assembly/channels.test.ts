@@ -69,6 +69,7 @@ const DEFINITIONS = {
   "max(y, x)": pointwise(Math.max),
   "clamp(x, -2, abs(y))": pointwise((x, y) => Math.min(Math.max(x, -2), Math.abs(y))),
   "shrink(x, 3)": pointwise((x) => Math.sign(x) * Math.max(Math.abs(x) - 3, 0)),
+  "mod(x, 3)": pointwise((x) => ((x % 3) + 3) % 3),
   "sqrt(x)": pointwise(Math.sqrt),
   "log(y)": pointwise((_, y) => (y > 0 ? Math.log(y) : NONE)),
   "bit(x, 0)": pointwise((x) => (Number.isNaN(x) ? NONE : x & 1)),

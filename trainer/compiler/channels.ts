@@ -148,6 +148,7 @@ const LOWERINGS = new Map<string, (call: Call) => NodeId>([
   ["max", (call) => call.pair(Op.Max)],
   ["clamp", (call) => clamp(call.graph, call.value(0), call.value(1), call.value(2))],
   ["shrink", (call) => shrink(call, call.value(0), call.value(1))],
+  ["mod", (call) => call.pair(Op.Mod)],
   ["sqrt", (call) => call.filter(Op.Sqrt, 0)],
   ["log", (call) => call.filter(Op.Log, 0)],
   ["bit", (call) => bits(call, call.number(1), call.number(1))],

@@ -65,7 +65,7 @@ export class Graph {
 
 /** Whether such nodes go four to a record. */
 export function runsInLanes(op: Op): boolean {
-  return op <= Op.Otherwise || (op >= Op.Sqrt && op <= Op.Bits);
+  return op <= Op.Otherwise || (op >= Op.Sqrt && op <= Op.Mod);
 }
 
 export function inputsOf(node: Node): NodeId[] {

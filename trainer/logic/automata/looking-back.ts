@@ -3,7 +3,7 @@
  * where a past operator counts for nothing. A bounded formula is settled once its horizon has gone by, so only the
  * window's last few frames are still open, and there its bounds may no longer bite.
  */
-import { type Formula, looksAhead, operandsOf } from "../syntax/syntax.ts";
+import { chained, type Formula, looksAhead, operandsOf } from "../syntax/syntax.ts";
 
 /** How many frames ahead the formula can look. */
 function horizonOf(formula: Formula): number {
@@ -30,7 +30,19 @@ function windowOf(frames: number, formula: Formula): Formula {
     const isIdle = "bounds" in part && part.bounds?.from === 0 && part.bounds.to >= frames - 1;
     return withOperands(isIdle ? { ...part, bounds: undefined } : part, loosened);
   };
-  return { kind: "window", frames, operand: loosened(formula) };
+  const operand = loosened(formula);
+  return answeredWithin(frames, operand) ?? { kind: "window", frames, operand };
+}
+
+/** `always (p -> eventually q)` needs no automaton at all: it fails just where the latest p still waits. */
+function answeredWithin(frames: number, formula: Formula): Formula | undefined {
+  if (formula.kind !== "always" || formula.bounds || formula.operand.kind !== "implies") return undefined;
+  const { left: trigger, right: response } = formula.operand;
+  if (response.kind !== "eventually" || response.bounds || [trigger, response.operand].some(looksAhead))
+    return undefined;
+  const waiting: Formula = { kind: "not", operand: response.operand };
+  const bounds = { from: 0, to: frames - 1 };
+  return { kind: "not", operand: { kind: "since", bounds, left: waiting, right: chained("and", [trigger, waiting]) } };
 }
 
 function once(from: number, to: number, operand: Formula): Formula {

@@ -41,6 +41,7 @@ export const FUNCTIONS: ReadonlyMap<string, Signature> = new Map<string, Signatu
   ["max", { parameters: ["value", "value"], meaning: "the greater of $1 and $2" }],
   ["clamp", { parameters: ["value", "value", "value"], meaning: "$1 kept within $2 to $3" }],
   ["shrink", { parameters: ["value", "value"], meaning: "$1 taken $2 nearer to zero" }],
+  ["mod", { parameters: ["value", "value"], meaning: "what is left of $1 after whole multiples of $2" }],
   ["sqrt", { parameters: ["value"], meaning: "the square root of $1" }],
   ["log", { parameters: ["value"], meaning: "the natural logarithm of $1" }],
   ["bit", { parameters: ["value", "bit"], meaning: "bit $2 of $1" }],
