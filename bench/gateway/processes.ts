@@ -9,11 +9,16 @@ import { ROOT } from "../shared.ts";
 
 export class NodeProcess {
   readonly child: ChildProcessWithoutNullStreams;
+  /** Its standard error so far. */
+  log = "";
   readonly #lines: Interface;
 
   constructor(args: readonly string[]) {
     this.child = spawn(process.execPath, args);
     this.child.stderr.pipe(process.stderr);
+    this.child.stderr.on("data", (text) => {
+      this.log += text;
+    });
     this.#lines = createInterface(this.child.stdout);
   }
 

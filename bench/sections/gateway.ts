@@ -21,6 +21,8 @@ const SERIAL_FRAMES = 200_000;
 const LONG_RUN_FRAMES = 10_000_000;
 const BLOCK_FRAMES = 10_000;
 const ENGINES = 1000;
+const PAGE_ENGINES = 10;
+const PAGE_LOADS = 300;
 const LATENCY_SAMPLES = 2000;
 
 interface Rig {
@@ -42,6 +44,7 @@ export async function run(): Promise<void> {
     const rig = { folder, cable, ...trainOnMadeUpFleet(folder) };
     await startUp(rig);
     await memoryOnSerial(rig);
+    await memoryWithPage(rig);
     await latency(rig, "through socat and a pipe", []);
     await latency(rig, "journalled on a RAM disk", ["--state", inMemory]);
     await manyEngines(rig);
@@ -73,9 +76,12 @@ function steadyRows({ lives }: Rig, count: number, past = 0): string {
 }
 
 /** The flags of a service with all that it keeps on disk, and the state folder that they name. */
-function service({ folder, monitor }: Rig, source: object): { args: string[]; state: string } {
+function service({ folder, monitor }: Rig, source: object, settings = {}): { args: string[]; state: string } {
   const state = mkdtempSync(join(folder, "state-"));
-  writeFileSync(`${state}.json`, JSON.stringify({ monitor, state, sources: [source], recorderMegabytes: 64 }));
+  writeFileSync(
+    `${state}.json`,
+    JSON.stringify({ monitor, state, sources: [source], recorderMegabytes: 64, ...settings }),
+  );
   return { args: ["--config", `${state}.json`], state };
 }
 
@@ -116,6 +122,19 @@ async function memoryOnSerial(rig: Rig): Promise<void> {
   const ratio = host.residentMegabytes / bare.residentMegabytes;
   report("RSS on a serial feed, with config and state, against bare Node", ratio, "x", { atMost: 1.6 });
   report("Recorded for each frame of 13 signals", recorderBytes / SERIAL_FRAMES, "bytes");
+  await Promise.all([bare.stop(), host.stop()]);
+}
+
+/** A fleet of which every engine is in alarm, and a page that has been open for a quarter of an hour. */
+async function memoryWithPage(rig: Rig): Promise<void> {
+  const bare = await startBareNode();
+  const { args, state } = service(rig, { serial: rig.cable.port }, { http: { port: 0 } });
+  const host = await startHost(args);
+  const rows = rig.lives.slice(0, PAGE_ENGINES).flatMap((life, unit) => life.map((row) => `${unit},${row},0\n`));
+  await writeFile(rig.cable.device, `${rig.header}\n${rows.join("")}`);
+  await statusAfter(state, rows.length);
+  for (let load = 0; load < PAGE_LOADS; load++) await (await fetch(/http:\S+/.exec(host.log)?.[0] ?? "")).text();
+  report("  with the status page open", host.residentMegabytes / bare.residentMegabytes, "x", { atMost: 1.6 });
   await Promise.all([bare.stop(), host.stop()]);
 }
 

@@ -59,6 +59,11 @@ export class Cursor {
     this.#writing ??= this.#startWriting(this.file);
   }
 
+  /** Makes what has been written outlast a power cut. */
+  async sync(): Promise<void> {
+    if (this.file && this.found) await writeAt(this.file.path, 0, new Uint8Array(), { sync: true });
+  }
+
   get #position(): Position {
     return { id: this.id, underWay: Number(this.underWay) };
   }

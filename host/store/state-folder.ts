@@ -119,6 +119,9 @@ export class StateFolder {
       stdout: this.stdoutCursor,
       mqtt: config.mqtt && this.mqttCursor,
     })) {
+      // A cursor that fell back to events that are gone would take them for lost.
+      await cursor?.written;
+      await cursor?.sync();
       if (!cursor || cursor.id >= journal.surplusUpTo) continue;
       this.writes.faults.loss(`the journal is full, and has dropped events that ${output} had not taken`);
     }

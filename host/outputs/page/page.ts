@@ -62,7 +62,7 @@ ${bullets(status.problems)}
 ${[...cards].map((engine) => card(engine, source.trends(engine.unit)))}
 ${others.length > 0 && html`<h2>${cards.size > 0 ? "Other engines" : "Engines"}</h2>${table(enginesTable(others))}`}
 ${others.length > MAX_ROWS && html`<p>And ${counted(others.length - MAX_ROWS, "less urgent engine")}.</p>`}
-<h2>Recent events</h2>
+<h2>Recent events <small>UTC</small></h2>
 <ol>${status.recentEvents.toReversed().map(eventItem)}</ol>
 <h2>Links</h2>
 ${linkTables(status).map(table)}

@@ -21,6 +21,6 @@ export function sparkline({ name, unit = "", values, now, span, expected }: Seri
 <figcaption><span>${name}</span> <b>${now}</b></figcaption>
 <svg viewBox="0 0 ${SIZE} ${SIZE}" preserveAspectRatio="none" role="img" aria-label="${name} over the last ${span}">
 ${expected !== undefined && html`<path class="expected" d="M0 ${y(expected)}H${SIZE}"/>`}<path d="${path}"/></svg>
-<small>Last ${span}${expected !== undefined && `. Dashed: normal, ${expected} ${unit}`}</small>
+<small>Last ${span}${expected !== undefined && `. Dashed: normal, ${Number(expected.toPrecision(4))} ${unit}`}</small>
 </figure>`;
 }

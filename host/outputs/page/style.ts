@@ -32,7 +32,7 @@ article .remaining { margin-left: auto; font-weight: 600 }
 .trends { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(9.5rem, 45%), 1fr)); gap: 0.6rem 1.2rem }
 @media (min-width: 700px) { .trends { grid-template-columns: repeat(4, 1fr) } }
 figure { margin: 0.3rem 0 0; display: flex; flex-direction: column; font-size: 0.9rem }
-figcaption b { white-space: nowrap }
+figcaption b { display: block; font-size: 1rem }
 svg { width: 100%; height: 3.2rem; overflow: visible; border-bottom: 1px solid var(--line) }
 path { fill: none; stroke: var(--tone); stroke-width: 2; stroke-linecap: round; stroke-linejoin: round;
   vector-effect: non-scaling-stroke }
