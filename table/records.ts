@@ -1,5 +1,6 @@
 /** Lines that name their own cells: JSON objects, and labelled values. */
 import { cellText } from "../core/cells.ts";
+import { InputError } from "../core/input-error.ts";
 import { typedKey } from "../core/names.ts";
 import { type Cells, MAX_COLUMNS } from "./cutter.ts";
 import { isLabelled, Rounds } from "./labelled.ts";
@@ -9,8 +10,8 @@ export type Fields = Record<string, unknown>;
 const MAX_DEPTH = 8;
 const SURVEYED_BYTES = 1 << 16;
 const SURVEYED_LINES = 50;
-/** A string, to be kept; or what printf and Python write for a sensor that has failed. */
-const BARE_MISSING = /("(?:[^"\\]|\\.)*"?)|[-+]?\b(?:nan(?:\(\w*\))?|inf(?:inity)?|none|ovf|1\.#\w+)/gi;
+/** A string, to be kept; a closing comma; or what printf and Python write for a sensor that has failed. */
+const LOOSE_JSON = /("(?:[^"\\]|\\.)*"?)|(,)(?= ?(?:\}|$))|[-+]?\b(?:nan(?:\(\w*\))?|inf(?:inity)?|none|ovf|1\.#\w+)/gi;
 
 /** A cell may begin with a brace too, as a GUID does. */
 export function startsObject(line: string): boolean {
@@ -19,7 +20,8 @@ export function startsObject(line: string): boolean {
 
 /** Undefined if the text is no JSON object. The keys of nested objects are joined by ".". */
 export function parseObject(text: string): Fields | undefined {
-  const object = parseJson(text) ?? parseJson(text.replace(BARE_MISSING, (_, string) => string ?? "null"));
+  const object =
+    parseJson(text) ?? parseJson(text.replace(LOOSE_JSON, (_, string, comma) => string ?? (comma ? "" : "null")));
   if (!isObject(object)) return undefined;
   for (const key in object) if (isObject(object[key])) return Object.fromEntries(flattened(object, "", MAX_DEPTH));
   return object;
@@ -41,6 +43,12 @@ function flattened(object: Fields, prefix: string, depth: number): [string, unkn
   return Object.entries(object).flatMap(([key, value]): [string, unknown][] =>
     isObject(value) && depth > 0 ? flattened(value, `${prefix}${key}.`, depth - 1) : [[prefix + key, value]],
   );
+}
+
+/** A JSON array cannot be read line by line. */
+export function refuseJsonArray(head: Buffer, file: string | undefined): void {
+  if (!/^\s*\[\s*\{\s*"/.test(head.toString("utf8", 0, 100))) return;
+  throw new InputError("this is JSON in an array; save it with one object a line, or as CSV", { file });
 }
 
 /** Whether the last lines of a file's first bytes, which are past any title, are records more often than rows. */

@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Papa from "papaparse";
+import { openFeed } from "../../firmware-bridge/index.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { forewarn, watch } from "../gateway/watching.ts";
 import { race, report } from "../measure.ts";
@@ -26,11 +27,15 @@ async function lines(folder: string): Promise<void> {
     forewarn("train", input, "--lead", "30", "--out", monitorFile);
     const monitor = Monitor.loadSync(readFileSync(monitorFile));
     const text = readFileSync(input, "utf8");
-    const { ours, theirs } = await race({
+    const { signals, columns } = monitor.description;
+    const numbers = signals.filter(({ categories }) => !categories);
+    const { ours, frames, theirs } = await race({
       ours: () => watch({ input }, monitor),
+      frames: async () => (await openFeed({ input }, { signals: numbers, columns }, { frame() {} })).run(),
       theirs: () => Papa.parse(text, { delimiter: input === fleet ? "," : " " }),
     });
     report(`lines to verdicts (${name})`, (text.length * 1e3) / ours, "MB/s");
     report("  against papaparse only splitting them, from memory", theirs / ours, "x", { atLeast: 1.2 });
+    report("  the same, from lines to frames alone", theirs / frames, "x");
   }
 }

@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import Papa from "papaparse";
 import { seeded, shuffled } from "../../core/random.ts";
 import { readFleet } from "../../trainer/data/lives/read.ts";
@@ -28,6 +29,7 @@ export async function run(): Promise<void> {
     const text = fleetToCsv(makeFleet(PLAN));
     await compareSizes(text, save);
     await compareForms(text, save);
+    await compareWidths(save);
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -52,6 +54,18 @@ async function compareSizes(text: string, save: Save): Promise<void> {
   report("peak memory for each further reading", bytesEach, "bytes", { atMost: 12 });
 }
 
+async function compareWidths(save: Save): Promise<void> {
+  const random = seeded(1);
+  const readingOf = (width: number) => {
+    const row = (cell: (column: number) => string) => Array.from({ length: width }, (_, column) => cell(column)).join();
+    const body = Array.from({ length: 300 }, () => row(() => (random() * 100).toFixed(2)));
+    const path = save(`wide-${width}.csv`, [row((column) => `s${column}`), ...body].join("\n"));
+    return () => readFleet([path]);
+  };
+  const { narrow, wide } = await race({ narrow: readingOf(500), wide: readingOf(2000) }, 5);
+  report("2,000 columns against 500", wide / narrow, "times as long", { atMost: 5 });
+}
+
 function inNewProcess(path: string): { ms: number; peakBytes: number; readings: number } {
   const script = `
     const { readFleet } = await import(${JSON.stringify(new URL("../../trainer/data/lives/read.js", import.meta.url))});
@@ -71,6 +85,11 @@ async function compareForms(text: string, save: Save): Promise<void> {
     const [unit, cycle, ...values] = row.split(",");
     return values.map((value, column) => `${unit},${cycle},${names[column + 2]},${value}`);
   });
+  const cells = rows.map((row) => row.split(","));
+  const columnData = names.map((name, column) => {
+    const texts = cells.map((row) => row[column]);
+    return { name, data: texts.some((text) => Number.isNaN(Number(text))) ? texts : texts.map(Number) };
+  });
   const forms: Record<string, [content: string | Buffer, options?: DataOptions]> = {
     clean: [text],
     gzipped: [gzipSync(text)],
@@ -80,6 +99,8 @@ async function compareForms(text: string, save: Save): Promise<void> {
     "shuffled rows": [[header, ...shuffled(rows, seeded(1))].join("\n")],
     timestamps: [dated],
     "timestamps, with --period": [dated, { period: "5min" }],
+    "a named time zone": [dated.replaceAll("Z,", ","), { timeZone: "Asia/Tokyo" }],
+    Parquet: [Buffer.from(parquetWriteBuffer({ columnData }))],
     "long format": [["unit,cycle,tag,value", ...long].join("\n")],
   };
   const jobs = Object.entries(forms).map(([name, [content, options]], index) => {

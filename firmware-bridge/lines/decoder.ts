@@ -5,7 +5,7 @@ import { BYTE_ORDER_MARK } from "../../table/head.ts";
 import { Rounds } from "../../table/labelled.ts";
 import { HEAD_BYTES } from "../../table/layout.ts";
 import { neededNames } from "../../table/options.ts";
-import { holdsRecords, parseObject, recordsIn, startsObject } from "../../table/records.ts";
+import { holdsRecords, parseObject, recordsIn, refuseJsonArray, startsObject } from "../../table/records.ts";
 import { wholeLines } from "../../table/rows.ts";
 import type { Decoder } from "../driver/over-link.ts";
 import type { Framer } from "../frames/framer.ts";
@@ -123,6 +123,7 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
   private survey(head: Buffer): boolean {
     const isCapture = this.needsChecksum || /\*[\dA-F]{2}[\r\n]/i.test(head.toString("latin1", 0, MAX_LINE_BYTES));
     if (isCapture) return false;
+    refuseJsonArray(head, this.framer.fileName);
     if (holdsRecords(head)) return this.records.survey(recordsIn(head, this.rounds.needed));
     const table = this.table.survey(head);
     this.bodyLine = table?.bodyLine ?? 0;

@@ -38,7 +38,7 @@ test.each(
     "a comment column with no cells":
       "X_Value\ttemp\tX_Value\trpm\tComment / 0.0\t80\t0.0\t1500 / 1.0\t95\t1.0\t2100\thot",
     "a header that changes its order": "temp,rpm / 80,1500 / rpm,temp / 2100,95",
-    "bare NaN in JSON": '{"temp":80,"rpm":1500,"hum":nan} / {"note":"nan","temp":95,"hum":-Infinity,"rpm":2100}',
+    "bare NaN in JSON": '{"temp":80,"rpm":1500,"hum":nan} / {"note":"nan","temp":95,"hum":-Infinity,"rpm":2100,},',
     "the plotter's labels": "Temp:80,rpm:1500 / TEMP:95,rpm:2100",
     "labels in prose": "Temp: 176 *F  RPM: 1500 / Temp: 95 C, RPM: 2100",
     "a label a line": "Starting / temp = 80 / rpm = 1500 / hum = 40 / temp = 95 / rpm = 2100 / hum = 41",

@@ -32,7 +32,9 @@ export async function* parquetAsCsv(chunks: AsyncIterable<Buffer>, path: string)
 type Speller = (cell: unknown) => unknown;
 
 function cellsOf(pieces: readonly DecodedArray[]): ArrayLike<unknown> {
-  return pieces.length === 1 ? pieces[0] : pieces.flatMap((piece) => [...piece]);
+  return pieces.length === 1
+    ? pieces[0]
+    : ([] as unknown[]).concat(...pieces.map((piece) => (Array.isArray(piece) ? piece : Array.from<unknown>(piece))));
 }
 
 function* rowsOf(columns: readonly ArrayLike<unknown>[], spellers: readonly Speller[], rowCount: number) {

@@ -48,9 +48,6 @@ export class Planner {
 
   /** One plan; or one for each unit, where the headings name them. */
   plan(head: Buffer, file: string): FilePlan[] {
-    if (/^\s*\[\s*\{\s*"/.test(head.toString("utf8", 0, 100))) {
-      throw new InputError("this is JSON; save it as CSV, or with one object a line", { file });
-    }
     const whole = readLayout(head, file, this.options);
     checkHeader(whole, file);
     const options = this.rolesOf ? this.options : optionsFor(whole, this.options);

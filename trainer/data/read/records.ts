@@ -4,7 +4,7 @@ import { InputError } from "../../../core/input-error.ts";
 import { columnFinder, readHeadings } from "../../../core/names.ts";
 import { FLAG_ROLES, flagOf } from "../../../table/flags.ts";
 import { neededNames } from "../../../table/options.ts";
-import { type Fields, holdsRecords, RecordCells, recordsIn } from "../../../table/records.ts";
+import { type Fields, holdsRecords, RecordCells, recordsIn, refuseJsonArray } from "../../../table/records.ts";
 import { csvChunks } from "./csv.ts";
 import type { Text } from "./files.ts";
 import type { DataOptions } from "./options.ts";
@@ -18,6 +18,7 @@ export async function* recordsAsCsv(chunks: Text["chunks"], file: string, option
   let bytes = 0;
   let areRecords: boolean | undefined;
   for await (const chunk of chunks) {
+    if (areRecords === undefined) refuseJsonArray(chunk, file);
     areRecords ??= holdsRecords(chunk);
     if (!areRecords) yield chunk;
     else {

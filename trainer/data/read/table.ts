@@ -42,10 +42,6 @@ export class Table {
     return [...this.inputs, ...Object.values(this.roles)];
   }
 
-  get firstHistory(): Part | undefined {
-    return this.isExport ? undefined : this.parts[0];
-  }
-
   /** The rows so far have no reading in a new column. */
   add(column: Column, role?: Role): Column {
     column.values = new Float32Array(this.lines.length).fill(Number.NaN, 0, this.rowCount);

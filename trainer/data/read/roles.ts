@@ -1,1 +1,0 @@
-export { noSuchColumn } from "../../../table/roles.ts";
