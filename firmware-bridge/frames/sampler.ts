@@ -10,8 +10,6 @@ import { type RunningCondition, StopCheck } from "./running.ts";
 import { type Saved, takeUp } from "./saved.ts";
 import { StartCounter } from "./since-start.ts";
 
-export { MISSED_INTERVALS } from "./pace.ts";
-
 /** Less than any clock's tick, and more than the error in a time since 1970. */
 const INSTANT_MS = 0.0005;
 

@@ -13,7 +13,7 @@ const replaying = (monitor) => ({ monitor: { signals: [{ name: "x" }], ...monito
 
 test("stopped readings enter no mean and no range, though no rule reads the speed", async () => {
   const data = "time,oil,rpm / @0,400,900 / @0.5,0,0 / @1,0,0 / @2,0,0 / @2.5,300,900";
-  const { fleet, names } = await readPlant({ data }, { period: "1h", running: "rpm > 400", ignore: ["rpm"] });
+  const { fleet, names } = await readPlant({ data }, { period: "1h", running: "rpm > 400" });
   expect([names, column(fleet, "oil")]).toEqual([["oil"], [400, 300]]);
   expect(fleet).toMatchObject({ running: "rpm > 400", signals: [{ range: [300, 400] }], lives: [{ starts: [1] }] });
   await expect(readPlant({ data }, { running: "speed > 400" })).rejects.toThrow("which --running names");

@@ -1,6 +1,6 @@
 /** An account of how the data was read, so that a user can see at once if it was misunderstood. */
 import { InputError } from "../../../core/input-error.ts";
-import { formatHeading, type Heading } from "../../../core/names.ts";
+import { formatHeading, type Heading, splitHeading } from "../../../core/names.ts";
 import { formatDuration, parseDuration } from "../../../core/units.ts";
 import { counted, grouped, list, quoted } from "../../../core/wording.ts";
 import type { Columns } from "../../../host/runtime/description.ts";
@@ -43,9 +43,10 @@ export function takeNotes(fleet: Fleet, tables: Tables, inputs: readonly Input[]
   const machines = fleetOf(fleet).lives;
   const ended = (kind: Life["ending"], lives = fleet.lives) => lives.filter(({ ending }) => ending === kind).length;
   const flags = tables.all.flatMap(({ roles }) => [roles.failed?.name, roles.repaired?.name, roles.component?.name]);
-  const sources = [columns.failed, columns.repaired, ...flags, options.failures, options.repairs].flatMap(
-    (name) => name ?? [],
-  );
+  const stated = (name: string) =>
+    [columns.failed, columns.repaired].find((own) => own?.startsWith(`${name}=`)) ?? name;
+  const named = [columns.failed, columns.repaired, ...flags, options.failures, options.repairs];
+  const sources = named.flatMap((name) => (name ? stated(name) : []));
   const files = tables.all.flatMap(({ parts }) => parts);
   const failing = files.filter((part) => part.runsToFailure).length;
   const records = failing < files.length ? `each record in ${counted(failing, "file")}` : "each record";
@@ -84,7 +85,9 @@ export function describeReading(notes: Notes): string[] {
   const { columns, dropped, endings } = notes;
   const withoutColumn = notes.units > 1 ? "by the names of files, sheets or tags" : "there is no unit column";
   const unitsBy = columns.unit ? `by ${quoted(columns.unit)}` : withoutColumn;
-  const order = columns.time ? `in the order of ${quoted(columns.time)}` : "in the order of the rows";
+  const order = columns.time
+    ? `in the order of ${quoted(splitHeading(columns.time).name)}`
+    : "in the order of the rows";
   const [failed, repaired, open] = [notes.failures, notes.repairs, notes.open].map(grouped);
   const lives = `${failed} failed, ${repaired} repaired, ${open} still running at the end`;
   const parts = notes.components.map(

@@ -1,19 +1,17 @@
 /** From a user's files to a fleet: tables, then a timeline cut into lives, then signals and frames. */
 import { InputError } from "../../../core/input-error.ts";
-import type { Signal } from "../../../core/signal.ts";
-import { STATISTICS } from "../../../firmware-bridge/frames/gatherer.ts";
 import type { Fleet } from "../fleet.ts";
-import { shortRange } from "../read/numbers.ts";
 import { checkedPeriodMs, type DataOptions } from "../read/options.ts";
 import { Tally } from "../read/tally.ts";
 import { columnsOf } from "./columns.ts";
-import { componentsIn, type MachineLife, withParts } from "./components.ts";
+import { componentsIn, withParts } from "./components.ts";
 import { FrameStore } from "./frame-store.ts";
 import { gatherLives } from "./gather.ts";
 import { readHistory } from "./history.ts";
 import { readLogs } from "./maintenance-log.ts";
 import { type Notes, takeNotes } from "./notes.ts";
-import { chooseRecipes } from "./recipes.ts";
+import { isConstantIn, narrowed, withRangesOfFrames } from "./ranges.ts";
+import { chooseRecipes, type Records } from "./recipes.ts";
 import { openTables } from "./tables.ts";
 import { timelineOfReadings } from "./timeline.ts";
 
@@ -34,14 +32,8 @@ export async function readFleet(paths: readonly string[], options: DataOptions =
   const exported = tables.exported && timelineOfReadings(tables.exported, options, tally);
   const components = componentsIn([...(history?.timeline.spans ?? []), ...(exported?.spans ?? [])], monitor);
 
-  const { inputs, signals, dropped, recipes } = chooseRecipes(
-    { tables, history, exported, components },
-    options,
-    tally,
-  );
-  const store = new FrameStore();
-  const machines = recipes.flatMap((recipe) => gatherLives(recipe, store, tally));
-  if (machines.length === 0 && running) throw new InputError(`${running} never holds, so the data has no frames`);
+  const { inputs, machines, dropped } = makeFrames({ tables, history, exported, components }, options, tally);
+  const signals = inputs.map(({ signal }) => signal);
   const lives = withParts(machines, components, signals);
 
   const settings = { ...(history?.timing.pace ?? { periodMs, spacingMs: monitor?.spacingMs }), running };
@@ -59,22 +51,24 @@ export async function readFleet(paths: readonly string[], options: DataOptions =
   return { fleet: { ...fleet, columns }, notes: { ...takeNotes(fleet, tables, inputs, options), dropped, remarks } };
 }
 
-/** The cells of a table do not show the range of an age, of a statistic, or of a running engine's readings. */
-function withRangesOfFrames(signals: readonly Signal[], machines: readonly MachineLife[], hasStops: boolean): Signal[] {
-  return signals.map((signal, slot) => {
-    const isMade = signal.ageOf !== undefined || STATISTICS.includes(signal.gather ?? "");
-    if (!isMade && !(hasStops && signal.range)) return signal;
-    const [low, high] = (!isMade && signal.range) || [-Infinity, Infinity];
-    let [least, greatest] = [Infinity, -Infinity];
-    for (const { life } of machines) {
-      for (let at = slot; at < life.frames.length; at += signals.length) {
-        if (life.frames[at] < least) least = life.frames[at];
-        if (life.frames[at] > greatest) greatest = life.frames[at];
-      }
-    }
-    return {
-      ...signal,
-      range: least > greatest ? undefined : shortRange(Math.max(least, low), Math.min(greatest, high)),
-    };
-  });
+function makeFrames(records: Records, options: DataOptions, tally: Tally) {
+  const { monitor, keepConstant, running = monitor?.running } = options;
+  const { inputs, signals, dropped, recipes } = chooseRecipes(records, options, tally);
+  const store = new FrameStore();
+  const machines = recipes.flatMap((recipe) => gatherLives(recipe, store, tally));
+  if (!running) return { inputs, machines, dropped };
+  if (machines.length === 0) throw new InputError(`${running} never holds, so the data has no frames`);
+  const wanted = new Set(monitor?.signals.map(({ name }) => name));
+  const isKept = (slot: number) =>
+    keepConstant || wanted.has(signals[slot].name) || !isConstantIn(machines, signals, slot);
+  const kept = [...signals.keys()].filter(isKept);
+  if (kept.length === signals.length || kept.length === 0) return { inputs, machines, dropped };
+  const constant = signals
+    .filter((_, slot) => !kept.includes(slot))
+    .map(({ name }) => ({ name, reason: "constant while running" }));
+  return {
+    inputs: kept.map((slot) => inputs[slot]),
+    machines: narrowed(machines, kept),
+    dropped: [...dropped, ...constant],
+  };
 }
