@@ -59,7 +59,7 @@ function isMissing(at: u32): v128 {
 }
 
 /** A comparison with a missing value is possibly true. */
-function markMissing(record: u32, rows: u32, end: u32, anyMissing: bool): void {
+export function markMissing(record: u32, rows: u32, end: u32, anyMissing: bool): void {
   beginDoubt(rows, end);
   const out = load<u32>(record, Field.Out);
   const possiblyOut = out + railGap;

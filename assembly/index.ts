@@ -1,6 +1,6 @@
 /** The monitor: validates one table, then steps any number of engines through it without allocating. */
 import { stepCombine, stepLog, stepNormalise, stepPick } from "./arithmetic";
-import { compare, stepAtoms } from "./atoms";
+import { compare, markMissing, stepAtoms } from "./atoms";
 import { beginBlock, FILE, header, railGap, rowBytes, unsettled } from "./block";
 import { stepAverage, stepDespike, stepIncrease, stepMean } from "./channels";
 import { stepCounts } from "./counts";
@@ -41,92 +41,22 @@ function judge(rows: u32, end: u32): Status {
   return status;
 }
 
-function stepRecord(op: Op, record: u32, state: u32, rows: u32, end: u32, age: f64): void {
-  // In the order of their numbers, which makes a jump table of them.
-  switch (op) {
-    case Op.Mean:
-      stepMean(record, state, rows, end);
-      break;
-    case Op.Average:
-      stepAverage(record, state, rows, end);
-      break;
-    case Op.Increase:
-      stepIncrease(record, state, rows, end);
-      break;
-    case Op.Despike:
-      stepDespike(record, state, rows, end);
-      break;
-    case Op.Normalise:
-      stepNormalise(record, rows, end);
-      break;
-    case Op.Pick:
-      stepPick(record, rows, end);
-      break;
-    case Op.Age:
-      stepAge(record, age, rows, end);
-      break;
-    case Op.Sum:
-      stepSum(record, rows, end, false);
-      break;
-    case Op.Index:
-      stepSum(record, rows, end, true);
-      break;
-    case Op.Curve:
-      stepCurve(record, rows, end);
-      break;
-    case Op.Regime:
-      stepRegime(record, rows, end);
-      break;
-    case Op.Trees:
-      stepTrees(record, rows, end);
-      break;
-    case Op.Above:
-      inline.always(stepAtoms(record, rows, end, false));
-      break;
-    case Op.Equal:
-      inline.always(stepAtoms(record, rows, end, true));
-      break;
-    case Op.Gates:
-      stepGates(record, state, rows, end, true);
-      break;
-    case Op.ScatteredGates:
-      stepGates(record, state, rows, end, false);
-      break;
-    case Op.WideGates:
-      stepWideGates(record, state, rows, end);
-      break;
-    case Op.Delays:
-      stepDelays(record, state, rows, end);
-      break;
-    case Op.Counts:
-      stepCounts(record, state, rows, end);
-      break;
-    case Op.Require:
-      stepRequire(record, state, rows, end);
-      break;
-    case Op.Log:
-      stepLog(record, rows, end);
-      break;
-    case Op.PartAge:
-      stepAge(record, age - load<f64>(state), rows, end);
-      break;
-    default:
-      if (isWindow(op)) stepWindow(op, record, state, rows, end);
-      else stepCombine(op, record, rows, end);
-  }
-}
-
 /**
  * Comparisons and gates are the bulk of a pool, and for a single frame it costs as much to find a record's code as to
  * run it. So this takes one row through a run of them, while nothing is in doubt. Returns the first record left.
  */
-function stepPlainRun(first: u32, recordsEnd: u32, states: u32, row: u32): u32 {
+function stepPlainRun(first: u32, states: u32, row: u32): u32 {
+  const recordsEnd = FILE + header(Header.TableBytes);
   let record = first;
   do {
     const op = load<u32>(record, Field.Op);
     if (op === Op.Gates)
       inline.always(countNarrow(record, states + load<u32>(record, Field.State), row, ONE_ROW, 0, true));
-    else if (op !== Op.Above || !inline.always(compare(record, row, ONE_ROW, false))) break;
+    else if (op !== Op.Above) break;
+    else if (!inline.always(compare(record, row, ONE_ROW, false))) {
+      markMissing(record, row, row + rowBytes(), true);
+      return record + load<u32>(record, Field.Bytes);
+    }
     record += load<u32>(record, Field.Bytes);
   } while (record < recordsEnd);
   return record;
@@ -139,25 +69,104 @@ function stepPlainRun(first: u32, recordsEnd: u32, states: u32, row: u32): u32 {
 export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
   const end = rows + count * rowBytes();
   const states = engine + EngineField.Row + rowBytes();
-  const age = load<f64>(engine, EngineField.Age);
   const recordsEnd = FILE + header(Header.TableBytes);
   beginBlock(load<u32>(engine, EngineField.Unsettled) !== 0);
   let record = FILE + Header.Size;
   while (record < recordsEnd) {
     const op: Op = load<u32>(record, Field.Op);
-    if ((op === Op.Above || op === Op.Gates) && count === 1 && !railGap) {
-      const first = record;
-      record = inline.always(stepPlainRun(first, recordsEnd, states, rows));
-      if (record !== first) continue;
-    }
     const state = states + load<u32>(record, Field.State);
-    if (op === Op.Readings) {
-      store<u32>(engine, u32(inline.always(stepReadings(record, state, frames, rows, end))), EngineField.Degraded);
-    } else if (op === Op.Stuck) stepStuck(record, state, frames, count);
-    else inline.always(stepRecord(op, record, state, rows, end, age));
+    // The order makes a jump table. Cases are inlined, as a call costs a single frame as much as a record does.
+    switch (op) {
+      case Op.Mean:
+        inline.always(stepMean(record, state, rows, end));
+        break;
+      case Op.Average:
+        inline.always(stepAverage(record, state, rows, end));
+        break;
+      case Op.Increase:
+        inline.always(stepIncrease(record, state, rows, end));
+        break;
+      case Op.Despike:
+        inline.always(stepDespike(record, state, rows, end));
+        break;
+      case Op.Normalise:
+        inline.always(stepNormalise(record, rows, end));
+        break;
+      case Op.Mix:
+        inline.always(stepCombine(Op.Mix, record, rows, end));
+        break;
+      case Op.Readings:
+        store<u32>(engine, u32(inline.always(stepReadings(record, state, frames, rows, end))), EngineField.Degraded);
+        break;
+      case Op.Pick:
+        inline.always(stepPick(record, rows, end));
+        break;
+      case Op.Age:
+        stepAge(record, load<f64>(engine, EngineField.Age), rows, end);
+        break;
+      case Op.Sum:
+        stepSum(record, rows, end, false);
+        break;
+      case Op.Index:
+        stepSum(record, rows, end, true);
+        break;
+      case Op.Curve:
+        inline.always(stepCurve(record, rows, end));
+        break;
+      case Op.Regime:
+        inline.always(stepRegime(record, rows, end));
+        break;
+      case Op.Trees:
+        inline.always(stepTrees(record, rows, end));
+        break;
+      case Op.Above:
+        if (count === 1 && !railGap) {
+          record = stepPlainRun(record, states, rows);
+          continue;
+        }
+        inline.always(stepAtoms(record, rows, end, false));
+        break;
+      case Op.Equal:
+        inline.always(stepAtoms(record, rows, end, true));
+        break;
+      case Op.Gates:
+        if (count === 1 && !railGap) {
+          record = stepPlainRun(record, states, rows);
+          continue;
+        }
+        stepGates(record, state, rows, end, true);
+        break;
+      case Op.ScatteredGates:
+        stepGates(record, state, rows, end, false);
+        break;
+      case Op.WideGates:
+        inline.always(stepWideGates(record, state, rows, end));
+        break;
+      case Op.Delays:
+        inline.always(stepDelays(record, state, rows, end));
+        break;
+      case Op.Counts:
+        inline.always(stepCounts(record, state, rows, end));
+        break;
+      case Op.Require:
+        stepRequire(record, state, rows, end);
+        break;
+      case Op.Log:
+        stepLog(record, rows, end);
+        break;
+      case Op.Stuck:
+        stepStuck(record, state, frames, count);
+        break;
+      case Op.PartAge:
+        stepAge(record, load<f64>(engine, EngineField.Age) - load<f64>(state), rows, end);
+        break;
+      default:
+        if (isWindow(op)) inline.always(stepWindow(op, record, state, rows, end));
+        else inline.always(stepCombine(op, record, rows, end));
+    }
     record += load<u32>(record, Field.Bytes);
   }
-  store<f64>(engine, age + f64(count), EngineField.Age);
+  store<f64>(engine, load<f64>(engine, EngineField.Age) + f64(count), EngineField.Age);
   store<u32>(engine, u32(unsettled), EngineField.Unsettled);
   store<u32>(engine, railGap, EngineField.RailGap);
   return inline.always(judge(rows, end));

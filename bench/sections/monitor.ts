@@ -24,12 +24,12 @@ async function againstPeers(): Promise<void> {
   report(`${name}: engine.run`, run, "ns a frame");
   report("engine.step", step, "ns a frame");
   report("straight-line JavaScript", javaScript, "ns a frame");
-  report("engine.run against straight-line JavaScript", javaScript / run, "times as fast", { atLeast: 2 });
+  report("engine.run against straight-line JavaScript", run / javaScript, "times the time", { atMost: 0.33 });
   if (!copilot) return skip("Copilot", "install ghc, libghc-copilot-dev and libghc-copilot-c99-dev");
   assert.deepEqual(copilot.rules, expected, "Copilot gives other verdicts");
   report("Copilot", copilot.frameNs, "ns a frame");
-  report("engine.run against Copilot", copilot.frameNs / run, "times as fast", { atLeast: 3 });
-  report("engine.step against Copilot", copilot.frameNs / step, "times as fast", { atLeast: 1.5 });
+  report("engine.run against Copilot", copilot.frameNs / run, "times as fast", { atLeast: 5 });
+  report("engine.step against Copilot", copilot.frameNs / step, "times as fast", { atLeast: 2.2 });
 }
 
 async function growingPools(): Promise<void> {
@@ -71,6 +71,11 @@ const OTHER_SHAPES: Record<string, Shape> = {
     "alarm",
     `window[1024] always (${atom()} -> eventually[0,20] ${atom()})`,
   ],
+  "a bounded until in a window of 1,024": (atom) => [
+    "alarm",
+    `window[1024] always (${atom()} -> ${atom()} until[0,40] ${atom()})`,
+  ],
+  "a bound under an unbounded until": (atom) => ["alarm", `window[1024] (${atom()} until always[0,20] ${atom()})`],
 };
 
 async function otherOperators(): Promise<void> {
@@ -80,7 +85,8 @@ async function otherOperators(): Promise<void> {
   const others = Object.entries(OTHER_SHAPES).map(([name, shape]) => [name, madeUpWorkload(32, 14, shape)] as const);
   for (const [name, workload] of [...others, ["a dead sensor", deadSensor] as const]) {
     const times = await race({ usual: jobsFor(usual).run, other: jobsFor(workload).run }, 20);
-    report(`32 rules with ${name}, against the usual`, times.other / times.usual, "times the time");
+    const target = { atMost: workload === deadSensor ? 2 : 10 };
+    report(`32 rules with ${name}, against the usual`, times.other / times.usual, "times the time", target);
   }
 }
 

@@ -163,7 +163,11 @@ export class Engine {
   /** The positions of the stale signals. */
   get stale(): number[] {
     if (!this.degraded) return [];
-    return [...this.description.signals.keys()].filter((position) => Number.isNaN(this.reading(position)));
+    const { floats, signalCount } = this.machine;
+    const first = (this.at + ROW + 2 * this.machine.header(Header.RailBytes)) >> 2;
+    const stale: number[] = [];
+    for (let signal = 0; signal < signalCount; signal++) if (Number.isNaN(floats[first + signal])) stale.push(signal);
+    return stale;
   }
 
   /** The positions of those stale signals whose readings have stayed the same for too long. */
