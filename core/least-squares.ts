@@ -105,6 +105,16 @@ export function addScaled(total: Float64Array, share: number, column: Float64Arr
   for (let row = 0; row < total.length; row++) total[row] += share * column[row];
 }
 
+/** Leaves in each column only what `known` does not explain, and gives the multiples that were taken out. */
+export function takeOut(known: Float64Array, columns: readonly Float64Array[]): number[] {
+  const size = dot(known, known);
+  return columns.map((column) => {
+    const share = dot(known, column) / size || 0;
+    addScaled(column, -share, known);
+    return share;
+  });
+}
+
 const POWER_ITERATIONS = 12;
 
 /** The weights, of length 1, of the sum of centred columns that varies most. Linear in the number of columns. */

@@ -54,7 +54,8 @@ function endsOf(points: Band, coverage: number, { goal }: Sample): [low: End, hi
   const margins = bands.map((band) => marginsOf(band, coverage, horizon));
   const tops = margins.map(([, above], at) => inFrames(centres[at] + above));
   // They reach 0 and the horizon, since a curve is level beyond its last points.
-  const lows = margins.map(([below], at) => (at === 0 ? 0 : inFrames(centres[at] - below)));
+  const bottoms = margins.map(([below], at) => (at === 0 ? 0 : inFrames(centres[at] - below)));
+  const lows = bottoms.map((_, at) => Math.min(...bottoms.slice(at)));
   const highs = tops.map((_, at) => (at === tops.length - 1 ? horizon : Math.max(...tops.slice(0, at + 1))));
   return [(estimate) => call("curve", estimate, centres, lows), (estimate) => call("curve", estimate, centres, highs)];
 }

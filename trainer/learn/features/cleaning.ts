@@ -7,7 +7,6 @@ import type { Goal } from "../goal/goal.ts";
 import { call, quantity, roundedFor, significant } from "../pool/writing.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { isCounter, type Movement, movementsOf } from "./movement.ts";
-import type { Range } from "./sentinels.ts";
 
 export interface Cleaned {
   /** A lone wild reading is replaced by `usual`, or else by the one before it. An absurd one is missing. */
@@ -17,7 +16,7 @@ export interface Cleaned {
 }
 
 /** The value, missing where it is absurdly far outside its range. */
-export function credible(value: Quantity, [low, high]: Range, goal: Goal): Quantity {
+export function credible(value: Quantity, [low, high]: readonly [number, number], goal: Goal): Quantity {
   const room = settingsOf(goal, "features").absurd * (high - low);
   return room > 0 ? call("within", value, roundedFor(room, low - room, 2), roundedFor(room, high + room, 2)) : value;
 }

@@ -16,6 +16,9 @@ const HALF_NORMAL = { mean: Math.sqrt(2 / Math.PI), deviation: Math.sqrt(1 - 2 /
 
 export interface Feature extends Channel {
   readonly signal: string;
+  /** The bounds of its values in training, where its definition does not set them. */
+  readonly least?: number;
+  readonly greatest?: number;
   /** The level that it is derived from. */
   readonly source?: string;
   /** What a category's feature tests. */
@@ -23,6 +26,8 @@ export interface Feature extends Channel {
 }
 
 export interface Features {
+  /** The whole lives that they were found in. */
+  readonly sample: Sample;
   readonly features: readonly Feature[];
   /** The features and what they rest on. */
   readonly channels: readonly Channel[];
@@ -62,7 +67,7 @@ export function featuresOf(sample: Sample, taken: Set<string>): Features {
     const readings = SIDES.map((offset) => sample.readings(position, offset));
     return signal.categories ? stateFeatures(signal, readings, context) : numberFeatures(signal, readings, context);
   });
-  return { features, channels: [...shared, ...features] };
+  return { sample, features, channels: [...shared, ...features] };
 }
 
 /** The level without wild readings, how far it strays either way, and how it jitters. Nothing for a flat signal. */
@@ -89,11 +94,14 @@ function numberFeatures({ name: signal }: Signal, plain: Float32Array[], context
   const level: Feature = {
     signal,
     name: claimName(`${signal}_z`, taken),
+    least: roundedFor(step, low, 2),
+    greatest: roundedFor(step, high, 2),
     value: call("despike", credible(score, [floor, ceiling], sample.goal), step, floor, ceiling),
   };
   if (!(commonJump > 0)) return [level];
-  const sizeOf = (suffix: string, of: Quantity, scale: number): Feature => ({
-    ...level,
+  const sizeOf = (suffix: string, of: Quantity, scale: number, most: number): Feature => ({
+    signal,
+    greatest: significant(most / scale / HALF_NORMAL.deviation, 2),
     source: level.name,
     name: claimName(`${signal}_${suffix}`, taken),
     value: standardised(call("abs", of), scale * HALF_NORMAL.mean, scale * HALF_NORMAL.deviation),
@@ -101,8 +109,8 @@ function numberFeatures({ name: signal }: Signal, plain: Float32Array[], context
   const jumpDeviation = spreadOf(jumps).mean / HALF_NORMAL.mean;
   return [
     level,
-    sizeOf("stray", quantity(level.name), 1),
-    sizeOf("jitter", call("increase", level.name, 1), jumpDeviation),
+    sizeOf("stray", quantity(level.name), 1, Math.max(-low, high)),
+    sizeOf("jitter", call("increase", level.name, 1), jumpDeviation, step),
   ];
 }
 

@@ -6,22 +6,14 @@ import { type Fleet, fleetOf } from "../../data/fleet.ts";
 import type { Goal } from "../goal/goal.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { greatestOf, isCounter, type Movement, movementsOf, totalOf } from "./movement.ts";
-import { type Range, realRange, withoutSentinels } from "./sentinels.ts";
 import { sortedPresent } from "./spread.ts";
 
-/** The fleet with its sentinels missing, and its signals described by what the whole machines' lives show. */
-export function conditionSignals(given: Fleet, goal: Goal): Fleet {
-  const { absurd } = settingsOf(goal, "features");
-  const whole = fleetOf(given);
-  const found = given.signals.map((signal, position) =>
-    isMeasured(signal) && !signal.categories ? realRange(whole, position, absurd) : undefined,
-  );
-  const spoiled = new Map(found.flatMap((own, at) => (own?.hasSentinels ? [[at, own.range] as const] : [])));
-  const fleet = withoutSentinels(given, spoiled);
+/** The fleet with its signals described by what the whole machines' lives show. */
+export function conditionSignals(fleet: Fleet, goal: Goal): Fleet {
   const machines = fleetOf(fleet);
   const signals = fleet.signals.map((signal, position) => {
     const described = { ...signal, usual: usualOf(machines, position, goal) };
-    if (isMeasured(signal)) return { ...described, ...behaviourOf(machines, position, goal, found[position]?.range) };
+    if (isMeasured(signal)) return { ...described, ...behaviourOf(machines, position, goal) };
     // An age or a count of events may soundly outgrow what training saw.
     return signal.fixed ? described : { ...described, range: undefined };
   });
@@ -33,32 +25,23 @@ function isMeasured({ event, ageOf, fixed }: Signal): boolean {
   return event === undefined && ageOf === undefined && !fixed;
 }
 
-function behaviourOf(fleet: Fleet, position: number, goal: Goal, range?: Range): Partial<Signal> {
+function behaviourOf(fleet: Fleet, position: number, goal: Goal): Partial<Signal> {
   const { categories, holdFrames } = fleet.signals[position];
   const movements = movementsOf(fleet, position);
-  if (categories)
+  if (categories) {
     return { holdFrames: holdFrames ?? (isState(fleet, position, movements) ? DEFAULT_HOLD_FRAMES : undefined) };
-  const overGaps = holdFrames ?? holdOverGaps(movements, goal);
-  if (range?.[0] === 0 && range[1] === 1 && !hasFractions(fleet, position)) {
-    return { range, holdFrames: overGaps ?? (isState(fleet, position, movements) ? undefined : 0) };
   }
+  const overGaps = holdFrames ?? holdOverGaps(movements, goal);
+  if (isFlag(fleet, position)) return { holdFrames: overGaps ?? (isState(fleet, position, movements) ? undefined : 0) };
   // A counter outgrows any range, and stands still whenever nothing happens.
   if (isCounter(movements, settingsOf(goal, "features").counterRises))
-    return { range: undefined, holdFrames: overGaps };
-  return {
-    range: range && [asSpelt(range[0]), asSpelt(range[1])],
-    holdFrames: overGaps,
-    stuckFrames: stuckAfter(movements, goal),
-  };
-}
-
-function asSpelt(reading: number): number {
-  return Number(formatFloat32(reading));
+    return { holdFrames: overGaps, range: undefined };
+  return { holdFrames: overGaps, stuckFrames: stuckAfter(movements, goal) };
 }
 
 /** The median reading, or the commonest category, in the first halves of the lives, which are the surest to be healthy. */
 function usualOf({ signals, lives }: Fleet, position: number, goal: Goal): number | undefined {
-  const count = settingsOf(goal, "sample").leastRows;
+  const count = settingsOf(goal, "sample").rows;
   const readings = new Float32Array(lives.length > 0 ? count : 0);
   for (let pick = 0; pick < readings.length; pick++) {
     const place = (pick * lives.length) / count;
@@ -68,13 +51,13 @@ function usualOf({ signals, lives }: Fleet, position: number, goal: Goal): numbe
   const sorted = sortedPresent(readings);
   if (sorted.length === 0) return undefined;
   const counts = signals[position].categories?.map((_, code) => sorted.lastIndexOf(code) - sorted.indexOf(code));
-  return counts ? counts.indexOf(Math.max(...counts)) : asSpelt(sorted[sorted.length >> 1]);
+  return counts ? counts.indexOf(Math.max(...counts)) : Number(formatFloat32(sorted[sorted.length >> 1]));
 }
 
-function hasFractions({ signals, lives }: Fleet, position: number): boolean {
-  return lives.some(({ frames }) => {
-    for (let at = position; at < frames.length; at += signals.length) if (frames[at] % 1) return true;
-    return false;
+function isFlag({ signals, lives }: Fleet, position: number): boolean {
+  return lives.every(({ frames }) => {
+    for (let at = position; at < frames.length; at += signals.length) if (frames[at] && frames[at] !== 1) return false;
+    return true;
   });
 }
 

@@ -1,6 +1,6 @@
 /** Shorthand for writing channels, with numbers short enough to read. */
 
-import type { Argument, Channel, Formula, Pool, Quantity } from "../../logic/syntax/syntax.ts";
+import type { Argument, Formula, Pool, Quantity } from "../../logic/syntax/syntax.ts";
 import { withoutUnused } from "./names.ts";
 
 /** A string is a name, and an array is a list. */
@@ -30,11 +30,6 @@ export function difference(from: Written, less: Written): Quantity {
   ]);
 }
 
-/** The channel, or its negative. */
-export function signed(sign: number, name: string): Quantity {
-  return sign < 0 ? weightedSum(0, [[-1, name]]) : quantity(name);
-}
-
 /** `if test then yes else no`. */
 export function choice(test: Formula, yes: Written, no: Written): Quantity {
   return { kind: "tree", tree: { test, yes: { leaf: quantity(yes) }, no: { leaf: quantity(no) } } };
@@ -56,11 +51,6 @@ export function restingOn({ signals, channels }: Values, names: readonly string[
     estimate: { channel: root.name },
   });
   return { signals: used.signals, channels: used.channels.slice(0, -1) };
-}
-
-/** The named channels, and those that they rest on. */
-export function needed(channels: readonly Channel[], names: readonly string[]): readonly Channel[] {
-  return restingOn({ signals: [], channels }, names).channels;
 }
 
 export function significant(value: number, digits = 3): number {

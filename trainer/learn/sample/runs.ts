@@ -13,11 +13,9 @@ export interface Run {
   readonly start: number;
   readonly weight: number;
   /** Absent in a run of the life as it was. */
-  readonly variant?: "late start" | "long life" | "dropout";
+  readonly variant?: "late start" | "long life";
   /** In a long life `start` is below 0, and the frames up to 0 go back and forth over this many first frames. */
   readonly healthyFrames?: number;
-  /** In a dropout: whether the signal at a position is missing throughout. */
-  readonly isLost?: (signal: number) => boolean;
 }
 
 /** The failed lives, then those that are right-censored late enough to show a healthy frame. */
@@ -30,7 +28,7 @@ export function wholeRunsOf({ lives }: Fleet, goal: Goal): Run[] {
 
 /** The whole lives first, then their variants. */
 export function runsOf(fleet: Fleet, goal: Goal): Run[] {
-  const { lateStartWeight, longLifeWeight, dropoutWeight, dropoutOneIn, lifeShare } = settingsOf(goal, "sample");
+  const { lateStartWeight, longLifeWeight, lifeShare } = settingsOf(goal, "sample");
   const whole = wholeRunsOf(fleet, goal);
   const phase = seeded(goal.seed)();
   const variants = whole.flatMap(({ life, weight }, position): Run[] => {
@@ -39,11 +37,9 @@ export function runsOf(fleet: Fleet, goal: Goal): Run[] {
     const healthyFrames = Math.ceil(lifeShare * life.frameCount);
     const startsHealthy = life.frameCount - healthyFrames > goal.horizon;
     const longWeight = startsHealthy ? weight * longLifeWeight : 0;
-    const isLost = (signal: number) => (signal + position) % dropoutOneIn === 0;
     return [
       { variant: "late start", life, start: shift, weight: weight * lateStartWeight },
       { variant: "long life", life, start: -2 * shift, weight: longWeight, healthyFrames },
-      { variant: "dropout", life, start: 0, weight: weight * dropoutWeight, isLost },
     ];
   });
   return [...whole, ...variants.filter(({ weight }) => weight > 0)];
@@ -56,6 +52,11 @@ function someRuns(lives: readonly Life[], goal: Goal, random: Random): Run[] {
   const count = Math.min(mostLives, Math.max(2 * enoughLives, affordable));
   const chosen = count < lives.length ? shuffled(lives, random).slice(0, count) : lives;
   return chosen.map((life) => ({ life, start: 0, weight: lives.length / chosen.length }));
+}
+
+/** A late start so close to the end that any alarm is late. It shows how wrong an estimate can be, and no more. */
+export function isBrief(run: Run, { lead }: Goal): boolean {
+  return run.variant !== undefined && lengthOf(run) < 2 * lead;
 }
 
 export function lengthOf({ life, start }: Run): number {
@@ -73,11 +74,11 @@ export function shownFrame({ healthyFrames = 0 }: Run, frame: number): number {
 export function framesOf(run: Run, positions: readonly number[]): Float32Array {
   const { life, start } = run;
   const width = life.frames.length / life.frameCount;
-  const kept = Int32Array.from(positions, (signal) => (run.isLost?.(signal) ? -1 : signal));
+  const kept = Int32Array.from(positions);
   const frames = new Float32Array(lengthOf(run) * kept.length);
   for (let frame = start, to = 0; frame < life.frameCount; frame++) {
     const from = shownFrame(run, frame) * width;
-    for (let at = 0; at < kept.length; at++) frames[to++] = kept[at] < 0 ? Number.NaN : life.frames[from + kept[at]];
+    for (let at = 0; at < kept.length; at++) frames[to++] = life.frames[from + kept[at]];
   }
   return frames;
 }

@@ -2,7 +2,7 @@
 import { seeded } from "../../../core/random.ts";
 import { median, sum } from "../../../core/statistics.ts";
 import type { Fleet } from "../../data/fleet.ts";
-import type { Channel } from "../../logic/syntax/syntax.ts";
+import type { Channel, Quantity } from "../../logic/syntax/syntax.ts";
 import type { Goal } from "../goal/goal.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { eachRun } from "./replay.ts";
@@ -100,17 +100,31 @@ export class Sample {
     return columns;
   }
 
+  /** Like `trace`, for values that need no name. */
+  evaluate(channels: readonly Channel[], values: readonly Quantity[]): Float32Array[] {
+    const unnamed = values.map((value, at) => ({ name: `\0${at}`, value }));
+    return this.trace(
+      [...channels, ...unnamed],
+      unnamed.map(({ name }) => name),
+    );
+  }
+
+  /** Makes a sensor missing at the rows of its turn. By rows, and not by runs, each sensor is dead in every life. */
+  dropOut(values: Float32Array, turn: number): void {
+    const { dropoutOneIn } = settingsOf(this.goal, "sample");
+    if (dropoutOneIn > 0) for (let row = turn; row < values.length; row += dropoutOneIn) values[row] = Number.NaN;
+  }
+
   /** Evenly spaced within each run, and closer together near a failure. */
   private drawRows(): Row[][] {
     const { runs, goal, reach } = this;
-    const { rowsPerLife, leastRows, farRows, farReaches } = settingsOf(goal, "sample");
+    const { rows: count, farRows, farReaches } = settingsOf(goal, "sample");
     const random = seeded(goal.seed);
     const nearFrames = (run: Run) => (run.life.ending === "failed" ? Math.min(reach, lengthOf(run)) : 0);
     // Right-censoring: the last frames before a repair or the end of a record may have been close to a failure.
     const farFrames = (run: Run) => Math.max(0, lengthOf(run) - (nearFrames(run) || goal.horizon));
     const counted = (frames: number) => Math.min(frames, farReaches * reach || frames);
     const whole = runs.filter(({ variant }) => !variant);
-    const count = Math.max(rowsPerLife * whole.length, leastRows);
     const nearDensity = ((1 - farRows) * count) / sum(whole.map(nearFrames));
     const farDensity = (farRows * count) / sum(whole.map((run) => counted(farFrames(run))));
     const wholeWeights = new Map(whole.map(({ life, weight }) => [life, weight]));

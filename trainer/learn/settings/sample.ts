@@ -5,9 +5,8 @@ export const SAMPLE = {
   mostFrames: 200_000,
   /** However long they are, so many lives are kept. With fewer failures than this, the model is kept plain. */
   enoughLives: 10,
-  /** Neighbouring frames say the same, so a life gives few rows, unless there are too few lives to fill the least. */
-  rowsPerLife: 20,
-  leastRows: 2000,
+  /** The rows of the whole lives; variants add theirs. Neighbouring frames say the same, so few are enough. */
+  rows: 2400,
   /** The share of rows spent on frames that are further from a failure than the model looks. */
   farRows: 0.3,
   /** Long healthy stretches would drown the frames that matter, so none counts for more than so many reaches. */
@@ -17,9 +16,8 @@ export const SAMPLE = {
   /** Smoothing is scaled to the lead, or to this share of a usual life if that is less. Such a first share is healthy. */
   lifeShare: 1 / 6,
   /** What each variant of a life counts for, beside the life itself. At 0 it is left out. */
-  lateStartWeight: 0.3,
+  lateStartWeight: 0.4,
   longLifeWeight: 0.15,
-  dropoutWeight: 0,
-  /** A dropout loses one signal in so many. */
-  dropoutOneIn: 6,
+  /** Each sensor is dead at one row in so many. A prime, so that it keeps step with nothing; 0 for never. */
+  dropoutOneIn: 29,
 };

@@ -1,25 +1,35 @@
 /** The settings of the stage in ../wear, each with its reason. */
 export const WEAR = {
-  levelSpan: 0.15,
-  recentSpan: 0.4,
-  startSpan: 1.3,
-  paceSpan: 0.3,
-  trendSpan: 1,
-  longSpan: 2,
-  views: "level0 recent0 rise0 pace0 trend0",
-  mostInputs: 18,
+  /** As a share of the time scale, the smoothing of level and pace: quick enough to follow the last turn of a decline. */
+  quickSpan: 0.2,
+  /** The same for the trend and the starting level: long enough to tell a fast decline from a slow one. */
+  slowSpan: 1,
+  /** The features that are fitted. More would share the index terms too thinly. */
+  mostFeatures: 18,
+  /** Shares of the variance of wear: what a feature must explain by itself, or else add to the others. */
   leastShare: 0.06,
-  farMore: 4,
+  leastAdded: 0.002,
+  /** How a signal strays or jitters also follows its level, so it is of use only if it explains this many times more. */
+  derivedGain: 4,
+  /** A second index tells kinds of decline apart. With fewer failures than this it would tell only lives apart. */
   secondIndexFailures: 20,
-  focus: 4,
-  focusWidth: 0.3,
+  /** An error counts this much more at the wanted lead, where it moves the alarm, and over this share of the lead. */
+  focus: 8,
+  focusWidth: 0.25,
+  /** Of a curve, and the curves of a model: what can be read at a glance. */
   knots: 6,
-  weightPenalty: 3,
-  risePenalty: 0.3,
+  mostCurves: 7,
+  /** In the loss of one failure, so that few noisy lives give a plain model and many clear ones a fine one. */
+  weightPenalty: 7,
   bendPenalty: 3,
-  termWorth: 0.2,
-  curveWorth: 0.3,
+  /** A term or a curve stays if it takes this share off the loss of one failure. */
+  worth: 0.25,
+  /** Fitting ends at a step that takes less than this share off the loss. */
+  settled: 0.01,
+  /** A failure is sudden if the life ended with this share of the health that others have at the wanted lead. */
   suddenHealth: 0.65,
-  steps: 8,
-  settled: 0.004,
+  /** If more than this share of failures look sudden, the rest are more likely a chance fit than a kind of their own. */
+  mostSudden: 0.7,
+  /** Lives whose lengths vary by less than this share were cut to a length, so their age tells only of the cut. */
+  cutLengths: 0.05,
 };

@@ -1,53 +1,89 @@
-/** A fitted model as channels: features, their indices, the views of those, and the health that is read from them. */
+/** A fitted model as channels: the indices, their views, and the health that is read from those. */
 import type { Channel, Quantity } from "../../logic/syntax/syntax.ts";
 import type { Feature } from "../features/features.ts";
 import { claimName } from "../pool/names.ts";
-import { call, roundedFor, weightedSum } from "../pool/writing.ts";
+import { call, quantity, roundedFor, weightedSum } from "../pool/writing.ts";
 import type { Model } from "./model.ts";
-import { CONSTANT, type Curve, heightsOf, type Index, type Input } from "./scorecard.ts";
-import { viewsOf } from "./views.ts";
+import { CONSTANT, heightsOf, type Index, type Placing, type Scorecard } from "./scorecard.ts";
+import { LEVEL, viewsOf } from "./views.ts";
 
 /** Health is written in per cent. */
 export const FULL_HEALTH = 100;
 
-/** The last is the health. They rest on the features. */
-export function channelsOf({ card, features, ages }: Model, taken: Set<string>): Channel[] {
+/** They rest on the features, and the last is the health. */
+export function channelsOf(model: Model, taken: Set<string>): Channel[] {
+  const { card, ages } = model;
   const views = viewsOf(card.sample);
+  const { health, placings } = card.read();
   const channels: Channel[] = [];
   const define = (wanted: string, value: Quantity) => {
     channels.push({ name: claimName(wanted, taken), value });
     return channels[channels.length - 1].name;
   };
-  const inPerCent = (health: number) => roundedFor(FULL_HEALTH, FULL_HEALTH * health, 4);
-  const curveOf = (value: Quantity | string, curve: Curve) =>
-    call("curve", value, [...curve.knots], Array.from(heightsOf(curve, card.parameters), inPerCent));
-  const indices = card.indices.filter((index) =>
-    index.curves.some((curve) => heightsOf(curve, card.parameters).some(inPerCent)),
+  const indices = new Map(
+    card.indices.map((index) => [index, ages.get(index) ?? define("wear", indexOf(index, model))]),
   );
-  const curves = indices.flatMap((index) => {
-    const age = ages.get(index);
-    if (age) return index.curves.map((curve) => curveOf(age, curve));
-    const name = define("wear", indexOf(index, card.parameters, features));
-    return index.curves.map((curve) =>
-      curveOf(define(`${name}_${views[curve.view].suffix}`, views[curve.view].of(name)), curve),
-    );
+  const inputs = placings.map(({ index, curve }) => {
+    const [of, view] = [indices.get(index) as Quantity | string, views[curve.view]];
+    return typeof of === "string" ? quantity(define(`${of}_${view.name}`, view.of(of))) : of;
   });
-  define(
-    "health",
-    weightedSum(
-      inPerCent(card.parameters[CONSTANT]),
-      curves.map((curve) => [-1, curve]),
-    ),
+  const curves = placings.flatMap(
+    ({ curve }, at) => curveOf(inputs[at], curve.knots, [...heightsOf(curve, card.parameters)]) ?? [],
   );
+  const sum = weightedSum(
+    inPerCent(card.parameters[CONSTANT]),
+    curves.map((curve) => [-1, curve]),
+  );
+  const level = placings.findIndex(({ index, curve }) => !index.fixed && curve.view === LEVEL);
+  const ceiling = level >= 0 && ceilingOf(inputs[level], placings[level], health, card);
+  define("health", ceiling ? call("min", sum, ceiling) : sum);
   return channels;
 }
 
+function inPerCent(health: number): number {
+  return roundedFor(FULL_HEALTH, FULL_HEALTH * health, 4);
+}
+
+/** Without the knots at which it is level on both sides. Undefined if it is level throughout. */
+function curveOf(input: Quantity, knots: readonly number[], healths: readonly number[]): Quantity | undefined {
+  const heights = healths.map(inPerCent);
+  const bends = (_: unknown, at: number) =>
+    [heights[at - 1], heights[at + 1]].some((next) => (next ?? heights[at]) !== heights[at]);
+  return knots.some(bends) ? call("curve", input, knots.filter(bends), heights.filter(bends)) : undefined;
+}
+
+/**
+ * The most health that any life had from each level of wear on. A decline that is slower than any in training, or that
+ * levels off, thus still raises the alarm. Undefined if no level of wear is sure enough for that.
+ */
+function ceilingOf(level: Quantity, { curve, values }: Placing, health: Float32Array, { loss }: Scorecard) {
+  const mostFrom = (knot: number) =>
+    health.reduce((most, own, row) => (values[row] >= knot && loss.weights[row] > 0 ? Math.max(most, own) : most), 0);
+  // Half a band of slack keeps it clear of lives like those in training.
+  const ceilings = curve.knots.map((knot, at) => mostFrom((knot + (curve.knots[at - 1] ?? knot)) / 2));
+  // No ceiling holds down a machine that is as healthy as can be.
+  const heights = ceilings.map((ceiling) => (ceiling < 1 ? ceiling : ceilings[0]));
+  return heights[heights.length - 1] < loss.atLead ? curveOf(level, curve.knots, heights) : undefined;
+}
+
 /** The weightiest term first. */
-function indexOf({ terms }: Index, parameters: Float64Array, features: ReadonlyMap<Input, Feature>): Quantity {
+function indexOf({ terms }: Index, { card: { parameters }, features }: Model): Quantity {
   const largest = Math.max(...terms.map(({ at }) => Math.abs(parameters[at])));
   const weighted = terms
-    .map(({ at, input }) => [roundedFor(largest, parameters[at]), (features.get(input) as Feature).name] as const)
+    .map(({ at, input }) => [roundedFor(largest, parameters[at]), features.get(input) as Feature] as const)
     .filter(([weight]) => weight !== 0)
     .sort(([first], [second]) => Math.abs(second) - Math.abs(first));
-  return call("index", weightedSum(0, weighted));
+  return call(
+    "index",
+    weightedSum(
+      0,
+      weighted.map(([weight, feature]) => [weight, bounded(feature, weight)]),
+    ),
+  );
+}
+
+/** No feature counts as healthier than training ever saw it, so that one cannot hide what the others show. */
+function bounded({ name, least, greatest }: Feature, weight: number): Quantity {
+  const limit = weight > 0 ? least : greatest;
+  return limit === undefined ? quantity(name) : call(weight > 0 ? "max" : "min", name, limit);
 }

@@ -2,42 +2,47 @@
 import { gram, type Matrix } from "../../../core/least-squares.ts";
 import { sum } from "../../../core/statistics.ts";
 import type { Errors } from "./loss.ts";
-import { CONSTANT, type Placing, type Reading } from "./scorecard.ts";
+import { CONSTANT, type Placing, type Reading, wholeWeightOf } from "./scorecard.ts";
 
 /** The curvature only steers the steps, and costs the most, so it is taken from about this many rows. */
-const CURVATURE_ROWS = 600;
+const CURVATURE_ROWS = 500;
 
-/** Half the rate at which the loss falls as each of `size` parameters rises. */
-export function descentOf(size: number, { placings }: Reading, { descent }: Errors): Float64Array {
-  const result = new Float64Array(size);
+/** Half the rate at which the loss falls as each parameter rises. */
+export function descentOf(parameters: Float64Array, { placings }: Reading, { descent }: Errors): Float64Array {
+  const result = new Float64Array(parameters.length);
   result[CONSTANT] = sum(descent);
   for (const placing of placings) {
-    const { index, curve } = placing;
-    const throughCurve = setStepDescents(result.subarray(curve.at), placing, descent);
-    for (const { at, input } of index.terms) result[at] += sumOfProducts(throughCurve, input.columns[curve.view]);
+    const { index, curve, values, scales } = placing;
+    const bySum = setStepDescents(result.subarray(curve.at), placing, descent);
+    // A weight also moves the scale that makes up for missing terms: up where its own is missing, else down.
+    const ofScales = descentOfScales(bySum, values, scales);
+    const whole = wholeWeightOf(index.terms, parameters);
+    for (const { at, input } of index.terms) {
+      const throughScale = (ofScales + productsAt(bySum, values, input.missingRows)) / whole;
+      result[at] += sumOfProducts(bySum, input.columns[curve.view]) + Math.sign(parameters[at]) * throughScale;
+    }
   }
   return result;
 }
 
 /** Gauss and Newton's estimate of half the second derivatives. */
 export function curvatureOf(size: number, { placings }: Reading, errors: Errors): Matrix {
-  const { rows, scales } = weightyRows(errors.curvature);
+  const { rows, sizes } = weightyRows(errors.curvature);
   const derivatives = Array.from({ length: size }, () => new Float64Array(rows.length));
-  derivatives[CONSTANT].set(scales);
+  derivatives[CONSTANT].set(sizes);
   for (const placing of placings) {
     const { index, curve } = placing;
-    const throughCurve = setStepDerivatives(derivatives.slice(curve.at), placing, rows, scales);
-    for (const { at, input } of index.terms)
-      addProducts(derivatives[at], throughCurve, input.columns[curve.view], rows);
+    const bySum = setStepDerivatives(derivatives.slice(curve.at), placing, rows, sizes);
+    for (const { at, input } of index.terms) addProducts(derivatives[at], bySum, input.columns[curve.view], rows);
   }
   return gram(derivatives);
 }
 
 /** Rows in proportion to their curvature, each with the square root of the curvature that it stands for. */
-function weightyRows(curvature: Float32Array): { rows: Int32Array; scales: Float64Array } {
+function weightyRows(curvature: Float32Array): { rows: Int32Array; sizes: Float64Array } {
   const share = sum(curvature) / CURVATURE_ROWS;
   const rows: number[] = [];
-  const scales: number[] = [];
+  const sizes: number[] = [];
   let owed = share / 2;
   for (let row = 0; row < curvature.length; row++) {
     owed += curvature[row];
@@ -45,44 +50,57 @@ function weightyRows(curvature: Float32Array): { rows: Int32Array; scales: Float
     if (!(picks > 0)) continue;
     owed -= picks * share;
     rows.push(row);
-    scales.push(Math.sqrt(picks * share));
+    sizes.push(Math.sqrt(picks * share));
   }
-  return { rows: Int32Array.from(rows), scales: Float64Array.from(scales) };
+  return { rows: Int32Array.from(rows), sizes: Float64Array.from(sizes) };
 }
 
-/** A row feels the whole of each step before it, and a share of its own. Returns its descent by the curve's input. */
-function setStepDescents(steps: Float64Array, { curve, knots, shares, slopes }: Placing, descent: Float32Array) {
-  const throughCurve = new Float32Array(descent.length);
+/** A row feels the whole of each step before it, and a share of its own. Returns its descent by the sum of terms. */
+function setStepDescents(steps: Float64Array, placing: Placing, descent: Float32Array): Float32Array {
+  const { curve, knots, shares, slopes, scales } = placing;
+  const bySum = new Float32Array(descent.length);
   const within = new Float64Array(curve.knots.length);
   for (let row = 0; row < descent.length; row++) {
     within[knots[row]] += descent[row];
     steps[knots[row]] -= descent[row] * shares[row];
-    throughCurve[row] = descent[row] * slopes[row];
+    bySum[row] = descent[row] * slopes[row] * scales[row];
   }
   for (let step = 0; step < within.length - 1; step++) steps[step] -= sum(within.subarray(step + 1));
-  return throughCurve;
+  return bySum;
 }
 
-/** Returns the scaled derivative at each of `rows` by the value that the curve is read at. */
+/** Returns the derivative at each of `rows` by the sum of terms. All are multiplied by `sizes`. */
 function setStepDerivatives(
   steps: readonly Float64Array[],
-  { knots, shares, slopes }: Placing,
+  { knots, shares, slopes, scales }: Placing,
   rows: Int32Array,
-  scales: Float64Array,
+  sizes: Float64Array,
 ): Float64Array {
-  const throughCurve = new Float64Array(rows.length);
+  const bySum = new Float64Array(rows.length);
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at];
-    for (let step = 0; step < knots[row]; step++) steps[step][at] = -scales[at];
-    steps[knots[row]][at] = -scales[at] * shares[row];
-    throughCurve[at] = scales[at] * slopes[row];
+    for (let step = 0; step < knots[row]; step++) steps[step][at] = -sizes[at];
+    steps[knots[row]][at] = -sizes[at] * shares[row];
+    bySum[at] = sizes[at] * slopes[row] * scales[row];
   }
-  return throughCurve;
+  return bySum;
+}
+
+function descentOfScales(bySum: Float32Array, values: Float32Array, scales: Float32Array): number {
+  let total = 0;
+  for (let row = 0; row < bySum.length; row++) total += bySum[row] * values[row] * (1 / scales[row] - 1);
+  return total;
 }
 
 function sumOfProducts(first: Float32Array, second: Float32Array): number {
   let total = 0;
   for (let row = 0; row < first.length; row++) total += first[row] * second[row];
+  return total;
+}
+
+function productsAt(first: Float32Array, second: Float32Array, rows: Int32Array): number {
+  let total = 0;
+  for (let at = 0; at < rows.length; at++) total += first[rows[at]] * second[rows[at]];
   return total;
 }
 

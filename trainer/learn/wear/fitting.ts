@@ -2,23 +2,23 @@
 import { addScaled, dot, type Matrix, Surgeon, solver, submatrix, times, zeros } from "../../../core/least-squares.ts";
 import { curvatureOf, descentOf } from "./derivatives.ts";
 import type { Errors } from "./loss.ts";
-import { CONSTANT, type Scorecard, stepsOf } from "./scorecard.ts";
+import { CONSTANT, type Curve, heightsOf, type Reading, type Scorecard, stepsOf } from "./scorecard.ts";
 
 /** Levenberg's, which keeps a step short where two parameters do the same. */
 const DAMPING = 3e-4;
-/** A step that makes things worse is halved, at most this often. */
-const HALVINGS = 3;
+/** The shares of a step that are tried, until one makes things better. */
+const LENGTHS = [1, 1 / 2, 1 / 6];
 
 /** The loss at some parameters, with its penalties, which are in shares of the loss of one failure. */
 class Assessment {
-  readonly reading;
+  readonly reading: Reading;
   readonly errors: Errors;
   readonly perFailure: number;
   readonly penalty: number;
 
   constructor(
     private readonly card: Scorecard,
-    readonly parameters: Float64Array,
+    readonly parameters = card.parameters,
     private readonly penalties = penaltiesOf(card),
   ) {
     this.reading = card.read(parameters);
@@ -27,7 +27,7 @@ class Assessment {
     this.penalty = dot(parameters, times(penalties, parameters));
   }
 
-  moved(change: Float64Array, length = 1): Assessment {
+  moved(change: Float64Array, length: number): Assessment {
     const parameters = this.parameters.map((value, at) => value + length * change[at]);
     return new Assessment(this.card, parameters, this.penalties);
   }
@@ -44,21 +44,21 @@ class Assessment {
     return matrix;
   }
 
-  /** One step, in which no curve turns back. */
+  /** One step of the parameters at `free`, in which no curve turns against its direction. */
   change(free: readonly number[], errors = this.errors): Float64Array {
     const { parameters } = this;
     const curvature = this.curvature(errors);
-    const descent = descentOf(parameters.length, this.reading, errors);
+    const descent = descentOf(parameters, this.reading, errors);
     addScaled(descent, -this.perFailure, times(this.penalties, parameters));
-    const signs = new Map(this.card.curves.flatMap((curve) => stepsOf(curve).map((at) => [at, curve.sign] as const)));
+    const directions = directionsOf(this.card);
     const pinned = new Float64Array(parameters.length);
-    // A step of a curve that would turn back is pinned at 0, and the rest are solved for again.
+    // A step of a curve that would turn is pinned at 0, and the rest are solved for again.
     for (let loose = free; ; ) {
       const target = loose.map((at) => descent[at] - dot(curvature[at], pinned));
       const solution = solver(submatrix(curvature, loose), DAMPING)(target);
       const change = pinned.slice();
       for (const [position, at] of loose.entries()) change[at] = solution[position];
-      const turned = loose.filter((at) => (signs.get(at) ?? 0) * (parameters[at] + change[at]) < 0);
+      const turned = loose.filter((at) => directions[at] * (parameters[at] + change[at]) < 0);
       if (turned.length === 0) return change;
       for (const at of turned) pinned[at] = -parameters[at];
       loose = loose.filter((at) => !turned.includes(at));
@@ -67,47 +67,53 @@ class Assessment {
 }
 
 export function refine(card: Scorecard): void {
-  let here = new Assessment(card, card.parameters);
-  for (let step = 0; step < card.settings.steps; step++) {
-    const isFlat = ({ curves }: { curves: Scorecard["curves"] }) =>
-      curves.flatMap(stepsOf).every((at) => here.parameters[at] === 0);
-    // While an index has only flat curves its weights have no effect, and only their penalty would move them.
-    const isNew = step === 0 && card.indices.some(isFlat);
+  const isFlat = (curves: readonly Curve[]) => curves.flatMap(stepsOf).every((at) => card.parameters[at] === 0);
+  let here = new Assessment(card);
+  // While an index has only flat curves its weights have no effect, and only their penalty would move them.
+  if (card.indices.some(({ curves }) => isFlat(curves))) {
     // From a standing start, the focus on the wanted lead is too far off to steer by.
-    const errors = isFlat(card) ? card.loss.errorsOf(here.reading.health, 0) : here.errors;
-    const change = here.change([...curvePositions(card), ...(isNew ? [] : weightPositions(card))], errors);
-    let there = here.moved(change);
-    for (let halving = 1; halving <= HALVINGS && !(here.gainOf(there) > 0); halving++) {
-      there = here.moved(change, 2 ** -halving);
-    }
-    const gain = here.gainOf(there);
-    if (gain > 0) here = there;
-    if (!isNew && !(gain > card.settings.settled)) break;
+    const errors = isFlat(card.curves) ? card.loss.errorsOf(here.reading.health, 0) : here.errors;
+    here = bestAlong(here, here.change(curvePositions(card), errors));
+  }
+  for (let gain = 1; gain > card.settings.settled; ) {
+    const there = bestAlong(here, here.change([...curvePositions(card), ...weightPositions(card)]));
+    [gain, here] = [here.gainOf(there), there];
   }
   card.parameters = here.parameters;
 }
 
+function bestAlong(here: Assessment, change: Float64Array): Assessment {
+  for (const length of LENGTHS) {
+    const there = here.moved(change, length);
+    if (here.gainOf(there) > 0) return there;
+  }
+  return here;
+}
+
 /** How each row's health would differ had its fold been held out of the fit, to within one step. */
 export function heldOutShifts(card: Scorecard, folds: Int32Array): Float32Array {
-  const here = new Assessment(card, card.parameters);
+  const here = new Assessment(card);
   const free = [...curvePositions(card), ...weightPositions(card)];
   const shifts = new Float32Array(folds.length);
   for (const fold of new Set(folds)) {
     const without = (values: Float32Array) => values.map((value, row) => (folds[row] === fold ? 0 : value));
     const errors = { ...here.errors, descent: without(here.errors.descent), curvature: without(here.errors.curvature) };
-    const { health } = here.moved(here.change(free, errors)).reading;
-    for (let row = 0; row < folds.length; row++)
+    const { health } = here.moved(here.change(free, errors), 1).reading;
+    for (let row = 0; row < folds.length; row++) {
       if (folds[row] === fold) shifts[row] = health[row] - here.reading.health[row];
+    }
   }
   return shifts;
 }
 
-/** Drops the curves and the terms that do little, and then terms until there are at most `mostTerms`. */
-export function simplify(card: Scorecard, mostTerms: number): void {
-  const here = new Assessment(card, card.parameters);
+/** Drops the curves and the terms that do little, or that there is no room for. False if all stay. */
+export function simplify(card: Scorecard, mostTerms: number): boolean {
+  const size = () => card.curves.length + weightPositions(card).length;
+  const before = size();
+  const here = new Assessment(card);
   const curvature = here.curvature();
   /** The first position of each group that stays; one always does. Their parameters make up for the rest. */
-  const survivors = (groups: number[][], worth: number, most: number): Set<number> => {
+  const survivors = (groups: number[][], most: number): Set<number> => {
     const positions = [CONSTANT, ...groups.flat()];
     const values = Float64Array.from(positions, (at) => card.parameters[at]);
     const surgeon = new Surgeon(submatrix(curvature, positions), values);
@@ -115,7 +121,7 @@ export function simplify(card: Scorecard, mostTerms: number): void {
     while (kept.length > 1) {
       const costs = kept.map((group) => surgeon.costOf(group));
       const cheapest = costs.indexOf(Math.min(...costs));
-      if (costs[cheapest] >= worth * here.perFailure && kept.length <= most) break;
+      if (costs[cheapest] >= card.settings.worth * here.perFailure && kept.length <= most) break;
       surgeon.remove(kept.splice(cheapest, 1)[0]);
     }
     for (const [position, at] of positions.entries()) card.parameters[at] = values[position];
@@ -124,23 +130,29 @@ export function simplify(card: Scorecard, mostTerms: number): void {
   const dropEmpty = () => {
     card.indices = card.indices.filter(({ curves, terms }) => curves.length > 0 && terms.length > 0);
   };
-  const curves = survivors(card.curves.map(stepsOf), card.settings.curveWorth, Number.POSITIVE_INFINITY);
+  const curves = survivors(card.curves.map(stepsOf), card.settings.mostCurves);
   for (const index of card.indices) index.curves = index.curves.filter(({ at }) => curves.has(at));
-  for (const curve of card.curves)
-    for (const at of stepsOf(curve)) if (curve.sign * card.parameters[at] < 0) card.parameters[at] = 0;
   dropEmpty();
   const terms = survivors(
     weightPositions(card).map((at) => [at]),
-    card.settings.termWorth,
     mostTerms,
   );
   for (const index of card.indices) index.terms = index.terms.filter(({ at }) => index.fixed || terms.has(at));
   dropEmpty();
+  makeMonotone(card);
+  return size() < before;
 }
 
-/** Small weights share the work among sensors. Curves should be flat, or else straight. */
+/** A curve that was free keeps the direction that it has taken overall. Steps against a direction are levelled. */
+function makeMonotone(card: Scorecard): void {
+  for (const curve of card.curves) curve.direction ||= (heightsOf(curve, card.parameters).at(-1) ?? 0) < 0 ? -1 : 1;
+  const directions = directionsOf(card);
+  card.parameters = card.parameters.map((value, at) => (directions[at] * value < 0 ? 0 : value));
+}
+
+/** Small weights share the work among sensors. Curves should be straight. */
 function penaltiesOf(card: Scorecard): Matrix {
-  const { weightPenalty, risePenalty, bendPenalty } = card.settings;
+  const { weightPenalty, bendPenalty } = card.settings;
   const matrix = zeros(card.parameters.length);
   /** Adds the square of a combination of neighbouring parameters to the loss. */
   const penalise = (strength: number, at: number, pattern: readonly number[]) => {
@@ -150,17 +162,23 @@ function penaltiesOf(card: Scorecard): Matrix {
   };
   for (const at of weightPositions(card)) penalise(weightPenalty, at, [1]);
   for (const { at, knots } of card.curves) {
-    const evenGap = (knots[knots.length - 1] - knots[0]) / (knots.length - 1);
+    const [steps, width] = [knots.length - 1, knots[knots.length - 1] - knots[0]];
     // Knots that crowd together must not make the curve rigid between them.
-    const steepness = knots
-      .slice(1)
-      .map((knot, before) => 1 / ((knot - knots[before]) / evenGap + 1 / (knots.length - 1)));
+    const steepness = knots.slice(1).map((knot, before) => 1 / ((steps * (knot - knots[before])) / width + 1 / steps));
     for (const [step, own] of steepness.entries()) {
-      penalise(risePenalty, at + step, [1]);
+      // Of two curves that cancel, the flatter are meant.
+      penalise(bendPenalty / (2 * steps), at + step, [1]);
       if (step > 0) penalise(bendPenalty, at + step - 1, [steepness[step - 1], -own]);
     }
   }
   return matrix;
+}
+
+/** For each parameter, the sign that it may take; 0 for either. */
+function directionsOf({ curves, parameters }: Scorecard): Int8Array {
+  const directions = new Int8Array(parameters.length);
+  for (const curve of curves) for (const at of stepsOf(curve)) directions[at] = curve.direction;
+  return directions;
 }
 
 function curvePositions({ curves }: Scorecard): number[] {

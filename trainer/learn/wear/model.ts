@@ -4,11 +4,13 @@ import type { Life } from "../../data/fleet.ts";
 import type { Quantity } from "../../logic/syntax/syntax.ts";
 import type { Feature, Features } from "../features/features.ts";
 import { call, quantity } from "../pool/writing.ts";
+import { isBrief } from "../sample/runs.ts";
 import type { Sample } from "../sample/sample.ts";
 import type { Room } from "../selection/proposer.ts";
+import { settingsOf } from "../settings/settings.ts";
 import { refine, simplify } from "./fitting.ts";
 import { HealthLoss } from "./loss.ts";
-import { type Index, type Input, Scorecard } from "./scorecard.ts";
+import { type Index, type Input, Scorecard, scalesOf } from "./scorecard.ts";
 import { shortlist } from "./screening.ts";
 import { viewsOf } from "./views.ts";
 
@@ -20,55 +22,54 @@ export interface Model {
   readonly ages: ReadonlyMap<Index, Quantity>;
 }
 
-/** `whole` is the sample without its variants, and `all` are its features. */
-export function fitModel(sample: Sample, whole: Sample, all: Features, room: Room): Model {
-  const first = fitWithout(new Set(), sample, whole, all, room);
+export function fitModel(sample: Sample, all: Features, room: Room): Model {
+  const first = fitWithout(new Set(), sample, all, room);
   const sudden = suddenFailures(first.card);
-  return sudden.size > 0 ? fitWithout(sudden, sample, whole, all, room) : first;
+  return sudden.size > 0 ? fitWithout(sudden, sample, all, room) : first;
 }
 
-function fitWithout(setAside: ReadonlySet<Life>, sample: Sample, whole: Sample, all: Features, room: Room): Model {
+/** Nothing is learned from the frames near the failures that are set aside. */
+function fitWithout(setAside: ReadonlySet<Life>, sample: Sample, all: Features, room: Room): Model {
   const weightsOf = (own: Sample) =>
     own.column(({ run, left, weight }) =>
-      (left < own.reach && setAside.has(run.life)) ||
-      (run.variant && run.life.frameCount - run.start < 2 * own.goal.lead)
-        ? 0
-        : weight,
+      (left < own.reach && setAside.has(run.life)) || isBrief(run, own.goal) ? 0 : weight,
     );
   // The alarm takes one formula.
-  const { features, guesses } = shortlist(whole, weightsOf(whole), all, room.formulas - 1);
+  const { features, guesses } = shortlist(all, weightsOf(all.sample), room.formulas - 1);
   const inputs = inputsOf(sample, all, features);
-  const card = new Scorecard(sample, new HealthLoss(sample, weightsOf(sample)));
+  const card = new Scorecard(sample, new HealthLoss(sample, whereKnown(weightsOf(sample), inputs, guesses[0])));
   const ages = new Map(
     agesOf(sample, features.length === 0).map(([age, values]) => [
-      card.addIndex([inputOf([values])], [1], true, [1]),
+      card.addIndex([inputOf([values])], [1], [1], true),
       age,
     ]),
   );
-  const signs = viewsOf(sample).map(({ sign }) => sign);
+  const directions = viewsOf(sample).map(({ direction }) => direction);
   for (const guess of guesses) {
-    card.addIndex(inputs, guess, sample.scarce, signs);
+    card.addIndex(inputs, guess, directions, sample.scarce);
     refine(card);
   }
   if (guesses.length === 0) refine(card);
   simplify(card, room.indexTerms);
-  refine(card);
+  do refine(card);
+  while (simplify(card, room.indexTerms));
   return { card, ages, features: new Map(inputs.map((input, at) => [input, features[at]])) };
 }
 
+/** With the sample's dropouts. A category is more often a setting than a sensor, so it is never dropped. */
 function inputsOf(sample: Sample, { channels }: Features, features: readonly Feature[]): Input[] {
   const views = viewsOf(sample);
   // One view of all the features, then the next: that is the order in which the monitor runs them four at a time.
-  const viewed = views.flatMap(({ suffix, of }) =>
-    features.map(({ name }) => ({ name: `\0${suffix}${name}`, value: of(name) })),
-  );
-  const columns = sample.trace(
-    [...channels, ...viewed],
-    viewed.map(({ name }) => name),
-  );
-  return features.map((_, at) => inputOf(views.map((_, view) => columns[view * features.length + at])));
+  const values = views.flatMap(({ of }) => features.map(({ name }) => of(name)));
+  const columns = sample.evaluate(channels, values);
+  const sensors = [...new Set(features.flatMap(({ signal, test }) => (test ? [] : [signal])))];
+  return features.map(({ signal, test }, at) => {
+    if (!test) sample.dropOut(columns[at], sensors.indexOf(signal));
+    return inputOf(views.map((_, view) => columns[view * features.length + at]));
+  });
 }
 
+/** It is missing wherever the first column is. */
 function inputOf(columns: readonly Float32Array[]): Input {
   const missing: number[] = [];
   for (let row = 0; row < columns[0].length; row++) if (Number.isNaN(columns[0][row])) missing.push(row);
@@ -76,30 +77,38 @@ function inputOf(columns: readonly Float32Array[]): Input {
   return { columns, missingRows: Int32Array.from(missing) };
 }
 
-/** The ages of the machine's parts, and the frames that the monitor has seen, each with its value at the rows. */
+/** The weights, with none for the rows at which so much of the index is missing that the monitor may give no answer. */
+function whereKnown(weights: Float32Array, inputs: readonly Input[], guess: Float64Array): Float32Array {
+  const terms = inputs.map((input, at) => ({ at, input }));
+  const scales = scalesOf(terms, guess, weights.length);
+  return weights.map((weight, row) => (scales[row] > 3 / 2 ? 0 : weight));
+}
+
+/** The ages of the machine's parts or, with none, the frames that the monitor has seen. Each has its value at the rows. */
 function agesOf(sample: Sample, isAlone: boolean): [Quantity, Float32Array][] {
-  const ages = sample.fleet.signals.flatMap(({ name, ageOf }, position): [Quantity, Float32Array][] =>
-    ageOf === undefined ? [] : [[quantity(name), sample.readings(position)]],
+  const known = sample.fleet.signals.flatMap(({ name, ageOf, usual = 0 }) =>
+    // An age that nobody has stated must not blind the sensors.
+    ageOf === undefined ? [] : [isAlone ? quantity(name) : call("otherwise", name, usual)],
   );
-  if (ages.length > 0 || !(isAlone || doesAgeTell(sample))) return ages;
-  return [[call("age"), sample.column(({ run, frame }) => frame - run.start + 1)]];
+  const ages = known.length === 0 && (isAlone || doesAgeTell(sample)) ? [call("age")] : known;
+  return sample.evaluate([], ages).map((values, at) => [ages[at], values]);
 }
 
 /** Where records were cut to a length, or most are still open, a frame's age tells of the cut and not of the fault. */
-function doesAgeTell({ fleet: { lives } }: Sample): boolean {
+function doesAgeTell({ fleet: { lives }, goal }: Sample): boolean {
   const lengths = lives.filter(({ ending }) => ending === "failed").map(({ frameCount }) => frameCount);
   const open = lives.filter(({ ending }) => ending === "open").length;
-  return lengths.length > open && deviation(lengths) > 0.05 * mean(lengths);
+  return lengths.length > open && deviation(lengths) > settingsOf(goal, "wear").cutLengths * mean(lengths);
 }
 
 /** The lives that still looked sound just before they failed. Something else ended them, so they would mislead. */
 function suddenFailures(card: Scorecard): Set<Life> {
   const { sample, loss, settings } = card;
   const { health } = card.read();
-  const lastHealth = new Map<Life, number>();
+  const least = new Map<Life, number>();
   for (const [row, { run, left }] of sample.rows.entries()) {
-    if (!run.variant && left <= sample.goal.lead) lastHealth.set(run.life, health[row]);
+    if (!run.variant && left <= sample.goal.lead) least.set(run.life, Math.min(health[row], least.get(run.life) ?? 1));
   }
-  const sudden = [...lastHealth].filter(([, last]) => last > settings.suddenHealth * loss.atLead).map(([life]) => life);
-  return new Set(sudden.length <= 0.7 * lastHealth.size ? sudden : []);
+  const sudden = [...least].filter(([, last]) => last > settings.suddenHealth * loss.atLead).map(([life]) => life);
+  return new Set(sudden.length <= settings.mostSudden * least.size ? sudden : []);
 }

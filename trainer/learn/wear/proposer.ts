@@ -7,32 +7,29 @@ import { featuresOf } from "../features/features.ts";
 import { channelMaker, withoutUnused } from "../pool/names.ts";
 import { call } from "../pool/writing.ts";
 import { evaluate } from "../sample/replay.ts";
-import { lengthOf } from "../sample/runs.ts";
+import { isBrief } from "../sample/runs.ts";
 import type { Sample } from "../sample/sample.ts";
-import type { Candidate, Room } from "../selection/proposer.ts";
+import type { Candidate, Proposer, Room } from "../selection/proposer.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { channelsOf, FULL_HEALTH } from "./channels.ts";
 import { heldOutShifts } from "./fitting.ts";
 import { fitModel } from "./model.ts";
 import type { Scorecard } from "./scorecard.ts";
 
-type Proposal = Candidate & { readonly heldOut: HeldOut };
-
 /** The model is fitted when it is first asked for, within the room that there is then. */
-export function wearProposer(sample: Sample): (standing: { readonly room: Room }) => readonly Proposal[] {
-  let proposals: Proposal[] | undefined;
+export function wearProposer(sample: Sample): Proposer {
+  let proposals: Candidate[] | undefined;
   return ({ room }) => {
     proposals ??= sample.failures > 0 && room.formulas > 0 ? propose(sample, room) : [];
     return proposals;
   };
 }
 
-function propose(sample: Sample, room: Room): Proposal[] {
+function propose(sample: Sample, room: Room): Candidate[] {
   const { fleet, goal } = sample;
   const taken = new Set(fleet.signals.map(({ name }) => name));
-  const whole = sample.withoutVariants();
-  const features = featuresOf(whole, taken);
-  const model = fitModel(sample, whole, features, room);
+  const features = featuresOf(sample.withoutVariants(), taken);
+  const model = fitModel(sample, features, room);
   const beneath = [...features.channels, ...channelsOf(model, taken)];
   const health = beneath[beneath.length - 1].name;
   const [healths] = sample.trace(beneath, [health]);
@@ -44,13 +41,12 @@ function propose(sample: Sample, room: Room): Proposal[] {
     signals: fleet.signals,
     channels: [...beneath, rul, age],
     bands: [],
-    ...alarmOn(rul.name, age.name, sample.frames(settingsOf(goal, "wear").levelSpan)),
+    ...alarmOn(rul.name, age.name, sample.frames(settingsOf(goal, "wear").quickSpan)),
   });
   return [
     {
       pool: { ...pool, signals: fleet.signals },
-      // A run that begins within the horizon of its failure is late at any level.
-      variants: sample.runs.filter((run) => run.variant === "late start" && lengthOf(run) > goal.horizon),
+      variants: sample.runs.filter((run) => run.variant === "late start" && !isBrief(run, goal)),
       warnings: warningsOf(sample),
       heldOut: heldOutOf(model.card, rul, health, healths),
     },

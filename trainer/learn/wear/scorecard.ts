@@ -1,7 +1,7 @@
 /**
- * A generalised additive model of health: a constant, less what each of a few curves takes off. A curve is read at one
- * view of an index, which is a weighted sum of columns. This file holds the parameters, for fitting. What a finished
- * pool gives is always worked out by the monitor.
+ * A generalised additive model of health: a constant, less what each of a few monotone curves takes off. A curve is
+ * read at one view of an index, which is a weighted sum of inputs. This file holds the parameters, for fitting. What a
+ * finished pool gives is always worked out by the monitor.
  */
 import { quantile, sum } from "../../../core/statistics.ts";
 import { sortedPresent } from "../features/spread.ts";
@@ -9,15 +9,16 @@ import { roundedFor } from "../pool/writing.ts";
 import type { Sample } from "../sample/sample.ts";
 import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
 import type { HealthLoss } from "./loss.ts";
+import type { Direction } from "./views.ts";
 
 /** The position of the constant among the parameters. */
 export const CONSTANT = 0;
-/** The share of rows that lie beyond each end of a curve. */
+/** The share of rows beyond each end of a curve, so that a few wild ones do not stretch it. */
 const TAIL = 0.003;
 
-/** One feature at each row. */
+/** One feature, or an age, at each row. */
 export interface Input {
-  /** One for each view, with 0 where the feature is missing. */
+  /** One for each view, with 0 where it is missing. */
   readonly columns: readonly Float32Array[];
   readonly missingRows: Int32Array;
 }
@@ -40,13 +41,17 @@ export interface Curve {
   readonly at: number;
   readonly knots: readonly number[];
   readonly view: number;
-  readonly sign: number;
+  direction: Direction;
 }
 
-/** Where each row falls on a curve: the knot before it, the share of the way to the next, and health's slope there. */
+/** Where each row falls on a curve. */
 export interface Placing {
   readonly index: Index;
   readonly curve: Curve;
+  /** The view of the index, and what its present terms were multiplied by to make up for the missing ones. */
+  readonly values: Float32Array;
+  readonly scales: Float32Array;
+  /** The knot before the value, the share of the way to the next, and the slope of health there. */
   readonly knots: Uint8Array;
   readonly shares: Float32Array;
   readonly slopes: Float32Array;
@@ -74,51 +79,49 @@ export class Scorecard {
   }
 
   /** With a flat curve on each of its views. */
-  addIndex(inputs: readonly Input[], weights: ArrayLike<number>, fixed: boolean, signs: readonly number[]): Index {
+  addIndex(
+    inputs: readonly Input[],
+    weights: ArrayLike<number>,
+    directions: readonly Direction[],
+    fixed: boolean,
+  ): Index {
     const terms = inputs.map((input, term) => ({ at: this.extend([weights[term]]), input }));
     const index: Index = { terms, curves: [], fixed };
-    const scales = this.scalesOf(index, this.parameters);
-    for (const [view, sign] of signs.entries()) {
-      const knots = this.knotsFor(sumOf(index, view, this.parameters, scales));
-      if (knots.length > 1) index.curves.push({ at: this.extend(knots.slice(1).fill(0)), knots, view, sign });
+    const scales = scalesOf(terms, this.parameters, this.sample.rows.length);
+    for (const [view, direction] of directions.entries()) {
+      const knots = this.knotsFor(viewOf(terms, view, this.parameters, scales));
+      if (knots.length > 1) index.curves.push({ at: this.extend(knots.slice(1).fill(0)), knots, view, direction });
     }
     this.indices.push(index);
     return index;
   }
 
   read(parameters = this.parameters): Reading {
-    const rows = this.loss.truths.length;
+    const rows = this.sample.rows.length;
     const health = new Float32Array(rows).fill(parameters[CONSTANT]);
     const placings = this.indices.flatMap((index) => {
-      const scales = this.scalesOf(index, parameters);
+      const scales = scalesOf(index.terms, parameters, rows);
       return index.curves.map((curve) => {
+        const values = viewOf(index.terms, curve.view, parameters, scales);
         const [shares, slopes] = [new Float32Array(rows), new Float32Array(rows)];
-        const placing = { index, curve, knots: new Uint8Array(rows), shares, slopes };
-        takeOff(health, sumOf(index, curve.view, parameters, scales), heightsOf(curve, parameters), scales, placing);
+        const placing = { index, curve, values, scales, knots: new Uint8Array(rows), shares, slopes };
+        takeOff(health, heightsOf(curve, parameters), placing);
         return placing;
       });
     });
     return { health, placings };
   }
 
-  /** What the present terms are multiplied by at each row, to make up for the missing ones as the monitor does. */
-  private scalesOf({ terms }: Index, parameters: Float64Array): Float32Array {
-    const whole = sum(terms.map(({ at }) => Math.abs(parameters[at]))) || 1;
-    const scales = new Float32Array(this.loss.truths.length).fill(1);
-    for (const { at, input } of terms) subtractAt(scales, input.missingRows, Math.abs(parameters[at]) / whole);
-    for (let row = 0; row < scales.length; row++) scales[row] = 1 / Math.max(scales[row], 1 / 2);
-    return scales;
-  }
-
-  /** They cut the frames near a failure into equally likely bands, and the outer two take in all the rest. */
+  /** The inner ones cut the frames near a failure evenly. The outer two take in the rest. */
   private knotsFor(values: Float32Array): number[] {
     const { truths } = this.loss;
-    const count = this.settings.knots;
-    const [all, near] = [values, values.map((value, row) => (truths[row] < 1 ? value : Number.NaN))].map(sortedPresent);
-    const inner = Array.from({ length: count - 2 }, (_, knot) => quantile(near, (knot + 1) / (count - 1)));
+    const inner = this.settings.knots - 2;
+    const all = sortedPresent(values);
+    const near = sortedPresent(values.map((value, row) => (truths[row] < 1 ? value : Number.NaN)));
     const [low, high] = [quantile(all, TAIL), quantile(all, 1 - TAIL)];
     if (!(low < high)) return [];
-    const rounded = [low, ...inner, high].map((knot) => roundedFor(high - low, knot));
+    const knots = [low, ...Array.from({ length: inner }, (_, knot) => quantile(near, (knot + 1 / 2) / inner)), high];
+    const rounded = knots.filter(Number.isFinite).map((knot) => roundedFor(high - low, knot));
     return [...new Set(rounded)].sort((first, second) => first - second);
   }
 
@@ -139,11 +142,24 @@ export function heightsOf({ at, knots }: Curve, parameters: Float64Array): Float
   return Float64Array.from(knots, (_, knot) => sum(parameters.subarray(at, at + knot)));
 }
 
+export function wholeWeightOf(terms: readonly Term[], parameters: Float64Array): number {
+  return sum(terms.map(({ at }) => Math.abs(parameters[at]))) || 1;
+}
+
+/** As the monitor's `index` makes up for missing terms, up to the half of the weight at which that gives up. */
+export function scalesOf(terms: readonly Term[], parameters: Float64Array, rows: number): Float32Array {
+  const whole = wholeWeightOf(terms, parameters);
+  const present = new Float32Array(rows).fill(1);
+  for (const { at, input } of terms) subtractAt(present, input.missingRows, Math.abs(parameters[at]) / whole);
+  for (let row = 0; row < rows; row++) present[row] = 1 / Math.max(present[row], 1 / 2);
+  return present;
+}
+
 function subtractAt(values: Float32Array, rows: Int32Array, amount: number): void {
   for (let at = 0; at < rows.length; at++) values[rows[at]] -= amount;
 }
 
-function sumOf({ terms }: Index, view: number, parameters: Float64Array, scales: Float32Array): Float32Array {
+function viewOf(terms: readonly Term[], view: number, parameters: Float64Array, scales: Float32Array): Float32Array {
   const total = new Float32Array(scales.length);
   for (const { at, input } of terms) addWeighted(total, parameters[at], input.columns[view]);
   for (let row = 0; row < total.length; row++) total[row] *= scales[row];
@@ -154,16 +170,9 @@ function addWeighted(total: Float32Array, weight: number, column: Float32Array):
   for (let row = 0; row < total.length; row++) total[row] += weight * column[row];
 }
 
-/** Takes the curve at `values` off `health`, and fills in `placing`. It is level beyond its ends. */
-function takeOff(
-  health: Float32Array,
-  values: Float32Array,
-  heights: Float64Array,
-  scales: Float32Array,
-  placing: Placing,
-): void {
-  const { knots, shares, slopes } = placing;
-  const xs = Float64Array.from(placing.curve.knots);
+/** Takes the curve off `health`, and fills in `placing`. It is level beyond its ends. */
+function takeOff(health: Float32Array, heights: Float64Array, { curve, values, knots, shares, slopes }: Placing): void {
+  const xs = Float64Array.from(curve.knots);
   const last = xs.length - 1;
   const perGap = xs.map((x, knot) => 1 / (xs[knot + 1] - x));
   let knot = 0;
@@ -176,7 +185,7 @@ function takeOff(
     let share = (value - xs[knot]) * perGap[knot];
     if (share < 0) share = 0;
     else if (share > 1) share = 1;
-    else slopes[row] = -step * perGap[knot] * scales[row];
+    else slopes[row] = -step * perGap[knot];
     health[row] -= heights[knot] + share * step;
     knots[row] = knot;
     shares[row] = share;

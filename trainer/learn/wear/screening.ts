@@ -1,5 +1,5 @@
 /** Narrows the features to those worth fitting, and makes a first guess at the weights of the indices. */
-import { addScaled, centring, dot, gram, principalComponent, solver } from "../../../core/least-squares.ts";
+import { addScaled, centring, dot, gram, principalComponent, solver, takeOut } from "../../../core/least-squares.ts";
 import { sum } from "../../../core/statistics.ts";
 import type { Feature, Features } from "../features/features.ts";
 import { call } from "../pool/writing.ts";
@@ -28,28 +28,31 @@ interface Link {
   readonly evidence: number;
 }
 
-/** `weights` are the rows'. A feature that tests a category takes one of `formulas`. */
-export function shortlist(sample: Sample, weights: Float32Array, all: Features, formulas: number): Shortlist {
-  const { mostInputs, leastShare, farMore, recentSpan } = settingsOf(sample.goal, "wear");
+/** `weights` are those of the rows that the features were found in. One that tests a category takes one of `formulas`. */
+export function shortlist(
+  { sample, features, channels }: Features,
+  weights: Float32Array,
+  formulas: number,
+): Shortlist {
+  const { mostFeatures, leastShare, derivedGain, quickSpan } = settingsOf(sample.goal, "wear");
   const centred = centring(weights);
   // Wear tends to grow faster and faster, so it is this, not the frames left, that readings follow in proportion.
-  const wear = centred(sample.column(({ left }) => Math.exp((-1.5 * left) / sample.reach)));
+  const wear = centred(sample.column(({ left }) => Math.exp((-2 * left) / sample.reach)));
   // Noise is the one thing that a few lives measure well. Left unsmoothed, it makes each sensor count by its precision.
-  const span = sample.scarce ? 1 : sample.frames(recentSpan);
-  const smoothed = all.features.map(({ name }) => ({ name: `\0${name}`, value: call("smooth", name, span) }));
+  const span = sample.scarce ? 1 : sample.frames(2 * quickSpan);
   const linked = sample
-    .trace(
-      [...all.channels, ...smoothed],
-      smoothed.map(({ name }) => name),
+    .evaluate(
+      channels,
+      features.map(({ name }) => call("smooth", name, span)),
     )
-    .map((values, at): Candidate => ({ feature: all.features[at], values, ...linkOf(sample, centred(values), wear) }));
+    .map((values, at): Candidate => ({ feature: features[at], values, ...linkOf(sample, centred(values), wear) }));
   const shares = new Map(linked.map(({ feature, share }) => [feature.name, share]));
   const candidates = linked
     // An index that rested on a feature that is mostly missing would mostly be unknown.
     .filter(({ values }) => 2 * missingIn(values) < values.length)
-    // What is derived from a level also follows that level, so it is of use only if it explains far more.
     .filter(
-      ({ feature: { source }, share }) => !source || share > Math.max(leastShare, farMore * (shares.get(source) ?? 0)),
+      ({ feature: { source }, share }) =>
+        !source || share > Math.max(leastShare, derivedGain * (shares.get(source) ?? 0)),
     )
     .sort((first, second) => second.share - first.share);
   // The luckiest of n features that say nothing has about this much.
@@ -66,7 +69,7 @@ export function shortlist(sample: Sample, weights: Float32Array, all: Features, 
   let tests = 0;
   const kept = [...new Set([...candidates.slice(0, sample.scarce ? 1 : 0), ...forward, ...telling, ...sources])]
     .filter(({ feature }) => !feature.test || ++tests <= formulas)
-    .slice(0, mostInputs);
+    .slice(0, mostFeatures);
   const columns = kept.map(({ values }) => values);
   return { features: kept.map(({ feature }) => feature), guesses: guessesFor(sample, weights, columns, wear) };
 }
@@ -91,10 +94,11 @@ function selectForward(
   leastEvidence: number,
 ) {
   const chosen: Candidate[] = [];
-  while (chosen.length < settingsOf(sample.goal, "wear").mostInputs) {
+  const { mostFeatures, leastAdded } = settingsOf(sample.goal, "wear");
+  while (chosen.length < mostFeatures) {
     const [best] = [...rest]
       .map(([candidate, column]) => ({ candidate, column, ...linkOf(sample, column, target) }))
-      .filter(({ share, evidence }) => share > 0.002 && evidence > leastEvidence)
+      .filter(({ share, evidence }) => share > leastAdded && evidence > leastEvidence)
       .sort((first, second) => second.share - first.share);
     if (!best) break;
     chosen.push(best.candidate);
@@ -102,16 +106,6 @@ function selectForward(
     takeOut(best.column, [...rest.values(), target]);
   }
   return chosen;
-}
-
-/** Leaves in each column only what `known` does not explain, and gives the multiples that were taken out. */
-function takeOut(known: Float64Array, columns: readonly Float64Array[]): number[] {
-  const size = dot(known, known);
-  return columns.map((column) => {
-    const share = dot(known, column) / size || 0;
-    addScaled(column, -share, known);
-    return share;
-  });
 }
 
 /** Each gives an index with a deviation of 1. */

@@ -4,30 +4,27 @@ import { call, difference } from "../pool/writing.ts";
 import type { Sample } from "../sample/sample.ts";
 import { settingsOf } from "../settings/settings.ts";
 
+/** More of it takes health off (1), gives some back (-1), or does whichever the lives show (0). */
+export type Direction = -1 | 0 | 1;
+
 export interface View {
-  readonly suffix: string;
-  readonly of: (name: string) => Quantity;
-  readonly sign: number;
+  readonly name: string;
+  readonly of: (index: string) => Quantity;
+  readonly direction: Direction;
 }
 
+/** The position of the level among the views. */
+export const LEVEL = 0;
+
 export function viewsOf(sample: Sample): View[] {
-  const s = settingsOf(sample.goal, "wear");
-  const f = (share: number) => sample.frames(share);
-  const all: Record<string, (name: string) => Quantity> = {
-    level: (name) => call("smooth", name, f(s.levelSpan)),
-    recent: (name) => call("smooth", name, f(s.recentSpan)),
-    past: (name) => call("smooth", name, f(s.longSpan)),
-    start: (name) => call("baseline", name, f(s.startSpan)),
-    rise: (name) => difference(call("smooth", name, f(s.recentSpan)), call("baseline", name, f(s.startSpan))),
-    gain: (name) => difference(call("smooth", name, f(s.levelSpan)), call("baseline", name, f(s.startSpan))),
-    pace: (name) => call("trend", name, f(s.paceSpan)),
-    trend: (name) => call("trend", name, f(s.trendSpan)),
-    drift: (name) => call("trend", name, f(s.longSpan)),
-    lead: (name) => difference(call("smooth", name, f(s.levelSpan)), call("smooth", name, f(s.longSpan))),
-  };
-  return s.views.split(" ").map((word) => ({
-    suffix: word.slice(0, -1),
-    of: all[word.slice(0, -1)],
-    sign: { "+": 1, "-": -1 }[word.slice(-1)] ?? 0,
-  }));
+  const { quickSpan, slowSpan } = settingsOf(sample.goal, "wear");
+  const [quick, slow] = [sample.frames(quickSpan), sample.frames(slowSpan)];
+  const level = (index: string) => call("smooth", index, quick);
+  return [
+    { name: "level", of: level, direction: 1 },
+    { name: "pace", of: (index) => call("trend", index, quick), direction: 1 },
+    { name: "trend", of: (index) => call("trend", index, slow), direction: 1 },
+    // Where units differ, the rise is the wear. Where they do not, a large rise for its trend is a slow decline.
+    { name: "rise", of: (index) => difference(level(index), call("baseline", index, slow)), direction: 0 },
+  ];
 }
