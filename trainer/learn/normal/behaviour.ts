@@ -17,6 +17,8 @@ export interface Behaviour {
   readonly waits: Sides;
   /** If present, a life's first errors are taken as its own offset, up to this size. */
   readonly mostOffset?: number;
+  /** Of its readings, once it has settled. */
+  readonly deviation: number;
   readonly limits: Limits;
   readonly envelopes: readonly Envelope[];
   readonly suspects: readonly Suspect[];
@@ -28,8 +30,6 @@ interface Fitted {
   readonly errors: Float32Array;
   readonly settling: Sides;
 }
-
-const UNBOUNDED = Number.POSITIVE_INFINITY;
 
 /** Undefined if too little is left of the signal to set limits by. */
 export function behaviourOf(design: Design, target: Sensor): Behaviour | undefined {
@@ -46,11 +46,10 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
     (history.isNet && history.lifeCount < MANY) ||
     autocorrelation(own, Math.ceil(history.length / blocks / 2)) > wandering;
   const hasOffset = equation.byLife || wanders;
-  const waits = hasOffset
-    ? { low: longest, high: longest }
-    : { low: startMargin * settling.low, high: startMargin * settling.high };
-  const asJudged = (values: Float32Array) =>
-    excusingStarts(design, less(values, hasOffset && offsetsOf(values)), waits);
+  const slowest = Math.max(settling.low, settling.high);
+  const seen = hasOffset ? { low: slowest, high: slowest } : settling;
+  // The limits cover the tail of each start-up, though the rule waits longer.
+  const asJudged = (values: Float32Array) => excusingStarts(design, less(values, hasOffset && offsetsOf(values)), seen);
   // What an operator vouched for must be quiet under the equation that will run, and a wanderer has no level to hold out.
   const heldOut = wanders ? errors : masked(heldOutErrors(design, equation, rows), excluded, 0);
   for (let at = 0; at < heldOut.length; at++) {
@@ -58,13 +57,18 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   }
   const limits = limitsOf(history, asJudged(heldOut), target, wanders);
   if (!limits) return undefined;
+  const readings = masked(after(history, slowest, target.values), excluded, 0);
   return {
     equation,
-    waits,
+    waits: { low: startMargin * seen.low, high: startMargin * seen.high },
     mostOffset: hasOffset ? mostOffsetOf(history, settled(errors), limits) : undefined,
+    deviation: momentsOf(readings).deviation,
     limits,
     envelopes: hasOffset || history.isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),
-    suspects: history.isNet ? [] : suspectsIn(history, target, asJudged(errors)),
+    // A fault that moves many signals far can bend the equations until it fits them, so the readings count too.
+    suspects: history.isNet
+      ? []
+      : [asJudged(errors), readings].flatMap((values) => suspectsIn(history, target, values)),
   };
 }
 
@@ -90,7 +94,7 @@ function fitSettled(design: Design, target: Sensor): Fitted {
 function livesDiffer(history: History, errors: Float32Array, centred: Float32Array): boolean {
   if (history.lifeCount < 2) return false;
   const between = momentsOf(less(errors, centred)).deviation;
-  return between > 1.5 * momentsOf(smoothed(history, centred, UNBOUNDED)).deviation;
+  return between > 1.5 * momentsOf(smoothed(history, centred)).deviation;
 }
 
 /** The values, with NaN up to that many frames since a start. */
@@ -115,11 +119,7 @@ function aboutLives(history: History, errors: Float32Array): Float32Array {
 function mostOffsetOf(history: History, errors: Float32Array, { shift }: Limits): number {
   const offsets = meansOfLives(history, errors).filter((offset) => !Number.isNaN(offset));
   const margin = 4 + 20 / Math.max(offsets.length - 1, 1);
-  const most = Math.max(
-    Math.abs(mean(offsets)) + margin * deviation(offsets) || 0,
-    ...offsets.map(Math.abs),
-    shift.high,
-  );
+  const most = Math.max(Math.abs(mean(offsets)) + margin * deviation(offsets) || 0, ...offsets.map(Math.abs), shift);
   return roundedFor(most, most, 2);
 }
 

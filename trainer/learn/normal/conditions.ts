@@ -46,7 +46,7 @@ export function writeConditions(
   const excesses = design.sensors
     .filter(isContext)
     .map((sensor): Quantity => call("within", watchOne(sensor), Number.NEGATIVE_INFINITY, FOREIGN));
-  const tellers = tellersOf(design, behaviours);
+  const tellers = tellersOf(behaviours);
   const least = fold(
     "min",
     tellers.map((sensor) => excessOf(design, sensor)),
@@ -67,12 +67,9 @@ export function writeConditions(
 }
 
 /** Those that move most beside their own errors, and so with the load. */
-function tellersOf(design: Design, behaviours: readonly Behaviour[]): Sensor[] {
+function tellersOf(behaviours: readonly Behaviour[]): Sensor[] {
   return behaviours
-    .map(({ equation: { target }, limits }) => ({
-      target,
-      clarity: design.spreadOf(target).deviation / limits.deviation,
-    }))
+    .map(({ equation: { target }, deviation, limits }) => ({ target, clarity: deviation / limits.deviation }))
     .filter(({ target, clarity }) => target.explains && clarity > 3)
     .sort((first, second) => second.clarity - first.clarity)
     .slice(0, TELLERS)

@@ -48,7 +48,7 @@ export class Design {
   ) {
     const { length, slowFrames, sinceStart, settings, isNet } = history;
 
-    this.rowFrames = Math.max(Math.floor(slowFrames * settings.fitShare), 1);
+    this.rowFrames = Math.max(Math.floor(slowFrames * settings.rowSpan), 1);
     const rows = Math.min(settings.rows / (isNet ? 4 : 1), (2 * MOST_PRODUCTS) / sensors.length ** 2);
     const stride = Math.max(length / rows, this.rowFrames);
     this.frames = Int32Array.from({ length: length / stride }, (_, row) => (row + 1) * stride - 1).filter(
@@ -110,7 +110,10 @@ export class Design {
     return chosen.flatMap((sensor, at): Term[] => [
       { sensors: [sensor] },
       { sensors: [sensor], lagged: true },
-      ...chosen.slice(0, at).map((other) => ({ sensors: [other, sensor] })),
+      // Products extrapolate worst, and it is the context that leaves its range.
+      ...chosen
+        .slice(0, at)
+        .flatMap((other) => (other.signal.context || sensor.signal.context ? [] : { sensors: [other, sensor] })),
     ]);
   }
 

@@ -34,7 +34,7 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
   const spread = design.spreadOf(target);
   const clearance = Math.max(CLEARANCE * spread.deviation, 1.5 * target.resolution);
   return [-1, 1].flatMap((sign) => {
-    let needed = history.settings.boundGain * (sign < 0 ? headroom.low : headroom.high);
+    let needed = history.settings.envelopeGain * (sign < 0 ? headroom.low : headroom.high);
     if (clearance > needed) return [];
     const levels = masked(sustained(target.values, sign, history.briefFrames), excluded, 0);
     const others = [...new Set(terms.flatMap(({ sensors }) => sensors))].filter(({ isJudged }) => isJudged);
@@ -48,7 +48,7 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
       if (!limit || limit.headroom >= needed || (sign < 0 && limit.value > 0 && spread.low >= 0)) continue;
       best = [[{ sensor: target, sign, level: limit.value }, ...(usual ? [usual] : [])]];
       // An exception must earn its words.
-      needed = limit.headroom * (usual ? 1 : history.settings.boundGain);
+      needed = limit.headroom * (usual ? 1 : history.settings.envelopeGain);
     }
     return best;
   });

@@ -17,14 +17,15 @@ export interface Limit {
 }
 
 export interface Limits {
+  /** For the size of an error that lasts a few frames. */
+  readonly shift: number;
   /** The error is cut off at this size, or one excursion would keep the alarm on long after it ended. */
   readonly bound: number;
-  /** For an error that lasts a few frames, and for its smoothed value. */
-  readonly shift: Sides;
+  /** For the smoothed error, and the smoothed size of its steps. */
   readonly drift: Sides;
-  /** For the smoothed size of its steps. */
   readonly noise: number;
   readonly headroom: Sides;
+  /** Of the error itself. */
   readonly deviation: number;
 }
 
@@ -34,7 +35,7 @@ export function primingFrames({ slowFrames }: History): number {
 }
 
 /**
- * A limit on `sign` times the values, at least `least` from `centre`. Whatever the sensitivity, it is beyond all that
+ * A limit on `sign` times the values, at least `least` beyond `centre`. Whatever the sensitivity, it clears all that
  * was vouched for. Undefined if there are too few values to tell.
  */
 export function limitOf(
@@ -45,34 +46,29 @@ export function limitOf(
   least: number,
 ): Limit | undefined {
   const { settings, goal, vouched } = history;
-  const peaks = peaksOf(values, sign, settings.blocks);
+  const peaks = peaksOf(values, sign, settings.blocks).sort((first, second) => second - first);
   if (peaks.length < settings.blocks / 2) return undefined;
-  const scatter = deviation(peaks);
-  const greatest = Math.max(...peaks);
-  // One rare excursion swells the scatter, and would be counted many times over.
-  const gumbel = Math.min(
-    mean(peaks) + settings.peakMargin * scatter,
-    greatest + settings.cap * (greatest - median(peaks)),
-  );
-  const extreme = Math.max(gumbel, greatest + Math.min(scatter, settings.cap * (greatest - median(peaks))));
+  // One rare excursion would swell the scatter, and so count many times over. It only has to be cleared.
+  const usual = peaks.with(0, peaks[1]);
+  const scatter = deviation(usual);
+  const extreme = Math.max(mean(usual) + settings.peakMargin * scatter, peaks[0] + scatter);
   const factor = settings.sensitivityStep ** (1 - SENSITIVITIES.indexOf(goal.sensitivity ?? "normal"));
-  let reach = factor * Math.max(extreme - centre, least);
-  if (factor < 1)
-    reach = Math.max(reach, ...peaksOf(masked(values, vouched, 1), sign, 1).map((peak) => peak + scatter - centre));
+  const cleared = factor < 1 ? peaksOf(masked(values, vouched, 1), sign, 1) : [];
+  const reach = Math.max(factor * Math.max(extreme - centre, least), ...cleared.map((peak) => peak + scatter - centre));
   // Rounded outward, by a twentieth at most.
   const grain = 10 ** Math.floor(Math.log10(reach / 20));
   const value = significant(Math.ceil((centre + reach) / grain) * grain, 12);
   return { value, headroom: value - median(peaks) };
 }
 
-/** The error as a rule smooths it. NaN where the rule does not yet look. */
-export function smoothed(history: History, errors: Float32Array, bound: number): Float32Array {
+/** The error as a rule smooths it. NaN where the rule does not look. */
+export function smoothed(history: History, errors: Float32Array, bound = Number.POSITIVE_INFINITY): Float32Array {
   const bounded = new Float32Array(errors.length);
-  for (let at = 0; at < errors.length; at++) bounded[at] = Math.min(Math.max(errors[at], -bound), bound) || 0;
+  for (let at = 0; at < errors.length; at++) bounded[at] = within(errors[at], bound) || 0;
   const means = history.apply("smooth", bounded, history.slowFrames);
-  for (let at = 0; at < means.length; at++) means[at] += 0 * errors[at];
-  for (const { at, length } of history.pieces)
-    means.fill(Number.NaN, at, at + Math.min(primingFrames(history), length));
+  for (let at = 0; at < means.length; at++) if (Number.isNaN(errors[at])) means[at] = Number.NaN;
+  const priming = primingFrames(history);
+  for (const { at, length } of history.pieces) means.fill(Number.NaN, at, at + Math.min(priming, length));
   return means;
 }
 
@@ -83,49 +79,50 @@ export function limitsOf(
   { resolution, signal }: Sensor,
   wanders: boolean,
 ): Limits | undefined {
-  const { briefFrames, slowFrames, settings } = history;
+  const { briefFrames, slowFrames, lagFrames, settings } = history;
   const { noiseMargin, wanderMargin } = settings;
-  const roaming = (values: Float32Array) => {
-    const { low, high } = wanders ? momentsOf(values) : { low: 0, high: 0 };
-    // A net need be no wider than all that the signal did up to a failure.
-    const [least, most] = (history.isNet && signal.range) || [0, Number.POSITIVE_INFINITY];
-    return Math.min(wanderMargin * (high - low), most - least);
+  // A net need be no wider than all that the signal did up to a failure.
+  const widest = history.isNet && signal.range ? signal.range[1] - signal.range[0] : Number.POSITIVE_INFINITY;
+  const roamingOf = (values: Float32Array) => {
+    const { low, high } = momentsOf(values);
+    return Math.min(wanderMargin * (high - low), widest);
   };
-  const spread = momentsOf(errors).deviation;
-  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(briefFrames + 1), 1.5 * resolution, roaming(errors));
-  const [under, over] = [-1, 1].map((sign) => limitOf(history, sustained(errors, sign, briefFrames), 1, 0, leastShift));
-  if (!under || !over) return undefined;
-  const widest = 1.5 * Math.max(under.value, over.value);
-  const bound = roundedFor(widest, widest, 2);
+  const limitOn = (values: Float32Array, sign: number, centre: number, least: number) =>
+    limitOf(history, values, sign, centre, wanders ? Math.max(least, roamingOf(values)) : least);
 
-  const steps = stepsOf(errors, bound, settings.lag ? history.lagFrames : 1);
+  const spread = momentsOf(errors).deviation;
+  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(briefFrames + 1), 1.5 * resolution);
+  const [under, over] = [-1, 1].map((sign) => limitOn(sustained(errors, sign, briefFrames), 1, 0, leastShift));
+  if (!under || !over) return undefined;
+  const shift = Math.max(under.value, over.value);
+  const bound = roundedFor(shift, 1.5 * shift, 2);
+
+  const steps = stepsOf(errors, bound, lagFrames);
   const step = momentsOf(steps).mean;
-  const chance = (noiseMargin * step) / MEAN_STEP / Math.sqrt(2 * slowFrames - 1);
+  const least = Math.max((noiseMargin * step) / MEAN_STEP / Math.sqrt(2 * slowFrames - 1), resolution / 2);
   const drifts = smoothed(history, errors, bound);
-  const leastDrift = Math.max(chance, resolution / 2, roaming(drifts));
-  const semi = (sign: number) => {
-    const m = momentsOf(drifts).mean;
-    return settings.semi * Math.sqrt(momentsOf(drifts.map((d) => (sign * (d - m) > 0 ? (d - m) ** 2 : NaN))).mean) || 0;
-  };
-  const [low, high] = [-1, 1].map((sign) => limitOf(history, drifts, sign, 0, Math.max(leastDrift, semi(sign))));
-  const noises = smoothed(history, steps, Number.POSITIVE_INFINITY);
+  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, 0, least));
   // Sizes of steps have a longer tail than the errors themselves.
-  const noise = limitOf(history, noises, 1, step, Math.max(1.25 * chance, resolution / 2, roaming(noises)));
+  const noise = limitOn(smoothed(history, steps), 1, step, 1.25 * least);
   if (!low || !high || !noise) return undefined;
   return {
+    shift,
     bound,
-    shift: { low: -under.value, high: over.value },
     drift: { low: -low.value, high: high.value },
     noise: noise.value,
-    headroom: { low: Math.min(under.headroom, low.headroom), high: Math.min(over.headroom, high.headroom) },
+    headroom: { low: low.headroom, high: high.headroom },
     deviation: spread,
   };
 }
 
 function stepsOf(errors: Float32Array, bound: number, frames: number): Float32Array {
   const steps = new Float32Array(errors.length).fill(Number.NaN);
-  const bounded = (error: number) => Math.min(Math.max(error, -bound), bound);
-  for (let at = frames; at < errors.length; at++)
-    steps[at] = Math.abs(bounded(errors[at]) - bounded(errors[at - frames]));
+  for (let at = frames; at < errors.length; at++) {
+    steps[at] = Math.abs(within(errors[at], bound) - within(errors[at - frames], bound));
+  }
   return steps;
+}
+
+function within(error: number, bound: number): number {
+  return Math.min(Math.max(error, -bound), bound);
 }

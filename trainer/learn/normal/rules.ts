@@ -38,13 +38,7 @@ export function writeRule(
   const drift = channel("drift", smoothed(quantity(error)));
   const noise = channel(
     "noise",
-    smoothed(
-      call(
-        "min",
-        call("abs", call("increase", error, design.history.settings.lag ? design.history.lagFrames : 1)),
-        2 * limits.noise,
-      ),
-    ),
+    smoothed(call("min", call("abs", call("increase", error, design.history.lagFrames)), 2 * limits.noise)),
   );
   const gradual = [
     compare(drift, "<", limits.drift.low),
@@ -55,8 +49,8 @@ export function writeRule(
   const inUse = (test: Formula) =>
     shared.operating ? chained("and", [test, compare(shared.operating, ">", 0)]) : test;
   const formula = chained("or", [
-    lasting(briefFrames, compare(error, "<", limits.shift.low)),
-    lasting(briefFrames, compare(error, ">", limits.shift.high)),
+    lasting(briefFrames, compare(error, "<", -limits.shift)),
+    lasting(briefFrames, compare(error, ">", limits.shift)),
     chained("and", [compare(shared.age, ">", primingFrames(design.history)), chained("or", gradual)]),
     ...envelopes.map((envelope) => lasting(briefFrames, inUse(breachOf(envelope)))),
     ...(stuckFrames
@@ -102,16 +96,18 @@ function termOf({ history }: Design, { sensors: [first, second], lagged }: Term)
 function errorOf(
   design: Design,
   { running, unfamiliar, operating }: Shared,
-  { equation, waits, limits }: Behaviour,
+  { equation, waits, mostOffset, deviation, limits }: Behaviour,
   expected: string,
 ): Quantity {
   const { target } = equation;
   const gap = difference(target.reading, expected);
-  const allowance = significant(design.history.settings.widening * design.spreadOf(target).deviation, 2);
+  const allowance = significant(design.history.settings.widening * deviation, 2);
   const excused = unfamiliar && allowance > 0 ? call("shrink", gap, weightedSum(0, [[allowance, unfamiliar]])) : gap;
   const inUse = operating ? [compare(operating, ">", 0)] : [];
+  // What makes a start cold also keeps a running machine cool.
+  const familiar = unfamiliar && mostOffset === undefined ? [compare(unfamiliar, "<=", 0)] : [];
   const boundAfter = (wait: number, bound: number) => {
-    const tests = [...inUse, ...(wait > 0 ? [compare(running, ">", wait)] : [])];
+    const tests = [...inUse, ...(wait > 0 ? [compare(running, ">", wait), ...familiar] : [])];
     return tests.length > 0 ? choice(chained("and", tests), bound, 0) : bound;
   };
   return call("clamp", excused, boundAfter(waits.low, -limits.bound), boundAfter(waits.high, limits.bound));

@@ -19,11 +19,16 @@ const MOST_EPISODES = 3;
 /** The middle half of normal noise is this many deviations wide. */
 const QUARTILE_RANGE = 1.349;
 
-/** The few episodes in which the smoothed error went far beyond both its usual scatter and its other episodes. */
-export function suspectsIn(history: History, { signal, resolution }: Sensor, errors: Float32Array): Suspect[] {
+/** The few episodes in which the smoothed values went far beyond both their usual scatter and their other episodes. */
+export function suspectsIn(history: History, { signal, resolution }: Sensor, values: Float32Array): Suspect[] {
   const { slowFrames, settings } = history;
-  // A lone spike is bounded to what cannot move the smoothed error far.
-  const drifts = smoothed(history, errors, slowFrames * robustly(errors, resolution).scale);
+  const usual = robustly(values, resolution);
+  // A lone spike is bounded to what cannot move the smoothed value far.
+  const drifts = smoothed(
+    history,
+    values.map((value) => value - usual.centre),
+    slowFrames * usual.scale,
+  );
   const { centre, scale } = robustly(drifts, resolution / 2);
   const episodes: Suspect[] = [];
   for (const piece of history.pieces) {
@@ -35,7 +40,9 @@ export function suspectsIn(history: History, { signal, resolution }: Sensor, err
       for (; at < end && at <= last + slowFrames; at++)
         if (strayAt(at) > 3) [last, peak] = [at, Math.max(peak, strayAt(at))];
       const from = Math.max(first - 2 * slowFrames, piece.at);
-      episodes.push({ from, to: Math.min(last + slowFrames, end), peak, signal: signal.name });
+      const to = Math.min(last + slowFrames, end);
+      // What never came back is the likelier to be a fault.
+      episodes.push({ from, to, peak: to === end ? 2 * peak : peak, signal: signal.name });
     }
   }
   episodes.sort((first, second) => second.peak - first.peak);

@@ -2,7 +2,7 @@
  * Stops that were logged, where no `--running` left them out. It takes two signals at rest to tell one, so that a
  * speed pickup that fails to 0 is still judged.
  */
-import { chained, type Formula, type Quantity } from "../../logic/syntax/syntax.ts";
+import { chained, type Quantity } from "../../logic/syntax/syntax.ts";
 import { quantity, significant } from "../pool/writing.ts";
 import { compare } from "./drafts.ts";
 import type { History } from "./history.ts";
@@ -16,7 +16,7 @@ const [AT_REST, PASSING] = [0.03, 0.25];
 const LEAST_STOP_FRAMES = 10;
 
 export interface Stops {
-  /** 0 in a stop and just after it, and otherwise 1. */
+  /** 0 in a stop, and otherwise 1. */
   readonly operating: Quantity;
   /** 1 at those frames of the history. */
   readonly mask: Uint8Array;
@@ -45,11 +45,7 @@ export function findStops(history: History, sensors: readonly Sensor[]): Stops |
   if (!second) return undefined;
   if (alone(first) < LEAST_STOP_FRAMES * stretchesOf(first.marks).length) return undefined;
   const tests = [first, second].map(({ name, level }) => compare(name, "<", level));
-  const test: Formula = {
-    kind: "once",
-    bounds: { from: 0, to: 2 * history.lagFrames },
-    operand: chained("and", tests),
-  };
+  const test = chained("and", tests);
   const [yes, no] = [0, 1].map((value) => ({ leaf: quantity(value) }));
   const operating: Quantity = { kind: "tree", tree: { test, yes, no, unknown: no } };
   const stop = `${first.name} is below ${first.level} and ${second.name} below ${second.level}`;

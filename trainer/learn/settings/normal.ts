@@ -6,6 +6,8 @@ export const NORMAL = {
   rows: 4000,
   /** Drift is smoothed over this times the root of the history's length: a longer one buys both depth and evidence. */
   driftSpan: 0.4,
+  /** A row is a mean over this share of that span, so that an equation fits the slow errors that it is judged by. */
+  rowSpan: 0.3,
   /** More terms than this do not read as one thought. */
   mostTerms: 4,
   /** A term must take this share off the error's variance, and a product or a lag half as much again. */
@@ -14,30 +16,28 @@ export const NORMAL = {
   chanceGain: 20,
   /** Stretches of time whose peaks set a limit. A quarter as many folds are held out. */
   blocks: 20,
-  /** A limit is this many deviations above the blocks' mean peak, which one block in 1,000 passes by Gumbel's law. */
-  peakMargin: 5,
-  /** And it is at least this many deviations of what plain noise gives, which one value in a billion passes. */
-  noiseMargin: 6,
+  /** A limit is this many deviations above the blocks' mean peak, which one block in 570 passes by Gumbel's law. */
+  peakMargin: 4.5,
+  /** And it is at least this many deviations of what plain noise gives, which one value in 10 billion passes. */
+  noiseMargin: 6.5,
+  /** A floor or ceiling is worth its words if the fault that it notices is at most this share of the equation's. */
+  envelopeGain: 0.85,
   /** An error wanders if it correlates by more than this with itself half a block later. */
   wandering: 0.6,
-  /** A random walk's range grows as the root of time, so this many times the range seen lasts 16 histories. */
-  wanderMargin: 4,
+  /** A random walk's range grows as the root of time, so this many times the range seen lasts 64 histories. */
+  wanderMargin: 8,
   /** Start-up is waited out for this many times as long as it took in training. */
   startMargin: 2,
   /** For each whole range by which conditions leave those seen, a rule allows this share of its signal's deviation. */
   widening: 0.25,
-  /** A stretch is not healthy if it strays by this many robust deviations, and is no habit. */
-  unhealthy: 12,
+  /** And this many times as much while the machine warms up, when they tell most. */
+  coldWidening: 3,
+  /** A stretch that is no habit is not healthy if it strays by this many robust deviations: three times a limit. */
+  unhealthy: 20,
   /** What goes on for more than this share of a history is how the machine runs. */
   mostSetAside: 1 / 3,
   /** The share of the history, at its end, on which the rules check themselves. */
   checkedShare: 0.3,
   /** Each step of sensitivity narrows the limits by this factor. */
   sensitivityStep: 1.4,
-
-  semi: 0,
-  cap: 9,
-  lag: 0,
-  fitShare: 0.1,
-  boundGain: 0.7,
 };
