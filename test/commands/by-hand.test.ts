@@ -58,8 +58,8 @@ B,2,0,8,0,0
 
 test("replay tells people of each alarm, and of a time when the monitor was blind", () => {
   const { stdout } = desk().run("replay engine.fwm data.csv");
-  expect(stdout).toMatch(/=cmd\(\) +4 +failed +2 +2 +blind +no readings of oil/);
-  expect(stdout).toMatch(/failed +3 +1 +alarm hot +temp has been above 5 .* \(temp 7\)/);
+  expect(stdout).toMatch(/=cmd\(\) +4 +failed +2 +2 +blind +.*oil/);
+  expect(stdout).toMatch(/failed +3 +1 +alarm hot +Rule hot fired. Temp has been above 5 for 2 frames: 7, and rising./);
   expect(stdout).toMatch(/B +2 +running +- +- +no alarm/);
 });
 

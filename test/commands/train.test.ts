@@ -24,7 +24,7 @@ test("train says how it read the data and how little five failures show, and one
   const { fleet } = await readFleet([join(cwd, "fleet.csv")]);
   const { fit, heldOut } = await train(fleet, { lead: 15, seed: 7 }, { crew: new Crew("fleet", { threads: 1 }) });
   expect(Buffer.from(fit.bytes)).toEqual(readFileSync(join(cwd, "engine.fwm")));
-  expect(stdout).toContain(`is ${Number(heldOut.summary.leadError.toFixed(1))} frame`);
+  expect(stdout).toContain(`is ${Number(heldOut.summary.leadError.toFixed(1))} cycle`);
 });
 
 test("one unit is learned from, with no claim made; --from then compares old and new on held-out units", () => {

@@ -111,3 +111,27 @@ sharedTest("the public data sets are accused of nothing", async () => {
     expect(auditFleet(fleet).warnings, path).toEqual([]);
   }
 });
+
+describe.each([1, 2])("with %i failure", (count) => {
+  const few = (fleet) => ({ ...fleet, lives: fleet.lives.filter(({ ending }) => ending === "failed").slice(0, count) });
+
+  test.each([
+    ["remaining life", (left) => left],
+    ["capped, in hours from 1", (left) => 0.37 * Math.min(left + 1, 60)],
+    ["percent used", (left, length) => 100 - (100 * left) / length],
+  ])("%s is left out", (_, valueAt) => {
+    expect(auditFleet(few(withColumn(valueAt))).leaks.map(({ signal }) => signal)).toEqual(["extra"]);
+  });
+
+  test("an hour meter and the sensors stay", () => {
+    expect(auditFleet(few(withColumn((left, length) => 5000 + length - left))).leaks).toEqual([]);
+  });
+});
+
+test("a column that gives away one component's failures is found among the lives of others", () => {
+  const { lives, ...fleet } = withColumn((left, _, { unit }) => (Number(unit) % 2 ? left : random()));
+  const parts = lives.map((life) => ({ ...life, component: Number(life.unit) % 2 ? "pump" : "seal" }));
+  expect(auditFleet({ ...fleet, components: ["pump", "seal"], lives: parts }).leaks).toMatchObject([
+    { signal: "extra" },
+  ]);
+});

@@ -4,7 +4,7 @@
  */
 
 import { correlation, median } from "../../../core/statistics.ts";
-import type { Fleet, Life } from "../fleet.ts";
+import { type Fleet, fleetOf, type Life } from "../fleet.ts";
 import { countsDown } from "./countdown.ts";
 
 /** Fewer failures cannot show a pattern. Only an exact count down to zero is then told from a sensor. */
@@ -30,7 +30,13 @@ interface Track {
   readonly frameCount: number;
 }
 
-export function findLeaks({ signals, lives }: Fleet): Leak[] {
+/** A column may give away the end of one component's lives and no other's, so each is looked at by itself. */
+export function findLeaks(fleet: Fleet): Leak[] {
+  const leaks = [undefined, ...(fleet.components ?? [])].flatMap((component) => leaksIn(fleetOf(fleet, component)));
+  return [...new Map(leaks.map((leak) => [leak.signal, leak])).values()];
+}
+
+function leaksIn({ signals, lives }: Fleet): Leak[] {
   const [failed, survivors] = [true, false].map((fails) => {
     const kind = lives.filter(({ ending }) => (ending === "failed") === fails);
     return kind.filter((_, at) => at % Math.ceil(kind.length / MAX_LIVES) === 0);
