@@ -1,27 +1,14 @@
 /** One machine's life under a monitor. All its state, the last frame's results included, lies in the WASM memory. */
 import { EngineField, Header, RowField } from "../../assembly/layout.ts";
 import { InputError } from "../../core/input-error.ts";
+import { collect, gather, type Results, sample, type Trace } from "./blocks.ts";
 import type { Description } from "./description.ts";
 import { citedBy, explain, type Reason, type Row } from "./explain.ts";
 import type { Machine } from "./wasm.ts";
 
+export type { Results, Trace };
+
 export type Verdict = "ok" | "alarm" | "unknown";
-
-export interface Results {
-  /** A frame each: 0 ok, 1 alarm, 2 unknown. */
-  readonly status: Uint8Array;
-  /** ceil(rules / 32) words a frame, with bit i set where the i-th rule fires. */
-  readonly rules: Uint32Array;
-  /** NaN where there is no estimate. */
-  readonly rul: Float32Array;
-}
-
-export interface Trace extends Omit<Results, "rul"> {
-  /** Like `rules`, set where the rule is unknown. */
-  readonly unknown: Uint32Array;
-  /** A value a frame, for each channel asked for. */
-  readonly channels: Float32Array[];
-}
 
 const VERDICTS: readonly Verdict[] = ["ok", "alarm", "unknown"];
 /** Hot paths read this once, since an enum is an object at run time. */
@@ -34,10 +21,6 @@ const abandoned = new FinalizationRegistry<() => void>((free) => free());
 
 function freeing(machine: Machine, at: number): () => void {
   return () => machine.freeEngine(at);
-}
-
-function gather(floats: Float32Array, row: number, places: Int32Array, values: Float32Array, to: number): void {
-  for (let place = 0; place < places.length; place++) values[to + place] = floats[row + places[place]];
 }
 
 function placeIn({ at, copies }: Description["channels"][number], component: string | undefined): number {
@@ -68,14 +51,20 @@ export class Engine {
 
   /** Takes frames laid end to end, going on from where the engine is. The same as a `step` for each, but faster. */
   run(frames: Float32Array): Results {
-    const { status, rules, channels } = this.collect(frames, this.rulAt === undefined ? [] : [this.rulAt], false);
+    const { status, rules, channels } = collect(
+      this.machine,
+      this.at,
+      frames,
+      this.rulAt === undefined ? [] : [this.rulAt],
+      false,
+    );
     return { status, rules, rul: channels[0] ?? new Float32Array(status.length).fill(Number.NaN) };
   }
 
   /** Like `run`, and also gives which rules are unknown, and the values of named channels, as `component` has them. */
   trace(frames: Float32Array, channels: readonly string[] = [], component?: string): Trace {
     const places = channels.map((name) => this.placeOf(name, component));
-    return this.collect(frames, places, true);
+    return collect(this.machine, this.at, frames, places, true);
   }
 
   /**
@@ -83,17 +72,8 @@ export class Engine {
    * They are NaN at a position outside `frames`.
    */
   sample(frames: Float32Array, channels: readonly string[], picks: Int32Array): Float32Array {
-    const { signalCount, rowBytes, rowsAt, floats } = this.machine;
     const places = Int32Array.from(channels, (name) => this.placeOf(name) >> 2);
-    const values = new Float32Array(picks.length * places.length).fill(Number.NaN);
-    let pick = picks.findLastIndex((position) => position < 0) + 1;
-    for (let first = 0, count = 0; first * signalCount < frames.length; first += count) {
-      count = this.stepBlock(frames, first);
-      for (; pick < picks.length && picks[pick] < first + count; pick++) {
-        gather(floats, (rowsAt + (picks[pick] - first) * rowBytes) >> 2, places, values, pick * places.length);
-      }
-    }
-    return values;
+    return sample(this.machine, this.at, frames, places, picks);
   }
 
   /** The frames seen in this life. */
@@ -164,7 +144,7 @@ export class Engine {
   get stale(): number[] {
     if (!this.degraded) return [];
     const { floats, signalCount } = this.machine;
-    const first = (this.at + ROW + 2 * this.machine.header(Header.RailBytes)) >> 2;
+    const first = (this.at + ROW + this.placeOfSignal(0)) >> 2;
     const stale: number[] = [];
     for (let signal = 0; signal < signalCount; signal++) if (Number.isNaN(floats[first + signal])) stale.push(signal);
     return stale;
@@ -335,52 +315,5 @@ export class Engine {
 
   private valueAt(place: number): number {
     return this.isNew ? Number.NaN : this.machine.floats[(this.at + ROW + place) >> 2];
-  }
-
-  /** Steps the block that starts at frame `first`, and gives its length. Its rows are left at `machine.rowsAt`. */
-  private stepBlock(frames: Float32Array, first: number): number {
-    const { machine, at } = this;
-    const { signalCount, rowBytes, rowsAt, framesAt, blockFrames } = machine;
-    const block = frames.subarray(first * signalCount, (first + blockFrames) * signalCount);
-    const count = block.length / signalCount;
-    machine.floats.set(block, framesAt >> 2);
-    machine.step(at, framesAt, rowsAt, count);
-    machine.bytes.copyWithin(at + ROW, rowsAt + (count - 1) * rowBytes, rowsAt + count * rowBytes);
-    return count;
-  }
-
-  /** Steps a block at a time, and lifts the wanted fields out of each block's rows. */
-  private collect(frames: Float32Array, places: readonly number[], withUnknown: boolean): Trace {
-    const { machine } = this;
-    const { signalCount, ruleWords, rowBytes, rowsAt, bytes, words, floats } = machine;
-    const frameCount = frames.length && frames.length / signalCount;
-    if (!Number.isInteger(frameCount))
-      throw new RangeError(`${frames.length} values are not whole frames of ${signalCount}`);
-    const status = new Uint8Array(frameCount);
-    const rules = new Uint32Array(frameCount * ruleWords);
-    const unknown = new Uint32Array(withUnknown ? rules.length : 0);
-    const channels = places.map(() => new Float32Array(frameCount));
-    const rowWords = rowBytes >> 2;
-    for (let first = 0, count = 0; first < frameCount; first += count) {
-      count = this.stepBlock(frames, first);
-      for (let to = first, from = rowsAt + RowField.Status; to < first + count; to++, from += rowBytes) {
-        status[to] = bytes[from];
-      }
-      const gapWords = withUnknown ? this.railGap >> 2 : 0;
-      for (let word = 0; word < ruleWords; word++) {
-        const end = (first + count) * ruleWords;
-        let from = ((rowsAt + machine.verdictsAt) >> 2) + word;
-        for (let to = first * ruleWords + word; to < end; from += rowWords, to += ruleWords) {
-          rules[to] = words[from];
-          if (gapWords) unknown[to] = words[from + gapWords] & ~words[from];
-        }
-      }
-      for (let position = 0; position < places.length; position++) {
-        const channel = channels[position];
-        const from = (rowsAt + places[position]) >> 2;
-        for (let row = 0; row < count; row++) channel[first + row] = floats[from + row * rowWords];
-      }
-    }
-    return { status, rules, unknown, channels };
   }
 }
