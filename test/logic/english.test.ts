@@ -113,7 +113,7 @@ const LEARNED = `period 1s
 test("a rule of normal behaviour is an equation in the user's units, and how far the signal may stray", () => {
   expect(poolInEnglish(parsePool(LEARNED))).toBe(
     "flow_abnormal: flow is normally 0.00011 × manifold × speed + 0.5. " +
-      "Fires if it strays by 2 g/s for 5 s or by 0.5 g/s below or 0.8 g/s above on average over 60 s.\n",
+      "Fires if it strays by 2 g/s for 5 s, or by 0.5 g/s below or 0.8 g/s above on average over 60 s.\n",
   );
 });
 

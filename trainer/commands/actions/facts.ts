@@ -5,6 +5,8 @@ import type { Monitor } from "../../../host/runtime/monitor.ts";
 import { measureParts, measurePool } from "../../logic/syntax/measure.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 
+const MOST_RULES_NAMED = 6;
+
 export function factsOf(monitor: Monitor, pool: Pool) {
   const { signals, columns, periodMs, lead, horizon } = monitor.description;
   return {
@@ -34,9 +36,13 @@ export function factsOf(monitor: Monitor, pool: Pool) {
 
 export function describeWritten(file: string, facts: ReturnType<typeof factsOf>): string {
   const { rules, signals, formulas, trees } = facts;
-  const names = (items: readonly { name: string }[]) => list(items.map(({ name }) => name));
+  const names = (items: readonly { name: string }[], most?: number) =>
+    list(
+      items.map(({ name }) => name),
+      most,
+    );
   return (
-    `Wrote ${file}: ${counted(rules.length, "rule")}${rules.length > 0 ? ` (${names(rules)})` : ""}, ` +
+    `Wrote ${file}: ${counted(rules.length, "rule")}${rules.length > 0 ? ` (${names(rules, MOST_RULES_NAMED)})` : ""}, ` +
     `${counted(trees, "tree")} and ${counted(formulas, "formula")}.\n` +
     `It reads ${counted(signals.length, "signal")}: ${names(signals)}.`
   );

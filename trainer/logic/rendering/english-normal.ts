@@ -92,18 +92,35 @@ export function normalRuleInEnglish(rule: Rule, judges: string, glossary: Glossa
     spellSpan(symptoms.find((symptom) => symptom.kind === kind)?.frames ?? 1, pool);
   const [shift, drift] = (["shift", "drift"] as const).map((kind) => toleranceOf(symptoms, kind, unit));
   const has = (kind: Symptom["kind"]) => symptoms.some((symptom) => symptom.kind === kind);
+  const strays = [
+    shift && `by ${shift} for ${spanOf("shift")}`,
+    drift && `by ${drift} on average over ${spanOf("drift")}`,
+  ];
+  const changes = [has("noise") && "turns noisy", has("stuck") && `sticks for ${spanOf("stuck")}`];
   const faults = [
-    shift && `strays by ${shift} for ${spanOf("shift")}`,
-    drift && `${shift ? "" : "strays "}by ${drift} on average over ${spanOf("drift")}`,
-    has("noise") && "turns noisy",
-    has("stuck") && `sticks for ${spanOf("stuck")}`,
-  ].filter((fault): fault is string => Boolean(fault));
+    shift || drift ? `strays ${strays.filter(Boolean).join(", or ")}` : "",
+    changes.filter(Boolean).join(" or "),
+  ].filter(Boolean);
   const limits = symptoms
     .filter(({ kind }) => kind === "limit")
     .map(({ formula }) => ` Also if ${formulaInEnglish("operand" in formula ? formula.operand : formula, pool)}.`);
   const expected = expectationOf(judges, glossary);
   const normally = expected ? `is normally ${equationOf(expected, glossary)}` : "normally rises at a steady pace";
-  return `${words} ${normally}.${faults.length > 0 ? ` Fires if it ${series(faults, "or")}.` : ""}${limits.join("")}`;
+  const fires = faults.length > 0 ? ` Fires if it ${faults.join("; or if it ")}.` : "";
+  return `${words} ${normally}.${fires}${limits.join("")}${startUpOf(symptoms, glossary)}`;
+}
+
+/** A rule lets a signal settle after a start by bounding its error at 0 until some time has passed. */
+function startUpOf(symptoms: readonly Symptom[], glossary: Glossary): string {
+  const error = glossary.definitions.get(symptoms.find(({ kind }) => kind === "shift")?.test.name ?? "");
+  const bounds = error?.kind === "call" && error.name === "clamp" ? error.inputs.slice(1) : [];
+  const waits = bounds.flatMap((bound, side) => {
+    const test = bound.kind === "tree" && "test" in bound.tree ? bound.tree.test : undefined;
+    return test?.kind === "compare"
+      ? `a ${["low", "high"][side]} reading counts only after ${spellSpan(test.value, glossary.pool)}`
+      : [];
+  });
+  return waits.length > 0 ? ` From a start, ${series(waits, "and")}.` : "";
 }
 
 /** In the user's names: "0.00011 × manifold × speed + 3.2". */
