@@ -2,7 +2,7 @@
 import { Status } from "../../assembly/layout.ts";
 import { formatHeading } from "../../core/names.ts";
 import { spellSpan } from "../../core/spans.ts";
-import { median } from "../../core/statistics.ts";
+import { quantile } from "../../core/statistics.ts";
 import type { Gauge } from "../../host/runtime/account/clues.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
@@ -25,8 +25,8 @@ export interface Scene {
 
 const HEIGHTS = { estimate: 72, strip: 10, sensor: 52 };
 const BUCKETS = 100;
-/** A normal band is this many times the median departure wide on each side: three standard deviations of a bell curve. */
-const BAND_MEDIANS = 4.4;
+/** A normal band is half as wide again as this quantile of the departures: three deviations of a bell curve. */
+const BAND = { share: 0.95, widening: 1.5 };
 /** The band's width is taken from this share of the frames before the alarm, the earliest. */
 const HEALTHY_SHARE = 0.5;
 const MOST_HEALTHY_FRAMES = 2000;
@@ -122,7 +122,7 @@ function sensorLane(name: string, values: Float32Array, expected: Float32Array, 
     .subarray(Math.max(0, healthy - MOST_HEALTHY_FRAMES), healthy)
     .filter(Number.isFinite)
     .map(Math.abs);
-  const width = BAND_MEDIANS * median(sizes);
+  const width = BAND.widening * quantile(sizes.sort(), BAND.share);
   const frames = thinned(Number.isNaN(width) ? values : departures, scene);
   const band = frames.map((frame): Band => [frame, expected[frame - 1] - width, expected[frame - 1] + width]);
   const line = frames.map((frame): Point => [frame, values[frame - 1]]);

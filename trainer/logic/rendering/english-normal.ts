@@ -115,7 +115,10 @@ function startUpOf(symptoms: readonly Symptom[], glossary: Glossary): string {
   const error = glossary.definitions.get(symptoms.find(({ kind }) => kind === "shift")?.test.name ?? "");
   const bounds = error?.kind === "call" && error.name === "clamp" ? error.inputs.slice(1) : [];
   const waits = bounds.flatMap((bound, side) => {
-    const test = bound.kind === "tree" && "test" in bound.tree ? bound.tree.test : undefined;
+    const test =
+      bound.kind === "tree" && "test" in bound.tree
+        ? partsOf(bound.tree.test).find(({ kind }) => kind === "compare")
+        : undefined;
     return test?.kind === "compare"
       ? `a ${["low", "high"][side]} reading counts only after ${spellSpan(test.value, glossary.pool)}`
       : [];
