@@ -24,6 +24,8 @@ export interface FleetPlan {
   readonly missing?: number;
   /** Sensors, and one more for the event code, which comes last. */
   readonly signals?: number;
+  /** No engine wears or fails, and each record has `lifeFrames` frames. */
+  readonly healthy?: boolean;
 }
 
 export const USUAL_PLAN: Required<FleetPlan> = {
@@ -34,9 +36,10 @@ export const USUAL_PLAN: Required<FleetPlan> = {
   seizures: 0.2,
   missing: 0,
   signals: USUAL_SENSOR_COUNT + 1,
+  healthy: false,
 };
 
-const LIMITS: Record<keyof FleetPlan, readonly [least: number, most: number]> = {
+const LIMITS: Record<Exclude<keyof FleetPlan, "healthy">, readonly [least: number, most: number]> = {
   units: [1, 1e6],
   seed: [0, 2 ** 32 - 1],
   lifeFrames: [20, 1e7],
@@ -64,6 +67,7 @@ export function makeFleet(wishes: FleetPlan = {}): Fleet {
   const normal = randomNormal.source(random)();
   const sensors = sensorsOf(plan.signals - 1);
   const courses = shuffled(fatesOf(plan), random).map((fate) => {
+    if (plan.healthy) return { fate: "survives", wearFrames: Number.POSITIVE_INFINITY, frameCount: plan.lifeFrames };
     const wearFrames = plan.lifeFrames * Math.min(Math.max(1 + 0.2 * normal(), 0.6), 1.6);
     const share = { "wears out": 1, seizes: 0.55 + 0.15 * random(), survives: 0.3 + 0.35 * random() }[fate];
     return { fate, wearFrames, frameCount: Math.max(Math.round(wearFrames * share), BURST_FRAMES + 4) };
@@ -90,8 +94,8 @@ export function makeFleet(wishes: FleetPlan = {}): Fleet {
 }
 
 function checkedPlan(wishes: FleetPlan): Required<FleetPlan> {
-  const plan = { ...USUAL_PLAN };
-  for (const key of Object.keys(LIMITS) as (keyof FleetPlan)[]) {
+  const plan = { ...USUAL_PLAN, healthy: wishes.healthy ?? false };
+  for (const key of Object.keys(LIMITS) as (keyof typeof LIMITS)[]) {
     const [least, most] = LIMITS[key];
     const value = wishes[key] ?? plan[key];
     if (!(value >= least && value <= most && (most === 1 || Number.isInteger(value)))) {

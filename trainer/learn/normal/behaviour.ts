@@ -5,7 +5,7 @@ import type { Design } from "./design.ts";
 import { type Envelope, envelopesOf } from "./envelope.ts";
 import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
 import { type History, MANY } from "./history.ts";
-import { type Limits, limitsOf, primingFrames, smoothed } from "./limits.ts";
+import { type Limits, limitsOf, primingFrames, roamingOf, smoothed } from "./limits.ts";
 import type { Sensor } from "./sensors.ts";
 import { autocorrelation, masked, momentsOf } from "./series.ts";
 import { type Suspect, suspectsIn } from "./set-aside.ts";
@@ -40,12 +40,14 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   const longest = startMargin * Math.max(settling.low, settling.high);
   const settled = (values: Float32Array) => after(history, longest, values);
   const offsetsOf = (values: Float32Array) => history.apply("baseline", settled(values), primingFrames(history));
+  const lag = Math.ceil(history.length / blocks / 2);
   const own = settled(equation.byLife ? aboutLives(history, errors) : errors);
   // A few lives that wore out show no level that the next one will keep to.
-  const wanders =
-    (history.isNet && history.lifeCount < MANY) ||
-    autocorrelation(own, Math.ceil(history.length / blocks / 2)) > wandering;
-  const hasOffset = equation.byLife || wanders;
+  const wanders = (history.isNet && history.lifeCount < MANY) || autocorrelation(own, lag) > wandering;
+  // Where noise hides a slow drift the limits still hold, but the next life may begin anywhere along it.
+  const drifts = smoothed(history, own);
+  const hasOffset =
+    equation.byLife || wanders || (history.runCount < MANY && autocorrelation(drifts, lag) > history.settings.drifting);
   const slowest = Math.max(settling.low, settling.high);
   const seen = hasOffset ? { low: slowest, high: slowest } : settling;
   // The limits cover the tail of each start-up, though the rule waits longer.
@@ -61,7 +63,9 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   return {
     equation,
     waits: { low: startMargin * seen.low, high: startMargin * seen.high },
-    mostOffset: hasOffset ? mostOffsetOf(history, settled(errors), limits) : undefined,
+    mostOffset: hasOffset
+      ? mostOffsetOf(history, settled(errors), Math.max(limits.shift, equation.byLife ? 0 : roamingOf(history, drifts)))
+      : undefined,
     deviation: momentsOf(readings).deviation,
     limits,
     envelopes: hasOffset || history.isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),
@@ -116,10 +120,10 @@ function aboutLives(history: History, errors: Float32Array): Float32Array {
 }
 
 /** Like Student's t, the margin is far wider where few lives show how much they differ. */
-function mostOffsetOf(history: History, errors: Float32Array, { shift }: Limits): number {
+function mostOffsetOf(history: History, errors: Float32Array, least: number): number {
   const offsets = meansOfLives(history, errors).filter((offset) => !Number.isNaN(offset));
   const margin = 4 + 20 / Math.max(offsets.length - 1, 1);
-  const most = Math.max(Math.abs(mean(offsets)) + margin * deviation(offsets) || 0, ...offsets.map(Math.abs), shift);
+  const most = Math.max(Math.abs(mean(offsets)) + margin * deviation(offsets) || 0, ...offsets.map(Math.abs), least);
   return roundedFor(most, most, 2);
 }
 

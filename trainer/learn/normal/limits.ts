@@ -52,7 +52,9 @@ export function limitOf(
   const usual = peaks.with(0, peaks[1]);
   const scatter = deviation(usual);
   const extreme = Math.max(mean(usual) + settings.peakMargin * scatter, peaks[0] + scatter);
-  const factor = settings.sensitivityStep ** (1 - SENSITIVITIES.indexOf(goal.sensitivity ?? "normal"));
+  const factor =
+    (history.isNet ? settings.netMargin : 1) *
+    settings.sensitivityStep ** (1 - SENSITIVITIES.indexOf(goal.sensitivity ?? "normal"));
   const cleared = factor < 1 ? peaksOf(masked(values, vouched, 1), sign, 1) : [];
   const reach = Math.max(factor * Math.max(extreme - centre, least), ...cleared.map((peak) => peak + scatter - centre));
   // Rounded outward, by a twentieth at most.
@@ -72,6 +74,12 @@ export function smoothed(history: History, errors: Float32Array, bound = Number.
   return means;
 }
 
+/** How far values that wander may go in time. */
+export function roamingOf({ settings }: History, values: Float32Array): number {
+  const { low, high } = momentsOf(values);
+  return settings.wanderMargin * (high - low);
+}
+
 /** An error that `wanders` has no known level, so it is only held to a multiple of the range that it covered. */
 export function limitsOf(
   history: History,
@@ -80,15 +88,17 @@ export function limitsOf(
   wanders: boolean,
 ): Limits | undefined {
   const { briefFrames, slowFrames, lagFrames, settings } = history;
-  const { noiseMargin, wanderMargin } = settings;
-  // A net need be no wider than all that the signal did up to a failure.
-  const widest = history.isNet && signal.range ? signal.range[1] - signal.range[0] : Number.POSITIVE_INFINITY;
-  const roamingOf = (values: Float32Array) => {
-    const { low, high } = momentsOf(values);
-    return Math.min(wanderMargin * (high - low), widest);
-  };
+  const { noiseMargin } = settings;
+  // A net should catch a signal that is halfway to where a known failure took it.
+  const widest = history.isNet && signal.range ? (signal.range[1] - signal.range[0]) / 2 : Number.POSITIVE_INFINITY;
   const limitOn = (values: Float32Array, sign: number, centre: number, least: number) =>
-    limitOf(history, values, sign, centre, wanders ? Math.max(least, roamingOf(values)) : least);
+    limitOf(
+      history,
+      values,
+      sign,
+      centre,
+      wanders ? Math.max(least, Math.min(roamingOf(history, values), widest)) : least,
+    );
 
   const spread = momentsOf(errors).deviation;
   const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(briefFrames + 1), 1.5 * resolution);

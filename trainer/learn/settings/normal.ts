@@ -24,6 +24,10 @@ export const NORMAL = {
   envelopeGain: 0.85,
   /** An error wanders if it correlates by more than this with itself half a block later. */
   wandering: 0.6,
+  /** And it drifts beneath its noise if, once smoothed, it does by more than this. */
+  drifting: 0.85,
+  /** Beside failure rules a false alarm also spoils a warning, so the limits are this much wider. */
+  netMargin: 1.5,
   /** A random walk's range grows as the root of time, so this many times the range seen lasts 64 histories. */
   wanderMargin: 8,
   /** Start-up is waited out for this many times as long as it took in training. */
