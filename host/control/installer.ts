@@ -7,18 +7,18 @@ import type { Gateway } from "../service/gateway.ts";
 import { MonitorSwap } from "../service/monitor-swap.ts";
 import type { Pipeline } from "../service/pipeline.ts";
 import { periodOf } from "../service/timing.ts";
-import { NO_MONITOR, type Release } from "../store/monitor-file.ts";
+import { type LoadedMonitor, NO_MONITOR } from "../store/monitor-file.ts";
 
 export class Installer {
   #busy = false;
 
   constructor(private readonly gateway: Gateway) {}
 
-  async install(next: Release, source: string | undefined): Promise<string[]> {
+  async install(next: LoadedMonitor, source: string | undefined): Promise<string[]> {
     if (this.#busy) throw new InputError("another monitor is being installed");
     this.#busy = true;
     try {
-      const pipelines = this.#choose(source).filter(({ release }) => release.checksum !== next.checksum);
+      const pipelines = this.#choose(source).filter(({ loaded }) => loaded.checksum !== next.checksum);
       return pipelines.length > 0
         ? await this.#replace(pipelines, next)
         : [`Monitor ${next.checksum} is already running.`];
@@ -35,17 +35,17 @@ export class Installer {
     return this.install(previous, source);
   }
 
-  async #replace(pipelines: readonly Pipeline[], next: Release): Promise<string[]> {
+  async #replace(pipelines: readonly Pipeline[], next: LoadedMonitor): Promise<string[]> {
     const { gateway } = this;
     for (const { plan } of pipelines) {
       if (periodOf(next, plan.link.periodMs) === plan.link.periodMs) continue;
       throw new InputError("this monitor has a period and the running one has none. Configure it, and restart");
     }
-    const replacements = pipelines.map(({ plan: { name, configured, link }, release }) => {
+    const replacements = pipelines.map(({ plan: { name, configured, link }, loaded }) => {
       return {
         source: name,
         configured,
-        previous: release,
+        previous: loaded,
         sampling: { periodMs: link.periodMs, running: link.running },
       };
     });
@@ -72,19 +72,19 @@ export class Installer {
   #choose(source: string | undefined): Pipeline[] {
     const { pipelines } = this.gateway;
     const chosen = pipelines.filter(({ plan }) => source === undefined || plan.name === source);
-    if (new Set(chosen.map(({ release }) => release.checksum)).size === 1) return chosen;
+    if (new Set(chosen.map(({ loaded }) => loaded.checksum)).size === 1) return chosen;
     const names = list(pipelines.map(({ plan }) => plan.name));
     const trouble = source === undefined ? "the sources run different monitors" : `there is no source ${source}`;
     throw new InputError(`${trouble}. Give --source with one of: ${names}`);
   }
 }
 
-function describeChange({ plan, release, roster, inputs }: Pipeline, next: Release): string[] {
+function describeChange({ plan, loaded, roster, inputs }: Pipeline, next: LoadedMonitor): string[] {
   const find = nameFinder(inputs.recorded.map(({ name }) => name));
   const unrecorded = next.monitor.description.signals
     .filter(({ name, of = name, fixed, ageOf }) => !fixed && ageOf === undefined && find(name) < 0 && find(of) < 0)
     .map(({ name }) => name);
-  const change = release.checksum === NO_MONITOR ? "now runs" : `replaces ${release.checksum}`;
+  const change = loaded.checksum === NO_MONITOR ? "now runs" : `replaces ${loaded.checksum}`;
   if (next.checksum === NO_MONITOR) return [`${plan.name}: there is no monitor now, so it only records.`];
   return [
     `${plan.name}: monitor ${next.checksum} ${change} on ${roster.engines.size} engine(s).`,

@@ -57,8 +57,8 @@ export function markFalseAlarms(
 }
 
 /** A monitor with parts knows their names, and another is most likely misspelt. One with none takes any, for later. */
-function findPart({ release }: Pipeline, part: string): string {
-  const { components, description } = release.monitor;
+function findPart({ loaded }: Pipeline, part: string): string {
+  const { components, description } = loaded.monitor;
   const known = [...new Set([...components, ...description.signals.flatMap(({ ageOf }) => ageOf ?? [])])];
   const found = known.length === 0 ? part : known[nameFinder(known)(part)];
   if (found) return found;

@@ -20,10 +20,7 @@ const MAX_CONNECTIONS = 32;
 const TIMEOUT_MS = 10_000;
 
 const PAGES: Record<string, (source: StatusSource) => Reply | Promise<Reply>> = {
-  "/": async (source) => {
-    const { statusPage, PAGE_POLICY } = await import("./page/page.ts");
-    return { type: "text/html", policy: PAGE_POLICY, body: statusPage(source) };
-  },
+  "/": async (source) => ({ type: "text/html", ...(await import("./page/page.ts")).statusPage(source) }),
   "/status": (source) => ({ type: "application/json", body: printableJson(source.status()) }),
   "/health": (source) => healthReply(source.status()),
   "/metrics": async (source) => {

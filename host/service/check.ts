@@ -40,8 +40,8 @@ export async function checkConfig(config: Config): Promise<string[]> {
 }
 
 async function checkSource(plan: SourcePlan, signed: boolean, warn: (warning: string) => void): Promise<string[]> {
-  const { name, link, release } = plan;
-  const wanted = new Inputs(release.monitor.description, { ...plan, recording: false }).wanted();
+  const { name, link, loaded } = plan;
+  const wanted = new Inputs(loaded.monitor.description, { ...plan, recording: false }).wanted();
   const recorded = plan.record.map((signal) => ({ name: signal, optional: true }));
   const feed: Feed = await openFeed(
     link,
@@ -49,7 +49,7 @@ async function checkSource(plan: SourcePlan, signed: boolean, warn: (warning: st
     { frame: () => feed.close(), problem: warn },
   );
   // A file is read as far as its first frame, since that is where its columns are known.
-  if (isFile(link)) await feed.run();
+  if (isFile(link) && wanted.signals.length > 0) await feed.run();
   if (link.serial !== undefined && !existsSync(link.serial)) warn(`${link.serial} is not there; run would wait for it`);
   const offers = feed.offered();
   const findOffer = nameFinder(offers.map((offer) => offer.name));
@@ -64,13 +64,13 @@ async function checkSource(plan: SourcePlan, signed: boolean, warn: (warning: st
     const from = offer ? formatHeading(offer) : `${link.signals?.[signal.name]?.from ?? signal.name} (not yet seen)`;
     return [`  ${formatHeading(signal)}`, `from ${from}`];
   });
-  const { rules } = release.monitor;
+  const { rules } = loaded.monitor;
   const period = link.periodMs === undefined ? "for each row" : `every ${formatDuration(link.periodMs)}`;
   return [
     `${name}: ${protocolOf(link)} from ${describeLink(link)}, a frame ${period}`,
-    release.checksum === NO_MONITOR
+    loaded.checksum === NO_MONITOR
       ? "  no monitor: it only records"
-      : `  ${release.file}: ${signed ? "signed " : ""}monitor ${release.checksum}, ${rules.length} rule(s)`,
+      : `  ${loaded.file}: ${signed ? "signed " : ""}monitor ${loaded.checksum}, ${rules.length} rule(s)`,
     textTable(rows),
     ...plan.eventSources.map((events) => `${events.name}: its events, from ${describeLink(events.link)}`),
   ];

@@ -10,7 +10,7 @@ import { type Event, isEnding } from "../runtime/events.ts";
 import { Cursor } from "../store/cursor.ts";
 import type { Layout } from "../store/layout.ts";
 import { isMark } from "../store/lives.ts";
-import type { Admit } from "../store/monitor-file.ts";
+import type { MonitorLoader } from "../store/monitor-file.ts";
 import { Outbox } from "../store/outbox.ts";
 import type { Recorder } from "../store/recorder.ts";
 import type { StateFolder } from "../store/state-folder.ts";
@@ -51,7 +51,7 @@ export class Gateway implements Services {
 
   constructor(
     private readonly config: Config,
-    readonly admit: Admit,
+    readonly admit: MonitorLoader,
     openFolder?: (writes: WriteQueue) => StateFolder,
   ) {
     this.folder = openFolder?.(this.writes);

@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Watch } from "../runtime/watch.ts";
 import type { RecordedLife } from "../store/lives.ts";
-import type { Release } from "../store/monitor-file.ts";
+import type { LoadedMonitor } from "../store/monitor-file.ts";
 import { catchUp, catchUpInSteps } from "./history.ts";
 import { Inputs } from "./inputs.ts";
 import type { Pipeline } from "./pipeline.ts";
@@ -14,7 +14,7 @@ export class MonitorSwap {
 
   constructor(
     private readonly pipeline: Pipeline,
-    private readonly next: Release,
+    private readonly next: LoadedMonitor,
   ) {}
 
   /** Rebuilds every engine's history under the next monitor, while frames go on reaching the present one. */
@@ -56,7 +56,7 @@ export class MonitorSwap {
 
   finish(): void {
     const { pipeline } = this;
-    pipeline.release = this.next;
+    pipeline.loaded = this.next;
     pipeline.takeOffers();
     pipeline.expectEngines();
     for (const tracked of pipeline.roster.engines.values()) this.#carryOver(tracked);

@@ -11,7 +11,7 @@ import type { When } from "../runtime/alarms.ts";
 import type { Settings } from "../runtime/description.ts";
 import { type EngineEvent, type Event, isOfPart } from "../runtime/events.ts";
 import type { Layout } from "../store/layout.ts";
-import { NO_MONITOR, type Release } from "../store/monitor-file.ts";
+import { type LoadedMonitor, NO_MONITOR } from "../store/monitor-file.ts";
 import type { Recorder } from "../store/recorder.ts";
 import { EventSource } from "./event-source.ts";
 import { Inputs } from "./inputs.ts";
@@ -42,7 +42,7 @@ export class Pipeline {
   readonly link: LinkState;
   readonly eventSources: EventSource[] = [];
   feed!: Feed;
-  release: Release;
+  loaded: LoadedMonitor;
   inputs: Inputs;
   /** A device goes on sending through a restart, and its next header may be far off. */
   portHeader: readonly Heading[] | undefined;
@@ -52,11 +52,11 @@ export class Pipeline {
     readonly services: Services,
     earlier: readonly Signal[],
   ) {
-    this.release = plan.release;
-    this.inputs = new Inputs(plan.release.monitor.description, plan, earlier);
+    this.loaded = plan.loaded;
+    this.inputs = new Inputs(plan.loaded.monitor.description, plan, earlier);
     this.link = new LinkState(plan.name, (event) => services.publish(event));
     this.roster = new Roster(plan, services.faults, (unit, saved) => {
-      return new TrackedEngine(unit, this.release.monitor, (event) => this.#publish(event), plan.delaysOf, saved);
+      return new TrackedEngine(unit, this.loaded.monitor, (event) => this.#publish(event), plan.delaysOf, saved);
     });
   }
 
@@ -70,14 +70,13 @@ export class Pipeline {
   }
 
   get timeScale(): TimeScale {
-    const { spacingMs, frameUnit, horizon } = this.release.monitor.description;
+    const { spacingMs, frameUnit, horizon } = this.loaded.monitor.description;
     return { periodMs: this.plan.link.periodMs, spacingMs, frameUnit, horizon };
   }
 
   /** Resolves when the input has ended, or the feed is closed. */
   async run(): Promise<void> {
-    if (this.release.checksum === NO_MONITOR)
-      this.#say("there is no monitor, so it only records, and warns of nothing");
+    if (this.loaded.checksum === NO_MONITOR) this.#say("there is no monitor, so it only records, and warns of nothing");
     for (const { watch } of this.roster.engines.values()) for (const { name } of watch.parts) this.#recordAgeOf(name);
     this.expectEngines();
     // Events wait for their time, so a file of them is read ahead of the readings.
@@ -135,7 +134,7 @@ export class Pipeline {
   /** Every column of a line is worth recording. A DBC may offer thousands of signals: all, until a monitor chooses. */
   takeOffers(offers: readonly Offer[] = this.feed.offered()): void {
     const { link, record } = this.plan;
-    const isChosen = this.release.checksum !== NO_MONITOR || record.length > 0;
+    const isChosen = this.loaded.checksum !== NO_MONITOR || record.length > 0;
     if (!(PROTOCOLS[protocolOf(link)].catalogued && isChosen)) {
       const left = this.inputs.add(offers.filter(({ diagnostic }) => !diagnostic).map(({ name }) => ({ name })));
       if (left > 0) this.#say(`${left} of its signals are not recorded, as there are too many. Choose with "record"`);
@@ -162,7 +161,7 @@ export class Pipeline {
       state: (name, state) => this.#takeState(plan.unitOf(name), state),
       doubt: (name, reason) => roster.admit(plan.unitOf(name))?.doubt(reason),
       link: (up, reason) => {
-        const { checksum } = this.release;
+        const { checksum } = this.loaded;
         if (up) link.up(checksum === NO_MONITOR ? undefined : checksum);
         else link.down(reason);
       },

@@ -4,7 +4,13 @@ import type { Source } from "../../firmware-bridge/source/source.ts";
 import type { Config } from "../config/config.ts";
 import type { Delays } from "../runtime/alarms.ts";
 import type { Installed } from "../store/installed.ts";
-import { type Admit, NO_MONITOR, noMonitor, type Release, readMonitorFile } from "../store/monitor-file.ts";
+import {
+  type LoadedMonitor,
+  type MonitorLoader,
+  NO_MONITOR,
+  noMonitor,
+  readMonitorFile,
+} from "../store/monitor-file.ts";
 import { checkRegister, indexRegister, type Registered } from "./register.ts";
 import { checkPeriod, delaysOf, periodOf } from "./timing.ts";
 
@@ -23,8 +29,8 @@ export interface SourcePlan {
   /** Those that the config names, as the feed calls them. */
   readonly namedEngines: readonly string[];
   /** The monitor that the config names, and the one to start with, which may have been installed since. */
-  readonly configured: Release;
-  readonly release: Release;
+  readonly configured: LoadedMonitor;
+  readonly loaded: LoadedMonitor;
   readonly delaysOf: (rule: string) => Delays;
   readonly recording: boolean;
   readonly record: readonly string[];
@@ -37,17 +43,17 @@ export interface SourcePlan {
   owns(unit: string): boolean;
 }
 
-export function planSources(config: Config, admit: Admit, installed?: Installed): SourcePlan[] {
+export function planSources(config: Config, admit: MonitorLoader, installed?: Installed): SourcePlan[] {
   const sources = config.sources.filter(({ eventsFor }) => eventsFor === undefined);
   const several = sources.length > 1;
   const register = indexRegister(config.register ?? {});
   return sources.map(({ name, monitor, link, record }) => {
     const configured = monitor === undefined ? noMonitor() : admit(readMonitorFile(monitor));
-    const release = installed?.choose(name, configured, admit) ?? configured;
-    checkRegister(register, release.monitor.description.signals);
+    const loaded = installed?.choose(name, configured, admit) ?? configured;
+    checkRegister(register, loaded.monitor.description.signals);
     const recorded = installed?.sampling(name, configured) ?? {};
-    if (link.periodMs && recorded.periodMs) checkPeriod(recorded.periodMs, link.periodMs, release.file);
-    const periodMs = periodOf(release, link.periodMs ?? recorded.periodMs ?? configured.monitor.description.periodMs);
+    if (link.periodMs && recorded.periodMs) checkPeriod(recorded.periodMs, link.periodMs, loaded.file);
+    const periodMs = periodOf(loaded, link.periodMs ?? recorded.periodMs ?? configured.monitor.description.periodMs);
     const engine = link.engine ?? (several ? name : undefined);
     const prefix = several ? `${name}/` : "";
     const nameOf = (unit: string) => (unit === engine ? unit : unit.slice(prefix.length));
@@ -71,7 +77,7 @@ export function planSources(config: Config, admit: Admit, installed?: Installed)
         eventsElsewhere: eventSources.length > 0 || undefined,
       },
       configured,
-      release,
+      loaded,
       delaysOf: delaysOf(config.alarms, periodMs),
       recording: config.state !== undefined,
       record,
@@ -87,8 +93,8 @@ export function planSources(config: Config, admit: Admit, installed?: Installed)
 
 /** A setting for a rule that does not exist would be ignored, and is most likely misspelt. */
 export function checkRuleNames(config: Config, plans: readonly SourcePlan[]): void {
-  const rules = plans.flatMap(({ configured, release }) => [...configured.monitor.rules, ...release.monitor.rules]);
+  const rules = plans.flatMap(({ configured, loaded }) => [...configured.monitor.rules, ...loaded.monitor.rules]);
   const stranger = Object.keys(config.alarms.rules ?? {}).find((rule) => !rules.includes(rule));
-  if (stranger === undefined || plans.some(({ release }) => release.checksum === NO_MONITOR)) return;
+  if (stranger === undefined || plans.some(({ loaded }) => loaded.checksum === NO_MONITOR)) return;
   throw new InputError(`alarms.rules.${stranger}: there is no such rule. There are: ${[...new Set(rules)].join(", ")}`);
 }

@@ -10,8 +10,8 @@ import type { Pipeline } from "./pipeline.ts";
 import type { TrackedEngine } from "./tracked-engine.ts";
 
 export function takeSnapshot(pipelines: readonly Pipeline[]): Omit<Snapshot, "lastEventId"> {
-  const engines = pipelines.flatMap(({ roster, release }) =>
-    [...roster.engines.values()].map((tracked) => tracked.save(release.checksum)),
+  const engines = pipelines.flatMap(({ roster, loaded }) =>
+    [...roster.engines.values()].map((tracked) => tracked.save(loaded.checksum)),
   );
   const headers = pipelines.map(({ plan, portHeader }) => [plan.name, portHeader] as const);
   return { engines, headers: Object.fromEntries(headers) };
@@ -57,7 +57,7 @@ export class Recovery {
     tracked.lifeEnds.state = lifeEnds;
     this.#ages.set(unit, frame);
     try {
-      if (monitor === pipeline.release.checksum) tracked.watch.engine.restore(Buffer.from(state, "base64"));
+      if (monitor === pipeline.loaded.checksum) tracked.watch.engine.restore(Buffer.from(state, "base64"));
     } catch (error) {
       // Another release lays its engines out otherwise. The recorder rebuilds this one.
       if (!(error instanceof InputError)) throw error;

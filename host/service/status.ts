@@ -57,13 +57,13 @@ function engineProblems(engines: readonly EngineStatus[]): string[] {
 }
 
 function pipelineStatus(pipeline: Pipeline): { sources: SourceStatus[]; engines: EngineStatus[] } {
-  const { plan, release, roster, link } = pipeline;
+  const { plan, loaded, roster, link } = pipeline;
   const { bytes, frames, dropped, engines } = pipeline.feed.status();
   const ages = new Map(engines.map(({ name, ageMs }) => [plan.unitOf(name), ageMs]));
   const source = {
     ...link.status,
-    checksum: release.checksum === NO_MONITOR ? undefined : release.checksum,
-    recordsOnly: release.checksum === NO_MONITOR,
+    checksum: loaded.checksum === NO_MONITOR ? undefined : loaded.checksum,
+    recordsOnly: loaded.checksum === NO_MONITOR,
     periodMs: plan.link.periodMs,
     bytes,
     frames,

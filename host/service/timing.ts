@@ -3,10 +3,10 @@ import { InputError } from "../../core/input-error.ts";
 import { formatDuration } from "../../core/units.ts";
 import type { AlarmSettings, DelaySettings, Span } from "../config/config.ts";
 import type { Delays } from "../runtime/alarms.ts";
-import type { Release } from "../store/monitor-file.ts";
+import type { LoadedMonitor } from "../store/monitor-file.ts";
 
 /** Rules count frames, so a monitor at another period would mean something else. */
-export function periodOf({ monitor, file }: Release, askedMs: number | undefined): number | undefined {
+export function periodOf({ monitor, file }: LoadedMonitor, askedMs: number | undefined): number | undefined {
   const { periodMs } = monitor.description;
   if (periodMs !== undefined && askedMs !== undefined) checkPeriod(periodMs, askedMs, file);
   return periodMs ?? askedMs;

@@ -16,3 +16,8 @@ export function keepHeapSmall(): void {
 export function optimiseOnlyHotCode(): void {
   if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
 }
+
+/** Each page leaves garbage in the old generation, of which V8 would let 6 MB pile up. */
+export function collectOldGarbageEarly(): void {
+  setFlagsFromString("--incremental-marking-hard-trigger=10");
+}

@@ -1,18 +1,36 @@
 /** Every change to the state folder. Each runs off the main thread, so that no port waits for the disk. */
 import * as fs from "node:fs";
 import { dirname } from "node:path";
-import { promisify } from "node:util";
 
-// These cost half of what the file handles of node:fs/promises do.
-const open = promisify(fs.open);
-const write = promisify(fs.write);
-const close = promisify(fs.close);
-const fdatasync = promisify(fs.fdatasync);
-const fsync = promisify(fs.fsync);
-const rename = promisify(fs.rename);
-const rm = promisify(fs.rm);
-const mkdir = promisify(fs.mkdir);
-export const truncate = promisify(fs.truncate);
+let isBlocking = false;
+
+/** Where only files are read, no reading can be lost by waiting, and handing each call to a thread doubles the time. */
+export function blockOnWrites(): void {
+  isBlocking = true;
+}
+
+/** Callbacks cost half of what the file handles of node:fs/promises do. */
+function either<Inputs extends unknown[], Result>(
+  blocking: (...inputs: Inputs) => Result,
+  calledBack: CallableFunction,
+) {
+  return async (...inputs: Inputs): Promise<Result> => {
+    if (isBlocking) return blocking(...inputs);
+    return new Promise((resolve, reject) => {
+      calledBack(...inputs, (error: unknown, result: Result) => (error ? reject(error) : resolve(result)));
+    });
+  };
+}
+
+const open = either(fs.openSync, fs.open);
+const write = either<[number, Uint8Array, number, number, number], number>(fs.writeSync, fs.write);
+const close = either(fs.closeSync, fs.close);
+const fdatasync = either(fs.fdatasyncSync, fs.fdatasync);
+const fsync = either(fs.fsyncSync, fs.fsync);
+const rename = either(fs.renameSync, fs.rename);
+const rm = either(fs.rmSync, fs.rm);
+const mkdir = either(fs.mkdirSync, fs.mkdir);
+export const truncate = either(fs.truncateSync, fs.truncate);
 
 const { O_WRONLY, O_CREAT } = fs.constants;
 
@@ -34,7 +52,7 @@ export async function writeAt(
   if (file === undefined) return false;
   try {
     for (let done = 0; done < bytes.length; ) {
-      done += (await write(file, bytes, done, bytes.length - done, position + done)).bytesWritten;
+      done += await write(file, bytes, done, bytes.length - done, position + done);
     }
     if (sync) await fdatasync(file);
   } finally {

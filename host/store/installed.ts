@@ -1,7 +1,7 @@
 /** The monitors that `install` has put in place of the configured ones, and the one before each, for `rollback`. */
 import { join } from "node:path";
 import { namesIn, remove, replaceFile } from "./files.ts";
-import { type Admit, NO_MONITOR, type Release, readMonitorFile, signaturePath } from "./monitor-file.ts";
+import { type LoadedMonitor, type MonitorLoader, NO_MONITOR, readMonitorFile, signaturePath } from "./monitor-file.ts";
 import { SealedFile } from "./sealed.ts";
 import type { WriteQueue } from "./write-queue.ts";
 
@@ -24,8 +24,8 @@ export interface Sampling {
 
 export interface Replacement {
   readonly source: string;
-  readonly configured: Release;
-  readonly previous: Release;
+  readonly configured: LoadedMonitor;
+  readonly previous: LoadedMonitor;
   readonly sampling: Sampling;
 }
 
@@ -48,7 +48,7 @@ export class Installed {
   }
 
   /** The monitor that a source is to run. One that is damaged or no longer admitted gives way to the one before. */
-  choose(source: string, configured: Release, admit: Admit): Release {
+  choose(source: string, configured: LoadedMonitor, admit: MonitorLoader): LoadedMonitor {
     const installation = this.#find(source, configured);
     for (const checksum of installation ? [installation.current, installation.previous] : []) {
       try {
@@ -60,29 +60,29 @@ export class Installed {
     return configured;
   }
 
-  previous(source: string, configured: Release, admit: Admit): Release | undefined {
+  previous(source: string, configured: LoadedMonitor, admit: MonitorLoader): LoadedMonitor | undefined {
     const installation = this.#find(source, configured);
     return installation && this.#load(installation.previous, configured, admit);
   }
 
-  sampling(source: string, configured: Release): Sampling {
+  sampling(source: string, configured: LoadedMonitor): Sampling {
     const installation = this.#find(source, configured);
     return (installation?.current !== NO_MONITOR && installation?.sampling) || {};
   }
 
   /** Stores monitors, so that `choose` can find them once an installation names them. */
-  async store(releases: readonly Release[]): Promise<void> {
+  async store(monitors: readonly LoadedMonitor[]): Promise<void> {
     const inUse = this.#installations.flatMap(({ current, previous }) => [current, previous]);
     for (const name of namesIn(this.#folder)) {
       if (!inUse.includes(name.split(".")[0])) await remove(join(this.#folder, name));
     }
-    for (const { checksum, bytes, signature } of releases.filter(({ checksum }) => checksum !== NO_MONITOR)) {
+    for (const { checksum, bytes, signature } of monitors.filter(({ checksum }) => checksum !== NO_MONITOR)) {
       await replaceFile(this.#path(checksum), bytes);
       if (signature) await replaceFile(signaturePath(this.#path(checksum)), signature);
     }
   }
 
-  install(next: Release, replacements: readonly Replacement[]): void {
+  install(next: LoadedMonitor, replacements: readonly Replacement[]): void {
     this.#installations = [
       ...this.#installations.filter((old) => !replacements.some(({ source }) => source === old.source)),
       ...replacements.map(({ source, configured, previous, sampling }) => ({
@@ -96,7 +96,7 @@ export class Installed {
   }
 
   /** Forgets an installation that a new configured file has overtaken, lest the old file bring it back. */
-  forgetOvertaken(source: string, configured: Release): void {
+  forgetOvertaken(source: string, configured: LoadedMonitor): void {
     const standing = this.#find(source, configured);
     this.#installations = this.#installations.filter((old) => old.source !== source || old === standing);
   }
@@ -112,11 +112,11 @@ export class Installed {
     });
   }
 
-  #load(checksum: string, configured: Release, admit: Admit): Release {
+  #load(checksum: string, configured: LoadedMonitor, admit: MonitorLoader): LoadedMonitor {
     return checksum === configured.checksum ? configured : admit(readMonitorFile(this.#path(checksum)));
   }
 
-  #find(source: string, { checksum }: Release): Installation | undefined {
+  #find(source: string, { checksum }: LoadedMonitor): Installation | undefined {
     return this.#installations.find((old) => old.source === source && old.configured === checksum);
   }
 

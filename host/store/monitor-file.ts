@@ -10,18 +10,18 @@ export interface MonitorFile {
   readonly signature?: Uint8Array;
 }
 
-export interface Release extends MonitorFile {
+export interface LoadedMonitor extends MonitorFile {
   readonly monitor: Monitor;
   /** In eight hex digits. */
   readonly checksum: string;
 }
 
-export type Admit = (candidate: MonitorFile) => Release;
+export type MonitorLoader = (candidate: MonitorFile) => LoadedMonitor;
 
 /** Stands for the checksum where a source only records. */
 export const NO_MONITOR = "none";
 
-export function noMonitor(): Release {
+export function noMonitor(): LoadedMonitor {
   return { file: "", bytes: new Uint8Array(), monitor: Monitor.blank(), checksum: NO_MONITOR };
 }
 
@@ -35,7 +35,7 @@ export function readMonitorFile(file: string): MonitorFile {
 }
 
 /** With a public key, nothing of a monitor is parsed until its signature has been checked. */
-export async function admission(publicKeyFile: string | undefined): Promise<Admit> {
+export async function admission(publicKeyFile: string | undefined): Promise<MonitorLoader> {
   const check = publicKeyFile === undefined ? undefined : await signatureCheck(publicKeyFile);
   return (candidate) => {
     try {

@@ -72,7 +72,8 @@ export class StateFolder {
     void writes.add("the recorder", () => makeFolder(livesFolder(path)));
     const identity = identityFile(path).read(onLoss);
     this.identity = identity ?? newIdentity(this.mqttCursor.found);
-    if (!identity) void writes.add("the gateway's identity", () => identityFile(path).write(this.identity));
+    if (!identity && config.mqtt)
+      void writes.add("the gateway's identity", () => identityFile(path).write(this.identity));
     // With its cursor lost, printing the whole journal again would raise old alarms twice.
     if (!this.stdoutCursor.found) this.stdoutCursor.create(lastId, writes);
     if (!this.mqttCursor.found && config.mqtt) this.mqttCursor.create(0, writes);

@@ -28,7 +28,7 @@ export function watchedFs(fs) {
     // The kernel copies a page at a time, so nothing can tear a write as small as a cursor's.
     const half = paths.get(file).endsWith(".cursor") ? 0 : length >> 1;
     if (half > 0 && fs.writeSync(file, bytes, offset, half, position)) change();
-    return { bytesWritten: half + fs.writeSync(file, bytes, offset + half, length - half, position + half) };
+    return half + fs.writeSync(file, bytes, offset + half, length - half, position + half);
   };
   /** It acts at once, so that a day is the same each time, and calls back as node:fs does. */
   const calledBack =

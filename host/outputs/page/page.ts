@@ -1,5 +1,4 @@
 /** The page that an operator leaves open. It loads nothing else, and can change nothing. */
-import { createHash } from "node:crypto";
 import { hostname } from "node:os";
 import { counted, spellDate } from "../../../core/wording.ts";
 import type { AlarmStatus, EngineStatus, Series, Status, StatusSource } from "../../health/status.ts";
@@ -25,13 +24,6 @@ const MAX_CARDS = 30;
 const MAX_ROWS = 300;
 const SCRIPT = `(${keepFresh})()`;
 
-export const PAGE_POLICY = [
-  "default-src 'none'",
-  "style-src 'unsafe-inline'",
-  `script-src 'sha256-${createHash("sha256").update(SCRIPT).digest("base64")}'`,
-  "connect-src 'self'",
-].join("; ");
-
 const LABELS: Record<Condition, string> = {
   alarm: "Alarm",
   cleared: "Alarm cleared",
@@ -41,7 +33,15 @@ const LABELS: Record<Condition, string> = {
   ok: "OK",
 };
 
-export function statusPage(source: StatusSource): string {
+/** The page, and the content security policy to send with it. */
+export function statusPage(source: StatusSource): { body: string; policy: string } {
+  // Escaping is what keeps users' text inert, and this only backs it up. Loading node:crypto would cost a megabyte.
+  const nonce = Math.random().toString(36).slice(2);
+  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'; connect-src 'self'`;
+  return { body: pageMarkup(source, nonce).source, policy };
+}
+
+function pageMarkup(source: StatusSource, nonce: string): Markup {
   const status = source.status();
   const engines = byUrgency(status);
   const cards = new Set(engines.filter(needsAttention).slice(0, MAX_CARDS));
@@ -67,9 +67,9 @@ ${others.length > MAX_ROWS && html`<p>And ${counted(others.length - MAX_ROWS, "l
 <h2>Links</h2>
 ${linkTables(status).map(table)}
 </main>
-<script>${new Markup(SCRIPT)}</script>
+<script nonce="${nonce}">${new Markup(SCRIPT)}</script>
 </html>
-`.source;
+`;
 }
 
 function needsAttention(engine: EngineStatus): boolean {
