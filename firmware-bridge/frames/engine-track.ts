@@ -98,7 +98,7 @@ export class EngineTrack {
   /** May emit frames, and so change the wanted signals: call it before looking up the slots of this time's values. */
   advance(timeMs: number, marked?: boolean): void {
     const { context } = this;
-    if (this.failed && marked === false) this.flush();
+    if (this.failed && marked === false && !context.sampling.isContinuous) this.flush();
     if (timeMs !== this.clockMs) this.clockMovedAt = context.nowMs;
     this.clockMs = timeMs;
     const hasPeriod = context.sampling.periodMs !== undefined;
@@ -120,7 +120,8 @@ export class EngineTrack {
     const { nowMs } = this.context;
     this.hear();
     for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) heardAt[slot] = nowMs;
-    const ends = component === undefined ? NO_ENDS : this.parts.row(component, failed, repaired);
+    const { isContinuous } = this.context.sampling;
+    const ends = component === undefined ? NO_ENDS : this.parts.row(component, failed, repaired, isContinuous);
     if (ends === "downtime") return;
     if (ends.length === 0) this.take(values, failed, repaired);
     else {
@@ -131,8 +132,6 @@ export class EngineTrack {
 
   flush(): void {
     this.sampler.flush();
-    // No row will come to say that the machine runs again.
-    if (this.context.sampling.isContinuous) this.failed = this.repaired = undefined;
   }
 
   fallSilent(): void {
@@ -153,6 +152,12 @@ export class EngineTrack {
   }
 
   private take(values: Float64Array, failed: boolean | undefined, repaired: boolean | undefined): void {
+    if (this.context.sampling.isContinuous) {
+      // A log of events has no downtime, and the marks of its rows hold for their period.
+      [this.failed, this.repaired, this.ran] = [this.failed || failed, this.repaired || repaired, true];
+      this.sampler.addRow(values);
+      return;
+    }
     const endsLife = repaired || (failed && this.runs);
     this.runs = !failed && !repaired;
     this.ran ||= this.runs;
@@ -182,6 +187,7 @@ export class EngineTrack {
     const { context, name, failed, repaired, ran } = this;
     const { frame, listener, sinceStartSlot } = context;
     this.ran = false;
+    if (context.sampling.isContinuous) this.failed = this.repaired = undefined;
     if (this.stopped !== (sinceStart === 0)) {
       this.stopped = sinceStart === 0;
       if (!this.silent) this.announce();

@@ -53,12 +53,12 @@ export class PartEnds {
 
   /**
    * `failed` is undefined if the data has no such column: a part's name then says that it failed. While rows go on
-   * saying the same, the machine is down.
+   * saying the same the machine is down, unless they are those of a log.
    */
-  row(cell: string, failed: boolean | undefined, repaired: boolean | undefined): PartEnd[] | "downtime" {
+  row(cell: string, failed: boolean | undefined, repaired: boolean | undefined, isLog = false): PartEnd[] | "downtime" {
     const hasFailed = failed ?? !repaired;
     const ends = hasFailed || repaired ? partsIn(cell, hasFailed ? "failed" : "repaired") : [];
-    const repeats = ends.length > 0 && cell === this.last;
+    const repeats = !isLog && ends.length > 0 && cell === this.last;
     this.last = ends.length > 0 ? cell : "";
     return repeats ? "downtime" : ends;
   }

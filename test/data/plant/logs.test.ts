@@ -9,6 +9,8 @@ test.each([
   ["an end that comes first", "end,start / ,@1 / @7,@4"],
   ["a time of day", "start,end / @1, / @4,07:00"],
   ["dates beside times", "date,time,end date,end time / 2024-03-01,01:00,, / 2024-03-01,04:00,2024-03-01,07:00"],
+  ["a spreadsheet's days", "start,end / 45352.0416666667, / 45352.1666666667,45352.2916666667"],
+  ["Unix times", "start,end / 1709254800, / 1709265600,1709276400"],
   ["a length", "time,downtime [h] / @1,0 / @4,3"],
   ["a length by the clock", "time,Duration / @1,- / @4,03:00:00"],
 ])("downtime is dropped by %s", async (_, log) => {
@@ -43,4 +45,10 @@ test("words that are not known are told of, as is a column that may name parts",
   expect((await withLog("time,failure / @1,comp2")).account).toContain('add --component "failure"');
   const { account } = await readPlant({ data: "time,x,failure / @0,1,none / @1,2,comp2" });
   expect(account).toContain('add --component "failure"');
+});
+
+test("a log of dates ends the lives of data in Unix times, and one with no entries ends none", async () => {
+  const data = "timestamp,x / 1709251200,0 / 1709254800,1 / 1709258400,2";
+  expect(extents((await readPlant({ data, failures: "date / @1" })).fleet)).toBe("0-1 failed, 2-2 open");
+  expect(extents((await withLog("unit,start,end")).fleet)).toBe("0-9 open");
 });

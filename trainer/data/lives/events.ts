@@ -29,13 +29,24 @@ export function textsOf(column: Column, rowCount: number): Map<number, string> {
 export function eventSignals(table: Table, leaveOut: (name: string, reason: string) => void): Signal[] {
   const used: Column[] = [];
   const hasCodes = table.inputs.some(({ name, words }) => words.length > 2 || EVENT_COLUMN.test(nameKey(name)));
+  const anyVaries = table.inputs.some(({ words }) => words.length > 3);
   return table.inputs.flatMap((column) => {
     const texts = [...textsOf(column, table.rowCount).values()];
+    const isConstant =
+      anyVaries &&
+      texts.length === 1 &&
+      column.values.subarray(0, table.rowCount).every((cell) => cell === column.values[0]);
     const isCode = !hasCodes || column.words.length > 2 || EVENT_COLUMN.test(nameKey(column.name));
     const twin = used.find((other) => goTogether(column, other, table.rowCount));
-    const flaw = !isCode ? "numbers in a log of events" : twin ? `says the same as ${twin.name}` : flawOf(texts, table);
-    if (flaw) leaveOut(column.name, flaw);
-    if (flaw) return [];
+    const flaw =
+      (!isCode && "numbers in a log of events") ||
+      (isConstant && "constant") ||
+      (twin && `says the same as ${twin.name}`) ||
+      flawOf(texts, table);
+    if (flaw) {
+      leaveOut(column.name, flaw);
+      return [];
+    }
     used.push(column);
     const kinds = texts.filter((text, at) => !texts.slice(0, at).some((commoner) => isEvent(commoner, text)));
     for (const rare of kinds.splice(MAX_EVENTS_A_COLUMN))

@@ -5,6 +5,7 @@ import { quoted, quotedList } from "../../../core/wording.ts";
 import { groupByUnit, type Stretch } from "../read/order.ts";
 import type { Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
+import { timesAs } from "./clocks.ts";
 
 /** A table's rows for each unit of the lives, in time order; and the time of each row, in the lives' terms. */
 export interface Joined {
@@ -89,25 +90,6 @@ export function joinRegister(table: Table, main: Table, units: readonly string[]
 export function tellOfLacking({ table, rows }: Joined, units: readonly string[], tally: Tally): void {
   const lacking = units.filter((unit) => !rows.has(unit));
   tally.add(`Units that a table lacks (${quotedList(lacking, 5)})`, { file: table.parts[0].file }, lacking.length);
-}
-
-/** What to do to a time of `table` for it to be one of `main`. People write local time, and seldom say so. */
-export function timeChange({ time: to }: Table, table: Table): { scale: number; shift: number } {
-  const { time } = table;
-  if (time?.kind !== to?.kind) {
-    throw new InputError(`these times are ${time?.kind}, but the data's are ${to?.kind}`, table.placeOf(0));
-  }
-  const scale = time?.stepMs && to?.stepMs ? time.stepMs / to.stepMs : 1;
-  if (time?.zoneMs === undefined) return { scale, shift: -(to?.zoneMs ?? 0) };
-  return { scale, shift: 0 };
-}
-
-export function timesAs(main: Table, table: Table, tally: Tally): Float64Array {
-  const times = table.time?.values.subarray(0, table.rowCount) ?? new Float64Array(0);
-  const { scale, shift } = timeChange(main, table);
-  if (shift)
-    tally.add("Times with no zone, read in that of the data's first row", { file: table.parts[0].file }, times.length);
-  return scale === 1 && !shift ? times : times.map((time) => time * scale + shift);
 }
 
 /** The position of the first row whose time passes the test, given that all later ones do. */

@@ -8,7 +8,7 @@ import { TimeZone } from "../../../table/calendar.ts";
 import type { Column } from "../read/column.ts";
 import type { Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
-import { timeChange } from "./join.ts";
+import { epochOf, timeConverter, zoneShiftMs } from "./clocks.ts";
 
 const LENGTH_COLUMN = /^(?:downtime|duration|outage|dauer|ausfallzeit)(?:in)?(.*)$/;
 
@@ -31,19 +31,21 @@ export function downtimeReader(log: Table, main: Table, tally: Tally): (row: num
 }
 
 function endReader(log: Table, main: Table, until: Column) {
-  const { scale, shift } = timeChange(main, log);
+  const [convert, shiftMs, epoch] = [timeConverter(main, log), zoneShiftMs(main, log), epochOf(main)];
   const zone = log.time?.timeZone === undefined ? undefined : new TimeZone(log.time.timeZone);
   const next = log.inputs.find(({ name }) => name === log.names[log.names.indexOf(until.name) + 1]);
   return (row: number, start: number) => {
-    if (log.time?.kind === "plain numbers") return Number(until.spell(row)) * scale;
+    if (log.time?.kind === "plain numbers") return convert(Number(until.spell(row)));
     // Work orders keep the time of day in the column after its date.
     const hasClock =
       next && /time|zeit/i.test(next.name) && isClockTime(next.spell(row)) && !until.spell(row).includes(":");
     const text = hasClock ? `${until.spell(row)} ${next.spell(row)}` : until.spell(row);
     const time = parseTime(text, log.time?.order ?? "dmy");
-    const end = zoneMsOf(text) !== undefined ? time : (zone?.toUtc(time) ?? time + shift);
+    const endMs = zoneMsOf(text) !== undefined ? time : (zone?.toUtc(time) ?? time + shiftMs);
+    if (!epoch || !isClockTime(text)) return epoch?.fromMs(endMs) ?? endMs;
     // A time of day alone is the next such time.
-    return isClockTime(text) ? start + ((((end - start) % DAY_MS) + DAY_MS) % DAY_MS) : end;
+    const startMs = epoch.toMs(start);
+    return epoch.fromMs(startMs + ((((endMs - startMs) % DAY_MS) + DAY_MS) % DAY_MS));
   };
 }
 

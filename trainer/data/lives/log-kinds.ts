@@ -23,7 +23,8 @@ const OTHER_WORDS =
   /info|warn|notice|note|comment|inspect|check|clean|^(ok|normal|up|running|run|idle|standby|(re)?start\w*|back in .*|in service)$/i;
 
 /** "other" for a word that is known to be neither; undefined for one that is not known. */
-function meaningOf(text: string, usual: Kind): Kind | "other" | undefined {
+function meaningOf(cell: string, usual: Kind): Kind | "other" | undefined {
+  const text = cell.normalize("NFKC");
   if (DENIAL.test(text) || /^(back )?in service$/i.test(text)) return "other";
   const kind = (["failed", "repaired"] as const).find((each) => KIND_WORDS[each].test(text));
   if (kind) return kind;

@@ -13,8 +13,9 @@ import type { DataOptions } from "../read/options.ts";
 import { readTable } from "../read/read-table.ts";
 import type { Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
+import { epochOf, timesAs } from "./clocks.ts";
 import { textsOf } from "./events.ts";
-import { type Joined, timeChange, timesAs, unitFinder } from "./join.ts";
+import { type Joined, unitFinder } from "./join.ts";
 import { flagIn } from "./lives.ts";
 import { downtimeReader } from "./log-downtime.ts";
 import { KIND_WORDS, type Kind, kindReader } from "./log-kinds.ts";
@@ -33,6 +34,7 @@ export interface Entry {
   readonly place: Place;
 }
 
+const START_COLUMN = /start|begin|^from$|^when$|date|[ _](at|on)$/i;
 const UNTIL_COLUMN = /(?<![a-z])(end|back)|ende?$|until|finish|return|restart|restored|repaired/i;
 
 /** The entries of `--failures` and `--repairs`. `others` are the tables of the data, which may name parts too. */
@@ -62,11 +64,9 @@ export async function readLogs(main: Table | undefined, others: readonly Table[]
 
 function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, tally: Tally): Entry[] {
   const times = timesAs(main, log, tally);
-  const zone = log.time?.timeZone === undefined ? undefined : new TimeZone(log.time.timeZone);
-  const { shift } = timeChange(main, log);
-  const isMidnight = (time: number) =>
-    zone ? zone.toUtc(Math.round(time / DAY_MS) * DAY_MS) === time : (time - shift) % DAY_MS === 0;
-  const dayMs = log.time?.kind === "dates" && times.every(isMidnight) ? DAY_MS - 1 : 0;
+  const epoch = epochOf(main);
+  const dayEnd = (time: number) => epoch?.fromMs(epoch.toMs(time) + DAY_MS - 1) ?? time;
+  const lastOf = hasDaysOnly(log) ? dayEnd : (time: number) => time;
   const { columns, kindOf } = kindReader(log, usual, tally);
   const parts = log.roles.component ?? guessParts(log, columns, options, tally);
   const untilOf = downtimeReader(log, main, tally);
@@ -78,7 +78,7 @@ function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, t
       unit,
       kind,
       earliest,
-      latest: earliest + dayMs,
+      latest: lastOf(earliest),
       until: untilOf(row, earliest),
       place: log.placeOf(row),
     };
@@ -86,6 +86,15 @@ function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, t
     tally.add("Entries of a log with no column of parts, taken as of the whole machine", entry.place);
     return [entry];
   });
+}
+
+function hasDaysOnly(log: Table): boolean {
+  const { time, rowCount } = log;
+  const epoch = epochOf(log);
+  const zone = time?.timeZone === undefined ? undefined : new TimeZone(time.timeZone);
+  const midnightNear = (timeMs: number) => Math.round(timeMs / DAY_MS) * DAY_MS;
+  const isMidnight = (timeMs: number) => (zone?.toUtc(midnightNear(timeMs)) ?? midnightNear(timeMs)) === timeMs;
+  return Boolean(epoch && time?.values.subarray(0, rowCount).map(epoch.toMs).every(isMidnight));
 }
 
 function withParts(entry: Entry, cell = ""): Entry[] {
@@ -153,6 +162,9 @@ function logRoles(layout: Layout, file: string, kind: Kind, data: Table, { compo
   const roles = findRoles(layout, file, { unit, time, component });
   const isEnd = !time && starts.length > 0 && UNTIL_COLUMN.test(names[roles.time ?? -1] ?? "");
   if ((roles.time === undefined || isEnd) && dated.length > 0) roles.time = names.indexOf(starts[0] ?? dated[0]);
+  // Numbers do not show that they are times, nor do the cells of a log with no entries yet.
+  const start = names.findIndex((name) => START_COLUMN.test(name) && !UNTIL_COLUMN.test(name));
+  if (roles.time === undefined && start >= 0) roles.time = start;
   if (roles.time === undefined) throw new InputError("the log needs a time column, named as in the data", { file });
   // Work orders keep the time of day in the column after its date.
   if (isDate(roles.time) && isClock(roles.time + 1) && /time|zeit/i.test(names[roles.time + 1])) roles.time++;

@@ -54,7 +54,8 @@ export async function openTables(
   const timed = histories.filter((table) => !registers.includes(table));
   const untimed = timed.find((table) => !table.time && (timed.length > 1 || isStated(table) || table.roles.value));
   if (untimed) {
-    const what = untimed.roles.value ? "long format" : "a log of events, or a table that is joined to another,";
+    const joined = isStated(untimed) ? "a log of events" : "a joined table with several rows for a unit";
+    const what = untimed.roles.value ? "long format" : joined;
     throw new InputError(`${what} needs a time column; name it with --time`, { file: untimed.parts[0].file });
   }
   const eventLogs = timed.filter(logsEvents);

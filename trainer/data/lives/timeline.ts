@@ -5,8 +5,9 @@ import { quoted } from "../../../core/wording.ts";
 import { periodAt } from "../../../firmware-bridge/frames/periods.ts";
 import type { DataOptions } from "../read/options.ts";
 import type { Table } from "../read/table.ts";
-import { Tally } from "../read/tally.ts";
-import { inTimeOrder, timesAs, unitFinder } from "./join.ts";
+import type { Tally } from "../read/tally.ts";
+import { timesAs } from "./clocks.ts";
+import { inTimeOrder, unitFinder } from "./join.ts";
 import { findLives, type Span } from "./lives.ts";
 import type { Entry } from "./maintenance-log.ts";
 
@@ -79,7 +80,7 @@ export function timelineOfEvents(
 function extentsOf(logs: readonly Table[]) {
   const extents: { unit: string; first: number; last: number }[] = [];
   for (const log of logs) {
-    const times = timesAs(logs[0], log, new Tally());
+    const times = timesAs(logs[0], log);
     const find = unitFinder(extents.map(({ unit }) => unit));
     for (const { unit, rows } of inTimeOrder(log)) {
       const [first, last] = [times[rows[0]], times[rows[rows.length - 1]]];
