@@ -41,7 +41,10 @@ test("a part that is replaced starts afresh alone, in a replay of logs and on a 
   expect(told(forewarn(["replay", monitor, events, "--failures", log, "--json"]))).toEqual(expected);
   expect(told(forewarnHost(["run", "--monitor", monitor, "--input", feed]))).toEqual(expected);
   const { stdout } = forewarn(["replay", monitor, events, "--failures", log, "--frames"]);
-  const verdicts = stdout.trim().split("\n").map((line) => line.split(",").slice(4).join());
+  const verdicts = stdout
+    .trim()
+    .split("\n")
+    .map((line) => line.split(",").slice(4).join());
   expect(verdicts).toEqual(["leak,worn", "0,0", "1,1", "1,1", "0,1", "0,1", "0,1", "1,1"]);
 });
 
