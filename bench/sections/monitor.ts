@@ -75,7 +75,11 @@ const OTHER_SHAPES: Record<string, Shape> = {
     "alarm",
     `window[1024] always (${atom()} -> ${atom()} until[0,40] ${atom()})`,
   ],
-  "a bound under an unbounded until": (atom) => ["alarm", `window[1024] (${atom()} until always[0,20] ${atom()})`],
+  "a bound under an until": (atom) => ["alarm", `window[1024] (${atom()} until always[0,20] ${atom()})`],
+  "a bound under two unbounded operators": (atom) => [
+    "alarm",
+    `window[1024] always (${atom()} -> eventually always[0,20] ${atom()})`,
+  ],
 };
 
 async function otherOperators(): Promise<void> {

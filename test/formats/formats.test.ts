@@ -12,19 +12,25 @@ const frames = (first, count) =>
     return at % 3 === 2 ? mixed % 2 : mixed === 4 ? Number.NaN : ((mixed % 9) - 4) / 2;
   });
 
-test("a format 1 monitor holds its rule file, and gives the verdicts that the file compiles to today", () => {
-  const stored = Monitor.loadSync(sample("v1.fwm"));
-  const text = sample("v1.rules").toString();
-  expect(parsePool(stored.description.text)).toEqual(parsePool(text));
-  const results = stored.engine().run(frames(0, 2000));
-  expect(results).toEqual(monitorOf(text).engine().run(frames(0, 2000)));
-  expect(results.rules.reduce((fired, word) => fired | word)).toBe(2 ** stored.rules.length - 1);
-});
+test.each(["v1", "v2"])(
+  "a %s monitor holds its rule file, and gives the verdicts that the file compiles to today",
+  (version) => {
+    const stored = Monitor.loadSync(sample(`${version}.fwm`));
+    const text = sample(`${version}.rules`).toString();
+    expect(parsePool(stored.description.text)).toEqual(parsePool(text));
+    const results = stored.engine().run(frames(0, 2000));
+    expect(results).toEqual(monitorOf(text).engine().run(frames(0, 2000)));
+    expect(results.rules.reduce((fired, word) => fired | word)).toBe(2 ** stored.rules.length - 1);
+  },
+);
 
-test("an engine saved under format 1, after 100 frames, goes on as if it had never stopped", () => {
-  const monitor = Monitor.loadSync(sample("v1.fwm"));
+test.each(["v1", "v2"])("a %s engine, saved after 100 frames, goes on as if it had never stopped", (version) => {
+  const monitor = Monitor.loadSync(sample(`${version}.fwm`));
   const [restored, unbroken] = [monitor.engine(), monitor.engine()];
-  restored.restore(sample("v1.state"));
-  unbroken.run(frames(0, 100));
+  restored.restore(sample(`${version}.state`));
+  // Any component was replaced after frame 90.
+  unbroken.run(frames(0, 90));
+  for (const component of monitor.components) unbroken.renew(component);
+  unbroken.run(frames(90, 10));
   expect(restored.run(frames(100, 100))).toEqual(unbroken.run(frames(100, 100)));
 });

@@ -226,7 +226,7 @@ export function boundedWindows(seed, count) {
     ]);
   const body = () => dice.pick([bounded(), `(${atom()} ${dice.pick(["->", "&&", "||"])} ${bounded()})`]);
   const rule = () =>
-    `window[${dice.pick([16, 17, 18, 23, 24, 40])}] ${dice.pick(["", "always", "eventually", "!always"])} (${body()})`;
+    `window[${dice.pick([16, 17, 18, 23, 24, 40])}] (${dice.pick(["", "always", "eventually", "!always", `${atom()} until`, `${atom()} release`])} (${body()}))`;
   const pool = parsePool(FREE_SIGNALS + named(Array.from({ length: count }, () => ["alarm", rule()])));
   const life = (missing) =>
     randomFrames(dice, pool.signals, 300, { values: [0, 1], runs: [1, 2, 5, 16, 18, 24], missing });

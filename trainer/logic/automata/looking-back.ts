@@ -71,12 +71,18 @@ function settled(formula: Formula, ago: number): Formula {
 export function lookingBack(formula: Formula, frames: number): Formula {
   if (horizonOf(formula) < frames) return settled(formula, frames - 1);
   if (isConnective(formula)) return withOperands(formula, (operand) => lookingBack(operand, frames));
-  if ((formula.kind !== "always" && formula.kind !== "eventually") || formula.bounds) return windowOf(frames, formula);
-  const horizon = horizonOf(formula.operand);
-  if (horizon === 0 || horizon >= frames) return windowOf(frames, formula);
-  return {
-    kind: formula.kind === "always" ? "and" : "or",
-    left: settled({ ...formula, bounds: { from: 0, to: frames - 1 - horizon } }, frames - 1),
-    right: windowOf(horizon, formula),
-  };
+  const horizon = Math.max(...operandsOf(formula).map(horizonOf));
+  const isUnbounded = formula.kind !== "next" && !("bounds" in formula && formula.bounds);
+  if (!isUnbounded || horizon === 0 || horizon >= frames) return windowOf(frames, formula);
+  // The window's settled frames decide it, or leave it to the open ones.
+  const open = windowOf(horizon, formula);
+  const bounds = { from: 0, to: frames - 1 - horizon };
+  if (formula.kind === "always") return chained("and", [settled({ ...formula, bounds }, frames - 1), open]);
+  if (formula.kind === "eventually") return chained("or", [settled({ ...formula, bounds }, frames - 1), open]);
+  const early = withOperands(formula, (operand) => settled(operand, horizon));
+  const decided = windowOf(frames - horizon, early);
+  const [left] = operandsOf(early);
+  return formula.kind === "until"
+    ? chained("or", [decided, chained("and", [{ kind: "historically", bounds, operand: left }, open])])
+    : chained("and", [decided, chained("or", [{ kind: "once", bounds, operand: left }, open])]);
 }
