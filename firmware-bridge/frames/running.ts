@@ -24,57 +24,67 @@ export function parseRunning(text: string): RunningCondition {
   return { signal, isStopped: (value) => opposite(Math.fround(value), rounded) };
 }
 
-/** A signal shows a stop once it is below this share of its least in the last one or two blocks of running frames. */
+/** A signal shows a stop once it is below this share of its floor in the last running frames. */
 const FALLEN_SHARE = 0.8;
-const BLOCK_FRAMES = 64;
+const RECENT_FRAMES = 64;
+/** A floor lies above this share of those frames, as the last few are of an engine that is running down. */
+const RUN_DOWN_SHARE = 1 / 16;
 /** The time that pressures and flows are given to fall. */
 const RUN_DOWN = { frames: 10, ms: 3000 };
 
 /** When an engine stops, something else falls too. If nothing does, it is the speed pickup that has failed. */
 export class StopCheck {
   isDoubtful = false;
-  private least: Float32Array;
-  private leastBefore: Float32Array;
+  /** Signal after signal, each in a ring. */
+  private readonly recent: Float32Array;
+  private floors: readonly number[] | undefined;
   private frames = 0;
   /** What the readings since the last `judge` have shown. */
   private shown: "nothing" | "running" | "stopped" = "nothing";
   private doubt = 0;
+  private timesDoubted = 0;
   private readonly patience: number;
 
   constructor(
     private readonly signals: readonly SampledSignal[],
     frameMs: number | undefined,
   ) {
-    this.least = new Float32Array(signals.length).fill(Number.POSITIVE_INFINITY);
-    this.leastBefore = this.least.slice();
+    this.recent = new Float32Array(signals.length * RECENT_FRAMES).fill(Number.NaN);
     this.patience = Math.max(RUN_DOWN.frames, Math.ceil(RUN_DOWN.ms / (frameMs ?? RUN_DOWN.ms)));
   }
 
   /** A frame of the running engine. */
   learn(frame: ArrayLike<number>): void {
-    if (++this.frames % BLOCK_FRAMES === 0) {
-      [this.leastBefore, this.least] = [this.least, this.leastBefore.fill(Number.POSITIVE_INFINITY)];
-    }
-    const { least } = this;
-    for (let slot = 0; slot < least.length; slot++) if (frame[slot] < least[slot]) least[slot] = frame[slot];
+    const place = this.frames++ % RECENT_FRAMES;
+    for (let slot = 0; slot < this.signals.length; slot++) this.recent[slot * RECENT_FRAMES + place] = frame[slot];
+    this.floors = undefined;
     this.doubt = 0;
+    this.timesDoubted = 0;
     this.isDoubtful = false;
     this.shown = "nothing";
   }
 
   /** A reading made while the condition is false. */
   read(slot: number, value: number): void {
-    const { leastRunning } = this.signals[slot];
-    if (leastRunning === undefined || this.shown === "stopped" || Number.isNaN(value)) return;
-    const seen = Math.min(this.least[slot], this.leastBefore[slot]);
-    const least = Number.isFinite(seen) ? seen : leastRunning;
-    if (least > 0 && Number.isFinite(least)) this.shown = value < least * FALLEN_SHARE ? "stopped" : "running";
+    if (this.shown === "stopped" || Number.isNaN(value)) return;
+    this.floors ??= this.signals.map((_, each) => this.floorOf(each));
+    const floor = this.floors[slot];
+    if (floor > 0 && Number.isFinite(floor)) this.shown = value < floor * FALLEN_SHARE ? "stopped" : "running";
   }
 
   /** Once in place of each frame that the stop has cost. */
   judge(): void {
     this.doubt = Math.min(Math.max(this.doubt + (this.shown === "running" ? 1 : -1), 0), this.patience);
-    if (this.doubt === 0 || this.doubt === this.patience) this.isDoubtful = this.doubt > 0;
+    if (this.doubt === this.patience && !this.isDoubtful) this.timesDoubted++;
+    // Idling may pass for a stop, but signals that have fallen in a stop do not rise again.
+    this.isDoubtful = this.doubt === this.patience || (this.isDoubtful && (this.doubt > 0 || this.timesDoubted > 1));
     this.shown = "nothing";
+  }
+
+  private floorOf(slot: number): number {
+    const { leastRunning } = this.signals[slot];
+    if (leastRunning === undefined) return Number.NaN;
+    const readings = this.recent.subarray(slot * RECENT_FRAMES, (slot + 1) * RECENT_FRAMES).filter(Number.isFinite);
+    return readings.sort()[Math.floor(readings.length * RUN_DOWN_SHARE)] ?? leastRunning;
   }
 }

@@ -105,6 +105,12 @@ test.each([
   expect([frames.length, doubts]).toEqual([30, expected]);
 });
 
+test("a reading of an engine that was running down does not hide the next stop", () => {
+  const { send, doubts } = open({ signals: [{ name: "air" }, { name: "coolant" }], running: "rpm > 400" }, PORT);
+  for (let row = 0; row < 90; row++) send(row * 1000, row < 60 ? [row === 20 ? 0 : 8, 85, 800] : [0, 85, 0]);
+  expect(doubts).toEqual([]);
+});
+
 const HOT = [{ name: "hot", of: "event", event: "HOT" }];
 
 test("events alone make a frame every period, for every engine", () => {

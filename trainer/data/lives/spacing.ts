@@ -1,6 +1,7 @@
 /** How far apart the rows of a life are in time, and what follows from it. */
 import { InputError } from "../../../core/input-error.ts";
 import { nameKey } from "../../../core/names.ts";
+import { spellSpan } from "../../../core/spans.ts";
 import { formatDuration } from "../../../core/units.ts";
 import { grouped } from "../../../core/wording.ts";
 import { offPace, TOLERANCE } from "../../../firmware-bridge/frames/pace.ts";
@@ -111,7 +112,8 @@ function describeSpacing(table: Table, spacing: Spacing, frameMs: number | undef
   if (!isPeriod && !spacing.isEven) remarks.push("Rows are unevenly spaced in time; --period makes even frames.");
   if (spacing.isEven && spacing.gaps > 0) {
     const { file, line } = table.placeOf(spacing.longestGapRow);
-    const longest = `the longest ${time?.spellSpan(spacing.longestGap)}, before ${file}:${line}`;
+    const longestGap = time?.stepMs ? spellSpan(spacing.longestGap, { spacingMs: time.stepMs }) : spacing.longestGap;
+    const longest = `the longest ${longestGap}, before ${file}:${line}`;
     remarks.push(`Gaps in time, taken as stops: ${grouped(spacing.gaps)} (${longest}).`);
   }
   return remarks;
