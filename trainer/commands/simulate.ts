@@ -29,6 +29,7 @@ function builder(parser: Argv) {
     .options({
       units: { ...number, group: FLEET, describe: "How many engines; 60 by default" },
       "life-frames": { ...number, group: FLEET, describe: "Mean frames to wear out; 200 by default" },
+      healthy: { type: "boolean", group: FLEET, describe: "No wear and no failures: a history of what is normal" },
       survivors: { ...number, group: FLEET, describe: "Share of engines that do not fail; 0 by default" },
       seizures: { ...number, group: FLEET, describe: "Share of failures caused by events; 0.2 by default" },
       missing: { ...number, group: FLEET, describe: "Share of readings that are missing; 0 by default" },
@@ -45,6 +46,7 @@ function builder(parser: Argv) {
       fault: { choices: WIRE_FAULTS, array: true, group: FAULTS, describe: "What goes wrong on the wire" },
       "fault-rate": { ...number, default: 0.02, group: FAULTS, describe: "Share of lines or frames that suffer" },
       dead: { ...text, array: true, group: FAULTS, describe: "SIGNAL@FRAME: no reading from that frame of each life" },
+      drift: { ...text, array: true, group: FAULTS, describe: "SIGNAL=AMOUNT@FRAME: the reading moves by that much" },
     })
     .example(
       examples({

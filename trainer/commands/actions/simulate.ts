@@ -6,6 +6,7 @@ import { columnFinder } from "../../../core/names.ts";
 import { seeded } from "../../../core/random.ts";
 import { parseDuration } from "../../../core/units.ts";
 import { writeWhole } from "../../../core/whole-file.ts";
+import { quoted } from "../../../core/wording.ts";
 import { type AnySource, describeLink, linksOf, protocolOf } from "../../../firmware-bridge/feed/protocol.ts";
 import { madeUpDbc, madeUpRegisterMap } from "../../../firmware-bridge/playback/layouts.ts";
 import { type Playback, playedBytes, playOnPort } from "../../../firmware-bridge/playback/play.ts";
@@ -14,12 +15,13 @@ import { sourceFromArguments } from "../../../host/commands/source-options.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { csvChunks } from "../../simulation/csv.ts";
+import { driftSensor } from "../../simulation/faults.ts";
 import { LINK_SETTINGS, type SimulateArguments } from "../simulate.ts";
 import { checkOutputs } from "./files.ts";
 
 async function obtainFleet(argv: SimulateArguments): Promise<Fleet> {
-  const { data = [], units, lifeFrames, survivors, seizures, missing, signals, seed } = argv;
-  const plan = Object.entries({ units, lifeFrames, survivors, seizures, missing, signals }).filter(
+  const { data = [], units, lifeFrames, healthy, survivors, seizures, missing, signals, seed } = argv;
+  const plan = Object.entries({ units, lifeFrames, healthy, survivors, seizures, missing, signals }).filter(
     ([, value]) => value !== undefined,
   );
   if (data.length === 0)
@@ -35,18 +37,39 @@ function chosenLives({ lives }: Fleet, units: readonly string[] | undefined): re
   return units ? lives.filter(({ unit }) => units.includes(unit)) : lives;
 }
 
+/** "WHAT@FRAME", where the frame is the first unless given. */
+function splitOnset(text: string): [what: string, frame: number] {
+  const [, what, frame = "1"] = /^(.*?)(?:@([1-9]\d*))?$/s.exec(text) as RegExpExecArray;
+  return [what, Number(frame)];
+}
+
+function slotOf({ signals }: Fleet, name: string, flag: string): number {
+  const names = signals.map((signal) => signal.name);
+  const slot = columnFinder(names)(name);
+  if (slot < 0) throw noSuchColumn(name, flag, names);
+  return slot;
+}
+
 /** Blanks a signal from a frame on, for each "SIGNAL@FRAME". */
-function killSensors({ signals, lives }: Fleet, deaths: readonly string[]): void {
-  const names = signals.map(({ name }) => name);
-  for (const death of deaths) {
-    const [, name, frame = "1"] = /^(.*?)(?:@([1-9]\d*))?$/s.exec(death) as RegExpExecArray;
-    const slot = columnFinder(names)(name);
-    if (slot < 0) throw noSuchColumn(name, "--dead", names);
-    for (const { frames } of lives) {
-      for (let at = (Number(frame) - 1) * names.length + slot; at < frames.length; at += names.length) {
-        frames[at] = Number.NaN;
-      }
+function killSensors(fleet: Fleet, deaths: readonly string[]): void {
+  const width = fleet.signals.length;
+  for (const [name, frame] of deaths.map(splitOnset)) {
+    const slot = slotOf(fleet, name, "--dead");
+    for (const { frames } of fleet.lives) {
+      for (let at = (frame - 1) * width + slot; at < frames.length; at += width) frames[at] = Number.NaN;
     }
+  }
+}
+
+function driftSensors(fleet: Fleet, drifts: readonly string[]): void {
+  for (const [drift, frame] of drifts.map(splitOnset)) {
+    const [, name, amount] = /^(.+)=(.+)$/s.exec(drift) ?? [];
+    if (!Number.isFinite(Number(amount))) {
+      throw new InputError(`--drift takes SIGNAL=AMOUNT@FRAME, such as oil_pressure=-40@100, not ${quoted(drift)}`);
+    }
+    const slot = slotOf(fleet, name, "--drift");
+    if (fleet.signals[slot].categories) throw new InputError(`${quoted(name)} is a category, and cannot drift`);
+    driftSensor(fleet, slot, Number(amount), frame);
   }
 }
 
@@ -93,6 +116,7 @@ export async function runSimulate(argv: SimulateArguments): Promise<void> {
   checkOutputs([out, argv.describe], [...(argv.data ?? []), argv.failures, argv.repairs, link.dbc, link.registers]);
   const whole = await obtainFleet(argv);
   const fleet = { ...whole, lives: chosenLives(whole, argv.only) };
+  driftSensors(fleet, argv.drift ?? []);
   killSensors(fleet, argv.dead ?? []);
   const playback = playbackOf(fleet, link, argv);
   const announce = () => console.error(`forewarn: playing ${playback.protocol} on ${port}`);
