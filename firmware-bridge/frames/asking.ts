@@ -1,6 +1,5 @@
 /** From the signals that a caller wants to the columns that a source is asked for, and how each is sampled. */
-import { nameKey, splitHeading } from "../../core/names.ts";
-import { categoryCode } from "../../core/signal.ts";
+import { nameKey, splitHeading, typedKey } from "../../core/names.ts";
 import type { Mapping, Source, Wanted, WantedSignal } from "../source/source.ts";
 import type { SampledSignal } from "./gatherer.ts";
 import { parseRunning, type RunningCondition } from "./running.ts";
@@ -18,7 +17,8 @@ export function askedSignals(wanted: Wanted, source: Source): AskedSignal[] {
     const { name, of = name, event } = signal;
     if (event === undefined) return { ...signal, name: of, optional: signal.optional || name === SINCE_START };
     const optional = signal.optional || source.eventsElsewhere;
-    return { name: of, event, optional, code: (text) => Number(isEvent(event, text)) };
+    const key = typedKey(event);
+    return { name: of, event, optional, code: (text) => Number(text !== "" && typedKey(text) === key) };
   });
   const running = source.running ?? wanted.running;
   if (running === undefined) return asked;
@@ -26,11 +26,6 @@ export function askedSignals(wanted: Wanted, source: Source): AskedSignal[] {
   // The level is in the wanted signal's unit, if it is one of them, and else in the source's.
   const unit = asked.find(({ name }) => nameKey(name) === nameKey(condition.signal))?.unit;
   return [...asked, { name: condition.signal, unit, gather: "last", condition }];
-}
-
-/** Spelt as loosely as a category may be. */
-export function isEvent(event: string, text: string): boolean {
-  return text === event || categoryCode({ name: event, categories: [event] }, text) === 0;
 }
 
 /** Equal for signals whose gathered readings mean the same. */

@@ -99,7 +99,7 @@ describe("time", () => {
     const { notes, account } = await read(`time,x\n${rows.join("\n")}`);
     expect(["48h", "30", 30].map((span) => framesIn(span, notes, "--lead"))).toEqual([24, 30, 30]);
     expect(() => framesIn("10min", notes, "--lead")).toThrow("less than one frame (2h)");
-    expect(account).toMatch(/Gaps in time.*: 1 \(the longest 12h, before .*data.csv:7\)/);
+    expect(account).toMatch(/Gaps in time.*: 1 \(the longest 12 h, before .*data.csv:7\)/);
   });
 
   test("gives no duration if it is uneven or of no known unit", async () => {

@@ -1,8 +1,7 @@
 /** A log of events as signals: one for each kind of event, which counts its rows in a frame. */
-import { columnFinder, nameKey } from "../../../core/names.ts";
+import { columnFinder, nameKey, typedKey } from "../../../core/names.ts";
 import { categoryCode, type Signal } from "../../../core/signal.ts";
 import { isTime } from "../../../core/times.ts";
-import { isEvent } from "../../../firmware-bridge/frames/asking.ts";
 import { Column } from "../read/column.ts";
 import type { Table } from "../read/table.ts";
 
@@ -48,9 +47,10 @@ export function eventSignals(table: Table, leaveOut: (name: string, reason: stri
       return [];
     }
     used.push(column);
-    const kinds = texts.filter((text, at) => !texts.slice(0, at).some((commoner) => isEvent(commoner, text)));
-    for (const rare of kinds.splice(MAX_EVENTS_A_COLUMN))
-      leaveOut(rare, `not among the ${MAX_EVENTS_A_COLUMN} commonest events`);
+    const keys = new Set<string>();
+    const kinds = texts.filter((text) => keys.size < keys.add(typedKey(text)).size);
+    const rarity = `not among the ${MAX_EVENTS_A_COLUMN} commonest events`;
+    for (const rare of kinds.splice(MAX_EVENTS_A_COLUMN)) leaveOut(rare, rarity);
     return kinds.sort().map((event) => ({ name: event, of: column.name, event }));
   });
 }
@@ -84,9 +84,11 @@ export function eventsByRow(table: Table, signals: readonly Signal[]): Int32Arra
   const owners = signals.map(({ of, event }) => (event === undefined || of === undefined ? -1 : find(of)));
   return table.inputs.flatMap((column, position) => {
     if (!owners.includes(position)) return [];
-    const slotOf = (text: string) =>
-      signals.findIndex(({ event = "" }, slot) => owners[slot] === position && isEvent(event, text));
-    const slots = new Map([...textsOf(column, table.rowCount)].map(([cell, text]) => [cell, slotOf(text)]));
+    const own = [...signals.entries()].filter(([slot]) => owners[slot] === position);
+    const byKey = new Map(own.map(([slot, { event = "" }]) => [typedKey(event), slot]));
+    const slots = new Map(
+      [...textsOf(column, table.rowCount)].map(([cell, text]) => [cell, byKey.get(typedKey(text))]),
+    );
     return [Int32Array.from(column.values.subarray(0, table.rowCount), (cell) => slots.get(cell) ?? -1)];
   });
 }
