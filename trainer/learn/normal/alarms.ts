@@ -8,8 +8,8 @@ import { stretchesOf } from "./set-aside.ts";
 
 export interface Episode extends Stretch {
   readonly life: number;
-  /** The signal whose rule fired first. */
-  readonly signal: string;
+  /** Those whose rules fired in it. */
+  readonly signals: readonly string[];
 }
 
 const ALARM = 1;
@@ -28,9 +28,10 @@ export function episodesOf(
     const { status, rules } = engine.run(framesFor(pool.signals, fleet, own));
     const marks = status.map((verdict, frame) => Number(verdict === ALARM && counts(life, frame)));
     return stretchesOf(marks, gap).map((stretch) => {
-      const fires = (_: unknown, at: number) => rules[stretch.from * words + (at >> 5)] & (1 << at);
-      const { judges, name } = pool.rules[pool.rules.findIndex(fires)];
-      return { ...stretch, life, signal: judges ?? name };
+      const fired = new Uint32Array(words);
+      for (let at = stretch.from * words; at < stretch.to * words; at++) fired[at % words] |= rules[at];
+      const firing = pool.rules.filter((_, at) => fired[at >> 5] & (1 << at));
+      return { ...stretch, life, signals: firing.map(({ judges, name }) => judges ?? name) };
     });
   });
   engine.dispose();

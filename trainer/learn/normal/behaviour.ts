@@ -42,8 +42,11 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   const offsetsOf = (values: Float32Array) => history.apply("baseline", settled(values), primingFrames(history));
   const lag = Math.ceil(history.length / blocks / 2);
   const own = settled(equation.byLife ? aboutLives(history, errors) : errors);
-  // A few lives that wore out show no level that the next one will keep to.
-  const wanders = (history.isNet && history.lifeCount < MANY) || autocorrelation(own, lag) > wandering;
+  // Neither a few lives that wore out nor a few frames show a level that the next life will keep to.
+  const wanders =
+    history.length < 10 * blocks ||
+    (history.isNet && history.lifeCount < MANY) ||
+    autocorrelation(own, lag) > wandering;
   // Where noise hides a slow drift the limits still hold, but the next life may begin anywhere along it.
   const drifts = smoothed(history, own);
   const hasOffset =
@@ -52,8 +55,8 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   const seen = hasOffset ? { low: slowest, high: slowest } : settling;
   // The limits cover the tail of each start-up, though the rule waits longer.
   const asJudged = (values: Float32Array) => excusingStarts(design, less(values, hasOffset && offsetsOf(values)), seen);
-  // What an operator vouched for must be quiet under the equation that will run, and a wanderer has no level to hold out.
-  const heldOut = wanders ? errors : masked(heldOutErrors(design, equation, rows), excluded, 0);
+  // What an operator vouched for must be quiet under the equation that will run, and an offset leaves no level to hold out.
+  const heldOut = hasOffset ? errors : masked(heldOutErrors(design, equation, rows), excluded, 0);
   for (let at = 0; at < heldOut.length; at++) {
     if (history.vouched[at] || Number.isNaN(heldOut[at])) heldOut[at] = errors[at];
   }

@@ -1,4 +1,5 @@
 /** The healthy frames of a fleet, laid end to end, and quantities over them as the monitor works them out. */
+
 import { sum } from "../../../core/statistics.ts";
 import type { Engine } from "../../../host/runtime/engine.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
@@ -69,8 +70,10 @@ export class History {
     const lifeFrames = weightedMedian(this.pieces.map(({ length }) => length));
     const span = Math.min(driftSpan * Math.sqrt(this.length), lifeFrames / 8);
     this.slowFrames = Math.max(Math.round(significant(span, 2)), 4);
-    this.lagFrames = Math.round(Math.sqrt(this.slowFrames));
-    this.briefFrames = Math.max(Math.round(Math.sqrt(this.slowFrames) / 2), 2);
+    // Odd, so that a swing from each frame to the next shows in a step of this length.
+    this.lagFrames = 2 * Math.round(Math.sqrt(this.slowFrames) / 2 - 0.25) + 1;
+
+    this.briefFrames = Math.max(Math.floor(this.lagFrames / 2), 2);
   }
 
   /** Whether the rules will stand beside those for known failures. */

@@ -20,7 +20,7 @@ export function checkLater(fleet: Fleet, goal: Goal, setAside: readonly SetAside
   const episodes = episodesOf(pool, fleet, primingFrames(earlier), counts);
   const later = sum(fleet.lives.map(({ frameCount }, life) => frameCount - cuts[life]));
   const frames = later - sum(setAside.map(({ life, from, to }) => Math.max(to - Math.max(from, cuts[life]), 0)));
-  const signals = [...new Set(episodes.map(({ signal }) => signal))];
+  const signals = [...new Set(episodes.flatMap(({ signals }) => signals))];
   return frames > 0 ? { frames, falseAlarms: episodes.length, signals } : undefined;
 }
 

@@ -1,4 +1,5 @@
 /** How far a signal's error may go: set by the peaks of held-out stretches of time, and never within plain noise. */
+import { DEFAULT_HOLD_FRAMES } from "../../../core/signal.ts";
 import { deviation, mean, median } from "../../../core/statistics.ts";
 import { SENSITIVITIES } from "../goal/goal.ts";
 import { roundedFor, significant } from "../pool/writing.ts";
@@ -7,9 +8,6 @@ import type { Sensor } from "./sensors.ts";
 import { masked, momentsOf, peaksOf, sustained } from "./series.ts";
 import type { Sides } from "./start-up.ts";
 
-/** The mean size of the step between two values of normal noise, in its deviations. */
-const MEAN_STEP = 2 / Math.sqrt(Math.PI);
-
 export interface Limit {
   readonly value: number;
   /** How far it lies beyond a usual peak: a shift of that size reaches it in half of all stretches. */
@@ -17,8 +15,9 @@ export interface Limit {
 }
 
 export interface Limits {
-  /** For the size of an error that lasts a few frames. */
+  /** For the size of an error that lasts `shiftFrames`. */
   readonly shift: number;
+  readonly shiftFrames: number;
   /** The error is cut off at this size, or one excursion would keep the alarm on long after it ended. */
   readonly bound: number;
   /** For the smoothed error, and the smoothed size of its steps. */
@@ -84,7 +83,7 @@ export function roamingOf({ settings }: History, values: Float32Array): number {
 export function limitsOf(
   history: History,
   errors: Float32Array,
-  { resolution, signal }: Sensor,
+  { resolution, signal, values: readings }: Sensor,
   wanders: boolean,
 ): Limits | undefined {
   const { briefFrames, slowFrames, lagFrames, settings } = history;
@@ -100,23 +99,32 @@ export function limitsOf(
       wanders ? Math.max(least, Math.min(roamingOf(history, values), widest)) : least,
     );
 
+  // Where a signal and its terms move fast, a sensor that has just died seems wrong for as long as it is held.
+  const [moves, errs] = [readings, errors].map(
+    (values) => momentsOf(stepsOf(values, Number.POSITIVE_INFINITY, 1)).mean,
+  );
+  const isQuick = moves > 1.5 * errs;
+  const shiftFrames = isQuick ? Math.max(briefFrames, DEFAULT_HOLD_FRAMES + 1) : briefFrames;
   const spread = momentsOf(errors).deviation;
-  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(briefFrames + 1), 1.5 * resolution);
-  const [under, over] = [-1, 1].map((sign) => limitOn(sustained(errors, sign, briefFrames), 1, 0, leastShift));
+  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(shiftFrames + 1), 1.5 * resolution);
+  const [under, over] = [-1, 1].map((sign) => limitOn(sustained(errors, sign, shiftFrames), 1, 0, leastShift));
   if (!under || !over) return undefined;
   const shift = Math.max(under.value, over.value);
   const bound = roundedFor(shift, 1.5 * shift, 2);
 
   const steps = stepsOf(errors, bound, lagFrames);
-  const step = momentsOf(steps).mean;
-  const least = Math.max((noiseMargin * step) / MEAN_STEP / Math.sqrt(2 * slowFrames - 1), resolution / 2);
+  const step = momentsOf(steps);
+  // Both are the deviation of normal noise. The first also covers the long tail that held readings give.
+  const jitter = isQuick ? Math.hypot(step.mean, step.deviation) / Math.SQRT2 : (step.mean * Math.sqrt(Math.PI)) / 2;
+  const least = Math.max((noiseMargin * jitter) / Math.sqrt(2 * slowFrames - 1), resolution / 2);
   const drifts = smoothed(history, errors, bound);
   const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, 0, least));
   // Sizes of steps have a longer tail than the errors themselves.
-  const noise = limitOn(smoothed(history, steps), 1, step, 1.25 * least);
+  const noise = limitOn(smoothed(history, steps), 1, step.mean, 1.25 * least);
   if (!low || !high || !noise) return undefined;
   return {
     shift,
+    shiftFrames,
     bound,
     drift: { low: -low.value, high: high.value },
     noise: noise.value,

@@ -49,8 +49,8 @@ export function writeRule(
   const inUse = (test: Formula) =>
     shared.operating ? chained("and", [test, compare(shared.operating, ">", 0)]) : test;
   const formula = chained("or", [
-    lasting(briefFrames, compare(error, "<", -limits.shift)),
-    lasting(briefFrames, compare(error, ">", limits.shift)),
+    lasting(limits.shiftFrames, compare(error, "<", -limits.shift)),
+    lasting(limits.shiftFrames, compare(error, ">", limits.shift)),
     chained("and", [compare(shared.age, ">", primingFrames(design.history)), chained("or", gradual)]),
     ...envelopes.map((envelope) => lasting(briefFrames, inUse(breachOf(envelope)))),
     ...(stuckFrames

@@ -14,6 +14,9 @@ export interface Suspect extends Stretch {
   readonly peak: number;
 }
 
+/** The peak of a stretch that is known not to be healthy, however long it is. */
+export const CERTAIN = Number.MAX_VALUE;
+
 /** What has come more often than this, at a like size, is a habit of the machine. */
 const MOST_EPISODES = 3;
 /** The middle half of normal noise is this many deviations wide. */
@@ -76,7 +79,8 @@ export class SetAsideFrames {
     for (const suspect of suspects.toSorted((first, second) => second.peak - first.peak)) {
       let added = 0;
       for (let at = suspect.from; at < suspect.to; at++) if (!this.mask[at] && !vouched[at]) added++;
-      if (added === 0 || this.#count + added > settings.mostSetAside * length) continue;
+      const fits = suspect.peak === CERTAIN || this.#count + added <= settings.mostSetAside * length;
+      if (added === 0 || !fits) continue;
       for (let at = suspect.from; at < suspect.to; at++) this.mask[at] = 1 - vouched[at];
       this.#count += added;
       this.#taken.push(suspect);
