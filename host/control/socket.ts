@@ -8,7 +8,7 @@ import { once } from "node:events";
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, rm, statSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describeMistake, Failure } from "../../core/failure.ts";
 import { InputError } from "../../core/input-error.ts";
 import { log } from "../health/log.ts";
@@ -33,10 +33,11 @@ function spareFolder(root: string, folder: string): string {
   return join(root, `forewarn-${dev}-${ino}`);
 }
 
-/** Anyone can make a folder in /tmp, so a spare one counts only if it is the state folder's owner's, or this user's. */
+/** Anyone can make a folder in /tmp, so a spare one there counts only if it is the state folder's owner's, or this user's. */
 function isTrusted(spare: string, folder: string): boolean {
   const stats = lstatSync(spare, { throwIfNoEntry: false });
-  return stats?.isDirectory() === true && [statSync(folder).uid, process.getuid?.()].includes(stats.uid);
+  if (!stats?.isDirectory()) return false;
+  return dirname(spare) === UNIT_RUNTIME_FOLDER || [statSync(folder).uid, process.getuid?.()].includes(stats.uid);
 }
 
 /** The sockets of every host that has had this state folder, alive or not. */

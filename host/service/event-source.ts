@@ -31,7 +31,7 @@ export class EventSource {
     source.#feed = await openFeed(link, source.#wanted([]), {
       frame: (engine, counts, _failed, _repaired, timeMs) => source.#take(engine, counts, timeMs),
       link: (up, reason) => (up ? source.#link.up() : source.#link.down(reason)),
-      offered: () => source.retarget(),
+      offered: () => source.#counted.length === 0 && source.retarget(),
       problem: (message) => log(`${plan.name}: ${message}`),
     });
     return source;

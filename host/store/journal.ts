@@ -55,6 +55,11 @@ export class Journal {
     }
   }
 
+  /** The id before the oldest event that is kept. */
+  get droppedUpTo(): number {
+    return (this.#segments[0]?.firstId ?? this.lastId + 1) - 1;
+  }
+
   get files(): StoredFile[] {
     return this.#segments.filter(({ bytes }) => bytes > 0);
   }

@@ -76,7 +76,7 @@ export class StateFolder {
       void writes.add("the gateway's identity", () => identityFile(path).write(this.identity));
     // With its cursor lost, printing the whole journal again would raise old alarms twice.
     if (!this.stdoutCursor.found) this.stdoutCursor.create(lastId, writes);
-    if (!this.mqttCursor.found && config.mqtt) this.mqttCursor.create(0, writes);
+    if (!this.mqttCursor.found && config.mqtt) this.mqttCursor.create(this.journal.droppedUpTo, writes);
   }
 
   /** The snapshot that was there on opening. It is given once, and not kept. */

@@ -77,6 +77,23 @@ test("a state folder of format 1 opens whole", async () => {
   await secondRun(place);
 });
 
+test("a state folder of format 2 opens whole: parts, false alarms, a long name and an open period", async () => {
+  const place = site(
+    "period 10s\nsignal pump_age: age of pump\nchannel rul = x + pump_age\nestimate rul\nalarm hot: x > 5",
+  );
+  cpSync(new URL("state-v2", import.meta.url), place.state, { recursive: true });
+  const unit = "long".repeat(30);
+  const host = await place.start();
+  host.send("time [s],unit,x", `35,${unit},4`, `40,${unit},0`);
+  await host.took(1);
+  expect(await host.status()).toMatchObject({
+    healthy: true,
+    engines: [{ unit, frame: 4, rul: 3 + 2, alarms: [], components: [{ name: "pump", age: 2 }] }],
+  });
+  const { stdout } = forewarnHost(["export", "--state", place.state]);
+  expect(stdout.match(/\w*,\w+$/gm)).toEqual(["component,false_alarm", ",1", "pump,1", ",0", ",0"]);
+});
+
 test("two hosts cannot share a state folder, even one with a long path, and its socket is private", async () => {
   const { config, folder, start } = site(RULES, { state: "long".repeat(40) });
   await start();

@@ -1,10 +1,11 @@
 /** The main job through a real pty: the alarms of `run --serial` are those of `replay`. */
-import { readFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { forewarn, scratchFolder } from "../support/programs.ts";
-import { ptyPair } from "../support/pty.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { forewarn, forewarnHost, scratchFolder, TRAINER } from "../support/programs.ts";
+import { ptyPair, until } from "../support/pty.ts";
 import { eventsIn, launchHost, site } from "../support/running-host.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
 
@@ -48,4 +49,43 @@ test("the order and units of a port's header outlast a kill", async () => {
   await second.took(2);
   await second.stop("SIGTERM");
   expect(second.story()).toEqual(["alarm 1@3 fast"]);
+});
+
+test.each([
+  ["lines", []],
+  ["slcan", ["--dbc"]],
+  ["modbus", ["--registers"]],
+])("with no monitor, %s is recorded and exported", async (protocol, describedBy) => {
+  const cable = await ptyPair();
+  const folder = scratchFolder();
+  const [state, map] = [join(folder, "state"), join(folder, "map")];
+  const made = describedBy.flatMap(() => ["--describe", map]);
+  const play = [
+    "simulate",
+    "--units",
+    "1",
+    "--protocol",
+    protocol,
+    "--serial",
+    cable.device,
+    "--interval",
+    "50ms",
+    ...made,
+  ];
+  const device = spawn(process.execPath, [TRAINER, ...play], { stdio: "ignore" });
+  onTestFinished(() => void device.kill());
+  await until(() => made.length === 0 || (existsSync(map) && readFileSync(map).length > 0));
+  const source = ["--serial", cable.gateway, "--protocol", protocol, ...describedBy.flatMap((flag) => [flag, map])];
+  const host = await launchHost([...source, "--period", "100ms", "--state", state], { state }).ready();
+  await host.took(5);
+  const [header, ...rows] = forewarnHost(["export", "--state", state]).stdout.trimEnd().split("\n");
+  const column = header.split(",").indexOf("oil_pressure [kPa]");
+  expect(Number(rows[4].split(",")[column])).toBeGreaterThan(200);
+});
+
+test("a CPU without SSE4.1 gets a plain message, and a status at which systemd does not restart it", async () => {
+  const host = site("alarm hot: x > 5").launch({ through: ["qemu-x86_64", "-cpu", "qemu64"] });
+  const unit = readFileSync(new URL("../../host/forewarn-host.service", import.meta.url), "utf8");
+  expect(unit).toContain(`RestartPreventExitStatus=${await host.stop()}\n`);
+  expect(host.log).toMatch(/^forewarn-host: this CPU cannot run the monitor.*\n$/);
 });
