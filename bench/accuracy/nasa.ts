@@ -7,7 +7,7 @@ import { readFleet } from "../../trainer/data/lives/read.ts";
 import type { Crew } from "../../trainer/evaluation/crew.ts";
 import { goalOf, type Wishes } from "../../trainer/evaluation/wishes.ts";
 import { firstAlarms } from "../../trainer/scoring/leads.ts";
-import { sharedPath } from "../shared.ts";
+import { dataPath } from "../shared.ts";
 import { figure, heading, readShared, row } from "./table.ts";
 
 const CAP = 125;
@@ -20,8 +20,8 @@ const UNUSED = ["setting3", ...[1, 4, 5, 6, 9, 12, 16, 17, 18, 19, 20, 21].map((
 async function learnAndRead(crew: Crew, set: string, wishes: Wishes, ignore: string[] = []) {
   const fleet = await readShared(`cmapss/train_${set}.txt`, { ignore });
   const monitor = Monitor.loadSync((await crew.fit({ learner: "fleet", fleet, goal: goalOf(wishes) })).bytes);
-  const { fleet: test } = await readFleet([sharedPath(`data/cmapss/test_${set}.txt`)], { keepConstant: true });
-  const lefts = readFileSync(sharedPath(`data/cmapss/RUL_${set}.txt`), "utf8")
+  const { fleet: test } = await readFleet([dataPath(`cmapss/test_${set}.txt`)], { keepConstant: true });
+  const lefts = readFileSync(dataPath(`cmapss/RUL_${set}.txt`), "utf8")
     .trim()
     .split(/\s+/)
     .map(Number);

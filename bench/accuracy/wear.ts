@@ -1,10 +1,10 @@
 /** Lead error on the fleets that wear out, in five folds. */
 
 import type { Crew } from "../../trainer/evaluation/crew.ts";
-import { cutStarts, foldsOf } from "../../trainer/evaluation/folds.ts";
-import { crossValidate, runTrial } from "../../trainer/evaluation/trial.ts";
+import { cutStarts, type Fold, foldsOf } from "../../trainer/evaluation/folds.ts";
+import { crossValidate } from "../../trainer/evaluation/trial.ts";
 import { goalOf } from "../../trainer/evaluation/wishes.ts";
-import { withDeadSignal } from "../faults.ts";
+import type { Overrides } from "../../trainer/learn/settings/settings.ts";
 import { figure, heading, readShared, row } from "./table.ts";
 
 const FD001 = "cmapss/train_FD001.txt";
@@ -24,34 +24,40 @@ const SETS = [
 
 export async function wear(crew: Crew): Promise<void> {
   heading("Data", "Lead", "Tuned threshold", "Lead error", "On time", "Missed", "Interval covers, %");
-  for (const { name, path, lead, atMost, cut = 0, options } of SETS) {
-    const folds = foldsOf(await readShared(path, options)).map(({ train, test }) => ({
-      train,
-      test: cutStarts(test, cut),
-    }));
+  for (const set of SETS) {
+    const { name, lead, atMost } = set;
+    const folds = await foldsFor(set);
     const [ours, threshold] = await Promise.all(
       (["fleet", "threshold"] as const).map((learner) => crossValidate(crew, learner, folds, goalOf({ lead }))),
     );
     const { leadError, onTime, failures, misses, remainingLife } = ours.summary;
     const covered = [remainingLife?.withinHorizon, remainingLife].map((span) =>
-      figure(100 * Number(span?.coverage), undefined, 0),
+      figure(100 * Number(span?.coverage), { atLeast: 72 }, 0),
     );
     const errors = [figure(threshold.summary.leadError), figure(leadError, { atMost }, 2)];
     row(name, lead, ...errors, `${onTime} of ${failures}`, misses, `${covered[0]} (${covered[1]})`);
   }
 }
 
-/** Each signal in turn is missing from a share of each test life onward. */
-export async function deadSensor(crew: Crew): Promise<void> {
-  const fleet = await readShared(FD001);
-  const { heats, wanted } = await crossValidate(crew, "fleet", foldsOf(fleet), goalOf({ lead: 30 }));
-  heading("FD001, one sensor dead from", "Worst sensor", "Its lead error");
-  for (const share of [0, 0.25, 0.5, 0.75]) {
-    const errors = fleet.signals.map((_, signal) => {
-      const spoiled = heats.map(({ monitor, test }) => ({ monitor, test: withDeadSignal(test, signal, share) }));
-      return runTrial(spoiled, wanted).summary.leadError;
-    });
-    const worst = Math.max(...errors);
-    row(`${100 * share}% of each life`, fleet.signals[errors.indexOf(worst)].name, figure(worst, { atMost: 6 }, 2));
+const ABLATIONS: Record<string, Overrides> = {
+  "One index": { wear: { secondIndexFailures: Number.POSITIVE_INFINITY } },
+  "At most four curves": { wear: { mostCurves: 4 } },
+  "No variants": { sample: { lateStartWeight: 0, longLifeWeight: 0, dropoutOneIn: 0 } },
+};
+
+/** What each part of the wear model is worth, by the lead error without it. */
+export async function wearAblations(crew: Crew): Promise<void> {
+  const sets = SETS.filter(({ name }) => name !== "FD002");
+  const folds = await Promise.all(sets.map(foldsFor));
+  heading("Wear model", ...sets.map(({ name }) => name));
+  for (const [title, settings] of Object.entries(ABLATIONS)) {
+    const trials = await Promise.all(
+      sets.map(({ lead }, at) => crossValidate(crew, "fleet", folds[at], goalOf({ lead, settings }))),
+    );
+    row(title, ...trials.map(({ summary }) => figure(summary.leadError)));
   }
+}
+
+async function foldsFor({ path, options, cut = 0 }: (typeof SETS)[number]): Promise<Fold[]> {
+  return foldsOf(await readShared(path, options)).map(({ train, test }) => ({ train, test: cutStarts(test, cut) }));
 }

@@ -2,13 +2,16 @@
 export const WEAR = {
   /** As a share of the time scale, the smoothing of level and pace: quick enough to follow the last turn of a decline. */
   quickSpan: 0.2,
-  /** The same for the trend and the starting level: long enough to tell a fast decline from a slow one. */
-  slowSpan: 1,
+  /** The same for the trend: long enough to tell a fast decline from a slow one. */
+  trendSpan: 1,
+  /** The same for the two ends of the rise. It is a small difference, so both are averaged for longer than the level. */
+  recentSpan: 0.4,
+  startSpan: 1.3,
   /** The features that are fitted. More would share the index terms too thinly. */
   mostFeatures: 18,
   /** Shares of the variance of wear: what a feature must explain by itself, or else add to the others. */
   leastShare: 0.06,
-  leastAdded: 0.002,
+  leastAdded: 0.01,
   /** How a signal strays or jitters also follows its level, so it is of use only if it explains this many times more. */
   derivedGain: 4,
   /** A second index tells kinds of decline apart. With fewer failures than this it would tell only lives apart. */
@@ -18,12 +21,12 @@ export const WEAR = {
   focusWidth: 0.25,
   /** Of a curve, and the curves of a model: what can be read at a glance. */
   knots: 6,
-  mostCurves: 7,
+  mostCurves: 8,
   /** In the loss of one failure, so that few noisy lives give a plain model and many clear ones a fine one. */
-  weightPenalty: 7,
+  weightPenalty: 3,
   bendPenalty: 3,
   /** A term or a curve stays if it takes this share off the loss of one failure. */
-  worth: 0.25,
+  worth: 0.2,
   /** Fitting ends at a step that takes less than this share off the loss. */
   settled: 0.01,
   /** A failure is sudden if the life ended with this share of the health that others have at the wanted lead. */

@@ -17,14 +17,14 @@ export interface View {
 export const LEVEL = 0;
 
 export function viewsOf(sample: Sample): View[] {
-  const { quickSpan, slowSpan } = settingsOf(sample.goal, "wear");
-  const [quick, slow] = [sample.frames(quickSpan), sample.frames(slowSpan)];
-  const level = (index: string) => call("smooth", index, quick);
+  const { quickSpan, trendSpan, recentSpan, startSpan } = settingsOf(sample.goal, "wear");
+  const over = (filter: string, span: number) => (index: string) => call(filter, index, sample.frames(span));
+  const [recent, start] = [over("smooth", recentSpan), over("baseline", startSpan)];
   return [
-    { name: "level", of: level, direction: 1 },
-    { name: "pace", of: (index) => call("trend", index, quick), direction: 1 },
-    { name: "trend", of: (index) => call("trend", index, slow), direction: 1 },
+    { name: "level", of: over("smooth", quickSpan), direction: 1 },
+    { name: "pace", of: over("trend", quickSpan), direction: 1 },
+    { name: "trend", of: over("trend", trendSpan), direction: 1 },
     // Where units differ, the rise is the wear. Where they do not, a large rise for its trend is a slow decline.
-    { name: "rise", of: (index) => difference(level(index), call("baseline", index, slow)), direction: 0 },
+    { name: "rise", of: (index) => difference(recent(index), start(index)), direction: 0 },
   ];
 }
