@@ -21,9 +21,11 @@ export interface RememberedColumns {
   readonly failed?: string;
   readonly repaired?: string;
   readonly component?: string;
+  /** How its tags or headings named the machine too. */
+  readonly tagPattern?: string;
 }
 
-export type ExpectedSignal = Pick<Signal, "name" | "range" | "of">;
+export type ExpectedSignal = Pick<Signal, "name" | "range" | "of" | "categories">;
 
 export interface TableOptions extends TimeOptions {
   /** The names of a table that has no header. */
@@ -41,6 +43,8 @@ export interface TableOptions extends TimeOptions {
   /** The two columns of long format: a signal's name, and its reading. */
   readonly tag?: string;
   readonly value?: string;
+  /** How a tag or heading names both the machine and the signal, such as "{unit}.{signal}". */
+  readonly tagPattern?: string;
   readonly decimal?: DecimalMark;
   readonly monitor?: { readonly signals: readonly ExpectedSignal[]; readonly columns?: RememberedColumns };
 }

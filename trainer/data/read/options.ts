@@ -6,8 +6,6 @@ import type { TableOptions } from "../../../table/options.ts";
 
 export interface DataOptions extends TableOptions {
   readonly runToFailure?: boolean;
-  /** How a tag or heading names both the machine and the signal, such as "{unit}.{signal}". */
-  readonly tagPattern?: string;
   /** Maintenance logs. Their rows are failures, or repairs, unless a column says which. */
   readonly failures?: string;
   readonly repairs?: string;
