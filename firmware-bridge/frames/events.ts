@@ -15,13 +15,16 @@ export class EventQueue {
 
   /** In time order. An event with NaN for its time belongs to the next frame. */
   add(event: WaitingEvent): void {
-    if (this.events.length >= MAX_WAITING && this.next > 0) this.replace(this.waiting);
+    if (this.events.length >= MAX_WAITING && this.next > 0) this.hold([...this.waiting]);
     if (this.events.length < MAX_WAITING) this.events.push(event);
   }
 
-  replace(events: readonly WaitingEvent[]): void {
-    this.events = [...events];
-    this.next = 0;
+  /** Takes these in place of its own: those of signal i are those of old position `from[i]`. JSON has no NaN. */
+  takeUp(events: readonly WaitingEvent[], from: readonly number[]): void {
+    const moved = events.map(
+      ([slot, count, timeMs]): WaitingEvent => [from.indexOf(slot), count, timeMs ?? Number.NaN],
+    );
+    this.hold(moved.filter(([slot]) => slot >= 0));
   }
 
   /** Takes the events up to `lastMs`, and adds to the frame those that are later than `afterMs`. */
@@ -31,6 +34,11 @@ export class EventQueue {
       const [slot, count, timeMs] = events[this.next];
       if (!(timeMs <= afterMs)) frame[slot] += count;
     }
-    if (this.next > 0 && this.next === events.length) this.replace([]);
+    if (this.next > 0 && this.next === events.length) this.hold([]);
+  }
+
+  private hold(events: WaitingEvent[]): void {
+    this.events = events;
+    this.next = 0;
   }
 }

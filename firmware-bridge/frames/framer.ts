@@ -6,6 +6,7 @@ import type { FeedListener, Offer, Position, Quality, Source, Wanted, WantedSign
 import { isFile } from "../source/source.ts";
 import { type AskedSignal, askedSignals, identityOf, positionsAmong, sampledSignal } from "./asking.ts";
 import { EngineTrack, type SavedTrack, type TimeScale, type TrackContext } from "./engine-track.ts";
+import { NEEDS_TIMES, STATISTICS } from "./gatherer.ts";
 import { periodAt } from "./periods.ts";
 import { findRoutes, mappingFinder, type Route, routeValue } from "./routes.ts";
 import type { Sampling } from "./sampler.ts";
@@ -82,6 +83,7 @@ export class Framer implements TrackContext {
   }
 
   set periodMs(periodMs: number | undefined) {
+    if (!periodMs && this.signals.some(({ gather = "" }) => STATISTICS.includes(gather))) this.refuse(NEEDS_TIMES);
     this.sampling = { ...this.sampling, periodMs, isContinuous: this.eventsOnly && periodMs !== undefined };
   }
 

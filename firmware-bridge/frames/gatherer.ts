@@ -23,6 +23,7 @@ export interface SavedGatherer {
 const MAX_HELD_PERIODS = 10_000;
 /** These describe a period's readings, and are no reading themselves. */
 export const STATISTICS: readonly string[] = ["rms", "peak", "deviation", "kurtosis"];
+export const NEEDS_TIMES = "a statistic of a period's readings, such as rms, needs a time column";
 
 /** Whether something that keeps this pace, in periods, can still be expected. */
 export function isAwaited(pace: Pace, period: number): boolean {

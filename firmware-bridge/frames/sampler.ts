@@ -13,6 +13,9 @@ import { StartCounter } from "./since-start.ts";
 /** Less than any clock's tick, and more than the error in a time since 1970. */
 const INSTANT_MS = 0.0005;
 
+/** Far more than one instant has, unless its clock has stuck. */
+const MAX_UNDECIDED = 1 << 16;
+
 export type Values = Float32Array | Float64Array;
 
 export interface Sampling {
@@ -44,7 +47,7 @@ export class Sampler {
   private periods: Periods | undefined;
   private stopCheck: StopCheck | undefined;
   private readonly starts = new StartCounter();
-  /** The slots of signals that have a value for "no event", and for a frame's own use a row in which to set them. */
+  /** The slots of signals that have a value for "no event", and a copy of a row in which to set them. */
   private eventSlots: readonly number[] = [];
   private row = new Float64Array(0);
   private timeMs = Number.NaN;
@@ -82,8 +85,7 @@ export class Sampler {
     this.stopCheck = running && new StopCheck(signals, periodMs ?? spacingMs);
     this.eventSlots = [...signals.keys()].filter((slot) => signals[slot].noEvent !== undefined);
     this.row = new Float64Array(this.eventSlots.length > 0 ? signals.length : 0);
-    const moved = this.events.waiting.map(([slot, ...rest]): WaitingEvent => [from.indexOf(slot), ...rest]);
-    this.events.replace(moved.filter(([slot]) => slot >= 0));
+    this.events.takeUp(this.events.waiting, from);
   }
 
   /**
@@ -103,8 +105,9 @@ export class Sampler {
     const { periods, sampling } = this;
     if (!periods) return;
     if (!sampling.running) periods.add(slot, value);
-    else if (slot < sampling.signals.length - 1) this.undecided.push(slot, value);
-    else {
+    else if (slot < sampling.signals.length - 1) {
+      if (this.undecided.push(slot, value) > MAX_UNDECIDED) this.decide();
+    } else {
       // What came before the condition was first seen to be false was read from a stopped engine too.
       if (Number.isNaN(this.level) && sampling.running.isStopped(value)) {
         periods.forget();
@@ -166,10 +169,7 @@ export class Sampler {
     for (const [slot, gatherer] of this.periods?.gatherers.entries() ?? []) {
       if (gatherers?.[from[slot]]) gatherer.restore(gatherers[from[slot]]);
     }
-    const moved = events.map(
-      ([slot, count, timeMs]): WaitingEvent => [from.indexOf(slot), count, timeMs ?? Number.NaN],
-    );
-    this.events.replace(moved.filter(([slot]) => slot >= 0));
+    this.events.takeUp(events, from);
   }
 
   private get isStopped(): boolean {

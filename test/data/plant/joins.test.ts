@@ -47,6 +47,15 @@ test("events are counted in the frame of the next reading, and may share a time"
   expect(column(fleet, "LOW_OIL")).toEqual([0, 2, 0, 0, 0, 0, 0, 0, 0, 0]);
 });
 
+test("a log with no rows, or with one for each unit, is still a log to a monitor that counts its events", async () => {
+  const options = { monitor: { signals: [{ name: "x" }, { name: "hot", of: "what", event: "HOT" }] }, replaying: true };
+  const counts = async (events) => column((await readPlant({ data: hourly(3), events }, options)).fleet, "hot");
+  expect([await counts("unit,time,what"), await counts("unit,time,what / A,@1,HOT")]).toEqual([
+    [0, 0, 0],
+    [0, 1, 0],
+  ]);
+});
+
 test("events alone make a frame every period, for as long as any unit was watched", async () => {
   const { fleet } = await readPlant({ events: EVENTS, failures: "unit,time / A,@3" }, { period: "1h" });
   expect(extents(fleet)).toBe("0-2 failed, 3-3 open, 0-3 open");

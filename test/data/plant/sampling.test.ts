@@ -45,6 +45,13 @@ test("several statistics of one signal are signals of their own", async () => {
   expect(fleet.signals[1]).toEqual({ name: "vib_peak", of: "vib", gather: "peak", unit: "g", range: [2, 3] });
 });
 
+test("a statistic is refused where there are no times to gather by", async () => {
+  const signals = [{ name: "vib_rms", of: "vib", gather: "rms" }];
+  const data = "vib / 1 / 2";
+  await expect(readPlant({ data }, { period: "1s", gather: ["vib=rms"] })).rejects.toThrow("needs a time column");
+  expect(() => decodeBytes(dated(data), signals, { periodMs: 1000 })).toThrow("needs a time column");
+});
+
 const SIGNALS = [
   { name: "oil" },
   { name: "oil_rms", of: "oil", gather: "rms" },

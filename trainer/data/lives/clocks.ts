@@ -46,6 +46,7 @@ export function timeConverter(main: Table, table: Table): (time: number) => numb
 /** The time of each of the table's rows. */
 export function timesAs(main: Table, table: Table, tally?: Tally): Float64Array {
   const times = table.time?.values.subarray(0, table.rowCount) ?? new Float64Array(0);
+  if (times.length === 0) return times;
   const what = "Times with no zone, read in that of the data's first row";
   if (zoneShiftMs(main, table)) tally?.add(what, { file: table.parts[0].file }, times.length);
   return times.map(timeConverter(main, table));

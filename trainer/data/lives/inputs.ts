@@ -89,10 +89,13 @@ export class Inputs {
   addExport(offers: readonly Offer[]): void {
     const find = this.offer(offers);
     const known = [...this.wanted, ...[...this.chosen.values()].map(({ signal }) => signal)];
+    const counted = new Set(known.flatMap(({ of = "", event }) => (event === undefined ? [] : find(of))));
     const knownAt = new Map(known.map((signal) => [find(signal.name), signal]));
     const flagsOf = this.flagFinder(find);
     for (const [position, offer] of offers.entries()) {
       const before = knownAt.get(position);
+      // A gateway records the column of events too, of which their counts say all.
+      if (!before && counted.has(position)) continue;
       const settled = this.settle(offer, before, flagsOf(position));
       if (!settled) continue;
       const input = this.chosen.get(settled.signal.name) ?? this.add(settled.signal, [], 0);

@@ -1,4 +1,6 @@
 /** Settles a fleet's signals, and how the frames of its history and of its exports are made of them. */
+import { InputError } from "../../../core/input-error.ts";
+import { NEEDS_TIMES, STATISTICS } from "../../../firmware-bridge/frames/gatherer.ts";
 import { parseRunning } from "../../../firmware-bridge/frames/running.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
 import type { DataOptions } from "../read/options.ts";
@@ -48,6 +50,9 @@ export function chooseRecipes({ tables, history, exported, components }: Records
   const recipes: Recipe[] = [];
   if (history) {
     const { timeline, timing, readings } = history;
+    if (!timeline.times && signals.some(({ gather }) => STATISTICS.includes(gather ?? ""))) {
+      throw new InputError(`${NEEDS_TIMES}; name it with --time`, { file: timeline.table.parts[0].file });
+    }
     const events = history.events.map((joined) => ({ ...joined, slots: eventsByRow(joined.table, signals) }));
     const running = runningIn(offers.flat(), true);
     recipes.push({ timeline, ...timing.sampling, inputs, running, readings, events, registers });

@@ -7,7 +7,7 @@ import { listFiles } from "../read/files.ts";
 import type { DataOptions } from "../read/options.ts";
 import { groupByUnit } from "../read/order.ts";
 import { readTables } from "../read/read-table.ts";
-import type { Table } from "../read/table.ts";
+import type { Part, Table } from "../read/table.ts";
 import type { Tally } from "../read/tally.ts";
 import { EVENT_COLUMN } from "./events.ts";
 import { inTimeOrder } from "./join.ts";
@@ -46,21 +46,46 @@ export async function openTables(
   if (all.length === 0) {
     throw new InputError(["there are no rows of data.", ...tally.sentences()].join(" "), { file: paths[0] });
   }
-  const histories = all.filter((table) => !table.isExport);
-  const isStated = (table: Table) => table.parts.some(({ file }) => eventFiles.some((own) => file.startsWith(own)));
-  const logsEvents = (table: Table) => isStated(table) || looksLikeEvents(table, options, periodMs, timed.length > 1);
-  const lookAlikes = histories.filter((table) => all.length > 1 && !isStated(table) && looksLikeRegister(table));
+  const isStated = ({ file }: Part) => eventFiles.some((own) => file === own || file.startsWith(`${own} [`));
+  const stated = all.filter(({ parts }) => parts.some(isStated));
+  for (const { parts } of stated) {
+    const other = parts.find((part) => !parts.some((own) => isStated(own) && own.columns === part.columns));
+    if (other)
+      throw new InputError("this has a column that a log of events has too. Rename one of them", { file: other.file });
+  }
+  const tables = sortTables(all, stated, options, periodMs);
+  // A log with no rows says that nothing happened.
+  const quiet = found.filter((table) => table.rowCount === 0 && countsEventsOf(table, options));
+  return tables.readings.length > 0 ? { ...tables, events: [...tables.events, ...quiet] } : tables;
+}
+
+/** Those that are `stated` are logs of events, whatever their shape. */
+function sortTables(
+  all: readonly Table[],
+  stated: readonly Table[],
+  options: DataOptions,
+  periodMs: number | undefined,
+): Tables {
+  const histories = all.filter(({ isExport }) => !isExport);
+  const mayBeRegister = (table: Table) => all.length > 1 && !stated.includes(table) && !countsEventsOf(table, options);
+  const lookAlikes = histories.filter((table) => mayBeRegister(table) && looksLikeRegister(table));
   const registers = lookAlikes.length < all.length ? lookAlikes : [];
   const timed = histories.filter((table) => !registers.includes(table));
-  const untimed = timed.find((table) => !table.time && (timed.length > 1 || isStated(table) || table.roles.value));
+  const isJoined = timed.length > 1;
+  const untimed = timed.find((table) => !table.time && (isJoined || stated.includes(table) || table.roles.value));
   if (untimed) {
-    const joined = isStated(untimed) ? "a log of events" : "a joined table with several rows for a unit";
+    const joined = stated.includes(untimed) ? "a log of events" : "a joined table with several rows for a unit";
     const what = untimed.roles.value ? "long format" : joined;
     throw new InputError(`${what} needs a time column; name it with --time`, { file: untimed.parts[0].file });
   }
-  const eventLogs = timed.filter(logsEvents);
-  const readings = finestFirst(timed.filter((table) => !eventLogs.includes(table)));
-  return { readings, events: eventLogs, registers, exported: all.find((table) => table.isExport), all };
+  const events = timed.filter((table) => stated.includes(table) || looksLikeEvents(table, options, periodMs, isJoined));
+  const readings = finestFirst(timed.filter((table) => !events.includes(table)));
+  return { readings, events, registers, exported: all.find(({ isExport }) => isExport), all };
+}
+
+function countsEventsOf({ inputs }: Table, { monitor }: DataOptions): boolean {
+  const find = columnFinder(inputs.map(({ name }) => name));
+  return monitor?.signals.some(({ of = "", event }) => event !== undefined && find(of) >= 0) ?? false;
 }
 
 /** A register has one row for each unit. It may hold a date, such as that of installation. */
