@@ -16,9 +16,17 @@ export function columnsOf(table: Table, signals: readonly Signal[], options: Dat
   });
   const read = signals.flatMap(({ name, of, fixed, ageOf }) => (fixed || ageOf ? [] : (of ?? name)));
   const wide = [roles.unit?.name, time?.heading.name, ...new Set(read), ...flags].flatMap((name) => name || []);
-  const named = { unit: roles.unit?.name, time: time?.remembered, failed, repaired, component: roles.component?.name };
+  const tagPattern = options.tagPattern ?? options.monitor?.columns?.tagPattern;
+  const named = {
+    unit: roles.unit?.name,
+    time: time?.remembered,
+    failed,
+    repaired,
+    component: roles.component?.name,
+    tagPattern,
+  };
   return {
-    names: roles.value || options.tagPattern ? wide : table.names,
+    names: roles.value || tagPattern ? wide : table.names,
     ...Object.fromEntries(Object.entries(named).filter(([, name]) => name)),
   };
 }
