@@ -51,7 +51,17 @@ function isSound(description: Description, machine: Machine): boolean {
   const role = optional(text);
   return record({
     text,
-    columns: optional(record({ names: list(text), unit: role, time: role, failed: role, repaired: role })),
+    columns: optional(
+      record({
+        names: list(text),
+        unit: role,
+        time: role,
+        failed: role,
+        repaired: role,
+        component: role,
+        tagPattern: role,
+      }),
+    ),
     periodMs: optional(positive),
     spacingMs: optional(positive),
     frameUnit: optional(text),

@@ -134,12 +134,21 @@ export const pool = some(
     expectations: fc.tuple(some({ signal: name, channel: fc.constant("low end") })),
     cautions: fc.uniqueArray(caution, { selector: (made) => made.name, minLength: 1, maxLength: 2 }),
     columns: some(
-      { names: fc.array(text), unit: text, time: text, failed: text, repaired: text, component: text },
+      {
+        names: fc.array(text),
+        unit: text,
+        time: text,
+        failed: text,
+        repaired: text,
+        component: text,
+        tagPattern: text,
+      },
       "unit",
       "time",
       "failed",
       "repaired",
       "component",
+      "tagPattern",
     ),
     signals: fc.tuple(...NUMBERS.map(signal), fc.constant({ name: "event", categories: CATEGORIES, usual: 1 })),
     channels: fc.tuple(

@@ -8,8 +8,8 @@ import { type Pool, quantitiesOf } from "../logic/syntax/syntax.ts";
 import { SIGNAL_FLAGS } from "../logic/syntax/words.ts";
 
 export function describeSettings({ columns, periodMs, spacingMs, frameUnit, running, lead, horizon }: Pool): Settings {
-  const { names = [], unit, time, failed, repaired, component } = columns ?? {};
-  const roles = columns && { names, unit, time, failed, repaired, component };
+  const { names = [], unit, time, failed, repaired, component, tagPattern } = columns ?? {};
+  const roles = columns && { names, unit, time, failed, repaired, component, tagPattern };
   return { columns: roles, periodMs, spacingMs, frameUnit, running, lead, horizon };
 }
 

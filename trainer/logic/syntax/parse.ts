@@ -38,11 +38,21 @@ export function parseFormula(text: string): Formula {
 type Draft<Whole> = { -readonly [Key in keyof Whole]: Whole[Key] };
 
 const ALL_STATEMENTS = [...STATEMENTS, ...UNRESERVED_STATEMENTS];
-const SETTINGS: readonly string[] = ["columns", "period", "spacing", "frame", "running", "lead", "horizon", "estimate"];
+const SETTINGS: readonly string[] = [
+  "columns",
+  "period",
+  "spacing",
+  "frame",
+  "running",
+  "tags",
+  "lead",
+  "horizon",
+  "estimate",
+];
 
 class PoolParser {
   private readonly settings: Draft<Settings & { estimate?: Estimate }> = {};
-  private readonly roles: Partial<Record<(typeof ROLES)[number], string>> = {};
+  private readonly roles: Partial<Record<(typeof ROLES)[number] | "tagPattern", string>> = {};
   private readonly signals: Signal[] = [];
   private readonly channels: Channel[] = [];
   private readonly bands: Bands[] = [];
@@ -74,6 +84,7 @@ class PoolParser {
     else if (keyword === "component") this.component();
     else if (keyword === "expect") this.expectation();
     else if (keyword === "caution") this.caution();
+    else if (keyword === "tags") placed(this.roles, opening.place).tagPattern = cursor.name("a pattern in quotes");
     else if (keyword === "role") this.role();
     else if (keyword === "columns") settings.columns = { names: this.columnNames() };
     else if (keyword === "period") settings.periodMs = cursor.duration("the period");

@@ -43,6 +43,7 @@ function settings(
     running !== undefined && `running ${printText(running)}`,
     columns !== undefined && `columns ${list(columns.names.map(printName))}`,
     ...ROLES.map((role) => columns?.[role] !== undefined && `role ${role}: ${printName(columns[role])}`),
+    columns?.tagPattern !== undefined && `tags ${printText(columns.tagPattern)}`,
   ].filter((line) => line !== false);
 }
 

@@ -20,7 +20,7 @@ export const STATEMENTS = [
 ] as const;
 
 /** These begin a statement too, but are not reserved: rule files of format 1 may use them as names. */
-export const UNRESERVED_STATEMENTS = ["spacing", "frame", "running", "component", "expect", "caution"] as const;
+export const UNRESERVED_STATEMENTS = ["spacing", "frame", "running", "tags", "component", "expect", "caution"] as const;
 
 export const PREFIX_OPERATORS = [
   "once",
