@@ -5,7 +5,7 @@
  *
  * It runs for each component that has failures. The rules of normal behaviour then join the pool as a net.
  */
-import { fleetOf } from "../data/fleet.ts";
+import { type Fleet, fleetOf } from "../data/fleet.ts";
 import { measurePool } from "../logic/syntax/measure.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
 import { calibrate } from "./calibration/conformal.ts";
@@ -23,7 +23,7 @@ import { Cost } from "./selection/cost.ts";
 import { type Member, Selection } from "./selection/loop.ts";
 import { withNet } from "./selection/net.ts";
 import { type Prior, priorOf, withPrior } from "./selection/prior.ts";
-import type { Room } from "./selection/proposer.ts";
+import type { Proposer, Room } from "./selection/proposer.ts";
 import { settingsOf } from "./settings/settings.ts";
 import { wearProposer } from "./wear/proposer.ts";
 
@@ -46,7 +46,7 @@ function learnFailures(prior: Prior, goal: Goal, onRound?: (round: Round) => voi
   const { leads } = selection;
   const lives = fleet.lives.filter((life, at) => !["on time", "early"].includes(gradeAt(life, leads[at], goal)));
   const sample = lives.some(({ ending }) => ending === "failed") ? new Sample({ ...fleet, lives }, goal) : undefined;
-  const rounds = selection.run(sample ? [wearProposer(sample), patternProposer(fleet, cost)] : [], onRound);
+  const rounds = selection.run(sample ? proposersOf(sample, fleet, cost) : [[]], onRound);
   const added = selection.members.filter((member) => !selection.isDeployed(member));
   const fresh = sample && added.length > 0 ? poolOf(added, sample, !prior.deployed) : undefined;
   const kept = selection.deployedPool();
@@ -57,6 +57,15 @@ function learnFailures(prior: Prior, goal: Goal, onRound?: (round: Round) => voi
     byAgeAlone: fresh && !prior.deployed && withoutUnused(fresh).signals.every(({ ageOf }) => ageOf !== undefined),
     warnings: adviceOn(selection, fleet),
   };
+}
+
+/** Wear shows in sensors. Where there are only events, ages and registers, it is the last resort. */
+function proposersOf(sample: Sample, fleet: Fleet, cost: Cost): Proposer[][] {
+  const [wear, patterns] = [wearProposer(sample), patternProposer(fleet, cost)];
+  const hasSensors = fleet.signals.some(
+    ({ categories, event, ageOf, fixed }) => !(categories ?? event ?? ageOf ?? fixed),
+  );
+  return hasSensors ? [[wear, patterns]] : [[patterns], [wear]];
 }
 
 function roomBeside({ expert, deployed }: Prior, goal: Goal): Room {

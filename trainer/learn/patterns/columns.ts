@@ -1,20 +1,23 @@
 /** The values that atoms read. They are made only for the lives and signals asked for, by the WASM monitor. */
-import type { Signal } from "../../../core/signal.ts";
+import { DEFAULT_HOLD_FRAMES, type Signal } from "../../../core/signal.ts";
+import { sum } from "../../../core/statistics.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
-import type { Channel, Quantity } from "../../logic/syntax/syntax.ts";
+import type { Quantity } from "../../logic/syntax/syntax.ts";
 import { cleanedSignal } from "../features/cleaning.ts";
 import type { Goal } from "../goal/goal.ts";
 import { claimName } from "../pool/names.ts";
-import { call } from "../pool/writing.ts";
+import { call, difference, quantity, weightedSum } from "../pool/writing.ts";
+import { settingsOf } from "../settings/settings.ts";
+import { contrast } from "./evidence.ts";
 
 /** A signal, or a channel that is made of one. */
 export interface Column {
   readonly name: string;
   readonly signal: Signal;
-  /** A count is a counter, its rise or a number of events. */
-  readonly kind: "category" | "level" | "count" | "age";
+  /** A count is a counter, its rise or a number of events. A phase is an age's place in a schedule. */
+  readonly kind: "category" | "level" | "count" | "age" | "phase";
   /** Of a channel. With `usual`, that stands in for a wild reading rather than the one before. */
   readonly value?: (usual?: number) => Quantity;
   /** The frames over which a counter's rise is taken. */
@@ -30,13 +33,35 @@ export interface Track {
   readonly whole: boolean;
 }
 
+/** A held reading could make or prolong an event. So where blanks are rare, a rule takes them as unknown instead. */
+export function withoutHolds(fleet: Fleet, goal: Goal): Fleet {
+  const { rareBlanks } = settingsOf(goal, "patterns");
+  const width = fleet.signals.length;
+  const blanks = new Int32Array(width);
+  for (const { frames } of fleet.lives) {
+    for (let at = 0; at < frames.length; at++) if (Number.isNaN(frames[at])) blanks[at % width]++;
+  }
+  const few = rareBlanks * sum(fleet.lives.map(({ frameCount }) => frameCount));
+  const signals = fleet.signals.map((signal, at) => {
+    const isBridged = (signal.holdFrames ?? 0) > DEFAULT_HOLD_FRAMES;
+    return blanks[at] > 0 && blanks[at] < few && !isBridged ? { ...signal, holdFrames: 0 } : signal;
+  });
+  return { ...fleet, signals };
+}
+
 /** Each reading as the conditioning stage cleans it, and a counter's rise over each of the `spans`. */
 export function columnsOf(fleet: Fleet, goal: Goal, spans: readonly number[]): Column[] {
   const taken = new Set(fleet.signals.map(({ name }) => name));
   return fleet.signals.flatMap((signal, position): Column[] => {
     const { name } = signal;
     if (signal.categories) return [{ name, signal, kind: "category" }];
-    if (signal.ageOf !== undefined) return [{ name, signal, kind: "age" }];
+    if (signal.ageOf !== undefined) {
+      // Another part's age would mostly serve as a chance condition.
+      if (signal.ageOf !== (fleet.lives[0].component ?? signal.ageOf)) return [];
+      const period = scheduleOf(fleet, position, goal);
+      const phase = { name: claimName(`${name}_phase`, taken), signal, value: () => call("mod", name, period) };
+      return [{ name, signal, kind: "age" }, ...(period > 1 ? [{ ...phase, kind: "phase" } as const] : [])];
+    }
     if (signal.event !== undefined) return [{ name, signal, kind: "count" }];
     if (signal.fixed) return [{ name, signal, kind: "level" }];
     const cleaned = cleanedSignal(fleet, position, goal);
@@ -44,12 +69,44 @@ export function columnsOf(fleet: Fleet, goal: Goal, spans: readonly number[]): C
     const clean = { name: claimName(`${name}_clean`, taken), signal, value: cleaned.value };
     if (cleaned.kind === "level") return [{ ...clean, kind: "level" }];
     const rises = [...new Set([1, ...spans])].map((span): Column => {
-      const value = () => call("increase", cleaned.value(), span);
+      const value = () => riseOf(cleaned.value(), span, signal);
       return { name: claimName(`${name}_rise${span}`, taken), signal, kind: "count", span, value };
     });
     // The level of a counter that rises in most lives tells little but their age.
     return cleaned.kind === "clock" ? rises : [{ ...clean, kind: "count" }, ...rises];
   });
+}
+
+/** After a blank, `increase` is the rise of several frames. Where blanks are unknown, so is the frame of that rise. */
+function riseOf(counter: Quantity, span: number, { name, holdFrames }: Signal): Quantity {
+  const rise = call("increase", counter, span);
+  if (span > 1 || holdFrames !== 0) return rise;
+  const readAt = weightedSum(0, [
+    [1, call("age")],
+    [1, difference(name, name)],
+  ]);
+  return call("product", rise, call("within", call("increase", readAt, 1), 0, 1));
+}
+
+/**
+ * The period of the schedule that failures keep to, counted from a replacement, as they do where a weekly test run or
+ * an inspection round brings them out. 1 if they keep to none.
+ */
+function scheduleOf({ signals, lives }: Fleet, position: number, goal: Goal): number {
+  const { leastEvidence, longestLead } = settingsOf(goal, "patterns");
+  const ages = lives
+    .flatMap(({ ending, frames }) => (ending === "failed" ? frames[frames.length - signals.length + position] : []))
+    .filter(Number.isInteger);
+  let best = { period: 1, nats: leastEvidence };
+  for (let period = 2; period <= longestLead; period++) {
+    const counts = new Int32Array(period);
+    // Equal ages show no schedule.
+    for (const age of new Set(ages)) counts[age % period]++;
+    const trials = sum(counts);
+    const nats = contrast(Math.max(...counts), trials, trials, trials * period) - 2 * Math.log(period);
+    if (nats > best.nats) best = { period, nats };
+  }
+  return best.period;
 }
 
 export class Columns {
@@ -80,11 +137,11 @@ export class Columns {
   private trace(signal: Signal, lives: readonly Life[]): void {
     const [position, width] = [this.signals.indexOf(signal), this.signals.length];
     const columns = this.all.filter((column) => column.signal === signal);
-    const channels = columns.flatMap(({ name, value }): Channel[] => (value ? [{ name, value: value() }] : []));
+    const channels = columns.map(({ name, value }) => ({ name: `\0${name}`, value: value?.() ?? quantity(name) }));
     const names = channels.map(({ name }) => name);
-    const pool = { signals: [signal], channels, bands: [], rules: [] };
-    const engine = channels.length > 0 ? Monitor.loadSync(compile(pool)).engine() : undefined;
-    const all = new Float32Array(lives.reduce((total, { frameCount }) => total + frameCount, 0));
+    const isRaw = columns.every(({ value }) => !value);
+    const engine = Monitor.loadSync(compile({ signals: [signal], channels, bands: [], rules: [] })).engine();
+    const all = new Float32Array(sum(lives.map(({ frameCount }) => frameCount)));
     // A fault counter stands still in most lives, and at the same few values.
     const still = new Map<string | Life, Track[]>();
     let end = 0;
@@ -94,31 +151,19 @@ export class Columns {
       const readings = trackOf(all.subarray(end - frameCount, end));
       const key = readings.whole && readings.least === readings.greatest ? `${readings.least} ${frameCount}` : life;
       if (!still.has(key)) {
-        engine?.reset();
-        still.set(key, engine?.trace(readings.values, names).channels.map(trackOf) ?? [readings]);
+        engine.reset();
+        still.set(
+          key,
+          isRaw && readings.whole ? [readings] : engine.trace(readings.values, names).channels.map(trackOf),
+        );
       }
       for (const [at, track] of (still.get(key) as Track[]).entries()) this.tracks.get(columns[at])?.set(life, track);
     }
-    engine?.dispose();
+    engine.dispose();
   }
 }
 
-/**
- * One value for each `step` frames, counted back from the end: the last that lies farthest from the usual, so that a
- * brief event is not lost. All other categories lie equally far.
- */
-export function coarsened({ values }: Track, step: number, usual: number, isCategory: boolean): Track {
-  const peaks = new Float32Array(Math.ceil(values.length / step)).fill(Number.NaN);
-  for (let block = peaks.length - 1, end = values.length; block >= 0; block--, end -= step) {
-    for (let frame = end - 1, farthest = -1; frame >= Math.max(0, end - step); frame--) {
-      const distance = isCategory ? Math.min(1, Math.abs(values[frame] - usual)) : Math.abs(values[frame] - usual);
-      if (distance > farthest) [peaks[block], farthest] = [values[frame], distance];
-    }
-  }
-  return trackOf(peaks);
-}
-
-function trackOf(values: Float32Array): Track {
+export function trackOf(values: Float32Array): Track {
   let least = Infinity;
   let greatest = -Infinity;
   let whole = true;

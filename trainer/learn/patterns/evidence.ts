@@ -77,8 +77,8 @@ export class Evidence {
       const caught = frames > 1 ? livesWithin(this.failing, bits, from, frames) : hits.onsets[from];
       const windows = (blocks * blockFrames) / frames;
       const usually = 1 - Math.max(0, 1 - before / blocks) ** (frames / blockFrames);
-      // A single frame is picked from more places than a block is.
-      const picking = frames > 1 ? 0 : Math.log(blockFrames);
+      // The narrower the window, the more places it was picked from.
+      const picking = Math.log(hits.onsets.length / frames);
       const nats = contrast(caught, failures, usually * windows, windows) - picking;
       if (nats <= best.nats) continue;
       // What survivors show at that time too tells where records end, not that they end in failure.

@@ -6,20 +6,21 @@ import { counted } from "../../../core/wording.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { printFormula } from "../../logic/syntax/print.ts";
 import type { Formula } from "../../logic/syntax/syntax.ts";
-import { type Alarms, gradeAt, type Leads, someLives } from "../selection/alarms.ts";
+import { withoutUnused } from "../pool/names.ts";
+import { gradeAt, type Leads, someLives } from "../selection/alarms.ts";
 import type { Cost } from "../selection/cost.ts";
 import type { Candidate, Proposer } from "../selection/proposer.ts";
-import { waitsOf } from "../selection/timing.ts";
 import { settingsOf } from "../settings/settings.ts";
-import { Columns, coarsened, columnsOf } from "./columns.ts";
-import { contrast } from "./evidence.ts";
+import { coarseSearch, inFrames, inSteps } from "./coarse.ts";
+import { Columns, columnsOf, withoutHolds } from "./columns.ts";
 import { Lanes } from "./lanes.ts";
+import { Merits } from "./merits.ts";
 import { channelsOf } from "./rules.ts";
 import { Search } from "./search.ts";
-import { both, fewOfEachShape, lasting, lengthOf, rescaled, rewrites, sizeOf } from "./shapes.ts";
+import { both, fewOfEachShape, isAllowed, lengthOf, rewrites } from "./shapes.ts";
 import { Truths } from "./truths.ts";
-import { byScore, centre, reworded, type Score, tune } from "./tuning.ts";
-import { termsOf, timeScales, type Vocabulary } from "./vocabulary.ts";
+import { byScore, centre, ranked, reworded, type Score, tune } from "./tuning.ts";
+import { type Settings, termsOf, timeScales, type Vocabulary } from "./vocabulary.ts";
 
 export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
   let miner: Miner | undefined;
@@ -31,24 +32,25 @@ export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
     const failures = open.filter(({ ending }) => ending === "failed").length;
     // The countdown takes a formula too.
     if (failures < cost.settings.leastFailures || room.formulas < 2) return [];
-    miner ??= new Miner(fleet, cost);
+    miner ??= new Miner(withoutHolds(fleet, cost.goal), cost);
     return miner.propose(open, failures, leads);
   };
 }
 
 class Miner {
+  private readonly settings: Settings;
   private readonly columns: Columns;
   private readonly vocabulary: Vocabulary;
   private readonly truths: Truths;
+  private readonly merits: Merits;
   /** The frames in one step of the search. */
   private readonly step: number;
   /** The part of each life that is searched. */
   private readonly ends: ReadonlyMap<Life, Life>;
-  private readonly known = new Map<string, ReturnType<Miner["replay"]>>();
-  /** Kept from round to round, because a search is dear. */
+  /** These are kept from round to round, because a search is dear. */
   private found: Formula[] = [];
-  private pairs?: ReturnType<Miner["replay"]>[];
-  private search?: Search;
+  private readonly narrowed = new Map<Formula, Formula[]>();
+  private search!: Search;
   private searchedAmong = Infinity;
 
   constructor(
@@ -58,180 +60,129 @@ class Miner {
     const { goal } = cost;
     const settings = settingsOf(goal, "patterns");
     const { spans, reach } = timeScales(fleet.lives, goal.lead, settings);
-    const riseSpans = [spans[spans.length >> 1], spans[spans.length - 1]];
-    const longest = 2 * settings.reach * Math.max(goal.lead, settings.longestLead / 2);
-    this.step = Math.ceil(Math.min(goal.lead, reach) / settings.longestLead);
-    this.ends = new Map(fleet.lives.map((life) => [life, endOf(life, longest, goal.horizon)]));
-    this.columns = new Columns(fleet.signals, columnsOf(fleet, goal, riseSpans));
+    const searched = 2 * settings.reach * Math.max(goal.lead, settings.shortestLead);
+    this.settings = settings;
+    this.step = Math.ceil(goal.lead / settings.longestLead);
+    this.ends = new Map(fleet.lives.map((life) => [life, endOf(life, searched, goal.horizon)]));
+    this.columns = new Columns(
+      fleet.signals,
+      columnsOf(fleet, goal, [spans[spans.length >> 1], spans[spans.length - 1]]),
+    );
     this.truths = new Truths(new Lanes(fleet.lives), this.columns);
-    const terms = termsOf(this.columns, this.sampleOf(fleet.lives, settings), settings);
+    this.merits = new Merits(this.truths, cost);
+    const terms = termsOf(this.columns, this.sampleOf(fleet.lives), settings);
     this.vocabulary = { terms, signals: fleet.signals.length, spans, reach, settings };
   }
 
-  /** The best formula within the budget, and a better one that the budget forbids. */
+  /** The best formula within the budget, or else the best that it forbids, so that the user can be told. */
   propose(open: readonly Life[], failures: number, before: Leads): Candidate[] {
-    const { settings } = this.vocabulary;
-    const isFresh = failures < settings.stale * this.searchedAmong;
-    if (isFresh) {
+    if (failures < this.settings.stale * this.searchedAmong) {
       this.searchedAmong = failures;
-      this.search = this.searchAmong(open);
+      this.search = this.searchAmong(this.sampleOf(open));
       this.admit(this.search.fromAtoms());
+      if (this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
     }
-    const spare = this.cost.spareBeside(before);
-    let best = this.bestBeside(before, spare);
-    const explained = best ? this.cost.changeBy(this.measure(best).alarms, before).gain : 0;
-    // Where the rules so far are loose, so are the causes, and no wider search will find an exact one.
-    const isExact = this.cost.onTimeOf(before) >= settings.stale * (this.cost.failures - failures);
-    if (isFresh && isExact && explained < failures / settings.beam && this.search) {
-      this.admit(this.search.fromPairs());
-      best = this.bestBeside(before, spare);
-    }
-    const free = this.scoreBeside(before, Infinity);
-    const forbidden = best ? undefined : ranked(this.found, free).find((formula) => this.isReal(formula));
-    return [best ?? forbidden ?? []].flat().map((formula) => this.candidateOf(formula));
+    const best =
+      this.bestBeside(before) ??
+      ranked(this.found, this.merits.scoreBeside(before, Infinity)).find((formula) => this.isReal(formula));
+    return best ? [this.candidateOf(best)] : [];
   }
 
-  private sampleOf(lives: readonly Life[], { searchedFrames, searchedLives } = this.vocabulary.settings): Life[] {
+  private sampleOf(lives: readonly Life[]): Life[] {
     const ends = lives.map((life) => this.ends.get(life) as Life).filter(({ frameCount }) => frameCount > 0);
-    return someLives(ends, this.cost.goal, searchedFrames * this.step, searchedLives);
+    return someLives(ends, this.cost.goal, this.settings.searchedFrames * this.step, this.settings.searchedLives);
   }
 
   private searchAmong(lives: readonly Life[]): Search {
     const { step, columns, vocabulary } = this;
     const { lead } = this.cost.goal;
-    const sample = this.sampleOf(lives);
-    if (step === 1) return new Search(new Truths(new Lanes(sample), columns), vocabulary, lead);
-    const of = (name: string) => {
-      const [usual, isCategory] = [vocabulary.terms.get(name)?.usual ?? 0, columns.get(name).kind === "category"];
-      return columns.of(name, sample).map((track) => coarsened(track, step, usual, isCategory));
-    };
-    const lanes = new Lanes(sample.map((life) => ({ ...life, frameCount: Math.ceil(life.frameCount / step) })));
-    const coarse = { ...vocabulary, ...timeScales(this.fleet.lives, lead, vocabulary.settings, step) };
-    return new Search(new Truths(lanes, { of, get: (name) => columns.get(name) }), coarse, lead / step);
+    if (step > 1) return coarseSearch(lives, columns, vocabulary, lead, step);
+    return new Search(new Truths(new Lanes(lives), columns), vocabulary, lead);
   }
 
   private admit(found: readonly Formula[]): void {
-    const { step, vocabulary } = this;
-    const best = fewOfEachShape(found, 1);
-    const scaled =
-      step === 1
-        ? best
-        : best
-            .slice(0, vocabulary.settings.likelyPairs)
-            .map((one) => rescaled(one, step, (part) => this.framesInStep(part)));
-    this.found = fewOfEachShape([...scaled, ...this.found], 1);
-  }
-
-  private bestBeside(before: Leads, spare: number): Formula | undefined {
-    const { vocabulary } = this;
-    const { beam, leastStep } = vocabulary.settings;
-    const score = this.scoreBeside(before, spare);
-    // One that overspends may be a step away from one that does not, so half are picked with no regard to the budget.
-    const finalists = [score, this.scoreBeside(before, Infinity)].flatMap((by) =>
-      ranked(this.found, by).slice(0, beam),
+    const best = fewOfEachShape(found, 1).slice(0, this.step > 1 ? 2 * this.settings.beam : Infinity);
+    this.found = fewOfEachShape(
+      [...best.map((formula) => inFrames(formula, this.step, this.truths)), ...this.found],
+      1,
     );
-    const tuned = [...new Set(finalists)].map((formula) => tune(formula, score, vocabulary, leastStep));
-    this.pairs ??= this.plainPairs(before);
-    const pairs = this.pairs.map((pair) => ({ formula: pair.formula, score: this.meritOf(pair, before, spare) }));
-    const [best] = [...tuned.filter(({ formula, score }) => score > 0 && this.isReal(formula)), ...pairs].sort(byScore);
-    return best?.score > 0 ? centre(best.formula, score, vocabulary, 0) : undefined;
   }
 
-  /** Atoms, alone and in pairs. The search passes over those that flag few failures, though hardly any survivor. */
-  private plainPairs(before: Leads) {
-    const { cost, truths, columns, vocabulary } = this;
-    const { partners, work } = vocabulary.settings;
-    if (cost.allowed === 0) return [];
-    const atoms = truths
-      .distinct([...vocabulary.terms.values()].flatMap((terms) => terms.atoms))
-      .map((formula) => ({ formula, ...cost.changeBy(truths.lanes.alarmsOf(truths.of(formula)), before) }))
-      .map(({ formula, gain, falseAlarms }) => ({ formula, score: gain / (falseAlarms + cost.allowed) }))
+  /** Whether many failures are left that may follow an exact cause, which no formula so far comes near. */
+  private mayHideCause(failures: number, before: Leads): boolean {
+    const { cost, merits } = this;
+    const { much, stale } = this.settings;
+    // Where the rules so far are loose, so are the causes.
+    if (failures < much * cost.failures || cost.onTimeOf(before) < stale * (cost.failures - failures)) return false;
+    const comesNear = (formula: Formula) =>
+      merits.changesBy(formula, before).some(({ gain, falseAlarms }) => gain - falseAlarms > much * failures);
+    return !this.found.some((formula) => comesNear(formula) && this.isReal(formula));
+  }
+
+  private bestBeside(before: Leads): Formula | undefined {
+    const { vocabulary, settings } = this;
+    const score = this.merits.scoreBeside(before, this.cost.spareBeside(before));
+    const best = [this.found, this.narrowedBeside(before)]
+      .flatMap((formulas) => fewOfEachShape(ranked(formulas, score), 1).slice(0, settings.beam))
+      .map((formula) => tune(formula, score, vocabulary, settings.leastStep))
       .sort(byScore)
-      .slice(0, Math.min(2 * partners, Math.sqrt((2 * work) / truths.lanes.words)))
-      .map(({ formula }) => ({ atom: formula, signal: columns.get(formula.name).signal }));
-    const pairs = atoms.flatMap(({ atom, signal }, at) => [
-      atom,
-      ...atoms.slice(at + 1).flatMap((other) => (other.signal === signal ? [] : both(atom, other.atom))),
-    ]);
-    return pairs.flatMap((formula) => {
-      const alarms = truths.lanes.alarmsOf(truths.of(formula));
-      const fits = cost.changeBy(alarms, before).falseAlarms <= cost.allowed;
-      return fits && this.contrastOf(formula, alarms) > 0 ? this.replay(formula, alarms) : [];
-    });
+      .find(({ formula, score }) => score > 0 && this.isReal(formula));
+    return best && centre(best.formula, score, vocabulary, 0);
   }
 
   /**
-   * Whether a formula says more about the failures than chance would, and more than it does without one of its parts.
-   * A chance condition can always be found that spares a few survivors, and so slips under the budget.
+   * Each atom, alone and joined to each of the formulas that would warn of many, but trouble some survivors. The search passes
+   * over these: its sample holds too few survivors to show what it is worth to spare the last of them.
+   */
+  private narrowedBeside(before: Leads): Formula[] {
+    const { cost, truths, merits, vocabulary } = this;
+    if (cost.allowed === 0) return [];
+    const width = 2 * this.settings.beam;
+    const atoms = this.search.atoms.slice(0, this.settings.work / (width * truths.lanes.words));
+    const promise: Score = (formula) => {
+      const { gain, falseAlarms } = cost.changeBy(merits.alarmsOf(formula), before);
+      return falseAlarms > 0 ? gain / (falseAlarms + cost.allowed) : 0;
+    };
+    for (const wide of fewOfEachShape(ranked([...this.found, ...atoms], promise), 1).slice(0, width)) {
+      if (this.narrowed.has(wide)) continue;
+      const all = atoms.map((atom) => both(truths.keep(wide), truths.keep(atom)));
+      const telling = (one: Formula) => isAllowed(one, vocabulary) && this.netOf(merits.contrastOf(one), one) > 0;
+      this.narrowed.set(wide, all.filter(telling));
+    }
+    return [atoms, ...this.narrowed.values()].flat();
+  }
+
+  /**
+   * Whether a formula says more about the failures than chance would. Where no false alarm is allowed it must also say
+   * no less than a plainer one, since a chance condition can always be found that spares the last few survivors.
    */
   private isReal(formula: Formula): boolean {
-    const { leastEvidence } = this.vocabulary.settings;
     const scoreOf = (one: Formula) =>
-      Math.max(this.evidenceOf(one) - leastEvidence, this.contrastOf(one, this.measure(one).alarms));
+      this.netOf(Math.max(this.search.natsOf(inSteps(one, this.step, this.truths)), this.merits.contrastOf(one)), one);
     const score = scoreOf(formula);
-    return score > 0 && rewrites(formula, reworded).every((plainer) => scoreOf(plainer) < score + leastEvidence / 2);
+    const isPlainest = () =>
+      rewrites(formula, reworded).every((one) => scoreOf(one) < score + this.settings.choiceNats);
+    return score > 0 && (this.cost.allowed > 0 || isPlainest());
   }
 
-  private evidenceOf(formula: Formula): number {
-    return (this.search as Search).score(rescaled(formula, 1 / this.step, (part) => 1 / this.framesInStep(part)));
-  }
-
-  /** How long a formula usually holds on end, up to a step. */
-  private framesInStep(formula: Formula): number {
-    if (this.step === 1) return 1;
-    const [frames, further] = [formula, lasting(2, formula)].map((one) => this.truths.framesOf(one));
-    return Math.min(this.step, Math.round(frames / (frames - further)) || 1);
-  }
-
-  /** The evidence, beyond what is needed, that it alarms in failures more often than in survivors. */
-  private contrastOf(formula: Formula, { lives }: Alarms): number {
-    const { cost, vocabulary } = this;
-    const failures = lives.filter((life) => cost.failed[life]).length;
-    const nats = contrast(failures, cost.failures, lives.length - failures, cost.survivors);
-    return nats - lengthOf(formula, vocabulary) - vocabulary.settings.leastEvidence;
-  }
-
-  private scoreBeside(before: Leads, spare: number): Score {
-    return (formula) => this.meritOf(this.measure(formula), before, spare);
-  }
-
-  /** At its best timing. Overspending is worth less than nothing. */
-  private meritOf({ formula, waits }: ReturnType<Miner["replay"]>, before: Leads, spare: number): number {
-    const merits = waits.map(({ alarms, handicap }) => {
-      const { gain, falseAlarms } = this.cost.changeBy(alarms, before);
-      const merit = this.cost.meritOf({ gain: gain - handicap, falseAlarms }, sizeOf(formula));
-      return falseAlarms > spare ? Math.min(merit, 0) - (falseAlarms - spare) : merit;
-    });
-    return Math.max(...merits);
-  }
-
-  private measure(formula: Formula) {
-    const key = JSON.stringify(formula);
-    const known = this.known.get(key) ?? this.replay(formula);
-    this.known.set(key, known);
-    return known;
-  }
-
-  private replay(formula: Formula, alarms = this.truths.lanes.alarmsOf(this.truths.of(formula))) {
-    return { formula, alarms, waits: waitsOf(alarms, this.cost) };
+  /** Evidence, beyond what the best of all formulas like this would get by chance. */
+  private netOf(nats: number, formula: Formula): number {
+    return nats - lengthOf(formula, this.vocabulary) - this.settings.leastEvidence;
   }
 
   private candidateOf(formula: Formula): Candidate {
-    const { alarms } = this.measure(formula);
-    const channels = channelsOf(formula, this.columns, this.truths, this.vocabulary);
-    const failures = alarms.lives.filter((life) => this.cost.failed[life]).length;
+    const channels = channelsOf(formula, this.truths, this.vocabulary);
+    const rule = { kind: "alarm", name: "cause", learned: true, part: "patterns", formula } as const;
+    const failures = this.merits.failuresOf(formula);
     const warning =
       `The rule ${printFormula(formula)} rests on only ${counted(failures, "failure")}. Its bounds may be off, and it ` +
       "may lack a condition that they never put to the test.";
-    const warnings = failures < settingsOf(this.cost.goal, "sample").enoughLives ? [warning] : [];
-    const rule = { kind: "alarm", name: "cause", learned: true, part: "patterns", formula } as const;
-    return { pool: { signals: this.fleet.signals, channels, bands: [], rules: [rule] }, alarms, warnings };
+    return {
+      pool: withoutUnused({ signals: this.fleet.signals, channels, bands: [], rules: [rule] }),
+      alarms: this.merits.alarmsOf(formula),
+      warnings: failures < settingsOf(this.cost.goal, "sample").enoughLives ? [warning] : [],
+    };
   }
-}
-
-function ranked(formulas: readonly Formula[], score: Score): Formula[] {
-  const scored = formulas.map((formula) => ({ formula, score: score(formula) }));
-  return scored.sort(byScore).map(({ formula }) => formula);
 }
 
 /** At most the last `frames`. A repaired life lacks its last horizon, in which the cause of the repair may lie. */

@@ -4,13 +4,12 @@ import { estimateFrom } from "../calibration/estimate.ts";
 import { channelMaker } from "../pool/names.ts";
 import { call, choice, flagOf, significant, weightedSum } from "../pool/writing.ts";
 import type { Sample } from "../sample/sample.ts";
-import type { Columns } from "./columns.ts";
 import { lasting, within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
-import type { Vocabulary } from "./vocabulary.ts";
+import type { Terms, Vocabulary } from "./vocabulary.ts";
 
 /** The last reading stands in for a wild one. That would repeat a brief event, so there the usual reading does. */
-export function channelsOf(formula: Formula, columns: Columns, truths: Truths, { terms }: Vocabulary): Channel[] {
+export function channelsOf(formula: Formula, truths: Truths, { terms }: Vocabulary): Channel[] {
   const parts = partsOf(formula);
   const held = parts.flatMap((part) =>
     part.kind === "historically" ? part.operand : part.kind === "since" ? part.left : [],
@@ -21,9 +20,10 @@ export function channelsOf(formula: Formula, columns: Columns, truths: Truths, {
     return 2 * truths.framesOf(lasting(2, event)) < truths.framesOf(event);
   };
   return [...namesIn([formula])].flatMap((name) => {
-    const { value } = columns.get(name);
+    const { column, usual } = terms.get(name) as Terms;
+    const { value } = column;
     const rests = !states.has(name) && parts.filter((part) => "name" in part && part.name === name).every(isBrief);
-    return value ? { name, value: value(rests ? significant(terms.get(name)?.usual ?? 0, 6) : undefined) } : [];
+    return value ? { name, value: value(rests ? significant(usual, 6) : undefined) } : [];
   });
 }
 
@@ -42,7 +42,7 @@ export function finishPatterns(mined: Pool, sample: Sample, alone: boolean): Poo
       ? { ...head, kind: "alarm" as const, formula: test }
       : { ...head, kind: "tree" as const, tree };
   });
-  const named = channelMaker(new Set([...mined.signals, ...mined.channels].map(({ name }) => name)));
+  const named = channelMaker(new Set([...sample.fleet.signals, ...mined.channels].map(({ name }) => name)));
   const flags = tests.map((test, at) =>
     rules[at].kind === "tree" ? call("otherwise", flagOf(test), 0) : flagOf(test),
   );

@@ -25,7 +25,7 @@ export class Search {
   private readonly templates: Templates;
   private readonly settings: Settings;
   /** Most telling first. */
-  private readonly atoms: Formula[];
+  readonly atoms: Formula[];
   private readonly partners: Formula[];
   private readonly singles: Scored[][];
 
@@ -59,7 +59,12 @@ export class Search {
   }
 
   /** Evidence less length, in nats. */
-  readonly score = (formula: Formula): number => this.evidence.of(formula).nats - lengthOf(formula, this.vocabulary);
+  private readonly score = (formula: Formula): number =>
+    this.evidence.of(formula).nats - lengthOf(formula, this.vocabulary);
+
+  natsOf(formula: Formula): number {
+    return this.evidence.of(formula).nats;
+  }
 
   fromAtoms(): Formula[] {
     const timed = this.singles.flatMap((forms) => forms.slice(1));
@@ -155,6 +160,7 @@ export class Search {
   private rateWhileSeen(ladder: readonly Formula[]): Scored[] {
     const rated: Scored[] = [];
     for (const formula of ladder) {
+      if (!isAllowed(formula, this.vocabulary)) break;
       const { nats, covered } = this.evidence.of(formula);
       rated.push({ formula, score: nats - lengthOf(formula, this.vocabulary) });
       if (covered === 0) break;

@@ -1,5 +1,5 @@
 /** Building and measuring the formulas that the miner makes. */
-import { type Atom, type Formula, operandsOf, opposite } from "../../logic/syntax/syntax.ts";
+import { type Atom, chainOf, type Formula, operandsOf, opposite } from "../../logic/syntax/syntax.ts";
 import type { Terms, Vocabulary } from "./vocabulary.ts";
 
 /** Just enough to settle a tie: a trigger reads best as "A", and what follows it as "no B since". */
@@ -39,24 +39,6 @@ export const unbroken = (from: number, to: number, left: Formula, right: Formula
 /** A count keeps its `>=`, the only one that lanes can work out. */
 export const denied = (formula: Formula): Formula =>
   formula.kind === "count" ? { kind: "not", operand: formula } : opposite(formula);
-
-/**
- * With its bounds multiplied by `scale`, to turn steps of a search into frames or back. `framesOf` is the frames that
- * one step of an operand stands for in a count: one for a brief event, and the whole step for a lasting one.
- */
-export function rescaled(formula: Formula, scale: number, framesOf: (operand: Formula) => number): Formula {
-  const scaled = { ...formula };
-  if ("operand" in scaled) scaled.operand = rescaled(scaled.operand, scale, framesOf);
-  if ("left" in scaled) scaled.left = rescaled(scaled.left, scale, framesOf);
-  if ("left" in scaled) scaled.right = rescaled(scaled.right, scale, framesOf);
-  if ("bounds" in scaled && scaled.bounds) {
-    const { from, to } = scaled.bounds;
-    // A lower bound of 1 only says "before".
-    scaled.bounds = { from: from > 1 || from === to ? Math.ceil(from * scale) : from, to: Math.ceil(to * scale) };
-  }
-  if (scaled.kind === "count") scaled.value = Math.ceil(scaled.value * framesOf(scaled.operand));
-  return scaled;
-}
 
 /** Every formula that differs from this one in one part, which `change` has replaced. Other parts are shared. */
 export function rewrites(formula: Formula, change: (part: Formula) => readonly Formula[]): Formula[] {
@@ -108,8 +90,30 @@ export function warmUpOf(formula: Formula): number {
   }
 }
 
-export function isAllowed(formula: Formula, { reach, settings }: Vocabulary): boolean {
-  return sizeOf(formula) <= settings.largestFormula && reachOf(formula) <= reach;
+/** That something has not happened is no alarm by itself: it would hold at the start of a life. */
+export function isAllowed(formula: Formula, { reach, settings, terms }: Vocabulary): boolean {
+  if (formula.kind === "not") return false;
+  return sizeOf(formula) <= settings.largestFormula && reachOf(formula) <= reach && !misusesContext(formula, terms);
+}
+
+/**
+ * An age, a phase or a register's value is no event, so it may only be a condition beside the rest. An age may only be
+ * required to be high, so that no rule falls silent in a part older than any in training.
+ */
+function misusesContext(formula: Formula, terms: Vocabulary["terms"]): boolean {
+  const columnOf = (part: Formula) => ("name" in part ? terms.get(part.name)?.column : undefined);
+  const isContext = (part: Formula) => {
+    const column = columnOf(part);
+    return column !== undefined && (column.kind === "age" || column.kind === "phase" || column.signal.fixed === true);
+  };
+  const mentions = (part: Formula): boolean => isContext(part) || operandsOf(part).some(mentions);
+  if (!mentions(formula)) return false;
+  const conditions = formula.kind === "and" ? chainOf(formula) : [formula];
+  const rest = conditions.filter((part) => !isContext(part));
+  const fades = (part: Formula) => columnOf(part)?.kind === "age" && "comparison" in part && part.comparison !== ">";
+  // Beside only what came earlier, a phase would be a roundabout way to wait.
+  const waits = rest.length > 0 && rest.every(({ kind }) => kind === "once" || kind === "previously");
+  return rest.some(mentions) || conditions.some(fades) || waits;
 }
 
 /** The length of a formula's description: how much evidence the best of all formulas like it would get by chance. */

@@ -14,6 +14,12 @@ export function byScore(a: Scored, b: Scored): number {
 
 export type Score = (formula: Formula) => number;
 
+/** Best first. */
+export function ranked(formulas: readonly Formula[], score: Score): Formula[] {
+  const scored = formulas.map((formula) => ({ formula, score: score(formula) }));
+  return scored.sort(byScore).map(({ formula }) => formula);
+}
+
 /**
  * Takes the best step, for as long as one gains more than `leastGain`. Numbers move first: while they are off, a
  * formula may be worth less than a part of it.

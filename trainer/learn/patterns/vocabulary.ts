@@ -20,6 +20,7 @@ export interface Terms {
   readonly gap?: readonly [low: number, high: number];
   /** A rise over several frames is a `count` in disguise. This is the atom that it counts. */
   readonly counted?: Atom;
+  readonly column: Column;
 }
 
 export interface TimeScales {
@@ -35,10 +36,10 @@ export interface Vocabulary extends TimeScales {
   readonly settings: Settings;
 }
 
-/** In steps of `step` frames. No formula may look back over more than half of a usual life, so none can tell its age. */
-export function timeScales(lives: readonly Life[], lead: number, settings: Settings, step = 1): TimeScales {
-  const scale = Math.max(lead / step, settings.shortestLead);
-  const usualLife = median(lives.map(({ frameCount }) => frameCount)) / step;
+/** No formula may look back over more than half of a usual life, so none can tell its age. */
+export function timeScales(lives: readonly Life[], lead: number, settings: Settings): TimeScales {
+  const scale = Math.max(lead, settings.shortestLead);
+  const usualLife = median(lives.map(({ frameCount }) => frameCount));
   const reach = Math.max(2, Math.floor(Math.min(usualLife / 2, settings.reach * scale)));
   const longest = Math.min(reach, 2 * scale);
   // About a factor of e apart, from e up.
@@ -55,13 +56,13 @@ export function termsOf(columns: Columns, lives: readonly Life[], settings: Sett
     const counted: Atom | undefined = rise
       ? { kind: "compare", name: rise.name, comparison: ">", value: 0 }
       : undefined;
-    return own ? [[column.name, { ...own, counted }]] : [];
+    return own ? [[column.name, { ...own, counted, column }]] : [];
   });
   return new Map(terms);
 }
 
 /** A category that no failed life shows can explain nothing. */
-function ofCategory({ name, signal }: Column, tracks: readonly Track[], lives: readonly Life[]): Terms {
+function ofCategory({ name, signal }: Column, tracks: readonly Track[], lives: readonly Life[]): Omit<Terms, "column"> {
   const { categories = [] } = signal;
   const sightings = categories.map(() => 0);
   for (const { values } of tracks.filter((_, at) => lives[at].ending === "failed")) {
@@ -76,7 +77,7 @@ function ofNumber(
   { name, kind, span, value }: Column,
   tracks: readonly Track[],
   settings: Settings,
-): Terms | undefined {
+): Omit<Terms, "column"> | undefined {
   const sorted = sampleOf(tracks, settings.focus * settings.cuts, kind === "count" ? 0 : -Infinity);
   const distinct = sorted.filter((value, at) => value !== sorted[at - 1]);
   if (distinct.length < 2) return undefined;
@@ -84,17 +85,18 @@ function ofNumber(
   const atoms = (comparison: Comparison, values: Iterable<number>) =>
     [...new Set(values)].map((value): Atom => ({ kind: "compare", name, comparison, value }));
   const cutAt = (share: number) => known.cuts[placeAmong(known.cuts, sorted[Math.floor(share * sorted.length)])];
-  if (kind !== "level") {
+  if (kind === "count" || kind === "age") {
     // A count mostly rests at its least value, so its thresholds divide the readings above that.
     const risen = 1 - (sorted.lastIndexOf(sorted[0]) + 1) / sorted.length;
     const upper = atoms(">", [known.cuts[0], ...settings.counterTails.map((tail) => cutAt(1 - tail * risen))]);
     // The level of a counter may also say that a unit is little used.
     const lower = value && !span ? atoms("<=", settings.counterTails.map(cutAt)) : [];
-    return { ...known, atoms: [...upper, ...lower], gap: [distinct[0], distinct[1]] };
+    return { ...known, atoms: [...upper, ...lower], gap: kind === "count" ? [distinct[0], distinct[1]] : undefined };
   }
   const gap = gapIn(distinct, settings.clearGap);
   const parting = gap ? [roundestBetween(...gap)] : [];
   const codes = distinct.length <= settings.codes && distinct.every(Number.isInteger) ? atoms("==", distinct) : [];
+  if (kind === "phase" && codes.length > 0) return { ...known, atoms: codes, values: codes.length };
   const above = atoms(">", [...parting, ...settings.tails.map((tail) => cutAt(1 - tail))]);
   const below = atoms("<=", [...parting, ...settings.tails.map(cutAt)]);
   return { ...known, atoms: [...codes, ...above, ...below], gap, values: codes.length || undefined };

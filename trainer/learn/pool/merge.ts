@@ -1,7 +1,7 @@
 /** Two pools as one, in which every rule gives the verdicts that it gave before. */
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../core/input-error.ts";
-import { OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
+import { DEFAULT_HOLD_FRAMES, OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
 import type { Component, Estimate } from "../../../host/runtime/description.ts";
 import type { Bands, Channel, Pool, Quantity, Tree } from "../../logic/syntax/syntax.ts";
 import { channelMaker, claimName, type Rename, renameInOutputs, renameInQuantity } from "./names.ts";
@@ -19,7 +19,10 @@ export function mergeSignals(first: readonly Signal[], second: readonly Signal[]
   return [...merged.values()];
 }
 
-function mergeSignal(first: Signal, second: Signal): Signal {
+function mergeSignal(given: Signal, second: Signal): Signal {
+  // A mined rule may need blanks to be unknown. Only a hold that bridges routine gaps comes before that.
+  const isUnheld = second.holdFrames === 0 && (given.holdFrames ?? 0) <= DEFAULT_HOLD_FRAMES;
+  const first = isUnheld ? { ...given, holdFrames: 0 } : given;
   if (!first.categories !== !second.categories) {
     throw new InputError(`"${first.name}" is used both as a number and as a category`);
   }

@@ -2,6 +2,7 @@
  * The one cost and the one false-alarm budget. A missed failure costs 1, and a warning the square of its error in
  * wanted leads, up to a ceiling. False alarms cost nothing, but may not pass the budget.
  */
+import { shareInterval } from "../../../core/statistics.ts";
 import type { Life } from "../../data/fleet.ts";
 import { gradeOf } from "../../scoring/summary.ts";
 import type { Goal } from "../goal/goal.ts";
@@ -60,6 +61,11 @@ export class Cost {
 
   onTimeOf(leads: Leads): number {
     return leads.filter((lead, life) => gradeAt(this.lives[life], lead, this.goal) === "on time").length;
+  }
+
+  /** Whether so many warnings are surely on time that little is left to gain. */
+  isSettled(leads: Leads): boolean {
+    return shareInterval(this.onTimeOf(leads), this.failures)[0] >= this.settings.settled;
   }
 
   /** Of adding a rule to those that alarmed `before`. */

@@ -3,7 +3,7 @@
  * lowers the cost for the false alarms that it spends. Rules that a change makes needless go with it, so that of
  * equally good pools the smallest is left.
  */
-import { deviation, mean, shareInterval, sum } from "../../../core/statistics.ts";
+import { deviation, mean, sum } from "../../../core/statistics.ts";
 import type { Fleet } from "../../data/fleet.ts";
 import { measurePool } from "../../logic/syntax/measure.ts";
 import { formulasOf, type Pool, partsOf } from "../../logic/syntax/syntax.ts";
@@ -72,53 +72,68 @@ export class Selection {
     return { ...this.from, rules: pools.flatMap(({ rules }) => rules), ...(cautions && { cautions }) };
   }
 
-  /** Until no change would clearly help. A deployed pool as it came is the first round. */
-  run(proposers: readonly Proposer[], onRound?: (round: Round) => void): Round[] {
+  /**
+   * Each group of proposers competes until no change would clearly help. A later group is asked only if the pool is
+   * not yet settled. A deployed pool as it came is the first round.
+   */
+  run(groups: readonly (readonly Proposer[])[], onRound?: (round: Round) => void): Round[] {
     const rounds: Round[] = [];
-    const deployed = measurePool(this.from).formulas;
-    for (let isFirst = this.deployed.length > 0; isFirst || this.improve(proposers); isFirst = false) {
+    const log = () => {
       const leads = [...this.leads].flatMap((lead, life) => (this.cost.failed[life] ? Math.max(0, lead) : []));
-      const formulas = deployed + sum(this.members.map((member) => member.formulas));
+      const formulas = measurePool(this.from).formulas + sum(this.members.map((member) => member.formulas));
       rounds.push({ round: rounds.length + 1, formulas, meanLead: mean(leads), leadDeviation: deviation(leads) });
       onRound?.(rounds[rounds.length - 1]);
+    };
+    if (this.deployed.length > 0) log();
+    for (const proposers of groups) {
+      while (this.improve(proposers)) log();
+      if (this.cost.isSettled(this.leads)) break;
     }
     return rounds;
   }
 
   private improve(proposers: readonly Proposer[]): boolean {
-    const { cost, members } = this;
-    const standing = { leads: this.leads, room: this.roomBeside(members) };
-    const spare = cost.spareBeside(standing.leads);
-    let best: Move | undefined;
-    for (const propose of [() => this.deployed.map(({ candidate }) => candidate), ...proposers]) {
-      best = bestOf([best, ...propose(standing).map((candidate) => this.moveBy(candidate, spare))]);
-      if (best && shareInterval(cost.onTimeOf(best.leads), cost.failures)[0] >= cost.settings.settled) break;
+    const { cost, leads } = this;
+    const standing = { leads, room: this.roomBeside(this.members) };
+    const allowed = Math.max(cost.allowed, cost.falseAlarmsOf(leads));
+    let best = this.bestMove(this.candidates, allowed);
+    for (const propose of proposers) {
+      if (best && cost.isSettled(best.leads)) break;
+      const fresh = propose(standing).filter((candidate) => !this.timings.has(candidate));
+      best = bestOf([best, this.bestMove(fresh, allowed)]);
     }
     if (best) this.members = best.members;
     return best !== undefined;
   }
 
-  /** The best that one more round could do with a candidate seen so far, were there no false-alarm budget. */
+  /** The best that one more round could do, were there no false-alarm budget. */
   unrestrained(): Leads | undefined {
-    return bestOf([...this.timings.keys()].map((candidate) => this.moveBy(candidate, Number.POSITIVE_INFINITY)))?.leads;
+    return this.bestMove(this.candidates, Infinity)?.leads;
   }
 
-  /** Takes the candidate in, or times it anew, adding at most `spare` false alarms. */
-  private moveBy(candidate: Candidate, spare: number): Move | undefined {
-    const { cost, leads: before } = this;
-    const others = this.members.filter((member) => member.candidate !== candidate);
-    const beside = this.leadsWith(others);
-    const timing = this.bestTiming(candidate, beside, spare + cost.falseAlarmsOf(before) - cost.falseAlarmsOf(beside));
+  /** All that were ever proposed or deployed. */
+  private get candidates(): Candidate[] {
+    return [...new Set([...this.deployed.map(({ candidate }) => candidate), ...this.timings.keys()])];
+  }
+
+  /** A candidate may join the pool or be timed anew in it, or take the place of all that was chosen so far. */
+  private bestMove(candidates: readonly Candidate[], allowed: number): Move | undefined {
+    const kept = this.members.filter((member) => this.isDeployed(member));
+    const bases = kept.length < this.members.length ? [this.members, kept] : [kept];
+    return bestOf(candidates.flatMap((candidate) => bases.map((base) => this.moveBy(candidate, base, allowed))));
+  }
+
+  private moveBy(candidate: Candidate, base: readonly Member[], allowed: number): Move | undefined {
+    const { cost } = this;
+    const known = base.find((member) => member.candidate === candidate);
+    const beside = this.leadsWith(base.filter((member) => member !== known));
+    const timing = this.bestTiming(candidate, beside, allowed - cost.falseAlarmsOf(beside));
     if (!timing) return undefined;
-    const known = this.members.find((member) => member.candidate === candidate);
     const { formulas, indexTerms } = known ?? measurePool(timing.pool);
     const added = { ...timing, candidate, formulas, indexTerms };
-    const members = this.withoutNeedless(
-      known ? this.members.with(this.members.indexOf(known), added) : [...others, added],
-      added,
-    );
+    const members = this.withoutNeedless(known ? base.with(base.indexOf(known), added) : [...base, added], added);
     const leads = this.leadsWith(members);
-    const change = cost.changeBetween(before, leads);
+    const change = cost.changeBetween(this.leads, leads);
     const merit = cost.meritOf(change, sizeOf(members) - sizeOf(this.members));
     // Any warning is better than none, however few the failures.
     const helps = this.members.length === 0 ? change.gain > 0 : change.clear && merit > 0;

@@ -34,5 +34,5 @@ export interface Candidate {
   readonly warnings?: readonly string[];
 }
 
-/** Asked in each round. A candidate that is given again, as the same object, is not replayed again. */
+/** Asked in each round. A candidate stays in play once it is given, and may be given again as the same object. */
 export type Proposer = (standing: Standing) => readonly Candidate[];

@@ -9,6 +9,8 @@ export const PATTERNS = {
   longestLead: 256,
   /** In leads: how far back a formula may look, and how long before a failure its cause may lie. */
   reach: 8,
+  /** Blanks are rare in a signal if they are fewer than this share of its frames. */
+  rareBlanks: 0.05,
   /** A run, a count or a deadline that is a little off has little evidence, so those tried lie this close together. */
   fineRatio: 1.2,
   /** The share of a span in which something holds if it holds mostly. */
@@ -45,6 +47,8 @@ export const PATTERNS = {
   strides: [0, 0.015, 0.06, 0.2, 0.5],
   /** A formula that comes before this share of failures, and at no other time, leaves nothing to look for. */
   complete: 0.97,
+  /** The search is widened if this share of the failures is left, and no formula explains as much of it. */
+  much: 0.25,
   /** The search is made again when fewer than this share of the failures that it saw are left. */
   stale: 0.8,
 };

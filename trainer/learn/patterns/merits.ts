@@ -1,0 +1,70 @@
+/** What formulas would be worth in the pool: their first alarms on all the loop's lives, at the loop's cost. */
+import type { Formula } from "../../logic/syntax/syntax.ts";
+import type { Alarms, Leads } from "../selection/alarms.ts";
+import type { Change, Cost } from "../selection/cost.ts";
+import { waitsOf } from "../selection/timing.ts";
+import { contrast } from "./evidence.ts";
+import { sizeOf } from "./shapes.ts";
+import type { Truths } from "./truths.ts";
+import type { Score } from "./tuning.ts";
+
+interface Replayed {
+  readonly alarms: Alarms;
+  waits?: ReturnType<typeof waitsOf>;
+}
+
+export class Merits {
+  private readonly byText = new Map<string, Replayed>();
+  private readonly byFormula = new WeakMap<Formula, Replayed>();
+
+  constructor(
+    private readonly truths: Truths,
+    private readonly cost: Cost,
+  ) {}
+
+  alarmsOf(formula: Formula): Alarms {
+    return this.replayed(formula).alarms;
+  }
+
+  /** The failed lives in which it fires. */
+  failuresOf(formula: Formula): number {
+    return this.alarmsOf(formula).lives.reduce((failures, life) => failures + this.cost.failed[life], 0);
+  }
+
+  /** The evidence that it fires in failed lives more often than in survivors, in nats. */
+  contrastOf(formula: Formula): number {
+    const failures = this.failuresOf(formula);
+    return contrast(failures, this.cost.failures, this.alarmsOf(formula).lives.length - failures, this.cost.survivors);
+  }
+
+  /** Of adding it to the rules that alarmed `before`: at once, and after a wait. */
+  changesBy(formula: Formula, before: Leads): Change[] {
+    const replayed = this.replayed(formula);
+    replayed.waits ??= waitsOf(replayed.alarms, this.cost);
+    return replayed.waits.map(({ alarms, handicap }) => {
+      const { gain, falseAlarms } = this.cost.changeBy(alarms, before);
+      return { gain: gain - handicap, falseAlarms };
+    });
+  }
+
+  /** At its best timing. Adding more than `spare` false alarms is worth less than nothing. */
+  scoreBeside(before: Leads, spare: number): Score {
+    return (formula) => {
+      const merits = this.changesBy(formula, before).map((change) => {
+        const merit = this.cost.meritOf(change, sizeOf(formula));
+        return change.falseAlarms > spare ? Math.min(merit, 0) - (change.falseAlarms - spare) : merit;
+      });
+      return Math.max(...merits);
+    };
+  }
+
+  private replayed(formula: Formula): Replayed {
+    const seen = this.byFormula.get(formula);
+    if (seen) return seen;
+    const text = JSON.stringify(formula);
+    const replayed = this.byText.get(text) ?? { alarms: this.truths.lanes.alarmsOf(this.truths.of(formula)) };
+    this.byText.set(text, replayed);
+    this.byFormula.set(formula, replayed);
+    return replayed;
+  }
+}
