@@ -64,6 +64,13 @@ function combine(op: Op, record: u32, x: v128, y: v128): v128 {
       return inline.always(bitField(x, a, b));
     case Op.Mod:
       return inline.always(remainder(x, y));
+    case Op.Abs:
+      return f32x4.abs(x);
+    case Op.Clamp:
+      // These keep a NaN in their first input.
+      return f32x4.pmin(f32x4.pmax(x, a), b);
+    case Op.Fill:
+      return orElse(x, a);
     default:
       return orElse(x, y);
   }

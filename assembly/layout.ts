@@ -138,10 +138,14 @@ export enum Op {
   Log = 32,
   Bits = 33,
   Mod = 34,
+  Abs = 35,
+  /** `Max` and `Min`, and `Otherwise`, with numbers for their other inputs. */
+  Clamp = 36,
+  Fill = 37,
   /** Comes first if at all, so its state begins the records': a u32 a signal, counting its equal readings. */
-  Stuck = 35,
+  Stuck = 38,
   /** Its state begins its component's: the f64 age that the engine had when that part was new. */
-  PartAge = 36,
+  PartAge = 39,
 }
 
 /** Every record starts so, and is a whole number of vectors long. */

@@ -234,7 +234,7 @@ function isAutomaton(op: Op, record: u32): bool {
 
 function isRecord(record: u32): bool {
   const op: Op = field(record, Field.Op);
-  if (between(op, Op.Mean, Op.Otherwise) || between(op, Op.Sqrt, Op.Mod)) return isChannel(op, record);
+  if (between(op, Op.Mean, Op.Otherwise) || between(op, Op.Sqrt, Op.Fill)) return isChannel(op, record);
   if (between(op, Op.Sum, Op.Trees)) return isList(op, record);
   if (between(op, Op.Gates, Op.WideGates)) return isGates(op, record);
   if (between(op, Op.SmallWindow, Op.Require)) return isAutomaton(op, record);

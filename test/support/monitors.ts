@@ -9,7 +9,7 @@ export const monitorOf = (text) => Monitor.loadSync(fileOf(text));
 export const EVERY_RECORD = `
 signal x: stuck after 2
 component pump
-channel odd = sqrt(x) + log(y) + bit(x, 0) + mod(y, 1.5) + age()
+channel odd = sqrt(x) + log(y) + bit(x, 0) + mod(y, 1.5) + otherwise(clamp(abs(x), 0, 1), 2) + age()
 alarm aged for pump: odd > 9
 caution low saying "y is low": y < -1
 channel mode = regime(x, 1, [-1, 1], y, 2, [0, 3])

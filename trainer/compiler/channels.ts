@@ -113,8 +113,11 @@ function curve(call: Call): NodeId {
   return call.graph.add({ op: Op.Curve, values: [call.value(0)], numbers });
 }
 
-function abs({ graph }: Call, value: NodeId): NodeId {
-  return graph.add({ op: Op.Max, values: [value, weighted(graph, [value], [-1])] });
+/** Where the other inputs are plain numbers they become parameters, which need no records of their own. */
+function withNumbers(call: Call, op: Op, parameters: (...numbers: number[]) => number[]): NodeId | undefined {
+  const numbers = call.inputs.slice(1).map((input) => (input.kind === "number" ? input.value : Number.NaN));
+  if (numbers.some(Number.isNaN)) return undefined;
+  return call.graph.add({ op, values: [call.value(0)], numbers: parameters(...numbers) });
 }
 
 function clamp(graph: Graph, value: NodeId, low: NodeId, high: NodeId): NodeId {
@@ -144,17 +147,22 @@ const LOWERINGS = new Map<string, (call: Call) => NodeId>([
   ["curve", curve],
   ["product", (call) => call.pair(Op.Product)],
   ["ratio", (call) => call.pair(Op.Ratio)],
-  ["min", (call) => call.pair(Op.Min)],
-  ["max", (call) => call.pair(Op.Max)],
-  ["clamp", (call) => clamp(call.graph, call.value(0), call.value(1), call.value(2))],
+  ["min", (call) => withNumbers(call, Op.Clamp, (high) => [Number.NEGATIVE_INFINITY, high]) ?? call.pair(Op.Min)],
+  ["max", (call) => withNumbers(call, Op.Clamp, (low) => [low, Number.POSITIVE_INFINITY]) ?? call.pair(Op.Max)],
+  [
+    "clamp",
+    (call) =>
+      withNumbers(call, Op.Clamp, (low, high) => [low, high]) ??
+      clamp(call.graph, call.value(0), call.value(1), call.value(2)),
+  ],
   ["shrink", (call) => shrink(call, call.value(0), call.value(1))],
   ["mod", (call) => call.pair(Op.Mod)],
   ["sqrt", (call) => call.filter(Op.Sqrt, 0)],
   ["log", (call) => call.filter(Op.Log, 0)],
   ["bit", (call) => bits(call, call.number(1), call.number(1))],
   ["bits", (call) => bits(call, call.number(1), call.number(2))],
-  ["abs", (call) => abs(call, call.value(0))],
-  ["otherwise", (call) => call.pair(Op.Otherwise)],
+  ["abs", (call) => call.filter(Op.Abs, 0)],
+  ["otherwise", (call) => withNumbers(call, Op.Fill, (standIn) => [standIn]) ?? call.pair(Op.Otherwise)],
 ]);
 
 /** The trees of a sum are walked and added by one record. */

@@ -65,7 +65,7 @@ export class Graph {
 
 /** Whether such nodes go four to a record. */
 export function runsInLanes(op: Op): boolean {
-  return op <= Op.Otherwise || (op >= Op.Sqrt && op <= Op.Mod);
+  return op <= Op.Otherwise || (op >= Op.Sqrt && op <= Op.Fill);
 }
 
 export function inputsOf(node: Node): NodeId[] {
