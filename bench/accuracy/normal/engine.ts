@@ -1,5 +1,5 @@
 /** A real car engine, with made-up faults on its later trips. A trip that alarms when healthy detects nothing. */
-import { Monitor } from "../../../host/runtime/monitor.ts";
+import type { Monitor } from "../../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../../../trainer/data/fleet.ts";
 import { readShared } from "../table.ts";
 import { alarmsIn, framesAt } from "./lives.ts";
@@ -55,20 +55,20 @@ function withFault({ signals }: Fleet, trip: Life, signal: string): Life {
   return { ...trip, frames };
 }
 
-export function scoreTrips(bytes: Uint8Array, fleet: Fleet, date: string) {
-  const monitor = Monitor.loadSync(bytes);
+/** `named` says, for each fault that was found, whether its signal is among the first two of the evidence. */
+export function scoreTrips(monitor: Monitor, fleet: Fleet, date: string) {
   const trips = tripsOf(fleet).filter(({ times }) => times && times[0] >= Date.parse(date));
   const quiet = trips.filter((trip) => alarmsIn(monitor, fleet, trip).length === 0);
-  const found = Object.keys(FAULTS).flatMap((signal) =>
+  const named = Object.keys(FAULTS).flatMap((signal) =>
     quiet.flatMap((trip) => {
       const [alarm] = alarmsIn(monitor, fleet, withFault(fleet, trip, signal));
-      return alarm ? [{ signal, isNamed: alarm.blamed.slice(0, 2).includes(signal) }] : [];
+      return alarm ? [alarm.blamed.slice(0, 2).includes(signal)] : [];
     }),
   );
   return {
     trips: trips.length,
     alarmed: trips.length - quiet.length,
     faults: trips.length * Object.keys(FAULTS).length,
-    found,
+    named,
   };
 }

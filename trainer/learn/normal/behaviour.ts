@@ -1,15 +1,14 @@
 /** All that is learned of one signal: its equation, its start-up, its units' offsets and its limits. */
-import { deviation, mean } from "../../../core/statistics.ts";
-import { roundedFor } from "../pool/writing.ts";
 import type { Design } from "./design.ts";
 import { type Envelope, envelopesOf } from "./envelope.ts";
 import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
 import { type History, MANY } from "./history.ts";
-import { type Limits, limitsOf, primingFrames, roamingOf, smoothed } from "./limits.ts";
+import { type Limits, limitsOf, roamingOf, smoothed } from "./limits.ts";
+import { aboutLives, lessOffsets, livesDiffer, mostOffsetOf } from "./offsets.ts";
 import type { Sensor } from "./sensors.ts";
 import { autocorrelation, masked, momentsOf } from "./series.ts";
 import { type Suspect, suspectsIn } from "./set-aside.ts";
-import { excusingStarts, type Sides, settlingOf } from "./start-up.ts";
+import { excusingStarts, type Sides, settledAfter, settlingOf } from "./start-up.ts";
 
 export interface Behaviour {
   readonly equation: Equation;
@@ -31,109 +30,73 @@ interface Fitted {
   readonly settling: Sides;
 }
 
+/** An error that drifts keeps its limits, but the next life may begin anywhere. One that wanders has no level at all. */
+type Level = "steady" | "drifts" | "wanders";
+
 /** Undefined if too little is left of the signal to set limits by. */
 export function behaviourOf(design: Design, target: Sensor): Behaviour | undefined {
   const { history, excluded } = design;
-  const { startMargin, blocks, wandering } = history.settings;
-  const { equation, rows, errors, settling } = fitSettled(design, target);
-  if (rows.length < blocks) return undefined;
-  const longest = startMargin * Math.max(settling.low, settling.high);
-  const settled = (values: Float32Array) => after(history, longest, values);
-  const offsetsOf = (values: Float32Array) => history.apply("baseline", settled(values), primingFrames(history));
-  const lag = Math.ceil(history.length / blocks / 2);
-  const own = settled(equation.byLife ? aboutLives(history, errors) : errors);
-  // Neither a few lives that wore out nor a few frames show a level that the next life will keep to.
-  const wanders =
-    history.length < 10 * blocks ||
-    (history.isNet && history.lifeCount < MANY) ||
-    autocorrelation(own, lag) > wandering;
-  // Where noise hides a slow drift the limits still hold, but the next life may begin anywhere along it.
-  const drifts = smoothed(history, own);
-  const hasOffset =
-    equation.byLife || wanders || (history.runCount < MANY && autocorrelation(drifts, lag) > history.settings.drifting);
+  const { isNet, settings } = history;
+  const fitted = fitSettled(design, target);
+  const { equation, errors, settling } = fitted;
+  if (fitted.rows.length < settings.blocks) return undefined;
   const slowest = Math.max(settling.low, settling.high);
-  const seen = hasOffset ? { low: slowest, high: slowest } : settling;
-  // The limits cover the tail of each start-up, though the rule waits longer.
-  const asJudged = (values: Float32Array) => excusingStarts(design, less(values, hasOffset && offsetsOf(values)), seen);
-  // What an operator vouched for must be quiet under the equation that will run, and an offset leaves no level to hold out.
-  const heldOut = hasOffset ? errors : masked(heldOutErrors(design, equation, rows), excluded, 0);
-  for (let at = 0; at < heldOut.length; at++) {
-    if (history.vouched[at] || Number.isNaN(heldOut[at])) heldOut[at] = errors[at];
-  }
-  const limits = limitsOf(history, asJudged(heldOut), target, wanders);
+  const settled = settledAfter(history, settings.startMargin * slowest, errors);
+  const level = levelOf(history, equation.byLife ? aboutLives(history, settled) : settled);
+  const hasOffset = equation.byLife || level !== "steady";
+  // An offset is not known until both sides have settled. Limits cover the tail of a start-up, though rules wait longer.
+  const starts = hasOffset ? { low: slowest, high: slowest } : settling;
+  const judged = excusingStarts(history, hasOffset ? lessOffsets(history, errors, settled) : errors, starts);
+  // An offset leaves no level to hold out, and a net must be quiet under the very equation that will run.
+  const heldOut = hasOffset || isNet ? judged : excusingStarts(history, heldOutOf(design, fitted), starts);
+  const limits = limitsOf(history, heldOut, target, level === "wanders");
   if (!limits) return undefined;
-  const readings = masked(after(history, slowest, target.values), excluded, 0);
+  const readings = masked(settledAfter(history, slowest, target.values), excluded, 0);
+  const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
   return {
     equation,
-    waits: { low: startMargin * seen.low, high: startMargin * seen.high },
-    mostOffset: hasOffset
-      ? mostOffsetOf(history, settled(errors), Math.max(limits.shift, equation.byLife ? 0 : roamingOf(history, drifts)))
-      : undefined,
+    waits: { low: settings.startMargin * starts.low, high: settings.startMargin * starts.high },
+    mostOffset: hasOffset ? mostOffsetOf(history, settled, Math.max(limits.shift, roaming)) : undefined,
     deviation: momentsOf(readings).deviation,
     limits,
-    envelopes: hasOffset || history.isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),
+    envelopes: hasOffset || isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),
     // A fault that moves many signals far can bend the equations until it fits them, so the readings count too.
-    suspects: history.isNet
-      ? []
-      : [asJudged(errors), readings].flatMap((values) => suspectsIn(history, target, values)),
+    suspects: isNet ? [] : [judged, readings].flatMap((values) => suspectsIn(history, target, values)),
   };
 }
 
 /** Start-up and offsets show in a fit's errors, and bend that fit, so it is made again until they stay the same. */
 function fitSettled(design: Design, target: Sensor): Fitted {
   const { history, frames, excluded } = design;
-  const present = Int32Array.from(frames.keys()).filter((row) => !Number.isNaN(target.values[frames[row]]));
+  const present = design.rows.filter((row) => !Number.isNaN(target.values[frames[row]]));
   let [wait, byLife] = [0, false];
   for (let round = 1; ; round++) {
-    const rows = present.filter((row) => history.sinceStart[frames[row]] > wait);
+    const rows = wait > 0 ? present.filter((row) => history.sinceStart[frames[row]] > wait) : present;
     const equation = fitEquation(design, chooseForm(design, target, rows, byLife), rows);
     const errors = masked(errorsOf(design, equation), excluded, 0);
-    const centred = aboutLives(history, errors);
-    const differ: boolean = byLife || livesDiffer(history, errors, centred);
-    const settling = settlingOf(design, target, differ ? centred : errors);
+    const differ: boolean = byLife || livesDiffer(history, errors);
+    const settling = settlingOf(design, target, differ ? aboutLives(history, errors) : errors);
     const longest = Math.max(settling.low, settling.high);
     if (round === 3 || (longest <= wait && differ === byLife)) return { equation, rows, errors, settling };
     [wait, byLife] = [Math.max(wait, longest), differ];
   }
 }
 
-/** Whether lives differ by so much more than the error drifts within one that a baseline, with its own noise, gains. */
-function livesDiffer(history: History, errors: Float32Array, centred: Float32Array): boolean {
-  if (history.lifeCount < 2) return false;
-  const between = momentsOf(less(errors, centred)).deviation;
-  return between > 1.5 * momentsOf(smoothed(history, centred)).deviation;
+function levelOf(history: History, errors: Float32Array): Level {
+  const { length, isNet, lifeCount, runCount, settings } = history;
+  // Neither a few frames nor a few lives that wore out show a level that the next life will keep to.
+  if (length < 10 * settings.blocks || (isNet && lifeCount < MANY)) return "wanders";
+  const lag = Math.ceil(length / settings.blocks / 2);
+  if (autocorrelation(errors, lag) > settings.wandering) return "wanders";
+  return runCount < MANY && autocorrelation(smoothed(history, errors), lag) > settings.drifting ? "drifts" : "steady";
 }
 
-/** The values, with NaN up to that many frames since a start. */
-function after({ sinceStart }: History, frames: number, values: Float32Array): Float32Array {
-  return frames > 0 ? values.map((value, at) => (sinceStart[at] > frames ? value : Number.NaN)) : values;
-}
-
-function meansOfLives({ pieces }: History, errors: Float32Array): number[] {
-  return pieces.map(({ at, length }) => momentsOf(errors.subarray(at, at + length)).mean);
-}
-
-function aboutLives(history: History, errors: Float32Array): Float32Array {
-  const means = new Float32Array(errors.length);
-  for (const [piece, own] of meansOfLives(history, errors).entries()) {
-    const { at, length } = history.pieces[piece];
-    means.fill(own, at, at + length);
+/** What an operator vouched for must be quiet under the equation that will run, so there its own errors stand. */
+function heldOutOf(design: Design, { equation, rows, errors }: Fitted): Float32Array {
+  const heldOut = heldOutErrors(design, equation, rows);
+  const { vouched } = design.history;
+  for (let at = 0; at < heldOut.length; at++) {
+    if (vouched[at] || Number.isNaN(heldOut[at] + errors[at])) heldOut[at] = errors[at];
   }
-  return less(errors, means);
-}
-
-/** Like Student's t, the margin is far wider where few lives show how much they differ. */
-function mostOffsetOf(history: History, errors: Float32Array, least: number): number {
-  const offsets = meansOfLives(history, errors).filter((offset) => !Number.isNaN(offset));
-  const margin = 4 + 20 / Math.max(offsets.length - 1, 1);
-  const most = Math.max(Math.abs(mean(offsets)) + margin * deviation(offsets) || 0, ...offsets.map(Math.abs), least);
-  return roundedFor(most, most, 2);
-}
-
-/** An offset that is missing counts as none. */
-function less(values: Float32Array, offsets?: Float32Array | false): Float32Array {
-  if (!offsets) return values;
-  const result = new Float32Array(values.length);
-  for (let at = 0; at < values.length; at++) result[at] = values[at] - (offsets[at] || 0);
-  return result;
+  return heldOut;
 }

@@ -1,10 +1,11 @@
 /** The conditions that the history covered. Outside them the rules widen or stand aside, and the monitor says so. */
 import { list } from "../../../core/wording.ts";
 import type { Caution, Quantity } from "../../logic/syntax/syntax.ts";
-import { call, roundedFor, significant, weightedSum } from "../pool/writing.ts";
+import { call, choice, quantity, roundedFor, significant, weightedSum } from "../pool/writing.ts";
 import type { Behaviour } from "./behaviour.ts";
 import type { Design } from "./design.ts";
 import { compare, type Drafts, lasting } from "./drafts.ts";
+import type { Shared } from "./rules.ts";
 import type { Sensor } from "./sensors.ts";
 import { masked, momentsOf } from "./series.ts";
 
@@ -24,46 +25,37 @@ export function writeConditions(
   drafts: Drafts,
   design: Design,
   behaviours: readonly Behaviour[],
-  operating?: string,
+  { running, operating }: Pick<Shared, "running" | "operating">,
 ): Conditions {
-  const { briefFrames } = design.history;
+  const { briefFrames, settings } = design.history;
   const cautions: Caution[] = [];
   const watch = (name: string, excess: Quantity, reason: string) => {
-    const channel = drafts.channel(`${name}_unfamiliar`, call("otherwise", excess, 0));
+    const channel = drafts.channel(`${name}_unfamiliar`, call("otherwise", call("max", excess, 0), 0));
     const formula = lasting(briefFrames, compare(channel, ">", NEW));
     cautions.push({ name: drafts.ruleName(`${name}_never_seen`), reason, formula, part: "normal" });
-    return channel;
+    return quantity(channel);
   };
-  const watchOne = (sensor: Sensor) => {
-    const [low, high] = rangeOf(design, sensor);
-    return watch(
-      sensor.signal.name,
-      excessOf(design, sensor),
-      `${sensor.signal.name} is outside ${low} to ${high}, its range in training`,
-    );
-  };
-  const isContext = ({ signal, isCounter }: Sensor) => signal.context && !signal.fixed && !isCounter;
-  const excesses = design.sensors
-    .filter(isContext)
-    .map((sensor): Quantity => call("within", watchOne(sensor), Number.NEGATIVE_INFINITY, FOREIGN));
+  const contexts = design.sensors.filter(({ signal, explains }) => signal.context && explains && !signal.fixed);
+  const excesses = contexts.map((sensor) => {
+    const { name } = sensor.signal;
+    const reason = `${name} is outside ${rangeOf(design, sensor).join(" to ")}, its range in training`;
+    return call("within", watch(name, excessOf(design, sensor), reason), 0, FOREIGN);
+  });
   const tellers = tellersOf(behaviours);
-  const least = fold(
-    "min",
-    tellers.map((sensor) => excessOf(design, sensor)),
-  );
-  const names = list(tellers.map(({ signal }) => signal.name));
-  const operation =
-    tellers.length > 1 && least
-      ? [
-          watch(
-            "operation",
-            operating ? call("product", operating, least) : least,
-            `${names} are all outside their ranges in training`,
-          ),
-        ]
-      : [];
-  const greatest = fold("max", [...excesses, ...operation.map((name): Quantity => ({ kind: "name", name }))]);
-  return { unfamiliar: greatest && drafts.channel("unfamiliar", call("max", greatest, 0)), cautions };
+  if (tellers.length > 1) {
+    const least = fold(
+      "min",
+      tellers.map((sensor) => excessOf(design, sensor)),
+    );
+    const reason = `${list(tellers.map(({ signal }) => signal.name))} are all outside their ranges in training`;
+    excesses.push(watch("operation", operating ? call("product", operating, least) : least, reason));
+  }
+  if (excesses.length === 0) return { cautions };
+  // New conditions tell most on a machine that is still warming up.
+  const warmUp = Math.max(...behaviours.flatMap(({ waits }) => [waits.low, waits.high])) / settings.startMargin;
+  const greatest = fold("max", excesses);
+  const weighted = call("product", greatest, choice(compare(running, ">", warmUp), 1, settings.coldWidening));
+  return { unfamiliar: drafts.channel("unfamiliar", warmUp > 0 ? weighted : greatest), cautions };
 }
 
 /** Those that move most beside their own errors, and so with the load. */
@@ -92,8 +84,8 @@ function excessOf(design: Design, sensor: Sensor): Quantity {
 }
 
 /** Halves at a time, so that many values do not nest deeply. */
-function fold(name: "min" | "max", values: readonly Quantity[]): Quantity | undefined {
+function fold(name: "min" | "max", values: readonly Quantity[]): Quantity {
   if (values.length < 2) return values[0];
   const halves = [values.slice(0, values.length >> 1), values.slice(values.length >> 1)];
-  return call(name, ...halves.map((half) => fold(name, half) as Quantity));
+  return call(name, ...halves.map((half) => fold(name, half)));
 }

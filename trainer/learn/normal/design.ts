@@ -29,15 +29,18 @@ const MOST_PRODUCTS = 1e9;
 const BEYOND_CHANCE = Math.log(20);
 
 export class Design {
-  /** The last frame of each row. A row is a mean over a few frames, so that noise and lags do not bias the weights. */
+  /** The last frame of each row. A row is a mean over `rowFrames`, so that noise and lags do not bias the weights. */
   readonly frames: Int32Array;
-
   readonly rowFrames: number;
+  /** The positions of all rows. */
+  readonly rows: Int32Array;
   /** For each row, the position of its piece of the history. */
   readonly pieces: Int32Array;
   readonly #columns: ReadonlyMap<Sensor, Column>;
   readonly #covariances: Matrix;
-  readonly #lagged = new Map<Sensor, Float32Array>();
+  readonly #lagged = new Map<Sensor, { frames: Float32Array; rows: Float32Array }>();
+  /** What each sensor must gain to be tried as a term. Among many, the best would gain more than this by chance. */
+  readonly #screening: readonly number[];
 
   /** `excluded` is 1 at the frames that are not to be learned from. */
   constructor(
@@ -54,6 +57,7 @@ export class Design {
     this.frames = Int32Array.from({ length: length / stride }, (_, row) => (row + 1) * stride - 1).filter(
       (at) => sinceStart[at] >= this.rowFrames && !excluded[at] && !excluded[at - this.rowFrames + 1],
     );
+    this.rows = Int32Array.from(this.frames.keys());
     this.pieces = new Int32Array(this.frames.length);
     for (let row = 0, piece = 0; row < this.frames.length; row++) {
       while (history.pieces[piece + 1]?.at <= this.frames[row]) piece++;
@@ -62,6 +66,8 @@ export class Design {
     this.#columns = new Map(sensors.map((sensor) => [sensor, this.describe(sensor, stride)]));
     const columns = [...this.#columns.values()].map(({ values }) => values);
     this.#covariances = covariances(columns, new Float32Array(this.frames.length).fill(1));
+    const gain = Math.max(settings.termGain / 10, (2 * Math.log(sensors.length)) / this.frames.length);
+    this.#screening = sensors.map((sensor) => (this.columnOf(sensor).isUsable ? gain : Number.POSITIVE_INFINITY));
   }
 
   spreadOf(sensor: Sensor): Spread {
@@ -70,19 +76,13 @@ export class Design {
 
   /** The two columns whose product is the term at each frame. The second is absent for a single signal. */
   factorsOf({ sensors: [first, second], lagged }: Term): [Float32Array, Float32Array?] {
-    if (!lagged) return [first.values, second?.values];
-    const values = this.#lagged.get(first) ?? this.history.apply("smooth", first.values, this.history.lagFrames);
-    this.#lagged.set(first, values);
-    return [values];
+    return lagged ? [this.laggedOf(first).frames] : [first.values, second?.values];
   }
 
   /** The term at each row. NaN where one of its signals is missing or wild. */
-  rowsOf(term: Term): Float32Array {
-    const [first, second] = term.sensors.map((sensor) => this.columnOf(sensor).values);
-    if (!second && !term.lagged) return first;
-    const values = this.atRows(...this.factorsOf(term));
-    for (let row = 0; row < values.length; row++) values[row] += 0 * first[row] * (second ?? first)[row];
-    return values;
+  rowsOf({ sensors: [first, second], lagged }: Term): Float32Array {
+    if (lagged) return this.laggedOf(first).rows;
+    return second ? this.tamedRows([first, second], first.values, second.values) : this.columnOf(first).values;
   }
 
   /** What a term must take off the logarithm of the error's variance to be worth its place. */
@@ -99,33 +99,47 @@ export class Design {
   /** The signals that tell most about the target together, with their lags and products. */
   candidatesFor(target: Sensor): Term[] {
     const { sensors } = this;
-    const { mostTerms, termGain } = this.history.settings;
+    const { mostTerms } = this.history.settings;
     const position = sensors.indexOf(target);
-    const twin = this.laterTwinOf(position);
-
-    const costs = sensors.map((sensor, at) =>
-      at !== position && at !== twin && this.columnOf(sensor).isUsable ? termGain / 10 : Number.POSITIVE_INFINITY,
-    );
+    const costs = [...this.#screening];
+    for (const barred of [position, this.laterTwinOf(position) ?? position]) costs[barred] = Number.POSITIVE_INFINITY;
     const chosen = selectForward(this.#covariances, position, costs, mostTerms + 2).map((at) => sensors[at]);
-    return chosen.flatMap((sensor, at): Term[] => [
-      { sensors: [sensor] },
-      { sensors: [sensor], lagged: true },
-      // Products extrapolate worst, and it is the context that leaves its range.
-      ...chosen
-        .slice(0, at)
-        .flatMap((other) => (other.signal.context || sensor.signal.context ? [] : { sensors: [other, sensor] })),
-    ]);
+    // Products extrapolate worst, and it is the context that leaves its range.
+    const factors = chosen.filter(({ signal }) => !signal.context);
+    return [
+      ...chosen.flatMap((sensor) => [{ sensors: [sensor] }, { sensors: [sensor], lagged: true }]),
+      ...factors.flatMap((sensor, at) => factors.slice(0, at).map((other) => ({ sensors: [other, sensor] }))),
+    ];
   }
 
   /** Two sensors of one thing would vouch for each other whatever it did, so only the later may rest on the earlier. */
   private laterTwinOf(position: number): number | undefined {
     const matrix = this.#covariances;
-    const left = Array.from(matrix[position], (shared, at) =>
-      at === position ? 1 : 1 - (shared ** 2 / (matrix[at][at] * matrix[position][position]) || 0),
-    );
-    const twin = left.indexOf(Math.min(...left));
-    const standsOut = left.every((share, at) => at === twin || share > 20 * left[twin]);
-    return standsOut && twin > position && this.sensors[twin].isJudged ? twin : undefined;
+    let [twin, least, next] = [position, 1, 1];
+    for (let at = 0; at < matrix.length; at++) {
+      const left = 1 - matrix[position][at] ** 2 / (matrix[at][at] * matrix[position][position]);
+      if (at === position || !(left < next)) continue;
+      if (left < least) [twin, least, next] = [at, left, least];
+      else next = left;
+    }
+    return next > 20 * least && twin > position && this.sensors[twin].isJudged ? twin : undefined;
+  }
+
+  private laggedOf(sensor: Sensor): { frames: Float32Array; rows: Float32Array } {
+    const known = this.#lagged.get(sensor);
+    if (known) return known;
+    const frames = this.history.apply("smooth", sensor.values, this.history.lagFrames);
+    const lagged = { frames, rows: this.tamedRows([sensor], frames) };
+    this.#lagged.set(sensor, lagged);
+    return lagged;
+  }
+
+  private tamedRows(sensors: readonly Sensor[], first: Float32Array, second?: Float32Array): Float32Array {
+    const rows = this.atRows(first, second);
+    for (const { values } of sensors.map((sensor) => this.columnOf(sensor))) {
+      for (let row = 0; row < rows.length; row++) if (Number.isNaN(values[row])) rows[row] = Number.NaN;
+    }
+    return rows;
   }
 
   private columnOf(sensor: Sensor): Column {

@@ -55,11 +55,7 @@ export function fitEquation(design: Design, form: Form, given: Int32Array): Equa
   const error = Math.max(Math.sqrt(Math.max(squares, 0) / rows.length) || 0, form.target.resolution / 4);
   const spreads = form.terms.map((_, at) => Math.sqrt(matrix[at][at] / rows.length));
   const weights = spreads.map((spread, at) => (spread > 0 ? roundedFor(error / spread / 2, exact[at], 2) : 0));
-  const rest = new Float64Array(rows.length);
-  for (let row = 0; row < rows.length; row++) {
-    rest[row] = columns[count][rows[row]];
-    for (let at = 0; at < count; at++) rest[row] -= weights[at] * columns[at][rows[row]];
-  }
+  const rest = remainderOf(columns, weights, rows);
   const levels = meansBy(rest, groupsOf(design, rows, form.grouping), form.grouping?.count ?? 1);
   const order = [...weights.keys()].sort(
     (a, b) => Math.abs(weights[b]) * spreads[b] - Math.abs(weights[a]) * spreads[a],
@@ -101,6 +97,22 @@ export function heldOutErrors(design: Design, form: Form, rows: Int32Array): Flo
   return errors;
 }
 
+/** The last column less the others, weighted. */
+function remainderOf(columns: readonly Float32Array[], weights: readonly number[], rows: Int32Array): Float64Array {
+  const rest = picked(columns[weights.length], rows);
+  for (const [at, weight] of weights.entries()) {
+    const column = columns[at];
+    for (let row = 0; row < rows.length; row++) rest[row] -= weight * column[rows[row]];
+  }
+  return rest;
+}
+
+function picked(column: Float32Array, rows: Int32Array): Float64Array {
+  const values = new Float64Array(rows.length);
+  for (let row = 0; row < rows.length; row++) values[row] = column[rows[row]];
+  return values;
+}
+
 /** The terms, then the target. */
 function columnsOf(design: Design, target: Sensor, terms: readonly Term[]): Float32Array[] {
   return [...terms, { sensors: [target] }].map((term) => design.rowsOf(term));
@@ -123,15 +135,15 @@ function centred(
   const byGroup = [groupsOf(design, rows, grouping), grouping?.count ?? 1] as const;
   const lives = byLife && ([rows.map((row) => design.pieces[row]), design.history.pieces.length] as const);
   return columns.map((column) => {
-    const values = new Float64Array(rows.length);
-    for (let row = 0; row < rows.length; row++) values[row] = column[rows[row]];
-    for (const [groups, count] of lives ? [byGroup, lives, byGroup] : [byGroup]) {
-      const means = meansBy(values, groups, count);
-      for (let row = 0; row < values.length; row++)
-        values[row] = groups[row] < 0 ? 0 : values[row] - means[groups[row]];
-    }
+    const values = picked(column, rows);
+    for (const [groups, count] of lives ? [byGroup, lives, byGroup] : [byGroup]) centre(values, groups, count);
     return values;
   });
+}
+
+function centre(values: Float64Array, groups: Int32Array, count: number): void {
+  const means = meansBy(values, groups, count);
+  for (let row = 0; row < values.length; row++) values[row] = groups[row] < 0 ? 0 : values[row] - means[groups[row]];
 }
 
 /** -1 where a row's group is not known, or changes within the row. */

@@ -50,8 +50,14 @@ export class History {
     ends: readonly number[],
   ) {
     this.settings = settingsOf(goal, "normal");
-    const { mostValues, blocks, driftSpan } = this.settings;
-    this.pieces = piecesOf(fleet, ends, mostValues / (this.isNet ? 100 : 1) / fleet.signals.length, blocks);
+    const { mostValues, netValues, driftSpan } = this.settings;
+    const width = fleet.signals.length;
+    // A net takes whole lives, enough of them to show how they differ, unless they are very long.
+    const netFrames = Math.min(
+      Math.max(netValues / width, (2 * MANY * sum(ends)) / ends.length),
+      mostValues / 10 / width,
+    );
+    this.pieces = piecesOf(fleet, ends, this.isNet ? netFrames : mostValues / width);
     this.length = sum(this.pieces.map(({ length }) => length));
     this.sinceStart = new Float32Array(this.length);
     this.vouched = new Uint8Array(this.length).fill(Number(this.isNet));
@@ -124,9 +130,9 @@ function operator(value: Quantity): Engine {
 }
 
 /** Whole lives if they fit. Otherwise pieces spread evenly over them, and all that an operator has called healthy. */
-function piecesOf({ lives }: Fleet, ends: readonly number[], mostFrames: number, leastCount: number): Piece[] {
+function piecesOf({ lives }: Fleet, ends: readonly number[], mostFrames: number): Piece[] {
   const share = mostFrames / sum(ends);
-  const longest = share < 1 ? Math.max(Math.ceil(mostFrames / leastCount), 1000) : Number.POSITIVE_INFINITY;
+  const longest = share < 1 ? Math.ceil(mostFrames / MANY) : Number.POSITIVE_INFINITY;
   const pieces: Piece[] = [];
   let [at, passed] = [0, 0];
   for (const [life, end] of ends.entries()) {

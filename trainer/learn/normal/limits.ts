@@ -116,7 +116,7 @@ export function limitsOf(
   const step = momentsOf(steps);
   // Both are the deviation of normal noise. The first also covers the long tail that held readings give.
   const jitter = isQuick ? Math.hypot(step.mean, step.deviation) / Math.SQRT2 : (step.mean * Math.sqrt(Math.PI)) / 2;
-  const least = Math.max((noiseMargin * jitter) / Math.sqrt(2 * slowFrames - 1), resolution / 2);
+  const least = Math.max((noiseMargin * jitter) / Math.sqrt(2 * slowFrames - 1), resolution / (history.isNet ? 1 : 2));
   const drifts = smoothed(history, errors, bound);
   const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, 0, least));
   // Sizes of steps have a longer tail than the errors themselves.

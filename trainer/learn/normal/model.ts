@@ -3,17 +3,16 @@ import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 import type { NormalCheck } from "../goal/normal-check.ts";
 import { withoutUnused } from "../pool/names.ts";
-import { call, choice, weightedSum } from "../pool/writing.ts";
+import { call } from "../pool/writing.ts";
 import { type Behaviour, behaviourOf } from "./behaviour.ts";
 import { writeConditions } from "./conditions.ts";
 import { Design } from "./design.ts";
-import { compare, Drafts } from "./drafts.ts";
+import { Drafts } from "./drafts.ts";
 import { groupingsOf } from "./groupings.ts";
 import type { History } from "./history.ts";
 import { writeRule } from "./rules.ts";
 import { rolesOf } from "./sensors.ts";
 import { SetAsideFrames, type Suspect } from "./set-aside.ts";
-
 import { findStops, type Stops } from "./stops.ts";
 
 /** A gross fault bends the first fit, and hides a lesser one until it is set aside. */
@@ -64,27 +63,12 @@ export function learnModel(history: History, doubted: readonly Suspect[] = []): 
 function writePool(drafts: Drafts, design: Design, behaviours: readonly Behaviour[], stops?: Stops): Pool {
   const { fleet } = design.history;
   const operating = stops && drafts.channel("operating", stops.operating);
-  const { unfamiliar, cautions } = writeConditions(drafts, design, behaviours, operating);
   const age = drafts.channel("life_frames", call("age"));
   // A caller of the library that does not count the frames since a start sends none.
-  const started = call("otherwise", SINCE_START, age);
-  const running = drafts.channel("running_frames", started);
-  // New conditions tell most on a machine that is still warming up.
-  const warmUp =
-    Math.max(...behaviours.flatMap(({ waits }) => [waits.low, waits.high])) / design.history.settings.startMargin;
-  const widening =
-    unfamiliar && warmUp > 0
-      ? drafts.channel(
-          "widening",
-          choice(
-            compare(running, ">", warmUp),
-            unfamiliar,
-            weightedSum(0, [[design.history.settings.coldWidening, unfamiliar]]),
-          ),
-        )
-      : unfamiliar;
+  const running = drafts.channel("running_frames", call("otherwise", SINCE_START, age));
+  const { unfamiliar, cautions } = writeConditions(drafts, design, behaviours, { running, operating });
   const written = behaviours.map((behaviour) =>
-    writeRule(drafts, design, { age, running, unfamiliar: widening, operating }, behaviour),
+    writeRule(drafts, design, { age, running, unfamiliar, operating }, behaviour),
   );
   return withoutUnused({
     signals: [...fleet.signals, { name: SINCE_START }],

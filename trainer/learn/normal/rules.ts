@@ -14,8 +14,9 @@ import { primingFrames } from "./limits.ts";
 /** The channels that all rules share. */
 export interface Shared {
   readonly age: string;
-  /** The frames since the machine started. They pass more slowly under conditions never seen. */
+  /** The frames since the machine started. */
   readonly running: string;
+  /** By how many ranges the conditions are outside those seen, if anything tells. */
   readonly unfamiliar?: string;
   /** 0 while the machine is stopped, if stops were logged. */
   readonly operating?: string;

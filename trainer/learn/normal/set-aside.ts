@@ -44,8 +44,9 @@ export function suspectsIn(history: History, { signal, resolution }: Sensor, val
         if (strayAt(at) > 3) [last, peak] = [at, Math.max(peak, strayAt(at))];
       const from = Math.max(first - 2 * slowFrames, piece.at);
       const to = Math.min(last + slowFrames, end);
-      // What never came back is the likelier to be a fault.
-      episodes.push({ from, to, peak: to === end ? 2 * peak : peak, signal: signal.name });
+      // What lasted and never came back is the likelier to be a fault.
+      const isFinal = to === end && last - first > 4 * slowFrames;
+      episodes.push({ from, to, peak: isFinal ? 2 * peak : peak, signal: signal.name });
     }
   }
   episodes.sort((first, second) => second.peak - first.peak);

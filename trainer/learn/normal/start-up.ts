@@ -1,7 +1,7 @@
 /** How long after a start a signal still reads too low or too high, as coolant does until the engine is warm. */
 import { roundedFor } from "../pool/writing.ts";
 import type { Design } from "./design.ts";
-import { MANY } from "./history.ts";
+import { type History, MANY } from "./history.ts";
 import type { Sensor } from "./sensors.ts";
 import { momentsOf } from "./series.ts";
 
@@ -14,7 +14,7 @@ export interface Sides {
 /** In frames; 0 on a side where it is right from the first. */
 export function settlingOf(design: Design, target: Sensor, errors: Float32Array): Sides {
   const { sinceStart, runFrames, runCount, briefFrames } = design.history;
-  const late = momentsOf(errors.filter((_, at) => sinceStart[at] > runFrames / 2));
+  const late = momentsOf(settledAfter(design.history, runFrames / 2, errors));
   // A tight equation shows lapses that are nothing beside what the signal does in use.
   const tolerance = Math.max(2 * late.deviation, design.spreadOf(target).deviation / 10, target.resolution);
   // With few starts a slow drift can pass for start-up, so only a short one is believed.
@@ -41,8 +41,15 @@ export function settlingOf(design: Design, target: Sensor, errors: Float32Array)
 }
 
 /** Errors on a side that has not yet settled count as none. */
-export function excusingStarts({ history }: Design, errors: Float32Array, waits: Sides): Float32Array {
+export function excusingStarts({ sinceStart }: History, errors: Float32Array, waits: Sides): Float32Array {
   if (waits.low + waits.high === 0) return errors;
-  const { sinceStart } = history;
   return errors.map((error, at) => (sinceStart[at] <= (error < 0 ? waits.low : waits.high) ? 0 * error : error));
+}
+
+/** The values, with NaN up to that many frames since a start. */
+export function settledAfter({ sinceStart }: History, frames: number, values: Float32Array): Float32Array {
+  if (frames === 0) return values;
+  const settled = values.slice();
+  for (let at = 0; at < settled.length; at++) if (sinceStart[at] <= frames) settled[at] = Number.NaN;
+  return settled;
 }

@@ -1,7 +1,9 @@
 /** The settings of the stage in ../normal, each with its reason. */
 export const NORMAL = {
-  /** Readings learned from. A net beside failure rules is wide, and needs a hundredth of them. */
+  /** Readings learned from: a few seconds' work. */
   mostValues: 30e6,
+  /** A net beside failure rules is wide, and needs no more than these. */
+  netValues: 100_000,
   /** Equations are fitted on this many rows, which fixes a weight to a few hundredths of the error. */
   rows: 4000,
   /** Drift is smoothed over this times the root of the history's length: a longer one buys both depth and evidence. */
