@@ -15,18 +15,14 @@ import { Outbox } from "../store/outbox.ts";
 import type { Recorder } from "../store/recorder.ts";
 import type { StateFolder } from "../store/state-folder.ts";
 import { WriteQueue } from "../store/write-queue.ts";
-import { hasLongPeriods, openPeriodsOf, reopenPeriods } from "./open-periods.ts";
+import { Checkpoints } from "./checkpoints.ts";
+import { reopenPeriods } from "./open-periods.ts";
 import { Pipeline, type Services } from "./pipeline.ts";
 import { checkRuleNames, planSources } from "./plan.ts";
-import { Recovery, takeSnapshot } from "./recovery.ts";
+import { Recovery } from "./recovery.ts";
 
 /** The most that a crash of the host loses of the frames. */
 const FLUSH_MS = 200;
-/** How often a snapshot is considered, and writes that have failed are tried again. */
-const UPKEEP_MS = 10_000;
-/** How often the open periods are saved; less often in a large fleet. */
-const OPEN_PERIODS_MS = 1000;
-const OPEN_PERIOD_MS_PER_ENGINE = 50;
 const MIN_WAIT_MS = 10_000;
 const WAIT_PERIODS = 3;
 /** How long an output gets to finish, on the way out. */
@@ -35,7 +31,7 @@ const PARTING_MS = 2000;
 const MAX_LOAD = { file: 1 / 64, pipe: 1 / 2 };
 
 export class Gateway implements Services {
-  readonly faults = new Faults((reason) => this.publish({ event: "fault", reason }));
+  readonly faults = new Faults((reason) => this.#announce(reason));
   readonly writes = new WriteQueue(this.faults);
   readonly folder: StateFolder | undefined;
   readonly outbox: Outbox;
@@ -45,9 +41,7 @@ export class Gateway implements Services {
   /** Standard output is all that this run is for. */
   readonly #printsOnly: boolean;
   #flushDue = false;
-  #trimming = false;
-  /** Since the last checkpoint. The next one makes up for a file that was lost. */
-  #hadFault = false;
+  readonly #checkpoints: Checkpoints | undefined;
 
   constructor(
     private readonly config: Config,
@@ -56,6 +50,7 @@ export class Gateway implements Services {
   ) {
     this.folder = openFolder?.(this.writes);
     this.outbox = this.folder?.outbox ?? new Outbox(this.writes);
+    this.#checkpoints = this.folder && new Checkpoints(this.folder, this.writes, this.pipelines);
     this.#printsOnly = !this.folder && !config.http;
   }
 
@@ -85,23 +80,12 @@ export class Gateway implements Services {
       const open = openPeriods.get(pipeline.plan.name);
       if (open) reopenPeriods(pipeline, open);
     }
-    outbox.follow(() => void this.#trimJournal(folder));
   }
 
   /** Resolves when every input has ended or `stop` was called, and the state is saved. */
   async run(): Promise<void> {
-    const { folder } = this;
     for (const output of this.outputs) output.start();
-    if (folder) {
-      repeat(
-        () => UPKEEP_MS,
-        () => (folder.snapshotDue || this.#hadFault || this.faults.lasting ? this.checkpoint() : folder.audit()),
-      );
-      repeat(
-        () => this.#openPeriodsPauseMs,
-        () => this.#keepOpenPeriods(folder),
-      );
-    }
+    this.#checkpoints?.start();
     try {
       await Promise.all(this.pipelines.map((pipeline) => this.#runPipeline(pipeline)));
     } finally {
@@ -125,18 +109,11 @@ export class Gateway implements Services {
   }
 
   async checkpoint(): Promise<void> {
-    this.#hadFault = false;
-    this.folder?.installed.save(this.writes);
-    void this.folder?.openPeriods.save(this.pipelines.map(openPeriodsOf), { sync: true });
-    await this.folder?.save(takeSnapshot(this.pipelines));
+    await this.#checkpoints?.take();
   }
 
   publish(event: Event): void {
     const { recorder, outbox } = this;
-    if (event.event === "fault") {
-      log(event.reason);
-      this.#hadFault = true;
-    }
     // The frame that caused an event is written before the event is, so that a restart finds both.
     if (event.unit !== undefined) recorder?.flush(event.unit);
     outbox.add(event);
@@ -193,31 +170,13 @@ export class Gateway implements Services {
     if (!this.#stopping.signal.aborted) pipeline.finish();
   }
 
-  get #openPeriodsPauseMs(): number {
-    const engines = this.pipelines.reduce((sum, { roster }) => sum + roster.engines.size, 0);
-    return Math.max(OPEN_PERIODS_MS, engines * OPEN_PERIOD_MS_PER_ENGINE);
-  }
-
-  async #keepOpenPeriods({ openPeriods }: StateFolder): Promise<void> {
-    if (this.pipelines.some(hasLongPeriods)) await openPeriods.save(this.pipelines.map(openPeriodsOf));
-  }
-
-  /** Events that no snapshot includes may hold the only record of an alarm, so only a checkpoint drops any. */
-  async #trimJournal({ journal }: StateFolder): Promise<void> {
-    if (this.#trimming || journal.surplusUpTo === 0) return;
-    this.#trimming = true;
-    // The events may have been published in the middle of a frame.
-    await this.writes.settled();
-    await this.checkpoint();
-    this.#trimming = false;
+  #announce(reason: string): void {
+    log(reason);
+    this.publish({ event: "fault", reason });
+    if (this.#checkpoints) this.#checkpoints.wanted = true;
   }
 }
 
 function readsFile({ plan }: Pipeline): boolean {
   return isFile(plan.link);
-}
-
-/** Each pause begins when the task has ended, so that a slow disk is not given more and more. */
-function repeat(pauseMs: () => number, task: () => Promise<void>): void {
-  setTimeout(() => void task().then(() => repeat(pauseMs, task)), pauseMs()).unref();
 }

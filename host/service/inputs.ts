@@ -17,8 +17,7 @@ const MAX_EXTRA_SIGNALS = 2000;
 const MAX_NEW_CATEGORIES = 256;
 const MAX_CATEGORY_CHARS = 64;
 
-/** A signal whose categories grow. An extra one is `undecided` until its first value shows its kind, and is not
- * recorded before that. */
+/** A signal whose categories grow. An extra one is `undecided`, and unrecorded, until a value shows its kind. */
 interface Slot extends Omit<Signal, "categories"> {
   categories?: string[];
   undecided?: boolean;
@@ -135,13 +134,15 @@ export class Inputs {
     return { signals, columns, spacingMs, running };
   }
 
-  /** Adds signals for the recorder. Gives the number for which there was no room. */
-  add(extras: readonly Signal[]): number {
-    if (!this.plan.recording) return 0;
+  /** Adds signals for the recorder. False if there was no room for them all. */
+  add(extras: readonly Signal[]): boolean {
+    if (!this.plan.recording) return true;
     const known = new Set(this.#slots.map(({ name }) => nameKey(name)));
-    const fresh = extras.filter(({ name }) => known.size < known.add(nameKey(name)).size);
-    const room = this.description.signals.length + MAX_EXTRA_SIGNALS - this.#slots.length;
-    for (const signal of fresh.slice(0, room)) {
+    const limit = this.description.signals.length + MAX_EXTRA_SIGNALS;
+    for (const signal of extras) {
+      if (known.has(nameKey(signal.name))) continue;
+      if (this.#slots.length >= limit) return false;
+      known.add(nameKey(signal.name));
       const { categories, ageOf } = signal;
       const position = this.#slots.length;
       if (!categories) this.#undecided.push(position);
@@ -150,7 +151,7 @@ export class Inputs {
       this.#layout = undefined;
       this.outdated = true;
     }
-    return Math.max(fresh.length - room, 0);
+    return true;
   }
 
   hasAgeOf(component: string): boolean {

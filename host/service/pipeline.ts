@@ -136,8 +136,8 @@ export class Pipeline {
     const { link, record } = this.plan;
     const isChosen = this.loaded.checksum !== NO_MONITOR || record.length > 0;
     if (!(PROTOCOLS[protocolOf(link)].catalogued && isChosen)) {
-      const left = this.inputs.add(offers.filter(({ diagnostic }) => !diagnostic).map(({ name }) => ({ name })));
-      if (left > 0) this.#say(`${left} of its signals are not recorded, as there are too many. Choose with "record"`);
+      const allFit = this.inputs.add(offers.filter(({ diagnostic }) => !diagnostic).map(({ name }) => ({ name })));
+      if (!allFit) this.#say('it has too many signals to record them all. Choose with "record"');
     }
     const [mappingOf, find] = [mappingFinder(link), nameFinder(offers.map(({ name }) => name))];
     this.inputs.learnUnits((signal) => mappingOf(signal).unit ?? offers[find(mappingOf(signal).from ?? signal)]?.unit);

@@ -6,7 +6,7 @@ import type { Faults } from "../health/faults.ts";
 import { isSystemError } from "./files.ts";
 
 /** A write that takes longer than this is not waited for. A slow SD card takes a few seconds. */
-export const STALL_MS = 15_000;
+const STALL_MS = 15_000;
 /** What a waiting write costs in memory, beside its data. */
 const WRITE_BYTES = 512;
 /** With this much waiting, the disk is not keeping up. */

@@ -72,7 +72,7 @@ test("with no monitor, a second source's events are counted into the export, and
   await host.ask(installing("alarm jammed: jam > 0"));
   host.send("4,0", "5,0");
   await host.stop();
-  expect(host.story()).toEqual(["alarm 1@5 jammed"]);
+  expect(host.story()).toEqual(["alarm 1@5 jammed", "clear 1@6 jammed"]);
 });
 
 const RULES = `period 1h

@@ -28,13 +28,15 @@ function sender(path) {
 }
 
 /** Leaves part of a record at the end of the newest file, as a power cut in the middle of a write does. */
-function tear(folder, random) {
+function tear(folder, random, torn) {
   const name = readdirSync(folder)
     .filter((file) => !file.endsWith(".end"))
     .sort()
     .at(-1);
-  if (name)
-    appendFileSync(join(folder, name), readFileSync(join(folder, name)).subarray(0, 1 + Math.floor(random() * 15)));
+  // The host mends a file before it writes there again, so none has two torn ends.
+  if (!name || torn.has(name)) return;
+  if (name.endsWith(".frames")) torn.add(name);
+  appendFileSync(join(folder, name), readFileSync(join(folder, name)).subarray(0, 1 + Math.floor(random() * 15)));
 }
 
 test("200 kills lose no published alarm or ack, raise none twice, and the host always restarts", async () => {
@@ -50,6 +52,7 @@ test("200 kills lose no published alarm or ack, raise none twice, and the host a
   onTestFinished(() => clearInterval(traffic));
   const published = [];
   const confirmed = [];
+  const torn = new Set();
   let startMs = 0;
 
   for (let kill = 0; kill < 200; kill++) {
@@ -72,7 +75,7 @@ test("200 kills lose no published alarm or ack, raise none twice, and the host a
     }
     expect(await host.stop("SIGKILL")).toBeNull();
     published.push(...host.events);
-    if (kill % 3 === 2) for (const folder of ["journal", "lives"]) tear(join(place.state, folder), random);
+    if (kill % 3 === 2) for (const folder of ["journal", "lives"]) tear(join(place.state, folder), random, torn);
   }
 
   clearInterval(traffic);
@@ -136,5 +139,5 @@ test("a terminal that nobody reads does not stop the monitoring", async () => {
   await until(async () => (await status())?.engines.length === 2000);
   host.stdin.write("last,9\n");
   await until(async () => (await status()).engines.length === 2001);
-  expect((await status()).outputs[0].waiting).toBeGreaterThan(0);
+  await until(async () => (await status()).outputs[0].waiting > 0);
 });

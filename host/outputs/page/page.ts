@@ -1,5 +1,6 @@
 /** The page that an operator leaves open. It loads nothing else, and can change nothing. */
 import { hostname } from "node:os";
+import { Html, html } from "../../../core/html.ts";
 import { counted, spellDate } from "../../../core/wording.ts";
 import type { AlarmStatus, EngineStatus, Series, Status, StatusSource } from "../../health/status.ts";
 import {
@@ -14,7 +15,6 @@ import {
   type Table,
   verdict,
 } from "../../health/wording.ts";
-import { html, Markup } from "./markup.ts";
 import { keepFresh } from "./refresh.ts";
 import { sparkline } from "./sparkline.ts";
 import { STYLE } from "./style.ts";
@@ -38,10 +38,10 @@ export function statusPage(source: StatusSource): { body: string; policy: string
   // Escaping is what keeps users' text inert, and this only backs it up. Loading node:crypto would cost a megabyte.
   const nonce = Math.random().toString(36).slice(2);
   const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'; connect-src 'self'`;
-  return { body: pageMarkup(source, nonce).source, policy };
+  return { body: pageHtml(source, nonce).markup, policy };
 }
 
-function pageMarkup(source: StatusSource, nonce: string): Markup {
+function pageHtml(source: StatusSource, nonce: string): Html {
   const status = source.status();
   const engines = byUrgency(status);
   const cards = new Set(engines.filter(needsAttention).slice(0, MAX_CARDS));
@@ -52,7 +52,7 @@ function pageMarkup(source: StatusSource, nonce: string): Markup {
 <meta name="viewport" content="width=device-width">
 <noscript><meta http-equiv="refresh" content="5"></noscript>
 <title>${headline(status)} forewarn on ${hostname()}</title>
-<style>${new Markup(STYLE)}</style>
+<style>${new Html(STYLE)}</style>
 <p id="age"></p>
 <main>
 <h1>${headline(status)}</h1>
@@ -67,7 +67,7 @@ ${others.length > MAX_ROWS && html`<p>And ${counted(others.length - MAX_ROWS, "l
 <h2>Links</h2>
 ${linkTables(status).map(table)}
 </main>
-<script nonce="${nonce}">${new Markup(SCRIPT)}</script>
+<script nonce="${nonce}">${new Html(SCRIPT)}</script>
 </html>
 `;
 }
@@ -76,7 +76,7 @@ function needsAttention(engine: EngineStatus): boolean {
   return conditionOf(engine) !== "ok" || engine.concerns.length > 0 || engine.shelved.length > 0;
 }
 
-function card(engine: EngineStatus, trends: readonly Series[]): Markup {
+function card(engine: EngineStatus, trends: readonly Series[]): Html {
   const { unit, remaining, alarms, concerns, shelved, components } = engine;
   const condition = conditionOf(engine);
   const isUnheard = concerns.some(({ kind }) => kind === "silent");
@@ -94,7 +94,7 @@ ${components.length > 0 && table(partsTable(components))}
 </article>`;
 }
 
-function alarmParagraph(alarm: AlarmStatus): Markup {
+function alarmParagraph(alarm: AlarmStatus): Html {
   const { rule, at, frame } = alarm;
   const raised = typeof at === "string" ? `${spellDate(Date.parse(at))} UTC` : `frame ${frame}`;
   return html`<p>${alarmReason(alarm)}<br><small>${rule}, raised at ${raised}: ${alarmState(alarm)}</small></p>`;
@@ -109,18 +109,18 @@ function enginesTable(engines: readonly EngineStatus[]): Table {
   return { header: ["Engine", "Condition", "State", "Remaining"], rows };
 }
 
-function eventItem(event: Status["recentEvents"][number]): Markup {
+function eventItem(event: Status["recentEvents"][number]): Html {
   const { time, unit, source, rule, component, signal, summary, reason } = event as Record<string, string | undefined>;
   const detail = [rule ?? component ?? signal, summary ?? reason].filter(Boolean).join(": ");
   const when = time && html`<time>${spellDate(Date.parse(time))}</time>`;
   return html`<li>${when}<b>${unit ?? source ?? "gateway"}</b> ${event.event}${detail && `, ${detail}`}</li>`;
 }
 
-function bullets(texts: readonly string[]): Markup | false {
+function bullets(texts: readonly string[]): Html | false {
   return texts.length > 0 && html`<ul>${texts.map((text) => html`<li>${text}</li>`)}</ul>`;
 }
 
-function table({ header, rows }: Table): Markup {
+function table({ header, rows }: Table): Html {
   const body = rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>\n`);
   return html`<table><tr>${header.map((cell) => html`<th>${cell}</th>`)}</tr>\n${body}</table>`;
 }

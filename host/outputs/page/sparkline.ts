@@ -1,12 +1,12 @@
+import { type Html, html } from "../../../core/html.ts";
 import type { Series } from "../../health/status.ts";
-import { html, type Markup } from "./markup.ts";
 
 /** The drawing is stretched to fit, so these are only its own coordinates. */
 const HEIGHT = 100;
 const MARGIN = 6;
 
 /** A series as a line, broken where it has no value, over a dashed one at what was expected. */
-export function sparkline({ name, unit = "", values, now, span, expected }: Series): Markup {
+export function sparkline({ name, unit = "", values, now, span, expected }: Series): Html {
   const known = [...values, expected ?? Number.NaN].filter(Number.isFinite);
   const [low, high] = [Math.min(...known), Math.max(...known)];
   const y = (value: number) =>
