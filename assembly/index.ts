@@ -120,21 +120,16 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
         inline.always(stepTrees(record, rows, end));
         break;
       case Op.Above:
+      case Op.Gates:
         if (count === 1 && !railGap) {
-          record = stepPlainRun(record, states, rows);
+          record = inline.always(stepPlainRun(record, states, rows));
           continue;
         }
-        inline.always(stepAtoms(record, rows, end, false));
+        if (op === Op.Gates) stepGates(record, state, rows, end, true);
+        else inline.always(stepAtoms(record, rows, end, false));
         break;
       case Op.Equal:
         inline.always(stepAtoms(record, rows, end, true));
-        break;
-      case Op.Gates:
-        if (count === 1 && !railGap) {
-          record = stepPlainRun(record, states, rows);
-          continue;
-        }
-        stepGates(record, state, rows, end, true);
         break;
       case Op.ScatteredGates:
         stepGates(record, state, rows, end, false);
