@@ -31,6 +31,7 @@ export function parseNumber(text: string, mark: DecimalMark = "."): number | und
     .trim()
     .normalize("NFKC")
     .replace("−", "-")
+    .replace(/^([-+]) +(?=\d)/, "$1")
     .replace(/^\((\d.*)\)$|^(\d.*)-$/, "-$1$2")
     .replace(/(?<=\d) ?%$/, "");
   if (NUMBER_FORMS[mark].test(cell)) return Number(cell.replace(GROUP_MARKS[mark], "").replace(",", "."));

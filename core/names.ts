@@ -34,7 +34,7 @@ export function splitHeading(cell: string): Heading {
 /** As in "Temp, °F (logger 7)", "Temp (°F) inlet" and "oil_psi". */
 function unitWithin(name: string): string | undefined {
   const stem = name.replace(/( ?\([^()]*\)| #\d+)+$/, "");
-  const marked = [/, ?([^,]+)$/.exec(stem)?.[1], /[([{]([^()[\]{}]{2,})[)\]}]/.exec(name)?.[1]];
+  const marked = [/, ?([^,]+)$/.exec(stem)?.[1], /[([{<]([^()[\]{}<>]{2,})[)\]}>]/.exec(name)?.[1]];
   const plain = [PLAIN_UNIT, PREFIXED_UNIT].map((form) => form.exec(stem)?.[0].replace("_", ""));
   return [...marked, ...plain].find((text) => text && isUnit(text));
 }

@@ -35,7 +35,7 @@ const ZONES: Record<string, number> = {
 };
 
 /** With no date it may be a duration, of any number of hours. */
-const CLOCK = String.raw`(\d{1,6}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]\.?m\.?)?`;
+const CLOCK = String.raw`(\d{1,6}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]\.? ?m\.?)?`;
 const ZONE = String.raw`\s*((?:${Object.keys(ZONES).join("|")})?(?: ?[-+][01]?\d(?::?[0-5]\d)?)?)`;
 const ZONE_ALONE = new RegExp(`^${ZONE}$`, "i");
 const DATE_AND_CLOCK = new RegExp(String.raw`^(?:(.{6,40}?)(?:[-t_]|,?\s+))?${CLOCK}${ZONE}$`, "i");
@@ -46,15 +46,28 @@ const RESPELLINGS: readonly [RegExp, string][] = [
   [/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"],
   // As in file names: 2024.03.09.14.05.00 and 2024-03-09_14-05-00
   [/^(\d{4})[-._](\d\d)[-._](\d\d)[-._T ](\d\d)[-._](\d\d)[-._](?=\d\d(\D|$))/, "$1-$2-$3 $4:$5:"],
-  // Java and JavaScript add the zone's name to its offset.
-  [/(?<=[-+]\d\d:?\d\d|Z) ?(\[.+\]|\(.+\))$/, ""],
+  // Java, JavaScript and Go add the zone's name to its offset.
+  [/(?<=[-+]\d\d:?\d\d|Z) ?(\[.+\]|\(.+\)| [A-Z]{3,5})$/, ""],
   // C and Java: Sat Mar 9 14:05:00 CET 2024
   [/^(\w+ \w+ +\d+) (\d\d:.+) (\d{4})$/, "$1 $3 $2"],
   // Oracle: 09-MAR-24 02.05.00 PM
   [/ (\d\d)\.(\d\d)\.(?=\d\d)/, " $1:$2:"],
   // SAS: 09MAR2024:14:05:00
   [/^(\d\d)([a-z]{3})(\d{4}):/i, "$1 $2 $3 "],
+  // Kibana and IFTTT: Mar 9, 2024 @ 14:05:00
+  [/ (@|at) (?=\d)/, " "],
+  // A PLC: DT#2024-03-09-14:05:00
+  [/^L?DTL?#/, ""],
+  // Milliseconds after a colon
+  [/(?<=:\d\d:\d\d):(?=\d{3}$)/, "."],
+  // The time of day first
+  [/^(\d\d?:[\d:.]+(?: ?[ap]m)?),? (\d+[-/.]\w+[-/.]\d+)$/i, "$2 $1"],
+  // A sketch that prints its clock's numbers as they are: 14:5:0
+  [/(?<=[ T]\d\d?:(\d\d?:)?)\d(?!\d)/g, "0$&"],
+  [/^(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]/, "$1-$2-$3"],
 ];
+/** A duration as pandas and .NET write one: "2 days 01:30:00" and "2.01:30:00". */
+const DAYS_AND_HOURS = /^(\d{1,4})(?: days?,? |\.)(\d\d?)(?=:\d\d:)/;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+/;
 const DATE_PARTS = /^(\d{1,4}|\p{L}{3,})(?:st|nd|rd|th)?([-/., ]+)(\d\d?|\p{L}{3,})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})$/u;
 
@@ -73,8 +86,9 @@ export function parseTime(text: string, order: DateOrder): number {
 }
 
 function respelt(text: string): string {
-  const respelling = RESPELLINGS.find(([rare]) => rare.test(text));
-  return respelling ? text.replace(...respelling) : text;
+  const respelling = RESPELLINGS.find(([rare]) => text.search(rare) >= 0);
+  if (respelling) return text.replace(...respelling);
+  return text.replace(DAYS_AND_HOURS, (_, days, hours) => String(24 * Number(days) + Number(hours)));
 }
 
 function parseUsual(text: string, order: DateOrder): number {
@@ -119,7 +133,7 @@ export function isTime(cell: string): boolean {
 
 /** Whether a time that `parseTime` reads has no date. */
 export function isClockTime(text: string): boolean {
-  return /^\d+:/.test(text);
+  return (/^\d+:/.test(text) && !/ \d+[-/.]/.test(text)) || DAYS_AND_HOURS.test(text);
 }
 
 /**
@@ -128,9 +142,12 @@ export function isClockTime(text: string): boolean {
  */
 export function timeStepMs({ name, unit }: Heading, example: number): number | undefined {
   const lastWord = name.split(/[\s_/]+|(?<=[a-z]{2})(?=[A-Z])/).at(-1) ?? name;
-  const unixStepMs = [1e3, 1, 1e-3, 1e-6].find((stepMs) => example * stepMs >= 1e12 && example * stepMs < 4e12);
   const isSerialDate = /^dat(e|um)/i.test(name) && example > 30_000 && example < 70_000;
-  return timeUnitMs(unit ?? "") ?? timeUnitMs(lastWord) ?? (isSerialDate ? DAY_MS : unixStepMs);
+  return timeUnitMs(unit ?? "") ?? timeUnitMs(lastWord) ?? (isSerialDate ? DAY_MS : unixStepMs(example));
+}
+
+export function unixStepMs(example: number): number | undefined {
+  return [1e3, 1, 1e-3, 1e-6].find((stepMs) => example * stepMs >= 1e12 && example * stepMs < 4e12);
 }
 
 function parseDate(text: string, order: DateOrder): number {

@@ -163,7 +163,7 @@ for (const [spelling, unit] of UNITS) {
 
 function plainSpelling(unit: string): string {
   return unit
-    .replace(/[°º]/g, "deg")
+    .replace(/Â?[°º]|^o(?=[CF]$)|^deg\./gi, "deg")
     .normalize("NFKC")
     .replace(/°|degrees?(?=\s?[CFK]$)/i, "deg")
     .replace(/[\s^·*]/g, "");

@@ -2,6 +2,7 @@
 import { isMissing, parseFlag } from "../core/cells.ts";
 import { isTime } from "../core/times.ts";
 import type { Cutter } from "./cutter.ts";
+import { isSelfReport } from "./greetings.ts";
 import { isReading } from "./header.ts";
 import type { Layout } from "./layout.ts";
 import type { Roles } from "./roles.ts";
@@ -10,6 +11,8 @@ export type Aside = "empty" | "remark" | "header" | "totals" | "wrong-length";
 
 /** What stands in place of the unit or the time in a row of totals. */
 const SUMMARY = /^((grand |sub)?totals?|sum|summe|gesamt|average|mean):?$/i;
+/** These may name a machine or the state of a sensor, so they count only in place of a time. */
+const STATISTIC = /^(min(imum)?|max(imum)?|avg|median|count|std\.? ?dev\.?|mittelwert)[.:]?$/i;
 const COMMENT = /^(#|\/\/|```|[-=*]{3})/;
 const INFLUX_ANNOTATION = /^#(group|datatype|default)$/;
 const WORDS = /^\P{L}*\p{L}.* /u;
@@ -45,27 +48,32 @@ export function asideOf(
   const isComment = COMMENT.test(texts[0]) && !isMissing(texts[0]) && !isKnownUnit(texts[0]);
   const isSentence = filled.length === 1 && WORDS.test(texts[0]);
   if (!fits) {
-    const isGreeting = !texts.some(isReading) && !isKnownUnit(texts[roles.unit ?? 0] ?? "") && /\p{L}/u.test(joined);
-    return COMMENT.test(texts[0]) || isSentence || isGreeting ? "remark" : "wrong-length";
+    const isWords = !texts.some(isReading) && !isKnownUnit(texts[roles.unit ?? 0] ?? "") && /\p{L}/u.test(joined);
+    return COMMENT.test(texts[0]) || isSentence || isWords ? "remark" : "wrong-length";
   }
   if (INFLUX_ANNOTATION.test(texts[0]) || (isSentence && width > 2)) return "remark";
   const leadsWithReading = layout.readings[0] === 0 && roles.unit !== 0;
   if (isComment && (leadsWithReading || (filled.length === 1 && width > 1))) return "remark";
+  if (leadsWithReading && !isFlagged(texts, roles) && isSelfReport(texts, layout.headerRows.length > 0)) return "remark";
   return isMessage(texts, layout, roles, isKnownUnit) ? "remark" : undefined;
 }
 
 /** In a column of text, "Average" may be a value like any other. */
 function holdsTotals(texts: readonly string[], { readings }: Layout, { unit, time }: Roles): boolean {
   const first = texts.findIndex(Boolean);
+  if (first === time && STATISTIC.test(texts[first])) return true;
   if (!SUMMARY.test(texts[first]) || isTime(texts[time ?? first] ?? "")) return false;
   return readings.includes(first) || [unit, time].some((column) => column === first || texts[column ?? first] === "");
+}
+
+function isFlagged(texts: readonly string[], { failed, repaired }: Roles): boolean {
+  return [failed, repaired].some((column) => parseFlag(texts[column ?? -1] ?? ""));
 }
 
 /** Words that happen to make as many cells as a row has. An engine whose sensors all say OPEN is no such thing. */
 function isMessage(texts: readonly string[], layout: Layout, roles: Roles, isKnownUnit: (name: string) => boolean) {
   const words = layout.readings.map((column) => texts[column]).filter((text) => !isMissing(text));
-  const isFlagged = [roles.failed, roles.repaired].some((column) => parseFlag(texts[column ?? -1] ?? ""));
-  if (words.length === 0 || isFlagged || texts.some(isReading)) return false;
+  if (words.length === 0 || isFlagged(texts, roles) || texts.some(isReading)) return false;
   if (roles.time !== undefined) return true;
   return roles.unit === undefined
     ? words.some((text) => WORDS.test(text) || /[.!:]$/.test(text))

@@ -19,6 +19,7 @@ const CLOSING_ZONE_NAME = new RegExp(`(?<![-+]\\d\\d:?\\d\\d|Z)[ []${ZONE_NAME.s
 const RESTART_SHARE = 0.1;
 
 export class Clock {
+  readonly heading: Heading;
   /** That of the last time that was read. */
   kind: TimeKind | undefined;
   /** As stated, or as a date has proved. Until then, the day is taken to come first. */
@@ -39,28 +40,31 @@ export class Clock {
   private isLocal = false;
   private wallShiftMs = 0;
 
+  /** The roles must have a time. */
   constructor(
-    readonly heading: Heading,
+    headings: readonly Heading[],
     private readonly roles: Roles,
     private readonly numbers: NumberReader,
     options: TableOptions,
   ) {
-    const [said, recalled] = [timeOptionsOf(heading), recallTime(heading, options.monitor?.columns?.time)];
-    this.order = options.dateOrder ?? said.dateOrder;
+    this.timeAt = roles.time ?? 0;
+    this.dateAt = roles.date ?? this.timeAt;
+    this.heading = headings[this.timeAt];
+    const [said, saidOfDate] = [this.heading, headings[this.dateAt]].map(timeOptionsOf);
+    const recalled = recallTime(this.heading, options.monitor?.columns?.time);
+    this.order = options.dateOrder ?? said.dateOrder ?? saidOfDate.dateOrder;
     this.settings = {
       timeUnit: options.timeUnit ?? said.timeUnit ?? recalled.timeUnit,
       dateOrder: this.order ?? recalled.dateOrder,
       dateFormat: options.dateFormat ?? recalled.dateFormat,
       // The option is for times that state no zone.
-      timeZone: said.timeZone ?? options.timeZone ?? recalled.timeZone,
+      timeZone: said.timeZone ?? saidOfDate.timeZone ?? options.timeZone ?? recalled.timeZone,
     };
     const { timeUnit, dateFormat, timeZone } = this.settings;
     this.numberStepMs = timeUnitMs(timeUnit ?? "");
     if (timeUnit !== undefined && !this.numberStepMs) throw new InputError("--time-unit takes ms, s, min, h or d");
     this.format = dateFormat === undefined ? undefined : dateFormatReader(dateFormat);
     this.zone = timeZone === undefined ? undefined : new TimeZone(timeZone);
-    this.timeAt = roles.time ?? 0;
-    this.dateAt = roles.date ?? this.timeAt;
   }
 
   /** Milliseconds for each 1 in what `read` returns; undefined for numbers of no known unit. */
@@ -76,7 +80,8 @@ export class Clock {
       return Number.isNaN(plain) ? this.readInFull(cells) : plain;
     }
     // A column between a date and its time might hold another clock.
-    if (!(cells instanceof Cutter) || this.format || Math.abs(timeAt - dateAt) > 1) return this.readInFull(cells);
+    const isScattered = Math.abs(timeAt - dateAt) > 1 || this.roles.zone !== undefined;
+    if (!(cells instanceof Cutter) || this.format || isScattered) return this.readInFull(cells);
     const start = cells.starts[Math.min(timeAt, dateAt)];
     const end = cells.ends[Math.max(timeAt, dateAt)];
     let wallMs = this.lastTime.recall(cells.bytes, start, end);
@@ -90,7 +95,11 @@ export class Clock {
 
   text(cells: Pick<Cells, "text">): string {
     const time = cells.text(this.timeAt);
-    return this.dateAt === this.timeAt ? time : `${cells.text(this.dateAt)} ${time}`;
+    const dated = this.dateAt === this.timeAt ? time : `${cells.text(this.dateAt)} ${time}`;
+    const { zone } = this.roles;
+    // A time that states its zone needs no other, and a date alone takes none.
+    const lacksZone = zone !== undefined && dated.includes(":") && zoneMsOf(dated) === undefined;
+    return lacksZone ? `${dated} ${cells.text(zone)}`.trim() : dated;
   }
 
   /** Looks ahead for a date that proves the order. Returns whether the rows leave it in doubt. */

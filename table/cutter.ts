@@ -12,6 +12,8 @@ export const COMMA = 0x2c;
 export const SEMICOLON = 0x3b;
 /** In the order of preference: a comma inside a line of semicolons is a decimal mark. SPACE is any run of blanks. */
 export const SEPARATORS = [TAB, SEMICOLON, 0x7c, COMMA, SPACE];
+/** The time that Arduino's serial monitor, or a terminal such as Tera Term, puts before each line that it saves. */
+export const TERMINAL_STAMP = /^(\d\d:[\d:.]+ -> |\[[-\d ]*\d:[\d:.]+\] )/;
 
 const ZERO = 0x30;
 const MINUS = 0x2d;
@@ -119,8 +121,12 @@ export class Cutter implements Cells {
   /** The number of cells, less the empty ones at the end. */
   filledCount(): number {
     let filled = this.count;
-    while (filled > 0 && this.starts[filled - 1] === this.ends[filled - 1]) filled--;
+    while (filled > 0 && this.isEmpty(filled - 1)) filled--;
     return filled;
+  }
+
+  isEmpty(column: number): boolean {
+    return this.starts[column] === this.ends[column];
   }
 
   /** All that was cut, in place. */
@@ -158,7 +164,8 @@ export class Cutter implements Cells {
   }
 
   private decode(start: number, end: number): string {
-    const raw = this.bytes.toString("utf8", start, end);
+    const whole = this.bytes.toString("utf8", start, end);
+    const raw = start === this.lineStart ? whole.replace(TERMINAL_STAMP, "") : whole;
     return cellText(raw.includes('"') ? raw.replaceAll('""', '"') : raw);
   }
 }

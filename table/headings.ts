@@ -3,6 +3,7 @@ import { isMissing } from "../core/cells.ts";
 import { InputError, type Place } from "../core/input-error.ts";
 import { type Heading, readHeadings } from "../core/names.ts";
 import { isTime } from "../core/times.ts";
+import { isUnit } from "../core/units.ts";
 import { BRACKETED, looksLikeUnit, type Row } from "./header.ts";
 import { sharedSuffix } from "./numbers.ts";
 
@@ -30,6 +31,13 @@ export function headingsOf(headerRows: readonly Row[], sample: readonly Row[], w
   );
 }
 
+/** Some loggers write their row of units first. */
+export function unitsAbove(rows: readonly Row[], headerAt: number): Row[] {
+  const above = rows[headerAt - 1];
+  const units = above?.filter((cell) => isUnit(cell.replace(BRACKETED, "$1"))) ?? [];
+  return above?.length === rows[headerAt].length && units.length > above.filter(Boolean).length / 3 ? [above] : [];
+}
+
 /** Whether a row goes time, value, time, value, as the recorded values of several tags do when set side by side. */
 function hasTimesApart(row: Row): boolean {
   const isPaired = row.length > 3 && row.every((cell, column) => isTime(cell) === (column % 2 === 0));
@@ -42,6 +50,6 @@ function withUnitsRow([names, ...below]: readonly Row[]): Heading[] {
   return readHeadings(names).map((heading, column) => {
     const unit = (units[column] ?? "").replace(BRACKETED, "$1");
     const isBracketed = heading.name !== names[column] && heading.unit;
-    return isBracketed || isMissing(unit) || unit === "1" ? heading : { ...heading, unit };
+    return isBracketed || isMissing(unit) || /^(1|[-+=:]+)$/.test(unit) ? heading : { ...heading, unit };
   });
 }

@@ -1,19 +1,18 @@
 /** "label:value" lines, as Arduino sketches print them. */
 import { columnFinder, splitHeading } from "../core/names.ts";
 import { isTime } from "../core/times.ts";
-import { MAX_COLUMNS } from "./cutter.ts";
+import { MAX_COLUMNS, TERMINAL_STAMP } from "./cutter.ts";
 import { isNumber } from "./numbers.ts";
 
 type Labelled = Record<string, string>;
 
-/** Teleplot starts each line with a ">", and Arduino's serial monitor with the time of day and an arrow. */
-const LEAD_IN = /^(>|[\d:.]+ -> )/;
 /** A whole label after a separator, or its last word after a space. */
-const LABEL = /(?:(?:^|[,;|\t])\s*(\p{L}[^:=,;|\t]{0,60}?)|\s(\p{L}[^\s:=,;|]{0,60})) *[:=] */gu;
+const LABEL = /(?:(?:^|[,;|\t])\s*(\p{L}[^:=,;|\t]{0,60}?)|\s(\p{L}[^\s:=,;|]{0,60})) *[:=] *(?:[,;](?= ?-?\d))?/gu;
 
 /** "Temp:23.4,RPM:1200", "Temp: 23.4 C  RPM: 1200" or "t=5 oil=nan". Undefined for any other line. */
 function parseLabelled(line: string): Labelled | undefined {
-  const text = line.trim().replace(LEAD_IN, "");
+  // Teleplot starts each line with a ">".
+  const text = line.trim().replace(TERMINAL_STAMP, "").replace(/^>/, "");
   if (!/^\p{L}[^,;|\t]*[:=]/u.test(text) || isTime(text.split(/[,;|\t]/, 1)[0])) return undefined;
   const labels = [...text.matchAll(LABEL)];
   if (labels[0]?.index !== 0) return undefined;
@@ -21,7 +20,7 @@ function parseLabelled(line: string): Labelled | undefined {
   let firstWords = "";
   for (const [at, { 0: whole, 1: label, 2: lastWord, index }] of labels.entries()) {
     // Sketches print "*C" for want of a degree sign.
-    const rest = text.slice(index + whole.length, labels[at + 1]?.index).replace(/ ?\*(?=[CF]\b)/g, "°");
+    const rest = text.slice(index + whole.length, labels[at + 1]?.index).trimStart().replace(/ ?\*(?=[CF]\b)/g, "°");
     const [value, words] = splitValue(rest.replace(/(?<![\s,;|])[\s,;|]+$/, ""));
     if (/[,;|\t] ?[-\d]/.test(value) && !isNumber(value)) return undefined;
     fields.push([label ?? `${firstWords} ${lastWord}`.trim(), value]);
@@ -40,7 +39,7 @@ function splitValue(text: string): [value: string, words: string] {
     tokens.slice(0, length).join(" "),
     tokens
       .slice(length)
-      .filter((token) => !/\d/.test(token[0]))
+      .filter((token) => /^\p{L}/u.test(token))
       .join(" "),
   ];
 }
@@ -58,18 +57,20 @@ export class Rounds {
   /** A round ends once it has all of these, or when one of its labels comes again. */
   needed: readonly string[] = [];
   private fields: Labelled | undefined;
+  private lastLine = 0;
   private counted = this.needed;
   private readonly counts = new Map<string, number>();
 
-  constructor(private readonly emit: (round: Labelled) => void) {}
+  constructor(private readonly emit: (round: Labelled, lastLine: number) => void) {}
 
   /** False if the line is not labelled, or is a device's message: it has no number and nothing that is needed. */
-  add(line: string): boolean {
+  add(line: string, lineNumber: number): boolean {
     const fields = parseLabelled(line);
     if (!fields || !(hasNumbers(fields) || this.neededIn(fields) > 0)) return false;
     const open = this.fields;
     if (open && Object.keys(fields).some((label) => Object.hasOwn(open, label))) this.end();
     this.fields = { ...this.fields, ...fields };
+    this.lastLine = lineNumber;
     const isComplete = this.needed.length > 0 && this.neededIn(this.fields) === this.needed.length;
     if (isComplete || Object.keys(this.fields).length >= MAX_COLUMNS) this.end();
     return true;
@@ -78,7 +79,7 @@ export class Rounds {
   end(): void {
     const { fields } = this;
     this.fields = undefined;
-    if (fields) this.emit(fields);
+    if (fields) this.emit(fields, this.lastLine);
   }
 
   /** A sender has few sets of labels, and matching names is slow. */

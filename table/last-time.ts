@@ -40,7 +40,7 @@ export class LastTime {
     this.clockEnd = match ? match.index + match[0].length : 0;
     this.clockAt = this.clockEnd - (match?.[1].length ?? 0);
     // With AM and PM, 12 comes before 11.
-    const isTwelveHour = /[ap]\.?m/i.test(this.text.slice(this.clockEnd));
+    const isTwelveHour = /[ap]\.? ?m/i.test(this.text.slice(this.clockEnd));
     this.greatestHourDigit = isTwelveHour ? -1 : this.text[this.clockAt - 1] === "2" ? 3 : 9;
   }
 }

@@ -1,14 +1,14 @@
 /** Works out from a table's first rows how it is laid out, for the trainer and the `lines` protocol alike. */
 import { InputError } from "../core/input-error.ts";
-import { type Heading, readHeadings, splitHeading } from "../core/names.ts";
+import { columnFinder, type Heading, readHeadings } from "../core/names.ts";
 import { counted } from "../core/wording.ts";
 import { SPACE } from "./cutter.ts";
+import { isGreeting } from "./greetings.ts";
 import { type Head, readHead } from "./head.ts";
 import { hasReading, type Row } from "./header.ts";
-import { headingsOf } from "./headings.ts";
+import { headingsOf, unitsAbove } from "./headings.ts";
 import { KnownNames } from "./known-names.ts";
 import { neededNames, type RememberedColumns, type TableOptions } from "./options.ts";
-import { namesARole } from "./roles.ts";
 import { textRows } from "./rows.ts";
 
 /** A file's layout is judged once this much of it has come. */
@@ -23,9 +23,8 @@ export const CMAPSS_COLUMNS: RememberedColumns = {
   time: "cycle",
 };
 
-/** Loggers head a last column so, and write no cell where they have nothing to say. */
-const REMARKS = /^(|(comment|remark|note|annotation|message|marker|event|kommentar|bemerkung)(s|e|en)?)$/i;
-const GREETING = /[.!:]$|^v?\d|\b(ready|ok|start\w*|boot\w*|init\w*|hello|wait)\b/i;
+/** Loggers head a last column so, and write no cell where they have nothing new to say. */
+const REMARKS = /^(|serial number|(comment|remark|note|annotation|message|marker|event|kommentar|bemerkung)(s|e|en)?)$/i;
 
 export interface Layout {
   readonly separator: number;
@@ -74,13 +73,16 @@ export function readLayout(
   const headerRows = hasHeader ? rows.slice(found.header, body) : [];
   const sample = rows.slice(body);
   const names = origin === "cmapss" ? CMAPSS_COLUMNS.names : usualNames(options);
-  const headings = hasHeader ? headingsOf(headerRows, sample, shape.width, place) : readHeadings(names);
+  const headings = hasHeader
+    ? headingsOf([...headerRows, ...unitsAbove(rows, found.header)], sample, shape.width, place)
+    : readHeadings(names);
+  const readings = new Set([...shape.readings, ...(hasHeader ? [] : numericColumns(headings, options))]);
   return {
     separator,
     headings,
     origin,
     leastCells: headings.findLastIndex(({ name }, column) => column === 0 || !REMARKS.test(name)) + 1,
-    readings: shape.readings.filter((column) => column < headings.length),
+    readings: [...headings.keys()].filter((column) => readings.has(column)),
     headerRows,
     titleLines: place.line - 1,
     head: Buffer.from(head.bytes.subarray(0, places[body]?.at)),
@@ -104,23 +106,22 @@ export function hasLayout(bytes: Buffer, layout: Layout): boolean {
 function originOf({ rows, shape, separator }: Head, headerAt: number, known: KnownNames, options: TableOptions) {
   const header: Row | undefined = rows[headerAt];
   const fitsUsual = shape.hasColumns(usualNames(options).length);
+  const isSpaced = separator === SPACE;
   // "Reading Temp" names a signal too.
-  const isProse = header && fitsUsual && separator === SPACE && known.count(header) <= header.length / 2;
+  const isProse = header && fitsUsual && isSpaced && known.count(header) <= header.length / 2;
   if (header && known.areIn(header) && !isProse) return "known header";
   if (options.columns) return fitsUsual ? "stated" : undefined;
-  const isMessage = header && fitsUsual && (shape.firstFullRow() < headerAt || isGreeting(header, separator, known));
+  const isMessage =
+    header && fitsUsual && (shape.firstFullRow() < headerAt || isGreeting(header, isSpaced, known.count(header)));
   if (header && !isMessage) return "header";
   if (fitsUsual) return "remembered";
   return shape.readings.length === CMAPSS_COLUMNS.names.length ? "cmapss" : undefined;
 }
 
-/** Whether words above rows of the usual width are a device's start-up line, and not the header of other columns. */
-function isGreeting(row: Row, separator: number, known: KnownNames): boolean {
-  if (row.some((cell) => GREETING.test(cell))) return true;
-  const hasHeading = row.some((cell) => splitHeading(cell).unit || (separator !== SPACE && namesARole(cell)));
-  const isPhrases =
-    row.filter((cell) => cell.includes(" ")).length > row.length / 2 && row.some((cell) => /^\p{Ll}/u.test(cell));
-  return !hasHeading && (separator === SPACE || (known.count(row) === 0 && (new Set(row).size <= 2 || isPhrases)));
+/** With no header to vouch for the first rows, the monitor's numbers say which columns hold readings too. */
+function numericColumns(headings: readonly Heading[], { monitor }: TableOptions): number[] {
+  const find = columnFinder(headings.map(({ name }) => name));
+  return (monitor?.signals ?? []).flatMap(({ name, of, categories }) => (of || categories ? [] : find(name)));
 }
 
 function lackOfHeader(width: number, { columns }: TableOptions): string {

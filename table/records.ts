@@ -1,30 +1,46 @@
 /** Lines that name their own cells: JSON objects, and labelled values. */
 import { cellText } from "../core/cells.ts";
 import { InputError } from "../core/input-error.ts";
-import { typedKey } from "../core/names.ts";
-import { type Cells, MAX_COLUMNS } from "./cutter.ts";
+import { formatHeading, typedKey } from "../core/names.ts";
+import { isUnit } from "../core/units.ts";
+import { type Cells, MAX_COLUMNS, TERMINAL_STAMP } from "./cutter.ts";
+import { isPoorQuality } from "./flags.ts";
 import { isLabelled, Rounds } from "./labelled.ts";
 
 export type Fields = Record<string, unknown>;
 
+export interface PlacedRecord {
+  readonly fields: Fields;
+  readonly line: number;
+}
+
 const MAX_DEPTH = 8;
 const SURVEYED_BYTES = 1 << 16;
 const SURVEYED_LINES = 50;
-/** A string, to be kept; a closing comma; or what printf and Python write for a sensor that has failed. */
-const LOOSE_JSON = /("(?:[^"\\]|\\.)*"?)|(,)(?= ?(?:\}|$))|[-+]?\b(?:nan(?:\(\w*\))?|inf(?:inity)?|none|ovf|1\.#\w+)/gi;
+/** A string, to be kept; one of Python's; a closing comma; or a bare word, as printf and Python write them. */
+const LOOSE_JSON =
+  /("(?:[^"\\]|\\.)*"?)|'([^'"\\]*)'|(,)(?= ?(?:\}|$))|[-+]?\b(?:true|false|nan(?:\(\w*\))?|inf(?:inity)?|none|ovf|1\.#\w+)/gi;
 
 /** A cell may begin with a brace too, as a GUID does. */
 export function startsObject(line: string): boolean {
-  return /^\s*\{\s*("|\}|$)/.test(line);
+  return /^\s*\{\s*(["'}]|$)/.test(line.replace(TERMINAL_STAMP, ""));
 }
 
 /** Undefined if the text is no JSON object. The keys of nested objects are joined by ".". */
 export function parseObject(text: string): Fields | undefined {
-  const object =
-    parseJson(text) ?? parseJson(text.replace(LOOSE_JSON, (_, string, comma) => string ?? (comma ? "" : "null")));
+  const object = parseJson(text) ?? parseJson(text.replace(TERMINAL_STAMP, "").replace(LOOSE_JSON, asJson));
   if (!isObject(object)) return undefined;
-  for (const key in object) if (isObject(object[key])) return Object.fromEntries(flattened(object, "", MAX_DEPTH));
+  for (const key in object) if (isObject(object[key])) return flatten(object);
   return object;
+}
+
+export function flatten(object: Fields): Fields {
+  return Object.fromEntries(flattened(object, "", MAX_DEPTH));
+}
+
+function asJson(loose: string, string?: string, pythonString?: string, comma?: string): string {
+  if (pythonString !== undefined) return `"${pythonString}"`;
+  return string ?? (comma ? "" : /^(true|false)$/i.test(loose) ? loose.toLowerCase() : "null");
 }
 
 function parseJson(text: string): unknown {
@@ -40,9 +56,16 @@ function isObject(value: unknown): value is Fields {
 }
 
 function flattened(object: Fields, prefix: string, depth: number): [string, unknown][] {
-  return Object.entries(object).flatMap(([key, value]): [string, unknown][] =>
-    isObject(value) && depth > 0 ? flattened(value, `${prefix}${key}.`, depth - 1) : [[prefix + key, value]],
-  );
+  return Object.entries(object).flatMap(([key, part]): [string, unknown][] => {
+    if (!isObject(part) || depth === 0) return [[prefix + key, part]];
+    return "value" in part ? [readingOf(prefix + key, part)] : flattened(part, `${prefix}${key}.`, depth - 1);
+  });
+}
+
+/** Such as {"value": 4.1, "unit": "bar", "quality": "good"} */
+function readingOf(name: string, { value, unit, units = unit, quality }: Fields): [heading: string, value: unknown] {
+  const heading = formatHeading({ name, unit: typeof units === "string" && isUnit(units) ? units : undefined });
+  return [heading, isPoorQuality(String(quality), false) ? null : value];
 }
 
 /** A JSON array cannot be read line by line. */
@@ -54,7 +77,7 @@ export function refuseJsonArray(head: Buffer, file: string | undefined): void {
 /** Whether the last lines of a file's first bytes, which are past any title, are records more often than rows. */
 export function holdsRecords(head: Buffer): boolean {
   const text = head.toString("utf8", Math.max(0, head.length - SURVEYED_BYTES));
-  if (!/ -> |^[ \t>\ufeff]*(\{|\p{L}[^,;|\t\r\n]*[:=])/mu.test(text)) return false;
+  if (!/ -> |\d\] |^[ \t>\ufeff]*(\{|\p{L}[^,;|\t\r\n]*[:=])/mu.test(text)) return false;
   const lines = text
     .split(/[\r\n]+/)
     .filter((line) => /\d/.test(line))
@@ -62,18 +85,18 @@ export function holdsRecords(head: Buffer): boolean {
   return lines.filter((line) => startsObject(line) || isLabelled(line)).length > lines.length / 2;
 }
 
-/** The records of whole lines. `skip` hears of each other line that holds anything. */
-export function recordsIn(bytes: Buffer, needed: readonly string[], skip = (_line: number) => {}): Fields[] {
-  const records: Fields[] = [];
-  const rounds = new Rounds((round) => records.push(round));
+/** The records of whole lines, each with the line that ends it. `skip` hears of each other line that holds anything. */
+export function recordsIn(bytes: Buffer, needed: readonly string[], skip = (_line: number) => {}): PlacedRecord[] {
+  const records: PlacedRecord[] = [];
+  const rounds = new Rounds((fields, line) => records.push({ fields, line }));
   rounds.needed = needed;
   for (const [index, text] of bytes
     .toString()
     .split(/\r\n?|\n/)
     .entries()) {
     const object = startsObject(text) && parseObject(text.trim());
-    if (object) records.push(object);
-    else if (!rounds.add(text) && text.trim()) skip(index + 1);
+    if (object) records.push({ fields: object, line: index + 1 });
+    else if (!rounds.add(text, index + 1) && text.trim()) skip(index + 1);
   }
   rounds.end();
   return records;

@@ -2,16 +2,18 @@
 import { closest, distance } from "fastest-levenshtein";
 import { InputError } from "../core/input-error.ts";
 import { columnFinder, nameKey, RECORDED_FRAME, splitHeading } from "../core/names.ts";
-import { isClockTime, isTime } from "../core/times.ts";
+import { isClockTime, isTime, unixStepMs } from "../core/times.ts";
 import { isUnit } from "../core/units.ts";
 import { quoted, quotedList } from "../core/wording.ts";
 import { FLAG_ROLES, type FlagRole, flagOf } from "./flags.ts";
 import type { Layout } from "./layout.ts";
 import { isNumber } from "./numbers.ts";
 import { neededNames, type TableOptions } from "./options.ts";
+import { type TagSplitter, tagSplitter } from "./tag-pattern.ts";
+import { isZone } from "./time-heading.ts";
 
-/** `date` goes with a `time` that holds only the time of day. `until` is a log's end of downtime. */
-export type Role = "unit" | "time" | "date" | FlagRole | "component" | "falseAlarm" | "until" | LongFormatRole;
+/** `date` and `zone` complete a `time` that lacks them. `until` is a log's end of downtime. */
+export type Role = "unit" | "time" | "date" | "zone" | FlagRole | "component" | "falseAlarm" | "until" | LongFormatRole;
 type LongFormatRole = "tag" | "value" | "measure" | "quality";
 
 /** Each role's position among a file's columns. */
@@ -26,30 +28,34 @@ const USUAL_NAMES: Record<Exclude<Role, "until" | "component" | "falseAlarm">, r
   ],
   time: [
     /^(timestamp|tstamp|datetime|timestring|zeitstempel)(utc|local)?$/,
-    /^(time|zeit|uhrzeit)(utc|local|s|ms)?$/,
+    /^(utc|local|lcl|gps)?(time|zeit|uhrzeit|heure|hora|ora|tijd)(utc|local|s|ms)?$/,
     /^(date|datum)$/,
-    /^(cycle|xvalue)$/,
+    /^(cycle|xvalue|millis)$/,
     /^(time|timestamp|zeit|elapsed(time)?)(in)?(s|sec|seconds|ms|us|min|minutes)$/,
   ],
-  date: [/^(date|datum|day)([dmytj]{6,8})?$/],
+  date: [/^(date|datum|day)([dmytj]{6,8})?$/, /^(utc|local|lcl|gps)?(dat[ae]|datum|fecha)(utc|gmt|local|$)/],
+  zone: [/^(timezone|tz|zone|(utc|gmt|tz)(offset|ofst))$/],
   failed: [/^failed$/],
   repaired: [/^repaired$/],
   tag: [
     /^(tag|signal|sensor|parameter|variable|var|metric|channel|point)(name|id|path)?$/,
     /^(field|path|datasource|name)$/,
   ],
-  value: [/^(value|varvalue|reading|wert|messwert)$/],
-  measure: [/^(units?|uom|engunits?|engineeringunits?|unitofmeasure|unitsabbreviation)$/],
-  quality: [/^opcquality$/, /^(quality|good)$/],
+  value: [/^(value|varvalue|reading|wert|messwert|valeur|valore?|waarde)$/],
+  measure: [/^(units?|uom|engunits?|engineeringunits?|unitofmeasure(ment)?|unitsabbreviation|einheit|unite|unidad)$/],
+  quality: [/^opcquality$/, /^(quality|good|qualitat|qualite|dataintegrity)$/],
 };
 
 /** These show long format only in a table that has no other numbers. */
 const RARER_NAMES = {
-  tag: /^(entity|item|key|topic|measure(ment)?|series|node|datapoint|property|attribute|pv|messstelle|kanal)(name|id)?$/,
+  tag: /^(entity|item|key|topic|measure(ment)?|series|node|datapoint|property|attribute|pv|messstelle|messgroße|kanal|capteur)(name|id)?$/,
   value: /^(state|val|data|payload|result|measurement|(numeric|float|double|tag|sensor)value)$/,
 };
 
 const KEY_NAMES = [...USUAL_NAMES.unit, ...USUAL_NAMES.time];
+/** Unix times are known by their size, under a heading that allows them. */
+const UNIX_TIME_NAME = /^(t|ts|clock)$|epoch|unix|stamp/;
+const OPC_STATUS = /^(good|bad|uncertain)/i;
 const FRACTION = /^-?\d+[.,]\d*[1-9]\d*$/;
 
 type Columns = Pick<Layout, "headings" | "sample">;
@@ -73,10 +79,12 @@ export function findRoles(layout: Columns, file: string | undefined, options: Ta
     if (options[role] === undefined) casting.offer(role, remembered?.[role]);
   }
   casting.bar(neededNames(options));
-  casting.guessLongFormat(neededNames(options));
+  casting.guessLongFormat(neededNames(options), tagSplitter(options));
   for (const role of FLAG_ROLES) if (options[role] === undefined || isExport) casting.assign(role, casting.guess(role));
   casting.bar(remembered?.names.filter((name) => nameKey(name) !== "unit") ?? []);
-  casting.assign("unit", casting.guess("unit"));
+  // A logger may write its serial number in its first row alone.
+  const isInEachRow = (column: number) => layout.sample.filter((row) => column < row.length).length > layout.sample.length / 2;
+  casting.assign("unit", casting.guess("unit", (column) => layout.sample.length === 0 || isInEachRow(column)));
   if (!isExport) casting.guessTime();
   return roles;
 }
@@ -131,19 +139,18 @@ class Casting {
     this.assign(role, this.find(name));
   }
 
-  guess(role: keyof typeof USUAL_NAMES, fits = (_column: number) => true): number | undefined {
-    const free = this.freeColumns();
-    return USUAL_NAMES[role].flatMap((usual) => free.filter((column) => usual.test(this.keys[column]))).find(fits);
+  guess(role: keyof typeof USUAL_NAMES, fits = (_column: number) => true, among = this.freeColumns()): number | undefined {
+    return USUAL_NAMES[role].flatMap((usual) => among.filter((column) => usual.test(this.keys[column]))).find(fits);
   }
 
-  guessLongFormat(needed: readonly string[]): void {
+  guessLongFormat(needed: readonly string[], split?: TagSplitter): void {
     const isStated = "tag" in this.roles || "value" in this.roles;
     if (!isStated && needed.some((name) => this.find(name) >= 0)) return;
-    const free = this.freeColumns().filter((column) => !namesARole(this.names[column]));
+    const free = this.freeColumns().filter((column) => !namesARole(this.names[column]) && !this.holdsUnixTimes(column));
     const numeric = free.filter((column) => this.layout.sample.some((row) => isNumber(row[column] ?? "")));
     const findNeeded = columnFinder(needed);
     const texts = free.filter((column) => !isNumber(this.layout.sample[0]?.[column] ?? ""));
-    const naming = texts.find((column) => this.cells(column).some((cell) => findNeeded(cell) >= 0));
+    const naming = texts.find((column) => this.cells(column).some((cell) => findNeeded(split?.(cell)?.signal ?? cell) >= 0));
     const usual = {
       tag: this.roles.tag ?? naming ?? this.guess("tag"),
       value: this.roles.value ?? this.guess("value"),
@@ -162,15 +169,11 @@ class Casting {
     if (!isStated && naming === undefined && numeric.some(holdsReadings)) return;
     this.assign("tag", tag);
     this.assign("value", value);
-    // Here a column called "unit" often holds °C and kPa.
-    const holdsUnits = (column: number) =>
-      this.keys[column] !== "unit" || this.cells(column).some((cell) => cell.length > 1 && isUnit(cell));
-    this.assign("measure", this.guess("measure", holdsUnits));
-    this.assign("quality", this.guess("quality"));
+    this.guessMarks();
   }
 
   guessTime(): void {
-    const holdsTimes = (column: number) => isTime(this.layout.sample.find((row) => row[column])?.[column] ?? "");
+    const holdsTimes = (column: number) => isTime(this.cells(column)[0] ?? "");
     const isFilled = (column: number) => this.layout.sample.length <= 1 || this.cells(column).length > 0;
     const saysTime = (column: number) => /time|zeit|date/i.test(this.names[column]);
     const moving = () => {
@@ -178,16 +181,31 @@ class Casting {
       // Of a date and a time of day, the time of day has the role.
       return columns.find((column) => isClockTime(this.cells(column)[0]) && saysTime(column)) ?? columns[0];
     };
-    const formatted = () => (this.hasDateFormat ? this.freeColumns().find(saysTime) : undefined);
-    this.assign("time", this.guess("time", holdsTimes) ?? this.guess("time", isFilled) ?? moving() ?? formatted());
+    const other = () =>
+      this.freeColumns().find((column) => this.holdsUnixTimes(column) || (this.hasDateFormat && saysTime(column)));
+    this.assign("time", this.guess("time", holdsTimes) ?? this.guess("time", isFilled) ?? moving() ?? other());
     const { time } = this.roles;
-    if (time !== undefined && isClockTime(this.cells(time)[0] ?? "")) {
-      const dates = [...this.names.keys()].filter((column) => column !== time && holdsTimes(column));
-      this.assign(
-        "date",
-        dates.find((column) => USUAL_NAMES.date[0].test(this.keys[column])),
-      );
-    }
+    if (time === undefined) return;
+    // These two are among the columns that a monitor remembers, and so are not free.
+    const all = [...this.names.keys()].filter((column) => column !== time);
+    if (isClockTime(this.cells(time)[0] ?? "")) this.assign("date", this.guess("date", holdsTimes, all));
+    const holdsZones = (column: number) => isZone(this.cells(column)[0] ?? "");
+    if (holdsTimes(time)) this.assign("zone", this.guess("zone", holdsZones, all));
+  }
+
+  /** The units and qualities of long format, by their headings or else by what they hold. */
+  private guessMarks(): void {
+    // Here a column called "unit" often holds °C and kPa.
+    const hasUnits = (column: number) => this.cells(column).some((cell) => cell.length > 1 && isUnit(cell));
+    const holding = (fits: (cell: string) => boolean) =>
+      this.freeColumns().find((column) => this.cells(column).filter(fits).length > this.cells(column).length / 2);
+    const measure = this.guess("measure", (column) => this.keys[column] !== "unit" || hasUnits(column));
+    this.assign("measure", measure ?? holding((cell) => /[°%/]|^\p{L}{3,}$/u.test(cell) && isUnit(cell)));
+    this.assign("quality", this.guess("quality") ?? holding((cell) => OPC_STATUS.test(cell)));
+  }
+
+  private holdsUnixTimes(column: number): boolean {
+    return UNIX_TIME_NAME.test(this.keys[column]) && unixStepMs(Number(this.cells(column)[0])) !== undefined;
   }
 
   /** A date that stays the same in a unit's rows, such as that of installation, orders nothing. */

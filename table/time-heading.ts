@@ -5,16 +5,20 @@ import { timeUnitMs } from "../core/units.ts";
 import type { TimeOptions } from "./options.ts";
 
 export const ZONE_NAME = /(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US)\/[\w/+-]+/;
-const OFFSET = /(?:UTC|GMT) ?[-+][\d:]+|(?<![a-z])[-+]\d\d:\d\d/i;
+const OFFSET = /(?:UTC|GMT) ?[-+][\d:]+|(?<![a-z])[-+]\d\d:\d\d|(?<=[ (])[-+][01]\d[034][05]\b/i;
 const ORDERS = { dmy: /\bdmy\b|\b(dd?|tt)\W+mm?\W+[yj]/i, mdy: /\bmdy\b|\bmm?\W+dd?\W+y/i };
 const FORMAT = "format ";
 const ZONE = "zone ";
+
+export function isZone(cell: string): boolean {
+  return parseOffset(cell) !== undefined || ZONE_NAME.test(cell);
+}
 
 /** As in "t [s]", "Date (MM/DD/YYYY)", "Date Time, GMT-07:00" and "time [Europe/Berlin]". */
 export function timeOptionsOf(heading: Heading): TimeOptions {
   const notes = heading.unit?.split("; ") ?? [];
   const noted = (label: string) => notes.find((note) => note.startsWith(label))?.slice(label.length);
-  const text = [heading.name, ...notes.filter((note) => !note.startsWith(FORMAT))].join(" ");
+  const text = [heading.name, ...notes.filter((note) => !note.startsWith(FORMAT))].join(" ").replace("−", "-");
   // "Time west" and "est_time" name no zone.
   const shortZone = text
     .match(/(?<![A-Za-z])([A-Z]{3,4}|utc)(?![A-Za-z])/g)

@@ -66,7 +66,7 @@ export class Bus {
     this.soleKey = String(source.address ?? "");
     this.reassembler = new Reassembler((reason) => framer.drop(reason));
     this.controllers = new Controllers(source.address);
-    this.instances = new Instances((problem) => framer.say(problem));
+    this.instances = new Instances((problem) => framer.say(problem), (key) => framer.listener.knows?.(this.nameOf(key)) ?? false);
   }
 
   frame(frame: CanFrame): void {
@@ -220,6 +220,10 @@ export class Bus {
     return this.lastEngine;
   }
 
+  private nameOf(key: string): string {
+    return [this.name, key].filter(Boolean).join(":");
+  }
+
   private addEngine(key: string, isEngine: boolean): EngineTrack | undefined {
     if (!isEngine) {
       this.framer.drop("not-wanted");
@@ -229,7 +233,7 @@ export class Bus {
     if (this.engineName !== given && this.soleKey === "") {
       this.framer.say(`engines go by their addresses, and not by the name ${this.engineName}, unless address pins one`);
     }
-    const engine = this.framer.engine(given ?? ([this.name, key].filter(Boolean).join(":") || undefined));
+    const engine = this.framer.engine(given ?? (this.nameOf(key) || undefined));
     if (engine) this.engines.set(key, engine);
     return engine;
   }

@@ -7,18 +7,24 @@ interface Instance {
   /** By offer, the sender that gives it. */
   readonly givers: Map<number, string>;
   readonly apart: Set<string>;
+  readonly heard: Set<string>;
 }
 
 export class Instances {
   private readonly instances = new Map<number, Instance>();
 
-  constructor(private readonly say: (problem: string) => void) {}
+  /** `isKnown` tells the names from before a restart, by which a sender that was set apart stays so, whoever speaks first. */
+  constructor(
+    private readonly say: (problem: string) => void,
+    private readonly isKnown: (name: string) => boolean,
+  ) {}
 
   /** The name of the engine that a message is about, which holds a reading of each of `offers`. */
   engineOf(number: number, sender: string, offers: readonly number[]): string {
-    const instance = this.instances.get(number) ?? { givers: new Map<number, string>(), apart: new Set<string>() };
+    const instance: Instance = this.instances.get(number) ?? { givers: new Map(), apart: new Set(), heard: new Set() };
     this.instances.set(number, instance);
-    const { givers, apart } = instance;
+    const { givers, apart, heard } = instance;
+    if (heard.size < heard.add(sender).size && this.isKnown(`engine${number}@${sender}`)) apart.add(sender);
     const rival = offers.map((offer) => givers.get(offer) ?? sender).find((giver) => giver !== sender);
     if (rival !== undefined && !apart.has(sender)) {
       apart.add(sender);

@@ -20,6 +20,11 @@ export interface Casting {
   readonly offerColumns: readonly number[];
 }
 
+/** A cell of a column whose other rows are in another unit than its `own`, if that is given. */
+export function withUnit(cell: string, own: string | undefined): string {
+  return own && /\d$/.test(cell) ? `${cell} ${own}` : cell;
+}
+
 /** In long format the `tags` are further columns, and the only ones on offer. */
 export function cast(
   own: readonly Heading[],

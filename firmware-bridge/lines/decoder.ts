@@ -147,20 +147,23 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
     if (first >= end) return undefined;
     if (matches === false || (this.needsChecksum && !matches)) return "checksum";
     const text = bytes[first] === OPEN_BRACE ? bytes.toString("utf8", first, end) : "";
-    if (text && startsObject(text)) {
-      const object = parseObject(text);
-      return object ? this.records.read(object) : "garbled";
-    }
+    if (text && startsObject(text)) return this.readObject(text);
     if (this.table.isPlainRow(bytes, start, end)) return this.table.readRow();
     return this.readUnusual(bytes.subarray(start, end), mayRunOn);
+  }
+
+  private readObject(text: string): string | undefined {
+    const object = parseObject(text);
+    return object ? this.records.read(object) : "garbled";
   }
 
   private readUnusual(line: Buffer, mayRunOn: boolean): string | undefined {
     const { table } = this;
     const text = line.toString();
     if (/^[\s,;|"]*$/.test(text)) return undefined;
+    if (startsObject(text)) return this.readObject(text);
     if (mayRunOn && table.runsOn(line)) return void this.joiner.add(line);
     const mayBeLabelled = this.bodyLine === 0 && !table.isHeaded;
-    return mayBeLabelled && this.rounds.add(text) ? undefined : table.readUnusual(line);
+    return mayBeLabelled && this.rounds.add(text, this.splitter.lineNumber) ? undefined : table.readUnusual(line);
   }
 }

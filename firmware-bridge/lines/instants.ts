@@ -3,7 +3,9 @@ import { type Heading, splitHeading, typedKey } from "../../core/names.ts";
 import { type Cells, MAX_COLUMNS } from "../../table/cutter.ts";
 import { FLAG_ROLES, type FlagRole, isPoorQuality, OPC_GOOD } from "../../table/flags.ts";
 import type { Roles } from "../../table/roles.ts";
+import type { TagSplitter } from "../../table/tag-pattern.ts";
 import { MAX_ENGINES } from "../frames/framer.ts";
+import { withUnit } from "./columns.ts";
 
 /** When a wide row is handed on: with the next time, which is certain; once it has every tag; or at each reading. */
 export type Haste = "next time" | "complete" | "at once";
@@ -11,12 +13,16 @@ export type Haste = "next time" | "complete" | "at once";
 export interface InstantReader {
   haste(): Haste;
   isTrue(role: FlagRole, text: string): boolean;
-  tagsChanged(): void;
-  read(row: Cells): void;
+  readonly split: TagSplitter;
+  signalsChanged(): void;
+  read(row: Cells, machine: string | undefined): void;
+  /** A row that seemed complete, and was read, has gained a tag that had never come before. */
+  amend(row: Cells, machine: string | undefined): void;
 }
 
 class Instant implements Cells {
   readings = 0;
+  isOpen = true;
 
   constructor(
     readonly time: string,
@@ -40,15 +46,25 @@ class Instant implements Cells {
   }
 }
 
+/** A tag as it is written. */
+interface Tag {
+  /** Among the signals. */
+  readonly position: number;
+  readonly machine: string | undefined;
+  readonly unit: string | undefined;
+}
+
 export class Instants {
   /** Those seen so far. Their columns follow the table's own `width`. */
-  readonly tags: Heading[] = [];
+  readonly signals: Heading[] = [];
   private readonly positions = new Map<string, number>();
-  private readonly open = new Map<string, Instant>();
+  private readonly tags = new Map<string, Tag>();
+  /** Each machine's last. */
+  private readonly latest = new Map<string | undefined, Instant>();
   private isOpc: boolean;
-  private haveTagsChanged = false;
-  /** Until a row has been handed on, there may be more tags to come. */
-  private knowsTags = false;
+  private haveSignalsChanged = false;
+  /** Until a row has been handed on, there may be more signals to come. */
+  private knowsSignals = false;
 
   constructor(
     private readonly roles: Roles,
@@ -59,59 +75,90 @@ export class Instants {
     this.isOpc = sample.some((row) => row[roles.quality ?? -1] === OPC_GOOD);
   }
 
-  /** Returns why the row is of no use, if it is not. */
-  add(cells: Cells): string | undefined {
+  /** Returns why the row is of no use, if it is not. `engine` overrules its unit. */
+  add(cells: Cells, engine?: string): string | undefined {
     const { roles, reader } = this;
-    const text = (column: number | undefined) => (column === undefined ? "" : cells.text(column));
-    const position = this.positionOf(text(roles.tag), text(roles.measure));
-    if (position === undefined) return "no-signals";
-    const [unit, time, column] = [text(roles.unit), `${text(roles.date)} ${text(roles.time)}`, this.width + position];
-    this.isOpc ||= text(roles.quality) === OPC_GOOD;
-    const value = isPoorQuality(text(roles.quality), this.isOpc) ? "" : text(roles.value);
-    const earlier = this.open.get(unit)?.time === time ? this.open.get(unit)?.cells[column] : undefined;
-    if (earlier === value && roles.time !== undefined) return "repeat";
-    if (earlier !== undefined || this.open.get(unit)?.time !== time) this.close(unit);
-    if (this.open.size >= MAX_ENGINES) this.end();
-    const instant = this.open.get(unit) ?? new Instant(time, cells.texts().slice(0, this.width));
-    this.open.set(unit, instant);
+    const tag = this.tagOf(textAt(cells, roles.tag));
+    if (!tag) return "no-signals";
+    const machine = tag.machine ?? engine ?? (roles.unit === undefined ? undefined : cells.text(roles.unit));
+    const time = `${textAt(cells, roles.date)} ${textAt(cells, roles.time)}`;
+    const [column, value] = [this.width + tag.position, this.valueOf(cells, tag)];
+    let instant = this.latest.get(machine);
+    const isOfItsTime = instant?.time === time && (instant.isOpen || roles.time !== undefined);
+    if (isOfItsTime && instant?.cells[column] === value && roles.time !== undefined) return "repeat";
+    if (!instant || !isOfItsTime || instant.has(column) || (!instant.isOpen && reader.haste() === "at once")) {
+      instant = this.begin(machine, new Instant(time, cells.texts().slice(0, this.width)));
+    }
     instant.cells[column] = value;
     for (const role of FLAG_ROLES) {
       const flag = roles[role];
-      if (flag !== undefined && reader.isTrue(role, text(flag))) instant.cells[flag] = text(flag);
+      if (flag !== undefined && reader.isTrue(role, cells.text(flag))) instant.cells[flag] = cells.text(flag);
     }
-    const isComplete = ++instant.readings === this.tags.length && this.knowsTags;
-    if (reader.haste() === "at once" || (reader.haste() === "complete" && isComplete)) this.close(unit);
+    const isComplete = ++instant.readings === this.signals.length && this.knowsSignals;
+    const haste = reader.haste();
+    if (!instant.isOpen) reader.amend(this.announced(instant), machine);
+    else if (haste === "at once" || (haste === "complete" && isComplete)) this.close(machine);
     return undefined;
   }
 
   end(): void {
-    for (const unit of this.open.keys()) this.close(unit);
+    for (const machine of this.latest.keys()) this.close(machine);
+    this.latest.clear();
   }
 
-  private close(unit: string): void {
-    const instant = this.open.get(unit);
-    if (!instant) return;
-    this.open.delete(unit);
-    this.knowsTags = true;
-    if (this.haveTagsChanged) this.reader.tagsChanged();
-    this.haveTagsChanged = false;
-    this.reader.read(instant);
+  private begin(machine: string | undefined, instant: Instant): Instant {
+    this.close(machine);
+    if (this.latest.size >= MAX_ENGINES) this.end();
+    this.latest.set(machine, instant);
+    return instant;
   }
 
-  private positionOf(tag: string, measure: string): number | undefined {
-    const { positions, tags } = this;
-    let position = positions.get(tag);
-    if (position === undefined) {
-      if (!tag || positions.size >= 2 * MAX_COLUMNS) return undefined;
-      position = positions.get(typedKey(tag)) ?? tags.length;
-      positions.set(tag, position).set(typedKey(tag), position);
+  private close(machine: string | undefined): void {
+    const instant = this.latest.get(machine);
+    if (!instant?.isOpen) return;
+    instant.isOpen = false;
+    this.knowsSignals = true;
+    this.reader.read(this.announced(instant), machine);
+  }
+
+  /** The reader must know of a signal before it meets one in a row. */
+  private announced(instant: Instant): Instant {
+    if (this.haveSignalsChanged) this.reader.signalsChanged();
+    this.haveSignalsChanged = false;
+    return instant;
+  }
+
+  /** A signal keeps the first unit that is stated for it. */
+  private valueOf(cells: Cells, tag: Tag): string {
+    const { roles, signals } = this;
+    const unit = textAt(cells, roles.measure) || tag.unit;
+    if (unit && !signals[tag.position].unit) {
+      signals[tag.position] = { ...signals[tag.position], unit };
+      this.haveSignalsChanged = true;
     }
-    const known = tags[position];
-    if (known && (!measure || measure === known.unit)) return position;
-    // Readings that wait are in the old unit.
-    if (known?.unit) this.end();
-    tags[position] = { ...(known ?? splitHeading(tag)), ...(measure && { unit: measure }) };
-    this.haveTagsChanged = true;
-    return position;
+    const quality = textAt(cells, roles.quality);
+    this.isOpc ||= quality === OPC_GOOD;
+    if (isPoorQuality(quality, this.isOpc)) return "";
+    return withUnit(textAt(cells, roles.value), unit === signals[tag.position].unit ? undefined : unit);
   }
+
+  /** Undefined for one that is empty, is past the limit, or does not fit the pattern that others do. */
+  private tagOf(text: string): Tag | undefined {
+    const { tags, positions, signals } = this;
+    if (tags.has(text) || !text) return tags.get(text);
+    const parts = this.reader.split(text);
+    const { name, unit } = splitHeading(parts?.signal ?? text);
+    const position = positions.get(typedKey(name)) ?? signals.length;
+    const [first] = tags.values();
+    if (position >= MAX_COLUMNS || (!parts && first?.machine !== undefined)) return undefined;
+    if (tags.size >= MAX_ENGINES) tags.clear();
+    this.haveSignalsChanged ||= position === signals.length;
+    signals[position] ??= { name };
+    positions.set(typedKey(name), position);
+    return tags.set(text, { position, machine: parts?.unit, unit }).get(text);
+  }
+}
+
+function textAt(cells: Cells, column: number | undefined): string {
+  return column === undefined ? "" : cells.text(column);
 }

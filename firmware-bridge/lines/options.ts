@@ -5,13 +5,14 @@ import type { Source, Wanted } from "../source/source.ts";
 /** What a source and its wanted signals say about a table, in the terms that the trainer's reader takes too. */
 export function tableOptions(source: Source, { signals, columns }: Wanted): TableOptions {
   const mappingOf = mappingFinder(source);
-  const needed = signals.flatMap(({ name, optional, range }) => {
+  const needed = signals.flatMap(({ name, optional, range, code }) => {
     const { from = name, unit } = mappingOf(name);
-    return optional ? [] : { name: from, range: unit === undefined ? range : undefined };
+    return optional ? [] : { name: from, range: unit === undefined ? range : undefined, categories: code && [] };
   });
-  const { decimal, timeUnit, dateOrder, dateFormat, timeZone } = source;
+  const { tagPattern, decimal, timeUnit, dateOrder, dateFormat, timeZone } = source;
   return {
     columns: source.columns,
+    tagPattern,
     decimal,
     timeUnit,
     dateOrder,

@@ -3,7 +3,7 @@ import { parseFlag } from "../../core/cells.ts";
 import { readHeadings } from "../../core/names.ts";
 import { COMMA } from "../../table/cutter.ts";
 import { SAMPLE_ROWS } from "../../table/header.ts";
-import { type Fields, RecordCells } from "../../table/records.ts";
+import { type Fields, type PlacedRecord, RecordCells } from "../../table/records.ts";
 import type { Framer } from "../frames/framer.ts";
 import type { Wanted } from "../source/source.ts";
 import { tableOptions } from "./options.ts";
@@ -28,8 +28,8 @@ export class RecordReader {
   }
 
   /** Takes the columns from a file's first records. Returns whether their dates are in doubt. */
-  survey(records: readonly Fields[]): boolean {
-    const rows = this.cells.tabulate(records);
+  survey(records: readonly PlacedRecord[]): boolean {
+    const rows = this.cells.tabulate(records.map(({ fields }) => fields));
     this.adopt(rows.slice(0, SAMPLE_ROWS));
     return this.rows.survey(() => rows);
   }
@@ -38,7 +38,7 @@ export class RecordReader {
   read(fields: Fields, engine?: string): string | undefined {
     const { cells, rows, framer } = this;
     if (cells.load(fields) || !rows.isInUse) this.adopt([cells.texts()]);
-    if (rows.isLongFormat) return rows.read(cells, engine);
+    if (rows.isLongFormat || rows.isSideBySide) return rows.read(cells, engine);
     const { offerColumns, roles } = rows.casting;
     const hasSignal = framer.routes.some(({ offer }) => cells.has(offerColumns[offer]));
     const endsLife = () => [roles.failed, roles.repaired].some((flag) => parseFlag(cells.text(flag ?? -1)) !== false);

@@ -6,12 +6,13 @@ import { FLAG_ROLES, type FlagRole, flagReader } from "../../table/flags.ts";
 import { NumberReader } from "../../table/numbers.ts";
 import type { TableOptions } from "../../table/options.ts";
 import { misplacement } from "../../table/ranges.ts";
-import { findRoles } from "../../table/roles.ts";
+import { tagSplitter } from "../../table/tag-pattern.ts";
 import type { EngineTrack } from "../frames/engine-track.ts";
 import type { Framer } from "../frames/framer.ts";
 import { type Casting, type Columns, cast } from "./columns.ts";
 import { Instants } from "./instants.ts";
 import { Sequences } from "./sequence.ts";
+import { arrange, type MachineCells } from "./side-by-side.ts";
 import { RowTimer } from "./timing.ts";
 import { ValueReader } from "./values.ts";
 
@@ -29,6 +30,7 @@ export class RowReader {
   private reader: ValueReader | undefined;
   private timer: RowTimer;
   private instants: Instants | undefined;
+  private machines: readonly MachineCells[] = [];
   private readonly flagReaders: Partial<Record<FlagRole, ReturnType<typeof flagReader>>> = {};
   private readonly sequences = new Sequences();
   private hasEvents = false;
@@ -50,6 +52,10 @@ export class RowReader {
 
   get isLongFormat(): boolean {
     return this.instants !== undefined;
+  }
+
+  get isSideBySide(): boolean {
+    return this.machines.length > 0;
   }
 
   /** Call it once the framer has taken up the wanted signals. */
@@ -76,18 +82,19 @@ export class RowReader {
   survey(rows: () => Iterable<readonly string[]>): boolean {
     const { offerColumns, roles } = this.casting;
     const numeric = this.framer.routes.flatMap(({ offer, signal }) => (signal.code ? [] : offerColumns[offer]));
-    this.numbers.survey(rows(), [...numeric, roles.value ?? -1, roles.time ?? -1]);
-    return this.timer.clock?.survey(rows()) ?? false;
+    const own = () => this.machines[0]?.pick(rows()) ?? rows();
+    this.numbers.survey(own(), [...numeric, roles.value ?? -1, roles.time ?? -1]);
+    return this.timer.clock?.survey(own()) ?? false;
   }
 
   /** Returns why the cells are not a row, if they are not. `engine` overrules their unit. */
   read(cells: Cells, engine?: string): string | undefined {
     if (!this.isInUse && this.columns) this.offer(this.columns);
+    if (this.isSideBySide) return this.readMachines(cells);
     if (!this.instants) return this.readRow(cells, engine);
-    this.ownName = engine;
     this.awaitSignals(1);
     const isPlain = !Number.isNaN(cells.plainNumber(this.casting.roles.value ?? 0));
-    return (isPlain ? undefined : this.columns?.aside?.()) ?? this.instants.add(cells);
+    return (isPlain ? undefined : this.columns?.aside?.()) ?? this.instants.add(cells, engine);
   }
 
   /** Counts cells of signals that come one by one. A file may hold a lacking one anywhere, so its end is awaited. */
@@ -109,12 +116,13 @@ export class RowReader {
     this.framer.listener.offered?.(this.casting.offers);
   }
 
-  private bind(columns: Columns): void {
+  private bind(whole: Columns): void {
     const { framer, options, numbers } = this;
-    const own = findRoles(columns, framer.fileName, options);
+    const { columns, roles: own, machines } = arrange(whole, framer.fileName, options);
+    this.machines = machines;
     if (!("tag" in own)) this.instants = undefined;
     else this.instants ??= this.gatherInstants(columns, own);
-    this.casting = cast(columns.headings, own, options, this.instants?.tags);
+    this.casting = cast(columns.headings, own, options, this.instants?.signals);
     const { headings, roles, offers, offerColumns } = this.casting;
     this.problem = framer.route(offers);
     for (const [column, { unit }] of headings.entries()) numbers.units[column] ??= unit;
@@ -122,8 +130,7 @@ export class RowReader {
     this.hasEvents = framer.signals.some(({ event }) => event !== undefined);
     for (const role of FLAG_ROLES)
       this.flagReaders[role] = flagReader(role, headings[roles[role] ?? -1]?.name ?? "", options);
-    const heading = headings[roles.time ?? -1];
-    const clock = heading && new Clock(heading, roles, numbers, options);
+    const clock = roles.time === undefined ? undefined : new Clock(headings, roles, numbers, options);
     // What earlier dates have proved still holds.
     if (clock) clock.order ??= this.timer.clock?.order;
     this.timer = new RowTimer(framer, clock);
@@ -132,14 +139,35 @@ export class RowReader {
   private gatherInstants(columns: Columns, roles: Casting["roles"]): Instants {
     const { framer } = this;
     return new Instants(roles, columns.headings.length, columns.sample, {
-      haste: () => (framer.isFile ? "next time" : framer.periodMs === undefined ? "complete" : "at once"),
-      isTrue: (role, text) => this.flagReaders[role]?.(text) ?? false,
-      tagsChanged: () => this.offer(this.columns ?? columns),
-      read: (row) => {
-        const fault = this.readRow(row);
-        if (fault) framer.drop(fault);
+      haste: () => {
+        if (!framer.isFile && framer.periodMs !== undefined) return "at once";
+        return framer.isFile || this.problem ? "next time" : "complete";
       },
+      isTrue: (role, text) => this.flagReaders[role]?.(text) ?? false,
+      split: (tag) => tagSplitter(this.options)?.(tag),
+      signalsChanged: () => this.offer(this.columns ?? columns),
+      read: (row, machine) => this.count(this.readRow(row, machine)),
+      amend: (row, machine) => this.endLife(row, machine),
     });
+  }
+
+  private readMachines(cells: Cells): undefined {
+    for (const machine of this.machines) if (machine.load(cells)) this.count(this.readRow(machine, machine.name));
+  }
+
+  private count(fault: string | undefined): void {
+    if (fault) this.framer.drop(fault);
+  }
+
+  /** If the row says so, after the frame that was made of it. */
+  private endLife(cells: Cells, machine: string | undefined): void {
+    const { framer } = this;
+    const { roles } = this.casting;
+    const ending = FLAG_ROLES.find((role) => roles[role] !== undefined && this.readFlag(role, cells, roles[role]));
+    const engine = ending && framer.engine(machine ?? this.ownName);
+    if (!engine) return;
+    engine.flush();
+    framer.listener.partEnded?.(engine.name, undefined, ending);
   }
 
   private readRow(cells: Cells, givenName?: string): string | undefined {
@@ -160,6 +188,7 @@ export class RowReader {
     const engine = named && timer.clock ? this.follow(named, (failed ? 1 : 0) + (repaired ? 2 : 0)) : named;
     if (!engine) return undefined;
     if (reader.oddCells > 0) framer.drop("odd-cell", reader.oddCells);
+    if (!isTimed) timer.tellOfNoTime(cells);
     engine.advance(framer.timeMs(), repaired || failed);
     // A frame that has just ended may have changed the wanted signals.
     const current = this.reader as ValueReader;

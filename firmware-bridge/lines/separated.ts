@@ -9,13 +9,14 @@ import { Cutter, SEPARATORS } from "../../table/cutter.ts";
 import { isReading } from "../../table/header.ts";
 import { bodyRows, knownNames, type Layout, readLayout } from "../../table/layout.ts";
 import type { TableOptions } from "../../table/options.ts";
-import { findRoles, namesARole } from "../../table/roles.ts";
+import { namesARole } from "../../table/roles.ts";
 import type { Framer } from "../frames/framer.ts";
 import type { Wanted } from "../source/source.ts";
 import { cast } from "./columns.ts";
 import { hasOpenQuote } from "./joiner.ts";
 import { tableOptions } from "./options.ts";
 import { RowReader } from "./row.ts";
+import { arrange } from "./side-by-side.ts";
 
 /** A header, with the titles above it or the units below. */
 const MAX_HELD_LINES = 8;
@@ -47,7 +48,8 @@ export class SeparatedLines {
     const { framer, layout, rows } = this;
     if (!layout || !rows.isInUse || rows.isLongFormat) return;
     const options = tableOptions(framer.source, wanted);
-    const { offers } = cast(layout.headings, findRoles(layout, framer.fileName, options), options);
+    const { columns, roles } = arrange(layout, framer.fileName, options);
+    const { offers } = cast(columns.headings, roles, options);
     framer.check(wanted.signals, offers, rows.problem);
   }
 
@@ -213,7 +215,7 @@ export class SeparatedLines {
   }
 
   private asideOf(layout: Layout): string | undefined {
-    const aside = asideOf(this.cells, layout, this.rows.casting.roles, (name) => this.framer.engines.has(name));
+    const aside = asideOf(this.cells, layout, this.rows.isSideBySide ? {} : this.rows.casting.roles, (name) => this.framer.engines.has(name));
     return aside && (aside === "wrong-length" ? aside : "remark");
   }
 

@@ -29,6 +29,14 @@ export class RowTimer {
     return !Number.isNaN(time);
   }
 
+  /** For a row that is used without its time. */
+  tellOfNoTime(cells: Cells): void {
+    const { clock, framer } = this;
+    if (!clock?.text(cells)) return;
+    framer.drop("odd-cell");
+    if (!clock.kind) framer.say(`the times in ${clock.heading.name} cannot be read: give the date format`);
+  }
+
   /** Sets the framer's position. False if a period needs the row's time, and that cannot be had. */
   place(): boolean {
     const { framer, clock } = this;

@@ -1,9 +1,13 @@
 /**
  * Which registers are asked for together. A device may refuse a block for its length, or for one register in it. Either
- * way the block is halved until its parts are answered or are single, and the cuts are kept for later polls.
+ * way the block is halved until its parts are answered or are single, and the cuts are kept for later polls. A device
+ * that ignores a request is not believed for a while, so a register that it ignores is asked for last, and seldom.
  */
 import { mostInRequest, type Request } from "./pdu.ts";
 import { type Register, sizeOf } from "./register.ts";
+
+const FIRST_REST_MS = 10_000;
+const MAX_REST_MS = 3_600_000;
 
 export interface Block extends Request {
   count: number;
@@ -30,12 +34,29 @@ export function blocksOf(registers: readonly Register[], cuts: ReadonlySet<Regis
 }
 
 export class Blocks {
-  all: readonly Block[] = [];
+  private all: readonly Block[] = [];
   private wanted: readonly Register[] = [];
   private readonly cuts = new Set<Register>();
   private readonly answered = new Set<Register>();
   /** The first register of each block that failed and could not be split. */
   private readonly failing = new Set<Register>();
+  /** By the first register of a block that has never been answered: how often it was ignored, and when it is due. */
+  private readonly ignored = new Map<Register, { readonly misses: number; readonly dueAt: number }>();
+
+  /** Those of the next poll, in their order. */
+  due(): Block[] {
+    const { ignored } = this;
+    const rank = (block: Block) => (this.wasEverAnswered(block) ? -1 : (ignored.get(block.registers[0])?.misses ?? 0));
+    const isResting = ({ registers }: Block) => performance.now() < (ignored.get(registers[0])?.dueAt ?? 0);
+    return this.all.filter((block) => !isResting(block)).sort((a, b) => rank(a) - rank(b));
+  }
+
+  /** Single values by which to learn whether a device is there: one that it has given, or else each that is wanted. */
+  probes(device: number): Request[] {
+    const own = this.wanted.filter((register) => register.device === device);
+    const given = own.find((register) => this.answered.has(register));
+    return (given ? [given] : own).flatMap((register) => blocksOf([register]));
+  }
 
   want(registers: readonly Register[]): void {
     this.wanted = registers;
@@ -55,7 +76,17 @@ export class Blocks {
     return blocksOf(registers, this.cuts);
   }
 
-  wasEverAnswered({ registers }: Block): boolean {
+  /** Some devices ignore what others refuse. Returns whether this value is to blame, as its device `answersOthers`. */
+  noteMiss(block: Block, answersOthers: boolean): boolean {
+    if (this.wasEverAnswered(block) || this.split(block).length > 0) return false;
+    const misses = (this.ignored.get(block.registers[0])?.misses ?? 0) + 1;
+    const isToBlame = answersOthers && misses > 1;
+    const restMs = isToBlame ? Math.min(FIRST_REST_MS * 3 ** (misses - 2), MAX_REST_MS) : 0;
+    this.ignored.set(block.registers[0], { misses, dueAt: performance.now() + restMs });
+    return isToBlame;
+  }
+
+  private wasEverAnswered({ registers }: Block): boolean {
     return registers.every((register) => this.answered.has(register));
   }
 

@@ -24,6 +24,10 @@ const EXCUSES: Readonly<Record<number, string>> = {
   11: "does not answer its gateway",
 };
 
+function spellBlock({ registers, address }: Block): string {
+  return `${list(registers.map(({ name }) => name))} (address ${address})`;
+}
+
 export class ModbusDecoder implements Decoder {
   private readonly registers: readonly Register[];
   private readonly offers: readonly Offer[];
@@ -67,9 +71,9 @@ export class ModbusDecoder implements Decoder {
   private async keepPolling(connection: Connection): Promise<void> {
     for (let dueAt = performance.now(); !connection.signal.aborted; ) {
       const stored = new Map<Register, number>();
-      for (const block of this.blocks.all) await this.read(block, connection, stored);
+      for (const block of this.blocks.due()) await this.read(block, connection, stored);
       if (!connection.signal.aborted) this.deliver(stored);
-      await this.master.idle(connection);
+      await this.master.idle(connection, (device) => this.blocks.probes(device));
       dueAt = Math.max(dueAt + this.pollMs, performance.now());
       await pause(dueAt - performance.now(), connection.signal);
     }
@@ -85,16 +89,14 @@ export class ModbusDecoder implements Decoder {
     };
     if (answer === "unsure") return;
     if (answer === "missed") {
-      complain("does not answer");
-      // Some devices ignore what others refuse.
-      if (!blocks.wasEverAnswered(block)) blocks.split(block);
+      const answersOthers = [...stored.keys()].some(({ device }) => device === block.device);
+      complain(blocks.noteMiss(block, answersOthers) ? `ignores requests for ${spellBlock(block)}` : "does not answer");
     } else if (typeof answer === "number") {
       const halves = answer in EXCUSES ? [] : blocks.split(block);
       for (const half of halves) await this.read(half, connection, stored);
       if (halves.length > 0) return;
       framer.drop("exception");
-      const names = list(block.registers.map(({ name }) => name));
-      complain(`${EXCUSES[answer] ?? `refuses to give ${names} (address ${block.address})`}: exception ${answer}`);
+      complain(`${EXCUSES[answer] ?? `refuses to give ${spellBlock(block)}`}: exception ${answer}`);
     } else {
       connection.suspect(undefined);
       blocks.noteAnswer(block);

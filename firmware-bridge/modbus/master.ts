@@ -8,6 +8,9 @@ export const MAX_WAIT = 10;
 /** `missed` if the device let the time pass; `unsure` if it was not asked, or its reply was spoilt. */
 export type Answer = Reply["answer"] | "missed" | "unsure";
 
+/** Short requests, of which a device that is there answers at least one. */
+export type Probes = (device: number) => readonly Request[];
+
 export abstract class Master {
   protected waiting: { readonly request: Request; readonly settle: (reply: Reply) => void } | undefined;
 
@@ -21,7 +24,7 @@ export abstract class Master {
   abstract ask(request: Request, connection: Connection): Promise<Answer>;
 
   /** A poll is over, and the line is free. */
-  async idle(_connection: Connection): Promise<void> {}
+  async idle(_connection: Connection, _probesOf: Probes): Promise<void> {}
 
   /** A silent device is tried ever more rarely, so that the others keep their pace. */
   protected retryAt(misses: number): number {

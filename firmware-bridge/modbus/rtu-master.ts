@@ -5,7 +5,7 @@
  */
 import { afterReads, type Connection } from "../links/link.ts";
 import { FrameFinder, RTU } from "./framing.ts";
-import { type Answer, MAX_WAIT, Master } from "./master.ts";
+import { type Answer, MAX_WAIT, Master, type Probes } from "./master.ts";
 import {
   answerBytes,
   fits,
@@ -65,16 +65,17 @@ export class RtuMaster extends Master {
   }
 
   /** Probes one device that is not believed, if it is time to. */
-  override async idle(connection: Connection): Promise<void> {
+  override async idle(connection: Connection, probesOf: Probes): Promise<void> {
     const isDue = ({ restUntil, probeAt }: Debt) => restUntil === undefined && performance.now() >= probeAt;
     const [debt] = [...this.debts.values()].filter(isDue).sort((a, b) => a.probeAt - b.probeAt);
     if (!debt || !(await this.keepGap(connection)) || this.debtOf(debt.first.device) !== debt) return;
     // The first probe reads another table, so that its reply, even a refusal, cannot be the late one.
     const { first } = debt;
     const other = first.functionCode === TABLES.holding ? TABLES.input : TABLES.holding;
-    const functionCode = debt.probes++ === 0 ? other : first.functionCode;
-    // It asks for little, as the length may be what the device could not take.
-    const probe = { ...first, functionCode, count: Math.min(first.count, 2) };
+    // Later ones take turns, as it may be the register or the length that the device could not take.
+    const known = probesOf(first.device);
+    const next = known[debt.probes % known.length] ?? first;
+    const probe = debt.probes++ === 0 ? { ...first, functionCode: other, count: 1 } : next;
     if (!(await this.exchange(probe, connection))) this.drop("timeout");
     debt.probeAt = this.retryAt(debt.probes);
   }

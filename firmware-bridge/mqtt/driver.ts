@@ -1,9 +1,7 @@
 /** Readings from an MQTT broker: a JSON object a message, or a topic for each signal. It publishes nothing. */
 import type { IClientOptions } from "mqtt";
 import { InputError } from "../../core/input-error.ts";
-import { formatHeading } from "../../core/names.ts";
-import { isUnit } from "../../core/units.ts";
-import { type Fields, parseObject } from "../../table/records.ts";
+import { flatten, parseObject } from "../../table/records.ts";
 import type { Driver, LinkWatch } from "../driver/driver.ts";
 import type { Framer } from "../frames/framer.ts";
 import { RecordReader } from "../lines/records.ts";
@@ -19,17 +17,6 @@ const KEEP_ALIVE_S = 5;
 const REOPEN_MS = 600_000;
 const NAMES_SIGNAL = /^(signal|tag|tagname|metric)$/i;
 const NEEDS_PERIOD = "signals on their own topics come at their own rates, so frames need a period, such as 1s";
-
-/** One signal's fields, from a bare value, from {"value": 4.1, "unit": "bar"}, or from an object of its parts. */
-function fieldsOf(name: string, text: string, object: Fields | undefined): Fields {
-  if (!object) return { [name]: text.replace(/^"(.*)"$/, "$1") };
-  const { value, unit, quality } = object;
-  if (value === undefined)
-    return Object.fromEntries(Object.entries(object).map(([key, part]) => [`${name}.${key}`, part]));
-  const isBad = quality === false || /^(bad|uncertain|invalid)/i.test(String(quality));
-  const heading = formatHeading({ name, unit: typeof unit === "string" && isUnit(unit) ? unit : undefined });
-  return { [heading]: isBad ? null : value };
-}
 
 export class MqttDriver implements Driver {
   readonly intervalMs: number | undefined;
@@ -110,7 +97,7 @@ export class MqttDriver implements Driver {
     const isSingle = !object || ("value" in object && !Object.keys(object).some((key) => NAMES_SIGNAL.test(key)));
     const { unit, signal } = this.topics.read(topic, isSingle);
     if (signal === undefined) return object ? this.rows.read(object, unit) : "garbled";
-    if (!this.lacksPeriod) return this.rows.read(fieldsOf(signal, text, object), unit);
+    if (!this.lacksPeriod) return this.rows.read(flatten({ [signal]: object ?? text.replace(/^"(.*)"$/, "$1") }), unit);
     framer.say(NEEDS_PERIOD);
     return "no-period";
   }

@@ -91,6 +91,7 @@ export const STREAM_OPTIONS = {
 export const ROW_OPTIONS = {
   checksum: { type: "flag", describe: "Require a checksum of every line from the start" },
   columns: { type: "names", describe: "The columns of lines that come with no header" },
+  tagPattern: { type: "text", describe: 'How a tag or heading names the engine too, such as "{unit}.{signal}"' },
   decimal: { type: "choice", choices: [".", ","], describe: "The decimal mark, where 1.234 leaves it open" },
   timeUnit: { type: "text", describe: "The unit of a time column of plain numbers, such as s" },
   dateOrder: { type: "choice", choices: ["dmy", "mdy"], describe: "Whether 01/02/2024 has the day or month first" },

@@ -100,8 +100,10 @@ export interface FeedListener {
     ran?: boolean,
     at?: () => string | number,
   ): void;
-  /** The data says that one component's life has ended. */
-  partEnded?(engine: string, component: string, ending: "failed" | "repaired"): void;
+  /** The data says that one component's life has ended; or, after its last frame was made, the machine's. */
+  partEnded?(engine: string, component: string | undefined, ending: "failed" | "repaired"): void;
+  /** Whether an engine of this name was watched before a restart, so that a source can name it so again. */
+  knows?(engine: string): boolean;
   /** Why an engine's frames cannot be trusted; undefined once they can again. */
   doubt?(engine: string, reason: string | undefined): void;
   /** Each reading before it is gathered, by its position among the wanted signals. NaN unless its quality is ok. */

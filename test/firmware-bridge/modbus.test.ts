@@ -247,6 +247,17 @@ test.each(LINKS)("on %j, the limit of a device that ignores long requests is lea
   expect((await pollDevice(FOUR, [..."abcd"], 5, respond, link)).frames.at(-1)).toEqual(["1", 0, 1, 2, 3]);
 });
 
+test.each(LINKS)("on %j, a register that a device ignores costs the others few polls", async (link) => {
+  for (const lack of range(0, 4)) {
+    const respond = ({ functionCode, address, count }, reply) =>
+      functionCode === 3 && !range(address, count).includes(lack) && reply(words(...range(address, count)));
+    const { frames, problems } = await pollDevice(FOUR, [..."abcd"], 300, respond, link);
+    const whole = ["1", ...range(0, 4).map((at) => (at === lack ? NONE : at))].join();
+    expect(frames.filter((frame) => frame.join() === whole).length).toBeGreaterThan(220);
+    expect(problems.at(-1)).toBe(`Modbus device 1 ignores requests for ${"abcd"[lack]} (address ${lack})`);
+  }
+});
+
 test.each([
   ["two registers at 1030", "name,address,type\nx,1030,uint32", words(0, 7), 7],
   [

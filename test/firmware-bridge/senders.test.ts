@@ -4,10 +4,10 @@ import { decodeBytes, named, scratchFile } from "../support/feeds.ts";
 
 const NONE = Number.NaN;
 
-function decode(frames, names, source = {}) {
+function decode(frames, names, source = {}, listener = {}) {
   const log = frames.map((frame) => `(0.0) can0 ${frame}`).join("\n");
   const dbc = source.dbc && scratchFile("x.dbc", source.dbc);
-  const heard = decodeBytes(log, named(...names), { protocol: "candump", ...source, dbc });
+  const heard = decodeBytes(log, named(...names), { protocol: "candump", ...source, dbc }, [], listener);
   return { ...heard, said: heard.readings.map(([engine, , value]) => `${engine.slice(5)}=${value}`) };
 }
 
@@ -53,6 +53,12 @@ test("two senders that give one signal for one instance are two engines", () => 
   const { said, problems } = decode([rapid(16, 1), rapid(17, 0), rapid(16, 2), rapid(17, 0)], ["EngineSpeed"]);
   expect(said).toEqual(["engine0=64", "engine0@17=0", "engine0=128", "engine0@17=0"]);
   expect(problems).toEqual([expect.stringContaining("16 and 17 both say engine 0")]);
+});
+
+test("they keep their names over a restart, whichever speaks first", () => {
+  const knows = (name) => ["can0:engine0", "can0:engine0@17"].includes(name);
+  const { said } = decode([rapid(17, 0), rapid(16, 2), rapid(17, 0)], ["EngineSpeed"], {}, { knows });
+  expect(said).toEqual(["engine0@17=0", "engine0=128", "engine0@17=0"]);
 });
 
 test("two senders that share the signals of one instance are one engine", () => {

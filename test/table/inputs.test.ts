@@ -30,6 +30,21 @@ test.each(
     "a greeting": "Probe ready, logging / 80,1500 / 95,2100",
     "a greeting that names a signal": "Reading temp / 80 1500 / 95 2100",
     "a boot loader's lines": "load:0x40080000,len:3000 / entry 0x40080600 / 80 1500 / 95 2100",
+    "a greeting with a number": "Firmware 2 / 80 1500 / Baud 115200 / 95 2100",
+    "a name with a number": "Logger,2 / 80,1500 / 95,2100",
+    "rows of the wrong length": "temp,rpm,x / 80,1500,1 / 85,15 / 85,1580,1500,1 / 95,2100,1",
+    "an open quote": 'temp,rpm,note / 80,1500,x / 81,1501,"abc / 95,2100,',
+    "statistics below the times": "time,temp,rpm / 1,80,1500 / 2,95,2100 / Min,80,1500 / Max,95,2100",
+    "a line under the header": " temp | rpm / ------+----- /   80 | 1500 /   95 | 2100 / (2 rows)",
+    "a sign apart": "temp (oF),rpm / +176.0,+ 1500 / +203.0,+ 2100",
+    "a serial monitor's times": "10:00:00.100 -> temp,rpm / 10:00:01.123 -> 80,1500 / 10:00:02.123 -> 95,2100",
+    "a terminal's times": '[2024-03-14 10:00:00.123] {"temp":80,"rpm":1500} / [10:00:01] temp:95,rpm:2100',
+    "Python's dictionaries": "{'temp': 80, 'rpm': 1500, 'on': True} / {'temp': 95, 'rpm': 2100, 'on': None}",
+    "values with their units in JSON":
+      '{"temp":{"value":176,"unit":"°F"},"rpm":{"value":1500}} / {"temp":{"value":203,"unit":"°F"},"rpm":{"value":2100}}',
+    "a comma after each label": "temp:,80,rpm:,1500 / temp:,95,rpm:,2100",
+    "long format with units under any heading":
+      "ts,key,v,symbol / 1710410400,temp,176,°F / 1710410400,rpm,1500,rpm / 1710410401,temp,95,°C / 1710410401,rpm,2100,rpm",
     "a greeting between rows": "temp,rpm / 80,1500 / Probe ready, logging / 95,2100",
     comments: "temp,rpm / #warm, steady / 80,1500 # idle / 95,2100,# full load",
     "thousands beside a decimal comma": "temp;rpm;oil / 80;1.500;86,1 / 95;2.100;86,4",
@@ -66,6 +81,62 @@ test("a word or a sentinel costs only its own reading, and never a failure", asy
     flags: { 3: [true, undefined] },
     dropped: { "odd-cell": 3 },
   });
+});
+
+test("words above rows of the usual width are a greeting, unless they are such as head columns", async () => {
+  const monitor = { signals: named("a", "b", "c"), columns: { names: ["a", "b", "c"] } };
+  const frames = { 1: [[1, 2, 3]] };
+  expect(await framesOfBoth(table("Genset,Logger,Blue / 1,2,3"), monitor)).toEqual({ replayed: frames, ran: frames });
+  await expect(read(table("Coolant,Speed,Boost / 1,2,3"), { monitor })).rejects.toThrow('no column "a"');
+});
+
+test("a replay counts the rows that a gateway drops, and keeps one whose time is spoilt", async () => {
+  const rows = table("unit,time,temp,rpm / a,1,80,1500 / ,2,1,1 / a,2,85 / b,9,81,1500 / a,?3,95,2100 / a,4,80,1500");
+  const frames = { a: [...FRAMES, FRAMES[0]], b: [[81, 1500]] };
+  expect(await framesOfBoth(rows, ENGINE)).toEqual({ replayed: frames, ran: frames });
+  const { account } = await read(rows, { monitor: ENGINE, replaying: true });
+  for (const told of [/no unit.*:3\)/, /too few cells.*:4\)/, /no time, kept.*:6\)/]) expect(account).toMatch(told);
+});
+
+test("a record is blamed at its own line", async () => {
+  const rows = table('{"time":1,"x":1} /  / Restarting / {"time":"soon","x":2} / {"time":3,"x":2}');
+  await expect(read(rows)).rejects.toThrow('data.csv:4: the time column "time"');
+});
+
+test("a status of bad is no reading, in long format", async () => {
+  const rows = table("time,tag,value,StatusCode / 1,temp,0,BadSensorFailure / 1,rpm,1500,Good");
+  const frames = { 1: [[NONE, 1500]] };
+  expect(await framesOfBoth(rows, ENGINE)).toEqual({ replayed: frames, ran: frames });
+});
+
+test("a failed tag that comes after its row was read from a port ends the life, and makes no frame", () => {
+  const rows = table("time,tag,value / 1,temp,80 / 1,rpm,1500 / 2,temp,95 / 2,rpm,2100 / 2,hum,40 / 2,failed,1");
+  const ends = [];
+  const { frames } = decodeBytes(rows, ENGINE, LIVE, [], { partEnded: (...end) => ends.push(end) });
+  expect(frames).toEqual(FRAMES.map((frame) => ["1", ...frame]));
+  expect(ends).toEqual([["1", undefined, "failed"]]);
+});
+
+test.each([
+  "time,tag,value,uom / 1,P1.temp,80,°C / 1,P2.temp,203,°F / 1,P1.rpm,1500, / 1,P2.rpm,2100,",
+  "time,P1.temp [°C],P1.rpm,P2.temp [°F],P2.rpm / 1,80,1500,, / 2,,,203,2100",
+  '{"time":1,"P1":{"temp":80,"rpm":1500}} / {"time":2,"P2":{"temp":95,"rpm":2100}}',
+])("the tag pattern of training is remembered for %s, and spares a plain table", async (rows) => {
+  const { fleet } = await read(table(rows), { tagPattern: "{unit}.{signal}" });
+  const monitor = { ...ENGINE, columns: fleet.columns };
+  const frames = { P1: [FRAMES[0]], P2: [FRAMES[1]] };
+  for (const text of [rows, "unit,time,temp,rpm,a.b / P1,1,80,1500,0 / P2,1,95,2100,0"]) {
+    expect(await framesOfBoth(table(text), monitor)).toEqual({ replayed: frames, ran: frames });
+    expect(decodeBytes(table(text), monitor, LIVE).frames).toEqual([
+      ["P1", ...FRAMES[0]],
+      ["P2", ...FRAMES[1]],
+    ]);
+  }
+});
+
+test("a row of units may stand above the header", async () => {
+  const both = await framesOfBoth(table("deg F,rpm / temp,rpm / 176,1500 / 203,2100"), ENGINE);
+  expect(both).toEqual({ replayed: { 1: FRAMES }, ran: { 1: FRAMES } });
 });
 
 test("rows with no header whose readings fit only each other's columns are refused", async () => {
@@ -120,6 +191,25 @@ describe("times", () => {
     ["time [America/Chicago],x / 2024-07-01 10:00,1", {}, "2024-07-01T15:00"],
     ["time,x / 2024-07-01 10:00 Asia/Kolkata,1", {}, "2024-07-01T04:30"],
     ["time,x / 2024-07-01T10:00+02:00[Europe/Paris],1", { timeZone: "Asia/Tokyo" }, "2024-07-01T08:00"],
+    ...[
+      "Fecha;Hora;x / 14/03/2024;10:05:00;1",
+      "UTC Date,UTC Time,x / 2024-03-14,10:05:00,1",
+      "Date (UTC+02:00),Time,x / 2024-03-14,12:05:00,1",
+      "Lcl Date,Lcl Time,UTCOfst,x / 2024-03-14,05:05:00,-05:00,1",
+      "time,timezone,x / 2024-03-14 11:05,Europe/Paris,1",
+      "Time (UTC−05:00),x / 2024-03-14 05:05,1",
+      "Timestamp (+0200),x / 2024-03-14 12:05,1",
+      "time,x / 2024-03-14 11:05:00 +0100 CET,1",
+      'time,x / "Mar 14, 2024 @ 10:05:00.000",1',
+      "time,x / DT#2024-03-14-10:05:00,1",
+      "time,x / 2024/03/14 10:05:00:250,1",
+      "time,x / 10:05:00 14/03/2024,1",
+      "time,x / 2024/3/14 10:5:0,1",
+      "时间,x / 2024年3月14日 10:05:00,1",
+      "time,x / 14/03/2024 10:05:00 a. m.,1",
+    ].map((rows) => [rows, {}, "2024-03-14T10:05"]),
+    ["Date,Time,x / mm/dd/yyyy,hh:mm,V / 03/04/2024,10:05,1", {}, "2024-03-04T10:05"],
+    ["time,x / 23:00:00,1 / 1 days 00:30:00,1 / 2.01:00:00,1", {}, "1970-01-01T23:00 1970-01-02T00:30 1970-01-03T01:00"],
     ["time,x / 2004.02.12.10.32.39,1", {}, "2004-02-12T10:32"],
     ...["%d%m%Y %H%M", "ddMMyyyy HHmm", "DDMMYYYY HHmm", "ddmmyyyy hhmm"].map((dateFormat) => [
       "stamp time,x / 01022024 1530,1",

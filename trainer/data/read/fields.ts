@@ -65,7 +65,7 @@ export function numbersTheRows({ headings, sample }: Layout, field: number): boo
 }
 
 function columnForRole(table: Table, role: Role, name: string): Column | undefined {
-  if (role === "time" || role === "date") return undefined;
+  if (role === "time" || role === "date" || role === "zone") return undefined;
   const mostWords = role === "tag" || role === "value" ? MAX_COLUMNS : MAX_UNITS;
   const keyOf = role === "tag" ? typedKey : undefined;
   return table.roles[role] ?? table.add(new Column(name, undefined, role !== "value", mostWords, keyOf), role);

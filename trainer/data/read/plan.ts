@@ -4,6 +4,7 @@ import { columnFinder, nameKey } from "../../../core/names.ts";
 import { quoted } from "../../../core/wording.ts";
 import { type Layout, readLayout } from "../../../table/layout.ts";
 import { findRoles, isGatewayExport, type Roles } from "../../../table/roles.ts";
+import { tagSplitter } from "../../../table/tag-pattern.ts";
 import type { Column } from "./column.ts";
 import { matchFields, numbersTheRows } from "./fields.ts";
 import { requireDecoded } from "./files.ts";
@@ -52,9 +53,8 @@ export class Planner {
     checkHeader(whole, file);
     const options = this.rolesOf ? this.options : optionsFor(whole, this.options);
     const rolesOf = this.rolesOf ?? findRoles;
-    const { tagPattern } = options;
-    const isSplit = tagPattern && !("tag" in rolesOf(whole, file, options));
-    const parts = (isSplit ? layoutsByUnit(whole, tagPattern, file) : [{ layout: whole }]).map((part) => ({
+    const isWide = tagSplitter(options) && !("tag" in rolesOf(whole, file, options));
+    const parts = ((isWide && layoutsByUnit(whole, options, file)) || [{ layout: whole }]).map((part) => ({
       ...part,
       roles: rolesOf(part.layout, file, options),
     }));

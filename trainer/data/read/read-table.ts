@@ -10,7 +10,7 @@ import { isSentinel, misplacement } from "../../../table/ranges.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
 import { wholeLines } from "../../../table/rows.ts";
 import { Column, FIRST_WORD, MAX_UNITS } from "./column.ts";
-import { openTexts, shortNames, type Text } from "./files.ts";
+import { openTexts, shortNames } from "./files.ts";
 import { blankPoorReadings, noteTagUnits, settleFlags } from "./marks.ts";
 import { refuseMixedSignals } from "./mixed-signals.ts";
 import { changeOfUnit } from "./numbers.ts";
@@ -70,7 +70,7 @@ class TableReader {
     for (const table of tables) {
       table.time?.settle(table.rowCount, (row) => table.placeOf(row));
       noteTagUnits(table);
-      if (options.tagPattern && table.roles.tag) splitTags(table, table.roles.tag, options.tagPattern);
+      if (table.roles.tag) splitTags(table, table.roles.tag, options);
       blankPoorReadings(table);
     }
     for (const role of FLAG_ROLES) settleFlags(tables, role, options);
@@ -78,14 +78,14 @@ class TableReader {
   }
 
   /** If the text names no units, its rows belong to `unit`. */
-  private async readText(chunks: Text["chunks"], file: string, unit: string): Promise<void> {
+  private async readText(chunks: ReturnType<typeof recordsAsCsv>, file: string, unit: string): Promise<void> {
     let scanners: Scanner[] | undefined;
-    let firstLine = 1;
+    let firstLine: number | undefined;
     let waiting: Buffer = Buffer.alloc(0);
     const scan = (isLast: boolean) => {
       const lines = isLast ? waiting : wholeLines(waiting);
       if (!scanners && !isLast && lines.length < HEAD_BYTES) return false;
-      scanners ??= this.begin(lines, file, firstLine);
+      scanners ??= this.begin(lines, file, firstLine ?? 1);
       const used = scanners.map((scanner) => this.scanInto(scanner, lines, isLast, unit));
       waiting = waiting.subarray(Math.min(...used));
       const { metHeader, line } = scanners[0];
@@ -93,7 +93,8 @@ class TableReader {
       if (metHeader) [scanners, firstLine] = [undefined, line];
       return metHeader;
     };
-    for await (const chunk of chunks) {
+    for await (const { chunk, startLine } of chunks) {
+      firstLine ??= startLine;
       waiting = Buffer.concat([waiting, chunk]);
       while (scan(false));
       if (waiting.length > MAX_ROW_MB * 1e6) {
@@ -114,7 +115,7 @@ class TableReader {
     if (misplaced) throw new InputError(misplaced, { file, line: layout.bodyLine });
     tally.add("Lines above the header, skipped", { file, line: firstLine }, layout.titleLines);
     tally.add("Rows below the header taken as units or remarks", { file }, layout.headerRows.length - 1);
-    if (firstLine === 1) table.reserve(table.rowCount + expectedRows(head, file) * this.plans.length);
+    if (firstLine <= 1) table.reserve(table.rowCount + expectedRows(head, file) * this.plans.length);
     const isCmapss = layout.headerRows.length === 0 && layout.readings.length === CMAPSS_COLUMNS.names.length;
     // An export marks its own failures, and its other engines are still running.
     const runsToFailure = !table.isExport && (options.runToFailure ?? (isCmapss && /^train/i.test(basename(file))));

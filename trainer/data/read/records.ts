@@ -4,7 +4,7 @@ import { InputError } from "../../../core/input-error.ts";
 import { columnFinder, readHeadings } from "../../../core/names.ts";
 import { FLAG_ROLES, flagOf } from "../../../table/flags.ts";
 import { neededNames } from "../../../table/options.ts";
-import { type Fields, holdsRecords, RecordCells, recordsIn, refuseJsonArray } from "../../../table/records.ts";
+import { holdsRecords, type PlacedRecord, RecordCells, recordsIn, refuseJsonArray } from "../../../table/records.ts";
 import { csvChunks } from "./csv.ts";
 import type { Text } from "./files.ts";
 import type { DataOptions } from "./options.ts";
@@ -20,33 +20,40 @@ export async function* recordsAsCsv(chunks: Text["chunks"], file: string, option
   for await (const chunk of chunks) {
     if (areRecords === undefined) refuseJsonArray(chunk, file);
     areRecords ??= holdsRecords(chunk);
-    if (!areRecords) yield chunk;
+    if (!areRecords) yield { chunk, startLine: 1 };
     else {
       held.push(chunk);
       bytes += chunk.length;
     }
-    if (bytes > MAX_MB * 1e6)
+    if (bytes > MAX_MB * 1e6) {
       throw new InputError(`JSON or labelled lines may take at most ${MAX_MB} MB a file`, { file });
+    }
   }
   if (!areRecords) return;
   const needed = neededNames(options);
   const records = recordsIn(Buffer.concat(held), needed, (line) =>
     tally.add("Lines that are no record, skipped", { file, line }),
   );
-  yield* csvChunks(tabulate(records, needed, options));
+  for (const chunk of csvChunks(tabulate(records, needed, options))) yield { chunk, startLine: 0 };
 }
 
-/** As on a gateway, a record with none of a monitor's signals is no frame, unless it ends a life. */
-function* tabulate(records: readonly Fields[], needed: readonly string[], options: DataOptions) {
+/**
+ * The header is line 0, and empty rows keep each record at its own line. As on a gateway, a record with none of a
+ * monitor's signals is no frame, unless it ends a life.
+ */
+function* tabulate(records: readonly PlacedRecord[], needed: readonly string[], options: DataOptions) {
   const cells = new RecordCells();
-  for (const record of records) cells.load(record);
+  for (const { fields } of records) cells.load(fields);
   yield cells.keys;
+  let rowCount = 0;
   const find = columnFinder(readHeadings(cells.keys).map(({ name }) => name));
   const signals = needed.map(find).filter((column) => column >= 0);
   const flags = FLAG_ROLES.map((role) => find(flagOf(role, options)?.column ?? role));
-  for (const record of records) {
-    cells.load(record);
+  for (const { fields, line } of records) {
+    cells.load(fields);
     const endsLife = flags.some((column) => parseFlag(cells.text(column)) !== false);
-    if (endsLife || signals.length === 0 || signals.some((column) => cells.has(column))) yield cells.texts();
+    if (!endsLife && signals.length > 0 && !signals.some((column) => cells.has(column))) continue;
+    for (rowCount++; rowCount < line; rowCount++) yield [];
+    yield cells.texts();
   }
 }

@@ -24,8 +24,18 @@ const SKIPPED: Partial<Record<Aside, string>> = {
   totals: "Rows of totals, skipped",
 };
 
-/** A row that is `short` or `untimed` is at fault, unless it is the file's last. `another` starts another table. */
-type Outcome = "stored" | "skipped" | "short" | "untimed" | "another";
+/** Training stops at such a row, whose cells may have slipped. A replay goes on, as a gateway does. */
+const FAULTS = {
+  short: "Rows with too few cells, skipped",
+  long: "Rows with too many cells, skipped",
+  untimed: "Rows with no time, skipped",
+  unnamed: "Rows with no unit, skipped (fill merged cells down)",
+  unclosed: "Rows with a quote that is never closed, skipped",
+};
+type Fault = keyof typeof FAULTS;
+
+/** `another` starts another table. */
+type Outcome = "stored" | "skipped" | "another" | Fault;
 
 export class Scanner {
   readonly numbers: NumberReader;
@@ -43,7 +53,7 @@ export class Scanner {
     readonly plan: FilePlan,
     head: Buffer,
     firstLine: number,
-    options: DataOptions,
+    private readonly options: DataOptions,
     private readonly tally: Tally,
   ) {
     const { table, layout, roles, fields } = plan;
@@ -57,7 +67,7 @@ export class Scanner {
     const numeric = [...fields.keys()].filter((field) => fields[field]?.verbatim === false || field === roles.time);
     this.numbers.survey(bodyRows(head, layout), numeric);
     if (!table.time || roles.time === undefined) return;
-    this.clock = new Clock(layout.headings[roles.time], roles, this.numbers, options);
+    this.clock = new Clock(layout.headings, roles, this.numbers, options);
     table.time.follow(this.clock);
   }
 
@@ -72,34 +82,29 @@ export class Scanner {
     let at = this.headBytes;
     this.headBytes = 0;
     while (at < bytes.length) {
-      const next = cells.cutRow(bytes, at, this.numbers.markByte);
-      if (next < 0) return this.stopAtQuote(bytes, at, isLast);
+      const end = cells.cutRow(bytes, at, this.numbers.markByte);
+      if (end < 0 && !isLast && cells.lines <= MAX_LINES_A_ROW) return at;
+      const next = end < 0 ? cells.skipLine(bytes, at) : end;
       if (table.rowCount === table.lines.length) table.reserve(table.rowCount + 1);
-      const outcome = this.readRow(bytes, at, next);
+      const outcome = end < 0 ? "unclosed" : this.readRow(bytes, at, next);
       if (outcome === "stored") table.lines[table.rowCount++] = this.line;
-      else if (outcome !== "skipped") return this.stopAt(outcome, bytes, at, next, isLast);
+      else if (outcome === "another") {
+        this.metHeader = true;
+        return at;
+      } else if (outcome !== "skipped") {
+        if (this.mayBeCutOff(outcome) && isBlank(bytes, next)) return isLast ? this.skipCutOff(bytes) : at;
+        this.passOver(outcome);
+      }
       this.line += cells.lines;
       at = next;
     }
     return at;
   }
 
-  private stopAtQuote(bytes: Buffer, at: number, isLast: boolean): number {
-    if (!isLast && this.cells.lines <= MAX_LINES_A_ROW) return at;
-    if (isLast && isBlank(bytes, this.cells.skipLine(bytes, at))) return this.skipCutOff(bytes);
-    throw new InputError("a quote in this row is never closed", this.place);
-  }
-
-  /** A row of the wrong length is refused, since its cells may have slipped. */
-  private stopAt(outcome: Outcome, bytes: Buffer, at: number, next: number, isLast: boolean): number {
-    const { cells, clock } = this;
+  private mayBeCutOff(fault: Fault): boolean {
     const { table, fields, roles } = this.plan;
-    this.metHeader = outcome === "another";
-    if (this.metHeader) return at;
-    const mayBeCut = outcome === "short" || (roles.time === fields.length - 1 && table.rowCount > 0);
-    if (mayBeCut && isBlank(bytes, next)) return isLast ? this.skipCutOff(bytes) : at;
-    if (outcome === "short") throw this.wrongLength("Is a cell left out?");
-    throw new InputError((clock && table.time?.complaint(clock, cells)) ?? "", this.place);
+    if (fault === "untimed") return roles.time === fields.length - 1 && table.rowCount > 0;
+    return fault === "short" || fault === "unclosed";
   }
 
   private skipCutOff(bytes: Buffer): number {
@@ -107,21 +112,34 @@ export class Scanner {
     return bytes.length;
   }
 
-  private wrongLength(hint: string): InputError {
-    const [cells, width] = [counted(this.cells.count, "cell"), this.plan.fields.length];
-    return new InputError(`this row has ${cells}, but the table has ${width}. ${hint}`, this.place);
+  private passOver(fault: Fault): void {
+    const { table } = this.plan;
+    // A first time that cannot be read shows a form that none can.
+    const isLocal = fault !== "untimed" || table.time?.kind !== undefined;
+    if (!table.isReplayed || !isLocal) throw new InputError(this.complaint(fault), this.place);
+    this.tally.add(FAULTS[fault], this.place);
+  }
+
+  private complaint(fault: Fault): string {
+    const { cells, clock } = this;
+    const { table, fields } = this.plan;
+    if (fault === "untimed" && clock && table.time) return table.time.complaint(clock, cells);
+    if (fault === "unclosed") return "a quote in this row is never closed";
+    const hint = fault === "short" ? "Is a cell left out?" : "A text or number that holds the separator needs quotes.";
+    return `this row has ${counted(cells.count, "cell")}, but the table has ${fields.length}. ${hint}`;
   }
 
   private readRow(bytes: Buffer, start: number, next: number): Outcome {
     const { cells } = this;
-    const { layout, unit } = this.plan;
+    const { layout, unit, roles, table } = this.plan;
     if (cells.count === 0) {
       if (next - start > MAX_COLUMNS) throw new InputError(`this row has over ${MAX_COLUMNS} cells`, this.place);
       return "skipped";
     }
     const aside = fitsLayout(cells, layout) && cells.filledCount() > 1 ? undefined : this.aside();
     if (aside) return aside;
-    const concernsUnit = unit?.fields.some((field) => cells.starts[field] < cells.ends[field]) ?? true;
+    if (table.isReplayed && roles.unit !== undefined && cells.isEmpty(roles.unit)) return this.aside() ?? "unnamed";
+    const concernsUnit = unit?.fields.some((field) => !cells.isEmpty(field)) ?? true;
     return concernsUnit ? this.store(bytes) : "skipped";
   }
 
@@ -131,10 +149,7 @@ export class Scanner {
     const { layout, roles, table } = this.plan;
     const aside = asideOf(cells, layout, roles, (name) => table.roles.unit?.has(name) ?? false);
     if (aside !== "header" && aside !== "empty" && this.isAnotherHeader()) return "another";
-    if (aside === "wrong-length") {
-      if (cells.count < layout.headings.length) return "short";
-      throw this.wrongLength("A text or number that holds the separator needs quotes.");
-    }
+    if (aside === "wrong-length") return cells.count < layout.headings.length ? "short" : "long";
     const what = aside && SKIPPED[aside];
     if (what) this.tally.add(what, this.place);
     return aside && "skipped";
@@ -166,7 +181,19 @@ export class Scanner {
         if (aside) return aside;
       }
     }
-    return !clock || table.time?.read(row, clock, cells) ? "stored" : (this.aside() ?? "untimed");
+    return !clock || table.time?.read(row, clock, cells) ? "stored" : (this.aside() ?? this.placeUntimed(row));
+  }
+
+  /** With no period, a gateway makes a frame of a row whose time is spoilt. Here it follows its unit's last row. */
+  private placeUntimed(row: number): Outcome {
+    const { time, roles, isReplayed } = this.plan.table;
+    const { period, monitor } = this.options;
+    if (!time || row === 0 || !isReplayed || roles.tag || period || monitor?.periodMs) return "untimed";
+    const units = roles.unit?.name ? roles.unit.values : undefined;
+    const last = units ? units.lastIndexOf(units[row], row - 1) : -1;
+    time.values[row] = time.values[last < 0 ? row - 1 : last] + (monitor?.spacingMs ?? 0) / (time.stepMs ?? 1);
+    this.tally.add("Rows with no time, kept in their place", this.place);
+    return "stored";
   }
 
   /** Undefined unless the row turns out to be no data. */

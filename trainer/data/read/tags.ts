@@ -1,29 +1,28 @@
-/** A historian has no unit column: each tag, such as "P-101.oil", names both the machine and the signal. */
+/** Gives a table the units that its tags or headings name. */
 import { InputError } from "../../../core/input-error.ts";
 import { typedKey } from "../../../core/names.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
 import { MAX_COLUMNS } from "../../../table/cutter.ts";
 import type { Layout } from "../../../table/layout.ts";
+import { tagSplitter } from "../../../table/tag-pattern.ts";
 import { Column, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
+import type { DataOptions } from "./options.ts";
 import type { Table } from "./table.ts";
 
-const WILDCARDS: Record<string, string> = { "{unit}": "(?<unit>.+?)", "{signal}": "(?<signal>.+)", "*": ".*" };
-
-/** The parts of each name, by a pattern such as "{unit}.{signal}"; undefined where it does not fit. */
-function split(names: readonly string[], pattern: string, file: string) {
-  if (pattern.split("{unit}").length !== 2 || pattern.split("{signal}").length !== 2) {
-    throw new InputError('--tag-pattern takes {unit} and {signal} once each, as in "{unit}.{signal}"');
-  }
-  const source = pattern.replace(/\{unit\}|\{signal\}|[$()*+.?[\\\]^{|}]/g, (part) => WILDCARDS[part] ?? `\\${part}`);
-  const parts = names.map((name) => name.match(`^${source}$`)?.groups);
-  if (parts.some(Boolean)) return parts;
-  throw new InputError(`${quoted(pattern)} fits none of ${quotedList(names.filter(Boolean), 5)}`, { file });
+/** The parts of each name, where it fits. Undefined if no pattern applies. */
+function split(names: readonly string[], options: DataOptions, file: string) {
+  const splitter = tagSplitter(options);
+  const parts = splitter && names.map(splitter);
+  if (parts?.some(Boolean)) return parts;
+  if (options.tagPattern === undefined) return undefined;
+  throw new InputError(`${quoted(options.tagPattern)} fits none of ${quotedList(names.filter(Boolean), 5)}`, { file });
 }
 
 /** A wide table as one for each unit. Columns that do not fit the pattern, such as the time, are in all of them. */
-export function layoutsByUnit(layout: Layout, pattern: string, file: string) {
+export function layoutsByUnit(layout: Layout, options: DataOptions, file: string) {
   const names = layout.headings.map(({ name }) => name);
-  const parts = split(names, pattern, file);
+  const parts = split(names, options, file);
+  if (!parts) return undefined;
   const layoutOf = (unit: string): Layout => {
     const isOwn = (column: number) => (parts[column]?.unit ?? unit) === unit;
     const headings = layout.headings.map((heading, column) =>
@@ -39,8 +38,9 @@ export function layoutsByUnit(layout: Layout, pattern: string, file: string) {
 }
 
 /** Gives long format its units. The rows of a tag that does not fit belong to none. */
-export function splitTags(table: Table, tags: Column, pattern: string): void {
-  const parts = split(tags.words, pattern, table.parts[0].file);
+export function splitTags(table: Table, tags: Column, options: DataOptions): void {
+  const parts = split(tags.words, options, table.parts[0].file);
+  if (!parts) return;
   const units = table.add(new Column("", undefined, true, MAX_UNITS), "unit");
   const signals = table.add(new Column(tags.name, undefined, true, MAX_COLUMNS, typedKey), "tag");
   const unitCells = parts.map((part) => units.intern(part?.unit ?? ""));
