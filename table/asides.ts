@@ -54,7 +54,8 @@ export function asideOf(
   if (INFLUX_ANNOTATION.test(texts[0]) || (isSentence && width > 2)) return "remark";
   const leadsWithReading = layout.readings[0] === 0 && roles.unit !== 0;
   if (isComment && (leadsWithReading || (filled.length === 1 && width > 1))) return "remark";
-  if (leadsWithReading && !isFlagged(texts, roles) && isSelfReport(texts, layout.headerRows.length > 0)) return "remark";
+  if (leadsWithReading && !isFlagged(texts, roles) && isSelfReport(texts, layout.headerRows.length > 0))
+    return "remark";
   return isMessage(texts, layout, roles, isKnownUnit) ? "remark" : undefined;
 }
 

@@ -13,7 +13,8 @@ const HEADING = new RegExp(
   "iu",
 );
 /** What a failed sensor may say in place of its number. In capitals, any word is taken for such. */
-const SENSOR_STATE = /^(open|short|trip|fault|fail|broken|off|over|under|low|high|err|bad|invalid|disconn|timeout|not?\b)/i;
+const SENSOR_STATE =
+  /^(open|short|trip|fault|fail|broken|off|over|under|low|high|err|bad|invalid|disconn|timeout|not?\b)/i;
 
 /** Whether words above rows of the usual width, of which `knownCount` are usual names, head no other columns. */
 export function isGreeting(row: Row, isSpaced: boolean, knownCount: number): boolean {

@@ -20,7 +20,10 @@ function parseLabelled(line: string): Labelled | undefined {
   let firstWords = "";
   for (const [at, { 0: whole, 1: label, 2: lastWord, index }] of labels.entries()) {
     // Sketches print "*C" for want of a degree sign.
-    const rest = text.slice(index + whole.length, labels[at + 1]?.index).trimStart().replace(/ ?\*(?=[CF]\b)/g, "°");
+    const rest = text
+      .slice(index + whole.length, labels[at + 1]?.index)
+      .trimStart()
+      .replace(/ ?\*(?=[CF]\b)/g, "°");
     const [value, words] = splitValue(rest.replace(/(?<![\s,;|])[\s,;|]+$/, ""));
     if (/[,;|\t] ?[-\d]/.test(value) && !isNumber(value)) return undefined;
     fields.push([label ?? `${firstWords} ${lastWord}`.trim(), value]);

@@ -24,7 +24,8 @@ export const CMAPSS_COLUMNS: RememberedColumns = {
 };
 
 /** Loggers head a last column so, and write no cell where they have nothing new to say. */
-const REMARKS = /^(|serial number|(comment|remark|note|annotation|message|marker|event|kommentar|bemerkung)(s|e|en)?)$/i;
+const REMARKS =
+  /^(|serial number|(comment|remark|note|annotation|message|marker|event|kommentar|bemerkung)(s|e|en)?)$/i;
 
 export interface Layout {
   readonly separator: number;

@@ -83,8 +83,12 @@ export function findRoles(layout: Columns, file: string | undefined, options: Ta
   for (const role of FLAG_ROLES) if (options[role] === undefined || isExport) casting.assign(role, casting.guess(role));
   casting.bar(remembered?.names.filter((name) => nameKey(name) !== "unit") ?? []);
   // A logger may write its serial number in its first row alone.
-  const isInEachRow = (column: number) => layout.sample.filter((row) => column < row.length).length > layout.sample.length / 2;
-  casting.assign("unit", casting.guess("unit", (column) => layout.sample.length === 0 || isInEachRow(column)));
+  const isInEachRow = (column: number) =>
+    layout.sample.filter((row) => column < row.length).length > layout.sample.length / 2;
+  casting.assign(
+    "unit",
+    casting.guess("unit", (column) => layout.sample.length === 0 || isInEachRow(column)),
+  );
   if (!isExport) casting.guessTime();
   return roles;
 }
@@ -139,7 +143,11 @@ class Casting {
     this.assign(role, this.find(name));
   }
 
-  guess(role: keyof typeof USUAL_NAMES, fits = (_column: number) => true, among = this.freeColumns()): number | undefined {
+  guess(
+    role: keyof typeof USUAL_NAMES,
+    fits = (_column: number) => true,
+    among = this.freeColumns(),
+  ): number | undefined {
     return USUAL_NAMES[role].flatMap((usual) => among.filter((column) => usual.test(this.keys[column]))).find(fits);
   }
 
@@ -150,7 +158,9 @@ class Casting {
     const numeric = free.filter((column) => this.layout.sample.some((row) => isNumber(row[column] ?? "")));
     const findNeeded = columnFinder(needed);
     const texts = free.filter((column) => !isNumber(this.layout.sample[0]?.[column] ?? ""));
-    const naming = texts.find((column) => this.cells(column).some((cell) => findNeeded(split?.(cell)?.signal ?? cell) >= 0));
+    const naming = texts.find((column) =>
+      this.cells(column).some((cell) => findNeeded(split?.(cell)?.signal ?? cell) >= 0),
+    );
     const usual = {
       tag: this.roles.tag ?? naming ?? this.guess("tag"),
       value: this.roles.value ?? this.guess("value"),

@@ -66,7 +66,10 @@ export class Bus {
     this.soleKey = String(source.address ?? "");
     this.reassembler = new Reassembler((reason) => framer.drop(reason));
     this.controllers = new Controllers(source.address);
-    this.instances = new Instances((problem) => framer.say(problem), (key) => framer.listener.knows?.(this.nameOf(key)) ?? false);
+    this.instances = new Instances(
+      (problem) => framer.say(problem),
+      (key) => framer.listener.knows?.(this.nameOf(key)) ?? false,
+    );
   }
 
   frame(frame: CanFrame): void {

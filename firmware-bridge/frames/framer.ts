@@ -155,11 +155,6 @@ export class Framer implements TrackContext {
     return engine;
   }
 
-  /** Whether the engine has been heard, in this run or before a restart. */
-  remembers(name: string): boolean {
-    return this.engines.has(name) || this.restored.has(name);
-  }
-
   /** With events alone, an engine makes frames before it has had one. A file's engines are those that it names. */
   expect(name: string): void {
     if (this.sampling.isContinuous && this.timedByArrival) this.engine(name);
@@ -266,6 +261,6 @@ export class Framer implements TrackContext {
   }
 
   private known(name: string): EngineTrack | undefined {
-    return this.remembers(name) ? this.engine(name) : undefined;
+    return this.restored.has(name) ? this.engine(name) : this.engines.get(name);
   }
 }

@@ -215,7 +215,9 @@ export class SeparatedLines {
   }
 
   private asideOf(layout: Layout): string | undefined {
-    const aside = asideOf(this.cells, layout, this.rows.isSideBySide ? {} : this.rows.casting.roles, (name) => this.framer.engines.has(name));
+    const aside = asideOf(this.cells, layout, this.rows.isSideBySide ? {} : this.rows.casting.roles, (name) =>
+      this.framer.engines.has(name),
+    );
     return aside && (aside === "wrong-length" ? aside : "remark");
   }
 

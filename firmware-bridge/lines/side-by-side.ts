@@ -29,7 +29,7 @@ export class MachineCells implements Cells {
 
   has(column: number): boolean {
     const place = this.places[column];
-    return place !== undefined && this.row !== undefined && this.row.has(place);
+    return place !== undefined && Boolean(this.row?.has(place));
   }
 
   plainNumber(column: number): number {

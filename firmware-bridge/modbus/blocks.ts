@@ -14,6 +14,13 @@ export interface Block extends Request {
   readonly registers: Register[];
 }
 
+interface Ignoring {
+  readonly misses: number;
+  /** Those of the misses at which the device answered others. */
+  readonly blames: number;
+  readonly dueAt: number;
+}
+
 const byPlace = (a: Register, b: Register) =>
   a.device - b.device || a.functionCode - b.functionCode || a.address - b.address || sizeOf(a) - sizeOf(b);
 
@@ -40,8 +47,8 @@ export class Blocks {
   private readonly answered = new Set<Register>();
   /** The first register of each block that failed and could not be split. */
   private readonly failing = new Set<Register>();
-  /** By the first register of a block that has never been answered: how often it was ignored, and when it is due. */
-  private readonly ignored = new Map<Register, { readonly misses: number; readonly dueAt: number }>();
+  /** By the first register of a block that has never been answered. */
+  private readonly ignored = new Map<Register, Ignoring>();
 
   /** Those of the next poll, in their order. */
   due(): Block[] {
@@ -79,10 +86,11 @@ export class Blocks {
   /** Some devices ignore what others refuse. Returns whether this value is to blame, as its device `answersOthers`. */
   noteMiss(block: Block, answersOthers: boolean): boolean {
     if (this.wasEverAnswered(block) || this.split(block).length > 0) return false;
-    const misses = (this.ignored.get(block.registers[0])?.misses ?? 0) + 1;
-    const isToBlame = answersOthers && misses > 1;
-    const restMs = isToBlame ? Math.min(FIRST_REST_MS * 3 ** (misses - 2), MAX_REST_MS) : 0;
-    this.ignored.set(block.registers[0], { misses, dueAt: performance.now() + restMs });
+    const { misses = 0, blames = 0 } = this.ignored.get(block.registers[0]) ?? {};
+    // Once may be chance.
+    const isToBlame = answersOthers && blames > 0;
+    const dueAt = performance.now() + (isToBlame ? Math.min(FIRST_REST_MS * 3 ** (blames - 1), MAX_REST_MS) : 0);
+    this.ignored.set(block.registers[0], { misses: misses + 1, blames: answersOthers ? blames + 1 : blames, dueAt });
     return isToBlame;
   }
 

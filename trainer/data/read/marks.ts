@@ -1,11 +1,13 @@
 /** Applies the cells that mark readings, once a table is read: a named failed value, qualities and units. */
 import { InputError } from "../../../core/input-error.ts";
 import { nameFinder, typedKey } from "../../../core/names.ts";
+import { type Conversion, conversion } from "../../../core/units.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
 import { MAX_COLUMNS } from "../../../table/cutter.ts";
 import { type FlagRole, flagOf, flagReader, isPoorQuality, OPC_GOOD } from "../../../table/flags.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
-import { Column, wordOf } from "./column.ts";
+import { Column, OVERFLOW, wordOf } from "./column.ts";
+import { convertCell } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
 import type { Table } from "./table.ts";
 
@@ -61,4 +63,23 @@ export function noteTagUnits(table: Table): void {
   const measure = table.add(new Column("", undefined, true, MAX_COLUMNS), "measure");
   const cells = tag.words.map((word) => measure.intern(tagUnits.get(typedKey(word)) ?? ""));
   for (let row = 0; row < table.rowCount; row++) measure.values[row] = cells[wordOf(tag.values[row])];
+}
+
+/** Rows of one tag may be in different units, as when machines differ. The first to be named decides. */
+export function convertTagUnits({ roles: { tag, value, measure }, rowCount }: Table): void {
+  if (!tag || !value || !measure) return;
+  const firstUnits = new Float32Array(tag.words.length);
+  const changes = new Map<string, Conversion | undefined>();
+  for (let row = 0; row < rowCount; row++) {
+    const [word, unit] = [wordOf(tag.values[row]), measure.values[row]];
+    if (!(wordOf(unit) > OVERFLOW)) continue;
+    firstUnits[word] ||= unit;
+    if (unit === firstUnits[word]) continue;
+    const [from, to] = [unit, firstUnits[word]].map((cell) => measure.words[wordOf(cell)]);
+    const key = `${from}\n${to}`;
+    const change = changes.get(key) ?? changes.set(key, conversion(from, to)).get(key);
+    if (!change) continue;
+    value.values[row] = convertCell(value.values[row], change);
+    measure.values[row] = firstUnits[word];
+  }
 }

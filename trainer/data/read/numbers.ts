@@ -63,6 +63,11 @@ export function changeOfUnit(name: string, from?: string, to?: string, file?: st
   return change.scale === 1 && change.offset === 0 ? undefined : change;
 }
 
+/** A word stays as it is, and so does a sentinel, which is known by how it is written. */
+export function convertCell(cell: number, { scale, offset }: Conversion): number {
+  return cell < FIRST_WORD && !isSentinel(cell) ? cell * scale + offset : cell;
+}
+
 function rewrite({ column: { values }, rows }: Cells, change: (cell: number) => number): void {
   for (let at = 0; at < rows.length; at++) values[rows[at]] = change(values[rows[at]]);
 }

@@ -6,14 +6,14 @@ import { columnFinder, nameKey } from "../../../core/names.ts";
 import { quoted } from "../../../core/wording.ts";
 import { FLAG_ROLES } from "../../../table/flags.ts";
 import { CMAPSS_COLUMNS, HEAD_BYTES, hasLayout } from "../../../table/layout.ts";
-import { isSentinel, misplacement } from "../../../table/ranges.ts";
+import { misplacement } from "../../../table/ranges.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
 import { wholeLines } from "../../../table/rows.ts";
-import { Column, FIRST_WORD, MAX_UNITS } from "./column.ts";
+import { Column, MAX_UNITS } from "./column.ts";
 import { openTexts, shortNames } from "./files.ts";
-import { blankPoorReadings, noteTagUnits, settleFlags } from "./marks.ts";
+import { blankPoorReadings, convertTagUnits, noteTagUnits, settleFlags } from "./marks.ts";
 import { refuseMixedSignals } from "./mixed-signals.ts";
-import { changeOfUnit } from "./numbers.ts";
+import { changeOfUnit, convertCell } from "./numbers.ts";
 import type { DataOptions } from "./options.ts";
 import { type FilePlan, Planner, type RoleFinder } from "./plan.ts";
 import { recordsAsCsv } from "./records.ts";
@@ -71,6 +71,7 @@ class TableReader {
       table.time?.settle(table.rowCount, (row) => table.placeOf(row));
       noteTagUnits(table);
       if (table.roles.tag) splitTags(table, table.roles.tag, options);
+      convertTagUnits(table);
       blankPoorReadings(table);
     }
     for (const role of FLAG_ROLES) settleFlags(tables, role, options);
@@ -169,7 +170,5 @@ function expectedRows(head: Buffer, file: string): number {
 function convert(cells: Float32Array, unit: string | undefined, column: Column, file: string): void {
   column.unit ??= unit;
   const change = !column.verbatim && changeOfUnit(column.name, unit, column.unit, file);
-  if (!change) return;
-  // A sentinel is known by how it is written.
-  cells.set(cells.map((cell) => (cell < FIRST_WORD && !isSentinel(cell) ? cell * change.scale + change.offset : cell)));
+  if (change) cells.set(cells.map((cell) => convertCell(cell, change)));
 }
