@@ -34,6 +34,7 @@ export class Engine {
   constructor(
     private readonly machine: Machine,
     private readonly description: Description,
+    private readonly channels: ReadonlyMap<string, Description["channels"][number]>,
   ) {
     this.address = machine.allocateEngine();
     this.rulAt = description.estimate && this.placeOf(description.estimate.channel);
@@ -308,7 +309,7 @@ export class Engine {
   }
 
   private placeOf(channel: string, component?: string): number {
-    const found = this.description.channels.find(({ name }) => name === channel);
+    const found = this.channels.get(channel);
     if (!found) throw new RangeError(`the monitor has no channel called ${channel}`);
     return placeIn(found, component);
   }

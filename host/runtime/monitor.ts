@@ -21,6 +21,7 @@ export class Monitor {
   /** CRC-32 of the file. A saved engine belongs to the monitor with this checksum. */
   readonly checksum: number;
   private readonly machine: Machine;
+  private readonly channelsByName: ReadonlyMap<string, Description["channels"][number]>;
 
   private constructor(file: Uint8Array) {
     this.machine = new Machine(file);
@@ -28,6 +29,7 @@ export class Monitor {
     this.signals = this.description.signals.map(({ name }) => name);
     this.rules = this.description.rules.map(({ name }) => name);
     this.components = (this.description.components ?? []).map(({ name }) => name);
+    this.channelsByName = new Map(this.description.channels.map((channel) => [channel.name, channel]));
     this.tableBytes = this.machine.header(Header.TableBytes);
     this.stateBytes = this.machine.engineBytes;
     this.checksum = this.machine.header(Header.Checksum);
@@ -50,7 +52,7 @@ export class Monitor {
 
   /** A new engine, at the start of a life. */
   engine(): Engine {
-    return new Engine(this.machine, this.description);
+    return new Engine(this.machine, this.description, this.channelsByName);
   }
 
   /** What to put in a frame for a category's value. */
