@@ -156,8 +156,13 @@ export class Pipeline {
         if (tracked) this.#takeFrame(tracked, frame, failed, repaired, ran, at);
       },
       partEnded: (name, component, ending) => {
-        roster.admit(plan.unitOf(name))?.watch.end(ending === "failed" ? "failure" : ending, component);
+        const tracked = roster.admit(plan.unitOf(name));
+        if (!tracked || (component === undefined && tracked.lifeEnds.state === "down")) return;
+        tracked.watch.end(ending === "failed" ? "failure" : ending, component);
+        // With no component it is the whole machine, and further rows that say the same are downtime.
+        if (component === undefined) tracked.lifeEnds.state = "down";
       },
+      knows: (name) => roster.engines.has(plan.unitOf(name)),
       state: (name, state) => this.#takeState(plan.unitOf(name), state),
       doubt: (name, reason) => roster.admit(plan.unitOf(name))?.doubt(reason),
       link: (up, reason) => {

@@ -7,20 +7,13 @@ import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { connect } from "mqtt";
 import { expect, onTestFinished, test } from "vitest";
+import { freePort } from "../support/live-feed.ts";
 import { forewarnHost, scratchFolder } from "../support/programs.ts";
 import { until } from "../support/pty.ts";
 import { eventsIn, site } from "../support/running-host.ts";
 
 const HOT = "alarm hot: x > 5";
 const PASSWORD = "correct-horse-42";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** A broker that keeps its sessions over a restart, and a subscriber that stays subscribed while away. */
 async function mosquitto({ extra = [], acl = "topic readwrite #" } = {}) {
