@@ -7,6 +7,7 @@ import type { EndingEvent, Event } from "../host/runtime/events.ts";
 
 const LEAD = 30;
 const UNSEEN_ENGINES = 8;
+const FAULT_FRAME = 100;
 const PROGRAMS = { forewarn: "#dist/trainer/main.js", "forewarn-host": "#dist/host/main.js" };
 
 /** Shows a command and runs it. Its output is returned if it is piped, and shown if not. */
@@ -19,14 +20,20 @@ function run(title: string, program: keyof typeof PROGRAMS, words: string, outpu
   });
 }
 
-function tellStory(unit: number, events: readonly Event[]): void {
+function watch(title: string, file: string): Event[] {
+  const lines = run(title, "forewarn-host", `run --monitor out/engine.fwm --input ${file}`, "pipe");
+  return lines
+    .trim()
+    .split("\n")
+    .map((line): Event => JSON.parse(line));
+}
+
+function tellStory(unit: number, all: readonly Event[]): void {
+  const events = all.filter((event) => event.unit === String(unit));
   const alarm = events.find((event) => event.event === "alarm");
   const failure = events.find((event): event is EndingEvent => event.event === "failure");
-  if (alarm) {
-    const estimate = alarm.rul === undefined ? "" : `, with about ${Math.round(alarm.rul)} frames left`;
-    console.log(`Engine ${unit}: alarm "${alarm.rule}" at frame ${alarm.frame}${estimate}`);
-    console.log(`  ${alarm.summary}`);
-  } else console.log(`Engine ${unit}: no alarm`);
+  const told = alarm ? `alarm "${alarm.rule}" at frame ${alarm.frame}\n  ${alarm.summary}` : "no alarm";
+  console.log(`Engine ${unit}: ${told}`);
   if (failure) {
     const lead = counted(alarm ? failure.frame - alarm.frame : 0, "frame");
     console.log(`  It failed at frame ${failure.frame}: a lead of ${lead}, where ${LEAD} was wanted.`);
@@ -45,18 +52,12 @@ run(
   "forewarn",
   `simulate --units ${UNSEEN_ENGINES} --survivors 0.25 --seed 2 --out out/unseen.csv`,
 );
-const lines = run(
-  "Stream them through the gateway's decoder and WASM monitor",
-  "forewarn-host",
-  "run --monitor out/engine.fwm --input out/unseen.csv",
-  "pipe",
+const events = watch("Stream them through the gateway's decoder and WASM monitor", "out/unseen.csv");
+for (let engine = 1; engine <= UNSEEN_ENGINES; engine++) tellStory(engine, events);
+run(
+  `Make up a fault that no engine had in training: the battery charger fades from frame ${FAULT_FRAME}`,
+  "forewarn",
+  `simulate --units 1 --healthy --seed 3 --drift battery_voltage=-1.5@${FAULT_FRAME} --out out/charger.csv`,
 );
-const events = lines
-  .trim()
-  .split("\n")
-  .map((line): Event => JSON.parse(line));
-for (let engine = 1; engine <= UNSEEN_ENGINES; engine++) {
-  const own = events.filter(({ unit }) => unit === String(engine));
-  tellStory(engine, own);
-}
+tellStory(1, watch("The same monitor knows what is normal", "out/charger.csv"));
 console.log("\nOpen out/report.html for the charts and the rules in plain English.");

@@ -26,9 +26,9 @@ describe("a healthy history", () => {
 
   test("finds the relations that made it, in short numbers", () => {
     expect(usual.text).toMatch(
-      /fuel_expected = (-?[\d.]+ \+ )?0\.00(099|1|100)\d{0,2} \* \((load \* speed|speed \* load)\)\n/,
+      /fuel_typical = (-?[\d.]+ \+ )?0\.00(099|1|100)\d{0,2} \* \((load \* speed|speed \* load)\)\n/,
     );
-    expect(usual.text).toMatch(/voltage_expected = 27\.(6|59\d|60\d)\n/);
+    expect(usual.text).toMatch(/voltage_typical = 27\.(6|59\d|60\d)\n/);
   });
 
   test("is quiet and sound on five times as much of the same", () => {
@@ -137,6 +137,15 @@ describe("what a plant does", () => {
       "coolant",
     );
     expectCaught(learned, lifeOf(9, 200, shifted("coolant", 60)), "coolant", 0);
+  });
+
+  test("a sister of the only machine that was seen may differ a little", () => {
+    expectQuiet(usual, lifeOf(9, 3000, shifted("coolant", 1)));
+    expectCaught(
+      usual,
+      lifeOf(9, 600, (row, frame) => shifted("coolant", frame < ONSET ? 1 : 2)(row)),
+      "coolant",
+    );
   });
 
   test("a dead sensor degrades the monitor, and the other rules go on", () => {

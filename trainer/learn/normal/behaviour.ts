@@ -53,10 +53,17 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   if (!limits) return undefined;
   const readings = masked(settledAfter(history, slowest, target.values), excluded, 0);
   const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
+  // Few runs do not show how a sister machine differs. Where a baseline costs little, it may by less than a sudden fault.
+  const maySister = history.runCount < MANY && limits.isWhite && slowest === 0 && !target.isCounter;
+  const mostOffset = hasOffset
+    ? mostOffsetOf(history, settled, Math.max(limits.shift, roaming))
+    : maySister
+      ? limits.shift
+      : undefined;
   return {
     equation,
     waits: { low: settings.startMargin * starts.low, high: settings.startMargin * starts.high },
-    mostOffset: hasOffset ? mostOffsetOf(history, settled, Math.max(limits.shift, roaming)) : undefined,
+    mostOffset,
     deviation: momentsOf(readings).deviation,
     limits,
     envelopes: hasOffset || isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),

@@ -1,7 +1,7 @@
 /** The conditions that the history covered. Outside them the rules widen or stand aside, and the monitor says so. */
 import { list } from "../../../core/wording.ts";
 import type { Caution, Quantity } from "../../logic/syntax/syntax.ts";
-import { call, choice, quantity, roundedFor, significant, weightedSum } from "../pool/writing.ts";
+import { call, choice, difference, quantity, roundedFor, significant } from "../pool/writing.ts";
 import type { Behaviour } from "./behaviour.ts";
 import type { Design } from "./design.ts";
 import { compare, type Drafts, lasting } from "./drafts.ts";
@@ -30,7 +30,7 @@ export function writeConditions(
   const { briefFrames, settings } = design.history;
   const cautions: Caution[] = [];
   const watch = (name: string, excess: Quantity, reason: string) => {
-    const channel = drafts.channel(`${name}_unfamiliar`, call("otherwise", call("max", excess, 0), 0));
+    const channel = drafts.channel(`${name}_unfamiliar`, call("otherwise", excess, 0));
     const formula = lasting(briefFrames, compare(channel, ">", NEW));
     cautions.push({ name: drafts.ruleName(`${name}_never_seen`), reason, formula, part: "normal" });
     return quantity(channel);
@@ -75,11 +75,11 @@ function rangeOf({ excluded }: Design, { values }: Sensor): [number, number] {
     : [significant(low, 7), significant(low, 7)];
 }
 
-/** How far the reading is outside its range, in such ranges; negative inside. */
+/** How far the reading is outside its range, in such ranges. */
 function excessOf(design: Design, sensor: Sensor): Quantity {
   const [low, high] = rangeOf(design, sensor);
   const { name } = sensor.signal;
-  const beyond = call("max", weightedSum(low, [[-1, name]]), weightedSum(-high, [[1, name]]));
+  const beyond = call("abs", difference(name, call("clamp", name, low, high)));
   return call("ratio", beyond, significant(high - low || sensor.resolution));
 }
 

@@ -41,6 +41,8 @@ export class History {
   readonly briefFrames: number;
   /** The frames by which a signal may lag another. */
   readonly lagFrames: number;
+  /** The first frames of a life, which tell its own offset. */
+  readonly baselineFrames: number;
   readonly #operators = new Map<string, Engine>();
 
   /** `ends` gives, for each life, how many of its first frames to take. */
@@ -79,6 +81,7 @@ export class History {
     // Odd, so that a swing from each frame to the next shows in a step of this length.
     this.lagFrames = 2 * Math.round(Math.sqrt(this.slowFrames) / 2 - 0.25) + 1;
 
+    this.baselineFrames = Math.max(Math.min(4 * this.slowFrames, Math.round(lifeFrames / 4)), this.slowFrames);
     this.briefFrames = Math.max(Math.floor(this.lagFrames / 2), 2);
   }
 

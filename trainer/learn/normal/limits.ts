@@ -26,6 +26,8 @@ export interface Limits {
   readonly headroom: Sides;
   /** Of the error itself. */
   readonly deviation: number;
+  /** Whether the error is little but noise from frame to frame, so that its mean is soon known. */
+  readonly isWhite: boolean;
 }
 
 /** Frames of a life until a smoothed value has forgotten that it began from one reading. */
@@ -130,6 +132,7 @@ export function limitsOf(
     noise: noise.value,
     headroom: { low: low.headroom, high: high.headroom },
     deviation: spread,
+    isWhite: momentsOf(drifts).deviation < (1.5 * jitter) / Math.sqrt(2 * slowFrames - 1),
   };
 }
 

@@ -2,7 +2,7 @@
 import { deviation, mean } from "../../../core/statistics.ts";
 import { roundedFor } from "../pool/writing.ts";
 import type { History } from "./history.ts";
-import { primingFrames, smoothed } from "./limits.ts";
+import { smoothed } from "./limits.ts";
 import { momentsOf } from "./series.ts";
 
 /** The errors, each less the mean of its life. */
@@ -25,7 +25,7 @@ export function livesDiffer(history: History, errors: Float32Array): boolean {
 
 /** The errors less their baseline, which is taken from the `settled` ones. It counts as 0 until there is one. */
 export function lessOffsets(history: History, errors: Float32Array, settled: Float32Array): Float32Array {
-  const results = history.apply("baseline", settled, primingFrames(history));
+  const results = history.apply("baseline", settled, history.baselineFrames);
   for (let at = 0; at < errors.length; at++) results[at] = errors[at] - (results[at] || 0);
   return results;
 }

@@ -47,8 +47,7 @@ export function writeRule(
     compare(noise, ">", limits.noise),
   ];
   const stuckFrames = stuckFramesOf(design, equation);
-  const inUse = (test: Formula) =>
-    shared.operating ? chained("and", [test, compare(shared.operating, ">", 0)]) : test;
+  const inUse = (test: Formula) => chained("and", [test, ...testsOfUse(shared, 0)]);
   const formula = chained("or", [
     lasting(limits.shiftFrames, compare(error, "<", -limits.shift)),
     lasting(limits.shiftFrames, compare(error, ">", limits.shift)),
@@ -67,7 +66,7 @@ export function writeRule(
 
 function expectedOf(
   design: Design,
-  { running }: Shared,
+  shared: Shared,
   { equation, waits, mostOffset }: Behaviour,
   channel: (suffix: string, value: Quantity) => string,
 ): Quantity {
@@ -78,9 +77,11 @@ function expectedOf(
     grouping || parts.length > 0 ? weightedSum(grouping ? 0 : levels[0], [...level, ...parts]) : quantity(levels[0]);
   if (mostOffset === undefined) return model;
   const typical = channel("typical", model);
-  const gap = difference(target.reading, typical);
-  const settled = waits.low > 0 ? choice(compare(running, ">", waits.low), gap, Number.NaN) : gap;
-  const offset = call("clamp", call("baseline", settled, primingFrames(design.history)), -mostOffset, mostOffset);
+  // Bounded frame by frame, so that one wild reading does not set it for life.
+  const gap = call("clamp", difference(target.reading, typical), -mostOffset, mostOffset);
+  const tests = testsOfUse(shared, waits.low);
+  const counted = tests.length > 0 ? choice(chained("and", tests), gap, Number.NaN) : gap;
+  const offset = call("baseline", counted, design.history.baselineFrames);
   return weightedSum(0, [
     [1, typical],
     [1, channel("offset", call("otherwise", offset, 0))],
@@ -96,22 +97,28 @@ function termOf({ history }: Design, { sensors: [first, second], lagged }: Term)
 /** Less what new conditions excuse, and bounded. The bound is 0 in a stop, and on a side that is still settling. */
 function errorOf(
   design: Design,
-  { running, unfamiliar, operating }: Shared,
+  shared: Shared,
   { equation, waits, mostOffset, deviation, limits }: Behaviour,
   expected: string,
 ): Quantity {
   const { target } = equation;
+  const { unfamiliar } = shared;
   const gap = difference(target.reading, expected);
   const allowance = significant(design.history.settings.widening * deviation, 2);
   const excused = unfamiliar && allowance > 0 ? call("shrink", gap, weightedSum(0, [[allowance, unfamiliar]])) : gap;
-  const inUse = operating ? [compare(operating, ">", 0)] : [];
+
   // What makes a start cold also keeps a running machine cool.
   const familiar = unfamiliar && mostOffset === undefined ? [compare(unfamiliar, "<=", 0)] : [];
   const boundAfter = (wait: number, bound: number) => {
-    const tests = [...inUse, ...(wait > 0 ? [compare(running, ">", wait), ...familiar] : [])];
+    const tests = [...testsOfUse(shared, wait), ...(wait > 0 ? familiar : [])];
     return tests.length > 0 ? choice(chained("and", tests), bound, 0) : bound;
   };
   return call("clamp", excused, boundAfter(waits.low, -limits.bound), boundAfter(waits.high, limits.bound));
+}
+
+/** That the machine is not stopped, and has run for longer than `wait`. */
+function testsOfUse({ operating, running }: Shared, wait: number): Formula[] {
+  return [...(operating ? [compare(operating, ">", 0)] : []), ...(wait > 0 ? [compare(running, ">", wait)] : [])];
 }
 
 function breachOf(envelope: Envelope): Formula {

@@ -11,6 +11,9 @@ import { momentsOf } from "./series.ts";
 /** Nearly all its changes: a temperature that climbs slowly after each start also rises more often than it falls. */
 const COUNTER_RISES = 0.97;
 
+/** A signal with fewer shows nothing of how far a sound life may take it, and a net must not guess. */
+const LEAST_LEVELS = 10;
+
 export interface Sensor {
   readonly signal: Signal;
   /** A counter is read by how much it rises in a frame, as its level only tells an age. */
@@ -51,12 +54,14 @@ export function rolesOf(history: History): Roles {
     const values = columns[position];
     const { count, low, high } = momentsOf(values);
     if (count < 2 * settings.blocks) return leaveOut(signal, "it has too few readings");
-    const isJudged = !signal.context && !signal.fixed;
-    const explains = !own.isCounter && signal.event === undefined;
-    const sensor = { ...own, values, resolution: resolutionOf(values, Math.max(-low, high)), isJudged, explains };
     if (low === high) return leaveOut(signal, own.isCounter ? "it is a clock" : "it never changed");
-    if (signal.fixed) leaveOut(signal, "it is fixed for each unit");
-    return [sensor];
+    const resolution = resolutionOf(values, Math.max(-low, high));
+    const isCoarse = isNet && high - low < LEAST_LEVELS * resolution;
+    if (signal.fixed || isCoarse)
+      leaveOut(signal, signal.fixed ? "it is fixed for each unit" : "it has only a few values");
+    const isJudged = !signal.context && !signal.fixed && !isCoarse;
+    const explains = !own.isCounter && signal.event === undefined;
+    return [{ ...own, values, resolution, isJudged, explains }];
   });
   return { sensors, unjudged };
 }

@@ -3,7 +3,7 @@ export const NORMAL = {
   /** Readings learned from: a few seconds' work. */
   mostValues: 30e6,
   /** A net beside failure rules is wide, and needs no more than these. */
-  netValues: 100_000,
+  netValues: 200_000,
   /** Equations are fitted on this many rows, which fixes a weight to a few hundredths of the error. */
   rows: 4000,
   /** Drift is smoothed over this times the root of the history's length: a longer one buys both depth and evidence. */
@@ -18,8 +18,8 @@ export const NORMAL = {
   chanceGain: 20,
   /** Stretches of time whose peaks set a limit. A quarter as many folds are held out. */
   blocks: 20,
-  /** A limit is this many deviations above the blocks' mean peak, which one block in 570 passes by Gumbel's law. */
-  peakMargin: 4.5,
+  /** A limit is this many deviations above the blocks' mean peak, which one block in 840 passes by Gumbel's law. */
+  peakMargin: 4.8,
   /** And it is at least this many deviations of what plain noise gives, which one value in 10 billion passes. */
   noiseMargin: 6.5,
   /** A floor or ceiling is worth its words if the fault that it notices is at most this share of the equation's. */
@@ -27,7 +27,7 @@ export const NORMAL = {
   /** An error wanders if it correlates by more than this with itself half a block later. */
   wandering: 0.6,
   /** And it drifts beneath its noise if, once smoothed, it does by more than this. */
-  drifting: 0.85,
+  drifting: 0.8,
   /** Beside failure rules a false alarm also spoils a warning, so the limits are this much wider. */
   netMargin: 1.5,
   /** A random walk's range grows as the root of time, so this many times the range seen lasts 64 histories. */
