@@ -5,6 +5,8 @@
  *
  * It runs for each component that has failures. The rules of normal behaviour then join the pool as a net.
  */
+import { InputError } from "../../core/input-error.ts";
+import { grouped } from "../../core/wording.ts";
 import { type Fleet, fleetOf } from "../data/fleet.ts";
 import { measurePool } from "../logic/syntax/measure.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
@@ -29,12 +31,21 @@ import { wearProposer } from "./wear/proposer.ts";
 
 export const learnFleet: Learner = (given, goal, onRound) => {
   const prior = priorOf(given, goal);
+  if (!prior.deployed) requireTimeToWarn(prior.fleet, goal);
   const learned = byComponent(prior, goal, (fleet, deployed) =>
     learnFailures({ ...prior, fleet, deployed }, goal, onRound),
   );
   const machines = fleetOf(prior.fleet);
   return withPrior(prior, goal, withNet(learned, normalProposer(machines, goal), machines, goal));
 };
+
+function requireTimeToWarn({ lives }: Fleet, goal: Goal): void {
+  const failed = lives.filter(({ ending }) => ending === "failed");
+  if (failed.length === 0 || failed.some((life) => gradeAt(life, life.frameCount, goal) !== "late")) return;
+  throw new InputError(
+    `every life that failed is too short for a warning ${grouped(goal.lead)} frames ahead; give a shorter --lead`,
+  );
+}
 
 /** Of one component, or of whole machines. */
 function learnFailures(prior: Prior, goal: Goal, onRound?: (round: Round) => void): Learned {

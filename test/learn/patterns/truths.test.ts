@@ -68,7 +68,13 @@ const { formula } = fc.letrec((tie) => ({
 test("formulas on lanes hold at just the frames where the compiled table fires", () => {
   const lives = randomLives(1);
   const lanes = new Lanes(lives);
-  const truths = new Truths(lanes, new Columns(signals, []));
+  const truths = new Truths(
+    lanes,
+    new Columns(
+      signals,
+      signals.map((signal) => ({ name: signal.name, signal, kind: signal.categories ? "category" : "level" })),
+    ),
+  );
   const agrees = (formula, keep) => {
     const rules = [{ kind: "alarm", name: "rule", formula }];
     const engine = Monitor.loadSync(compile({ signals, channels: [], bands: [], rules })).engine();

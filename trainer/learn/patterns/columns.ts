@@ -1,5 +1,5 @@
 /** The values that atoms read. They are made only for the lives and signals asked for, by the WASM monitor. */
-import { DEFAULT_HOLD_FRAMES, type Signal } from "../../../core/signal.ts";
+import type { Signal } from "../../../core/signal.ts";
 import { sum } from "../../../core/statistics.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../compiler/compile.ts";
@@ -9,8 +9,7 @@ import { cleanedSignal } from "../features/cleaning.ts";
 import type { Goal } from "../goal/goal.ts";
 import { claimName } from "../pool/names.ts";
 import { call, difference, quantity, weightedSum } from "../pool/writing.ts";
-import { settingsOf } from "../settings/settings.ts";
-import { contrast } from "./evidence.ts";
+import { dullSignals, scheduleOf } from "./screening.ts";
 
 /** A signal, or a channel that is made of one. */
 export interface Column {
@@ -33,27 +32,13 @@ export interface Track {
   readonly whole: boolean;
 }
 
-/** A held reading could make or prolong an event. So where blanks are rare, a rule takes them as unknown instead. */
-export function withoutHolds(fleet: Fleet, goal: Goal): Fleet {
-  const { rareBlanks } = settingsOf(goal, "patterns");
-  const width = fleet.signals.length;
-  const blanks = new Int32Array(width);
-  for (const { frames } of fleet.lives) {
-    for (let at = 0; at < frames.length; at++) if (Number.isNaN(frames[at])) blanks[at % width]++;
-  }
-  const few = rareBlanks * sum(fleet.lives.map(({ frameCount }) => frameCount));
-  const signals = fleet.signals.map((signal, at) => {
-    const isBridged = (signal.holdFrames ?? 0) > DEFAULT_HOLD_FRAMES;
-    return blanks[at] > 0 && blanks[at] < few && !isBridged ? { ...signal, holdFrames: 0 } : signal;
-  });
-  return { ...fleet, signals };
-}
-
 /** Each reading as the conditioning stage cleans it, and a counter's rise over each of the `spans`. */
 export function columnsOf(fleet: Fleet, goal: Goal, spans: readonly number[]): Column[] {
   const taken = new Set(fleet.signals.map(({ name }) => name));
+  const dull = dullSignals(fleet, goal);
   return fleet.signals.flatMap((signal, position): Column[] => {
     const { name } = signal;
+    if (dull.has(position)) return [];
     if (signal.categories) return [{ name, signal, kind: "category" }];
     if (signal.ageOf !== undefined) {
       // Another part's age would mostly serve as a chance condition.
@@ -86,27 +71,6 @@ function riseOf(counter: Quantity, span: number, { name, holdFrames }: Signal): 
     [1, difference(name, name)],
   ]);
   return call("product", rise, call("within", call("increase", readAt, 1), 0, 1));
-}
-
-/**
- * The period of the schedule that failures keep to, counted from a replacement, as they do where a weekly test run or
- * an inspection round brings them out. 1 if they keep to none.
- */
-function scheduleOf({ signals, lives }: Fleet, position: number, goal: Goal): number {
-  const { leastEvidence, longestLead } = settingsOf(goal, "patterns");
-  const ages = lives
-    .flatMap(({ ending, frames }) => (ending === "failed" ? frames[frames.length - signals.length + position] : []))
-    .filter(Number.isInteger);
-  let best = { period: 1, nats: leastEvidence };
-  for (let period = 2; period <= longestLead; period++) {
-    const counts = new Int32Array(period);
-    // Equal ages show no schedule.
-    for (const age of new Set(ages)) counts[age % period]++;
-    const trials = sum(counts);
-    const nats = contrast(Math.max(...counts), trials, trials, trials * period) - 2 * Math.log(period);
-    if (nats > best.nats) best = { period, nats };
-  }
-  return best.period;
 }
 
 export class Columns {

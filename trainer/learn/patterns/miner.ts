@@ -12,12 +12,13 @@ import type { Cost } from "../selection/cost.ts";
 import type { Candidate, Proposer } from "../selection/proposer.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { coarseSearch, inFrames, inSteps } from "./coarse.ts";
-import { Columns, columnsOf, withoutHolds } from "./columns.ts";
+import { Columns, columnsOf } from "./columns.ts";
 import { Lanes } from "./lanes.ts";
 import { Merits } from "./merits.ts";
 import { channelsOf } from "./rules.ts";
+import { withoutHolds } from "./screening.ts";
 import { Search } from "./search.ts";
-import { both, fewOfEachShape, isAllowed, lengthOf, rewrites } from "./shapes.ts";
+import { both, fewOfEachShape, isAllowed, isSharp, lengthOf, rewrites } from "./shapes.ts";
 import { Truths } from "./truths.ts";
 import { byScore, centre, ranked, reworded, type Score, tune } from "./tuning.ts";
 import { type Settings, termsOf, timeScales, type Vocabulary } from "./vocabulary.ts";
@@ -78,9 +79,9 @@ class Miner {
   propose(open: readonly Life[], failures: number, before: Leads): Candidate[] {
     if (failures < this.settings.stale * this.searchedAmong) {
       this.searchedAmong = failures;
-      this.search = this.searchAmong(this.sampleOf(open));
+      this.search = this.searchAmong(this.sampleOf(open), this.areFew(failures));
       this.admit(this.search.fromAtoms());
-      if (this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
+      if (!this.areFew(failures) && this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
     }
     const best =
       this.bestBeside(before) ??
@@ -88,16 +89,21 @@ class Miner {
     return best ? [this.candidateOf(best)] : [];
   }
 
+  private areFew(failures: number): boolean {
+    return failures < settingsOf(this.cost.goal, "sample").enoughLives;
+  }
+
   private sampleOf(lives: readonly Life[]): Life[] {
     const ends = lives.map((life) => this.ends.get(life) as Life).filter(({ frameCount }) => frameCount > 0);
     return someLives(ends, this.cost.goal, this.settings.searchedFrames * this.step, this.settings.searchedLives);
   }
 
-  private searchAmong(lives: readonly Life[]): Search {
-    const { step, columns, vocabulary } = this;
-    const { lead } = this.cost.goal;
-    if (step > 1) return coarseSearch(lives, columns, vocabulary, lead, step);
-    return new Search(new Truths(new Lanes(lives), columns), vocabulary, lead);
+  private searchAmong(lives: readonly Life[], isScarce: boolean): Search {
+    const { step, columns } = this;
+    const { goal } = this.cost;
+    const vocabulary = isScarce ? onlySharp(this.vocabulary) : this.vocabulary;
+    if (step > 1) return coarseSearch(lives, columns, vocabulary, goal.lead, step);
+    return new Search(new Truths(new Lanes(lives), columns), vocabulary, goal.lead);
   }
 
   private admit(found: readonly Formula[]): void {
@@ -180,9 +186,17 @@ class Miner {
     return {
       pool: withoutUnused({ signals: this.fleet.signals, channels, bands: [], rules: [rule] }),
       alarms: this.merits.alarmsOf(formula),
-      warnings: failures < settingsOf(this.cost.goal, "sample").enoughLives ? [warning] : [],
+      warnings: this.areFew(failures) ? [warning] : [],
     };
   }
+}
+
+/** A few failures can show a cause among clear events, but never a threshold within a signal's noise. */
+function onlySharp(vocabulary: Vocabulary): Vocabulary {
+  const terms = [...vocabulary.terms].map(
+    ([name, own]) => [name, { ...own, atoms: own.atoms.filter((atom) => isSharp(atom, own)) }] as const,
+  );
+  return { ...vocabulary, terms: new Map(terms) };
 }
 
 /** At most the last `frames`. A repaired life lacks its last horizon, in which the cause of the repair may lie. */

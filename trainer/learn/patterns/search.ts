@@ -81,6 +81,7 @@ export class Search {
   /** Where a cause's events say nothing one by one, no atom stands out to start from. */
   fromPairs(): Formula[] {
     const { partners, truths, vocabulary } = this;
+    if (partners.length === 0) return [];
     const affordable = this.settings.work / (vocabulary.spans.length * (truths.lanes.words + FORMULA_WORK));
     const pairs = partners
       .slice(0, Math.ceil(affordable / (2 * partners.length)))

@@ -29,7 +29,9 @@ export class Templates {
     this.spans = spans;
     for (let span = 2; span <= Math.max(...spans); span = Math.ceil(span * settings.fineRatio))
       this.fineSpans.push(span);
-    this.repeats = this.fineSpans.filter((times) => times <= settings.shortestLead / 2);
+    this.repeats = this.fineSpans.filter(
+      (times) => times <= Math.max(settings.shortestLead, spans[spans.length - 1] / 2) / 2,
+    );
   }
 
   /** It lasts, it stays away, or it is repeated. In each list, a formula implies the one before. */

@@ -3,7 +3,6 @@ import { burst, persistence, plantedRule, plantFleet, sequence, unanswered } fro
 import { seeded } from "../../../core/random.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
-import { mineCauses } from "../../../trainer/learn/patterns/causes.ts";
 import { learnFleet } from "../../../trainer/learn/warmup.ts";
 import { checkPool } from "../../../trainer/logic/checks/checks.ts";
 import { parseFormula, parsePool } from "../../../trainer/logic/syntax/parse.ts";
@@ -15,13 +14,19 @@ import { summarise } from "../../../trainer/scoring/summary.ts";
 const goal = { lead: 10, horizon: 20, falseAlarms: 0.01, maxFormulas: 32, seed: 1 };
 const usual = { form: "category", delay: [8, 12], failures: 50, survivors: 0, seed: 1 };
 
+/** Only the mined rules are tried, so that neither wear nor the net can stand in for them. */
 function learn(fleet, wanted = goal) {
-  const { channels, rules, warnings } = mineCauses(fleet, wanted, { formulas: 8 });
-  const pool = { signals: fleet.signals, channels, bands: [], rules };
-  checkPool(parsePool(printPool(pool)));
-  const monitor = Monitor.loadSync(compile(pool));
+  const learned = learnFleet(fleet, wanted);
+  checkPool(parsePool(printPool(learned.pool)));
+  const rules = learned.pool.rules.filter(({ part }) => part === "patterns");
+  const monitor = Monitor.loadSync(compile({ ...learned.pool, rules, cautions: [] }));
   const texts = rules.flatMap(formulasOf).map(printFormula);
-  return { monitor, texts, warnings, scoreOn: (unseen) => summarise(firstAlarms(monitor, unseen), wanted) };
+  return {
+    monitor,
+    texts,
+    warnings: learned.warnings,
+    scoreOn: (unseen) => summarise(firstAlarms(monitor, unseen), wanted),
+  };
 }
 
 const withLives = (fleet, change) => ({ ...fleet, lives: fleet.lives.map(change) });
@@ -59,10 +64,42 @@ describe("planted causes", () => {
     expect(learn(withLives(fleet, (life) => ({ ...life, ending: "failed" }))).texts).toEqual([]);
   });
 
-  test("nothing is added to a pool that is on time", () => {
-    const fleet = plantFleet({ ...usual, plants: [burst(3, 10)] });
-    const alarms = Int32Array.from(fleet.lives, ({ frameCount }) => frameCount - 1 - goal.lead);
-    expect(mineCauses(fleet, goal, { formulas: 8, firstAlarms: alarms }).rules).toEqual([]);
+  test.each([
+    ["flags", persistence(8)],
+    ["peaks", burst(4, 15)],
+    ["counters", persistence(8)],
+  ])("blank cells neither hide a cause nor make one, as %s", (form, plant) => {
+    const planting = { ...usual, form, plants: [plant], survivors: 30 };
+    const random = seeded(1);
+    const withBlanks = (fleet) =>
+      withLives(fleet, (life) => ({
+        ...life,
+        frames: life.frames.map((value) => (random() < 0.03 ? Number.NaN : value)),
+      }));
+    const { scoreOn } = learn(withBlanks(plantFleet(planting)));
+    const unseen = plantFleet({ ...planting, seed: 2 });
+    expect(scoreOn(unseen).onTime).toBeGreaterThanOrEqual(48);
+    expect(scoreOn(withBlanks(unseen)).falseAlarms).toBe(0);
+  });
+
+  test("a long lead finds the cause that a short one does", () => {
+    const stretch = 40;
+    const slowed = (seed) => {
+      const { signals, lives } = plantFleet({ ...usual, plants: [sequence(8)], failures: 20, seed });
+      const slow = lives.map((life) => {
+        const frameCount = stretch * life.frameCount;
+        const eventAt = (_, frame) => (frame % stretch ? 0 : life.frames[(frame / stretch) * signals.length]);
+        return { ...life, frameCount, frames: Float32Array.from({ length: frameCount }, eventAt) };
+      });
+      return { signals: signals.slice(0, 1), columns: { names: [] }, lives: slow };
+    };
+    const { texts, scoreOn } = learn(slowed(1), {
+      ...goal,
+      lead: stretch * goal.lead,
+      horizon: stretch * goal.horizon,
+    });
+    expect(texts).toEqual([expect.stringMatching(/^event0 == "B" && .*"C"\) since.*"A"/)]);
+    expect(scoreOn(slowed(2)).onTime).toBe(20);
   });
 
   test("six failures show a cause, with a warning of how few they are", () => {
@@ -71,17 +108,17 @@ describe("planted causes", () => {
     expect(warnings).toEqual([expect.stringContaining("only 6 failures")]);
   });
 
-  test("a rule that the false-alarm budget forbids is left out, and its alarms are given", () => {
-    const whole = plantFleet({ ...usual, plants: [persistence(6)], failures: 24, survivors: 20 });
-    const cut = whole.lives.filter(({ ending }) => ending === "failed").slice(0, 4);
-    const fleet = withLives(whole, (life) => (cut.includes(life) ? { ...life, ending: "open" } : life));
-    const causes = mineCauses(fleet, goal, { formulas: 8 });
-    const running = (frames) => fleet.lives.filter(({ ending }, at) => ending === "open" && frames[at] >= 0);
-    expect(running(causes.firstAlarms)).toEqual([]);
-    expect(running(causes.unrestrained).map(({ unit }) => unit)).toEqual(cut.map(({ unit }) => unit));
+  test("a rule that the false-alarm budget forbids is left out, and the user is told what would admit it", () => {
+    const whole = plantFleet({ ...usual, plants: [persistence(6)], failures: 26, survivors: 20 });
+    const spared = whole.lives.filter(({ ending }) => ending === "failed").slice(0, 6);
+    const fleet = withLives(whole, (life) => (spared.includes(life) ? { ...life, ending: "open" } : life));
+    const { scoreOn, warnings } = learn(fleet);
+    expect(scoreOn(fleet).falseAlarms).toBe(0);
+    const [, share] = warnings.join().match(/With --false-alarms ([\d.]+) it would be 20\./);
+    expect(learn(fleet, { ...goal, falseAlarms: Number(share) }).scoreOn(fleet).onTime).toBe(20);
   });
 
-  test("by default, records that end between the cause and the failure do not hide the rule, and are named", () => {
+  test("records that end between the cause and the failure do not hide the rule, and are named", () => {
     const whole = plantFleet({ ...usual, plants: [persistence(6)], failures: 24, survivors: 10 });
     const cut = whole.lives.filter(({ ending }) => ending === "failed").slice(0, 3);
     const width = whole.signals.length;
@@ -92,8 +129,8 @@ describe("planted causes", () => {
     const fleet = withLives(whole, (life) =>
       cut.includes(life) ? { ...life, ...running(life), ending: "open" } : life,
     );
-    const { pool, warnings } = learnFleet(fleet, { ...goal, excusesDoomed: true });
-    expect(pool.rules.flatMap(formulasOf).map(printFormula)).toEqual(['historically[0,5] (event0 == "A")']);
+    const { texts, warnings } = learn(fleet);
+    expect(texts).toEqual(['historically[0,5] (event0 == "A")']);
     expect(warnings).toEqual([expect.stringContaining(`may soon fail: ${cut.map(({ unit }) => unit).join(", ")}.`)]);
   });
 
@@ -140,24 +177,18 @@ function errorFleet(seed) {
 
 describe("a fleet with survivors", () => {
   const [fleet, unseen] = [errorFleet(1), errorFleet(2)];
-  const strict = learn(fleet);
 
   test("the false-alarm budget holds on unseen units, and a larger one buys more warnings", () => {
-    const [tight, loose] = [strict, learn(fleet, { ...goal, falseAlarms: 0.08 })].map(({ scoreOn }) => scoreOn(unseen));
+    const [tight, loose] = [0.01, 0.08].map((falseAlarms) => {
+      const { pool } = learnFleet(fleet, { ...goal, falseAlarms });
+      return summarise(firstAlarms(Monitor.loadSync(compile(pool)), unseen), goal);
+    });
     // The two trusty counters flag 1 - 0.4 * 0.7 = 72% of failures, and all three 86%.
     expect(tight.falseAlarmShare).toBeLessThanOrEqual(0.012);
     expect(tight.recall).toBeGreaterThan(0.66);
     expect(loose.falseAlarmShare).toBeLessThanOrEqual(0.08);
     expect(loose.recall).toBeGreaterThan(0.8);
   });
-});
-
-test("rules still join a pool that has spent the whole budget", () => {
-  const fleet = errorFleet(1);
-  const survivors = fleet.lives.filter(({ ending }) => ending === "open").slice(0, 20);
-  const firstAlarms = Int32Array.from(fleet.lives, (life, at) => (at % 12 === 0 || survivors.includes(life) ? 19 : -1));
-  const { rules, alone } = mineCauses(fleet, goal, { formulas: 1, firstAlarms });
-  expect([rules.length, alone]).toEqual([1, false]);
 });
 
 describe("a dead signal", () => {

@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { seeded } from "../../../core/random.ts";
+import { compile } from "../../../trainer/compiler/compile.ts";
+import { printFormula } from "../../../trainer/logic/syntax/print.ts";
+import { formulasOf } from "../../../trainer/logic/syntax/syntax.ts";
+import { endedEarly, learn } from "../wear/learning.ts";
+import { fleetOf, SHAPES } from "../wear/shapes.ts";
+
+const wearing = SHAPES["three sensors"];
+
+test("units that are about to fail when their records end do not make the warnings late", () => {
+  const whole = fleetOf(wearing, { units: 40 });
+  const lives = whole.lives.map((life, at) => (at % 2 ? life : endedEarly(whole, life, 1 + 2 * at, "open")));
+  const learned = learn({ ...whole, lives });
+  expect(learned.tryOn(fleetOf(wearing, { seed: 2 })).onTime).toBeGreaterThanOrEqual(27);
+  expect(learned.warnings.join()).toMatch(/still running, which may soon fail: u0, u2/);
+  expect(compile(learn({ ...whole, lives }, { falseAlarms: 0.01 }).pool)).toEqual(compile(learned.pool));
+});
+
+test("a pool says whether it goes by age alone", () => {
+  const silent = fleetOf(({ noise }) => ({ heat: noise(), shake: noise() }));
+  expect([silent, fleetOf(wearing)].map((fleet) => learn(fleet).byAgeAlone)).toEqual([true, false]);
+});
+
+test("a lead that no life is long enough for is refused", () => {
+  expect(() => learn(fleetOf(wearing), { lead: 30_000 })).toThrow("give a shorter --lead");
+});
+
+/**
+ * A pump fails 10 frames after a warning light, but only when that comes at its weekly test and it is an old model.
+ * The fan fails once.
+ */
+function plant(seed) {
+  const random = seeded(seed);
+  const signals = [
+    { name: "light", of: "event", event: "light" },
+    { name: "model", categories: ["old", "new"], fixed: true },
+    { name: "pump_age", ageOf: "pump" },
+  ];
+  const lives = Array.from({ length: 120 }, (_, unit) => {
+    const [model, lit] = [unit % 2, 7 * Math.floor(10 + 40 * random())];
+    const frameCount = lit + (model ? 60 : 10);
+    const rows = Array.from({ length: frameCount }, (_, frame) => {
+      const isChance = (frame + 1) % 7 > 0 && random() < 0.02;
+      return [+(frame + 1 === lit || isChance), model, frame + 1];
+    });
+    const life = { unit: `${unit}`, frames: Float32Array.from(rows.flat()), frameCount, ending: "open" };
+    return [
+      life,
+      { ...life, component: "pump", ending: model ? "open" : "failed" },
+      { ...life, component: "fan", ending: unit ? "open" : "failed" },
+    ];
+  });
+  return { signals, columns: { names: [] }, components: ["pump", "fan"], lives: lives.flat() };
+}
+
+test("each component gets its own rules, from events, its age and the register, or is said to have none", () => {
+  const wishes = { lead: 10, falseAlarms: 0.05 };
+  const { pool, warnings, tryOn } = learn(plant(1), wishes);
+  const rules = pool.rules.filter(({ part }) => part !== "normal");
+  expect(rules.map(({ name, component }) => [name, component])).toEqual([["pump_cause_1", "pump"]]);
+  const conditions = printFormula(formulasOf(rules[0])[0]).split(" && ");
+  expect(conditions.sort()).toEqual(["light > 0", expect.stringMatching(/^model /), "pump_age_phase == 0"]);
+  expect(warnings).toEqual([
+    'Component "fan": With 1 failure to learn from, it is left to the rules of normal behaviour.',
+  ]);
+  const unseen = plant(2);
+  const pumps = unseen.lives.filter(({ component }) => component === "pump");
+  expect(tryOn({ ...unseen, lives: pumps })).toMatchObject({ onTime: 60, falseAlarms: 0 });
+  const extended = learn(unseen, { ...wishes, from: pool }).pool;
+  expect([extended.rules, extended.components]).toEqual([pool.rules, pool.components]);
+});

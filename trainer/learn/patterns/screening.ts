@@ -1,0 +1,75 @@
+/** A first look at a fleet's signals, before any formula is tried. */
+import { DEFAULT_HOLD_FRAMES } from "../../../core/signal.ts";
+import { sum } from "../../../core/statistics.ts";
+import type { Fleet } from "../../data/fleet.ts";
+import type { Goal } from "../goal/goal.ts";
+import { settingsOf } from "../settings/settings.ts";
+import { contrast } from "./evidence.ts";
+
+/** A held reading could make or prolong an event. So where blanks are rare, a rule takes them as unknown instead. */
+export function withoutHolds(fleet: Fleet, goal: Goal): Fleet {
+  const width = fleet.signals.length;
+  const blanks = new Int32Array(width);
+  for (const { frames } of fleet.lives) {
+    for (let at = 0; at < frames.length; at++) if (Number.isNaN(frames[at])) blanks[at % width]++;
+  }
+  const few = settingsOf(goal, "patterns").rareBlanks * sum(fleet.lives.map(({ frameCount }) => frameCount));
+  const signals = fleet.signals.map((signal, at) => {
+    const isBridged = (signal.holdFrames ?? 0) > DEFAULT_HOLD_FRAMES;
+    return blanks[at] > 0 && blanks[at] < few && !isBridged ? { ...signal, holdFrames: 0 } : signal;
+  });
+  return { ...fleet, signals };
+}
+
+/**
+ * Of a great many sensors, the positions of all but those that peak highest, or shift most before a failure. Both are
+ * in standard errors, so that noise scores about alike. Whole numbers may be codes, flags or counts, and always stay.
+ */
+export function dullSignals({ signals, lives }: Fleet, goal: Goal): Set<number> {
+  const { partners } = settingsOf(goal, "patterns");
+  if (signals.length <= partners) return new Set();
+  const failed = lives.filter(({ ending }) => ending === "failed");
+  const rated = signals.flatMap(({ range: [low, high] = [0, 0] }, position) => {
+    let [count, total, squares, nearCount, nearTotal, fractions] = [0, 0, 0, 0, 0, 0];
+    for (const { frames, frameCount } of failed) {
+      for (let frame = 0; frame < frameCount; frame++) {
+        const value = frames[frame * signals.length + position];
+        if (Number.isNaN(value)) continue;
+        const isNear = +(frameCount - frame <= goal.horizon);
+        count++;
+        total += value;
+        squares += value * value;
+        nearCount += isNear;
+        nearTotal += isNear * value;
+        fractions += +!Number.isInteger(value);
+      }
+    }
+    const mean = total / count;
+    const strays = Math.max(high - mean, mean - low, Math.abs(nearTotal / nearCount - mean) * Math.sqrt(nearCount));
+    return fractions > 0 ? { position, score: strays / Math.sqrt(squares / count - mean * mean) || 0 } : [];
+  });
+  const dull = rated.sort((first, second) => second.score - first.score).slice(partners / 2);
+  return new Set(dull.map(({ position }) => position));
+}
+
+/**
+ * The period of the schedule that failures keep to, counted from a replacement, as they do where a weekly test run or
+ * an inspection round brings them out. 1 if they keep to none. `position` is that of the age among the signals.
+ */
+export function scheduleOf({ signals, lives }: Fleet, position: number, goal: Goal): number {
+  const { leastEvidence, longestLead } = settingsOf(goal, "patterns");
+  const failed = lives.filter(({ ending }) => ending === "failed");
+  // Equal ages show no schedule.
+  const ages = [...new Set(failed.map(({ frames }) => frames[frames.length - signals.length + position]))].filter(
+    Number.isInteger,
+  );
+  let best = { period: 1, nats: leastEvidence };
+  for (let period = 2; period <= longestLead; period++) {
+    const counts = new Int32Array(period);
+    for (const age of ages) counts[age % period]++;
+    // The period and the place in it were both picked from about so many.
+    const nats = contrast(Math.max(...counts), ages.length, ages.length, ages.length * period) - 2 * Math.log(period);
+    if (nats > best.nats) best = { period, nats };
+  }
+  return best.period;
+}
