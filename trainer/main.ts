@@ -1,16 +1,30 @@
 #!/usr/bin/env node
-/** The workstation program. Each command holds only its flags, and loads its work when it is run. */
+/** The workstation program. Only the flags are loaded at once: a command's work is loaded when it is run. */
+import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
 import { runProgram } from "../core/program.ts";
-import { bundleCommand } from "./commands/bundle.ts";
-import { compileCommand } from "./commands/compile.ts";
-import { evaluateCommand } from "./commands/evaluate.ts";
-import { examples } from "./commands/flags.ts";
-import { inspectCommand } from "./commands/inspect.ts";
-import { keygenCommand } from "./commands/keygen.ts";
-import { replayCommand } from "./commands/replay.ts";
-import { signCommand } from "./commands/sign.ts";
-import { simulateCommand } from "./commands/simulate.ts";
-import { trainCommand } from "./commands/train.ts";
+import { bundleCommand } from "./commands/flags/bundle.ts";
+import { compileCommand } from "./commands/flags/compile.ts";
+import { evaluateCommand } from "./commands/flags/evaluate.ts";
+import { inspectCommand } from "./commands/flags/inspect.ts";
+import { keygenCommand } from "./commands/flags/keygen.ts";
+import { replayCommand } from "./commands/flags/replay.ts";
+import { examples } from "./commands/flags/shared.ts";
+import { signCommand } from "./commands/flags/sign.ts";
+import { simulateCommand } from "./commands/flags/simulate.ts";
+import { trainCommand } from "./commands/flags/train.ts";
+import type { Crew } from "./evaluation/crew.ts";
+
+/** Infers the handler's arguments from the flags. */
+function command<Flags>(
+  declared: { command: string; describe: string; builder: (parser: Argv) => Argv<Flags> },
+  handler: (argv: ArgumentsCamelCase<Flags>) => Promise<void>,
+): CommandModule<object, Flags> {
+  return { ...declared, handler };
+}
+
+async function withWorkers(action: (crew: Crew) => Promise<void>): Promise<void> {
+  await (await import("./commands/workers.ts")).withWorkers(action);
+}
 
 // yargs would drop a lone dash from a list of files.
 process.argv = process.argv.map((word, at, words) =>
@@ -20,15 +34,23 @@ process.argv = process.argv.map((word, at, words) =>
 await runProgram("forewarn", (parser) =>
   parser
     .usage("Learns from sensor histories to warn that an engine will fail.\n\n$0 <command> [options]")
-    .command(trainCommand)
-    .command(evaluateCommand)
-    .command(inspectCommand)
-    .command(replayCommand)
-    .command(compileCommand)
-    .command(simulateCommand)
-    .command(keygenCommand)
-    .command(signCommand)
-    .command(bundleCommand)
+    .command(
+      command(trainCommand, (argv) =>
+        withWorkers(async (crew) => (await import("./commands/train.ts")).runTrain(argv, crew)),
+      ),
+    )
+    .command(
+      command(evaluateCommand, (argv) =>
+        withWorkers(async (crew) => (await import("./commands/evaluate.ts")).runEvaluate(argv, crew)),
+      ),
+    )
+    .command(command(inspectCommand, async (argv) => (await import("./commands/inspect.ts")).runInspect(argv)))
+    .command(command(replayCommand, async (argv) => (await import("./commands/replay.ts")).runReplay(argv)))
+    .command(command(compileCommand, async (argv) => (await import("./commands/compile.ts")).runCompile(argv)))
+    .command(command(simulateCommand, async (argv) => (await import("./commands/simulate.ts")).runSimulate(argv)))
+    .command(command(keygenCommand, async (argv) => (await import("./commands/keys.ts")).runKeygen(argv)))
+    .command(command(signCommand, async (argv) => (await import("./commands/keys.ts")).runSign(argv)))
+    .command(command(bundleCommand, async (argv) => (await import("./commands/bundle.ts")).runBundle(argv)))
     .example(
       examples({
         "Make up some data to try": "simulate --out fleet.csv",

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkOutputs, loadMonitor } from "../../trainer/commands/actions/files.ts";
+import { checkOutputs, loadMonitor } from "../../trainer/commands/files.ts";
 import { fileOf } from "../support/monitors.ts";
 import { forewarn, scratchFolder, TRAINER } from "../support/programs.ts";
 

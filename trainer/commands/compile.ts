@@ -1,22 +1,19 @@
-import type { Argv } from "yargs";
-import { type ArgumentsOf, command, examples, jsonFlag, outFlag } from "./flags.ts";
+import { writeWhole } from "../../core/whole-file.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
+import { compile } from "../compiler/compile.ts";
+import { describeWritten, factsOf } from "./facts.ts";
+import { checkOutputs } from "./files.ts";
+import type { CompileArguments } from "./flags/compile.ts";
+import { readRules } from "./rules.ts";
+import { printJson, tell, warn } from "./terminal.ts";
 
-const builder = (parser: Argv) =>
-  parser
-    .positional("rules", { type: "string", demandOption: true, describe: "Rule text: your own, or from inspect" })
-    .options({ out: outFlag, json: jsonFlag })
-    .example(
-      examples({
-        "Compile a rule file": "compile pool.rules --out engine.fwm",
-      }),
-    )
-    .epilogue("A rule looks like this:\n  alarm hot: historically[0,4] (coolant > 105) && rpm > 600");
-
-export type CompileArguments = ArgumentsOf<typeof builder>;
-
-export const compileCommand = command({
-  command: "compile <rules>",
-  describe: "Check rules, and turn them into a monitor",
-  builder,
-  handler: async (argv) => (await import("./actions/compile.ts")).runCompile(argv),
-});
+export async function runCompile({ rules, out, json }: CompileArguments): Promise<void> {
+  checkOutputs([out], [rules]);
+  const { pool, warnings } = await readRules(rules);
+  const bytes = compile(pool);
+  const facts = factsOf(Monitor.loadSync(bytes), pool);
+  writeWhole(out, bytes);
+  warn(warnings);
+  if (json) printJson({ out, ...facts, warnings });
+  else tell([describeWritten(out, facts)]);
+}

@@ -1,28 +1,21 @@
-import type { Argv } from "yargs";
-import { type ArgumentsOf, command, examples, monitorFile } from "./flags.ts";
+import { InputError } from "../../core/input-error.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
+import { loadMonitor } from "./files.ts";
+import type { InspectArguments } from "./flags/inspect.ts";
+import { printJson, stream, tell } from "./terminal.ts";
 
-const builder = (parser: Argv) =>
-  parser
-    .positional("monitor", monitorFile)
-    .options({
-      english: { type: "boolean", describe: "Put each rule into plain English", conflicts: ["json", "svg", "dot"] },
-      json: { type: "boolean", describe: "Print its sizes, signals and rules as JSON", conflicts: ["svg", "dot"] },
-      svg: { type: "boolean", describe: "Draw its trees and automata", conflicts: "dot" },
-      dot: { type: "boolean", describe: "Print that drawing in Graphviz's language" },
-    })
-    .example(
-      examples({
-        "Read what it does": "inspect engine.fwm --english",
-        "Get rule text to edit and compile": "inspect engine.fwm > pool.rules",
-        "See its trees": "inspect engine.fwm --svg > trees.svg",
-      }),
-    );
+export async function runInspect({ monitor: file, json, english, svg, dot }: InspectArguments): Promise<void> {
+  const monitor = loadMonitor(file);
+  const { text } = monitor.description;
+  if (!(json || english || svg || dot)) return stream([text]);
+  const pool = (await import("../logic/syntax/parse.ts")).parsePool(text, file);
+  if (json) printJson((await import("./facts.ts")).factsOf(monitor, pool));
+  else if (english) tell([(await import("../logic/rendering/english.ts")).poolInEnglish(pool).trimEnd()]);
+  else await stream(await draw(pool, svg ? "svg" : "dot", file));
+}
 
-export type InspectArguments = ArgumentsOf<typeof builder>;
-
-export const inspectCommand = command({
-  command: "inspect <monitor>",
-  describe: "Show a monitor as rule text, plain English or drawings",
-  builder,
-  handler: async (argv) => (await import("./actions/inspect.ts")).runInspect(argv),
-});
+async function draw(pool: Pool, format: "svg" | "dot", file: string): Promise<string[]> {
+  const { drawingsOf, poolDot, svgOf } = await import("../logic/rendering/drawings.ts");
+  if (drawingsOf(pool).length === 0) throw new InputError("this monitor has no tree or automaton to draw", { file });
+  return format === "svg" ? svgOf([poolDot(pool)]) : [poolDot(pool)];
+}

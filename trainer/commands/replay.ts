@@ -1,24 +1,17 @@
-import type { Argv } from "yargs";
-import { type ArgumentsOf, command, examples, monitorFile, withData } from "./flags.ts";
+import { readFleet } from "../data/lives/read.ts";
+import { eventLines } from "../replay/events.ts";
+import { frameLines } from "../replay/frames.ts";
+import { describeReplay } from "../replay/overview.ts";
+import { loadMonitor } from "./files.ts";
+import type { ReplayArguments } from "./flags/replay.ts";
+import { showProgress, stream, tell, warn } from "./terminal.ts";
 
-const builder = (parser: Argv) =>
-  withData(
-    parser.positional("monitor", monitorFile).options({
-      json: { type: "boolean", describe: "Print the events that a gateway would, one a line", conflicts: "frames" },
-      frames: { type: "boolean", describe: "Print CSV with each frame's verdicts and remaining life" },
-    }),
-  ).example(
-    examples({
-      "When each unit alarms, and why": "replay engine.fwm new.csv",
-      "For a spreadsheet": "replay engine.fwm new.csv --frames > verdicts.csv",
-    }),
-  );
-
-export type ReplayArguments = ArgumentsOf<typeof builder>;
-
-export const replayCommand = command({
-  command: "replay <monitor> <data..>",
-  describe: "Run a monitor over recorded data",
-  builder,
-  handler: async (argv) => (await import("./actions/replay.ts")).runReplay(argv),
-});
+export async function runReplay(argv: ReplayArguments): Promise<void> {
+  const monitor = loadMonitor(argv.monitor);
+  showProgress("Reading the data");
+  const { fleet, notes } = await readFleet(argv.data, { ...argv, monitor: monitor.description, replaying: true });
+  warn(notes.remarks);
+  if (argv.json) await stream(eventLines(monitor, fleet));
+  else if (argv.frames) await stream(frameLines(monitor, fleet));
+  else tell(...describeReplay(monitor, fleet));
+}

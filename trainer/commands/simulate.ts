@@ -1,68 +1,128 @@
-import type { Argv } from "yargs";
-import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
-import { flagsFor } from "../../host/commands/source-options.ts";
-import { withDataOptions } from "./data-flags.ts";
-import { type ArgumentsOf, command, examples, number, text } from "./flags.ts";
+/** `forewarn simulate`: a fleet, made up or read, goes to a file or is played onto a port. */
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { InputError } from "../../core/input-error.ts";
+import { columnFinder } from "../../core/names.ts";
+import { seeded } from "../../core/random.ts";
+import { parseDuration } from "../../core/units.ts";
+import { writeWhole } from "../../core/whole-file.ts";
+import { quoted } from "../../core/wording.ts";
+import { type AnySource, describeLink, linksOf, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { madeUpDbc, madeUpRegisterMap } from "../../firmware-bridge/playback/layouts.ts";
+import { type Playback, playedBytes, playOnPort } from "../../firmware-bridge/playback/play.ts";
+import type { PlayedRow } from "../../firmware-bridge/playback/script.ts";
+import { sourceFromArguments } from "../../host/commands/source-options.ts";
+import { noSuchColumn } from "../../table/roles.ts";
+import type { Fleet, Life } from "../data/fleet.ts";
+import { csvChunks } from "../simulation/csv.ts";
+import { driftSensor } from "../simulation/faults.ts";
+import { checkOutputs } from "./files.ts";
+import { LINK_SETTINGS, type SimulateArguments } from "./flags/simulate.ts";
 
-/** The settings of a source that also say how to play one. */
-export const LINK_SETTINGS = [
-  "protocol",
-  "serial",
-  "tcp",
-  "rtu",
-  "mqtt",
-  "baud",
-  "parity",
-  "stopBits",
-  "dbc",
-  "j1939",
-  "registers",
-];
-
-const FLEET = "A made-up fleet:";
-const OUTPUT = "Output:";
-const FAULTS = "Faults:";
-
-function builder(parser: Argv) {
-  const flags = parser
-    .positional("data", { type: "string", array: true, describe: "Files to play; a made-up fleet if there are none" })
-    .options({
-      units: { ...number, group: FLEET, describe: "How many engines; 60 by default" },
-      "life-frames": { ...number, group: FLEET, describe: "Mean frames to wear out; 200 by default" },
-      healthy: { type: "boolean", group: FLEET, describe: "No wear and no failures: a history of what is normal" },
-      survivors: { ...number, group: FLEET, describe: "Share of engines that do not fail; 0 by default" },
-      seizures: { ...number, group: FLEET, describe: "Share of failures caused by events; 0.2 by default" },
-      missing: { ...number, group: FLEET, describe: "Share of readings that are missing; 0 by default" },
-      signals: { ...number, group: FLEET, describe: "How many signals; 13 by default" },
-      seed: { ...number, default: 1, group: FLEET, describe: "The same seed gives the same fleet and faults" },
-      out: { ...text, group: OUTPUT, describe: "File to write; standard output by default" },
-      ...(flagsFor(...LINK_SETTINGS) as Record<never, never>),
-      only: { ...text, array: true, group: OUTPUT, describe: "Only these units" },
-      interval: { ...text, group: OUTPUT, describe: "Time from row to row; the period, or 1s on CAN, by default" },
-      json: { type: "boolean", group: OUTPUT, describe: "Send lines as JSON objects" },
-      checksum: { type: "boolean", group: OUTPUT, describe: "End each line with a checksum" },
-      nmea2000: { type: "boolean", group: OUTPUT, describe: "With no DBC, send NMEA 2000 and not J1939" },
-      describe: { ...text, group: OUTPUT, describe: "Make up a DBC or register map, write it here, and use it" },
-      fault: { choices: WIRE_FAULTS, array: true, group: FAULTS, describe: "What goes wrong on the wire" },
-      "fault-rate": { ...number, default: 0.02, group: FAULTS, describe: "Share of lines or frames that suffer" },
-      dead: { ...text, array: true, group: FAULTS, describe: "SIGNAL@FRAME: no reading from that frame of each life" },
-      drift: { ...text, array: true, group: FAULTS, describe: "SIGNAL=AMOUNT@FRAME: the reading moves by that much" },
-    })
-    .example(
-      examples({
-        "Write a made-up fleet": "simulate --out fleet.csv",
-        "Play one engine as lines": "simulate fleet.csv --only 1 --serial /dev/ttyUSB0",
-        "Play a fleet as J1939": "simulate --serial /dev/ttyUSB0 --protocol slcan --describe fleet.dbc",
-      }),
-    );
-  return withDataOptions(flags);
+async function obtainFleet(argv: SimulateArguments): Promise<Fleet> {
+  const { data = [], units, lifeFrames, healthy, survivors, seizures, missing, signals, seed } = argv;
+  const plan = Object.entries({ units, lifeFrames, healthy, survivors, seizures, missing, signals }).filter(
+    ([, value]) => value !== undefined,
+  );
+  if (data.length === 0)
+    return (await import("../simulation/fleet.ts")).makeFleet({ ...Object.fromEntries(plan), seed });
+  if (plan.length > 0) throw new InputError(`${plan[0][0]} describes a made-up fleet, and does not apply to a file`);
+  const { readFleet } = await import("../data/lives/read.ts");
+  return (await readFleet(data, { ...argv, keepConstant: true })).fleet;
 }
 
-export type SimulateArguments = ArgumentsOf<typeof builder>;
+function chosenLives({ lives }: Fleet, units: readonly string[] | undefined): readonly Life[] {
+  const stranger = units?.find((name) => !lives.some(({ unit }) => unit === name));
+  if (stranger !== undefined) throw new InputError(`there is no unit "${stranger}"; the first is "${lives[0].unit}"`);
+  return units ? lives.filter(({ unit }) => units.includes(unit)) : lives;
+}
 
-export const simulateCommand = command({
-  command: "simulate [data..]",
-  describe: "Make up a fleet, or play data onto a port in any protocol",
-  builder,
-  handler: async (argv) => (await import("./actions/simulate.ts")).runSimulate(argv),
-});
+/** "WHAT@FRAME", where the frame is the first unless given. */
+function splitOnset(text: string): [what: string, frame: number] {
+  const [, what, frame = "1"] = /^(.*?)(?:@([1-9]\d*))?$/s.exec(text) as RegExpExecArray;
+  return [what, Number(frame)];
+}
+
+function slotOf({ signals }: Fleet, name: string, flag: string): number {
+  const names = signals.map((signal) => signal.name);
+  const slot = columnFinder(names)(name);
+  if (slot < 0) throw noSuchColumn(name, flag, names);
+  return slot;
+}
+
+/** Blanks a signal from a frame on, for each "SIGNAL@FRAME". */
+function killSensors(fleet: Fleet, deaths: readonly string[]): void {
+  const width = fleet.signals.length;
+  for (const [name, frame] of deaths.map(splitOnset)) {
+    const slot = slotOf(fleet, name, "--dead");
+    for (const { frames } of fleet.lives) {
+      for (let at = (frame - 1) * width + slot; at < frames.length; at += width) frames[at] = Number.NaN;
+    }
+  }
+}
+
+function driftSensors(fleet: Fleet, drifts: readonly string[]): void {
+  for (const [drift, frame] of drifts.map(splitOnset)) {
+    const [, name, amount] = /^(.+)=(.+)$/s.exec(drift) ?? [];
+    if (!Number.isFinite(Number(amount))) {
+      throw new InputError(`--drift takes SIGNAL=AMOUNT@FRAME, such as oil_pressure=-40@100, not ${quoted(drift)}`);
+    }
+    const slot = slotOf(fleet, name, "--drift");
+    if (fleet.signals[slot].categories) throw new InputError(`${quoted(name)} is a category, and cannot drift`);
+    driftSensor(fleet, slot, Number(amount), frame);
+  }
+}
+
+function* rowsOf({ signals, lives }: Fleet): Generator<PlayedRow> {
+  for (const { unit, frames, frameCount, ending } of lives) {
+    for (let frame = 1; frame <= frameCount; frame++) {
+      const values = frames.subarray((frame - 1) * signals.length, frame * signals.length);
+      const end = frame === frameCount ? ending : "open";
+      yield { engine: unit, values, failed: end === "failed", repaired: end === "repaired" };
+    }
+  }
+}
+
+/** The DBC or register map to use, which is written first if it is to be made up. */
+function layoutFor(fleet: Fleet, link: AnySource, describe: string | undefined): Pick<Playback, "dbc" | "registers"> {
+  const { protocol, dbc, registers } = link;
+  if (describe === undefined) return { dbc, registers };
+  if (!["slcan", "candump", "modbus"].includes(protocol as string) || dbc || registers) {
+    throw new InputError("--describe is for slcan, candump or modbus, in place of --dbc or --registers");
+  }
+  writeWhole(describe, protocol === "modbus" ? madeUpRegisterMap(fleet.signals) : madeUpDbc(fleet.signals));
+  return protocol === "modbus" ? { registers: describe } : { dbc: describe };
+}
+
+function playbackOf(fleet: Fleet, link: AnySource, argv: SimulateArguments): Playback {
+  const { nmea2000, json, checksum, interval, fault, faultRate, seed } = argv;
+  if (!(faultRate >= 0 && faultRate <= 1)) throw new InputError("--fault-rate is a share, from 0 to 1");
+  const protocol = protocolOf({ ...link, checksum, input: linksOf(link).length > 0 ? undefined : "-" });
+  return {
+    ...{ ...link, protocol, nmea2000, json, checksum },
+    ...layoutFor(fleet, { ...link, protocol }, argv.describe),
+    signals: fleet.signals,
+    rows: rowsOf(fleet),
+    intervalMs: interval === undefined ? fleet.periodMs : parseDuration(interval, "--interval"),
+    mischief: fault && { faults: fault, rate: faultRate, random: seeded(seed) },
+  };
+}
+
+export async function runSimulate(argv: SimulateArguments): Promise<void> {
+  const { out } = argv;
+  const link = sourceFromArguments(argv, LINK_SETTINGS);
+  const port = linksOf(link).length > 0 ? describeLink(link) : undefined;
+  if (port !== undefined && out !== undefined) throw new InputError(`give --${linksOf(link)[0]} or --out, not both`);
+  checkOutputs([out, argv.describe], [...(argv.data ?? []), argv.failures, argv.repairs, link.dbc, link.registers]);
+  const whole = await obtainFleet(argv);
+  const fleet = { ...whole, lives: chosenLives(whole, argv.only) };
+  driftSensors(fleet, argv.drift ?? []);
+  killSensors(fleet, argv.dead ?? []);
+  const playback = playbackOf(fleet, link, argv);
+  const announce = () => console.error(`forewarn: playing ${playback.protocol} on ${port}`);
+  if (port !== undefined) return playOnPort(port, playback, announce);
+  const isTable = playback.protocol === "lines" && !playback.json && !playback.checksum && !playback.mischief;
+  const pieces = isTable ? csvChunks(fleet) : playedBytes(playback);
+  if (out === undefined) await pipeline(Readable.from(pieces), process.stdout, { end: false });
+  else writeWhole(out, pieces);
+}

@@ -1,27 +1,98 @@
-import type { Argv } from "yargs";
-import { type ArgumentsOf, command, examples, jsonFlag, outFlag, reportFlag, withLearning } from "./flags.ts";
+import { figure } from "../../core/spans.ts";
+import { textTable } from "../../core/text-table.ts";
+import { writeWhole } from "../../core/whole-file.ts";
+import { counted } from "../../core/wording.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
+import type { Fleet } from "../data/fleet.ts";
+import type { Crew } from "../evaluation/crew.ts";
+import type { Fit } from "../evaluation/fit.ts";
+import { train } from "../evaluation/study.ts";
+import type { NormalCheck } from "../learn/goal/normal-check.ts";
+import { describeChanges } from "../learn/pool/changes.ts";
+import { describeShortcomings, TOO_FEW_TO_CHECK } from "../report/findings.ts";
+import { describeLaterCheck, describeOmissions, smallestFaultsTable } from "../report/normal.ts";
+import { describeWritten, factsOf } from "./facts.ts";
+import { checkOutputs } from "./files.ts";
+import type { TrainArguments } from "./flags/train.ts";
+import { inputsOf, prepareLearning } from "./preparation.ts";
+import { resultsAsJson, tellResults, writeReport } from "./results.ts";
+import { printJson, tell, warn } from "./terminal.ts";
 
-const builder = (parser: Argv) =>
-  withLearning(parser.options({ out: outFlag, report: reportFlag, json: jsonFlag })).example(
-    examples({
-      "Learn what is normal from a healthy history": "train healthy.csv --out engine.fwm",
-      "The columns unit and failed need no flag": "train fleet.csv --lead 30 --out engine.fwm",
-      "Failures are in a maintenance log":
-        "train export.xlsx --unit Pump --time Date --failures log.csv --lead 48h -o pump.fwm",
-      "Extend a monitor": "train new.csv --from engine.fwm --out next.fwm --report next.html",
-    }),
+const MOST_SIGNALS_TOLD = 60;
+const NO_FAILURES =
+  "No life ends in a failure, so the whole history was taken as healthy, and the monitor holds each signal to what is " +
+  "normal. If units did fail, name those failures with --failed, --failures or --run-to-failure, and give a --lead.";
+
+export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> {
+  const { out, report } = argv;
+  checkOutputs([out, report], inputsOf(argv));
+  checkOutputs([report], [argv.from]);
+  const { fleet, notes, wishes, warnings: earlier } = await prepareLearning(argv);
+  const study = await train(fleet, wishes, { crew, thorough: report !== undefined });
+  const { fit, heldOut } = study;
+  const monitor = Monitor.loadSync(fit.bytes);
+  writeWhole(out, fit.bytes);
+  const shortcomings = describeShortcomings(study);
+  const warnings = [...shortcomings, ...earlier, ...fit.warnings];
+  if (argv.json) warn(shortcomings);
+  else tell(shortcomings);
+  warn(fit.warnings);
+
+  const facts = factsOf(monitor, fit.pool);
+  const changes = wishes.from && describeChanges(wishes.from, fit.pool);
+  if (report !== undefined) await writeReport(report, { sources: argv.data, notes, warnings, monitor, study, changes });
+  if (argv.json) {
+    const { rounds, stopped } = fit;
+    const results = heldOut ? resultsAsJson({ ...study, heldOut }) : null;
+    return printJson({
+      out,
+      data: notes,
+      warnings,
+      rounds,
+      stopped,
+      changes,
+      monitor: facts,
+      heldOut: results,
+      normal: fit.normal,
+    });
+  }
+  tell(
+    wishes.lead ? describeWarmup(fit, wishes.method === "paper") : [NO_FAILURES],
+    changes ? [`Changes from ${argv.from}:`, ...changes.map((change) => `  ${change}`)] : [],
+    [
+      describeWritten(out, facts),
+      `To read it in plain English: forewarn inspect ${out} --english`,
+      ...(report === undefined ? [] : [`Wrote the report ${report}.`]),
+    ],
   );
+  if (fit.normal) tell(...describeNormal(fit.normal, fleet, !wishes.lead));
+  if (heldOut) tellResults({ ...study, heldOut });
+  else if (notes.failures > 0) tell([TOO_FEW_TO_CHECK]);
+}
 
-export type TrainArguments = ArgumentsOf<typeof builder>;
+/** The published method moves the lead round by round, so its log is worth reading. */
+function describeWarmup({ rounds, stopped }: Fit, withLog: boolean): string[] {
+  const log = rounds.map(({ round, formulas, meanLead, leadDeviation }) =>
+    [round, formulas, meanLead, leadDeviation].map(figure),
+  );
+  return [
+    ...(withLog ? [textTable([["Round", "Formulas", "Mean lead", "Deviation"], ...log])] : []),
+    `Learning stopped after ${counted(rounds.length, "round")}: ${stopped}.`,
+  ];
+}
 
-export const trainCommand = command({
-  command: "train <data..>",
-  describe: "Learn a monitor from histories, with or without failures",
-  builder,
-  async handler(argv) {
-    const { withWorkers } = await import("./actions/workers.ts");
-    await withWorkers(argv.method ?? "fleet", async (crew) =>
-      (await import("./actions/train.ts")).runTrain(argv, crew),
-    );
-  },
-});
+/** In full where normal behaviour is the whole pool, and in brief where it is a net beside other rules. */
+function describeNormal(check: NormalCheck, fleet: Fleet, inFull: boolean): string[][] {
+  const { header, rows } = smallestFaultsTable(check, fleet);
+  if (!inFull) {
+    const net = `For failures of other kinds, ${counted(rows.length, "signal is", "signals are")} held to what is normal.`;
+    return [rows.length > 0 ? [net, ...describeOmissions({ ...check, unjudged: [] }, fleet)] : []];
+  }
+  const rest =
+    rows.length > MOST_SIGNALS_TOLD ? [`And ${rows.length - MOST_SIGNALS_TOLD} more; --json lists all.`] : [];
+  return [
+    describeOmissions(check, fleet),
+    [textTable([header, ...rows.slice(0, MOST_SIGNALS_TOLD)]), ...rest],
+    [describeLaterCheck(check, fleet), "--sensitivity high notices smaller faults, and low gives fewer false alarms."],
+  ];
+}

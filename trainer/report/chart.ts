@@ -3,7 +3,7 @@
  * wraps and keeps its size on a phone or on paper, and no label is ever cut.
  */
 import { area, line } from "d3-shape";
-import { type Html, html } from "./html.ts";
+import { type Html, html } from "../../core/html.ts";
 
 /** NaN breaks a line. */
 export type Point = readonly [x: number, y: number];

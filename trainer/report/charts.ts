@@ -1,5 +1,6 @@
 /** The charts of a whole study. Their size does not grow with the fleet. */
 import { rollups, ticks } from "d3-array";
+import type { Html } from "../../core/html.ts";
 import { figure, unitFor } from "../../core/spans.ts";
 import { quantile } from "../../core/statistics.ts";
 import { counted } from "../../core/wording.ts";
@@ -8,7 +9,6 @@ import type { Round } from "../learn/goal/goal.ts";
 import { falseOnsetsOf, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
 import { chartHtml, type Lane, type Point } from "./chart.ts";
 import { onTimeRange, paceOf, type Rival } from "./findings.ts";
-import type { Html } from "./html.ts";
 import { classOf } from "./style.ts";
 import { spellTime } from "./when.ts";
 

@@ -1,21 +1,10 @@
-/** HTML in which text stays text: whatever goes into a template is escaped, unless it is `Html` already. */
-import { escape as escapeHtml } from "html-escaper";
+/** The report's tables, lists and preformatted text. */
+import { type Html, html } from "../../core/html.ts";
 import type { Table } from "./findings.ts";
 
-export class Html {
-  constructor(readonly markup: string) {}
-}
-
-type Content = Html | string | number | false | undefined | readonly Content[];
-
-export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
-  return new Html(String.raw({ raw: parts }, ...values.map(markupOf)));
-}
-
-function markupOf(content: Content): string {
-  if (content instanceof Html) return content.markup;
-  if (Array.isArray(content)) return content.map(markupOf).join("");
-  return content === undefined || content === false ? "" : escapeHtml(String(content));
+/** Text whose line ends are kept. */
+export function linesHtml(text: string): Html[] {
+  return text.split("\n").map((line, at) => (at > 0 ? html`\n${line}` : html`${line}`));
 }
 
 export function tableHtml({ header, rows }: Table): Html {

@@ -1,5 +1,6 @@
 /** The report's tested lives: a roll of all that went wrong, and rows that open into timelines. */
 import { group } from "d3-array";
+import { type Html, html } from "../../core/html.ts";
 import { spellSpan } from "../../core/spans.ts";
 import { counted } from "../../core/wording.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";
@@ -9,7 +10,7 @@ import { ruleInEnglish } from "../logic/rendering/english.ts";
 import { parsePool } from "../logic/syntax/parse.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
 import { type Grade, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
-import { type Html, html } from "./html.ts";
+import { linesHtml } from "./html.ts";
 import { classOf, GRADES } from "./style.ts";
 import { testimonyAt } from "./testimony.ts";
 import { timelineHtml } from "./timeline.ts";
@@ -124,7 +125,7 @@ function lifeHtml(tested: TestedLife, pool: Pool, { wanted }: Trial, open: boole
   const scene = { first: Math.max(1, focus - reach), last: Math.min(frameCount, focus + reach), alarmFrame, gauges };
   const told =
     alarm &&
-    html`<p class="told">${alarm.summary}</p><p class="note rule">The rule: ${ruleInEnglish(pool.rules[alarm.rule], pool)}</p>`;
+    html`<p class="told">${alarm.summary}</p><p class="note rule">The rule: ${linesHtml(ruleInEnglish(pool.rules[alarm.rule], pool))}</p>`;
   return html`<details class="life" ${open && "open"}><summary><b>Unit ${name}</b>${swatch(grade)}
 <span class="story">${storyOf(tested)}</span></summary>
 <figure id="${anchor}">${told}${timelineHtml(heat.monitor, heat.test, life, scene)}</figure></details>

@@ -1,5 +1,6 @@
 /** The report: one HTML file with no script, that fetches nothing. */
 import { basename } from "node:path";
+import { Html, html } from "../../core/html.ts";
 import { spellSpan } from "../../core/spans.ts";
 import { counted, list } from "../../core/wording.ts";
 import { fleetOf, type Life } from "../data/fleet.ts";
@@ -17,7 +18,7 @@ import {
   paceOf,
   trialsOf,
 } from "./findings.ts";
-import { Html, html, listHtml, tableHtml } from "./html.ts";
+import { listHtml, tableHtml } from "./html.ts";
 import { livesHtml, rollsHtml, swatch, type TestedLife, testedLives } from "./lives.ts";
 import { describeOmissions, smallestFaultsTable } from "./normal.ts";
 import { rulesHtml } from "./rules.ts";

@@ -1,10 +1,12 @@
 /** The report's account of the pool: plain English, then the rule text with its trees drawn. */
+
+import { type Html, html } from "../../core/html.ts";
 import { counted } from "../../core/wording.ts";
 import { drawingsOf, svgOf } from "../logic/rendering/drawings.ts";
 import { tellPool } from "../logic/rendering/english.ts";
 import { parsePool } from "../logic/syntax/parse.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
-import { type Html, html, listHtml, tableHtml } from "./html.ts";
+import { linesHtml, listHtml, tableHtml } from "./html.ts";
 import type { Subject } from "./subject.ts";
 
 const MOST_DRAWINGS = 60;
@@ -17,11 +19,11 @@ export async function rulesHtml({ monitor, study, changes }: Subject): Promise<H
   return html`<p>The monitor alarms when any of its ${counted(pool.rules.length, "rule")} fires.
 ${study.heldOut?.heats[0].fit && "It was learned from all the data, so it may differ from those that were tested."}</p>
 ${changes && html`<h3>Changes from the old monitor</h3>${listHtml(changes)}`}
-${rules.map(({ name, english }) => html`<p class="rule"><b>${name}.</b> ${english}</p>`)}
+${rules.map(({ name, english }) => html`<p class="rule"><b>${name}.</b> ${linesHtml(english)}</p>`)}
 ${header && tableHtml({ header, rows })}
-${channels.map((english) => html`<p class="rule">${english}</p>`)}
+${channels.map((english) => html`<p class="rule">${linesHtml(english)}</p>`)}
 <p class="note">${footnotes.join(" ")}</p>
-<details id="text"><summary>The rule text, to edit and compile</summary><pre>${text}</pre>${await drawingsHtml(pool)}</details>`;
+<details id="text"><summary>The rule text, to edit and compile</summary><pre>${linesHtml(text)}</pre>${await drawingsHtml(pool)}</details>`;
 }
 
 /** As images, so that the drawings' ids and styles cannot meet the page's. */

@@ -1,5 +1,6 @@
 /** One life as a chart: the remaining life, the alarm, and the sensors that it blames, each against its normal band. */
 import { Status } from "../../assembly/layout.ts";
+import type { Html } from "../../core/html.ts";
 import { formatHeading } from "../../core/names.ts";
 import { spellSpan } from "../../core/spans.ts";
 import { quantile } from "../../core/statistics.ts";
@@ -9,7 +10,6 @@ import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/lives/frames.ts";
 import { statusesOf } from "../scoring/leads.ts";
 import { type Band, type Block, chartHtml, type Lane, type Mark, type Point } from "./chart.ts";
-import type { Html } from "./html.ts";
 import { spellFrame } from "./when.ts";
 
 /** A sensor to draw. Of a category, only the `value` that was blamed is drawn, if one was. */

@@ -1,4 +1,6 @@
 /** The report's first screen: what the monitor achieved, and whether something simpler would do. */
+
+import { type Html, html } from "../../core/html.ts";
 import { figure, spellSpan, unitFor } from "../../core/spans.ts";
 import { counted, series } from "../../core/wording.ts";
 import type { Study } from "../evaluation/study.ts";
@@ -14,7 +16,6 @@ import {
   percent,
   TOO_FEW_TO_CHECK,
 } from "./findings.ts";
-import { type Html, html } from "./html.ts";
 import { describeLaterCheck } from "./normal.ts";
 
 export function verdictHtml(study: Study): Html {

@@ -1,9 +1,9 @@
 /** What `inspect --json` says of a monitor, and `train` and `compile` of the one that they wrote. */
 
-import { counted, list } from "../../../core/wording.ts";
-import type { Monitor } from "../../../host/runtime/monitor.ts";
-import { measureParts, measurePool } from "../../logic/syntax/measure.ts";
-import type { Pool } from "../../logic/syntax/syntax.ts";
+import { counted, list } from "../../core/wording.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
+import { measureParts, measurePool } from "../logic/syntax/measure.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
 
 const MOST_RULES_NAMED = 6;
 

@@ -1,17 +1,17 @@
 /** From the flags of `train` and `evaluate` to a fleet and what is wanted of it. It tells how the data was read. */
-import { InputError } from "../../../core/input-error.ts";
-import { auditFleet } from "../../data/audit/audit.ts";
-import type { Fleet } from "../../data/fleet.ts";
-import { describeReading, framesIn, type Notes, requireFailures } from "../../data/lives/notes.ts";
-import { readFleet } from "../../data/lives/read.ts";
-import { listFiles } from "../../data/read/files.ts";
-import type { DataOptions } from "../../data/read/options.ts";
-import type { Wishes } from "../../evaluation/wishes.ts";
-import { mergeSignals } from "../../learn/pool/merge.ts";
-import { parsePool } from "../../logic/syntax/parse.ts";
-import type { Pool } from "../../logic/syntax/syntax.ts";
-import { type LearningArguments, PAPER_FLAGS } from "../flags.ts";
+import { InputError } from "../../core/input-error.ts";
+import { auditFleet } from "../data/audit/audit.ts";
+import type { Fleet } from "../data/fleet.ts";
+import { describeReading, framesIn, type Notes, requireFailures } from "../data/lives/notes.ts";
+import { readFleet } from "../data/lives/read.ts";
+import { listFiles } from "../data/read/files.ts";
+import type { DataOptions } from "../data/read/options.ts";
+import type { Wishes } from "../evaluation/wishes.ts";
+import { mergeSignals } from "../learn/pool/merge.ts";
+import { parsePool } from "../logic/syntax/parse.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
 import { loadMonitor } from "./files.ts";
+import { type LearningArguments, PAPER_FLAGS } from "./flags/shared.ts";
 import { showProgress, tell, warn } from "./terminal.ts";
 
 export interface Preparation {

@@ -1,19 +1,14 @@
-/** Flags that several commands share, and the way that each command is put together. */
-import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
-import { DEFAULTS } from "../evaluation/wishes.ts";
-import { SENSITIVITIES } from "../learn/goal/goal.ts";
-import { PAPER_DEFAULTS } from "../learn/paper/goal.ts";
-import { withDataOptions } from "./data-flags.ts";
+/** Flags that several commands share. */
+import type { ArgumentsCamelCase, Argv } from "yargs";
+import { DEFAULTS } from "../../evaluation/wishes.ts";
+import { SENSITIVITIES } from "../../learn/goal/goal.ts";
+import { PAPER_DEFAULTS } from "../../learn/paper/goal.ts";
+import { withDataOptions } from "./data.ts";
 
 /** What a command's action is given, from the function that declares its flags. */
 export type ArgumentsOf<Builder> = Builder extends (parser: Argv) => Argv<infer Flags>
   ? ArgumentsCamelCase<Flags>
   : never;
-
-/** Infers the handler's arguments from the builder. */
-export function command<Flags>(module: CommandModule<object, Flags>): CommandModule<object, Flags> {
-  return module;
-}
 
 /** Each command gets a line of its own, under its note. Beside it, help would fold it where it cannot be copied. */
 export function examples(commandsByNote: Record<string, string>): [string][] {

@@ -1,8 +1,8 @@
 /** A study as `train` and `evaluate` give it out: in words, as JSON and as a report. */
-import { textTable } from "../../../core/text-table.ts";
-import { writeWhole } from "../../../core/whole-file.ts";
-import type { Study } from "../../evaluation/study.ts";
-import { outcomesOf, summariesByComponent, type Trial } from "../../evaluation/trial.ts";
+import { textTable } from "../../core/text-table.ts";
+import { writeWhole } from "../../core/whole-file.ts";
+import type { Study } from "../evaluation/study.ts";
+import { outcomesOf, summariesByComponent, type Trial } from "../evaluation/trial.ts";
 import {
   type Contender,
   comparisonTable,
@@ -12,9 +12,9 @@ import {
   describeTrial,
   paceOf,
   perMachineYear,
-} from "../../report/findings.ts";
-import type { Subject } from "../../report/subject.ts";
-import { gradeOf, leadOf, type Summary } from "../../scoring/summary.ts";
+} from "../report/findings.ts";
+import type { Subject } from "../report/subject.ts";
+import { gradeOf, leadOf, type Summary } from "../scoring/summary.ts";
 import { showProgress, tell } from "./terminal.ts";
 
 export function tellResults(study: Study & { heldOut: Trial }): void {
@@ -68,6 +68,6 @@ export function resultsAsJson(study: Study & { heldOut: Trial }) {
 
 export async function writeReport(file: string, subject: Subject): Promise<void> {
   showProgress("Drawing the report");
-  const { reportHtml } = await import("../../report/page.ts");
+  const { reportHtml } = await import("../report/page.ts");
   writeWhole(file, await reportHtml(subject));
 }

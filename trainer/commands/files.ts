@@ -1,8 +1,8 @@
 /** The files that commands name, other than data. */
 import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { InputError } from "../../../core/input-error.ts";
-import { Monitor } from "../../../host/runtime/monitor.ts";
+import { InputError } from "../../core/input-error.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 
 export function refuseFolder(file: string): void {
   if (statSync(file || ".", { throwIfNoEntry: false })?.isDirectory()) {
