@@ -34,6 +34,8 @@ const ZONES: Record<string, number> = {
   ...{ nzst: 12, nzdt: 13 },
 };
 
+export const ZONE_NAME = /(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US)\/[\w/+-]+/;
+
 /** With no date it may be a duration, of any number of hours. */
 const CLOCK = String.raw`(\d{1,6}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([ap]\.? ?m\.?)?`;
 const ZONE = String.raw`\s*((?:${Object.keys(ZONES).join("|")})?(?: ?[-+][01]?\d(?::?[0-5]\d)?)?)`;
@@ -110,6 +112,10 @@ export function zoneMsOf(text: string): number | undefined {
 /** The same for a zone on its own, such as "CET" or "GMT-07:00"; undefined for other text. */
 export function parseOffset(zone: string): number | undefined {
   return zone && ZONE_ALONE.test(zone) ? offsetMs(zone.trim()) : undefined;
+}
+
+export function isZone(cell: string): boolean {
+  return parseOffset(cell) !== undefined || ZONE_NAME.test(cell);
 }
 
 function offsetMs(zone: string): number {

@@ -3,7 +3,7 @@ import { isMissing, parseFlag } from "../core/cells.ts";
 import { isTime } from "../core/times.ts";
 import type { Cutter } from "./cutter.ts";
 import { isSelfReport } from "./greetings.ts";
-import { isReading } from "./header.ts";
+import { areNamedAlike, isReading } from "./header.ts";
 import type { Layout } from "./layout.ts";
 import type { Roles } from "./roles.ts";
 
@@ -76,7 +76,7 @@ function isMessage(texts: readonly string[], layout: Layout, roles: Roles, isKno
   const words = layout.readings.map((column) => texts[column]).filter((text) => !isMissing(text));
   if (words.length === 0 || isFlagged(texts, roles) || texts.some(isReading)) return false;
   if (roles.time !== undefined) return true;
-  return roles.unit === undefined
-    ? words.some((text) => WORDS.test(text) || /[.!:]$/.test(text))
-    : !isKnownUnit(texts[roles.unit]);
+  const { unit } = roles;
+  if (unit === undefined) return words.some((text) => WORDS.test(text) || /[.!:]$/.test(text));
+  return !isKnownUnit(texts[unit]) && !areNamedAlike(texts[unit], layout.sample.at(-1)?.[unit]);
 }

@@ -16,7 +16,7 @@ const UNREAD_FORMS: readonly [signature: RegExp, advice: string][] = [
   [/^4c4f4747..00/, "this is a Vector BLF log. Convert it with python-can: python3 -m can.logconvert IN.blf OUT.log"],
   [
     /^(4d44462020202020|556e46696e4d4620)/,
-    "this is an MF4 log. Convert it with python-can (python3 -m can.logconvert IN.mf4 OUT.log), or a CANedge log with mdf2csv",
+    "this is an MF4 log. Convert it with python-can[mf4] (python3 -m can.logconvert IN.mf4 OUT.log), or a CANedge log with its maker's CSV converter",
   ],
   [
     /^(d4c3b2a1|a1b2c3d4|4d3cb2a1|a1b23c4d|0a0d0d0a....0000)/,

@@ -1,7 +1,15 @@
 /** Reads the time of each row of one table: as the options say, else as its heading does, else as a monitor remembers. */
 import { InputError } from "../core/input-error.ts";
 import type { Heading } from "../core/names.ts";
-import { type DateOrder, isClockTime, isCompactDate, parseTime, timeStepMs, zoneMsOf } from "../core/times.ts";
+import {
+  type DateOrder,
+  isClockTime,
+  isCompactDate,
+  parseTime,
+  timeStepMs,
+  ZONE_NAME,
+  zoneMsOf,
+} from "../core/times.ts";
 import { timeUnitMs } from "../core/units.ts";
 import { quoted } from "../core/wording.ts";
 import { dateFormatReader, TimeZone } from "./calendar.ts";
@@ -10,7 +18,7 @@ import { LastTime } from "./last-time.ts";
 import type { NumberReader } from "./numbers.ts";
 import type { TableOptions, TimeOptions } from "./options.ts";
 import type { Roles } from "./roles.ts";
-import { recallTime, timeOptionsOf, ZONE_NAME } from "./time-heading.ts";
+import { recallTime, timeOptionsOf } from "./time-heading.ts";
 
 export type TimeKind = "plain numbers" | "dates" | "times of day";
 

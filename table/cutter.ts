@@ -20,6 +20,8 @@ const MINUS = 0x2d;
 const PLUS = 0x2b;
 const LETTER_E = 0x65;
 const LOWER_CASE = 0x20;
+/** So many digits are summed as an integer, which is quicker. */
+const INT32_DIGITS = 9;
 /** Longer texts seldom come again. */
 const MAX_REMEMBERED_BYTES = 64;
 
@@ -45,7 +47,7 @@ export class Cutter implements Cells {
   bytes: Buffer = Buffer.alloc(0);
   private lineStart = 0;
   private lineEndAt = 0;
-  private readonly spellings = new Spellings<string>();
+  private readonly spellings = new Spellings<string>(MAX_COLUMNS);
 
   /**
    * Returns the number of cells, or 0 if a quote is left open or there are too many. `markByte` is the decimal mark;
@@ -85,7 +87,7 @@ export class Cutter implements Cells {
       let byte = -1;
       for (; at < end; at++) {
         byte = bytes[at];
-        if ((byte - ZERO) >>> 0 <= 9) mantissa = mantissa * 10 + (byte - ZERO);
+        if ((byte - ZERO) >>> 0 <= 9) mantissa = (Math.imul(mantissa, 10) + byte - ZERO) | 0;
         else if (byte === mark && markAt < 0) markAt = at;
         else break;
       }
@@ -100,7 +102,8 @@ export class Cutter implements Cells {
         if (cellEnd > digitsEnd) places -= exponentOf(bytes, digitsEnd, cellEnd);
       }
       const hasDigits = digitsEnd - digitsStart > (markAt < 0 ? 0 : 1);
-      const signed = isNegative ? -mantissa : mantissa;
+      const whole = digitsEnd - digitsStart > INT32_DIGITS ? digitsOf(bytes, digitsStart, digitsEnd) : mantissa;
+      const signed = whole * (isNegative ? -1 : 1);
       if (!hasDigits || Math.abs(places) >= powers.length) numbers[count] = Number.NaN;
       else numbers[count] = places < 0 ? signed * powers[-places] : signed / powers[places];
       starts[count] = cellStart;
@@ -152,7 +155,7 @@ export class Cutter implements Cells {
     const start = this.starts[column];
     const end = this.ends[column];
     if (start === end) return "";
-    const known = this.spellings.recall(this.bytes, start, end);
+    const known = this.spellings.recall(this.bytes, start, end, column);
     if (known !== undefined) return known;
     const text = this.decode(start, end);
     if (end - start <= MAX_REMEMBERED_BYTES) this.spellings.remember(this.bytes, start, end, text);
@@ -168,6 +171,13 @@ export class Cutter implements Cells {
     const raw = start === this.lineStart ? whole.replace(TERMINAL_STAMP, "") : whole;
     return cellText(raw.includes('"') ? raw.replaceAll('""', '"') : raw);
   }
+}
+
+/** As one whole number, whatever stands among them. */
+function digitsOf(bytes: Buffer, start: number, end: number): number {
+  let whole = 0;
+  for (let at = start; at < end; at++) if (bytes[at] >= ZERO) whole = whole * 10 + (bytes[at] - ZERO);
+  return whole;
 }
 
 /** Of text such as "e+01". Any other gives one that no double has. */

@@ -45,7 +45,8 @@ export class Shape {
     if (header < 0) return { header, body: this.firstFullRow() };
     const startsBody = (row: Row) => this.isData(row) || hasReading(row, this.readings);
     const body = rows.findIndex((row, index) => index > header && startsBody(row));
-    return { header, body: body < 0 ? header + 1 : body };
+    if (body < 0) return { header, body: header + 1 };
+    return { header, body: rows.findIndex((_, index) => index > header && (index === body || this.leadsData(index))) };
   }
 
   /** Where a table with no header starts. */
@@ -72,13 +73,24 @@ export class Shape {
       const isData = this.isData(row);
       dataRows = isData && filled(row) > Math.min(used - 1, Math.max(2, used / 2)) ? dataRows + 1 : 0;
       const isKnown = this.isKnownHeader(row);
-      if (!(isKnown || (!isData && this.isFull(row))) || seen.has(row.join())) continue;
+      if (
+        !(isKnown || (!isData && this.isFull(row) && (header === undefined || !this.leadsData(index)))) ||
+        seen.has(row.join())
+      )
+        continue;
       seen.add(row.join());
       const names = [...new Set(row.slice(0, this.width).filter(Boolean))];
       const score = names.length - names.filter(looksLikeUnit).length / 2 + (isKnown ? used : 0);
       if (names.length > used / 2 && score >= bestScore) [header, bestScore] = [index, score];
     }
     return header;
+  }
+
+  /** Whether a row of words names a machine as the data below it does. */
+  private leadsData(index: number): boolean {
+    const [row, next] = [this.rows[index], this.rows[index + 1]];
+    const isAlike = next?.length === row.length && areNamedAlike(row[0], next[0]);
+    return isAlike && !this.readings.includes(0) && this.isData(next);
   }
 
   /** Such as "time,101,102,103". */
@@ -107,6 +119,11 @@ export class Shape {
 /** Below a header, any reading shows data, but for the "1" that stands for no unit. */
 export function hasReading(row: Row, columns: readonly number[] = [...row.keys()]): boolean {
   return columns.some((column) => row[column] !== "1" && isReading(row[column]));
+}
+
+/** As "Pump A" and "Pump B" are. */
+export function areNamedAlike(name: string, other = ""): boolean {
+  return name !== "" && name.length === other.length && other.startsWith(name.slice(0, Math.ceil(name.length / 2)));
 }
 
 export function isReading(cell = ""): boolean {

@@ -19,10 +19,16 @@ export function isSentinel(written: number): boolean {
   return Math.abs(written) >= 999 && SENTINELS.has(Math.fround(written));
 }
 
-/** Whether a value is beyond a range by over `times` its width and its size. A sentinel that is so is no reading. */
-export function isFar(value: number, [least, greatest]: Range, times = 1): boolean {
+/** A range, widened by `times` its width and its size. */
+export function reachOf([least, greatest]: Range, times = 1): Range {
   const margin = times * Math.max(greatest - least, Math.abs(least), Math.abs(greatest));
-  return value < least - margin || value > greatest + margin;
+  return [least - margin, greatest + margin];
+}
+
+/** Whether a value is beyond that reach. A sentinel that is so is no reading. */
+export function isFar(value: number, range: Range, times = 1): boolean {
+  const [low, high] = reachOf(range, times);
+  return value < low || value > high;
 }
 
 /** Why a row with no header cannot have the training file's columns: readings that each fit only another's range. */

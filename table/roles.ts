@@ -1,16 +1,14 @@
 /** Which column of a file does what: as the options say, else as the monitor remembers, else by the usual names. */
 import { closest, distance } from "fastest-levenshtein";
 import { InputError } from "../core/input-error.ts";
-import { columnFinder, nameKey, RECORDED_FRAME, splitHeading } from "../core/names.ts";
-import { isClockTime, isTime, unixStepMs } from "../core/times.ts";
-import { isUnit } from "../core/units.ts";
+import { columnFinder, type Heading, nameKey, RECORDED_FRAME, splitHeading } from "../core/names.ts";
+import { isClockTime, isTime, isZone, unixStepMs } from "../core/times.ts";
+import { isUnit, timeUnitMs } from "../core/units.ts";
 import { quoted, quotedList } from "../core/wording.ts";
 import { FLAG_ROLES, type FlagRole, flagOf } from "./flags.ts";
-import type { Layout } from "./layout.ts";
 import { isNumber } from "./numbers.ts";
 import { neededNames, type TableOptions } from "./options.ts";
 import { type TagSplitter, tagSplitter } from "./tag-pattern.ts";
-import { isZone } from "./time-heading.ts";
 
 /** `date` and `zone` complete a `time` that lacks them. `until` is a log's end of downtime. */
 export type Role = "unit" | "time" | "date" | "zone" | FlagRole | "component" | "falseAlarm" | "until" | LongFormatRole;
@@ -58,7 +56,11 @@ const UNIX_TIME_NAME = /^(t|ts|clock)$|epoch|unix|stamp/;
 const OPC_STATUS = /^(good|bad|uncertain)/i;
 const FRACTION = /^-?\d+[.,]\d*[1-9]\d*$/;
 
-type Columns = Pick<Layout, "headings" | "sample">;
+/** The headings of a table, and its first rows. */
+interface Columns {
+  readonly headings: readonly Heading[];
+  readonly sample: readonly (readonly string[])[];
+}
 
 export function findRoles(layout: Columns, file: string | undefined, options: TableOptions): Roles {
   const casting = new Casting(layout, file, options.dateFormat !== undefined);
@@ -154,7 +156,7 @@ class Casting {
   guessLongFormat(needed: readonly string[], split?: TagSplitter): void {
     const isStated = "tag" in this.roles || "value" in this.roles;
     if (!isStated && needed.some((name) => this.find(name) >= 0)) return;
-    const free = this.freeColumns().filter((column) => !namesARole(this.names[column]) && !this.holdsUnixTimes(column));
+    const free = this.freeColumns().filter((column) => !namesARole(this.names[column]) && !this.countsTime(column));
     const numeric = free.filter((column) => this.layout.sample.some((row) => isNumber(row[column] ?? "")));
     const findNeeded = columnFinder(needed);
     const texts = free.filter((column) => !isNumber(this.layout.sample[0]?.[column] ?? ""));
@@ -192,7 +194,7 @@ class Casting {
       return columns.find((column) => isClockTime(this.cells(column)[0]) && saysTime(column)) ?? columns[0];
     };
     const other = () =>
-      this.freeColumns().find((column) => this.holdsUnixTimes(column) || (this.hasDateFormat && saysTime(column)));
+      this.freeColumns().find((column) => this.countsTime(column) || (this.hasDateFormat && saysTime(column)));
     this.assign("time", this.guess("time", holdsTimes) ?? this.guess("time", isFilled) ?? moving() ?? other());
     const { time } = this.roles;
     if (time === undefined) return;
@@ -214,7 +216,9 @@ class Casting {
     this.assign("quality", this.guess("quality") ?? holding((cell) => OPC_STATUS.test(cell)));
   }
 
-  private holdsUnixTimes(column: number): boolean {
+  /** Unix times, or those of a column "t [s]". */
+  private countsTime(column: number): boolean {
+    if (this.keys[column] === "t" && timeUnitMs(this.layout.headings[column].unit ?? "")) return true;
     return UNIX_TIME_NAME.test(this.keys[column]) && unixStepMs(Number(this.cells(column)[0])) !== undefined;
   }
 

@@ -2,15 +2,28 @@
 
 const MOST_SPELLINGS = 1 << 16;
 
+interface Spelling<Meaning> {
+  readonly bytes: string;
+  readonly meaning: Meaning;
+}
+
 /** What the texts seen so far stand for. */
 export class Spellings<Meaning> {
-  private readonly byHash = new Map<number, { readonly bytes: string; readonly meaning: Meaning }>();
+  private readonly byHash = new Map<number, Spelling<Meaning>>();
+  /** For each column, the last that was found. It is often the next too, as a unit's name is. */
+  private readonly latest: (Spelling<Meaning> | undefined)[];
+
+  constructor(columnCount = 1) {
+    this.latest = Array(columnCount).fill(undefined);
+  }
 
   /** Undefined for a new text. */
-  recall(bytes: Buffer, start: number, end: number): Meaning | undefined {
+  recall(bytes: Buffer, start: number, end: number, column = 0): Meaning | undefined {
+    const latest = this.latest[column];
+    if (latest && isSpelt(latest.bytes, bytes, start, end)) return latest.meaning;
     const known = this.byHash.get(hashOf(bytes, start, end));
-    if (known?.bytes.length !== end - start) return undefined;
-    for (let at = start; at < end; at++) if (bytes[at] !== known.bytes.charCodeAt(at - start)) return undefined;
+    if (!known || !isSpelt(known.bytes, bytes, start, end)) return undefined;
+    this.latest[column] = known;
     return known.meaning;
   }
 
@@ -18,6 +31,12 @@ export class Spellings<Meaning> {
     if (this.byHash.size >= MOST_SPELLINGS) this.byHash.clear();
     this.byHash.set(hashOf(bytes, start, end), { bytes: bytes.toString("latin1", start, end), meaning });
   }
+}
+
+function isSpelt(spelling: string, bytes: Buffer, start: number, end: number): boolean {
+  if (spelling.length !== end - start) return false;
+  for (let at = start; at < end; at++) if (bytes[at] !== spelling.charCodeAt(at - start)) return false;
+  return true;
 }
 
 /** FNV-1a, cut to the integers that V8 keeps unboxed. */

@@ -1,18 +1,13 @@
 /** What the heading of a time column says of its times. A monitor remembers the options of training in the same way. */
 import { formatHeading, type Heading, nameKey, splitHeading } from "../core/names.ts";
-import { parseOffset } from "../core/times.ts";
+import { parseOffset, ZONE_NAME } from "../core/times.ts";
 import { timeUnitMs } from "../core/units.ts";
 import type { TimeOptions } from "./options.ts";
 
-export const ZONE_NAME = /(?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|Etc|US)\/[\w/+-]+/;
 const OFFSET = /(?:UTC|GMT) ?[-+][\d:]+|(?<![a-z])[-+]\d\d:\d\d|(?<=[ (])[-+][01]\d[034][05]\b/i;
 const ORDERS = { dmy: /\bdmy\b|\b(dd?|tt)\W+mm?\W+[yj]/i, mdy: /\bmdy\b|\bmm?\W+dd?\W+y/i };
 const FORMAT = "format ";
 const ZONE = "zone ";
-
-export function isZone(cell: string): boolean {
-  return parseOffset(cell) !== undefined || ZONE_NAME.test(cell);
-}
 
 /** As in "t [s]", "Date (MM/DD/YYYY)", "Date Time, GMT-07:00" and "time [Europe/Berlin]". */
 export function timeOptionsOf(heading: Heading): TimeOptions {

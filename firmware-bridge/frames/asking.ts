@@ -25,7 +25,7 @@ export function askedSignals(wanted: Wanted, source: Source): AskedSignal[] {
   const condition = parseRunning(running);
   // The level is in the wanted signal's unit, if it is one of them, and else in the source's.
   const unit = asked.find(({ name }) => nameKey(name) === nameKey(condition.signal))?.unit;
-  return [...asked, { name: condition.signal, unit, gather: "last", condition }];
+  return [...asked, { name: condition.signal, unit, gather: "last", code: condition.code, condition }];
 }
 
 /** Equal for signals whose gathered readings mean the same. */

@@ -56,6 +56,8 @@ export class EngineTrack {
   /** The time by the clock of the periods, and when it last changed. */
   private clockMs = Number.NaN;
   private clockMovedAt = Number.NaN;
+  /** When a row last had every reading. Those that came with it have nothing to add to `heardAt`. */
+  private allHeardAt = Number.NaN;
   private byArrival = false;
   private silent = false;
   private stopped = false;
@@ -92,6 +94,7 @@ export class EngineTrack {
     const { sampling } = this.context;
     const heardAt = this.heardAt;
     this.heardAt = Float64Array.from(sampling.signals, (_, slot) => heardAt[from[slot]] ?? Number.NEGATIVE_INFINITY);
+    this.allHeardAt = Number.NaN;
     this.sampler.rearrange(sampling, from);
   }
 
@@ -116,10 +119,8 @@ export class EngineTrack {
 
   /** `component` is the cell that says which part has failed or was replaced, where the data has such a column. */
   row(values: Float64Array, failed?: boolean, repaired?: boolean, component?: string): void {
-    const { heardAt } = this;
-    const { nowMs } = this.context;
     this.hear();
-    for (let slot = 0; slot < values.length; slot++) if (!Number.isNaN(values[slot])) heardAt[slot] = nowMs;
+    if (this.allHeardAt !== this.context.nowMs) this.noteReadings(values);
     const { isContinuous } = this.context.sampling;
     const ends = component === undefined ? NO_ENDS : this.parts.row(component, failed, repaired, isContinuous);
     if (ends === "downtime") return;
@@ -165,6 +166,15 @@ export class EngineTrack {
     this.repaired = repaired;
     this.sampler.addRow(values);
     if (endsLife) this.flush();
+  }
+
+  private noteReadings(values: Float64Array): void {
+    const { nowMs } = this.context;
+    this.allHeardAt = nowMs;
+    for (let slot = 0; slot < values.length; slot++) {
+      if (Number.isNaN(values[slot])) this.allHeardAt = Number.NaN;
+      else this.heardAt[slot] = nowMs;
+    }
   }
 
   private hear(): void {

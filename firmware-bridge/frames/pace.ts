@@ -40,7 +40,7 @@ export class Pace {
 
 /** Holds the times of one engine's rows against the spacing that its monitor counts on. */
 export class Cadence {
-  /** Two short steps on end set it, and two others clear it, so that one odd row changes nothing. */
+  /** A short first step or two on end set it, and two others clear it, so that one odd row changes nothing. */
   isHurried = false;
   hasKeptPace = false;
   private lastMs = Number.NaN;
@@ -57,7 +57,8 @@ export class Cadence {
     const shortestMs = this.spacingMs / TOLERANCE;
     this.lastMs = timeMs;
     if (!(stepMs >= 0)) return;
-    if (stepMs < shortestMs === this.stepMs < shortestMs) this.isHurried = stepMs < shortestMs;
+    if (Number.isNaN(this.stepMs) || stepMs < shortestMs === this.stepMs < shortestMs)
+      this.isHurried = stepMs < shortestMs;
     this.stepMs = stepMs;
     this.longSteps = stepMs > this.spacingMs * TOLERANCE ? this.longSteps + 1 : 0;
     this.hasKeptPace ||= this.longSteps === 0;

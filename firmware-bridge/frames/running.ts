@@ -1,9 +1,12 @@
 /** The condition under which an engine runs, and a second opinion for when it says that the engine has stopped. */
 import { InputError } from "../../core/input-error.ts";
+import { categoryCode } from "../../core/signal.ts";
 import type { SampledSignal } from "./gatherer.ts";
 
 export interface RunningCondition {
   readonly signal: string;
+  /** Where it compares a state: the value that stands for a text, which is NaN for a blank. */
+  readonly code?: (text: string) => number;
   /** False for NaN: an engine that cannot be seen is not known to have stopped. */
   isStopped(value: number): boolean;
 }
@@ -18,10 +21,19 @@ const OPPOSITES: Record<string, (value: number, level: number) => boolean> = {
 };
 
 export function parseRunning(text: string): RunningCondition {
-  const [, signal, comparison, level] = /^\s*"?(.+?)"?\s*([<>]=?|[=!]=)\s*(-?\d+\.?\d*)\s*$/.exec(text) ?? [];
-  if (!signal) throw new InputError(`running must compare a signal with a number, as in "rpm > 400", not "${text}"`);
-  const [opposite, rounded] = [OPPOSITES[comparison], Math.fround(Number(level))];
-  return { signal, isStopped: (value) => opposite(Math.fround(value), rounded) };
+  const [, signal, comparison, level, state] =
+    /^\s*"?(.+?)"?\s*([<>]=?|[=!]=)\s*(?:(-?\d+\.?\d*)|["']?(\p{L}[^"'<>=&|]*?)["']?)\s*$/u.exec(text) ?? [];
+  const opposite = OPPOSITES[comparison];
+  if (!signal || (state && /[<>]/.test(comparison))) {
+    throw new InputError(`running must compare a signal, as in "rpm > 400" or "state == RUN", not "${text}"`);
+  }
+  const rounded = state ? 0 : Math.fround(Number(level));
+  const states = { name: signal, categories: [state] };
+  return {
+    signal,
+    ...(state && { code: (cell: string) => categoryCode(states, cell) }),
+    isStopped: (value) => opposite(Math.fround(value), rounded),
+  };
 }
 
 /** A signal shows a stop once it is below this share of its floor in the last running frames. */

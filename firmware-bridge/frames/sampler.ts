@@ -94,9 +94,9 @@ export class Sampler {
    */
   advance(timeMs: number, byArrival = false): void {
     if (timeMs !== this.timeMs) this.decide();
-    this.timeMs = timeMs;
     this.byArrival = byArrival;
     if (this.sampling.periodMs === undefined) this.followPace(timeMs);
+    this.timeMs = timeMs;
     this.periods?.advance(timeMs);
   }
 
@@ -184,7 +184,10 @@ export class Sampler {
       periods.flush();
       this.periods = undefined;
     }
-    if (gathers) this.periods ??= this.open(cadence.spacingMs);
+    if (!gathers || this.periods) return;
+    this.periods = this.open(cadence.spacingMs);
+    // The last row was a frame already, so the rest of its period joins the next.
+    if (!Number.isNaN(this.timeMs)) this.periods.advance(this.timeMs + cadence.spacingMs);
   }
 
   private open(periodMs: number): Periods {

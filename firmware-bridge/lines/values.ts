@@ -6,6 +6,9 @@ import { isFar, isSentinel } from "../../table/ranges.ts";
 import type { Framer } from "../frames/framer.ts";
 import { mappingFinder, type Route, routeValue } from "../frames/routes.ts";
 
+const ANY = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
+const NONE = [Number.NaN, Number.NaN];
+
 export class ValueReader {
   /** Those of the last row, in the order of the framer's signals. */
   readonly values: Float64Array;
@@ -14,8 +17,9 @@ export class ValueReader {
   oddCells = 0;
   outliers = 0;
   private readonly columns: Int32Array;
-  /** For each route, the ends of its signal's range. */
-  private readonly bounds: Float64Array;
+  private readonly slots: Int32Array;
+  /** For each route: its scale, its offset, and the ends of the range within which a number needs nothing else. */
+  private readonly terms: Float64Array;
 
   /** By the framer's routes as they are now. `offerColumns` has the column of each of its offers. */
   constructor(
@@ -27,8 +31,10 @@ export class ValueReader {
     this.routes = routes;
     this.columns = Int32Array.from(routes, ({ offer }) => offerColumns[offer]);
     this.values = new Float64Array(signals.length).fill(Number.NaN);
-    const anything = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
-    this.bounds = Float64Array.from(routes.flatMap(({ signal }) => signal.range ?? anything));
+    this.slots = Int32Array.from(routes, ({ slot }) => slot);
+    this.terms = Float64Array.from(
+      routes.flatMap(({ scale, offset, plain, signal }) => [scale, offset, ...(plain ? (signal.range ?? ANY) : NONE)]),
+    );
     const mappingOf = mappingFinder(source);
     for (const { offer, signal } of routes) {
       const unit = mappingOf(signal.name).unit ?? offers[offer].unit ?? signal.unit;
@@ -37,13 +43,12 @@ export class ValueReader {
   }
 
   read(cells: Cells): void {
-    const { routes, columns, values, bounds } = this;
+    const { columns, slots, values, terms } = this;
     this.oddCells = this.outliers = 0;
-    for (let index = 0; index < routes.length; index++) {
-      const route = routes[index];
-      const value = cells.plainNumber(columns[index]) * route.scale + route.offset;
-      if (route.plain && value >= bounds[2 * index] && value <= bounds[2 * index + 1]) values[route.slot] = value;
-      else values[route.slot] = this.readUnusual(cells, route, columns[index]);
+    for (let index = 0, at = 0; index < columns.length; index++, at += 4) {
+      const value = cells.plainNumber(columns[index]) * terms[at] + terms[at + 1];
+      if (value >= terms[at + 2] && value <= terms[at + 3]) values[slots[index]] = value;
+      else values[slots[index]] = this.readUnusual(cells, this.routes[index], columns[index]);
     }
   }
 

@@ -98,6 +98,24 @@ test("a replay counts the rows that a gateway drops, and keeps one whose time is
   for (const told of [/no unit.*:3\)/, /too few cells.*:4\)/, /no time, kept.*:6\)/]) expect(account).toMatch(told);
 });
 
+test("a first row of words is data if it names its machine as the next does", async () => {
+  const { lives } = await read(table("unit,model,power / Pump A,M1,about 7.5 / Pump B,M2,11.5"), {
+    keepConstant: true,
+  });
+  expect(lives).toMatch(/^Pump A open.*Pump B open/);
+});
+
+test.each(["t [s]", "millis", "epoch"])("a column %j is the time", async (heading) => {
+  const { lives } = await read(table(`${heading},x / 1710410402,2 / 1710410401,1`));
+  expect(lives).toBe("1 open: 1 2");
+});
+
+test.each(['state == "RUN"', "state != stop"])("only the rows in which %s are frames", async (running) => {
+  const rows = table("temp,rpm,state / 20,0,Stop / 80,1500,run / 20,0,STOP / 95,2100,RUN");
+  expect(await framesOfBoth(rows, ENGINE, { running })).toEqual({ replayed: { 1: FRAMES }, ran: { 1: FRAMES } });
+  expect((await read(rows, { running })).fleet.lives[0].frameCount).toBe(2);
+});
+
 test("a record is blamed at its own line", async () => {
   const rows = table('{"time":1,"x":1} /  / Restarting / {"time":"soon","x":2} / {"time":3,"x":2}');
   await expect(read(rows)).rejects.toThrow('data.csv:4: the time column "time"');

@@ -21,8 +21,8 @@ test("stopped readings enter no mean and no range, though no rule reads the spee
 
 test("faster rows are gathered to the monitor's spacing, and slower ones stop with the cause", async () => {
   const { fleet } = await readPlant({ data: every(0.25, 12) }, replaying({ spacingMs: HOUR_MS }));
-  // The first two rows have gone by before the pace shows.
-  expect(column(fleet, "x")).toEqual([0, 1, 2.5, 5.5, 9.5]);
+  // The first row has gone by before the pace shows, so the rest of its hour joins the next.
+  expect(column(fleet, "x")).toEqual([0, 4, 9.5]);
   const cause = "the monitor was trained on one every 1h";
   await expect(readPlant({ data: every(6, 12) }, replaying({ spacingMs: HOUR_MS }))).rejects.toThrow(cause);
   expect(() => decodeBytes(dated(every(6, 12)), { signals: [{ name: "x" }], spacingMs: HOUR_MS })).toThrow(cause);

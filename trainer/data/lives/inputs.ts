@@ -4,10 +4,12 @@ import { columnFinder, nameKey, splitHeading } from "../../../core/names.ts";
 import { GATHERS, type Gather, type Signal } from "../../../core/signal.ts";
 import { list, quoted } from "../../../core/wording.ts";
 import { STATISTICS } from "../../../firmware-bridge/frames/gatherer.ts";
+import type { RunningCondition } from "../../../firmware-bridge/frames/running.ts";
 import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
 import { flawOfText, looksLikeCategory, settleCategory } from "../read/categories.ts";
 import { takeCensus } from "../read/census.ts";
+import { Column } from "../read/column.ts";
 import { settleNumber } from "../read/numbers.ts";
 import type { DataOptions } from "../read/options.ts";
 import type { Table } from "../read/table.ts";
@@ -118,14 +120,25 @@ export class Inputs {
     }
   }
 
-  /** The cells of the running condition's signal, as numbers. It need not be among the signals. */
-  conditionIn(offers: readonly Offer[], name: string): Offer | undefined {
+  /** The cells of the running condition's signal, as the numbers that it compares. It need not be among the signals. */
+  conditionIn(offers: readonly Offer[], { signal: name, code }: RunningCondition): Offer | undefined {
     const offer = offers[columnFinder(offers.map((each) => each.name))(name)];
-    const input = [...this.chosen.values()].find((each) => each.offers.includes(offer));
-    if (input?.signal.categories)
-      throw new InputError(`--running compares ${quoted(name)} with a number, but it holds text`);
-    if (offer && !input) settleNumber(offer, takeCensus(offer), { name: offer.name }, offer.table, this.tally);
-    return offer;
+    if (!offer) return undefined;
+    const settleAlone = () =>
+      code
+        ? settleCategory(offer, takeCensus(offer), { name }, false)
+        : settleNumber(offer, takeCensus(offer), { name: offer.name }, offer.table, this.tally);
+    const { categories } = ([...this.chosen.values()].find((each) => each.offers.includes(offer)) ?? settleAlone())
+      .signal;
+    if (!code && !categories) return offer;
+    if (!code || !categories) {
+      const [compared, held] = code ? ["a text", "numbers"] : ["a number", "text"];
+      throw new InputError(`--running compares ${quoted(name)} with ${compared}, but it holds ${held}`);
+    }
+    const codes = categories.map(code);
+    const column = new Column(name, undefined, false, 0);
+    column.values = offer.column.values.map((cell) => codes[cell] ?? cell);
+    return { ...offer, column };
   }
 
   /** Checks that every name that the options and the monitor give was found. A replay has the monitor's order. */

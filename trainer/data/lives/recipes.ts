@@ -41,7 +41,7 @@ export function chooseRecipes({ tables, history, exported, components }: Records
   const text = options.running ?? options.monitor?.running;
   const condition = text === undefined ? undefined : parseRunning(text);
   const runningIn = (own: readonly Offer[], isNeeded: boolean): Recipe["running"] => {
-    const offer = condition && chooser.conditionIn(own, condition.signal);
+    const offer = condition && chooser.conditionIn(own, condition);
     const names = own.map(({ name }) => name);
     if (condition && !offer && isNeeded)
       throw noSuchColumn(condition.signal, "--running", names, own[0]?.table.parts[0].file);

@@ -34,7 +34,7 @@ export function settleNumber(cells: Cells, census: Census, known: Signal, table:
   const bounds = table.isReplayed ? known.range : range;
   const isWild = (value: number) => bounds !== undefined && isFar(convert(value), bounds);
   const mayHaveSentinels = isWild(written.least) || isWild(written.greatest);
-  const sentinels = mayHaveSentinels ? blank(cells, (value) => isWild(value) && isSentinel(value), table, tally) : 0;
+  const sentinels = mayHaveSentinels ? blank(cells, (value) => isSentinel(value) && isWild(value), table, tally) : 0;
   if (change) rewrite(cells, convert);
   const signal: Signal = { ...known, ...(unit && { unit }), range };
   return { signal, missing: rows.length - written.numbers + sentinels };
@@ -42,7 +42,8 @@ export function settleNumber(cells: Cells, census: Census, known: Signal, table:
 
 /** Returns how many readings it has made missing. */
 function blank({ name, column, rows }: Cells, isNoReading: (value: number) => boolean, table: Table, tally: Tally) {
-  const blanked = rows.filter((row) => isNoReading(column.values[row]));
+  const blanked: number[] = [];
+  for (let at = 0; at < rows.length; at++) if (isNoReading(column.values[rows[at]])) blanked.push(rows[at]);
   if (blanked.length === 0) return 0;
   const what = `Readings of ${quoted(name)} such as ${column.spell(blanked[0])}, taken as missing`;
   tally.add(what, table.placeOf(blanked[0]), blanked.length);

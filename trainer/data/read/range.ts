@@ -1,5 +1,5 @@
 /** The range of a signal's real readings. One sentinel or glitch would stretch it until nothing was outside it. */
-import { isFar, isSentinel, type Range } from "../../../table/ranges.ts";
+import { isFar, isSentinel, type Range, reachOf } from "../../../table/ranges.ts";
 import type { Cells, Census } from "./census.ts";
 import { FIRST_WORD } from "./column.ts";
 
@@ -16,27 +16,34 @@ export function realRange({ column: { values }, rows }: Cells, { least, greatest
   const bulk = bulkOf(values, rows, Math.ceil(numbers / SAMPLED_ROWS));
   if (!bulk) return [least, greatest];
   if (!isFar(least, bulk) && !isFar(greatest, bulk)) return [least, greatest];
-  const range: [number, number] = [...bulk];
-  const include = (value: number) => {
-    range[0] = Math.min(range[0], value);
-    range[1] = Math.max(range[1], value);
-  };
-  const far: number[] = [];
+  const { near, far } = splitAt(values, rows, reachOf(bulk), bulk);
+  const firstAbove = far.findLastIndex((value) => value < bulk[0]) + 1;
+  const rareCount = Math.max(1, numbers * GLITCH_SHARE);
+  return grown(grown(near, far.subarray(firstAbove), rareCount), far.subarray(0, firstAbove).reverse(), rareCount);
+}
+
+/** The range that those readings within `reach` add to the bulk, and the others in rising order. */
+function splitAt(values: Float32Array, rows: Uint32Array, [low, high]: Range, [least, greatest]: Range) {
+  const far = new Float32Array(rows.length);
+  let count = 0;
   for (let at = 0; at < rows.length; at++) {
     const value = values[rows[at]];
-    if (!(value < FIRST_WORD)) continue;
-    if (isFar(value, bulk)) far.push(value);
-    else include(value);
+    if ((value >= least && value <= greatest) || !(value < FIRST_WORD)) continue;
+    if (value < low || value > high) far[count++] = value;
+    else if (value < least) least = value;
+    else greatest = value;
   }
-  const [above, below] = [1, -1].map((sign) =>
-    Float32Array.from(far.filter((value) => sign * (value - bulk[0]) > 0)).sort(),
-  );
-  for (const outward of [above, below.reverse()]) {
-    outward.forEach((value, at) => {
-      const isRare = outward.length - at <= Math.max(1, numbers * GLITCH_SHARE);
-      const isGlitch = isRare && range[0] < range[1] && isFar(value, range, GLITCH_TIMES);
-      if (!isGlitch && !(isFar(value, range) && isSentinel(value))) include(value);
-    });
+  return { near: [least, greatest] as Range, far: far.subarray(0, count).sort() };
+}
+
+function grown(start: Range, outward: Float32Array, rareCount: number): Range {
+  let range = start;
+  for (let at = 0; at < outward.length; at++) {
+    const value = outward[at];
+    if (value >= range[0] && value <= range[1]) continue;
+    const isGlitch = outward.length - at <= rareCount && range[0] < range[1] && isFar(value, range, GLITCH_TIMES);
+    if (isGlitch || (isSentinel(value) && isFar(value, range))) continue;
+    range = [Math.min(range[0], value), Math.max(range[1], value)];
   }
   return range;
 }

@@ -173,9 +173,10 @@ export class Scanner {
     for (let field = 0; field < fields.length; field++) {
       const column = fields[field];
       if (column === undefined) continue;
-      const plain = column.verbatim ? Number.NaN : numbers[field];
+      const plain = numbers[field];
       // A leading zero may be part of a code.
-      if (Math.abs(plain) <= MAX_READING && (bytes[starts[field]] !== ZERO || plain < 1)) column.values[row] = plain;
+      const isReading = plain < 1 ? plain >= -MAX_READING : plain <= MAX_READING && bytes[starts[field]] !== ZERO;
+      if (isReading && !column.verbatim) column.values[row] = plain;
       else {
         const aside = this.storeText(column, field, row);
         if (aside) return aside;
