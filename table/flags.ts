@@ -1,7 +1,7 @@
 /** The cells that are no readings but mark them: failed, repaired, and a historian's quality. */
 import { parseFlag, parseNumber } from "../core/cells.ts";
 import { columnFinder, typedKey } from "../core/names.ts";
-import { isNumber } from "./numbers.ts";
+import { isNumber } from "./cells/numbers.ts";
 import type { TableOptions } from "./options.ts";
 
 export const FLAG_ROLES = ["failed", "repaired"] as const;

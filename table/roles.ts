@@ -5,8 +5,8 @@ import { columnFinder, type Heading, nameKey, RECORDED_FRAME, splitHeading } fro
 import { isClockTime, isTime, isZone, unixStepMs } from "../core/times.ts";
 import { isUnit, timeUnitMs } from "../core/units.ts";
 import { quoted, quotedList } from "../core/wording.ts";
+import { isNumber } from "./cells/numbers.ts";
 import { FLAG_ROLES, type FlagRole, flagOf } from "./flags.ts";
-import { isNumber } from "./numbers.ts";
 import { neededNames, type TableOptions } from "./options.ts";
 import { type TagSplitter, tagSplitter } from "./tag-pattern.ts";
 

@@ -1,7 +1,7 @@
 /** What each column of a table or of records is to a feed: a role, or a signal on offer. */
 import { type Heading, nameFinder } from "../../core/names.ts";
 import { FLAG_ROLES, flagOf } from "../../table/flags.ts";
-import type { Layout } from "../../table/layout.ts";
+import type { Layout } from "../../table/layout/layout.ts";
 import type { TableOptions } from "../../table/options.ts";
 import type { Roles } from "../../table/roles.ts";
 import type { Offer } from "../source/source.ts";

@@ -1,12 +1,12 @@
 /** The `lines` protocol: each line is a row of separated cells, a JSON object, or values with their labels. */
 import { statSync } from "node:fs";
-import { SPACE } from "../../table/cutter.ts";
-import { BYTE_ORDER_MARK } from "../../table/head.ts";
-import { Rounds } from "../../table/labelled.ts";
-import { HEAD_BYTES } from "../../table/layout.ts";
+import { SPACE } from "../../table/cells/cutter.ts";
+import { wholeLines } from "../../table/cells/rows.ts";
+import { BYTE_ORDER_MARK } from "../../table/layout/head.ts";
+import { HEAD_BYTES } from "../../table/layout/layout.ts";
 import { neededNames } from "../../table/options.ts";
-import { holdsRecords, parseObject, recordsIn, refuseJsonArray, startsObject } from "../../table/records.ts";
-import { wholeLines } from "../../table/rows.ts";
+import { Rounds } from "../../table/records/labelled.ts";
+import { holdsRecords, parseObject, recordsIn, refuseJsonArray, startsObject } from "../../table/records/records.ts";
 import type { Decoder } from "../driver/over-link.ts";
 import type { Framer } from "../frames/framer.ts";
 import type { Connection } from "../links/link.ts";

@@ -1,6 +1,6 @@
 /** Long format: puts the rows of one unit and time together as one wide row, with a further column for each tag. */
 import { type Heading, splitHeading, typedKey } from "../../core/names.ts";
-import { type Cells, MAX_COLUMNS } from "../../table/cutter.ts";
+import { type Cells, MAX_COLUMNS } from "../../table/cells/cutter.ts";
 import { FLAG_ROLES, type FlagRole, isPoorQuality, OPC_GOOD } from "../../table/flags.ts";
 import type { Roles } from "../../table/roles.ts";
 import type { TagSplitter } from "../../table/tag-pattern.ts";

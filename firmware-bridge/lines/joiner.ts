@@ -1,5 +1,5 @@
 /** Puts together a file's row whose quoted cell holds line breaks. A stray quote costs only its own line. */
-import { MAX_LINES_A_ROW, QUOTE } from "../../table/cutter.ts";
+import { MAX_LINES_A_ROW, QUOTE } from "../../table/cells/cutter.ts";
 
 export interface JoinedReader {
   /** Whether the lines together make a row. */

@@ -1,9 +1,9 @@
 /** Reads records, such as JSON objects, as rows. A key that a record leaves out is a missing reading. */
 import { parseFlag } from "../../core/cells.ts";
 import { readHeadings } from "../../core/names.ts";
-import { COMMA } from "../../table/cutter.ts";
-import { SAMPLE_ROWS } from "../../table/header.ts";
-import { type Fields, type PlacedRecord, RecordCells } from "../../table/records.ts";
+import { COMMA } from "../../table/cells/cutter.ts";
+import { SAMPLE_ROWS } from "../../table/layout/header.ts";
+import { type Fields, type PlacedRecord, RecordCells } from "../../table/records/records.ts";
 import type { Framer } from "../frames/framer.ts";
 import type { Wanted } from "../source/source.ts";
 import { tableOptions } from "./options.ts";

@@ -1,12 +1,12 @@
 /** Turns the cells of one line or record into one engine's row. */
 import { parseFlag } from "../../core/cells.ts";
-import { Clock, runName } from "../../table/clock.ts";
-import { type Cells, COMMA } from "../../table/cutter.ts";
+import { type Cells, COMMA } from "../../table/cells/cutter.ts";
+import { NumberReader } from "../../table/cells/numbers.ts";
 import { FLAG_ROLES, type FlagRole, flagReader } from "../../table/flags.ts";
-import { NumberReader } from "../../table/numbers.ts";
 import type { TableOptions } from "../../table/options.ts";
 import { misplacement } from "../../table/ranges.ts";
 import { tagSplitter } from "../../table/tag-pattern.ts";
+import { Clock, runName } from "../../table/time/clock.ts";
 import type { EngineTrack } from "../frames/engine-track.ts";
 import type { Framer } from "../frames/framer.ts";
 import { type Casting, type Columns, cast } from "./columns.ts";

@@ -4,10 +4,10 @@
  */
 import { InputError } from "../../core/input-error.ts";
 import { formatHeading, type Heading } from "../../core/names.ts";
-import { asideOf, fitsLayout } from "../../table/asides.ts";
-import { Cutter, SEPARATORS } from "../../table/cutter.ts";
-import { isReading } from "../../table/header.ts";
-import { bodyRows, knownNames, type Layout, readLayout } from "../../table/layout.ts";
+import { Cutter, SEPARATORS } from "../../table/cells/cutter.ts";
+import { asideOf, fitsLayout } from "../../table/layout/asides.ts";
+import { isReading } from "../../table/layout/header.ts";
+import { bodyRows, knownNames, type Layout, readLayout } from "../../table/layout/layout.ts";
 import type { TableOptions } from "../../table/options.ts";
 import { namesARole } from "../../table/roles.ts";
 import type { Framer } from "../frames/framer.ts";

@@ -1,6 +1,6 @@
 /** How one engine's rows follow each other in time. A feed cannot be sorted as a file is, but can drop its repeats. */
 import { endsSummerTime } from "../../core/times.ts";
-import { restartsCounter } from "../../table/clock.ts";
+import { restartsCounter } from "../../table/time/clock.ts";
 
 /**
  * Where more than this share of a unit's rows differ from another of their time, the clock is coarser than the rows,

@@ -1,6 +1,6 @@
 /** A table whose headings, such as "P-101.oil", name the machine too: each of its rows is one for every machine. */
 import { type Heading, typedKey } from "../../core/names.ts";
-import type { Cells } from "../../table/cutter.ts";
+import type { Cells } from "../../table/cells/cutter.ts";
 import type { TableOptions } from "../../table/options.ts";
 import { findRoles } from "../../table/roles.ts";
 import { tagSplitter } from "../../table/tag-pattern.ts";

@@ -1,6 +1,7 @@
 /** Tells the framer when each row was made. What it would have to guess, it refuses. */
-import { type Clock, dateOrderDoubt } from "../../table/clock.ts";
-import type { Cells } from "../../table/cutter.ts";
+
+import type { Cells } from "../../table/cells/cutter.ts";
+import { type Clock, dateOrderDoubt } from "../../table/time/clock.ts";
 import type { Framer } from "../frames/framer.ts";
 
 export class RowTimer {

@@ -1,7 +1,7 @@
 /** Reads the wanted signals out of a row's cells. A cell that makes no sense costs only its own reading. */
 import { truthValue } from "../../core/cells.ts";
-import type { Cells } from "../../table/cutter.ts";
-import { isMisspeltNumber, type NumberReader, otherMarkReason } from "../../table/numbers.ts";
+import type { Cells } from "../../table/cells/cutter.ts";
+import { isMisspeltNumber, type NumberReader, otherMarkReason } from "../../table/cells/numbers.ts";
 import { isFar, isSentinel } from "../../table/ranges.ts";
 import type { Framer } from "../frames/framer.ts";
 import { mappingFinder, type Route, routeValue } from "../frames/routes.ts";

@@ -1,7 +1,7 @@
 /** Readings from an MQTT broker: a JSON object a message, or a topic for each signal. It publishes nothing. */
 import type { IClientOptions } from "mqtt";
 import { InputError } from "../../core/input-error.ts";
-import { flatten, parseObject } from "../../table/records.ts";
+import { flatten, parseObject } from "../../table/records/records.ts";
 import type { Driver, LinkWatch } from "../driver/driver.ts";
 import type { Framer } from "../frames/framer.ts";
 import { RecordReader } from "../lines/records.ts";

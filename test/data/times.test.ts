@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseTime, timeStepMs } from "../../core/times.ts";
-import { LastTime } from "../../table/last-time.ts";
+import { LastTime } from "../../table/time/last-time.ts";
 
 test.each([
   "2024-03-09T14:05:00Z",

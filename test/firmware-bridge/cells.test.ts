@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import * as cells from "../../core/cells.ts";
 import { nameFinder, readHeadings } from "../../core/names.ts";
 import { conversion, formatDuration, parseDuration } from "../../core/units.ts";
-import { Cutter } from "../../table/cutter.ts";
+import { Cutter } from "../../table/cells/cutter.ts";
 import { check } from "../support/feeds.ts";
 
 function scan(text) {

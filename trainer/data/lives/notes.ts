@@ -7,8 +7,8 @@ import type { Columns } from "../../../host/runtime/description.ts";
 import { type Fleet, fleetOf, type Life } from "../fleet.ts";
 import type { DataOptions } from "../read/options.ts";
 import type { Table } from "../read/table.ts";
-import type { Dropped, Input } from "./inputs.ts";
-import type { Tables } from "./tables.ts";
+import type { Tables } from "./history/tables.ts";
+import type { Dropped, Input } from "./signals/inputs.ts";
 
 export interface Notes {
   readonly files: number;

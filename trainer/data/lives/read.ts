@@ -4,16 +4,16 @@ import type { Fleet } from "../fleet.ts";
 import { checkedPeriodMs, type DataOptions } from "../read/options.ts";
 import { Tally } from "../read/tally.ts";
 import { columnsOf } from "./columns.ts";
-import { componentsIn, withParts } from "./components.ts";
-import { FrameStore } from "./frame-store.ts";
-import { gatherLives } from "./gather.ts";
-import { readHistory } from "./history.ts";
-import { readLogs } from "./maintenance-log.ts";
+import { readHistory } from "./history/history.ts";
+import { openTables } from "./history/tables.ts";
+import { timelineOfReadings } from "./history/timeline.ts";
+import { readLogs } from "./logs/maintenance-log.ts";
 import { type Notes, takeNotes } from "./notes.ts";
-import { isConstantIn, narrowed, withRangesOfFrames } from "./ranges.ts";
-import { chooseRecipes, type Records } from "./recipes.ts";
-import { openTables } from "./tables.ts";
-import { timelineOfReadings } from "./timeline.ts";
+import { FrameStore } from "./sampling/frame-store.ts";
+import { gatherLives } from "./sampling/gather.ts";
+import { isConstantIn, narrowed, withRangesOfFrames } from "./sampling/ranges.ts";
+import { chooseRecipes, type Records } from "./sampling/recipes.ts";
+import { componentsIn, withParts } from "./signals/components.ts";
 
 export interface Reading {
   readonly fleet: Fleet;

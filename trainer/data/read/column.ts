@@ -1,6 +1,6 @@
 /** A column of cells as they were read, before anything decides what it is. */
 import { formatFloat32 } from "../../../core/cells.ts";
-import { Spellings } from "../../../table/spellings.ts";
+import { Spellings } from "../../../table/cells/spellings.ts";
 
 /**
  * Every cell is one float32. A monitor takes no reading beyond 1e30, so the floats above that are free to stand for

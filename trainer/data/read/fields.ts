@@ -1,8 +1,8 @@
 /** Matches a file's columns with the table's by name, and adds to the table those that are new. */
 import { columnFinder, nameFinder, nameKey, RECORDED_FRAME, typedKey } from "../../../core/names.ts";
 import { parseRunning } from "../../../firmware-bridge/frames/running.ts";
-import { MAX_COLUMNS } from "../../../table/cutter.ts";
-import type { Layout } from "../../../table/layout.ts";
+import { MAX_COLUMNS } from "../../../table/cells/cutter.ts";
+import type { Layout } from "../../../table/layout/layout.ts";
 import type { Role, Roles } from "../../../table/roles.ts";
 import { Column, MAX_CATEGORIES, MAX_UNITS } from "./column.ts";
 import type { DataOptions } from "./options.ts";

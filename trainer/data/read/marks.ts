@@ -3,7 +3,7 @@ import { InputError } from "../../../core/input-error.ts";
 import { nameFinder, typedKey } from "../../../core/names.ts";
 import { type Conversion, conversion } from "../../../core/units.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
-import { MAX_COLUMNS } from "../../../table/cutter.ts";
+import { MAX_COLUMNS } from "../../../table/cells/cutter.ts";
 import { type FlagRole, flagOf, flagReader, isPoorQuality, OPC_GOOD } from "../../../table/flags.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
 import { Column, OVERFLOW, wordOf } from "./column.ts";

@@ -11,9 +11,9 @@ const MOST = 0.8;
 const OWN_STEP_SHARE = 0.25;
 
 /** Refuses a table whose only column of numbers is several series, which a column of text tells apart. */
-export function refuseMixedSignals(table: Table, { events = [] }: DataOptions): void {
+export function refuseMixedSignals(table: Table, { events = [], running }: DataOptions): void {
   const { time, roles, inputs, parts } = table;
-  if (!time || roles.tag || inputs.length === 1 || events.includes(parts[0].file)) return;
+  if (!time || roles.tag || inputs.length === 1 || running || events.includes(parts[0].file)) return;
   const isNumeric = ({ values }: Column) => values.subarray(0, table.rowCount).some((cell) => cell < FIRST_WORD);
   const value = inputs.find(isNumeric);
   if (!value || inputs.some((column) => column !== value && isNumeric(column))) return;

@@ -4,7 +4,7 @@ import { InputError } from "../../../core/input-error.ts";
 import type { Signal } from "../../../core/signal.ts";
 import { type Conversion, conversion } from "../../../core/units.ts";
 import { quoted } from "../../../core/wording.ts";
-import { isMisspeltNumber, otherMarkReason } from "../../../table/numbers.ts";
+import { isMisspeltNumber, otherMarkReason } from "../../../table/cells/numbers.ts";
 import { isFar, isSentinel } from "../../../table/ranges.ts";
 import { type Cells, type Census, firstPlaceOf, takeCensus } from "./census.ts";
 import { FIRST_WORD, OVERFLOW, wordOf } from "./column.ts";

@@ -4,7 +4,7 @@ import { typedKey } from "../../../core/names.ts";
 import { endsSummerTime } from "../../../core/times.ts";
 import { grouped, quoted } from "../../../core/wording.ts";
 import { MOST_CLASHES } from "../../../firmware-bridge/lines/sequence.ts";
-import { restartsCounter, runName } from "../../../table/clock.ts";
+import { restartsCounter, runName } from "../../../table/time/clock.ts";
 import { EMPTY, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";

@@ -2,7 +2,7 @@
 import { InputError } from "../../../core/input-error.ts";
 import { columnFinder, nameKey } from "../../../core/names.ts";
 import { quoted } from "../../../core/wording.ts";
-import { type Layout, readLayout } from "../../../table/layout.ts";
+import { type Layout, readLayout } from "../../../table/layout/layout.ts";
 import { findRoles, isGatewayExport, type Roles } from "../../../table/roles.ts";
 import { tagSplitter } from "../../../table/tag-pattern.ts";
 import type { Column } from "./column.ts";

@@ -4,7 +4,13 @@ import { InputError } from "../../../core/input-error.ts";
 import { columnFinder, readHeadings } from "../../../core/names.ts";
 import { FLAG_ROLES, flagOf } from "../../../table/flags.ts";
 import { neededNames } from "../../../table/options.ts";
-import { holdsRecords, type PlacedRecord, RecordCells, recordsIn, refuseJsonArray } from "../../../table/records.ts";
+import {
+  holdsRecords,
+  type PlacedRecord,
+  RecordCells,
+  recordsIn,
+  refuseJsonArray,
+} from "../../../table/records/records.ts";
 import { csvChunks } from "./csv.ts";
 import type { Text } from "./files.ts";
 import type { DataOptions } from "./options.ts";

@@ -2,8 +2,8 @@
 import { InputError } from "../../../core/input-error.ts";
 import { typedKey } from "../../../core/names.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
-import { MAX_COLUMNS } from "../../../table/cutter.ts";
-import type { Layout } from "../../../table/layout.ts";
+import { MAX_COLUMNS } from "../../../table/cells/cutter.ts";
+import type { Layout } from "../../../table/layout/layout.ts";
 import { tagSplitter } from "../../../table/tag-pattern.ts";
 import { Column, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
 import type { DataOptions } from "./options.ts";

@@ -4,9 +4,9 @@ import type { Heading } from "../../../core/names.ts";
 import type { DateOrder } from "../../../core/times.ts";
 import { formatDuration } from "../../../core/units.ts";
 import { quoted, spellDate } from "../../../core/wording.ts";
-import { type Clock, dateOrderDoubt, type TimeKind } from "../../../table/clock.ts";
-import type { Cells } from "../../../table/cutter.ts";
-import { rememberTime } from "../../../table/time-heading.ts";
+import type { Cells } from "../../../table/cells/cutter.ts";
+import { type Clock, dateOrderDoubt, type TimeKind } from "../../../table/time/clock.ts";
+import { rememberTime } from "../../../table/time/time-heading.ts";
 
 export class TimeColumn {
   /** Milliseconds, unless they are plain numbers. */

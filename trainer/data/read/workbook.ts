@@ -7,7 +7,7 @@ import { InputError } from "../../../core/input-error.ts";
 import { nameFinder } from "../../../core/names.ts";
 import { DAY_MS, HOUR_MS } from "../../../core/times.ts";
 import { quoted, quotedList } from "../../../core/wording.ts";
-import { MAX_TITLE_ROWS } from "../../../table/head.ts";
+import { MAX_TITLE_ROWS } from "../../../table/layout/head.ts";
 import { csvChunks } from "./csv.ts";
 import type { Text } from "./files.ts";
 import type { Tally } from "./tally.ts";
