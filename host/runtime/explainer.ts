@@ -24,8 +24,8 @@ export class Explainer {
     private readonly engine: Engine,
     saved?: SavedExplainer,
   ) {
-    const { clues, lead } = monitor.description;
-    const plan = plans.get(monitor) ?? new RecallPlan({ ...NO_CLUES, ...clues }, engine, lead);
+    const { clues = NO_CLUES, lead } = monitor.description;
+    const plan = plans.get(monitor) ?? new RecallPlan(clues, engine, lead);
     plans.set(monitor, plan);
     this.recollection = new Recollection(plan, engine, saved?.checksum === monitor.checksum ? saved : undefined);
   }
@@ -45,7 +45,10 @@ export class Explainer {
     const { judged, lookbacks, complaints } = recollection.plan.clues;
     const conditions = engine.cited(rule);
     if (judged[rule]?.length) {
-      const complaint = conditions.map((condition) => complaints[condition]).find(Boolean);
+      const found = conditions.map((condition) => complaints[condition]).find(Boolean);
+      const complaint = found
+        ? { ...found, average: found.average === undefined ? undefined : engine.channel(found.average) }
+        : undefined;
       return { ...blameJudged(judged[rule], recollection), complaint };
     }
     const cited = conditions.flatMap((condition) => lookbacks[condition] ?? []);

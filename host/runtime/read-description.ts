@@ -101,6 +101,9 @@ function isSound(description: Description, machine: Machine): boolean {
         cues: list(record({ literal, subject: optional(text), suspects: list(record({ gauge, slope: number })) })),
         lookbacks: list(list(record({ cue: below(clues.cues.length), nearest: number, furthest: number }))),
         judged: list(list(gauge)),
+        complaints: list(
+          (complaint) => complaint === null || record({ words: text, average: optional(channelName) })(complaint),
+        ),
       }),
     ),
   })(description);

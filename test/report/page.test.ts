@@ -33,7 +33,7 @@ test("names of files, units, signals and rules stay text", async () => {
 
 const NOTES = {
   ...{ files: 1, rows: 40, frames: 40, units: 2, failures: 2, repairs: 0, open: 0 },
-  ...{ columns: { names: [] }, components: [], eventLogs: [], endings: [], dropped: [], remarks: [] },
+  ...{ columns: { names: [] }, components: [], eventLogs: [], registers: [], endings: [], dropped: [], remarks: [] },
 };
 
 test("of 6,000 lives, 300 are shown, and a rare kind of outcome is among them", () => {

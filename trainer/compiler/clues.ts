@@ -1,5 +1,5 @@
 /** Works out the cues and gauges by which a gateway tells an alarm in terms of sensors. */
-import type { Clues, Cue, Gauge, Lookback, Suspect } from "../../host/runtime/account/clues.ts";
+import type { Clues, Complaint, Cue, Gauge, Lookback, Suspect } from "../../host/runtime/account/clues.ts";
 import { WHOLE_LIFE } from "../../host/runtime/account/clues.ts";
 import { eventTest, predicateInEnglish } from "../logic/rendering/english-atom.ts";
 import { complaintOf, symptomOf } from "../logic/rendering/english-normal.ts";
@@ -61,7 +61,7 @@ export class ClueFinder {
   private readonly cues = new Map<string, { position: number; cue: Cue }>();
   private readonly lookbacks: Lookback[][];
   private readonly judged: number[][];
-  private readonly complaints: string[];
+  private readonly complaints: (Complaint | null)[];
 
   constructor(
     private readonly lowered: LoweredPool,
@@ -74,7 +74,9 @@ export class ClueFinder {
     this.lookbacks = conditions.map((condition) => this.lookbacksOf(condition));
     this.complaints = conditions.map(({ formula, rule: { judges } }) => {
       const symptom = judges === undefined ? undefined : symptomOf(formula, judges, this.glossary);
-      return symptom ? complaintOf(symptom) : "";
+      return symptom
+        ? { words: complaintOf(symptom), average: symptom.kind === "drift" ? symptom.test.name : undefined }
+        : null;
     });
     this.judged = pool.rules.map(({ judges }) => (judges === undefined ? [] : this.judgedGauges(judges)));
   }

@@ -72,9 +72,16 @@ function capitalised(sentence: string): string {
   return /^\p{Ll}{3,}[ ,]/u.test(sentence) ? sentence[0].toUpperCase() + sentence.slice(1) : sentence;
 }
 
-function headline({ rule, rul, interval }: Occasion, { complaint = "is abnormal" }: Blame, terms: Terms): string {
+function headline({ rule, rul, interval }: Occasion, { complaint }: Blame, terms: Terms): string {
   const { name, learned, component, judges } = rule;
-  if (judges !== undefined) return `${judges} ${complaint}`;
+  if (judges !== undefined) {
+    const { words = "is abnormal", average = Number.NaN } = complaint ?? {};
+    const unit = terms.signals.find((signal) => signal.name === judges)?.unit;
+    const by = Number.isNaN(average)
+      ? ""
+      : `, by ${Number(Math.abs(average).toPrecision(2))}${unit ? ` ${unit}` : ""} on average`;
+    return `${judges} ${words}${by}`;
+  }
   if (!learned) return `Rule ${name} fired${component === undefined ? "" : ` for ${component}`}`;
   const subject = component === undefined ? "Likely" : `${component} likely`;
   const left = rul ?? terms.lead;
@@ -110,7 +117,7 @@ function tellSighting({ cue, spells, finding }: Sighting, terms: Terms): string 
 
 function tellDeparture(finding: Finding, { rule }: Occasion, terms: Terms): string {
   const { name } = terms.signals[finding.signal];
-  return `${name === rule.judges ? "It" : name} is ${tellReading(finding, terms)}`;
+  return `${name === rule.judges ? "It is now" : `${name} is`} ${tellReading(finding, terms)}`;
 }
 
 /** "4.1 mm/s where 2.0 is normal, and rising" */

@@ -28,8 +28,8 @@ export interface Blame {
   readonly sightings: readonly Sighting[];
   /** The sensors beneath tests that cannot be told so, the most to blame first. */
   readonly departures: readonly Finding[];
-  /** What is wrong with the signal that the rule judges. */
-  readonly complaint?: string;
+  /** What is wrong with the signal that the rule judges, and for a drift its average departure. */
+  readonly complaint?: { readonly words: string; readonly average?: number };
 }
 
 export interface Moment {

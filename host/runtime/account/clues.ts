@@ -36,6 +36,13 @@ export interface Lookback {
   readonly furthest: number;
 }
 
+export interface Complaint {
+  /** What follows the signal's name: "is abnormally low". */
+  readonly words: string;
+  /** For a drift, which one frame may not show: the channel of the signal's average departure. */
+  readonly average?: string;
+}
+
 export interface Clues {
   readonly gauges: readonly Gauge[];
   readonly cues: readonly Cue[];
@@ -43,8 +50,8 @@ export interface Clues {
   readonly lookbacks: readonly (readonly Lookback[])[];
   /** For each rule that judges a signal: its gauge, then those of the sensors that it is expected from. */
   readonly judged: readonly (readonly number[])[];
-  /** For each condition of such a rule, what it finds wrong: "is abnormally low". Empty for any other. */
-  readonly complaints: readonly string[];
+  /** For each condition: what it finds wrong with a judged signal, if anything. */
+  readonly complaints: readonly (Complaint | null)[];
 }
 
 /** A monitor of format 1 has none. */

@@ -20,7 +20,7 @@ export type Spell = [first: number, last: number, reading: number | null];
 
 export interface SavedRecollection {
   readonly frame: number;
-  readonly spells: (Spell[] | null)[];
+  readonly spells: Spell[][];
   readonly means: (number | null)[];
 }
 
@@ -36,9 +36,14 @@ const SETTLED_SPANS = 12;
 /** No more than this is stepped singly to recall an operator with no bound. */
 const LONGEST_RECALL = 10_000;
 const STILL_HOLDS = -1;
+const SPELL_FIELDS = 3;
 
-/** The fields of each gauge in `means`. The last three are of its departure from normal. */
-const [LAST, FAST, SLOW, JITTER, FIELDS] = [0, 1, 2, 3, 4];
+/** The fields of each gauge in `means`, all of its departure from normal. */
+const LAST = 0;
+const FAST = 1;
+const SLOW = 2;
+const JITTER = 3;
+const FIELDS = 4;
 
 /** All that is the same for each engine of a monitor. */
 export class RecallPlan {
@@ -53,6 +58,11 @@ export class RecallPlan {
   readonly furthest: number[];
   /** By gauge: a normal value that never changes, or NaN where it must be looked up. */
   readonly levels: Float32Array;
+  /** By gauge: its normal value in each regime, if it has several. */
+  readonly tables: (Float32Array | undefined)[];
+  /** By cue: where its reading lies in `values`, or -1. */
+  readonly readings: Int32Array;
+  readonly blankMeans: readonly number[];
 
   constructor(
     readonly clues: Clues,
@@ -65,6 +75,9 @@ export class RecallPlan {
     this.places = Int32Array.from(places);
     this.values = new Float32Array(places.length);
     this.levels = Float32Array.from(gauges, ({ at, normals }) => (at === undefined ? (normals?.[0] ?? 0) : Number.NaN));
+    this.tables = gauges.map(({ normals }) => normals && Float32Array.from(normals));
+    this.readings = Int32Array.from(cues, ({ isReading, suspects }) => (isReading ? 2 * suspects[0].gauge : -1));
+    this.blankMeans = Array.from({ length: FIELDS * gauges.length }, () => Number.NaN);
     this.furthest = cues.map(() => 0);
     for (const { cue, furthest } of lookbacks.flat()) this.furthest[cue] = Math.max(this.furthest[cue], furthest);
     const bounded = this.furthest.map((frames) => (frames >= WHOLE_LIFE ? LONGEST_RECALL : frames + 1));
@@ -73,10 +86,15 @@ export class RecallPlan {
     for (const [cue, { literal, subject }] of cues.entries()) {
       if (subject === undefined || this.furthest[cue] === 0) continue;
       const [word, negated, bit] = [literal >> 6, literal & 1, (literal >> 1) & 31];
-      const found = byPlace.get(2 * word + negated) ?? { word, negated, mask: 0, cues: [] };
+      const found: RecallPlan["words"][number] = byPlace.get(2 * word + negated) ?? {
+        word,
+        negated,
+        mask: 0,
+        cues: Array.from({ length: 32 }, () => []),
+      };
       byPlace.set(2 * word + negated, found);
       found.mask |= 1 << bit;
-      found.cues[bit] = [...(found.cues[bit] ?? []), cue];
+      found.cues[bit].push(cue);
     }
     this.words.push(...byPlace.values());
   }
@@ -85,15 +103,18 @@ export class RecallPlan {
   normalOf(gauge: number): number {
     const level = this.levels[gauge];
     if (!Number.isNaN(level)) return level;
-    const { normals } = this.clues.gauges[gauge];
+    const table = this.tables[gauge];
     const found = this.values[2 * gauge + 1];
-    return normals ? (normals[found] ?? Number.NaN) : found;
+    if (!table) return found;
+    return found >= 0 && found < table.length ? table[found | 0] : Number.NaN;
   }
 }
 
 export class Recollection {
   #frame = 0;
-  #spells: (Spell[] | undefined)[] = [];
+  /** For each cue, its spells as triples in a ring, and how many it has had. */
+  #spells: (number[] | undefined)[] = [];
+  readonly #counts: number[];
   readonly #held: number[];
   readonly #means: number[];
 
@@ -102,15 +123,21 @@ export class Recollection {
     private readonly results: Results,
     saved?: SavedRecollection,
   ) {
+    this.#counts = plan.furthest.map(() => 0);
     this.#held = plan.words.map(() => 0);
-    this.#means = Array.from({ length: FIELDS * plan.levels.length }, (_, at) => saved?.means[at] ?? Number.NaN);
+    this.#means = plan.blankMeans.slice();
     if (!saved) return;
     this.#frame = saved.frame;
-    this.#spells = saved.spells.map((spells) => spells?.map((spell): Spell => [...spell]));
+    this.#means = this.#means.map((blank, at) => saved.means[at] ?? blank);
     for (const [position, { cues }] of plan.words.entries()) {
-      cues.forEach(([cue], bit) => {
-        if (this.#spells[cue]?.at(-1)?.[1] === STILL_HOLDS) this.#held[position] |= 1 << bit;
-      });
+      for (const [bit, sharing] of cues.entries()) {
+        for (const cue of sharing) {
+          const spells = saved.spells[cue] ?? [];
+          this.#spells[cue] = spells.flat().map((field) => field ?? Number.NaN);
+          this.#counts[cue] = spells.length;
+          if (spells.at(-1)?.[1] === STILL_HOLDS) this.#held[position] |= 1 << bit;
+        }
+      }
     }
   }
 
@@ -127,7 +154,7 @@ export class Recollection {
       const held = results.truthWord(word, negated) & mask;
       for (let turned = held ^ this.#held[position]; turned !== 0; turned &= turned - 1) {
         const bit = 31 - Math.clz32(turned & -turned);
-        for (const cue of cues[bit]) this.#turn(cue, (held >>> bit) & 1);
+        for (let at = 0; at < cues[bit].length; at++) this.#turn(cues[bit][at], (held >>> bit) & 1);
       }
       this.#held[position] = held;
     }
@@ -135,7 +162,7 @@ export class Recollection {
 
   /** The parts of a cue's spells that lie from `nearest` to `furthest` frames ago, the earliest first. */
   spellsOf(cue: number, nearest: number, furthest: number): Spell[] {
-    return (this.#spells[cue] ?? [])
+    return this.#allSpellsOf(cue)
       .map(([first, last, reading]): Spell => {
         const end = last === STILL_HOLDS ? this.#frame : last;
         return [Math.max(first, this.#frame - furthest), Math.min(end, this.#frame - nearest), reading];
@@ -156,50 +183,65 @@ export class Recollection {
 
   /** 1 if it is rising against its normal value, -1 if falling, and 0 if that is within about two standard errors. */
   directionOf(gauge: number): number {
-    const lead = this.departureOf(gauge) - this.#means[FIELDS * gauge + SLOW];
-    return Math.abs(lead) > (2 * this.#means[FIELDS * gauge + JITTER]) / Math.sqrt(this.plan.span)
-      ? Math.sign(lead)
-      : 0;
+    const at = FIELDS * gauge;
+    const lead = this.#means[at + FAST] - this.#means[at + SLOW];
+    return Math.abs(lead) > (2 * this.#means[at + JITTER]) / Math.sqrt(this.plan.span) ? Math.sign(lead) : 0;
   }
 
   save(): SavedRecollection {
-    const spells = Array.from(this.#spells, (own) => own?.map((spell): Spell => [...spell]) ?? null);
+    const spells = this.#counts.map((_, cue) => this.#allSpellsOf(cue));
     return { frame: this.#frame, spells, means: this.#means.map((mean) => (Number.isFinite(mean) ? mean : null)) };
   }
 
   forget(): void {
     this.#spells = [];
+    this.#counts.fill(0);
     this.#held.fill(0);
     this.#means.fill(Number.NaN);
   }
 
+  #allSpellsOf(cue: number): Spell[] {
+    const ring = this.#spells[cue] ?? [];
+    const spells: Spell[] = [];
+    for (let count = Math.max(0, this.#counts[cue] - MOST_SPELLS); count < this.#counts[cue]; count++) {
+      const at = SPELL_FIELDS * (count % MOST_SPELLS);
+      spells.push([ring[at], ring[at + 1], Number.isFinite(ring[at + 2]) ? ring[at + 2] : null]);
+    }
+    return spells;
+  }
+
   #noteDepartures(): void {
     const { plan } = this;
+    const { values, levels } = plan;
     const means = this.#means;
     const slow = 1 / plan.span;
     const fast = slow / FAST_SHARE;
-    for (let gauge = 0, at = 0; at < means.length; gauge++, at += FIELDS) {
-      const departure = plan.values[2 * gauge] - plan.normalOf(gauge);
-      if (!Number.isFinite(departure)) continue;
-      if (Number.isNaN(means[at + LAST])) means.fill(departure, at, at + JITTER)[at + JITTER] = 0;
-      means[at + FAST] += fast * (departure - means[at + FAST]);
-      means[at + SLOW] += slow * (departure - means[at + SLOW]);
-      means[at + JITTER] += slow * (Math.abs(departure - means[at + LAST]) - means[at + JITTER]);
-      means[at + LAST] = departure;
+    for (let gauge = 0, at = 0; gauge < levels.length; gauge++, at += FIELDS) {
+      const departure = values[2 * gauge] - plan.normalOf(gauge);
+      const step = Math.abs(departure - means[at + LAST]);
+      if (step < Number.POSITIVE_INFINITY) {
+        means[at + LAST] = departure;
+        means[at + FAST] += fast * (departure - means[at + FAST]);
+        means[at + SLOW] += slow * (departure - means[at + SLOW]);
+        means[at + JITTER] += slow * (step - means[at + JITTER]);
+      } else if (Number.isFinite(departure)) {
+        means[at + LAST] = departure;
+        means[at + FAST] = departure;
+        means[at + SLOW] = departure;
+        means[at + JITTER] = 0;
+      }
     }
   }
 
   #turn(cue: number, holds: number): void {
-    const { clues, values, furthest } = this.plan;
     this.#spells[cue] ??= [];
-    const spells = this.#spells[cue];
-    if (!holds) {
-      spells[spells.length - 1][1] = this.#frame - 1;
-      return;
-    }
-    while (spells.length >= MOST_SPELLS || spells[0]?.[1] < this.#frame - furthest[cue]) spells.shift();
-    const { isReading, suspects } = clues.cues[cue];
-    const reading = isReading ? values[2 * suspects[0].gauge] : Number.NaN;
-    spells.push([this.#frame, STILL_HOLDS, Number.isFinite(reading) ? reading : null]);
+    const ring = this.#spells[cue];
+    const at = SPELL_FIELDS * ((holds ? this.#counts[cue]++ : this.#counts[cue] - 1) % MOST_SPELLS);
+    if (holds) {
+      const { readings, values } = this.plan;
+      ring[at] = this.#frame;
+      ring[at + 1] = STILL_HOLDS;
+      ring[at + 2] = readings[cue] < 0 ? Number.NaN : values[readings[cue]];
+    } else ring[at + 1] = this.#frame - 1;
   }
 }
