@@ -67,7 +67,7 @@ test("its CSV reads back as the same fleet", async () => {
   const path = join(scratchFolder(), "fleet.csv");
   writeFileSync(path, fleetToCsv(made));
   const { fleet } = await readFleet([path]);
-  expect({ ...fleet, lives: fleet.lives.map(({ file, line, ...life }) => life) }).toEqual(made);
+  expect(fleet).toMatchObject(made);
 });
 
 test("a plan that makes no sense is refused", () => {

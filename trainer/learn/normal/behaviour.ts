@@ -28,6 +28,8 @@ interface Fitted {
   readonly rows: Int32Array;
   readonly errors: Float32Array;
   readonly settling: Sides;
+  /** Whether the lives differ by an offset. */
+  readonly differ: boolean;
 }
 
 /** An error that drifts keeps its limits, but the next life may begin anywhere. One that wanders has no level at all. */
@@ -38,12 +40,12 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   const { history, excluded } = design;
   const { isNet, settings } = history;
   const fitted = fitSettled(design, target);
-  const { equation, errors, settling } = fitted;
+  const { equation, errors, settling, differ } = fitted;
   if (fitted.rows.length < settings.blocks) return undefined;
   const slowest = Math.max(settling.low, settling.high);
   const settled = settledAfter(history, settings.startMargin * slowest, errors);
-  const level = levelOf(history, equation.byLife ? aboutLives(history, settled) : settled);
-  const hasOffset = equation.byLife || level !== "steady";
+  const level = levelOf(history, differ ? aboutLives(history, settled) : settled);
+  const hasOffset = differ || level !== "steady";
   // An offset is not known until both sides have settled. Limits cover the tail of a start-up, though rules wait longer.
   const starts = hasOffset ? { low: slowest, high: slowest } : settling;
   const judged = excusingStarts(history, hasOffset ? lessOffsets(history, errors, settled) : errors, starts);
@@ -54,7 +56,7 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   const readings = masked(settledAfter(history, slowest, target.values), excluded, 0);
   const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
   // Few runs do not show how a sister machine differs. Where a baseline costs little, it may by less than a sudden fault.
-  const maySister = history.runCount < MANY && limits.isWhite && slowest === 0 && !target.isCounter;
+  const maySister = history.runCount < settings.blocks && limits.isWhite && slowest === 0 && !target.isCounter;
   const mostOffset = hasOffset
     ? mostOffsetOf(history, settled, Math.max(limits.shift, roaming))
     : maySister
@@ -76,16 +78,18 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
 function fitSettled(design: Design, target: Sensor): Fitted {
   const { history, frames, excluded } = design;
   const present = design.rows.filter((row) => !Number.isNaN(target.values[frames[row]]));
-  let [wait, byLife] = [0, false];
+  // Across a few lives, any term can fit their offsets by chance.
+  const hasFewLives = history.lifeCount > 1 && history.lifeCount < history.settings.blocks;
+  let [wait, byLife] = [0, hasFewLives];
   for (let round = 1; ; round++) {
     const rows = wait > 0 ? present.filter((row) => history.sinceStart[frames[row]] > wait) : present;
     const equation = fitEquation(design, chooseForm(design, target, rows, byLife), rows);
     const errors = masked(errorsOf(design, equation), excluded, 0);
-    const differ: boolean = byLife || livesDiffer(history, errors);
+    const differ: boolean = (byLife && !hasFewLives) || livesDiffer(history, errors);
     const settling = settlingOf(design, target, differ ? aboutLives(history, errors) : errors);
     const longest = Math.max(settling.low, settling.high);
-    if (round === 3 || (longest <= wait && differ === byLife)) return { equation, rows, errors, settling };
-    [wait, byLife] = [Math.max(wait, longest), differ];
+    if (round === 3 || (longest <= wait && (byLife || !differ))) return { equation, rows, errors, settling, differ };
+    [wait, byLife] = [Math.max(wait, longest), byLife || differ];
   }
 }
 

@@ -20,7 +20,11 @@ export function livesDiffer(history: History, errors: Float32Array): boolean {
   if (history.lifeCount < 2) return false;
   const centred = aboutLives(history, errors);
   const between = momentsOf(errors).deviation ** 2 - momentsOf(centred).deviation ** 2;
-  return between > 2 * momentsOf(smoothed(history, centred)).deviation ** 2;
+  // The next life may differ by far more than a few did.
+  return (
+    between >
+    (history.lifeCount < history.settings.blocks ? 0.5 : 2) * momentsOf(smoothed(history, centred)).deviation ** 2
+  );
 }
 
 /** The errors less their baseline, which is taken from the `settled` ones. It counts as 0 until there is one. */
