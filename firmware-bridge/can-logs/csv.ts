@@ -95,7 +95,7 @@ export class CsvLines {
     const stated = this.number(layout.length);
     frame.length = layout.data < 0 ? this.readByteColumns(layout, stated) : this.readData(layout);
     const fits = layout.length < 0 ? frame.length >= 0 : frame.length === stated || frame.length === FD_LENGTHS[stated];
-    return (fits && frame.hasValidId() && (layout.time < 0 || frame.timeMs >= 0)) || "garbled";
+    return (fits && frame.hasValidId() && (layout.time < 0 || !Number.isNaN(frame.timeMs))) || "garbled";
   }
 
   /** Returns how many bytes there are, or NaN. */

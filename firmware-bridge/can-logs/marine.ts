@@ -4,6 +4,7 @@
  *     17:33:21.107 R 09F20010 00 70 17                      Yacht Devices RAW, and Actisense RAW ASCII
  *     2016-04-09T16:41:09.080Z,2,127488,16,255,3,00,70,17   canboat's plain form
  */
+import { DAY_MS } from "../../core/times.ts";
 import type { CanFrame, Outcome } from "../can/frame.ts";
 import { identifier } from "../can/j1939.ts";
 import { parseLogTime } from "./candump.ts";
@@ -11,7 +12,7 @@ import type { LineScanner } from "./scanner.ts";
 
 const [COLON, LETTER_R, LETTER_T] = Buffer.from(":rt");
 const CANBOAT = /^([\dT:.Z-]+),(\d,\d+,\d+,\d+,\d+)((?:,[\da-f]{2})*)$/i;
-const DAY_MS = 86_400_000;
+const MOST_DISORDER_MS = 10_000;
 
 export class MarineLines {
   private lastMs = 0;
@@ -49,8 +50,10 @@ export class MarineLines {
     if (line.digits !== 8) return false;
     frame.length = line.restOfBytes(frame.data);
     if (!line.isDone || frame.length > 8 || !frame.hasValidId()) return false;
-    // There is no date, so a step back of over half a day is midnight.
-    const days = Math.floor(this.lastMs / DAY_MS) + Number((this.lastMs % DAY_MS) - ofDayMs > DAY_MS / 2);
+    // There is no date, so a step back of over half a day is midnight. A frame may be logged a little out of its turn.
+    const stepMs = ofDayMs - (this.lastMs % DAY_MS);
+    const isStraggler = stepMs > DAY_MS - MOST_DISORDER_MS && this.lastMs >= DAY_MS;
+    const days = Math.floor(this.lastMs / DAY_MS) + (stepMs < -DAY_MS / 2 ? 1 : isStraggler ? -1 : 0);
     frame.timeMs = this.lastMs = days * DAY_MS + ofDayMs;
     return true;
   }

@@ -4,6 +4,7 @@
  *     ;$FILEVERSION=1.1                1)   1059.9  Rx  0CF00400  2  82 16
  *     ;$COLUMNS=N,O,T,B,I,d,R,L,D      1    1059.900 DT 1 0CF00400 Rx - 2  82 16
  */
+import { DAY_MS } from "../../core/times.ts";
 import { type CanFrame, FD_LENGTHS, type Outcome } from "../can/frame.ts";
 import type { LineScanner } from "./scanner.ts";
 
@@ -25,7 +26,6 @@ const FD_TYPES = /^(F[DBE]|BI)$/;
 const BUS_STATUS_ID = 0xffffffff;
 /** A start time counts days from 30 December 1899. */
 const DAYS_TO_1970 = 25_569;
-const DAY_MS = 86_400_000;
 
 export class TrcLines {
   /** Undefined until a line has shown that this is a trace. */
@@ -44,11 +44,13 @@ export class TrcLines {
   read(): Outcome | undefined {
     const { line, frame } = this;
     if (line.peek() === SEMICOLON) return this.readHeader(line.rest());
-    const isNumbered = line.number(10) >= 0 && (line.take(CLOSE) || this.columns !== undefined);
-    if (!isNumbered || !line.skipBlanks()) return undefined;
     const columns = this.columns ?? COLUMNS["1.0"];
+    const isNumbered = columns.startsWith("N");
+    if (!(line.number(10) >= 0)) return undefined;
+    if (!isNumbered) line.rewind();
+    else if (!((line.take(CLOSE) || this.columns !== undefined) && line.skipBlanks())) return undefined;
     let length = 0;
-    for (let at = 1; at < columns.length - 1; at++) {
+    for (let at = isNumbered ? 1 : 0; at < columns.length - 1; at++) {
       const column = columns[at];
       line.skipBlanks();
       if (column === "O") frame.timeMs = this.startMs + this.readOffset();

@@ -103,6 +103,11 @@ test.each([
     ["", ...EEC1, 10.5],
   ],
   [
+    "TRC, unnumbered",
+    [";$FILEVERSION=2.0", ";$COLUMNS=O,T,I,d,l,D", " 10.5 DT 0CF00400 Rx 2 E0 2E"],
+    ["", ...EEC1, 10.5],
+  ],
+  [
     "TRC 2.1",
     [";$FILEVERSION=2.1", ";$COLUMNS=N,O,T,B,I,d,R,L,D", ` 2 10.500 FD 1 0300 Rx - 9${" 0A".repeat(12)}`],
     ["1", 0x300, false, "0a".repeat(12), 10.5],
@@ -126,9 +131,10 @@ test.each([
   expect(read(LogReader, ...lines)).toEqual([expected]);
 });
 
-test("the times of a Yacht Devices log run on past midnight", () => {
-  const frames = read(LogReader, "23:59:59.900 R 09F20010 00", "00:00:00.100 R 09F20010 00");
-  expect(frames[1][4] - frames[0][4]).toBe(200);
+test("the times of a Yacht Devices log run on past midnight, though frames cross there", () => {
+  const times = ["23:59:59.900", "00:00:00.100", "23:59:59.990", "00:00:00.200"];
+  const frames = read(LogReader, ...times.map((time) => `${time} R 09F20010 00`));
+  expect(frames.map((frame) => frame[4] - frames[0][4])).toEqual([0, 200, 90, 300]);
 });
 
 test("an ASC header sets the base and the kind of times, and banners are not faults", () => {
