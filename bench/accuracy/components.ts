@@ -26,5 +26,5 @@ export async function components(crew: Crew): Promise<void> {
     row(name, failures, onTime, falseAlarms, texts.join("; "));
   }
   const { failures, onTime, falseAlarms } = summarise(outcomes, goal);
-  row("All", failures, figure(onTime, { atLeast: 665 }, 0), figure(falseAlarms, { atMost: 42 }, 0), "");
+  row("All", failures, figure(onTime, { atLeast: 685 }, 0), figure(falseAlarms, { atMost: 25 }, 0), "");
 }

@@ -67,36 +67,33 @@ export class Search {
   }
 
   fromAtoms(): Formula[] {
+    const { beam, focus } = this.settings;
     const timed = this.singles.flatMap((forms) => forms.slice(1));
-    const events = this.refine(this.plain(), this.settings.beam);
-    const seeds = this.refine(timed, this.settings.beam);
+    const events = this.refine(
+      this.singles.map(([atom]) => atom),
+      beam,
+    );
+    const seeds = this.refine(timed, beam);
     if (this.found.length === 0) return [];
-    const focus = this.eventsOf([this.found[0].formula, ...this.atoms.slice(0, 4 * this.settings.focus)]);
-    seeds.push(...this.refinePatterns(focus.slice(0, this.settings.focus), 1));
-    if (!this.isDone()) seeds.push(...this.refinePairs(this.rate(this.templates.around(focus[0], this.partners))));
+    const likeliest = this.eventsOf([this.found[0].formula, ...this.atoms.slice(0, beam * focus)]);
+    seeds.push(...this.refinePatterns(likeliest.slice(0, focus), 1));
+    if (!this.isDone()) seeds.push(...this.refinePairs(this.rate(this.templates.around(likeliest[0], this.partners))));
     this.climb(seeds, events);
     return this.found.map(({ formula }) => formula);
   }
 
   /** Where a cause's events say nothing one by one, no atom stands out to start from. */
   fromPairs(): Formula[] {
-    const { partners, truths, vocabulary } = this;
-    if (partners.length === 0) return [];
-    const affordable = this.settings.work / (vocabulary.spans.length * (truths.lanes.words + FORMULA_WORK));
+    const { partners, templates, vocabulary } = this;
+    const { work, likelyPairs } = this.settings;
+    const affordable = work / (vocabulary.spans.length * (this.truths.lanes.words + FORMULA_WORK));
     const pairs = partners
       .slice(0, Math.ceil(affordable / (2 * partners.length)))
-      .flatMap((atom) =>
-        this.rate(this.templates.pairs(atom, partners)).sort(byScore).slice(0, this.settings.likelyPairs),
-      );
-    const sharp = this.eventsOf(
-      this.atoms.filter((atom) => "name" in atom && isSharp(atom, vocabulary.terms.get(atom.name))),
-    );
+      .flatMap((atom) => this.rate(templates.pairs(atom, partners)).sort(byScore).slice(0, likelyPairs));
+    const isClear = (atom: Formula) => "name" in atom && isSharp(atom, vocabulary.terms.get(atom.name));
+    const sharp = this.eventsOf(this.atoms.filter(isClear));
     this.climb([...this.refinePairs(pairs), ...this.refinePatterns(sharp.slice(0, Math.cbrt(affordable)), 1)]);
     return this.found.map(({ formula }) => formula);
-  }
-
-  private plain(): Scored[] {
-    return this.singles.map(([atom]) => atom).sort(byScore);
   }
 
   /** Whether the best formula leaves nothing to look for. */
@@ -107,20 +104,19 @@ export class Search {
   }
 
   private climb(seeds: Scored[], events: readonly Scored[] = []): void {
-    const width = this.settings.beam;
+    const { beam: width, largestFormula, focus, leastStep } = this.settings;
     let beam = [...events, ...seeds.sort(byScore).slice(0, width - events.length / 2)];
     // Each step adds at least two nodes.
-    for (let size = 1; size < this.settings.largestFormula && !this.isDone(); size += 2) {
+    for (let size = 1; size < largestFormula && !this.isDone(); size += 2) {
       const [record] = this.found;
       const parents = beam.filter(({ formula }) => !this.evidence.of(formula).clean);
       const others = parents.map(({ formula }) => formula);
       const children = parents.flatMap(({ formula, score }) => {
         const grown = this.templates.grown(formula, this.partners, others);
-        return this.rate([...grown, ...this.templates.narrowed(formula, this.atoms)]).filter(
-          (child) => child.score > score,
-        );
+        const narrowed = this.templates.narrowed(formula, this.atoms);
+        return this.rate([...grown, ...narrowed]).filter((child) => child.score > score);
       });
-      beam = this.refine(children, this.settings.beam);
+      beam = this.refine(children, width);
       if (this.found[0] === record) break;
     }
     if (this.found.length === 0) return;
@@ -129,13 +125,8 @@ export class Search {
     const best = this.found[0].formula;
     const names = namesIn([best]);
     const siblings = this.atoms.filter((atom) => "name" in atom && names.has(atom.name) && !isThreshold(atom));
-    this.refinePatterns(
-      this.eventsOf([best, ...siblings.slice(0, this.settings.focus), ...this.partners.slice(0, 2)]),
-      this.settings.beam,
-    );
-    this.found.unshift(
-      ...this.rate([centre(this.found[0].formula, this.score, this.vocabulary, 2 * this.settings.leastStep)]),
-    );
+    this.refinePatterns(this.eventsOf([best, ...siblings.slice(0, focus), ...this.partners.slice(0, 2)]), width);
+    this.found.unshift(...this.rate([centre(this.found[0].formula, this.score, this.vocabulary, 2 * leastStep)]));
   }
 
   /** The atoms of some formulas, each put as the rarer of itself and its opposite. */

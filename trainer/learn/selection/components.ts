@@ -24,18 +24,18 @@ export function byComponent(
     const warnings = learned.warnings.map((warning) => `Component ${quoted(component)}: ${warning}`);
     return { ...learned, pool: asComponent(learned.pool, component), warnings };
   });
-  const warning = parts.filter(({ pool }) => pool.rules.length > 0);
+  const taught = parts.filter(({ pool }) => pool.rules.length > 0);
   return {
     pool: parts.map(({ pool }) => pool).reduce(mergePools),
     rounds: parts.flatMap(({ rounds }) => rounds).map((round, at) => ({ ...round, round: at + 1 })),
     stopped: (parts.findLast(({ rounds }) => rounds.length > 0) ?? parts[0]).stopped,
-    byAgeAlone: warning.length > 0 && warning.every(({ byAgeAlone }) => byAgeAlone),
+    byAgeAlone: taught.length > 0 && taught.every(({ byAgeAlone }) => byAgeAlone),
     warnings: parts.flatMap(({ warnings }) => warnings),
   };
 }
 
 function unlearned(failures: number, component: string | undefined, deployed?: Pool): Learned {
-  const fate = deployed ? "its learned rules stay as they are" : "it is left to the rules of normal behaviour";
+  const fate = deployed ? "the deployed warnings stay as they are" : "it is left to the rules of normal behaviour";
   const warning = `With ${counted(failures, "failure")} to learn from, ${fate}.`;
   const warnings = component !== undefined || deployed ? [warning] : [];
   return { pool: deployed ?? EMPTY_POOL, rounds: [], stopped: "no life ends in a failure", warnings };

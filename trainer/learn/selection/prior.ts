@@ -4,6 +4,7 @@ import { InputError } from "../../../core/input-error.ts";
 import { columnFinder } from "../../../core/names.ts";
 import type { Signal } from "../../../core/signal.ts";
 import { counted, quoted } from "../../../core/wording.ts";
+import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
@@ -21,7 +22,7 @@ export interface Prior {
   readonly fleet: Fleet;
   /** The rules given now, and those of the deployed pool that no warmup made. */
   readonly expert?: Pool;
-  /** What the deployed pool learned from failures. Its normal behaviour is learned anew. */
+  /** What the deployed pool learned from failures. Normal behaviour is left to its proposer. */
   readonly deployed?: Pool;
   readonly warnings: readonly string[];
 }
@@ -30,7 +31,9 @@ export function priorOf(fleet: Fleet, goal: Goal): Prior {
   const expert = expertRules(goal);
   const deployed = goal.from && learnedPart(goal.from);
   if (!goal.expert && !goal.from) return { fleet: conditionSignals(fleet, goal), warnings: [] };
-  const known = mergeSignals(goal.from?.signals ?? [], goal.expert?.signals ?? []);
+  const known = mergeSignals(goal.from?.signals ?? [], goal.expert?.signals ?? []).filter(
+    ({ name }) => name !== SINCE_START,
+  );
   const aligned = conditionSignals(alignedWith(known, fleet), goal);
   if (!expert) return { fleet: aligned, deployed, warnings: [] };
   return { expert, deployed, ...failingAtVerdicts(aligned, expert, goal) };
@@ -95,16 +98,15 @@ function learnedPart(from: Pool): Pool | undefined {
 }
 
 function failingAtVerdicts(fleet: Fleet, expert: Pool, goal: Goal): Pick<Prior, "fleet" | "warnings"> {
-  const outcomes = firstAlarms(Monitor.loadSync(compile({ ...expert, signals: fleet.signals })), fleet);
+  const outcomes = firstAlarms(
+    Monitor.loadSync(compile({ ...expert, signals: mergeSignals(fleet.signals, expert.signals) })),
+    fleet,
+  );
   const lives = fleet.lives.map((life, position): Life => {
     const frameCount = outcomes[position].alarmFrame;
-    if (frameCount === undefined) return life;
-    return {
-      ...life,
-      frames: life.frames.subarray(0, frameCount * fleet.signals.length),
-      frameCount,
-      ending: "failed",
-    };
+    if (frameCount === undefined || !expert.rules.some(({ component }) => component === life.component)) return life;
+    const frames = life.frames.subarray(0, frameCount * fleet.signals.length);
+    return { ...life, frames, frameCount, ending: "failed" };
   });
   const cut = lives.filter((life, position) => life !== fleet.lives[position]);
   return { fleet: { ...fleet, lives }, warnings: verdictWarnings(cut, goal) };

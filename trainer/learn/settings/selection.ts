@@ -15,7 +15,7 @@ export const SELECTION = {
   /** How sure it must be that the false-alarm budget holds, by the binomial distribution. */
   confidence: 0.6,
   /** A rule is taken to cause this many more false alarms than it shows, so that a narrow one does not look free. */
-  unseenAlarms: 3,
+  unseenAlarms: 6,
   /** The price of an atom, operator or index term, as a share of the square root of the failures, which is their noise. */
   sizePrice: 0.01,
   /** Fewer failures than this may fall either way by chance. No rule rests on fewer, nor does a component's pool. */
