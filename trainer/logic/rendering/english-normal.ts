@@ -3,12 +3,15 @@ import { spellSpan } from "../../../core/spans.ts";
 import { series } from "../../../core/wording.ts";
 import {
   type Argument,
+  chained,
   chainOf,
   type Formula,
   formulasOf,
+  namesIn,
   partsOf,
   type Quantity,
   type Rule,
+  testsOf,
 } from "../syntax/syntax.ts";
 import { formulaInEnglish } from "./english-formula.ts";
 import type { Glossary } from "./glossary.ts";
@@ -103,11 +106,29 @@ export function normalRuleInEnglish(rule: Rule, judges: string, glossary: Glossa
   ].filter(Boolean);
   const limits = symptoms
     .filter(({ kind }) => kind === "limit")
-    .map(({ formula }) => ` Also if ${formulaInEnglish("operand" in formula ? formula.operand : formula, pool)}.`);
+    .map(({ formula }) => ` Also if ${formulaInEnglish(ofReadings(formula, glossary), pool)}.`);
   const expected = expectationOf(judges, glossary);
   const normally = expected ? `is normally ${equationOf(expected, glossary)}` : "normally rises at a steady pace";
   const fires = faults.length > 0 ? ` Fires if it ${faults.join("; or if it ")}.` : "";
   return `${words} ${normally}.${fires}${limits.join("")}${startUpOf(symptoms, glossary)}`;
+}
+
+/** A limit's tests of readings, without how long they must last or whether the machine runs. */
+function ofReadings(formula: Formula, { signals }: Glossary): Formula {
+  return chained(
+    "and",
+    partsOf(formula).filter((part) => "name" in part && signals.has(part.name)),
+  );
+}
+
+/** The learner marks a stop with a channel that is 0 while some test of the readings holds. */
+export function stopOf(glossary: Glossary): Formula | undefined {
+  const bounds = glossary.pool.channels.flatMap(({ name, value }) =>
+    glossary.isLearned(name) && value.kind === "call" && value.name === "clamp" ? value.inputs : [],
+  );
+  const tested = namesIn(bounds.flatMap((bound) => (bound.kind === "tree" ? testsOf(bound.tree) : [])));
+  const gates = [...tested].map((name) => glossary.definitions.get(name)).filter((value) => value?.kind === "tree");
+  return gates.flatMap(({ tree }) => testsOf(tree)).at(0);
 }
 
 /** A rule lets a signal settle after a start by bounding its error at 0 until some time has passed. */
@@ -117,7 +138,7 @@ function startUpOf(symptoms: readonly Symptom[], glossary: Glossary): string {
   const waits = bounds.flatMap((bound, side) => {
     const test =
       bound.kind === "tree" && "test" in bound.tree
-        ? partsOf(bound.tree.test).find(({ kind }) => kind === "compare")
+        ? partsOf(bound.tree.test).find((part) => "name" in part && glossary.meaningOf(part.name).isSpan)
         : undefined;
     return test?.kind === "compare"
       ? `a ${["low", "high"][side]} reading counts only after ${spellSpan(test.value, glossary.pool)}`

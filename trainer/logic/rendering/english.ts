@@ -17,7 +17,7 @@ import {
   treesOf,
 } from "../syntax/syntax.ts";
 import { formulaInEnglish, leadsWithTime, propertyInEnglish } from "./english-formula.ts";
-import { normalRuleInEnglish } from "./english-normal.ts";
+import { normalRuleInEnglish, stopOf } from "./english-normal.ts";
 import { phrase } from "./english-quantity.ts";
 import { sensorTable, wearRuleInEnglish, wearTestOf } from "./english-wear.ts";
 import { type Glossary, glossaryOf } from "./glossary.ts";
@@ -82,10 +82,12 @@ function footnotesOf(glossary: Glossary): string[] {
   const tellers = new Set(
     regimes.flatMap(({ inputs }) => inputs.flatMap((input) => [...influencesOn(input, glossary).keys()])),
   );
+  const stop = stopOf(glossary);
   const reasons = [...new Set(cautions.map(({ reason }) => reason))];
   const more = reasons.length > MOST_CAUTIONS ? `; or in ${reasons.length - MOST_CAUTIONS} more such cases` : "";
   return [
     running && `Only readings made while ${running} count.`,
+    stop && `Nothing is judged while ${formulaInEnglish(stop, glossary.pool)}.`,
     tellers.size > 0 &&
       `Normal values depend on the operating regime, which is told by ${series([...tellers], "and")}.`,
     calls.some(({ name }) => name === "despike") && "A lone wild reading is passed over.",
