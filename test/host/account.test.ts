@@ -48,7 +48,12 @@ test.each([
   [
     "alarm dip: once[4,6] oil_p < 150",
     [200, 120, 200, 200, 200, 200],
-    "Rule dip fired. oil_p was below 150 4 frames ago: 120.",
+    "Rule dip fired. oil_p was below 150, 4 frames ago: 120.",
+  ],
+  [
+    'signal e1: of code, event "E1"\nsignal e2: of code, event "E2"\nalarm both: e1 > 0 && e2 > 0',
+    [[1, 1]],
+    "Rule both fired. E1 and E2 came just now.",
   ],
   ["alarm either: a1 > 5 || b1 > 5", [[0, 9]], "Rule either fired. b1 is above 5: 9, and steady."],
 ])("%s", (text, rows, summary) => expect(alarmsOf(monitorOf(text), rows)[0]?.summary).toBe(summary));

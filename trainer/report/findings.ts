@@ -158,7 +158,7 @@ export function describeDoubt({ summary, wanted }: Trial): string[] {
     ...(survivors > 0 ? [`alarm in ${between(falseAlarms, survivors)} of sound lives`] : []),
   ];
   const isFew = failures > 0 && failures < FEW_FAILURES;
-  const isUntimed = leadError > wanted.lead;
+  const isUntimed = leadError > wanted.lead && 2 * onTime < failures - misses;
   return [
     ...(isUntimed
       ? ["The lead error exceeds the lead, so a warning says little about when the failure will come."]

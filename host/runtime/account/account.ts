@@ -42,9 +42,8 @@ export function accountOf(occasion: Occasion, blame: Blame, terms: Terms): { sum
   const read = departures.filter((finding) => findings.includes(finding));
   const told = read.slice(0, occasion.rule.judges === undefined ? MOST_SENSORS_TOLD : 1);
   const sentences = [
-    ...[...happened, ...sightings.filter((sighting) => !happened.includes(sighting))].map((sighting) =>
-      tellSighting(sighting, terms),
-    ),
+    ...together(happened).map((sighting) => tellSighting(sighting, terms)),
+    ...sightings.filter((sighting) => !happened.includes(sighting)).map((sighting) => tellSighting(sighting, terms)),
     ...told.map((finding) => tellDeparture(finding, occasion, terms)),
     ...tellOthers(read.slice(told.length), occasion, terms),
   ];
@@ -52,6 +51,21 @@ export function accountOf(occasion: Occasion, blame: Blame, terms: Terms): { sum
     summary: fitted(headline(occasion, blame, terms), sentences),
     evidence: findings.map((one) => evidenceOf(one, terms)),
   };
+}
+
+/** Events that came at the very same frames are told in one sentence. */
+function together(sightings: readonly Sighting[]): Sighting[] {
+  const isTwin = (one: Sighting, other: Sighting) =>
+    one === other ||
+    (one.cue.predicate === undefined && other.cue.predicate === undefined && `${one.spells}` === `${other.spells}`);
+  return sightings.flatMap((sighting) => {
+    const twins = sightings.filter((other) => isTwin(sighting, other));
+    const subject = series(
+      twins.map(({ cue }) => cue.subject ?? ""),
+      "and",
+    );
+    return twins[0] === sighting ? { ...sighting, cue: { ...sighting.cue, subject } } : [];
+  });
 }
 
 /** The first sentence is cut short if it must be, and any later one that does not fit is left out. */
@@ -109,9 +123,9 @@ function tellSighting({ cue, spells, finding }: Sighting, terms: Terms): string 
   }
   const lasting = frames > 1 ? ` for ${span(frames)}` : "";
   const isPlain = finding && kind === "state" && !Number.isNaN(finding.value) && !predicate?.startsWith('"');
-  const reading = isPlain && !terms.signals[finding.signal].ageOf ? tellReading(finding, terms) : undefined;
+  const reading = isPlain ? tellReading(finding, terms) : undefined;
   if (latest > 0)
-    return `${subject} was ${predicate}${lasting}${lasting && ", until"} ${ago}${reading ? `: ${reading}` : ""}`;
+    return `${subject} was ${predicate}${lasting}, ${lasting && "until "}${ago}${reading ? `: ${reading}` : ""}`;
   return `${subject} ${lasting ? "has been" : "is"} ${predicate}${lasting}${reading ? `: ${reading}` : ""}`;
 }
 
@@ -121,8 +135,9 @@ function tellDeparture(finding: Finding, { rule }: Occasion, terms: Terms): stri
 }
 
 /** "4.1 mm/s where 2.0 is normal, and rising" */
-function tellReading({ signal, value, expected, direction }: Finding, { signals }: Terms): string {
-  const { unit, categories, fixed } = signals[signal];
+function tellReading({ signal, value, expected, direction }: Finding, terms: Terms): string {
+  const { unit, categories, fixed, ageOf } = terms.signals[signal];
+  if (ageOf !== undefined) return spellSpan(value, terms);
   const [now, normal] = categories
     ? [value, expected].map((code) => (categories[code] === undefined ? undefined : `"${categories[code]}"`))
     : roundedApart(value, expected);
