@@ -32,7 +32,7 @@ const USUAL_NAMES: Record<Exclude<Role, "until" | "component" | "falseAlarm">, r
     /^(time|timestamp|zeit|elapsed(time)?)(in)?(s|sec|seconds|ms|us|min|minutes)$/,
   ],
   date: [/^(date|datum|day)([dmytj]{6,8})?$/, /^(utc|local|lcl|gps)?(dat[ae]|datum|fecha)(utc|gmt|local|$)/],
-  zone: [/^(timezone|tz|zone|(utc|gmt|tz)(offset|ofst))$/],
+  zone: [/^(timezone|tz|(utc|gmt|tz)(offset|ofst))$/],
   failed: [/^failed$/],
   repaired: [/^repaired$/],
   tag: [
@@ -50,7 +50,6 @@ const RARER_NAMES = {
   value: /^(state|val|data|payload|result|measurement|(numeric|float|double|tag|sensor)value)$/,
 };
 
-const KEY_NAMES = [...USUAL_NAMES.unit, ...USUAL_NAMES.time];
 /** Unix times are known by their size, under a heading that allows them. */
 const UNIX_TIME_NAME = /^(t|ts|clock)$|epoch|unix|stamp/;
 const OPC_STATUS = /^(good|bad|uncertain)/i;
@@ -97,8 +96,16 @@ export function findRoles(layout: Columns, file: string | undefined, options: Ta
 
 /** Whether a heading is one that takes the role of the unit or the time with no option. */
 export function namesARole(cell: string): boolean {
+  return namesTheUnit(cell) || isUsualName(cell, "time");
+}
+
+export function namesTheUnit(cell: string): boolean {
+  return isUsualName(cell, "unit");
+}
+
+function isUsualName(cell: string, role: "unit" | "time"): boolean {
   const key = nameKey(splitHeading(cell).name);
-  return KEY_NAMES.some((usual) => usual.test(key));
+  return USUAL_NAMES[role].some((usual) => usual.test(key));
 }
 
 export function isGatewayExport({ headings }: Columns): boolean {
@@ -209,11 +216,13 @@ class Casting {
   private guessMarks(): void {
     // Here a column called "unit" often holds °C and kPa.
     const hasUnits = (column: number) => this.cells(column).some((cell) => cell.length > 1 && isUnit(cell));
-    const holding = (fits: (cell: string) => boolean) =>
-      this.freeColumns().find((column) => this.cells(column).filter(fits).length > this.cells(column).length / 2);
+    const holding = (fits: (cell: string) => boolean, among = this.freeColumns()) =>
+      among.find((column) => this.cells(column).filter(fits).length > this.cells(column).length / 2);
+    const isPlainlyUnit = (cell: string) => /[°%/]|^\p{L}{3,}$/u.test(cell) && isUnit(cell) && !timeUnitMs(cell);
+    const statuses = this.freeColumns().filter((column) => /status|qual|valid/.test(this.keys[column]));
     const measure = this.guess("measure", (column) => this.keys[column] !== "unit" || hasUnits(column));
-    this.assign("measure", measure ?? holding((cell) => /[°%/]|^\p{L}{3,}$/u.test(cell) && isUnit(cell)));
-    this.assign("quality", this.guess("quality") ?? holding((cell) => OPC_STATUS.test(cell)));
+    this.assign("measure", measure ?? holding(isPlainlyUnit));
+    this.assign("quality", this.guess("quality") ?? holding((cell) => OPC_STATUS.test(cell), statuses));
   }
 
   /** Unix times, or those of a column "t [s]". */

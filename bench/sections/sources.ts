@@ -1,12 +1,11 @@
 /** The gateway on each kind of source, against lines on a serial port; and each form of CAN log, against candump's. */
 import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Monitor } from "../../host/runtime/monitor.ts";
+import { freePort } from "../free-port.ts";
 import { layCable, NodeProcess } from "../gateway/processes.ts";
 import { forewarn, watch } from "../gateway/watching.ts";
 import { race, report, skip } from "../measure.ts";
@@ -40,14 +39,6 @@ export async function run(): Promise<void> {
   } finally {
     rmSync(folder, { recursive: true });
   }
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  server.close();
-  return port;
 }
 
 /** The host's memory, and its CPU time from being ready until it has read all that `simulate` plays at 1,000 rows/s. */

@@ -1,5 +1,5 @@
 /** Long format: puts the rows of one unit and time together as one wide row, with a further column for each tag. */
-import { type Heading, splitHeading, typedKey } from "../../core/names.ts";
+import { type Heading, readHeadings, typedKey } from "../../core/names.ts";
 import { type Cells, MAX_COLUMNS } from "../../table/cells/cutter.ts";
 import { FLAG_ROLES, type FlagRole, isPoorQuality, OPC_GOOD } from "../../table/flags.ts";
 import type { Roles } from "../../table/roles.ts";
@@ -51,12 +51,12 @@ interface Tag {
   /** Among the signals. */
   readonly position: number;
   readonly machine: string | undefined;
-  readonly unit: string | undefined;
 }
 
 export class Instants {
-  /** Those seen so far. Their columns follow the table's own `width`. */
-  readonly signals: Heading[] = [];
+  /** The signals seen so far, and the first unit that the rows of each have stated. */
+  private readonly names: string[] = [];
+  private readonly units: (string | undefined)[] = [];
   private readonly positions = new Map<string, number>();
   private readonly tags = new Map<string, Tag>();
   /** Each machine's last. */
@@ -73,6 +73,11 @@ export class Instants {
     private readonly reader: InstantReader,
   ) {
     this.isOpc = sample.some((row) => row[roles.quality ?? -1] === OPC_GOOD);
+  }
+
+  /** Their columns follow the table's own `width`. */
+  get signals(): Heading[] {
+    return readHeadings(this.names).map((heading, position) => ({ unit: this.units[position], ...heading }));
   }
 
   /** Returns why the row is of no use, if it is not. `engine` overrules its unit. */
@@ -94,7 +99,7 @@ export class Instants {
       const flag = roles[role];
       if (flag !== undefined && reader.isTrue(role, cells.text(flag))) instant.cells[flag] = cells.text(flag);
     }
-    const isComplete = ++instant.readings === this.signals.length && this.knowsSignals;
+    const isComplete = ++instant.readings === this.names.length && this.knowsSignals;
     const haste = reader.haste();
     if (!instant.isOpen) reader.amend(this.announced(instant), machine);
     else if (haste === "at once" || (haste === "complete" && isComplete)) this.close(machine);
@@ -128,34 +133,33 @@ export class Instants {
     return instant;
   }
 
-  /** A signal keeps the first unit that is stated for it. */
   private valueOf(cells: Cells, tag: Tag): string {
-    const { roles, signals } = this;
-    const unit = textAt(cells, roles.measure) || tag.unit;
-    if (unit && !signals[tag.position].unit) {
-      signals[tag.position] = { ...signals[tag.position], unit };
+    const { roles, units } = this;
+    const unit = textAt(cells, roles.measure);
+    if (unit && !units[tag.position]) {
+      units[tag.position] = unit;
       this.haveSignalsChanged = true;
     }
     const quality = textAt(cells, roles.quality);
     this.isOpc ||= quality === OPC_GOOD;
     if (isPoorQuality(quality, this.isOpc)) return "";
-    return withUnit(textAt(cells, roles.value), unit === signals[tag.position].unit ? undefined : unit);
+    return withUnit(textAt(cells, roles.value), unit === units[tag.position] ? undefined : unit);
   }
 
   /** Undefined for one that is empty, is past the limit, or does not fit the pattern that others do. */
   private tagOf(text: string): Tag | undefined {
-    const { tags, positions, signals } = this;
+    const { tags, positions, names } = this;
     if (tags.has(text) || !text) return tags.get(text);
     const parts = this.reader.split(text);
-    const { name, unit } = splitHeading(parts?.signal ?? text);
-    const position = positions.get(typedKey(name)) ?? signals.length;
+    const name = parts?.signal ?? text;
+    const position = positions.get(typedKey(name)) ?? names.length;
     const [first] = tags.values();
     if (position >= MAX_COLUMNS || (!parts && first?.machine !== undefined)) return undefined;
     if (tags.size >= MAX_ENGINES) tags.clear();
-    this.haveSignalsChanged ||= position === signals.length;
-    signals[position] ??= { name };
+    this.haveSignalsChanged ||= position === names.length;
+    names[position] ??= name;
     positions.set(typedKey(name), position);
-    return tags.set(text, { position, machine: parts?.unit, unit }).get(text);
+    return tags.set(text, { position, machine: parts?.unit }).get(text);
   }
 }
 

@@ -107,7 +107,12 @@ export class SeparatedLines {
   /** Whether a line that may have lost its start is a header that cannot have. */
   isWholeHeader(line: Buffer): boolean {
     const isKnown = (cell: string) => namesARole(cell) || this.known.count([cell]) > 0;
-    return this.cutsOf(line).some((cells) => this.known.areIn(cells) && isKnown(cells[0]));
+    // Where nothing is wanted yet, as by `probe`, no name can vouch for it.
+    const isHeader = (cells: string[]) =>
+      this.known.needed.length === 0
+        ? cells.length > 1 && cells.every((cell) => /^\p{L}/u.test(cell) && !/[:=]/.test(cell))
+        : this.known.areIn(cells) && isKnown(cells[0]);
+    return this.cutsOf(line).some(isHeader);
   }
 
   /** Whether a file's line leaves a quoted cell open. */

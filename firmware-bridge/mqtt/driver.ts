@@ -1,7 +1,7 @@
 /** Readings from an MQTT broker: a JSON object a message, or a topic for each signal. It publishes nothing. */
 import type { IClientOptions } from "mqtt";
 import { InputError } from "../../core/input-error.ts";
-import { flatten, parseObject } from "../../table/records/records.ts";
+import { asReading, flatten, parseObject } from "../../table/records/records.ts";
 import type { Driver, LinkWatch } from "../driver/driver.ts";
 import type { Framer } from "../frames/framer.ts";
 import { RecordReader } from "../lines/records.ts";
@@ -15,7 +15,6 @@ const CONNECT_MS = 5000;
 /** A broker that has gone without a word is found by these pings, so a quiet one need not be left. */
 const KEEP_ALIVE_S = 5;
 const REOPEN_MS = 600_000;
-const NAMES_SIGNAL = /^(signal|tag|tagname|metric)$/i;
 const NEEDS_PERIOD = "signals on their own topics come at their own rates, so frames need a period, such as 1s";
 
 export class MqttDriver implements Driver {
@@ -93,8 +92,7 @@ export class MqttDriver implements Driver {
     const text = payload.toString().trim();
     const object = text.startsWith("{") ? parseObject(text) : undefined;
     if (!object && text.startsWith("{")) return "garbled";
-    // Beside a name, a value is one row of the long format.
-    const isSingle = !object || ("value" in object && !Object.keys(object).some((key) => NAMES_SIGNAL.test(key)));
+    const isSingle = !object || asReading(object) !== undefined;
     const { unit, signal } = this.topics.read(topic, isSingle);
     if (signal === undefined) return object ? this.rows.read(object, unit) : "garbled";
     if (!this.lacksPeriod) return this.rows.read(flatten({ [signal]: object ?? text.replace(/^"(.*)"$/, "$1") }), unit);

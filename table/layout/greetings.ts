@@ -3,9 +3,10 @@ import { splitHeading } from "../../core/names.ts";
 import { namesARole } from "../roles.ts";
 import { isReading, type Row } from "./header.ts";
 
-const START_UP = /[.!:]$|^v?\d|\b(ready|ok|start\w*|boot\w*|init\w*|hello|welcome|wait|mk ?\d|v\d+\.\d)\b/i;
+const START_UP =
+  /[.!:]$|^v?\d|\b(ready|ok|start\w*|boot\w*|init\w*|hello|welcome|logger|monitor|firmware|wait|mk ?\d|v\d+\.\d)\b/i;
 /** What a device tells of itself, with a number after it. */
-const SELF_REPORT = /^(firmware|fw|ver(sion)?|rev(ision)?|build|baud(rate)?|boot|found|init\w*|start\w*)\b/i;
+const SELF_REPORT = /^(firmware|fw|ver(sion)?|rev(ision)?|build|baud(rate)?|boot|found)\b/i;
 /** Headings name what is measured, number their channels, or are written as in a program. */
 const HEADING = new RegExp(
   "temp|press|speed|rpm|volt|curr|power|flow|level|load|torque|vib|hum|oil|cool|fuel|druck|drehzahl|value" +
@@ -14,7 +15,7 @@ const HEADING = new RegExp(
 );
 /** What a failed sensor may say in place of its number. In capitals, any word is taken for such. */
 const SENSOR_STATE =
-  /^(open|short|trip|fault|fail|broken|off|over|under|low|high|err|bad|invalid|disconn|timeout|not?\b)/i;
+  /^(open|short|trip|fault|fail|broken|off|over|under|low|high|err|bad|invalid|unknown|disconn|timeout|not?\b)/i;
 
 /** Whether words above rows of the usual width, of which `knownCount` are usual names, head no other columns. */
 export function isGreeting(row: Row, isSpaced: boolean, knownCount: number): boolean {

@@ -33,9 +33,13 @@ export function headingsOf(headerRows: readonly Row[], sample: readonly Row[], w
 
 /** Some loggers write their row of units first. */
 export function unitsAbove(rows: readonly Row[], headerAt: number): Row[] {
-  const above = rows[headerAt - 1];
-  const units = above?.filter((cell) => isUnit(cell.replace(BRACKETED, "$1"))) ?? [];
-  return above?.length === rows[headerAt].length && units.length > above.filter(Boolean).length / 3 ? [above] : [];
+  const above = rows[headerAt - 1] ?? [];
+  const units = above.map((cell) => (isUnit(cell.replace(BRACKETED, "$1")) ? cell : ""));
+  const found = units.filter(Boolean);
+  // A title may hold one by chance, and a row of groups may be "A", "B" and "C".
+  const areUnits =
+    found.length > Math.max(1, above.filter(Boolean).length / 3) && found.some(({ length }) => length > 1);
+  return areUnits && above.length === rows[headerAt].length ? [units] : [];
 }
 
 /** Whether a row goes time, value, time, value, as the recorded values of several tags do when set side by side. */

@@ -3,9 +3,13 @@ import { columnFinder, splitHeading } from "../../core/names.ts";
 import { isTime } from "../../core/times.ts";
 import { MAX_COLUMNS, TERMINAL_STAMP } from "../cells/cutter.ts";
 import { isNumber } from "../cells/numbers.ts";
+import { namesTheUnit } from "../roles.ts";
 
 type Labelled = Record<string, string>;
 
+const FLAG = /^(failed|repaired)$/i;
+/** As in "Engine: running". */
+const MAY_TELL_STATE = /^(engine|machine|asset|equipment)$/i;
 /** A whole label after a separator, or its last word after a space. */
 const LABEL = /(?:(?:^|[,;|\t])\s*(\p{L}[^:=,;|\t]{0,60}?)|\s(\p{L}[^\s:=,;|]{0,60})) *[:=] *(?:[,;](?= ?-?\d))?/gu;
 
@@ -60,29 +64,46 @@ export class Rounds {
   /** A round ends once it has all of these, or when one of its labels comes again. */
   needed: readonly string[] = [];
   private fields: Labelled | undefined;
+  /** Those that have had a line of their own, and so are awaited too. */
+  private readonly flags = new Set<string>();
+  /** A unit that had a line of its own stands until the next, as a device may name itself only once. */
+  private unit: Labelled | undefined;
   private lastLine = 0;
   private counted = this.needed;
   private readonly counts = new Map<string, number>();
 
   constructor(private readonly emit: (round: Labelled, lastLine: number) => void) {}
 
-  /** False if the line is not labelled, or is a device's message: it has no number and nothing that is needed. */
+  /** False if the line is not labelled, or is a device's message: it has no number, no role and nothing needed. */
   add(line: string, lineNumber: number): boolean {
     const fields = parseLabelled(line);
-    if (!fields || !(hasNumbers(fields) || this.neededIn(fields) > 0)) return false;
+    if (!fields) return false;
+    const labels = Object.keys(fields);
+    const isAlone = labels.length === 1;
+    const isUnitLine = isAlone && namesTheUnit(labels[0]) && (hasNumbers(fields) || !MAY_TELL_STATE.test(labels[0]));
+    const isFlagLine = isAlone && FLAG.test(labels[0]);
+    if (!(isUnitLine || isFlagLine || hasNumbers(fields) || this.neededIn(fields) > 0)) return false;
     const open = this.fields;
-    if (open && Object.keys(fields).some((label) => Object.hasOwn(open, label))) this.end();
+    if (open && labels.some((label) => Object.hasOwn(open, label))) this.end();
     this.fields = { ...this.fields, ...fields };
+    // A flag that follows a round's readings must not begin the next, which may be of a new life.
+    const isTrailing = !open && this.lastLine > 0 && isFlagLine && !this.flags.has(labels[0]);
+    if (isFlagLine) this.flags.add(labels[0]);
+    if (isUnitLine) this.unit = fields;
     this.lastLine = lineNumber;
-    const isComplete = this.needed.length > 0 && this.neededIn(this.fields) === this.needed.length;
-    if (isComplete || Object.keys(this.fields).length >= MAX_COLUMNS) this.end();
+    if (isTrailing || this.isComplete(this.fields) || Object.keys(this.fields).length >= MAX_COLUMNS) this.end();
     return true;
   }
 
   end(): void {
     const { fields } = this;
     this.fields = undefined;
-    if (fields) this.emit(fields, this.lastLine);
+    if (fields) this.emit({ ...this.unit, ...fields }, this.lastLine);
+  }
+
+  private isComplete(fields: Labelled): boolean {
+    const hasFlags = [...this.flags].every((flag) => Object.hasOwn(fields, flag));
+    return hasFlags && this.needed.length > 0 && this.neededIn(fields) === this.needed.length;
   }
 
   /** A sender has few sets of labels, and matching names is slow. */

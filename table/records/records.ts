@@ -1,7 +1,7 @@
 /** Lines that name their own cells: JSON objects, and labelled values. */
 import { cellText } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
-import { formatHeading, typedKey } from "../../core/names.ts";
+import { formatHeading, splitHeading, typedKey } from "../../core/names.ts";
 import { isUnit } from "../../core/units.ts";
 import { type Cells, MAX_COLUMNS, TERMINAL_STAMP } from "../cells/cutter.ts";
 import { isPoorQuality } from "../flags.ts";
@@ -14,6 +14,7 @@ export interface PlacedRecord {
   readonly line: number;
 }
 
+const NAMES_SIGNAL = /^(signal|tag|tagname|metric)$/;
 const MAX_DEPTH = 8;
 const SURVEYED_BYTES = 1 << 16;
 const SURVEYED_LINES = 50;
@@ -58,14 +59,22 @@ function isObject(value: unknown): value is Fields {
 function flattened(object: Fields, prefix: string, depth: number): [string, unknown][] {
   return Object.entries(object).flatMap(([key, part]): [string, unknown][] => {
     if (!isObject(part) || depth === 0) return [[prefix + key, part]];
-    return "value" in part ? [readingOf(prefix + key, part)] : flattened(part, `${prefix}${key}.`, depth - 1);
+    const reading = asReading(part);
+    if (!reading) return flattened(part, `${prefix}${key}.`, depth - 1);
+    return [[formatHeading({ name: prefix + key, unit: reading.unit }), reading.value]];
   });
 }
 
-/** Such as {"value": 4.1, "unit": "bar", "quality": "good"} */
-function readingOf(name: string, { value, unit, units = unit, quality }: Fields): [heading: string, value: unknown] {
-  const heading = formatHeading({ name, unit: typeof units === "string" && isUnit(units) ? units : undefined });
-  return [heading, isPoorQuality(String(quality), false) ? null : value];
+/** Undefined unless it is one reading, as {"value": 4.1, "unit": "bar"} and {"v": 4.1, "q": true} are. */
+export function asReading(object: Fields): { value: unknown; unit?: string } | undefined {
+  const parts = Object.fromEntries(Object.entries(object).map(([key, part]) => [key.toLowerCase(), part]));
+  const { q, v, value = q === undefined ? undefined : v, quality = q, units, unit = units } = parts;
+  // Beside a name, a value is one row of long format.
+  if (value === undefined || Object.keys(parts).some((key) => NAMES_SIGNAL.test(key))) return undefined;
+  return {
+    value: isPoorQuality(String(quality), false) ? null : value,
+    unit: typeof unit === "string" && isUnit(unit) ? unit : undefined,
+  };
 }
 
 /** A JSON array cannot be read line by line. */
@@ -158,6 +167,9 @@ export class RecordCells implements Cells {
     if (key === spelling) this.keys.push(key);
     this.known.set(spelling, key);
     this.byTyping.set(typedKey(spelling), like ?? key);
+    // A sender need not repeat the unit.
+    const bare = typedKey(splitHeading(spelling).name);
+    if (!this.byTyping.has(bare)) this.byTyping.set(bare, key);
     return key;
   }
 }

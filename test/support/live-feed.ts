@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { onTestFailed, onTestFinished } from "vitest";
 import { openFeed } from "../../firmware-bridge/index.ts";
 import { recorder } from "./feeds.ts";
@@ -38,10 +37,4 @@ export function background(command, ...args) {
 /** Debian's packages belong to the system's Python. */
 export const python = (script, ...args) => background("/usr/bin/python3", "-u", "-c", script, ...args);
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
+export { freePort } from "../../bench/free-port.ts";

@@ -41,10 +41,14 @@ test.each(
     "a terminal's times": '[2024-03-14 10:00:00.123] {"temp":80,"rpm":1500} / [10:00:01] temp:95,rpm:2100',
     "Python's dictionaries": "{'temp': 80, 'rpm': 1500, 'on': True} / {'temp': 95, 'rpm': 2100, 'on': None}",
     "values with their units in JSON":
-      '{"temp":{"value":176,"unit":"°F"},"rpm":{"value":1500}} / {"temp":{"value":203,"unit":"°F"},"rpm":{"value":2100}}',
+      '{"temp":{"value":176,"unit":"°F"},"rpm":{"Value":1500}} / {"temp":{"value":203,"unit":"°F"},"rpm":{"v":2100,"q":true}}',
     "a comma after each label": "temp:,80,rpm:,1500 / temp:,95,rpm:,2100",
     "long format with units under any heading":
       "ts,key,v,symbol / 1710410400,temp,176,°F / 1710410400,rpm,1500,rpm / 1710410401,temp,95,°C / 1710410401,rpm,2100,rpm",
+    "a title that holds a unit": "Line,A / temp,rpm / 80,1500 / 95,2100",
+    "long format with a shift and a site":
+      "time,tag,value,shift,site / 1,temp,80,day,Bad Ems / 1,rpm,1500,day,Bad Ems / 2,temp,95,day,Bad Ems / 2,rpm,2100,day,Bad Ems",
+    "a device that names itself once": "Device ID: 1 / temp:80,rpm:1500 / Engine: warm / temp:95,rpm:2100",
     "a greeting between rows": "temp,rpm / 80,1500 / Probe ready, logging / 95,2100",
     comments: "temp,rpm / #warm, steady / 80,1500 # idle / 95,2100,# full load",
     "thousands beside a decimal comma": "temp;rpm;oil / 80;1.500;86,1 / 95;2.100;86,4",
@@ -114,6 +118,13 @@ test.each(['state == "RUN"', "state != stop"])("only the rows in which %s are fr
   const rows = table("temp,rpm,state / 20,0,Stop / 80,1500,run / 20,0,STOP / 95,2100,RUN");
   expect(await framesOfBoth(rows, ENGINE, { running })).toEqual({ replayed: { 1: FRAMES }, ran: { 1: FRAMES } });
   expect((await read(rows, { running })).fleet.lives[0].frameCount).toBe(2);
+});
+
+test("labels on lines of their own may name the unit, and say that it failed", async () => {
+  const rows = table("unit:a / temp:80 / rpm:1500 / failed:0 / unit:b / temp:95 / rpm:2100 / failed:1");
+  const frames = { a: [FRAMES[0]], b: [FRAMES[1]] };
+  expect(await framesOfBoth(rows, ENGINE)).toEqual({ replayed: frames, ran: frames });
+  expect(decodeBytes(rows, ENGINE, LIVE).flags.at(-1)[0]).toBe(true);
 });
 
 test("a record is blamed at its own line", async () => {
