@@ -87,28 +87,30 @@ export class Design {
 
   /** What a term must take off the logarithm of the error's variance to be worth its place. */
   costOf(target: Sensor, { sensors, lagged }: Term): number {
-    const { termGain, chanceGain } = this.history.settings;
+    const { termGain, compoundCost, chanceGain } = this.history.settings;
     const independent = Math.max(...sensors.map((sensor) => this.columnOf(sensor).independent));
     return (
-      termGain * (lagged || sensors.length > 1 ? 1.5 : 1) +
+      termGain * (lagged || sensors.length > 1 ? compoundCost : sensors[0].signal.context ? 0.5 : 1) +
       Math.min(chanceGain / (independent + this.columnOf(target).independent), BEYOND_CHANCE) +
       Math.log(this.sensors.length) / this.frames.length
     );
   }
 
-  /** The signals that tell most about the target together, with their lags and products. */
+  /** The signals that tell most about the target together, and the context, with their lags and products. */
   candidatesFor(target: Sensor): Term[] {
     const { sensors } = this;
     const { mostTerms } = this.history.settings;
     const position = sensors.indexOf(target);
     const costs = [...this.#screening];
     for (const barred of [position, this.laterTwinOf(position) ?? position]) costs[barred] = Number.POSITIVE_INFINITY;
-    const chosen = selectForward(this.#covariances, position, costs, mostTerms + 2).map((at) => sensors[at]);
+    const best = selectForward(this.#covariances, position, costs, mostTerms + 2).map((at) => sensors[at]);
+    const contexts = sensors.filter(({ signal }, at) => signal.context && Number.isFinite(costs[at]));
+    const chosen = [...new Set([...best, ...contexts.slice(0, mostTerms)])];
     // Products extrapolate worst, and it is the context that leaves its range.
     const factors = chosen.filter(({ signal }) => !signal.context);
     return [
       ...chosen.flatMap((sensor) => [{ sensors: [sensor] }, { sensors: [sensor], lagged: true }]),
-      ...factors.flatMap((sensor, at) => factors.slice(0, at).map((other) => ({ sensors: [other, sensor] }))),
+      ...factors.flatMap((sensor, at) => factors.slice(0, at + 1).map((other) => ({ sensors: [other, sensor] }))),
     ];
   }
 

@@ -39,10 +39,8 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
     const levels = masked(sustained(target.values, sign, history.briefFrames), excluded, 0);
     const others = [...new Set(terms.flatMap(({ sensors }) => sensors))].filter(({ isJudged }) => isJudged);
     let best: Envelope[] = [];
-    for (const usual of [
-      undefined,
-      ...others.flatMap((other) => [-1, 1].map((side) => usualSide(design, other, side))),
-    ]) {
+    const exceptions = others.flatMap((other) => [-1, 1].flatMap((side) => usualSide(design, other, side) ?? []));
+    for (const usual of [undefined, ...exceptions]) {
       const limit = limitWhile(design, levels, usual, clearance);
       // A floor below zero says nothing about what cannot be negative.
       if (!limit || limit.headroom >= needed || (sign < 0 && limit.value > 0 && spread.low >= 0)) continue;
@@ -54,11 +52,13 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
   });
 }
 
-function usualSide(design: Design, sensor: Sensor, sign: number): Threshold {
+/** Undefined unless the sensor nearly always rests on that side, so that leaving it is a state of its own. */
+function usualSide(design: Design, sensor: Sensor, sign: number): Threshold | undefined {
   const sorted = sortedPresent(design.rowsOf({ sensors: [sensor] }));
   const { deviation } = design.spreadOf(sensor);
-  const level = sign * quantile(sorted, sign > 0 ? EXCEPTIONS : 1 - EXCEPTIONS) - CLEARANCE * deviation;
-  return { sensor, sign, level: roundedFor(deviation, level, 2) };
+  const edge = quantile(sorted, sign > 0 ? EXCEPTIONS : 1 - EXCEPTIONS);
+  if (Math.abs(edge - quantile(sorted, 0.5)) > 3 * CLEARANCE * deviation) return undefined;
+  return { sensor, sign, level: roundedFor(deviation, sign * edge - CLEARANCE * deviation, 2) };
 }
 
 function limitWhile(

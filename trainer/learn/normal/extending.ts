@@ -11,10 +11,10 @@ import { CERTAIN, type Suspect } from "./set-aside.ts";
 
 /** `ends` gives, for each life, the frames before its failure's warning. */
 export function extended(deployed: Pool, history: History, ends: readonly number[]): Candidate {
-  const { fleet, goal } = history;
+  const { fleet } = history;
   const isVouched = (life: number, frame: number) =>
     isWithin(fleet.lives[life].confirmedHealthy, frame) ||
-    (fleet.lives[life].ending === "failed" && frame < ends[life] - goal.lead);
+    (fleet.lives[life].ending === "failed" && frame < ends[life]);
   const wrong = new Set(episodesOf(deployed, fleet, 0, isVouched).flatMap(({ signals }) => signals));
   const isWrong = ({ judges, name }: Rule) => wrong.has(judges ?? name);
   const hint = "Train without --from to learn them all afresh.";

@@ -63,7 +63,7 @@ export function learnModel(history: History, doubted: readonly Suspect[] = []): 
 function writePool(drafts: Drafts, design: Design, behaviours: readonly Behaviour[], stops?: Stops): Pool {
   const { fleet } = design.history;
   const operating = stops && drafts.channel("operating", stops.operating);
-  const age = drafts.channel("life_frames", call("age"));
+  const age = drafts.channel("age", call("age"));
   // A caller of the library that does not count the frames since a start sends none.
   const running = drafts.channel("running_frames", call("otherwise", SINCE_START, age));
   const { unfamiliar, cautions } = writeConditions(drafts, design, behaviours, { running, operating });

@@ -12,8 +12,10 @@ export const NORMAL = {
   rowSpan: 0.3,
   /** More terms than this do not read as one thought. */
   mostTerms: 4,
-  /** A term must take this share off the error's variance, and a product or a lag half as much again. */
+  /** A term must take this share off the error's variance. Context, being a cause, needs half of it. */
   termGain: 0.05,
+  /** A product or a lag is harder to read, and must take off this many times as much. */
+  compoundCost: 1.5,
   /** Slow signals correlate by chance, so a term must also gain this over its number of independent values. */
   chanceGain: 20,
   /** Stretches of time whose peaks set a limit. A quarter as many folds are held out. */
