@@ -6,7 +6,7 @@ import { compile } from "../../../trainer/compiler/compile.ts";
 import { measurePool } from "../../../trainer/logic/syntax/measure.ts";
 import { parsePool } from "../../../trainer/logic/syntax/parse.ts";
 import { printPool } from "../../../trainer/logic/syntax/print.ts";
-import { learn } from "./learning.ts";
+import { learnFailures } from "./learning.ts";
 
 /** Each is named after a channel that the learner would like to make. */
 const SIGNALS = {
@@ -56,7 +56,7 @@ const fleets = fc
 test("any fleet gives a pool within the budget that reads back the same, or is refused with the reason", () => {
   const holds = (fleet, lead, maxFormulas) => {
     try {
-      const { pool } = learn(fleet, { lead, maxFormulas });
+      const { pool } = learnFailures(fleet, { lead, maxFormulas });
       expect(printPool(pool)).not.toMatch(/NaN|Infinity/);
       expect(compile(parsePool(printPool(pool)))).toEqual(compile(pool));
       expect(measurePool(pool).formulas).toBeLessThanOrEqual(maxFormulas);

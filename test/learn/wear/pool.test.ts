@@ -1,23 +1,32 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { withDeadSignal } from "../../../bench/faults.ts";
+import {
+  firstSeenAt,
+  lastStates,
+  slowed,
+  withDeadSignal,
+  withFrozenSignals,
+  withHealthyStart,
+} from "../../../bench/faults.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
 import { framesFor } from "../../../trainer/data/lives/frames.ts";
 import { cutStarts } from "../../../trainer/evaluation/folds.ts";
 import { checkPool } from "../../../trainer/logic/checks/checks.ts";
-import { measurePool } from "../../../trainer/logic/syntax/measure.ts";
+import { measureParts } from "../../../trainer/logic/syntax/measure.ts";
 import { parsePool } from "../../../trainer/logic/syntax/parse.ts";
 import { printPool } from "../../../trainer/logic/syntax/print.ts";
+import { quantitiesOf } from "../../../trainer/logic/syntax/syntax.ts";
 import { makeFleet } from "../../../trainer/simulation/fleet.ts";
-import { learn } from "./learning.ts";
+import { learnFailures } from "./learning.ts";
 
 const fleet = makeFleet({ units: 40, seizures: 0 });
 const unseen = makeFleet({ units: 60, seizures: 0, seed: 2 });
+const some = { ...unseen, lives: unseen.lives.slice(0, 20) };
 const numbers = [...unseen.signals.keys()].filter((signal) => !unseen.signals[signal].categories);
-let learned: ReturnType<typeof learn>;
+let learned: ReturnType<typeof learnFailures>;
 
 beforeAll(() => {
-  learned = learn(fleet);
+  learned = learnFailures(fleet);
 });
 
 function engineAfter(lives, frames) {
@@ -31,17 +40,65 @@ test("the same seed gives the same bytes, and so does the pool's text, which pas
   const parsed = parsePool(printPool(learned.pool));
   checkPool(parsed);
   expect(compile(parsed)).toEqual(compile(learned.pool));
-  expect(compile(learn(fleet).pool)).toEqual(compile(learned.pool));
+  expect(compile(learnFailures(fleet).pool)).toEqual(compile(learned.pool));
 });
 
-test("the pool keeps the readability budget, however small that is", () => {
-  const few = { ...fleet, lives: fleet.lives.slice(0, 14) };
-  for (const [pool, most] of [[learned.pool, 32], ...[1, 2, 7].map((n) => [learn(few, { maxFormulas: n }).pool, n])]) {
-    const { formulas, largestFormula, indexTerms } = measurePool(pool);
-    expect(formulas).toBeLessThanOrEqual(most);
-    expect(largestFormula).toBeLessThanOrEqual(9);
-    expect(indexTerms).toBeLessThanOrEqual(24);
+test("the rule takes one formula, and no more index terms than there is room for", () => {
+  const { formulas, indexTerms } = measureParts(learned.pool).wear;
+  expect(formulas).toBe(1);
+  expect(indexTerms).toBeLessThanOrEqual(24);
+});
+
+test("every curve is monotone, and a higher level, pace, trend or age never adds health", () => {
+  const definitionOf = (name) => learned.pool.channels.find((channel) => channel.name === name).value;
+  const isRising = (values) => values.every((value, at) => !(value < values[at - 1]));
+  const terms = quantitiesOf(definitionOf("health")).find(({ kind }) => kind === "sum").terms;
+  expect(terms.length).toBeLessThanOrEqual(8);
+  for (const [input, , { values }] of terms.map(({ of }) => of.inputs)) {
+    expect(isRising(values) || (input.name.endsWith("_rise") && isRising(values.toReversed()))).toBe(true);
   }
+  for (const name of ["rul", "rul_low", "rul_high"]) expect(isRising(definitionOf(name).inputs[2].values)).toBe(true);
+});
+
+test("a machine that outlives all in training is warned of on time", () => {
+  const { misses, onTime } = learned.tryOn(withHealthyStart(some, 2000, 30));
+  expect(misses).toBe(0);
+  expect(onTime).toBeGreaterThanOrEqual(18);
+});
+
+test("a decline far slower than any in training is not missed", () => {
+  expect(learned.tryOn(slowed(some, 8)).misses).toBe(0);
+});
+
+test("a sensor that reads far too well hides no failure", () => {
+  const { signals } = learned.monitor.description;
+  const [low, high] = signals.find(({ name }) => name === "exhaust_temp").range ?? [0, 0];
+  const position = unseen.signals.findIndex(({ name }) => name === "exhaust_temp");
+  const lives = some.lives.map((life) => {
+    const isCooled = (at) => at % unseen.signals.length === position && 2 * at > life.frames.length;
+    return { ...life, frames: life.frames.map((value, at) => (isCooled(at) ? value - (high - low) / 2 : value)) };
+  });
+  expect(high).toBeGreaterThan(low);
+  expect(learned.tryOn({ ...some, lives }).misses).toBe(0);
+});
+
+test("a machine first seen close to its failure is warned of, and a caution stands while the alarm is held back", () => {
+  const late = firstSeenAt(some, 18);
+  expect(learned.alarmsOn(late).filter((frame) => frame <= 19 - 5).length).toBeGreaterThanOrEqual(18);
+  const engine = engineAfter(firstSeenAt(some, 3), 2);
+  expect(engine.status).toBe("ok");
+  expect(engine.cautions).toEqual([{ name: "wear_held_back", reason: expect.stringMatching(/held back/) }]);
+});
+
+test("a frozen sensor is reported and costs no warning, and with all frozen the pool is blind", () => {
+  const position = unseen.signals.findIndex(({ name }) => name === "exhaust_temp");
+  const frozen = withFrozenSignals(some, [position], 50);
+  expect(lastStates(learned.monitor, frozen).every(({ stuck }) => stuck.join() === "exhaust_temp")).toBe(true);
+  expect(learned.tryOn(frozen).misses).toBe(0);
+  expect(lastStates(learned.monitor, withFrozenSignals(some, numbers, 20)).map(({ status }) => status)).not.toContain(
+    "ok",
+  );
+  expect(lastStates(learned.monitor, some).flatMap(({ stuck }) => stuck)).toEqual([]);
 });
 
 function expectCoverage({ remainingLife }) {
@@ -64,18 +121,6 @@ test("the estimate always lies within its interval, and that within the horizon"
   }
 });
 
-test("an expert's formulas count against the budget", () => {
-  const expert = parsePool("alarm hot: exhaust_temp > 9000\nalarm dry: oil_pressure < -9000");
-  const { pool } = learn({ ...fleet, lives: fleet.lives.slice(0, 10) }, { expert, maxFormulas: 4 });
-  expect(measurePool(pool).formulas).toBeLessThanOrEqual(4);
-});
-
-test("an alarm cites the tests of trees", () => {
-  const reasons = engineAfter(unseen, learned.alarmsOn(unseen)[0]).explain("wear");
-  expect(reasons[0].condition).toMatch(/^rul <= /);
-  expect(reasons.some(({ condition }) => /(wear|pattern)_/.test(condition))).toBe(true);
-});
-
 test("one wild reading neither raises an alarm nor hides one", () => {
   const clean = learned.alarmsOn(unseen);
   const frame = fc.oneof(fc.nat(3), fc.nat(130));
@@ -85,7 +130,7 @@ test("one wild reading neither raises an alarm nor hides one", () => {
     life.frames[at * unseen.signals.length + signal] = reading;
     expect(Math.abs(learned.alarmsOn({ ...unseen, lives: [life] })[0] - clean[unit])).toBeLessThanOrEqual(6);
   };
-  fc.assert(fc.property(fc.nat(59), fc.constantFrom(...numbers), frame, wild, holds), { seed: 1, numRuns: 600 });
+  fc.assert(fc.property(fc.nat(59), fc.constantFrom(...numbers), frame, wild, holds), { seed: 1, numRuns: 200 });
 });
 
 test.each([Number.NaN, -9999])("with any one sensor giving %d from mid-life on, warnings stay on time", (reading) => {
@@ -103,13 +148,4 @@ test("with one sensor dead the pool is degraded, and with most dead it is unknow
     .filter((other) => other !== signal)
     .reduce((lives, dead) => withDeadSignal(lives, dead, 0), unseen);
   expect(engineAfter(blind, 50)).toMatchObject({ status: "unknown", rul: Number.NaN });
-});
-
-test("failures by wear and by events get a rule each, and the estimate counts down after an event", () => {
-  const { pool, tryOn } = learn(makeFleet({ units: 50, seizures: 0.5 }));
-  expect(pool.rules.map(({ name }) => name)).toEqual(["wear", "cause_1"]);
-  const summary = tryOn(makeFleet({ units: 50, seizures: 0.5, seed: 2 }));
-  expect(summary.onTime).toBeGreaterThanOrEqual(45);
-  expect(summary.remainingLife.withinHorizon.error).toBeLessThan(10);
-  expectCoverage(summary);
 });

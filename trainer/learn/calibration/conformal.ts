@@ -16,75 +16,83 @@ const COVERAGE = 0.8;
 /** Takes a pool's estimates at the sample's rows, and gives them as they would be had each row's life been held out. */
 export type HeldOut = (estimates: Float32Array) => Float32Array;
 
-/** An end of the interval, read at an estimate. */
-type End = (estimate: Quantity | string) => Quantity;
+type Curve = (input: Quantity | string) => Quantity;
 
 const scoreOf = ({ score }: Point) => score;
-const errorOf = ({ score, left }: Point) => left - score;
+const ageOf = ({ age }: Point) => age;
 
 export function calibrate(pool: Pool, sample: Sample, heldOut: HeldOut = (estimates) => estimates): Pool {
   if (!pool.estimate) return pool;
   const { channel } = pool.estimate;
+  const { horizon } = sample.goal;
   const points = pointsOf(heldOut(sample.trace(pool.channels, [channel])[0]), sample);
   const whole = points.filter(({ run }) => !run.variant);
-  if (nearOf(whole, sample.goal.horizon).length === 0) return pool;
-  // A new life is one more among those that the quantile is taken from.
-  const coverage = Math.min(1, COVERAGE * (1 + 1 / sample.failures));
-  const ends = endsOf(whole, coverage, sample);
-  const started = points.filter(({ run }) => !run.variant || run.variant === "late start");
-  const doubt = doubtByAge(nearOf(started, sample.goal.horizon), ends, sample);
+  if (nearOf(whole, horizon).length === 0) return pool;
+  const late = nearOf(points, horizon).filter(({ run }) => run.variant === "late start");
+  const doubt = doubtByAge(late, endsOf(whole, undefined, sample), sample);
+  const [lowAt, highAt] = endsOf(whole, doubt, sample);
 
   const named = channelMaker(new Set([...sample.fleet.signals, ...pool.channels].map(({ name }) => name)));
-  const extra = doubt ? [named("rul_doubt", doubt)] : [];
+  const extra = doubt ? [named("rul_doubt", doubt(call("age")))] : [];
   const moved = (sign: number) =>
     doubt ? weightedSum(0, [[1, channel], ...extra.map(({ name }) => [sign, name] as const)]) : channel;
-  const [low, high] = [named("rul_low", ends[0](moved(-1))), named("rul_high", ends[1](moved(1)))];
+  const [low, high] = [named("rul_low", lowAt(moved(-1))), named("rul_high", highAt(moved(1)))];
   const channels = [...pool.channels, ...extra, low, high];
   return { ...pool, channels, estimate: { channel, interval: [low.name, high.name] } };
 }
 
-/** For a monitor that has seen the whole life. Each band of the estimate has margins of its own. */
-function endsOf(points: Band, coverage: number, { goal }: Sample): [low: End, high: End] {
+function valuesOf(curve: Curve, points: Band, measure: (point: Point) => number): Float32Array {
+  return evaluate(curve("x"), "x", Float32Array.from(points, measure));
+}
+
+/** The low end and the high, from whole lives. Each band of the estimate has the margins that the doubt leaves to it. */
+function endsOf(points: Band, doubt: Curve | undefined, { goal, failures }: Sample): Curve[] {
   const { horizon } = goal;
+  // A new life is one more among those that the quantile is taken from.
+  const coverage = Math.min(1, COVERAGE * (1 + 1 / failures));
+  const doubts = doubt && valuesOf(doubt, points, ageOf);
+  const doubtAt = new Map(points.map((point, at) => [point, doubts?.[at] ?? 0]));
   const inFrames = (value: number, digits?: number) =>
     Math.min(Math.max(roundedFor(horizon, value, digits), 0), horizon);
   const centreOf = (band: Band) => inFrames(meanOf(band, scoreOf), 2);
   const bands = rising(bandsOf(points, horizon, settingsOf(goal, "calibration").bands), [centreOf]);
   const centres = bands.map(centreOf);
-  const margins = bands.map((band) => marginsOf(band, coverage, horizon));
+  const margins = bands.map((band) => marginsOf(band, doubtAt, coverage, horizon));
+  const bottoms = margins.map(([below], at) => inFrames(centres[at] - below));
   const tops = margins.map(([, above], at) => inFrames(centres[at] + above));
-  // They reach 0 and the horizon, since a curve is level beyond its last points.
-  const bottoms = margins.map(([below], at) => (at === 0 ? 0 : inFrames(centres[at] - below)));
-  const lows = bottoms.map((_, at) => Math.min(...bottoms.slice(at)));
+  // Neither falls as the estimate rises. They reach 0 and the horizon, since a curve is level beyond its last points.
+  const lows = bottoms.map((_, at) => (at === 0 ? 0 : Math.min(...bottoms.slice(at))));
   const highs = tops.map((_, at) => (at === tops.length - 1 ? horizon : Math.max(...tops.slice(0, at + 1))));
-  return [(estimate) => call("curve", estimate, centres, lows), (estimate) => call("curve", estimate, centres, highs)];
+  return [lows, highs].map((ends) => (estimate) => call("curve", estimate, centres, ends));
 }
 
 /** Below and above the estimate. Where the top is the horizon, no near frame is above it, so more may be below. */
-function marginsOf(band: Band, coverage: number, horizon: number): [number, number] {
+function marginsOf(band: Band, doubts: ReadonlyMap<Point, number>, coverage: number, horizon: number): number[] {
+  const beyond = (sign: number) => (point: Point) => sign * (point.left - point.score) - (doubts.get(point) ?? 0);
   const near = nearOf(band, horizon);
-  const above = Math.max(0, quantileOf(band, errorOf, (1 + coverage) / 2));
+  const above = Math.max(0, quantileOf(band, beyond(1), (1 + coverage) / 2));
   if (near.length === 0) return [0, above];
-  const outsideAbove = massOf(near.filter((point) => errorOf(point) > above)) / massOf(near);
-  return [Math.max(0, -quantileOf(near, errorOf, 1 - coverage - outsideAbove)), above];
+  const outsideAbove = massOf(near.filter((point) => beyond(1)(point) > above)) / massOf(near);
+  return [Math.max(0, quantileOf(near, beyond(-1), coverage + outsideAbove)), above];
 }
 
 /**
  * Frames to add on each side, by the frames that the monitor has seen: one that is young when a failure nears was
- * fitted in mid-life, and knows less. Undefined if none are needed.
+ * fitted in mid-life, and knows less. It is what the late starts need beyond `ends`. Undefined if that is nothing.
  */
-function doubtByAge(near: Band, ends: readonly End[], sample: Sample): Quantity | undefined {
-  const scores = Float32Array.from(near, scoreOf);
-  const [lows, highs] = ends.map((end) => evaluate(end("estimate"), "estimate", scores));
+function doubtByAge(late: Band, ends: readonly Curve[], sample: Sample): Curve | undefined {
+  if (late.length === 0) return undefined;
+  const { horizon } = sample.goal;
+  const [lows, highs] = ends.map((end) => valuesOf(end, late, scoreOf));
   // Each band of ages is twice as wide as the one before.
   const byOctave: Point[][] = [];
-  for (const [at, point] of near.entries()) {
+  for (const [at, point] of late.entries()) {
     const octave = Math.floor(Math.log2(1 + point.age / sample.frames(1)));
     byOctave[octave] ??= [];
     byOctave[octave].push({ ...point, score: Math.max(lows[at] - point.left, point.left - highs[at]) });
   }
-  const ageOf = (band: Band) => Math.round(meanOf(band, ({ age }) => age));
-  const doubtOf = (band: Band) => Math.max(0, roundedFor(sample.goal.horizon, quantileOf(band, scoreOf, COVERAGE), 2));
-  const bands = rising(byOctave.filter(Boolean), [ageOf, (band) => -doubtOf(band)]);
-  return bands.length > 1 ? call("curve", call("age"), bands.map(ageOf), bands.map(doubtOf)) : undefined;
+  const centreOf = (band: Band) => Math.round(meanOf(band, ageOf));
+  const doubtOf = (band: Band) => Math.max(0, roundedFor(horizon, quantileOf(band, scoreOf, COVERAGE), 2));
+  const bands = rising(byOctave.filter(Boolean), [centreOf, (band) => -doubtOf(band)]);
+  return bands.length > 1 ? (age) => call("curve", age, bands.map(centreOf), bands.map(doubtOf)) : undefined;
 }

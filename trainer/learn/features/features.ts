@@ -16,7 +16,7 @@ const HALF_NORMAL = { mean: Math.sqrt(2 / Math.PI), deviation: Math.sqrt(1 - 2 /
 
 export interface Feature extends Channel {
   readonly signal: string;
-  /** The bounds of its values in training, where its definition does not set them. */
+  /** Bounds that a machine like those in training keeps, where its definition does not set them. */
   readonly least?: number;
   readonly greatest?: number;
   /** The level that it is derived from. */
@@ -29,6 +29,8 @@ export interface Features {
   /** The whole lives that they were found in. */
   readonly sample: Sample;
   readonly features: readonly Feature[];
+  /** The signals that tell an age, such as an hour meter. They give no feature: their rise is only a stopwatch. */
+  readonly clocks: readonly Signal[];
   /** The features and what they rest on. */
   readonly channels: readonly Channel[];
 }
@@ -62,12 +64,26 @@ export function featuresOf(sample: Sample, taken: Set<string>): Features {
     left === Number.POSITIVE_INFINITY || 2 * frame < run.life.frameCount ? regimes[1][row] : -1,
   );
   const context = { sample, taken, regime, regimeCount: found?.count ?? 1, regimes, healthy };
+  const clocks: Signal[] = [];
   const features = sample.fleet.signals.flatMap((signal, position) => {
-    if (signal.ageOf !== undefined) return [];
     const readings = SIDES.map((offset) => sample.readings(position, offset));
-    return signal.categories ? stateFeatures(signal, readings, context) : numberFeatures(signal, readings, context);
+    if (signal.categories) return stateFeatures(signal, readings, context);
+    if (signal.ageOf === undefined && !ticksSteadily(readings, sample))
+      return numberFeatures(signal, readings, context);
+    clocks.push(signal);
+    return [];
   });
-  return { sample, features, channels: [...shared, ...features] };
+  return { sample, features, clocks, channels: [...shared, ...features] };
+}
+
+/** It rises at most frames and hardly ever falls, and its steps are alike, where those of wear would grow. */
+function ticksSteadily([before, at]: Float32Array[], { goal }: Sample): boolean {
+  const { counterRises, plausibleShare } = settingsOf(goal, "features");
+  let rises = 0;
+  for (let row = 0; row < at.length; row++) if (at[row] > before[row]) rises++;
+  if (rises < counterRises * at.length) return false;
+  const steps = sortedPresent(at.map((value, row) => value - before[row]));
+  return quantile(steps, 1 - plausibleShare) >= 0 && quantile(steps, plausibleShare) < 2 * quantile(steps, 1 / 2);
 }
 
 /** The level without wild readings, how far it strays either way, and how it jitters. Nothing for a flat signal. */
@@ -91,11 +107,13 @@ function numberFeatures({ name: signal }: Signal, plain: Float32Array[], context
   if (!(step > 0)) return [];
   const [floor, ceiling] = [low - step / 2, high + step / 2].map((limit) => roundedFor(high - low + step, limit, 2));
   const score = call("normalise", isLog ? call("log", signal) : signal, regime ?? 0, means, deviations);
+  // The fewer the lives, the further the next may lie outside them.
+  const slack = (high - low) / Math.sqrt(sample.lives);
   const level: Feature = {
     signal,
     name: claimName(`${signal}_z`, taken),
-    least: roundedFor(step, low, 2),
-    greatest: roundedFor(step, high, 2),
+    least: roundedFor(high - low + step, low - slack, 2),
+    greatest: roundedFor(high - low + step, high + slack, 2),
     value: call("despike", credible(score, [floor, ceiling], sample.goal), step, floor, ceiling),
   };
   if (!(commonJump > 0)) return [level];
@@ -115,7 +133,7 @@ function numberFeatures({ name: signal }: Signal, plain: Float32Array[], context
 }
 
 /** By regime: the healthy mean, and the deviation over whole lives. One that was flat or hardly seen borrows. */
-function usualOf(readings: Float32Array, spreads: readonly Spread[], { healthy }: Context) {
+function usualOf(readings: Float32Array, spreads: readonly Spread[], { healthy, sample }: Context) {
   const moving = spreads.filter(({ deviation }) => deviation > 0);
   if (moving.length === 0) return undefined;
   const typical = moving.toSorted((first, second) => first.deviation - second.deviation)[moving.length >> 1];
@@ -126,7 +144,9 @@ function usualOf(readings: Float32Array, spreads: readonly Spread[], { healthy }
     totals[regime] += readings[row];
     counts[regime]++;
   }
-  const deviations = spreads.map(({ deviation }) => significant(deviation || typical.deviation));
+  // So few lives may fall unevenly among the regimes, and that must not weigh the same wear differently in each.
+  const isOwn = (deviation: number) => deviation > 0 && Math.log(deviation / typical.deviation) ** 2 * sample.lives > 1;
+  const deviations = spreads.map(({ deviation }) => significant(isOwn(deviation) ? deviation : typical.deviation));
   const means = spreads.map(({ mean }, regime) => {
     const known = [totals[regime] / counts[regime], mean].find(Number.isFinite);
     return roundedFor(deviations[regime], known ?? typical.mean);

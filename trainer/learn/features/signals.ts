@@ -41,7 +41,7 @@ function behaviourOf(fleet: Fleet, position: number, goal: Goal): Partial<Signal
 
 /** The median reading, or the commonest category, in the first halves of the lives, which are the surest to be healthy. */
 function usualOf({ signals, lives }: Fleet, position: number, goal: Goal): number | undefined {
-  const count = settingsOf(goal, "sample").rows;
+  const count = settingsOf(goal, "sample").rowsPerLife;
   const readings = new Float32Array(lives.length > 0 ? count : 0);
   for (let pick = 0; pick < readings.length; pick++) {
     const place = (pick * lives.length) / count;

@@ -118,13 +118,14 @@ export class Sample {
   /** Evenly spaced within each run, and closer together near a failure. */
   private drawRows(): Row[][] {
     const { runs, goal, reach } = this;
-    const { rows: count, farRows, farReaches } = settingsOf(goal, "sample");
+    const { rowsPerLife, farRows, farReaches } = settingsOf(goal, "sample");
     const random = seeded(goal.seed);
     const nearFrames = (run: Run) => (run.life.ending === "failed" ? Math.min(reach, lengthOf(run)) : 0);
     // Right-censoring: the last frames before a repair or the end of a record may have been close to a failure.
     const farFrames = (run: Run) => Math.max(0, lengthOf(run) - (nearFrames(run) || goal.horizon));
     const counted = (frames: number) => Math.min(frames, farReaches * reach || frames);
     const whole = runs.filter(({ variant }) => !variant);
+    const count = rowsPerLife * Math.sqrt(this.failures || this.lives);
     const nearDensity = ((1 - farRows) * count) / sum(whole.map(nearFrames));
     const farDensity = (farRows * count) / sum(whole.map((run) => counted(farFrames(run))));
     const wholeWeights = new Map(whole.map(({ life, weight }) => [life, weight]));

@@ -5,8 +5,8 @@ export const SAMPLE = {
   mostFrames: 200_000,
   /** However long they are, so many lives are kept. With fewer failures than this, the model is kept plain. */
   enoughLives: 10,
-  /** The rows of the whole lives; variants add theirs. Neighbouring frames say the same, so few are enough. */
-  rows: 2400,
+  /** The rows of one life; n failures get the root of n times as many. Neighbouring frames say the same. */
+  rowsPerLife: 320,
   /** The share of rows spent on frames that are further from a failure than the model looks. */
   farRows: 0.3,
   /** Long healthy stretches would drown the frames that matter, so none counts for more than so many reaches. */

@@ -20,7 +20,7 @@ export const WEAR = {
   focus: 8,
   focusWidth: 0.25,
   /** Of a curve, and the curves of a model: what can be read at a glance. */
-  knots: 6,
+  knots: 7,
   mostCurves: 8,
   /** In the loss of one failure, so that few noisy lives give a plain model and many clear ones a fine one. */
   weightPenalty: 3,
@@ -29,8 +29,6 @@ export const WEAR = {
   worth: 0.2,
   /** Fitting ends at a step that takes less than this share off the loss. */
   settled: 0.01,
-  /** A failure is sudden if the life ended with this share of the health that others have at the wanted lead. */
-  suddenHealth: 0.65,
   /** If more than this share of failures look sudden, the rest are more likely a chance fit than a kind of their own. */
   mostSudden: 0.7,
   /** Lives whose lengths vary by less than this share were cut to a length, so their age tells only of the cut. */

@@ -77,7 +77,7 @@ function indexOf({ terms }: Index, { card: { parameters }, features }: Model): Q
     "index",
     weightedSum(
       0,
-      weighted.map(([weight, feature]) => [weight, bounded(feature, weight)]),
+      weighted.map(([weight, feature]) => [weight, terms.length > 1 ? bounded(feature, weight) : feature.name]),
     ),
   );
 }

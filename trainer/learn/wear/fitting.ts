@@ -45,9 +45,8 @@ class Assessment {
   }
 
   /** One step of the parameters at `free`, in which no curve turns against its direction. */
-  change(free: readonly number[], errors = this.errors): Float64Array {
+  change(free: readonly number[], errors = this.errors, curvature = this.curvature(errors)): Float64Array {
     const { parameters } = this;
-    const curvature = this.curvature(errors);
     const descent = descentOf(parameters, this.reading, errors);
     addScaled(descent, -this.perFailure, times(this.penalties, parameters));
     const directions = directionsOf(this.card);
@@ -94,11 +93,17 @@ function bestAlong(here: Assessment, change: Float64Array): Assessment {
 export function heldOutShifts(card: Scorecard, folds: Int32Array): Float32Array {
   const here = new Assessment(card);
   const free = [...curvePositions(card), ...weightPositions(card)];
+  const curvature = here.curvature();
+  // The fit stopped a little short of its end, and that last step is no fold's doing.
+  const unfinished = here.change(free, here.errors, curvature);
   const shifts = new Float32Array(folds.length);
-  for (const fold of new Set(folds)) {
-    const without = (values: Float32Array) => values.map((value, row) => (folds[row] === fold ? 0 : value));
-    const errors = { ...here.errors, descent: without(here.errors.descent), curvature: without(here.errors.curvature) };
-    const { health } = here.moved(here.change(free, errors), 1).reading;
+  const all = new Set(folds);
+  // The other folds stand for the whole, so that one curvature serves for all.
+  const scale = all.size / Math.max(1, all.size - 1);
+  for (const fold of all) {
+    const descent = here.errors.descent.map((value, row) => (folds[row] === fold ? 0 : scale * value));
+    const change = here.change(free, { ...here.errors, descent }, curvature);
+    const { health } = card.read(card.parameters.map((value, at) => value + change[at] - unfinished[at]));
     for (let row = 0; row < folds.length; row++) {
       if (folds[row] === fold) shifts[row] = health[row] - here.reading.health[row];
     }

@@ -39,7 +39,7 @@ function fitWithout(setAside: ReadonlySet<Life>, sample: Sample, all: Features, 
   const inputs = inputsOf(sample, all, features);
   const card = new Scorecard(sample, new HealthLoss(sample, whereKnown(weightsOf(sample), inputs, guesses[0])));
   const ages = new Map(
-    agesOf(sample, features.length === 0).map(([age, values]) => [
+    agesOf(sample, all, features.length === 0).map(([age, values]) => [
       card.addIndex([inputOf([values])], [1], [1], true),
       age,
     ]),
@@ -84,12 +84,10 @@ function whereKnown(weights: Float32Array, inputs: readonly Input[], guess: Floa
   return weights.map((weight, row) => (scales[row] > 3 / 2 ? 0 : weight));
 }
 
-/** The ages of the machine's parts or, with none, the frames that the monitor has seen. Each has its value at the rows. */
-function agesOf(sample: Sample, isAlone: boolean): [Quantity, Float32Array][] {
-  const known = sample.fleet.signals.flatMap(({ name, ageOf, usual = 0 }) =>
-    // An age that nobody has stated must not blind the sensors.
-    ageOf === undefined ? [] : [isAlone ? quantity(name) : call("otherwise", name, usual)],
-  );
+/** The clocks or, with none, the frames that the monitor has seen. Each has its value at the rows. */
+function agesOf(sample: Sample, { clocks }: Features, isAlone: boolean): [Quantity, Float32Array][] {
+  // An age that nobody has stated must not blind the sensors.
+  const known = clocks.map(({ name, usual = 0 }) => (isAlone ? quantity(name) : call("otherwise", name, usual)));
   const ages = known.length === 0 && (isAlone || doesAgeTell(sample)) ? [call("age")] : known;
   return sample.evaluate([], ages).map((values, at) => [ages[at], values]);
 }
@@ -101,7 +99,7 @@ function doesAgeTell({ fleet: { lives }, goal }: Sample): boolean {
   return lengths.length > open && deviation(lengths) > settingsOf(goal, "wear").cutLengths * mean(lengths);
 }
 
-/** The lives that still looked sound just before they failed. Something else ended them, so they would mislead. */
+/** The lives that to the last looked further than the lead from a failure. Something else ended them, so they would mislead. */
 function suddenFailures(card: Scorecard): Set<Life> {
   const { sample, loss, settings } = card;
   const { health } = card.read();
@@ -109,6 +107,6 @@ function suddenFailures(card: Scorecard): Set<Life> {
   for (const [row, { run, left }] of sample.rows.entries()) {
     if (!run.variant && left <= sample.goal.lead) least.set(run.life, Math.min(health[row], least.get(run.life) ?? 1));
   }
-  const sudden = [...least].filter(([, last]) => last > settings.suddenHealth * loss.atLead).map(([life]) => life);
+  const sudden = [...least].filter(([, last]) => last > loss.atLead).map(([life]) => life);
   return new Set(sudden.length <= settings.mostSudden * least.size ? sudden : []);
 }
