@@ -88,9 +88,11 @@ function roomBeside({ expert, deployed }: Prior, goal: Goal): Room {
 }
 
 /** The chosen rules as one pool, with one estimate and its interval. */
-function poolOf(members: readonly Member[], sample: Sample, alone: boolean): Pool {
+function poolOf(members: readonly Member[], full: Sample, alone: boolean): Pool {
   const mined = members.filter(({ pool }) => pool.rules[0].part === "patterns");
   const others = members.filter((member) => !mined.includes(member));
+  // Variants of a life matter only to a model of wear.
+  const sample = others.length > 0 ? full : full.withoutVariants();
   const pools = others.map(({ pool }): Pool => {
     const cautions = pool.cautions?.map((caution) => ({ ...caution, part: pool.rules[0].part }));
     return { ...pool, cautions };

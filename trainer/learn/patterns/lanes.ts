@@ -61,20 +61,15 @@ export class Lanes {
 
   /** True where a life's value is from `low` to `high`, so never where it is missing. */
   between(column: readonly Track[], low: number, high: number): Bits {
+    // Each lane is marked where its truth changes, and one pass over the strip then fills in the rest.
     const bits = this.blank();
     for (const { start, end, lives } of this.strips) {
-      let throughout = 0;
       for (let lane = 0; lane < lives.length; lane++) {
         const { values, least, greatest, whole } = column[lives[lane]];
-        if (whole && least >= low && greatest <= high) throughout |= 1 << lane;
-        else if (greatest >= low && least <= high) {
-          const first = end - values.length;
-          for (let frame = 0; frame < values.length; frame++) {
-            bits[first + frame] |= (+(values[frame] >= low) & +(values[frame] <= high)) << lane;
-          }
-        }
+        if (whole && least >= low && greatest <= high) bits[end - values.length] ^= 1 << lane;
+        else if (greatest >= low && least <= high) markChanges(values, low, high, bits, end - values.length, 1 << lane);
       }
-      for (let at = start; throughout !== 0 && at < end; at++) bits[at] |= this.alive[at] & throughout;
+      for (let at = start + 1; at < end; at++) bits[at] ^= bits[at - 1];
     }
     return bits;
   }
@@ -91,6 +86,15 @@ export class Lanes {
       }
     }
     return alarms;
+  }
+}
+
+function markChanges(values: Float32Array, low: number, high: number, bits: Bits, first: number, lane: number): void {
+  for (let frame = 0; frame < values.length; ) {
+    while (frame < values.length && !(values[frame] >= low && values[frame] <= high)) frame++;
+    if (frame < values.length) bits[first + frame] ^= lane;
+    while (frame < values.length && values[frame] >= low && values[frame] <= high) frame++;
+    if (frame < values.length) bits[first + frame] ^= lane;
   }
 }
 

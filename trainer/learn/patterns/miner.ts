@@ -77,6 +77,7 @@ class Miner {
 
   /** The best formula within the budget, or else the best that it forbids, so that the user can be told. */
   propose(open: readonly Life[], failures: number, before: Leads): Candidate[] {
+    if (this.areFew(failures) && failures < (1 - this.settings.complete) * this.cost.failures) return [];
     if (failures < this.settings.stale * this.searchedAmong) {
       this.searchedAmong = failures;
       this.search = this.searchAmong(this.sampleOf(open), this.areFew(failures));
@@ -142,7 +143,11 @@ class Miner {
    */
   private narrowedBeside(before: Leads): Formula[] {
     const { cost, truths, merits, vocabulary } = this;
-    if (cost.allowed === 0) return [];
+    const isWhole = (formula: Formula) =>
+      merits
+        .changesBy(formula, before)
+        .some(({ gain, falseAlarms }) => falseAlarms === 0 && gain > this.settings.complete * cost.failures);
+    if (cost.allowed === 0 || this.found.slice(0, this.settings.beam).some(isWhole)) return [];
     const width = 2 * this.settings.beam;
     const atoms = this.search.atoms.slice(0, this.settings.work / (width * truths.lanes.words));
     const promise: Score = (formula) => {

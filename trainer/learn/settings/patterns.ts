@@ -46,7 +46,7 @@ export const PATTERNS = {
   /** The shares by which tuning moves a bound, or a threshold among its cuts. */
   strides: [0, 0.015, 0.06, 0.2, 0.5],
   /** A formula that comes before this share of failures, and at no other time, leaves nothing to look for. */
-  complete: 0.97,
+  complete: 0.95,
   /** The search is widened if this share of the failures is left, and no formula explains as much of it. */
   much: 0.25,
   /** The search is made again when fewer than this share of the failures that it saw are left. */
