@@ -51,7 +51,7 @@ const RARER_NAMES = {
 };
 
 /** Unix times are known by their size, under a heading that allows them. */
-const UNIX_TIME_NAME = /^(t|ts|clock)$|epoch|unix|stamp/;
+const UNIX_TIME_NAME = /^(t|ts|clock|index)$|epoch|unix|stamp/;
 const OPC_STATUS = /^(good|bad|uncertain)/i;
 const FRACTION = /^-?\d+[.,]\d*[1-9]\d*$/;
 
@@ -75,11 +75,11 @@ export function findRoles(layout: Columns, file: string | undefined, options: Ta
   for (const role of FLAG_ROLES) casting.offer(role, flagOf(role, options)?.column);
   for (const name of [...(options.component ?? []), remembered?.component]) casting.offer("component", name);
   if (isExport) casting.offer("component", "component");
-  if (isExport) casting.offer("falseAlarm", "false_alarm");
   for (const role of ["unit", "time"] as const) {
     if (options[role] === undefined) casting.offer(role, remembered?.[role]);
   }
   casting.bar(neededNames(options));
+  casting.offer("falseAlarm", "false_alarm");
   casting.guessLongFormat(neededNames(options), tagSplitter(options));
   for (const role of FLAG_ROLES) if (options[role] === undefined || isExport) casting.assign(role, casting.guess(role));
   casting.bar(remembered?.names.filter((name) => nameKey(name) !== "unit") ?? []);

@@ -56,7 +56,7 @@ export function asideOf(
   if (isComment && (leadsWithReading || (filled.length === 1 && width > 1))) return "remark";
   if (leadsWithReading && !isFlagged(texts, roles) && isSelfReport(texts, layout.headerRows.length > 0))
     return "remark";
-  return isMessage(texts, layout, roles, isKnownUnit) ? "remark" : undefined;
+  return !cells.hasNumber() && isMessage(texts, layout, roles, isKnownUnit) ? "remark" : undefined;
 }
 
 /** In a column of text, "Average" may be a value like any other. */

@@ -347,6 +347,16 @@ describe("training", () => {
     },
   );
 
+  test("the files in a partition's folder are one unit", async () => {
+    const files = { "unit=P%201/a.csv": table("time,x / 1,1"), "unit=P%201/b.csv": table("time,x / 2,2") };
+    expect((await readPaths(saved(files))).lives).toBe("P 1 open: 1 2");
+  });
+
+  test("any table may mark false alarms", async () => {
+    const { fleet, names } = await read(table("x,False alarm / 1,0 / 2,yes / 3,0"));
+    expect([names, fleet.lives[0].confirmedHealthy]).toEqual([["x"], [{ from: 1, to: 2 }]]);
+  });
+
   test("Parquet is read as its table", async () => {
     const columnData = [
       { name: "unit", data: ["a", "a", "b"], type: "STRING" },

@@ -1,8 +1,10 @@
 /** From the paths that a user names to streams of UTF-8. */
 import { closeSync, fstatSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
+import { unescape as decodePercents } from "node:querystring";
 import { InputError, type Place } from "../../../core/input-error.ts";
 import { unpack } from "../../../table/bytes.ts";
+import { namesTheUnit } from "../../../table/roles.ts";
 import type { DataOptions } from "./options.ts";
 import type { Tally } from "./tally.ts";
 
@@ -34,12 +36,17 @@ export function listFiles(paths: readonly string[], logs: readonly (string | und
   });
 }
 
-/** Each of several files' path below the folder that they share, less the ending. A file on its own needs no name. */
+/**
+ * Each of several files' path below the folder that they share, less the ending. A file on its own needs no name.
+ * Spark and pandas save the parts of one unit in a folder such as "unit=7", and leave that column out.
+ */
 export function shortNames(files: readonly string[]): string[] {
-  if (files.length === 1) return [""];
   const paths = files.map((file) => resolve(file).replace(TABLE_ENDING, "").split(sep));
   const sharedDepth = paths[0].findIndex((part, depth) => paths.some((path) => path[depth] !== part));
-  return paths.map((path) => path.slice(sharedDepth).join("/"));
+  return paths.map((path) => {
+    const partition = path.map((part) => part.split("=")).find(([key, value]) => value && namesTheUnit(key));
+    return partition ? decodePercents(partition[1]) : files.length === 1 ? "" : path.slice(sharedDepth).join("/");
+  });
 }
 
 /** The tables in a file, whether it is plain, gzipped, in another encoding, a workbook or Parquet. */
