@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
+import { describeChanges } from "../../../trainer/learn/pool/changes.ts";
 import { measurePool } from "../../../trainer/logic/syntax/measure.ts";
 import { endedEarly, learn } from "../wear/learning.ts";
 import { fleetOf } from "../wear/shapes.ts";
@@ -40,6 +41,7 @@ test("a fault that was missed is added, and the old one is not forgotten", () =>
   const extended = learn(fleetOf(seals, { units: 6, seed: 2 }), { from: deployed.pool });
   expect(extended.tryOn(later).onTime).toBeGreaterThanOrEqual(20);
   expect(extended.tryOn(unseen).onTime).toBeGreaterThanOrEqual(28);
+  expect(describeChanges(deployed.pool, extended.pool).join()).toMatch(/Rules kept as they were: wear\b/);
   expect(measurePool(extended.pool).formulas).toBeLessThanOrEqual(32);
 });
 

@@ -20,9 +20,8 @@ export function describeChanges(old: Pool, next: Pool): string[] {
     .filter(([, names]) => names.length > 0)
     .map(([what, names]) => `${what}: ${names.join(", ")}.`);
   if (!isDeepStrictEqual(logicOf(old, []), logicOf(next, []))) {
-    sentences.push(
-      `The remaining-life estimate ${!old.estimate ? "is new" : next.estimate ? "has changed" : "is gone"}.`,
-    );
+    const [had, has] = [old, next].map((pool) => [pool, ...(pool.components ?? [])].some(({ estimate }) => estimate));
+    sentences.push(`The remaining-life estimate ${!had ? "is new" : has ? "has changed" : "is gone"}.`);
   }
   if (old.lead !== undefined && old.lead !== next.lead) {
     sentences.push(`The wanted lead goes from ${old.lead} to ${next.lead} frames.`);
@@ -41,11 +40,11 @@ function compare(old: readonly { name: string }[], next: readonly { name: string
 
 function meaningOf(pool: Pool, ruleName: string): unknown {
   const rules = pool.rules.filter(({ name }) => name === ruleName);
-  return logicOf({ ...pool, estimate: undefined }, rules);
+  return logicOf({ ...pool, estimate: undefined, components: undefined }, rules);
 }
 
-/** The given rules and the pool's estimate, with all that they rest on, in a form that ignores order. */
+/** The given rules and the pool's estimates, with all that they rest on, in a form that ignores order. */
 function logicOf(pool: Pool, rules: readonly Rule[]): unknown {
-  const { channels, bands } = withoutUnused({ ...pool, rules });
+  const { channels, bands } = withoutUnused({ ...pool, rules, cautions: undefined, expectations: undefined });
   return { rules, channels: new Set(channels), bands: new Set(bands) };
 }

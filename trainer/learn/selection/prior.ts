@@ -48,7 +48,7 @@ export function withPrior({ fleet, expert, warnings }: Prior, goal: Goal, learne
   const asWritten = { ...merged, rules: expert?.rules ?? [] };
   const contrary = expert ? merged.rules.slice(expert.rules.length).filter((rule) => contradicts(asWritten, rule)) : [];
   const pool = { ...merged, rules: merged.rules.filter((rule) => !contrary.includes(rule)) };
-  const { columns, periodMs, spacingMs, frameUnit, running } = fleet;
+  const { columns, periodMs, spacingMs, frameUnit = goal.from?.frameUnit, running } = fleet;
   const { lead, horizon } = goal.lead > 0 ? goal : (goal.from ?? { lead: undefined, horizon: undefined });
   // A monitor needs a signal to count frames by, even if it reads none.
   const signals = pool.signals.length > 0 ? pool.signals : fleet.signals;
