@@ -50,8 +50,10 @@ export interface Config {
 }
 
 /** A config file may leave anything to the flags. */
-export interface ConfigFile extends Partial<Omit<Config, "sources">> {
+export interface ConfigFile extends Partial<Omit<Config, "sources" | "register">> {
   readonly monitor?: string;
+  /** The values, or the path of a table of them. */
+  readonly register?: Register | string;
   readonly sources?: readonly (Partial<SourceSettings> & Pick<SourceSettings, "link">)[];
 }
 
@@ -75,7 +77,7 @@ export async function readConfigFile(path: string | undefined): Promise<ConfigFi
 /** Flags win over the file. */
 export async function loadConfig(flags: Flags): Promise<Config> {
   const file = await readConfigFile(flags.config);
-  const { sources = [{ link: {} }] } = file;
+  const { sources = [{ link: {} }], register } = file;
   if (sources.length > 1 && Object.keys(flags.link).length > 0) {
     throw new InputError("the config file has several sources, so give their settings there and not as flags");
   }
@@ -94,6 +96,8 @@ export async function loadConfig(flags: Flags): Promise<Config> {
     state,
     publicKey: flags.publicKey ?? file.publicKey,
     alarms: file.alarms ?? {},
+    register:
+      typeof register === "string" ? await (await import("./register-file.ts")).readRegisterFile(register) : register,
     journalBytes: file.journalBytes ?? DEFAULT_JOURNAL_BYTES,
     recorderBytes: file.recorderBytes ?? DEFAULT_RECORDER_BYTES,
   };

@@ -20,6 +20,7 @@ const megabytes = v.pipe(
 
 const OBJECT = "must be an object in braces";
 const fixedValue = v.union([v.number(), text], "must be a number, or text in double quotes");
+const registerValues = v.record(text, v.record(text, fixedValue, OBJECT), `${OBJECT}, or the path of a table`);
 const topic = v.pipe(text, v.regex(/^[^+#$\p{Cc}]+$/u, "must not hold +, # or $"));
 
 function sourceSchema(path: PathSchema) {
@@ -75,7 +76,7 @@ export function configSchema(folder: string): v.GenericSchema<unknown, ConfigFil
       publicKey: v.optional(path),
       sources: v.optional(sources),
       alarms: v.optional(section({ ...delays, rules: v.optional(v.record(text, section(delays), OBJECT)) })),
-      register: v.optional(v.record(text, v.record(text, fixedValue, OBJECT), OBJECT)),
+      register: v.optional(v.lazy((input) => (typeof input === "string" ? path : registerValues))),
       maxEngines: v.optional(whole(1, 100_000)),
       journalMegabytes: v.optional(megabytes),
       recorderMegabytes: v.optional(megabytes),

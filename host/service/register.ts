@@ -1,15 +1,16 @@
 /** What is fixed for each unit, such as its model, and so comes from the config and not from the feed. */
+import { parseAnyNumber } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
 import { nameKey } from "../../core/names.ts";
 import { categoryCode, type Signal } from "../../core/signal.ts";
 import type { Register } from "../config/config.ts";
 
 /** One unit's values, by the key of each signal's name. */
-export type Registered = ReadonlyMap<string, string | number>;
+export type Registered = ReadonlyMap<string, string>;
 
 export function indexRegister(register: Register): Map<string, Registered> {
   const keyed = (values: Register[string]) =>
-    new Map(Object.entries(values).map(([name, value]) => [nameKey(name), value]));
+    new Map(Object.entries(values).map(([name, value]) => [nameKey(name), String(value)]));
   return new Map(Object.entries(register).map(([unit, values]) => [unit, keyed(values)]));
 }
 
@@ -19,7 +20,7 @@ export function fillRegistered(frames: Float32Array, signals: readonly Signal[],
   signals.forEach((signal, position) => {
     const value = signal.fixed ? values.get(nameKey(signal.name)) : undefined;
     if (value === undefined) return;
-    const code = signal.categories ? categoryCode(signal, String(value)) : Number(value);
+    const code = signal.categories ? categoryCode(signal, value) : parseAnyNumber(value);
     for (let at = position; at < frames.length; at += signals.length) frames[at] = code;
   });
   return frames;
@@ -28,7 +29,7 @@ export function fillRegistered(frames: Float32Array, signals: readonly Signal[],
 export function checkRegister(register: ReadonlyMap<string, Registered>, signals: readonly Signal[]): void {
   for (const { name } of signals.filter(({ fixed, categories }) => fixed && !categories)) {
     for (const [unit, values] of register) {
-      if (Number.isNaN(Number(values.get(nameKey(name)) ?? 0)))
+      if (Number.isNaN(parseAnyNumber(values.get(nameKey(name)) ?? "0")))
         throw new InputError(`register.${unit}.${name}: must be a number`);
     }
   }

@@ -1,6 +1,7 @@
 /** Every change to the state folder. Each runs off the main thread, so that no port waits for the disk. */
 import * as fs from "node:fs";
 import { dirname } from "node:path";
+import { closeIdle, keepIdle, takeIdle } from "./idle-files.ts";
 
 let isBlocking = false;
 
@@ -14,12 +15,11 @@ function either<Inputs extends unknown[], Result>(
   blocking: (...inputs: Inputs) => Result,
   calledBack: CallableFunction,
 ) {
-  return async (...inputs: Inputs): Promise<Result> => {
-    if (isBlocking) return blocking(...inputs);
-    return new Promise((resolve, reject) => {
-      calledBack(...inputs, (error: unknown, result: Result) => (error ? reject(error) : resolve(result)));
+  return (...inputs: Inputs) =>
+    new Promise<Result>((resolve, reject) => {
+      if (isBlocking) resolve(blocking(...inputs));
+      else calledBack(...inputs, (error: unknown, result: Result) => (error ? reject(error) : resolve(result)));
     });
-  };
 }
 
 const open = either(fs.openSync, fs.open);
@@ -46,9 +46,9 @@ export async function writeAt(
   path: string,
   position: number,
   bytes: Uint8Array,
-  { sync = false } = {},
+  { sync = false, keepOpen = false } = {},
 ): Promise<boolean> {
-  const file = await openAt(path, position);
+  const file = takeIdle(path) ?? (await openAt(path, position));
   if (file === undefined) return false;
   try {
     for (let done = 0; done < bytes.length; ) {
@@ -56,7 +56,7 @@ export async function writeAt(
     }
     if (sync) await fdatasync(file);
   } finally {
-    await close(file);
+    if (isBlocking || !keepOpen || !keepIdle(path, file)) await close(file);
   }
   return true;
 }
@@ -92,6 +92,7 @@ export async function makeFolder(path: string): Promise<void> {
 }
 
 export function remove(path: string): Promise<void> {
+  closeIdle([path]);
   return rm(path, { force: true });
 }
 

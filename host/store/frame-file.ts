@@ -40,41 +40,79 @@ function record(firstFrame: number, body: Uint8Array): Buffer {
   return bytes;
 }
 
+interface Run {
+  readonly firstFrame: number;
+  nextFrame: number;
+  readonly layout: Layout;
+  readonly bodies: Buffer[];
+}
+
 /**
- * What a file holds before its first bad record, and how many bytes that is. A crash can leave the last record
- * unfinished, or zeros at the end; `onDamage` hears of anything else.
+ * What a file holds, and where its last sound record ends. A crash can leave the last record unfinished, or zeros at
+ * the end; `onDamage` hears of anything else, which is passed over.
  */
 export function readFrameFile(
   path: string,
   onDamage: (reason: string) => void = () => {},
 ): { stretches: Stretch[]; wholeBytes: number; fileBytes: number } {
   const bytes = readOrEmpty(path, onDamage);
-  const runs: { firstFrame: number; nextFrame: number; layout: Layout; bodies: Buffer[] }[] = [];
+  const tellDamage = (at: number) => onDamage(`${path} is damaged from byte ${at}`);
+  const runs: Run[] = [];
   let layout: Layout | undefined;
-  let at = 0;
-  while (at + BODY_AT <= bytes.length) {
-    const end = at + BODY_AT + bytes.readUInt32LE(at + LENGTH_AT);
-    if (end > bytes.length || crc32(bytes.subarray(at + LENGTH_AT, end)) !== bytes.readUInt32LE(at)) break;
-    const firstFrame = bytes.readDoubleLE(at + FIRST_FRAME_AT);
-    const body = bytes.subarray(at + BODY_AT, end);
-    at = end;
+  let wholeBytes = 0;
+  for (const { start, end, firstFrame } of soundRecords(bytes)) {
+    const body = bytes.subarray(start + BODY_AT, end);
+    let run = runs.at(-1);
+    if (start > wholeBytes) {
+      tellDamage(wholeBytes);
+      // Frames that are read by a layout which is not theirs would be worse than lost.
+      const lostFrames = firstFrame - (run?.nextFrame ?? firstFrameOf(path));
+      if (layout && !couldBeFrames(start - wholeBytes, lostFrames, layout)) layout = undefined;
+    }
+    wholeBytes = end;
     if (firstFrame === 0) layout = JSON.parse(body.toString());
     else if (layout) {
-      let run = runs.at(-1);
       if (run?.layout !== layout || run.nextFrame !== firstFrame) {
         run = { firstFrame, nextFrame: firstFrame, layout, bodies: [] };
         runs.push(run);
       }
       run.bodies.push(body);
-      run.nextFrame += body.length / Float32Array.BYTES_PER_ELEMENT / layout.signals.length;
+      run.nextFrame += body.length / frameBytes(layout);
     }
   }
-  if (!isTornEnd(bytes.subarray(at))) onDamage(`${path} is damaged from byte ${at}`);
+  if (!isTornEnd(bytes.subarray(wholeBytes))) tellDamage(wholeBytes);
   const stretches = runs.map(({ firstFrame, layout, bodies }) => {
     // The copy gives the floats an aligned buffer of their own.
     return { firstFrame, layout, frames: new Float32Array(new Uint8Array(Buffer.concat(bodies)).buffer) };
   });
-  return { stretches, wholeBytes: at, fileBytes: bytes.length };
+  return { stretches, wholeBytes, fileBytes: bytes.length };
+}
+
+/** After damage, the next record is looked for at every byte. */
+function* soundRecords(bytes: Buffer): Generator<{ start: number; end: number; firstFrame: number }> {
+  for (let start = 0; start + BODY_AT < bytes.length; ) {
+    const end = start + BODY_AT + bytes.readUInt32LE(start + LENGTH_AT);
+    const firstFrame = bytes.readDoubleLE(start + FIRST_FRAME_AT);
+    const isPlausible = end > start + BODY_AT && end <= bytes.length && Number.isSafeInteger(firstFrame);
+    if (isPlausible && crc32(bytes.subarray(start + LENGTH_AT, end)) === bytes.readUInt32LE(start)) {
+      yield { start, end, firstFrame };
+      start = end;
+    } else start++;
+  }
+}
+
+/** Whether so many bytes are just what records of so many frames would take, with no room for a layout among them. */
+function couldBeFrames(bytes: number, frameCount: number, layout: Layout): boolean {
+  const records = (bytes - frameCount * frameBytes(layout)) / BODY_AT;
+  return Number.isInteger(records) && records >= 1 && records <= frameCount;
+}
+
+function frameBytes({ signals }: Layout): number {
+  return signals.length * Float32Array.BYTES_PER_ELEMENT;
+}
+
+function firstFrameOf(path: string): number {
+  return Number(path.split(".").at(-3));
 }
 
 function isTornEnd(rest: Buffer): boolean {

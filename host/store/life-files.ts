@@ -23,6 +23,8 @@ const MIN_SEGMENT_BYTES = 16 << 10;
 const MAX_SEGMENT_BYTES = 1 << 20;
 /** Until the recorder is full, it makes no choices. Then it first cuts any life that has more than this share. */
 const FAIR_SHARE = 1 / 16;
+/** With more, their files stay open from one audit of the folder to the next. Only then is a deletion noticed. */
+const MANY_LIVES = 32;
 
 export interface LifeFilesHooks {
   /** Names a life that begins now. */
@@ -67,7 +69,7 @@ export class LifeFiles {
       tail?.segment === segment && tail.layout === layout ? frames : Buffer.concat([layoutRecord(layout), frames]);
     // A write that fails may leave a part behind, so the file is then read afresh.
     this.#tails.delete(life);
-    if (!(await writeAt(segment.path, segment.bytes, bytes))) {
+    if (!(await writeAt(segment.path, segment.bytes, bytes, { keepOpen: this.#running.size > MANY_LIVES }))) {
       this.onLoss(deleted(segment.path));
       this.#resize(segment, 0);
       life.segments.pop();

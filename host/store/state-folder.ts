@@ -6,6 +6,7 @@ import { Cursor } from "./cursor.ts";
 import { makeFolder, syncFolder } from "./files.ts";
 import { readFrameFile } from "./frame-file.ts";
 import { type Identity, identityFile, newIdentity } from "./identity.ts";
+import { closeIdle } from "./idle-files.ts";
 import { Installed } from "./installed.ts";
 import { deleted, Inventory, type StoredFile } from "./inventory.ts";
 import { Journal } from "./journal.ts";
@@ -133,6 +134,8 @@ export class StateFolder {
   /** The files that are there. Any that the host has written and are not, it reports. */
   async #takeStock(): Promise<StoredFile[]> {
     const { path, journal, recorder } = this;
+    // Writes to an open file go on after it has been deleted.
+    closeIdle();
     const lasting = (await pathsIn(path)).filter((file) => LASTING_FILE.test(basename(file)));
     const present = new Set([
       ...lasting,

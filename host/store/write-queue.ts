@@ -12,9 +12,17 @@ const WRITE_BYTES = 512;
 /** With this much waiting, the disk is not keeping up. */
 const MAX_WAITING_BYTES = 32 << 20;
 
+interface Job {
+  readonly subject: string;
+  readonly write: () => Promise<unknown>;
+  readonly bytes: number;
+  readonly done: (written: boolean) => void;
+}
+
 export class WriteQueue {
   stalled = false;
   onStall = () => {};
+  #jobs: Job[] = [];
   #last: Promise<unknown> = Promise.resolve();
   #waitingBytes = 0;
 
@@ -27,12 +35,9 @@ export class WriteQueue {
 
   /** Resolves to whether it worked. A system error is a fault of `subject`, until such writes work again. */
   add(subject: string, write: () => Promise<unknown>, bytes = 0): Promise<boolean> {
+    if (this.#waitingBytes === 0) queueMicrotask(() => this.#work());
     this.#waitingBytes += bytes + WRITE_BYTES;
-    const result = this.#last.then(async () => {
-      const written = await this.#attempt(subject, write);
-      this.#waitingBytes -= bytes + WRITE_BYTES;
-      return written;
-    });
+    const result = new Promise<boolean>((done) => this.#jobs.push({ subject, write, bytes, done }));
     this.#last = result;
     return result;
   }
@@ -42,21 +47,26 @@ export class WriteQueue {
     await this.#last;
   }
 
-  async #attempt(subject: string, write: () => Promise<unknown>): Promise<boolean> {
+  async #work(): Promise<void> {
     const timer = setTimeout(() => this.#stall(), STALL_MS).unref();
-    try {
-      await write();
-      this.faults.end(subject);
-      return true;
-    } catch (error) {
-      if (!isSystemError(error)) throw error;
-      this.faults.begin(subject, `${subject} cannot be written: ${error.message}`);
-      return false;
-    } finally {
-      clearTimeout(timer);
-      this.stalled = false;
-      this.faults.end("the disk");
+    while (this.#jobs.length > 0) {
+      for (const { subject, write, bytes, done } of this.#jobs.splice(0)) {
+        timer.refresh();
+        try {
+          await write();
+          this.faults.end(subject);
+          done(true);
+        } catch (error) {
+          if (!isSystemError(error)) throw error;
+          this.faults.begin(subject, `${subject} cannot be written: ${error.message}`);
+          done(false);
+        }
+        this.stalled = false;
+        this.faults.end("the disk");
+        this.#waitingBytes -= bytes + WRITE_BYTES;
+      }
     }
+    clearTimeout(timer);
   }
 
   #stall(): void {

@@ -75,6 +75,20 @@ test("with no monitor, a second source's events are counted into the export, and
   expect(host.story()).toEqual(["alarm 1@5 jammed", "clear 1@6 jammed"]);
 });
 
+test.each([
+  ["as exported", '"machineID","model","power"\n1,"big",2.5\n2,"small",2.5\n3,"big",'],
+  ["from a spreadsheet", "Assets\r\n\r\nPOWER;Model;Unit\r\n2,5;big;1\r\n;;\r\n2,5;small;2\r\n;big;3\r\n"],
+])("the register may be a table, %s", async (_, table) => {
+  const rules =
+    'signal model: fixed\nsignal power: fixed\nchannel spare = power - x\nalarm hot: spare < 0 && model == "big"';
+  const place = site(rules, { register: "assets.csv" });
+  place.write("assets.csv", table);
+  const host = await place.start();
+  host.send("unit,x", "1,2.4", "1,2.6", "2,2.6", "3,2.6");
+  await host.stop();
+  expect(host.story()).toEqual(["alarm 1@2 hot", "blind 3@1"]);
+});
+
 const RULES = `period 1h
 signal jam: of code, event "jam"
 signal model: fixed

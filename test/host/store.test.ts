@@ -75,6 +75,44 @@ function recorded(life, after = 0) {
   });
 }
 
+test("a damaged byte among a recording's frames costs only its record", async () => {
+  const state = scratchFolder();
+  const recorder = openRecorder(state);
+  for (const first of [1, 3, 5]) await record(recorder, "a", first, first + 1);
+  const [path] = filesIn(join(state, "lives"));
+  const whole = readFileSync(path);
+  const recordBytes = 16 + 2 * 8 * 4;
+  const framesAt = whole.length - 3 * recordBytes;
+  for (let at = framesAt; at < whole.length - recordBytes; at++) {
+    writeFileSync(path, whole.with(at, whole[at] ^ 4));
+    const damage = [];
+    const [life] = listLives(join(state, "lives"));
+    Array.from(framesAfter(life, 0, (reason) => damage.push(reason)));
+    expect(recorded(life)).toEqual(at < framesAt + recordBytes ? [3, 4, 5, 6] : [1, 2, 5, 6]);
+    expect(damage).toHaveLength(1);
+  }
+});
+
+test("frames whose layout is damaged are not read by the one before", async () => {
+  const state = scratchFolder();
+  const recorder = openRecorder(state);
+  await record(recorder, "a", 1, 2);
+  recorder.record("a", 3, new Float32Array(8).fill(3), { signals: LAYOUT.signals.toReversed() });
+  recorder.flush();
+  await record(recorder, "a", 4, 4);
+  const [path] = filesIn(join(state, "lives"));
+  const whole = readFileSync(path);
+  writeFileSync(path, whole.with(whole.indexOf("signals", 30), 0));
+  expect(recorded(listLives(join(state, "lives"))[0])).toEqual([1, 2, 4]);
+});
+
+test("a large fleet is recorded whole through files that stay open", async () => {
+  const state = scratchFolder();
+  const recorder = openRecorder(state);
+  for (const frame of range(1, 3)) for (const unit of range(1, 40)) await record(recorder, `${unit}`, frame, frame);
+  expect(listLives(join(state, "lives")).map((life) => recorded(life))).toEqual(Array(40).fill([1, 2, 3]));
+});
+
 test("a full recorder keeps each life's opening and its latest frames", async () => {
   const state = scratchFolder();
   const recorder = openRecorder(state, 400_000);
