@@ -202,6 +202,14 @@ describe("a history that is not wholly healthy", () => {
     expectCaught(learned, lifeOf(2, 600, from(ONSET, shifted("coolant", 4))), "coolant");
   });
 
+  test("widens a rule to clear a false alarm, and little further", () => {
+    const warmer = (amount) => from(3000, shifted("coolant", amount));
+    const life = { ...lifeOf(1, 4500, warmer(4)), confirmedHealthy: [{ from: 3010, to: 4500 }] };
+    const learned = train([life], { from: usual.pool });
+    expectQuiet(learned, lifeOf(2, 6000, warmer(4)));
+    for (const amount of [-2, 7]) expectCaught(learned, lifeOf(2, 3300, warmer(amount)), "coolant", 3000);
+  });
+
   test("does not make a slow fault normal through --from", () => {
     const creeping = (row, frame) => shifted("coolant", frame / 1500)(row);
     const life = lifeOf(1, 6000, (row, frame) => [creeping, spell].map((change) => change(row, frame)));

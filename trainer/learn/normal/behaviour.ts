@@ -44,7 +44,7 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   if (fitted.rows.length < settings.blocks) return undefined;
   const slowest = Math.max(settling.low, settling.high);
   const settled = settledAfter(history, settings.startMargin * slowest, errors);
-  const level = levelOf(history, differ ? aboutLives(history, settled) : settled);
+  const level = levelOf(history, history.ordinary(differ ? aboutLives(history, settled) : settled));
   const hasOffset = differ || level !== "steady";
   // An offset is not known until both sides have settled. Limits cover the tail of a start-up, though rules wait longer.
   const starts = hasOffset ? { low: slowest, high: slowest } : settling;
@@ -56,7 +56,12 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
   const readings = masked(settledAfter(history, slowest, target.values), excluded, 0);
   const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
   // Few runs do not show how a sister machine differs. Where a baseline costs little, it may by less than a sudden fault.
-  const maySister = history.runCount < settings.blocks && limits.isWhite && slowest === 0 && !target.isCounter;
+  const maySister =
+    history.runCount < settings.blocks &&
+    limits.isWhite &&
+    slowest === 0 &&
+    !target.isCounter &&
+    !history.vouched.includes(1);
   const mostOffset = hasOffset
     ? mostOffsetOf(history, settled, Math.max(limits.shift, roaming))
     : maySister

@@ -32,7 +32,11 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
   const { history, excluded } = design;
   const { target, terms } = equation;
   const spread = design.spreadOf(target);
-  const clearance = Math.max(CLEARANCE * spread.deviation, 1.5 * target.resolution);
+  // The tail of plain noise is no floor, so the room must also be more than a usual step.
+  const steps = sortedPresent(
+    Float32Array.from(design.frames, (at) => Math.abs(target.values[at] - target.values[at - 1])),
+  );
+  const clearance = Math.max(CLEARANCE * spread.deviation, 1.5 * target.resolution, 1.25 * quantile(steps, 0.5));
   return [-1, 1].flatMap((sign) => {
     let needed = history.settings.envelopeGain * (sign < 0 ? headroom.low : headroom.high);
     if (clearance > needed) return [];

@@ -1,6 +1,6 @@
 /** `train --from`: a deployed rule is learned anew only if it was shown to be wrong, so a slow fault never becomes normal. */
 import { list } from "../../../core/wording.ts";
-import type { Pool, Rule } from "../../logic/syntax/syntax.ts";
+import { namesIn, type Pool, type Rule } from "../../logic/syntax/syntax.ts";
 import { mergePools } from "../pool/merge.ts";
 import { withoutUnused } from "../pool/names.ts";
 import type { Candidate } from "../selection/proposer.ts";
@@ -41,7 +41,10 @@ export function extended(deployed: Pool, history: History, ends: readonly number
 export function rulesOf(pool: Pool, isWanted: (rule: Rule) => unknown): Pool {
   const { signals, channels, bands } = pool;
   const rules = pool.rules.filter(isWanted);
-  const cautions = pool.cautions?.filter(({ part }) => part === "normal");
+  const beneath = withoutUnused({ signals, channels, bands, rules }).channels;
+  const cautions = pool.cautions?.filter(
+    ({ part, formula }) => part === "normal" && beneath.some(({ name }) => namesIn([formula]).has(name)),
+  );
   const expectations = pool.expectations?.filter(({ signal }) => rules.some(({ judges }) => judges === signal));
   return withoutUnused({ signals, channels, bands, rules, cautions, expectations });
 }

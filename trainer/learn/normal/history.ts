@@ -13,6 +13,8 @@ import { replay } from "../sample/replay.ts";
 import type { Run } from "../sample/runs.ts";
 import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
 
+import { masked } from "./series.ts";
+
 /** Fewer lives or starts than this do not show how one differs from the next. */
 export const MANY = 5;
 
@@ -43,6 +45,7 @@ export class History {
   readonly lagFrames: number;
   /** The first frames of a life, which tell its own offset. */
   readonly baselineFrames: number;
+  #exceptions?: boolean;
   readonly #operators = new Map<string, Engine>();
 
   /** `ends` gives, for each life, how many of its first frames to take. */
@@ -88,6 +91,17 @@ export class History {
   /** Whether the rules will stand beside those for known failures. */
   get isNet(): boolean {
     return this.goal.lead > 0;
+  }
+
+  /** Whether an operator has called a few frames healthy, against a rule. Limits must clear those, and no more. */
+  get hasExceptions(): boolean {
+    this.#exceptions ??= this.vouched.includes(1) && sum(this.vouched) < this.length / 2;
+    return this.#exceptions;
+  }
+
+  /** The values, with NaN at those exceptions. */
+  ordinary(values: Float32Array): Float32Array {
+    return this.hasExceptions ? masked(values, this.vouched, 0) : values;
   }
 
   /** Quantities that rest on the fleet's signals, at every frame. */

@@ -47,7 +47,7 @@ export function limitOf(
   least: number,
 ): Limit | undefined {
   const { settings, goal, vouched } = history;
-  const peaks = peaksOf(values, sign, settings.blocks).sort((first, second) => second - first);
+  const peaks = peaksOf(history.ordinary(values), sign, settings.blocks).sort((first, second) => second - first);
   if (peaks.length < settings.blocks / 2) return undefined;
   // One rare excursion would swell the scatter, and so count many times over. It only has to be cleared.
   const usual = peaks.with(0, peaks[1]);
@@ -56,8 +56,11 @@ export function limitOf(
   const factor =
     (history.isNet ? settings.netMargin : 1) *
     settings.sensitivityStep ** (1 - SENSITIVITIES.indexOf(goal.sensitivity ?? "normal"));
-  const cleared = factor < 1 ? peaksOf(masked(values, vouched, 1), sign, 1) : [];
-  const reach = Math.max(factor * Math.max(extreme - centre, least), ...cleared.map((peak) => peak + scatter - centre));
+  const cleared = factor < 1 || history.hasExceptions ? peaksOf(masked(values, vouched, 1), sign, 1) : [];
+  const reach = Math.max(
+    factor * Math.max(extreme - centre, least),
+    ...cleared.map((peak) => peak + Math.max(2 * scatter, least / 2) - centre),
+  );
   // Rounded outward, by a twentieth at most.
   const grain = 10 ** Math.floor(Math.log10(reach / 20));
   const value = significant(Math.ceil((centre + reach) / grain) * grain, 12);
@@ -120,7 +123,8 @@ export function limitsOf(
   const jitter = isQuick ? Math.hypot(step.mean, step.deviation) / Math.SQRT2 : (step.mean * Math.sqrt(Math.PI)) / 2;
   const least = Math.max((noiseMargin * jitter) / Math.sqrt(2 * slowFrames - 1), resolution / (history.isNet ? 1 : 2));
   const drifts = smoothed(history, errors, bound);
-  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, 0, least));
+  const bias = momentsOf(history.ordinary(drifts)).mean;
+  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, Math.max(sign * bias, 0), least));
   // Sizes of steps have a longer tail than the errors themselves.
   const noise = limitOn(smoothed(history, steps), 1, step.mean, 1.25 * least);
   if (!low || !high || !noise) return undefined;
