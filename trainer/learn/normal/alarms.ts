@@ -4,7 +4,7 @@ import { compile } from "../../compiler/compile.ts";
 import type { Fleet, Stretch } from "../../data/fleet.ts";
 import { framesFor } from "../../data/lives/frames.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
-import { stretchesOf } from "./set-aside.ts";
+import { stretchesOf } from "./behaviour/set-aside.ts";
 
 export interface Episode extends Stretch {
   readonly life: number;

@@ -2,12 +2,12 @@
 import { list } from "../../../core/wording.ts";
 import type { Caution, Quantity } from "../../logic/syntax/syntax.ts";
 import { call, choice, difference, quantity, roundedFor, significant } from "../pool/writing.ts";
-import type { Behaviour } from "./behaviour.ts";
-import type { Design } from "./design.ts";
-import { compare, type Drafts, lasting } from "./drafts.ts";
+import type { Behaviour } from "./behaviour/behaviour.ts";
+import type { Design } from "./behaviour/design.ts";
+import { compare, type Drafts, lasting } from "./history/drafts.ts";
+import type { Sensor } from "./history/sensors.ts";
+import { masked, momentsOf } from "./history/series.ts";
 import type { Shared } from "./rules.ts";
-import type { Sensor } from "./sensors.ts";
-import { masked, momentsOf } from "./series.ts";
 
 /** In whole ranges outside the one seen: where conditions are called new, and where no equation is trusted any more. */
 const NEW = 0.1;

@@ -5,9 +5,9 @@ import { mergePools } from "../pool/merge.ts";
 import { withoutUnused } from "../pool/names.ts";
 import type { Candidate } from "../selection/proposer.ts";
 import { episodesOf, isWithin } from "./alarms.ts";
-import type { History } from "./history.ts";
+import { CERTAIN, type Suspect } from "./behaviour/set-aside.ts";
+import type { History } from "./history/history.ts";
 import { learnModel } from "./model.ts";
-import { CERTAIN, type Suspect } from "./set-aside.ts";
 
 /** `ends` gives, for each life, the frames before its failure's warning. */
 export function extended(deployed: Pool, history: History, ends: readonly number[]): Candidate {

@@ -5,8 +5,8 @@ import type { Goal } from "../goal/goal.ts";
 import type { LaterCheck, SetAside } from "../goal/normal-check.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { episodesOf, isWithin } from "./alarms.ts";
-import { History } from "./history.ts";
-import { primingFrames } from "./limits.ts";
+import { primingFrames } from "./behaviour/limits.ts";
+import { History } from "./history/history.ts";
 import { learnModel } from "./model.ts";
 
 /** An alarm in a stretch that was set aside is not false, so those frames do not count. */

@@ -4,15 +4,15 @@ import type { Pool } from "../../logic/syntax/syntax.ts";
 import type { NormalCheck } from "../goal/normal-check.ts";
 import { withoutUnused } from "../pool/names.ts";
 import { call } from "../pool/writing.ts";
-import { type Behaviour, behaviourOf } from "./behaviour.ts";
+import { type Behaviour, behaviourOf } from "./behaviour/behaviour.ts";
+import { Design } from "./behaviour/design.ts";
+import { SetAsideFrames, type Suspect } from "./behaviour/set-aside.ts";
 import { writeConditions } from "./conditions.ts";
-import { Design } from "./design.ts";
-import { Drafts } from "./drafts.ts";
-import { groupingsOf } from "./groupings.ts";
-import type { History } from "./history.ts";
+import { Drafts } from "./history/drafts.ts";
+import { groupingsOf } from "./history/groupings.ts";
+import type { History } from "./history/history.ts";
+import { rolesOf } from "./history/sensors.ts";
 import { writeRule } from "./rules.ts";
-import { rolesOf } from "./sensors.ts";
-import { SetAsideFrames, type Suspect } from "./set-aside.ts";
 import { findStops, type Stops } from "./stops.ts";
 
 /** A gross fault bends the first fit, and hides a lesser one until it is set aside. */

@@ -11,7 +11,7 @@ import type { Goal } from "../goal/goal.ts";
 import type { Leads } from "../selection/alarms.ts";
 import type { Candidate, Proposer } from "../selection/proposer.ts";
 import { extended, rulesOf } from "./extending.ts";
-import { History } from "./history.ts";
+import { History } from "./history/history.ts";
 import { checkLater } from "./later.ts";
 import { learnModel } from "./model.ts";
 

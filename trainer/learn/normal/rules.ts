@@ -4,12 +4,12 @@ import type { Expectation } from "../../../host/runtime/description.ts";
 import { chained, type Formula, type Quantity, type Rule } from "../../logic/syntax/syntax.ts";
 import { credibleReading } from "../features/cleaning.ts";
 import { call, choice, difference, quantity, significant, weightedSum } from "../pool/writing.ts";
-import type { Behaviour } from "./behaviour.ts";
-import type { Design, Term } from "./design.ts";
-import { compare, type Drafts, lasting } from "./drafts.ts";
-import type { Envelope } from "./envelope.ts";
-import type { Equation } from "./equation.ts";
-import { primingFrames } from "./limits.ts";
+import type { Behaviour } from "./behaviour/behaviour.ts";
+import type { Design, Term } from "./behaviour/design.ts";
+import type { Envelope } from "./behaviour/envelope.ts";
+import type { Equation } from "./behaviour/equation.ts";
+import { primingFrames } from "./behaviour/limits.ts";
+import { compare, type Drafts, lasting } from "./history/drafts.ts";
 
 /** The channels that all rules share. */
 export interface Shared {

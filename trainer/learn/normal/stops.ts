@@ -4,11 +4,11 @@
  */
 import { chained, type Quantity } from "../../logic/syntax/syntax.ts";
 import { quantity, significant } from "../pool/writing.ts";
-import { compare } from "./drafts.ts";
-import type { History } from "./history.ts";
-import type { Sensor } from "./sensors.ts";
-import { momentsOf } from "./series.ts";
-import { stretchesOf } from "./set-aside.ts";
+import { stretchesOf } from "./behaviour/set-aside.ts";
+import { compare } from "./history/drafts.ts";
+import type { History } from "./history/history.ts";
+import type { Sensor } from "./history/sensors.ts";
+import { momentsOf } from "./history/series.ts";
 
 /** As shares of its mean in use: a signal is at rest below the first, and only passes through the second. */
 const [AT_REST, PASSING] = [0.03, 0.25];

@@ -1,7 +1,7 @@
 /** The channels of a pool that is being written, under names that no signal has. */
-import type { Signal } from "../../../core/signal.ts";
-import type { Channel, Comparison, Formula, Quantity } from "../../logic/syntax/syntax.ts";
-import { claimName } from "../pool/names.ts";
+import type { Signal } from "../../../../core/signal.ts";
+import type { Channel, Comparison, Formula, Quantity } from "../../../logic/syntax/syntax.ts";
+import { claimName } from "../../pool/names.ts";
 
 export class Drafts {
   readonly channels: Channel[] = [];

@@ -1,17 +1,17 @@
 /** The healthy frames of a fleet, laid end to end, and quantities over them as the monitor works them out. */
 
-import { sum } from "../../../core/statistics.ts";
-import type { Engine } from "../../../host/runtime/engine.ts";
-import { Monitor } from "../../../host/runtime/monitor.ts";
-import { compile } from "../../compiler/compile.ts";
-import type { Fleet } from "../../data/fleet.ts";
-import { framesSinceStart } from "../../data/lives/frames.ts";
-import type { Quantity } from "../../logic/syntax/syntax.ts";
-import type { Goal } from "../goal/goal.ts";
-import { call, significant } from "../pool/writing.ts";
-import { replay } from "../sample/replay.ts";
-import type { Run } from "../sample/runs.ts";
-import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
+import { sum } from "../../../../core/statistics.ts";
+import type { Engine } from "../../../../host/runtime/engine.ts";
+import { Monitor } from "../../../../host/runtime/monitor.ts";
+import { compile } from "../../../compiler/compile.ts";
+import type { Fleet } from "../../../data/fleet.ts";
+import { framesSinceStart } from "../../../data/lives/frames.ts";
+import type { Quantity } from "../../../logic/syntax/syntax.ts";
+import type { Goal } from "../../goal/goal.ts";
+import { call, significant } from "../../pool/writing.ts";
+import { replay } from "../../sample/replay.ts";
+import type { Run } from "../../sample/runs.ts";
+import { type LearnerSettings, settingsOf } from "../../settings/settings.ts";
 
 import { masked } from "./series.ts";
 

@@ -1,9 +1,9 @@
 /** The part that each signal plays: judged, explaining others, both or neither. */
-import type { Signal } from "../../../core/signal.ts";
-import type { Quantity } from "../../logic/syntax/syntax.ts";
-import { isCounter, movementsOf } from "../features/movement.ts";
-import type { NormalCheck } from "../goal/normal-check.ts";
-import { call, quantity } from "../pool/writing.ts";
+import type { Signal } from "../../../../core/signal.ts";
+import type { Quantity } from "../../../logic/syntax/syntax.ts";
+import { isCounter, movementsOf } from "../../features/movement.ts";
+import type { NormalCheck } from "../../goal/normal-check.ts";
+import { call, quantity } from "../../pool/writing.ts";
 
 import type { History } from "./history.ts";
 import { momentsOf } from "./series.ts";

@@ -2,14 +2,14 @@
  * A floor or a ceiling that a signal often touches and never passes, such as an idling speed. Where its equation is
  * loose, that shows a far smaller fault. One term may lift it: a manifold is below the air's pressure only when throttled.
  */
-import { quantile } from "../../../core/statistics.ts";
-import { sortedPresent } from "../features/spread.ts";
-import { roundedFor } from "../pool/writing.ts";
+import { quantile } from "../../../../core/statistics.ts";
+import { sortedPresent } from "../../features/spread.ts";
+import { roundedFor } from "../../pool/writing.ts";
+import type { Sensor } from "../history/sensors.ts";
+import { masked, momentsOf, sustained } from "../history/series.ts";
 import type { Design } from "./design.ts";
 import type { Equation } from "./equation.ts";
 import { type Limit, limitOf } from "./limits.ts";
-import type { Sensor } from "./sensors.ts";
-import { masked, momentsOf, sustained } from "./series.ts";
 import type { Sides } from "./start-up.ts";
 
 /** `sign` times the sensor's reading is above `level`. */

@@ -1,9 +1,9 @@
 /** A signal's equation: a few terms and a level, chosen stepwise and fitted by least squares. */
-import { gram, solver } from "../../../core/least-squares.ts";
-import { roundedFor } from "../pool/writing.ts";
+import { gram, solver } from "../../../../core/least-squares.ts";
+import { roundedFor } from "../../pool/writing.ts";
+import type { Grouping } from "../history/groupings.ts";
+import type { Sensor } from "../history/sensors.ts";
 import type { Design, Term } from "./design.ts";
-import type { Grouping } from "./groupings.ts";
-import type { Sensor } from "./sensors.ts";
 import { selectStepwise } from "./stepwise.ts";
 
 /** Levels by group are many numbers to read, so they must halve the error's variance. */

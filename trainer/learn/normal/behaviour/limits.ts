@@ -1,11 +1,11 @@
 /** How far a signal's error may go: set by the peaks of held-out stretches of time, and never within plain noise. */
-import { DEFAULT_HOLD_FRAMES } from "../../../core/signal.ts";
-import { deviation, mean, median } from "../../../core/statistics.ts";
-import { SENSITIVITIES } from "../goal/goal.ts";
-import { roundedFor, significant } from "../pool/writing.ts";
-import type { History } from "./history.ts";
-import type { Sensor } from "./sensors.ts";
-import { masked, momentsOf, peaksOf, sustained } from "./series.ts";
+import { DEFAULT_HOLD_FRAMES } from "../../../../core/signal.ts";
+import { deviation, mean, median } from "../../../../core/statistics.ts";
+import { SENSITIVITIES } from "../../goal/goal.ts";
+import { roundedFor, significant } from "../../pool/writing.ts";
+import type { History } from "../history/history.ts";
+import type { Sensor } from "../history/sensors.ts";
+import { masked, momentsOf, peaksOf, sustained } from "../history/series.ts";
 import type { Sides } from "./start-up.ts";
 
 export interface Limit {

@@ -1,9 +1,9 @@
 /** Ways to sort frames into operating states, each of which may give a signal a level of its own. */
-import type { Formula, Quantity, Tree } from "../../logic/syntax/syntax.ts";
-import { findRegimes, type Regimes } from "../features/regimes.ts";
-import { call, quantity } from "../pool/writing.ts";
-import { Sample } from "../sample/sample.ts";
-import { settingsOf } from "../settings/settings.ts";
+import type { Formula, Quantity, Tree } from "../../../logic/syntax/syntax.ts";
+import { findRegimes, type Regimes } from "../../features/regimes.ts";
+import { call, quantity } from "../../pool/writing.ts";
+import { Sample } from "../../sample/sample.ts";
+import { settingsOf } from "../../settings/settings.ts";
 import type { Drafts } from "./drafts.ts";
 import type { History } from "./history.ts";
 

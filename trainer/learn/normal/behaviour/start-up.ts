@@ -1,9 +1,9 @@
 /** How long after a start a signal still reads too low or too high, as coolant does until the engine is warm. */
-import { roundedFor } from "../pool/writing.ts";
+import { roundedFor } from "../../pool/writing.ts";
+import { type History, MANY } from "../history/history.ts";
+import type { Sensor } from "../history/sensors.ts";
+import { momentsOf } from "../history/series.ts";
 import type { Design } from "./design.ts";
-import { type History, MANY } from "./history.ts";
-import type { Sensor } from "./sensors.ts";
-import { momentsOf } from "./series.ts";
 
 /** A number for each direction in which a signal can stray. */
 export interface Sides {

@@ -1,10 +1,10 @@
 /** The design matrix: the rows that equations are fitted on, and the terms that are worth trying for each signal. */
-import { covariances, type Matrix } from "../../../core/least-squares.ts";
-import { type Spread, spreadOf } from "../features/spread.ts";
-import type { Grouping } from "./groupings.ts";
-import type { History } from "./history.ts";
-import type { Sensor } from "./sensors.ts";
-import { autocorrelation, momentsOf } from "./series.ts";
+import { covariances, type Matrix } from "../../../../core/least-squares.ts";
+import { type Spread, spreadOf } from "../../features/spread.ts";
+import type { Grouping } from "../history/groupings.ts";
+import type { History } from "../history/history.ts";
+import type { Sensor } from "../history/sensors.ts";
+import { autocorrelation, momentsOf } from "../history/series.ts";
 import { selectForward } from "./stepwise.ts";
 
 /** A signal, the product of two, or a signal as it was lately: a temperature follows its load with a lag. */

@@ -1,12 +1,13 @@
 /** All that is learned of one signal: its equation, its start-up, its units' offsets and its limits. */
+
+import { type History, MANY } from "../history/history.ts";
+import type { Sensor } from "../history/sensors.ts";
+import { autocorrelation, masked, momentsOf } from "../history/series.ts";
 import type { Design } from "./design.ts";
 import { type Envelope, envelopesOf } from "./envelope.ts";
 import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
-import { type History, MANY } from "./history.ts";
 import { type Limits, limitsOf, roamingOf, smoothed } from "./limits.ts";
 import { aboutLives, lessOffsets, livesDiffer, mostOffsetOf } from "./offsets.ts";
-import type { Sensor } from "./sensors.ts";
-import { autocorrelation, masked, momentsOf } from "./series.ts";
 import { type Suspect, suspectsIn } from "./set-aside.ts";
 import { excusingStarts, type Sides, settledAfter, settlingOf } from "./start-up.ts";
 

@@ -1,9 +1,9 @@
 /** A unit's own offset: where lives differ by more than a fault would, each is judged against its first frames. */
-import { deviation, mean } from "../../../core/statistics.ts";
-import { roundedFor } from "../pool/writing.ts";
-import type { History } from "./history.ts";
+import { deviation, mean } from "../../../../core/statistics.ts";
+import { roundedFor } from "../../pool/writing.ts";
+import type { History } from "../history/history.ts";
+import { momentsOf } from "../history/series.ts";
 import { smoothed } from "./limits.ts";
-import { momentsOf } from "./series.ts";
 
 /** The errors, each less the mean of its life. */
 export function aboutLives(history: History, errors: Float32Array): Float32Array {

@@ -1,5 +1,5 @@
 /** Stepwise regression on a covariance matrix. A step reads one row of it, so a wide matrix is never rewritten. */
-import type { Matrix } from "../../../core/least-squares.ts";
+import type { Matrix } from "../../../../core/least-squares.ts";
 
 /** A column of which others leave less than this share is theirs but for rounding. */
 const COLLINEAR = 1e-6;
