@@ -106,7 +106,6 @@ function errorOf(
   const gap = difference(target.reading, expected);
   const allowance = significant(design.history.settings.widening * deviation, 2);
   const excused = unfamiliar && allowance > 0 ? call("shrink", gap, weightedSum(0, [[allowance, unfamiliar]])) : gap;
-
   // What makes a start cold also keeps a running machine cool.
   const familiar = unfamiliar && mostOffset === undefined ? [compare(unfamiliar, "<=", 0)] : [];
   const boundAfter = (wait: number, bound: number) => {

@@ -52,7 +52,7 @@ export class Design {
     const { length, slowFrames, sinceStart, settings, isNet } = history;
 
     this.rowFrames = Math.max(Math.floor(slowFrames * settings.rowSpan), 1);
-    const rows = Math.min(settings.rows / (isNet ? 4 : 1), (2 * MOST_PRODUCTS) / sensors.length ** 2);
+    const rows = Math.min(settings.rows / (isNet ? 8 : 1), (2 * MOST_PRODUCTS) / sensors.length ** 2);
     const stride = Math.max(length / rows, this.rowFrames);
     this.frames = Int32Array.from({ length: length / stride }, (_, row) => (row + 1) * stride - 1).filter(
       (at) => sinceStart[at] >= this.rowFrames && !excluded[at] && !excluded[at - this.rowFrames + 1],

@@ -1,5 +1,4 @@
 /** The healthy frames of a fleet, laid end to end, and quantities over them as the monitor works them out. */
-
 import { sum } from "../../../../core/statistics.ts";
 import type { Engine } from "../../../../host/runtime/engine.ts";
 import { Monitor } from "../../../../host/runtime/monitor.ts";
@@ -12,7 +11,6 @@ import { call, significant } from "../../pool/writing.ts";
 import { replay } from "../../sample/replay.ts";
 import type { Run } from "../../sample/runs.ts";
 import { type LearnerSettings, settingsOf } from "../../settings/settings.ts";
-
 import { masked } from "./series.ts";
 
 /** Fewer lives or starts than this do not show how one differs from the next. */
@@ -83,7 +81,6 @@ export class History {
     this.slowFrames = Math.max(Math.round(significant(span, 2)), 4);
     // Odd, so that a swing from each frame to the next shows in a step of this length.
     this.lagFrames = 2 * Math.round(Math.sqrt(this.slowFrames) / 2 - 0.25) + 1;
-
     this.baselineFrames = Math.max(Math.min(4 * this.slowFrames, Math.round(lifeFrames / 4)), this.slowFrames);
     this.briefFrames = Math.max(Math.floor(this.lagFrames / 2), 2);
   }

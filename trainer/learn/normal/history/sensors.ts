@@ -4,7 +4,6 @@ import type { Quantity } from "../../../logic/syntax/syntax.ts";
 import { isCounter, movementsOf } from "../../features/movement.ts";
 import type { NormalCheck } from "../../goal/normal-check.ts";
 import { call, quantity } from "../../pool/writing.ts";
-
 import type { History } from "./history.ts";
 import { momentsOf } from "./series.ts";
 
