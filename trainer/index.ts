@@ -33,7 +33,7 @@ export { type Grade, gradeOf, leadOf, type Outcome, type Summary, summarise } fr
 export { fleetToCsv } from "./simulation/csv.ts";
 export { type FleetPlan, makeFleet } from "./simulation/fleet.ts";
 
-/** The report as one HTML page. The plotting library is loaded at the first call. */
+/** The report as one HTML page. Its code is loaded at the first call. */
 export async function reportHtml(subject: Subject): Promise<string> {
   return (await import("./report/page.ts")).reportHtml(subject);
 }

@@ -5,7 +5,7 @@ import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../../trainer/data/fleet.ts";
 import { framesFor } from "../../trainer/data/lives/frames.ts";
 import type { Round } from "../../trainer/learn/goal/goal.ts";
-import { plotSvg } from "../../trainer/report/svg.ts";
+import { plotSvg } from "./svg.ts";
 
 const [BLUE, ORANGE, GREY] = ["#2b6cb0", "#c05621", "#555"];
 const PAGE = { width: 640, style: { background: "white", color: "black", fontSize: "12px" } };

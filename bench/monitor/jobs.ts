@@ -6,12 +6,16 @@ import type { Workload } from "./workload.ts";
 
 type Job = () => unknown;
 
+export function framesOf({ pool, frames }: Pick<Workload, "pool" | "frames">): Float32Array[] {
+  const width = pool.signals.length;
+  return Array.from({ length: frames.length / width }, (_, at) => frames.subarray(at * width, (at + 1) * width));
+}
+
 /** `step` deals the frames out to `engineCount` engines in turn. */
 export function jobsFor({ pool, frames }: Workload, engineCount = 1): { run: Job; step: Job } {
   const monitor = Monitor.loadSync(compile(pool));
   const engines = Array.from({ length: engineCount }, () => monitor.engine());
-  const width = pool.signals.length;
-  const each = Array.from({ length: frames.length / width }, (_, at) => frames.subarray(at * width, (at + 1) * width));
+  const each = framesOf({ pool, frames });
   return {
     run: () => engines[0].run(frames),
     step: () => {

@@ -52,10 +52,31 @@ export async function run(): Promise<void> {
       report("  usual input", times.usual / 1e9, "s");
       report("  ten times that", times.tenfold / times.usual, "x the usual", { atMost: MOST_GROWTH });
     }
+    await timeOddShapes(places[0].cwd);
     await timeAgainstLightGbm(places[0].cwd);
   } finally {
     for (const { cwd } of places) rmSync(cwd, { recursive: true });
   }
+}
+
+/** Inputs that are large in one way only. */
+async function timeOddShapes(cwd: string): Promise<void> {
+  const job = (words: string) => () =>
+    spawnSync(process.execPath, [join(ROOT, "dist/trainer/main.js"), ...words.split(" ")], { cwd });
+  job("simulate --units 55 --out long.csv")();
+  for (const signals of [1000, 2000]) job(`simulate --units 10 --signals ${signals} --out ${signals}.csv`)();
+  const times = await race(
+    {
+      near: job("train long.csv --lead 30 --out odd.fwm"),
+      far: job("train long.csv --lead 30000 --out odd.fwm"),
+      wide: job("train 1000.csv --lead 30 --out odd.fwm"),
+      wider: job("train 2000.csv --lead 30 --out odd.fwm"),
+    },
+    1,
+  );
+  report("train, or its refusal, with --lead 30000 on 11,000 rows", times.far / times.near, "x lead 30", { atMost: 2 });
+  report("train on 2,000 columns", times.wider / 1e9, "s");
+  report("  against 1,000", times.wider / times.wide, "x", { atMost: 4 });
 }
 
 async function timeAgainstLightGbm(cwd: string): Promise<void> {
@@ -64,13 +85,14 @@ async function timeAgainstLightGbm(cwd: string): Promise<void> {
     "backblaze/st4000dm000_daily.csv.gz",
     "hdfs/events.csv.gz",
   ].map((path) => sharedPath(`data/${path}`));
+  const azure = (name: string) => sharedPath(`data/azure/PdM_${name}.csv`);
   const contests = [
     {
       what: "train on FD001, with its held-out check",
       ours: [["train", fd001, "--lead", "30", "--out", "fd001.fwm"]],
       theirs: [sharedPath("baselines.py"), fd001, "--official"],
       rounds: 3,
-      atMost: 0.5,
+      atMost: 0.4,
     },
     {
       what: "evaluate --folds 5 on Backblaze and HDFS",
@@ -80,7 +102,25 @@ async function timeAgainstLightGbm(cwd: string): Promise<void> {
       ],
       theirs: [sharedPath("baselines_survivors.py")],
       rounds: 1,
-      atMost: 1,
+      atMost: 0.5,
+    },
+    {
+      what: "evaluate --folds 5 on Azure's components",
+      ours: [
+        [
+          "evaluate",
+          azure("errors"),
+          azure("machines"),
+          "--failures",
+          azure("failures"),
+          "--repairs",
+          azure("maint"),
+          ..."--component failure comp --period 1h --lead 24h --false-alarms 0.015 --folds 5".split(" "),
+        ],
+      ],
+      theirs: [sharedPath("baselines_components.py")],
+      rounds: 1,
+      atMost: 0.5,
     },
   ];
   const python = ["python3", "python"].find((name) => spawnSync(name, ["-c", "import lightgbm"]).status === 0);

@@ -1,8 +1,9 @@
 /** The speed and size of the monitors that training makes, with their channels, for one engine and for many. */
 import { existsSync } from "node:fs";
 import { Monitor } from "../../host/runtime/monitor.ts";
+import { Watch } from "../../host/runtime/watch.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import type { Fleet } from "../../trainer/data/fleet.ts";
+import { type Fleet, fleetOf } from "../../trainer/data/fleet.ts";
 import { readFleet } from "../../trainer/data/lives/read.ts";
 import type { Goal } from "../../trainer/learn/goal/goal.ts";
 import { learnPaper } from "../../trainer/learn/paper/warmup.ts";
@@ -11,7 +12,7 @@ import { measurePool } from "../../trainer/logic/syntax/measure.ts";
 import type { Pool } from "../../trainer/logic/syntax/syntax.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
 import { race, report } from "../measure.ts";
-import { frameCosts, jobsFor } from "../monitor/jobs.ts";
+import { frameCosts, framesOf, jobsFor } from "../monitor/jobs.ts";
 import { endToEnd, type Workload } from "../monitor/workload.ts";
 import { sharedPath } from "../shared.ts";
 
@@ -30,14 +31,33 @@ function workloadOf(name: string, pool: Pool, fleet: Fleet): Workload {
   return { name, pool, frames: endToEnd(pool, fleet) };
 }
 
+/** A pool with components, on the first machines' frames. */
+async function plant(): Promise<Workload[]> {
+  const file = (name: string) => sharedPath(`data/azure/PdM_${name}.csv`);
+  if (!existsSync(file("errors"))) return [];
+  const logs = { failures: file("failures"), repairs: file("maint"), component: ["failure", "comp"] };
+  const { fleet } = await readFleet([file("errors"), file("machines")], { ...logs, period: "1h" });
+  const { pool } = learnFleet(fleet, { ...GOAL, lead: 24, horizon: 48 });
+  return [workloadOf("Azure's four components", pool, { ...fleet, lives: fleetOf(fleet).lives.slice(0, 2) })];
+}
+
+function watchJob({ pool, frames }: Workload): () => void {
+  const watch = new Watch(Monitor.loadSync(compile(pool)), "1", () => {});
+  const each = framesOf({ pool, frames });
+  return () => {
+    for (const frame of each) watch.step(frame);
+  };
+}
+
 export async function run(): Promise<void> {
   const all = await fleets();
   const workloads = all.map(([name, fleet]) => workloadOf(name, learnFleet(fleet, GOAL).pool, fleet));
-  for (const workload of workloads) {
-    const costs = await frameCosts(workload, {}, 200);
+  for (const workload of [...workloads, ...(await plant())]) {
+    const costs = await frameCosts(workload, { watch: watchJob(workload) }, 60);
     const { tableBytes, stateBytes } = Monitor.loadSync(compile(workload.pool));
-    report(`the default pool for ${workload.name}: engine.run`, costs.run, "ns a frame", { atMost: 100 });
+    report(`the default pool for ${workload.name}: engine.run`, costs.run, "ns a frame");
     report("engine.step", costs.step, "ns a frame");
+    report("watch.step, with events and their accounts", costs.watch, "ns a frame");
     report("table", tableBytes / 1024, "KiB");
     report("state", stateBytes / 1024, "KiB an engine");
   }

@@ -9,6 +9,7 @@ import type { Fit } from "../evaluation/fit.ts";
 import { train } from "../evaluation/study.ts";
 import type { NormalCheck } from "../learn/goal/normal-check.ts";
 import { describeChanges } from "../learn/pool/changes.ts";
+import type { Pool } from "../logic/syntax/syntax.ts";
 import { describeShortcomings, TOO_FEW_TO_CHECK } from "../report/findings.ts";
 import { describeLaterCheck, describeOmissions, smallestFaultsTable } from "../report/normal.ts";
 import { describeWritten, factsOf } from "./facts.ts";
@@ -65,7 +66,7 @@ export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> 
       ...(report === undefined ? [] : [`Wrote the report ${report}.`]),
     ],
   );
-  if (fit.normal) tell(...describeNormal(fit.normal, fleet, !wishes.lead));
+  if (fit.normal) tell(...describeNormal(fit.normal, fit.pool, fleet));
   if (heldOut) tellResults({ ...study, heldOut });
   else if (notes.failures > 0) tell([TOO_FEW_TO_CHECK]);
 }
@@ -82,11 +83,12 @@ function describeWarmup({ rounds, stopped }: Fit, withLog: boolean): string[] {
 }
 
 /** In full where normal behaviour is the whole pool, and in brief where it is a net beside other rules. */
-function describeNormal(check: NormalCheck, fleet: Fleet, inFull: boolean): string[][] {
+function describeNormal(check: NormalCheck, { rules, lead }: Pool, fleet: Fleet): string[][] {
   const { header, rows } = smallestFaultsTable(check, fleet);
-  if (!inFull) {
-    const net = `For failures of other kinds, ${counted(rows.length, "signal is", "signals are")} held to what is normal.`;
-    return [rows.length > 0 ? [net, ...describeOmissions({ ...check, unjudged: [] }, fleet)] : []];
+  if (lead) {
+    const judged = rules.filter(({ judges }) => judges !== undefined).length;
+    const net = `For failures of other kinds, ${counted(judged, "signal is", "signals are")} held to what is normal.`;
+    return [judged > 0 ? [net, ...describeOmissions({ ...check, unjudged: [] }, fleet)] : []];
   }
   const rest =
     rows.length > MOST_SIGNALS_TOLD ? [`And ${rows.length - MOST_SIGNALS_TOLD} more; --json lists all.`] : [];

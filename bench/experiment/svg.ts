@@ -1,4 +1,4 @@
-/** Charts as static SVG text. Observable Plot takes a while to load, so import this file only when drawing. */
+/** Charts as static SVG text. For the figures of docs/paper.md. */
 import { type PlotOptions, plot } from "@observablehq/plot";
 import { parseHTML } from "linkedom";
 
