@@ -8,15 +8,26 @@ export type Range = readonly [number, number];
 
 const NINES = [9999, 9999.9, 9999.99, 99_999, 99_999.9, 999_999, 9_999_999];
 const INTEGER_ENDS = [2 ** 15 - 1, -(2 ** 15), 1 - 2 ** 15, 2 ** 16 - 1, 2 ** 31 - 1, -(2 ** 31), 2 ** 32 - 1];
+/** A DS18B20 thermometer that does not answer, in °C and °F. */
+const NO_PROBE = [-127, -196.6];
 /** What loggers write for no reading, where the column must hold a number. */
 const SENTINELS = new Set(
-  [...NINES, ...NINES.map((nines) => -nines), -999, -999.25, -999.9, -999.99, -6999, -7999, ...INTEGER_ENDS].map(
-    Math.fround,
-  ),
+  [
+    ...NINES,
+    ...NINES.map((nines) => -nines),
+    -999,
+    -999.25,
+    -999.9,
+    -999.99,
+    -6999,
+    -7999,
+    ...INTEGER_ENDS,
+    ...NO_PROBE,
+  ].map(Math.fround),
 );
 
 export function isSentinel(written: number): boolean {
-  return Math.abs(written) >= 999 && SENTINELS.has(Math.fround(written));
+  return Math.abs(written) >= 127 && SENTINELS.has(Math.fround(written));
 }
 
 /** A range, widened by `times` its width and its size. */

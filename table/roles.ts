@@ -11,14 +11,28 @@ import { neededNames, type TableOptions } from "./options.ts";
 import { type TagSplitter, tagSplitter } from "./tag-pattern.ts";
 
 /** `date` and `zone` complete a `time` that lacks them. `until` is a log's end of downtime. */
-export type Role = "unit" | "time" | "date" | "zone" | FlagRole | "component" | "falseAlarm" | "until" | LongFormatRole;
+/** Of a time that is spread over columns. The year's is also the `time`, unless there is a time of day. */
+const CALENDAR_NAMES = {
+  year: /^(year|yr|yyyy)$/,
+  month: /^(month|mon|mo)$/,
+  day: /^(day|dd|dy)$/,
+  hour: /^(hour|hr|hh)$/,
+  minute: /^(minute|mn)$/,
+  second: /^(second|sec|ss)$/,
+};
+const CALENDAR_ROLES = Object.keys(CALENDAR_NAMES) as (keyof typeof CALENDAR_NAMES)[];
+const DATE_PARTS = 3;
+export const TIME_ROLES = ["time", "date", "zone", ...CALENDAR_ROLES] as const;
+
+export type Role =
+  "unit" | (typeof TIME_ROLES)[number] | FlagRole | "component" | "falseAlarm" | "until" | LongFormatRole;
 type LongFormatRole = "tag" | "value" | "measure" | "quality";
 
 /** Each role's position among a file's columns. */
 export type Roles = Partial<Record<Role, number>>;
 
 /** The name keys that take a role with no option, the likeliest first. */
-const USUAL_NAMES: Record<Exclude<Role, "until" | "component" | "falseAlarm">, readonly RegExp[]> = {
+const USUAL_NAMES: Record<"unit" | "time" | "date" | "zone" | FlagRole | LongFormatRole, readonly RegExp[]> = {
   unit: [
     /^unit$/,
     /^(unit|engine|machine|asset|device|equipment|vehicle|serial)(id|nr|no|num|number|name)$/,
@@ -90,7 +104,9 @@ export function findRoles(layout: Columns, file: string | undefined, options: Ta
     "unit",
     casting.guess("unit", (column) => layout.sample.length === 0 || isInEachRow(column)),
   );
-  if (!isExport) casting.guessTime();
+  if (isExport) return roles;
+  casting.guessTime();
+  casting.guessCalendar(neededNames(options));
   return roles;
 }
 
@@ -210,6 +226,24 @@ class Casting {
     if (isClockTime(this.cells(time)[0] ?? "")) this.assign("date", this.guess("date", holdsTimes, all));
     const holdsZones = (column: number) => isZone(this.cells(column)[0] ?? "");
     if (holdsTimes(time)) this.assign("zone", this.guess("zone", holdsZones, all));
+  }
+
+  /** Columns of the year, the month and so on are the time, unless another has the date or a monitor reads them. */
+  guessCalendar(needed: readonly string[]): void {
+    const columns = CALENDAR_ROLES.map((role) => this.keys.findIndex((key) => CALENDAR_NAMES[role].test(key)));
+    const isPart = (column: number) =>
+      column >= 0 &&
+      !needed.some((name) => this.find(name) === column) &&
+      this.cells(column).every((cell) => /^\d{1,4}$/.test(cell));
+    const parts = columns.slice(
+      0,
+      [...columns, -1].findIndex((column) => !isPart(column)),
+    );
+    const { time = parts[0], date } = this.roles;
+    const hasClock = isClockTime(this.cells(time)[0] ?? "");
+    if (parts.length < DATE_PARTS || date !== undefined || (time !== parts[0] && !hasClock)) return;
+    for (const [at, column] of parts.entries()) this.assign(CALENDAR_ROLES[at], column);
+    this.assign("time", time);
   }
 
   /** The units and qualities of long format, by their headings or else by what they hold. */

@@ -146,6 +146,7 @@ class LinkedFeed implements Feed, LinkWatch {
     this.bytes += data.length;
     this.framer.nowMs = performance.now();
     read(data);
+    this.noticeRefusal();
     this.noticeRecovery();
   }
 
@@ -244,6 +245,14 @@ class LinkedFeed implements Feed, LinkWatch {
     if (explanation) framer.say(`bytes arrive, but nothing can be read: ${explanation}`);
     this.silentSince = framer.nowMs;
     this.setLink(suspicion ?? (explanation ? "bytes arrive, but nothing can be read" : "no readings arrive"));
+  }
+
+  /** A source whose every row is refused is of no use, and there is no need to wait for its silence. */
+  private noticeRefusal(): void {
+    const { refusal, heardAt, nowMs } = this.framer;
+    if (refusal === undefined || heardAt > 0) return;
+    this.silentSince = nowMs;
+    this.setLink(refusal);
   }
 
   private noticeRecovery(): void {

@@ -48,6 +48,8 @@ export class Framer implements TrackContext {
   clockOffsetMs = 0;
   nowMs = performance.now();
   heardAt = 0;
+  /** What was last found wrong with the layout of a live source. */
+  refusal: string | undefined;
   frames = 0;
   offers: readonly Offer[] = [];
   /** The last header of `lines`, which may be from before a restart. */
@@ -247,6 +249,7 @@ export class Framer implements TrackContext {
   /** A fault in how the data is laid out. It stops the reading of a file; a live source may yet put it right. */
   refuse(reason: string): void {
     if (!this.live) throw new InputError(reason, { file: this.fileName, line: this.position.line });
+    this.refusal = reason;
     this.say(reason);
   }
 

@@ -24,6 +24,8 @@ export class Periods {
   private frame = new Float32Array(0);
   private period = Number.NaN;
   private heard = false;
+  /** The last period was closed early, and the clock has yet to reach the open one. */
+  private isAhead = false;
   private pace = new Pace();
 
   /** `emit` gets the frame, which is reused, and the time at which its period began. */
@@ -45,6 +47,7 @@ export class Periods {
   /** Moves the clock, and emits the periods that have ended. Call it before adding the readings of that time. */
   advance(timeMs: number): void {
     const period = periodAt(timeMs, this.periodMs);
+    this.isAhead &&= period === this.period - 1;
     // A reading that is a little late joins the open period; a longer step back is a clock that was reset.
     if (period === this.period || period === this.period - 1) return;
     if (period < this.period || (this.isContinuous && period - this.period > MAX_QUIET_PERIODS)) this.flush();
@@ -63,14 +66,16 @@ export class Periods {
     this.heard = true;
   }
 
-  /** Emits the open period now. What else comes in its time joins the next. */
+  /** Emits the open period now, however often it is asked. What else comes in its time joins the next. */
   closeEarly(): void {
-    if (this.closePeriod()) this.period++;
+    if (this.isAhead || !this.closePeriod()) return;
+    this.period++;
+    this.isAhead = true;
   }
 
   /** Emits the open period now, at the end of a life or of the data, and forgets what was held. */
   flush(): void {
-    this.closePeriod();
+    if (this.heard || !this.isAhead) this.closePeriod();
     this.forget();
     this.pace = new Pace();
     this.period = Number.NaN;
@@ -81,7 +86,7 @@ export class Periods {
   }
 
   save(): { readonly open: Saved; readonly pace: Saved } {
-    return { open: { period: this.period, heard: this.heard }, pace: this.pace.save() };
+    return { open: { period: this.period, heard: this.heard, isAhead: this.isAhead }, pace: this.pace.save() };
   }
 
   restore({ open, pace }: ReturnType<Periods["save"]>): void {

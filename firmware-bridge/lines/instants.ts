@@ -2,7 +2,7 @@
 import { type Heading, readHeadings, typedKey } from "../../core/names.ts";
 import { type Cells, MAX_COLUMNS } from "../../table/cells/cutter.ts";
 import { FLAG_ROLES, type FlagRole, isPoorQuality, OPC_GOOD } from "../../table/flags.ts";
-import type { Roles } from "../../table/roles.ts";
+import { type Roles, TIME_ROLES } from "../../table/roles.ts";
 import type { TagSplitter } from "../../table/tag-pattern.ts";
 import { MAX_ENGINES } from "../frames/framer.ts";
 import { withUnit } from "./columns.ts";
@@ -61,6 +61,7 @@ export class Instants {
   private readonly tags = new Map<string, Tag>();
   /** Each machine's last. */
   private readonly latest = new Map<string | undefined, Instant>();
+  private readonly timeColumns: readonly number[];
   private isOpc: boolean;
   private haveSignalsChanged = false;
   /** Until a row has been handed on, there may be more signals to come. */
@@ -72,6 +73,7 @@ export class Instants {
     sample: readonly (readonly string[])[],
     private readonly reader: InstantReader,
   ) {
+    this.timeColumns = TIME_ROLES.flatMap((role) => roles[role] ?? []);
     this.isOpc = sample.some((row) => row[roles.quality ?? -1] === OPC_GOOD);
   }
 
@@ -86,7 +88,7 @@ export class Instants {
     const tag = this.tagOf(textAt(cells, roles.tag));
     if (!tag) return "no-signals";
     const machine = tag.machine ?? engine ?? (roles.unit === undefined ? undefined : cells.text(roles.unit));
-    const time = `${textAt(cells, roles.date)} ${textAt(cells, roles.time)}`;
+    const time = this.timeColumns.reduce((text, column) => `${text} ${cells.text(column)}`, "");
     const [column, value] = [this.width + tag.position, this.valueOf(cells, tag)];
     let instant = this.latest.get(machine);
     const isOfItsTime = instant?.time === time && (instant.isOpen || roles.time !== undefined);

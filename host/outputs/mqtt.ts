@@ -25,6 +25,8 @@ export function topicOf({ topic }: Broker, { id, plainTopic }: Identity): string
 export class MqttOutput extends Output {
   readonly #client: MqttClient;
   readonly #topic: string;
+  /** Tells apart gateways that share a topic, as older state folders on one hostname do. */
+  readonly #properties: { userProperties: { gateway: string } };
   readonly #will: { topic: string; payload: Buffer; qos: 1; retain: boolean };
   /** Whether the broker or the network has said anything to this attempt to connect. */
   #answered = false;
@@ -33,6 +35,7 @@ export class MqttOutput extends Output {
   constructor(outbox: Outbox, cursor: Cursor, faults: Faults, broker: Broker, identity: Identity) {
     super("mqtt", outbox, cursor, faults);
     this.#topic = topicOf(broker, identity);
+    this.#properties = { userProperties: { gateway: identity.id } };
     this.#will = { topic: `${this.#topic}/status`, payload: Buffer.from("offline"), qos: 1, retain: true };
     this.#client = connectBroker(broker.url, {
       // A broker drops a client when another comes with the same id.
@@ -57,13 +60,14 @@ export class MqttOutput extends Output {
 
   protected async deliver(entries: readonly Entry[]): Promise<void> {
     const topic = `${this.#topic}/events`;
+    const options = { qos: 1, properties: this.#properties } as const;
     for (let first = 0; first < entries.length; ) {
       if (!this.#client.connected) await new Promise((resolve) => this.#client.once("connect", resolve));
       const limit = Math.min(this.#client.serverProperties?.receiveMaximum ?? IN_FLIGHT, IN_FLIGHT);
       const batch = entries.slice(first, first + (this.#refusesEvents ? 1 : limit));
       try {
         // If the link drops now, the client sends these again, in order, when it is back.
-        await Promise.all(batch.map(({ json }) => this.#client.publishAsync(topic, json, { qos: 1 })));
+        await Promise.all(batch.map(({ json }) => this.#client.publishAsync(topic, json, options)));
       } catch (error) {
         this.#refusesEvents = true;
         const reason = `the broker refuses events on ${topic} (${(error as Error).message})`;

@@ -47,13 +47,14 @@ export class Inputs {
   ) {
     this.#monitorFrame = new Float32Array(description.signals.length);
     this.#slots = description.signals.map((signal, position) => {
-      if (signal.ageOf !== undefined) this.#ages.push({ position, component: signal.ageOf });
-      const { of, event, categories: inherited } = earlier.find(({ name }) => name === signal.name) ?? {};
-      // In an export, and so to a monitor that was trained on one, a count of events is a column like any other.
-      if (!signal.categories) return { ...(event !== undefined && { of, event }), ...signal, categories: undefined };
-      const categories = [...new Set([...(inherited ?? []), ...signal.categories])];
+      const before = earlier.find(({ name }) => name === signal.name);
+      // In an export, and so to a monitor that was trained on one, a signal that is made is a column like any other.
+      const slot = { ...signal, ...(before && isMade(before) && !isMade(signal) && recipeOf(before)) };
+      if (slot.ageOf !== undefined) this.#ages.push({ position, component: slot.ageOf });
+      if (!signal.categories) return { ...slot, categories: undefined };
+      const categories = [...new Set([...(before?.categories ?? []), ...signal.categories])];
       this.#recodings.push({ position, codes: categories.map((text) => categoryCode(signal, text)) });
-      return { ...signal, categories };
+      return { ...slot, categories };
     });
     const { names = [], ...roles } = description.columns ?? {};
     this.add(earlier);
@@ -67,12 +68,10 @@ export class Inputs {
     return this.#slots.filter(({ undecided }) => !undecided);
   }
 
-  /** What the next run must be told: the codes of the monitor's categories, and which events are counted. */
+  /** What the next run must be told: the codes of the monitor's categories, and how signals are made. */
   get learned(): Signal[] {
     const own = this.description.signals.length;
-    return this.#slots.filter(
-      ({ categories, event }, position) => event !== undefined || (categories && position < own),
-    );
+    return this.#slots.filter((slot, position) => isMade(slot) || (slot.categories && position < own));
   }
 
   get eventSignals(): WantedSignal[] {
@@ -123,8 +122,8 @@ export class Inputs {
     this.outdated = false;
     const own = this.description.signals;
     const signals = this.#slots.map((slot, position): WantedSignal => {
-      const { name, unit, gather, of, event, fixed, ageOf, range } = slot;
-      const signal = { name, unit, gather, of, event, fixed, ageOf };
+      const { name, unit, fixed, ageOf, range } = slot;
+      const signal = { name, unit, ...recipeOf(slot) };
       const limit = (own[position]?.categories?.length ?? 0) + MAX_NEW_CATEGORIES;
       const code = slot.categories && ((text: string) => this.#code(slot, text, limit));
       if (position < own.length) return { ...signal, code, range, optional: fixed || ageOf !== undefined };
@@ -193,4 +192,13 @@ export class Inputs {
     }
     return slot.categories ? this.#code(slot, text, MAX_NEW_CATEGORIES) : Number.NaN;
   }
+}
+
+/** Whether it is anything but the source's own signal of that name. */
+function isMade({ of, event, fixed, ageOf }: Signal): boolean {
+  return (of ?? event ?? ageOf) !== undefined || fixed === true;
+}
+
+function recipeOf({ of, event, gather, fixed, ageOf }: Signal) {
+  return { of, event, gather, fixed, ageOf };
 }

@@ -8,8 +8,8 @@ import type { Gateway } from "./gateway.ts";
 import type { Pipeline, TimeScale } from "./pipeline.ts";
 import type { TrackedEngine } from "./tracked-engine.ts";
 
-/** The rules work round a lost sensor, or the engine is blind. These leave verdicts that cannot be trusted. */
-const OUTSIDE_TRAINING = new Set(["range", "category", "caution", "doubt"]);
+/** The rules work round a lost sensor, or the engine is blind. These are, or were, believed and may be wrong. */
+const OUTSIDE_TRAINING = new Set(["stuck", "range", "category", "caution", "doubt"]);
 const MAX_NAMED_ENGINES = 10;
 
 export function statusOf({ pipelines, outputs: channels, faults, outbox, recorder }: Gateway): Status {

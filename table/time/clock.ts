@@ -88,7 +88,7 @@ export class Clock {
       return Number.isNaN(plain) ? this.readInFull(cells) : plain;
     }
     // A column between a date and its time might hold another clock.
-    const isScattered = Math.abs(timeAt - dateAt) > 1 || this.roles.zone !== undefined;
+    const isScattered = Math.abs(timeAt - dateAt) > 1 || (this.roles.zone ?? this.roles.year) !== undefined;
     if (!(cells instanceof Cutter) || this.format || isScattered) return this.readInFull(cells);
     const start = cells.starts[Math.min(timeAt, dateAt)];
     const end = cells.ends[Math.max(timeAt, dateAt)];
@@ -102,6 +102,7 @@ export class Clock {
   }
 
   text(cells: Pick<Cells, "text">): string {
+    if (this.roles.year !== undefined) return calendarText(cells, this.roles);
     const time = cells.text(this.timeAt);
     const dated = this.dateAt === this.timeAt ? time : `${cells.text(this.dateAt)} ${time}`;
     const { zone } = this.roles;
@@ -180,6 +181,13 @@ export class Clock {
     if (wallShiftMs !== 0) this.monthFirstShiftMs = zone.toUtc(wallMs + wallShiftMs, seriesOf) - timeMs;
     return timeMs;
   }
+}
+
+/** The time that columns of the year, the month and so on spell together. */
+function calendarText(cells: Pick<Cells, "text">, { year, month, day, hour, minute, second, time }: Roles): string {
+  const spell = (columns: (number | undefined)[], mark: string) =>
+    columns.map((column) => (column === undefined ? "" : cells.text(column)).padStart(2, "0")).join(mark);
+  return `${spell([year, month, day], "-")} ${spell(time === year ? [hour, minute, second] : [time], ":")}`;
 }
 
 export function dateOrderDoubt(text: string): string {

@@ -6,6 +6,8 @@ import type { TimeOptions } from "../options.ts";
 
 const OFFSET = /(?:UTC|GMT) ?[-+][\d:]+|(?<![a-z])[-+]\d\d:\d\d|(?<=[ (])[-+][01]\d[034][05]\b/i;
 const ORDERS = { dmy: /\bdmy\b|\b(dd?|tt)\W+mm?\W+[yj]/i, mdy: /\bmdy\b|\bmm?\W+dd?\W+y/i };
+/** India, Ireland or Israel; the Atlantic or Arabia; the Gulf or South Georgia. */
+const AMBIGUOUS_ZONE = /(?<![A-Za-z])[IAG]ST(?![A-Za-z])/;
 const FORMAT = "format ";
 const ZONE = "zone ";
 
@@ -24,6 +26,11 @@ export function timeOptionsOf(heading: Heading): TimeOptions {
     dateFormat: noted(FORMAT),
     timeZone: noted(ZONE) ?? (ZONE_NAME.exec(text) ?? OFFSET.exec(text))?.[0] ?? shortZone,
   };
+}
+
+/** A short name of several zones, if the heading has one. */
+export function ambiguousZoneOf(heading: Heading): string | undefined {
+  return AMBIGUOUS_ZONE.exec(formatHeading(heading))?.[0];
 }
 
 /** The column's name, with what a later file or feed may leave unsaid: "t [s]", "date [dmy; zone Europe/Berlin]". */

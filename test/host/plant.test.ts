@@ -89,6 +89,38 @@ test.each([
   expect(host.story()).toEqual(["alarm 1@2 hot", "blind 3@1"]);
 });
 
+test("parts that are replaced together end at one frame, across a restart too", async () => {
+  const place = site("period 1h\ncomponent pump\ncomponent fan\nalarm hot for pump: x > 5\nalarm hum for fan: x > 6");
+  const frames = [];
+  for (const components of [["pump", "fan"], ["pump"]]) {
+    const host = await place.start();
+    if (frames.length === 0) {
+      host.send("time [h],x", "0,0", "1,0", "2,0");
+      await host.took(2);
+    }
+    for (const component of components) await host.ask({ command: "end", ending: "repaired", component });
+    await host.stop("SIGTERM");
+    frames.push(...host.story());
+  }
+  expect(frames).toEqual(Array(3).fill("repaired 1@3"));
+});
+
+test("a monitor that knows made signals only as an export's columns gets them, across a restart too", async () => {
+  const made = "signal vib_peak: of vib, gather peak\nsignal size: fixed\nsignal pump_age: age of pump";
+  const rule = (least) => `period 1h\nalarm hum: vib_peak > ${least} && size > 1 && pump_age > 1`;
+  const place = site(`${made}\n${rule(99)}`, { register: { 1: { size: 2 } } });
+  const first = await place.start();
+  await first.ask({ command: "age", unit: "1", component: "pump", age: 5 });
+  first.send("time [h],vib", "0,1", "1,1");
+  await first.took(1);
+  await first.ask(installing(rule(5)));
+  await first.stop("SIGTERM");
+  const second = await place.start();
+  second.send("time [h],vib", "2,-7", "2.5,7");
+  await second.stop();
+  expect(second.story()).toEqual(["alarm 1@3 hum"]);
+});
+
 const RULES = `period 1h
 signal jam: of code, event "jam"
 signal model: fixed

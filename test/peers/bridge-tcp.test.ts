@@ -34,6 +34,23 @@ test("a connection that stays open but goes dead is told, and is made again", as
   ]);
 });
 
+test("a feed whose every row is refused is down at once, with the cause, until it is put right", async () => {
+  let device = null;
+  const tcp = await deviceServer((socket) => {
+    device = socket;
+    socket.write("1500,3\n1600,4\n");
+  });
+  const signals = [
+    { name: "oil", range: [2, 5] },
+    { name: "rpm", range: [1400, 1700] },
+  ];
+  const { links } = await liveFeed({ tcp, silenceMs: 3_600_000 }, signals, { names: ["oil", "rpm"] });
+  await until(() => links.length === 2);
+  device.write("rpm,oil\n1500,3\n");
+  await until(() => links.length === 3);
+  expect(links).toEqual(["up", expect.stringContaining("not in the order of training"), "up"]);
+});
+
 test("a line that a lost connection cut short is no frame", async () => {
   const tcp = await deviceServer((socket) => socket.end("oil,rpm\n3,1500\n3,15"));
   const { frames, links } = await liveFeed({ tcp }, named("oil", "rpm"));

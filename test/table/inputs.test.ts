@@ -114,6 +114,30 @@ test.each(["t [s]", "millis", "epoch"])("a column %j is the time", async (headin
   expect(lives).toBe("1 open: 1 2");
 });
 
+test.each([
+  "Year,Month,Day,Hour,temp,rpm / 2023,12,31,22,79,1500 / 2023,12,31,23,81,1500 / 2024,1,1,0,95,2100",
+  "temp,rpm,day,month,year,time / 79,1500,31,12,2023,22:00 / 81,1500,31,12,2023,23:59 / 95,2100,1,1,2024,00:00",
+])("columns of the year, month and day are the time: %s", async (rows) => {
+  const both = await framesOfBoth(table(rows), { ...ENGINE, periodMs: 86_400_000 });
+  expect(both).toEqual({ replayed: { 1: FRAMES }, ran: { 1: FRAMES } });
+  expect((await read(table(rows))).fleet.signals.map(({ name }) => name)).toEqual(["temp", "rpm"]);
+});
+
+test("a zone whose short name has several meanings must be stated", async () => {
+  const rows = table("Time (IST),x / 2024-01-01 10:00,1 / 2024-01-01 11:00,2");
+  await expect(read(rows)).rejects.toThrow("--time-zone");
+  expect((await read(rows, { timeZone: "Asia/Kolkata" })).lives).toBe("1 open: 1 2");
+});
+
+test("a thermometer's -127 is no reading", async () => {
+  const frames = { 1: [FRAMES[0], [NONE, 1500]] };
+  const monitor = { signals: [{ name: "temp", range: [20, 30] }, { name: "rpm" }] };
+  expect(await framesOfBoth(table("temp,rpm / 80,1500 / -127.00,1500"), monitor)).toEqual({
+    replayed: frames,
+    ran: frames,
+  });
+});
+
 test.each(['state == "RUN"', "state != stop"])("only the rows in which %s are frames", async (running) => {
   const rows = table("temp,rpm,state / 20,0,Stop / 80,1500,run / 20,0,STOP / 95,2100,RUN");
   expect(await framesOfBoth(rows, ENGINE, { running })).toEqual({ replayed: { 1: FRAMES }, ran: { 1: FRAMES } });

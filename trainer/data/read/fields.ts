@@ -3,7 +3,7 @@ import { columnFinder, nameFinder, nameKey, RECORDED_FRAME, typedKey } from "../
 import { parseRunning } from "../../../firmware-bridge/frames/running.ts";
 import { MAX_COLUMNS } from "../../../table/cells/cutter.ts";
 import type { Layout } from "../../../table/layout/layout.ts";
-import type { Role, Roles } from "../../../table/roles.ts";
+import { type Role, type Roles, TIME_ROLES } from "../../../table/roles.ts";
 import { Column, MAX_CATEGORIES, MAX_UNITS } from "./column.ts";
 import type { DataOptions } from "./options.ts";
 import type { Table } from "./table.ts";
@@ -65,7 +65,7 @@ export function numbersTheRows({ headings, sample }: Layout, field: number): boo
 }
 
 function columnForRole(table: Table, role: Role, name: string): Column | undefined {
-  if (role === "time" || role === "date" || role === "zone") return undefined;
+  if (TIME_ROLES.some((timeRole) => timeRole === role)) return undefined;
   const mostWords = role === "tag" || role === "value" ? MAX_COLUMNS : MAX_UNITS;
   const keyOf = role === "tag" ? typedKey : undefined;
   return table.roles[role] ?? table.add(new Column(name, undefined, role !== "value", mostWords, keyOf), role);

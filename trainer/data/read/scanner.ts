@@ -1,4 +1,5 @@
 /** Turns the body of one file into rows of a table. A plain decimal never becomes a string. */
+
 import { InputError, type Place } from "../../../core/input-error.ts";
 import { typedKey } from "../../../core/names.ts";
 import { counted } from "../../../core/wording.ts";
@@ -9,6 +10,7 @@ import { type Aside, asideOf, fitsLayout } from "../../../table/layout/asides.ts
 import { KnownNames } from "../../../table/layout/known-names.ts";
 import { bodyRows } from "../../../table/layout/layout.ts";
 import { Clock } from "../../../table/time/clock.ts";
+import { ambiguousZoneOf } from "../../../table/time/time-heading.ts";
 import { type Column, FIRST_WORD, MAX_READING, OVERFLOW, wordOf } from "./column.ts";
 import { requireDecoded } from "./files.ts";
 import type { DataOptions } from "./options.ts";
@@ -68,6 +70,9 @@ export class Scanner {
     this.numbers.survey(bodyRows(head, layout), numeric);
     if (!table.time || roles.time === undefined) return;
     this.clock = new Clock(layout.headings, roles, this.numbers, options);
+    const zone = this.clock.settings.timeZone || options.monitor ? undefined : ambiguousZoneOf(this.clock.heading);
+    if (zone)
+      throw new InputError(`several time zones are called ${zone}: add --time-zone, such as Asia/Kolkata`, this.place);
     table.time.follow(this.clock);
   }
 
