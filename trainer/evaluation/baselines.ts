@@ -20,7 +20,8 @@ import { failuresOf } from "./folds.ts";
 const SMOOTHING_FRAMES = 7;
 /** No alarm is raised while the smoothing rests on fewer frames than this. */
 const SETTLING_FRAMES = 10;
-const LEVELS = 300;
+/** Few lives tell few levels apart. */
+const LEVELS = { most: 300, perLife: 20 };
 /**
  * The share of failures that each may miss for the sake of its lead error. A miss costs only the wanted lead, so by
  * lead error alone a vague alarm does best by never sounding. The interval is thus a B10 life.
@@ -47,11 +48,11 @@ interface Choices {
 /** It may use the pool's regimes and spike filters, so that the comparison is with the best that one signal can do. */
 export const learnThreshold: Learner = (fleet, goal) =>
   learnLevel(fleet, goal, "threshold", (sample, taken) => {
-    const { features, channels } = featuresOf(sample, taken);
-    const candidates = [
-      ...features.filter(({ source }) => !source),
-      ...fleet.signals.filter(({ categories }) => !categories),
-    ].map(({ name }) => ({ name: claimName(`${name}_smooth`, taken), value: call("smooth", name, SMOOTHING_FRAMES) }));
+    const { features, clocks, channels } = featuresOf(sample, taken);
+    const candidates = [...features.filter(({ source }) => !source), ...clocks].map(({ name }) => ({
+      name: claimName(`${name}_smooth`, taken),
+      value: call("smooth", name, SMOOTHING_FRAMES),
+    }));
     return { candidates, beneath: channels, signs: [1, -1] };
   });
 
@@ -94,20 +95,20 @@ function formulaOf({ name, sign, level }: Setting, age: string): Formula {
 function trySettings(sample: Sample, { candidates, beneath, signs }: Choices): Setting[] {
   if (candidates.length === 0) return [];
   const [channels, names] = [[...beneath, ...candidates], candidates.map(({ name }) => name)];
-  const ladders = sample
+  const sweeps = sample
     .trace(channels, names)
-    .map(levelsOf)
-    .map((levels, column) => signs.map((sign) => new Ladder(names[column], sign, levels, sample.goal)));
+    .map((values) => levelsOf(values, Math.min(LEVELS.most, LEVELS.perLife * sample.lives)))
+    .map((levels, column) => signs.map((sign) => new LevelSweep(names[column], sign, levels, sample.goal)));
   replay(sample.fleet, sample.runs, channels, names, (run, first, traced) => {
     for (const [column, values] of traced.entries()) {
-      for (const ladder of ladders[column]) ladder.climb(run, first, values);
+      for (const sweep of sweeps[column]) sweep.climb(run, first, values);
     }
   });
-  return ladders.flat().flatMap((ladder) => ladder.settings());
+  return sweeps.flat().flatMap((sweep) => sweep.settings());
 }
 
 /** Rising levels of `sign * channel`. A life climbs them once, and the frame that reaches a level is its alarm. */
-class Ladder {
+class LevelSweep {
   private readonly levels: Float32Array;
   private readonly squaredErrors: Float64Array;
   private readonly misses: Float64Array;
@@ -160,9 +161,9 @@ class Ladder {
   }
 }
 
-function levelsOf(values: Float32Array): number[] {
+function levelsOf(values: Float32Array, count: number): number[] {
   const sorted = sortedPresent(values);
-  const picks = Math.min(LEVELS, sorted.length);
+  const picks = Math.min(count, sorted.length);
   const levels = Array.from({ length: picks }, (_, pick) => sorted[Math.floor(((pick + 0.5) * sorted.length) / picks)]);
   return [...new Set(levels)];
 }

@@ -19,7 +19,7 @@ function described(read, key, extra = {}) {
 test("a signal is stuck after ten times its longest rest, unless resting is what it does", () => {
   const read = ({ frame, noise }) => ({
     fine: noise(),
-    coarse: Math.floor(frame / 7) % 5,
+    coarse: Math.abs((Math.floor(frame / 7) % 6) - 3),
     setPoint: 50 + 10 * (Math.floor(frame / 90) % 2),
     counter: frame,
     flag: frame % 2,

@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { InputError } from "../../../core/input-error.ts";
 import { seeded } from "../../../core/random.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
-import { measurePool } from "../../../trainer/logic/syntax/measure.ts";
+import { measureParts } from "../../../trainer/logic/syntax/measure.ts";
 import { parsePool } from "../../../trainer/logic/syntax/parse.ts";
 import { printPool } from "../../../trainer/logic/syntax/print.ts";
-import { learnFailures } from "./learning.ts";
+import { learn } from "./learning.ts";
 
 /** Each is named after a channel that the learner would like to make. */
 const SIGNALS = {
@@ -56,12 +56,12 @@ const fleets = fc
 test("any fleet gives a pool within the budget that reads back the same, or is refused with the reason", () => {
   const holds = (fleet, lead, maxFormulas) => {
     try {
-      const { pool } = learnFailures(fleet, { lead, maxFormulas });
+      const { pool } = learn(fleet, { lead, maxFormulas });
       expect(printPool(pool)).not.toMatch(/NaN|Infinity/);
       expect(compile(parsePool(printPool(pool)))).toEqual(compile(pool));
-      expect(measurePool(pool).formulas).toBeLessThanOrEqual(maxFormulas);
+      expect(measureParts(pool).wear?.formulas ?? 0).toBeLessThanOrEqual(maxFormulas);
     } catch (error) {
-      if (!(error instanceof InputError && /no life ends|too many readings/.test(error.message))) throw error;
+      if (!(error instanceof InputError && /too short|nothing could be learned/.test(error.message))) throw error;
     }
   };
   const [leads, budgets] = [fc.constantFrom(1, 2, 5, 12, 100), fc.constantFrom(1, 2, 4, 32)];

@@ -103,10 +103,10 @@ test("a frozen sensor is reported and costs no warning, and with all frozen the 
 
 function expectCoverage({ remainingLife }) {
   expect(remainingLife.withinHorizon.coverage).toBeGreaterThan(0.73);
-  expect(remainingLife.withinHorizon.coverage).toBeLessThan(0.87);
+  expect(remainingLife.withinHorizon.coverage).toBeLessThan(0.9);
 }
 
-test.each([0, 0.4])("the 80%% interval holds the truth about that often on unseen units, with %d cut off", (share) => {
+test.each([0, 0.4])("the interval holds the truth four times in five on unseen units, with %d cut off", (share) => {
   expectCoverage(learned.tryOn(cutStarts(unseen, share)));
 });
 

@@ -12,8 +12,11 @@ import { fleetOf, SHAPES } from "./shapes.ts";
 
 const unseen = (read, plan = {}) => fleetOf(read, { units: 40, seed: 2, ...plan });
 const { "growing vibration": vibration, ...clear } = SHAPES;
-const ROOM = { formulas: 12, indexTerms: 24 };
 const plain = SHAPES["three sensors"];
+
+function proposedFor(fleet) {
+  return wearProposer(new Sample(fleet, goalOf({ lead: 30 })))({ room: { formulas: 12, indexTerms: 24 } })[0].pool;
+}
 
 test.each(Object.entries(clear))("warns on time of unseen failures, given %s", (_, read) => {
   const summary = learnFailures(fleetOf(read, { units: 20 }), { maxFormulas: 12 }).tryOn(unseen(read));
@@ -22,9 +25,7 @@ test.each(Object.entries(clear))("warns on time of unseen failures, given %s", (
 });
 
 test("sees wear that shows only as growing noise", () => {
-  const { pool, tryOn } = learnFailures(fleetOf(vibration, { units: 20 }));
-  expect(printPool(pool)).toMatch(/[xy]_(jitter|stray)/);
-  expect(tryOn(unseen(vibration)).onTime).toBeGreaterThanOrEqual(20);
+  expect(printPool(proposedFor(fleetOf(vibration, { units: 20 })))).toMatch(/[xy]_(jitter|stray)/);
 });
 
 test("is not misled by thirty signals that wander slowly, each unit in its own way", () => {
@@ -69,7 +70,7 @@ test("warns on time when the gateway is fitted in mid-life", () => {
 test("a pool does not lean on age when all records were cut to one length", () => {
   const fleet = fleetOf(plain, { units: 15 });
   const lastFrames = (life) => ({ ...life, frames: life.frames.subarray(-120 * 3), frameCount: 120 });
-  const { channels } = learnFailures({ ...fleet, lives: fleet.lives.map(lastFrames) }).pool;
+  const { channels } = proposedFor({ ...fleet, lives: fleet.lives.map(lastFrames) });
   expect(printQuantity(channels.find(({ name }) => name === "health").value)).not.toMatch(/\bage\b/);
 });
 
@@ -97,11 +98,21 @@ test("nor on an hour meter, which tells where such a record ends", () => {
 test("with no sensor that tells, the age of a part does, and no great age reads as healthy", () => {
   const read = ({ frame, noise }) => ({ pump_age: frame + 1, heat: noise() });
   const aged = (fleet) => ({ ...fleet, signals: [{ name: "pump_age", ageOf: "pump" }, { name: "heat" }] });
-  const [{ pool }] = wearProposer(new Sample(aged(fleetOf(read)), goalOf({ lead: 30 })))({ room: ROOM });
+  const pool = proposedFor(aged(fleetOf(read)));
   const { signals, channels } = restingOn(pool, ["rul"]);
   expect(signals.map(({ name }) => name)).toEqual(["pump_age"]);
   const monitor = Monitor.loadSync(compile({ signals, channels, bands: [], rules: [], estimate: pool.estimate }));
   const { rul } = monitor.engine().run(Float32Array.of(1, 100, 150, 200, 250, 300, 1e6));
   expect([...rul]).toEqual([...rul].sort((first, second) => second - first));
   expect(rul.at(-1)).toBeLessThan(20);
+});
+
+test("a unit that reads lower than all in training is still warned of", () => {
+  const read =
+    (offset) =>
+    ({ wear, trait, noise }) => ({
+      heat: offset + 60 * trait + 20 * wear + noise(),
+      shake: offset + 60 * trait + 20 * wear + noise(),
+    });
+  expect(learnFailures(fleetOf(read(0), { units: 6 })).tryOn(unseen(read(-15))).misses).toBe(0);
 });

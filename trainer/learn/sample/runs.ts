@@ -54,9 +54,9 @@ function someRuns(lives: readonly Life[], goal: Goal, random: Random): Run[] {
   return chosen.map((life) => ({ life, start: 0, weight: lives.length / chosen.length }));
 }
 
-/** A late start so close to the end that any alarm is late. It shows how wrong an estimate can be, and no more. */
-export function isBrief(run: Run, { lead }: Goal): boolean {
-  return run.variant !== undefined && lengthOf(run) < 2 * lead;
+/** A late start within the horizon of its end. It shows how wrong an estimate can be, and no more. */
+export function isBrief(run: Run, { horizon }: Goal): boolean {
+  return run.variant !== undefined && lengthOf(run) < horizon;
 }
 
 export function lengthOf({ life, start }: Run): number {

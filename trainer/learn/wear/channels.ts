@@ -56,11 +56,12 @@ function curveOf(input: Quantity, knots: readonly number[], healths: readonly nu
  * The most health that any life had from each level of wear on. A decline that is slower than any in training, or that
  * levels off, thus still raises the alarm. Undefined if no level of wear is sure enough for that.
  */
-function ceilingOf(level: Quantity, { curve, values }: Placing, health: Float32Array, { loss }: Scorecard) {
+function ceilingOf(level: Quantity, { curve, values }: Placing, health: Float32Array, { loss, parameters }: Scorecard) {
+  // Where units differ by an offset, the level by itself says little.
+  if (Math.max(...heightsOf(curve, parameters)) < (1 - loss.atLead) / 2) return undefined;
   const mostFrom = (knot: number) =>
     health.reduce((most, own, row) => (values[row] >= knot && loss.weights[row] > 0 ? Math.max(most, own) : most), 0);
-  // Half a band of slack keeps it clear of lives like those in training.
-  const ceilings = curve.knots.map((knot, at) => mostFrom((knot + (curve.knots[at - 1] ?? knot)) / 2));
+  const ceilings = curve.knots.map(mostFrom);
   // No ceiling holds down a machine that is as healthy as can be.
   const heights = ceilings.map((ceiling) => (ceiling < 1 ? ceiling : ceilings[0]));
   return heights[heights.length - 1] < loss.atLead ? curveOf(level, curve.knots, heights) : undefined;

@@ -65,7 +65,8 @@ class Assessment {
   }
 }
 
-export function refine(card: Scorecard): void {
+/** Returns the loss that is left. */
+export function refine(card: Scorecard): number {
   const isFlat = (curves: readonly Curve[]) => curves.flatMap(stepsOf).every((at) => card.parameters[at] === 0);
   let here = new Assessment(card);
   // While an index has only flat curves its weights have no effect, and only their penalty would move them.
@@ -79,6 +80,7 @@ export function refine(card: Scorecard): void {
     [gain, here] = [here.gainOf(there), there];
   }
   card.parameters = here.parameters;
+  return here.errors.loss;
 }
 
 function bestAlong(here: Assessment, change: Float64Array): Assessment {

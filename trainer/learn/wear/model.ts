@@ -37,7 +37,7 @@ function fitWithout(setAside: ReadonlySet<Life>, sample: Sample, all: Features, 
   // The alarm takes one formula.
   const { features, guesses } = shortlist(all, weightsOf(all.sample), room.formulas - 1);
   const inputs = inputsOf(sample, all, features);
-  const card = new Scorecard(sample, new HealthLoss(sample, whereKnown(weightsOf(sample), inputs, guesses[0])));
+  let card = new Scorecard(sample, new HealthLoss(sample, whereKnown(weightsOf(sample), inputs, guesses[0])));
   const ages = new Map(
     agesOf(sample, all, features.length === 0).map(([age, values]) => [
       card.addIndex([inputOf([values])], [1], [1], true),
@@ -45,11 +45,23 @@ function fitWithout(setAside: ReadonlySet<Life>, sample: Sample, all: Features, 
     ]),
   );
   const directions = viewsOf(sample).map(({ direction }) => direction);
-  for (const guess of guesses) {
-    card.addIndex(inputs, guess, directions, sample.scarce);
-    refine(card);
+  const [first, second] = guesses;
+  if (first) card.addIndex(inputs, first, directions, sample.scarce);
+  refine(card);
+  if (second) {
+    // Nothing but a fit tells which way of the second index is the worse.
+    const [one, other] = [1, -1].map((sign) => {
+      const both = card.copy();
+      both.addIndex(
+        inputs,
+        second.map((weight) => sign * weight),
+        directions,
+        false,
+      );
+      return { both, loss: refine(both) };
+    });
+    card = (one.loss <= other.loss ? one : other).both;
   }
-  if (guesses.length === 0) refine(card);
   simplify(card, room.indexTerms);
   do refine(card);
   while (simplify(card, room.indexTerms));

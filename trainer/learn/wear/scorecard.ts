@@ -78,6 +78,14 @@ export class Scorecard {
     return this.indices.flatMap(({ curves }) => curves);
   }
 
+  /** One that indices can be added to, and that can be fitted, while this stays as it is. */
+  copy(): Scorecard {
+    return Object.assign(new Scorecard(this.sample, this.loss), {
+      indices: [...this.indices],
+      parameters: this.parameters,
+    });
+  }
+
   /** With a flat curve on each of its views. */
   addIndex(
     inputs: readonly Input[],

@@ -20,10 +20,13 @@ export function viewsOf(sample: Sample): View[] {
   const { quickSpan, trendSpan, recentSpan, startSpan } = settingsOf(sample.goal, "wear");
   const over = (filter: string, span: number) => (index: string) => call(filter, index, sample.frames(span));
   const [recent, start] = [over("smooth", recentSpan), over("baseline", startSpan)];
+  // Over its first frames a trend is mostly noise, so it is eased in.
+  const easing = call("curve", call("age"), [0, sample.frames(trendSpan)], [0, 1]);
+  const trend = (index: string) => call("product", over("trend", trendSpan)(index), easing);
   return [
     { name: "level", of: over("smooth", quickSpan), direction: 1 },
     { name: "pace", of: over("trend", quickSpan), direction: 1 },
-    { name: "trend", of: over("trend", trendSpan), direction: 1 },
+    { name: "trend", of: trend, direction: 1 },
     // Where units differ, the rise is the wear. Where they do not, a large rise for its trend is a slow decline.
     { name: "rise", of: (index) => difference(recent(index), start(index)), direction: 0 },
   ];
