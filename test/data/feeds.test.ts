@@ -29,6 +29,19 @@ test("dates that prove their order overrule the remembered one", async () => {
   expect(decodeBytes(rows, monitor, { periodMs: monitor.periodMs }).frames.flat()).toEqual(["1", 1, "1", 2]);
 });
 
+test.each([
+  ["goes on", "a,1,7,0 / a,2,8,1 / a,1,9,0 / a,2,3,1", "a failed: 7 8; a failed: 9 3"],
+  ["has dropped the oldest life", "a,1,9,0 / a,2,3,1", "a failed: 7 8; a failed: 9 3"],
+  ["is the same", "a,1,7,0 / a,2,8,1 / a,1,9,0", "a failed: 7 8; a open: 9"],
+  ["is another gateway's", "a,1,7,0 / a,2,5,1", "a failed: 7 5; a failed: 7 8; a open: 9"],
+])("each life is read once, where a second export %s", async (_, rows, lives) => {
+  const exports = ["a,1,7,0 / a,2,8,1 / a,1,9,0", rows].map((own) => table(`unit,recorded_frame,x,failed / ${own}`));
+  for (const [first, second] of [exports, exports.toReversed()]) {
+    const found = await readPaths(saved({ "1.csv": first, "2.csv": second }));
+    expect(found.lives.split("; ").sort().join("; ")).toBe(lives);
+  }
+});
+
 const EXPORT = table("unit,recorded_frame,x,failed,repaired / a,1,7,0,0 / a,2,8,1,0 / a,1,9,0,0");
 
 test.each([

@@ -6,6 +6,7 @@ import { grouped, quoted } from "../../../core/wording.ts";
 import { MOST_CLASHES } from "../../../firmware-bridge/lines/sequence.ts";
 import { restartsCounter, runName } from "../../../table/time/clock.ts";
 import { EMPTY, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
+import { byExport } from "./exports.ts";
 import type { Table } from "./table.ts";
 import type { Tally } from "./tally.ts";
 import { areJoined, dropRepeats, refuseUnclaimedKey } from "./ties.ts";
@@ -28,14 +29,12 @@ export function orderRows(table: Table, endsLife: (row: number) => boolean, tall
     const isNew = keys.size < keys.add(typedKey(unit)).size;
     if (!isNew) tally.add("Units named as another but for case or spaces, kept apart", table.placeOf(rows[0]));
   }
-  if (table.isExport) return units.flatMap((unit) => byFile(unit, table));
+  if (table.isExport) {
+    return units.flatMap(({ unit, rows }) =>
+      byExport(rows, table, endsLife, tally).map((own) => ({ unit, rows: own })),
+    );
+  }
   return time ? units.flatMap((unit) => orderByTime(unit, table, time, endsLife, tally)) : units;
-}
-
-/** A gateway counts from its own start, so no life spans two exports. */
-function byFile({ unit, rows }: Stretch, table: Table): Stretch[] {
-  const own = table.parts.map((part) => rows.filter((row) => table.partOf(row) === part));
-  return own.filter(({ length }) => length > 0).map((each) => ({ unit, rows: each }));
 }
 
 export function groupByUnit(table: Table): Stretch[] {
