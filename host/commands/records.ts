@@ -6,7 +6,7 @@ import type { CommandModule } from "yargs";
 import { InputError } from "../../core/input-error.ts";
 import { writeWhole } from "../../core/whole-file.ts";
 import { log } from "../health/log.ts";
-import { livesFolder } from "../store/lives.ts";
+import { livesFolder } from "../store/recorder/lives.ts";
 import { type HostArguments, hostOptions, NAMES_MAY_HAVE_DASHES, stateFolderFrom } from "./options.ts";
 import { text } from "./source-options.ts";
 
@@ -26,7 +26,7 @@ export const exportCommand: CommandModule<object, HostArguments & { out?: string
     const folder = await existingFolder(host);
     const [{ ask }, { exportLives }] = await Promise.all([
       import("../control/socket.ts"),
-      import("../store/export.ts"),
+      import("../store/recorder/export.ts"),
     ]);
     await ask(folder, { command: "flush" });
     const wanted = (unit: string) => units?.some((name) => unit === name || unit.startsWith(`${name}/`)) ?? true;
@@ -44,7 +44,7 @@ export const eventsCommand: CommandModule<object, HostArguments & { after: numbe
       .options({ ...hostOptions, after: { type: "number", default: 0, describe: "Only events with a greater id" } })
       .example("$0 events --after 120 --state state", ""),
   async handler({ after, ...host }) {
-    const { Journal } = await import("../store/journal.ts");
+    const { Journal } = await import("../store/journal/journal.ts");
     const journal = new Journal(await existingFolder(host), Number.POSITIVE_INFINITY);
     for (const entries of journal.after(after, log)) await print(entries.map(({ json }) => `${json}\n`));
   },

@@ -41,7 +41,7 @@ async function lastingGateway(config: Config, state: string, admit: MonitorLoade
     import("../control/socket.ts"),
     import("../store/state-folder.ts"),
     import("../control/operator.ts"),
-    import("../store/files.ts"),
+    import("../store/disk/files.ts"),
   ]);
   if (config.sources.every(({ link }) => isFile(link))) blockOnWrites();
   const locked = serve(state, async (request: Request): Promise<unknown> => (await started).operator.answer(request));

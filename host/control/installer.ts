@@ -4,9 +4,9 @@ import { InputError } from "../../core/input-error.ts";
 import { nameFinder } from "../../core/names.ts";
 import { list } from "../../core/wording.ts";
 import type { Gateway } from "../service/gateway.ts";
-import { MonitorSwap } from "../service/monitor-swap.ts";
-import type { Pipeline } from "../service/pipeline.ts";
-import { periodOf } from "../service/timing.ts";
+import { MonitorSwap } from "../service/pipeline/monitor-swap.ts";
+import type { Pipeline } from "../service/pipeline/pipeline.ts";
+import { periodOf } from "../service/plan/timing.ts";
 import { type LoadedMonitor, NO_MONITOR } from "../store/monitor-file.ts";
 
 export class Installer {

@@ -4,8 +4,8 @@ import { nameFinder } from "../../core/names.ts";
 import { list } from "../../core/wording.ts";
 import type { Span } from "../config/config.ts";
 import type { Ending } from "../runtime/events.ts";
-import type { Pipeline, Services } from "../service/pipeline.ts";
-import type { TrackedEngine } from "../service/tracked-engine.ts";
+import type { Pipeline, Services } from "../service/pipeline/pipeline.ts";
+import type { TrackedEngine } from "../service/pipeline/tracked-engine.ts";
 
 export function endLife(pipeline: Pipeline, tracked: TrackedEngine, ending: Ending, part?: string): string[] {
   const component = part === undefined ? undefined : findPart(pipeline, part);

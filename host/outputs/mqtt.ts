@@ -5,10 +5,10 @@ import { clientOptions, connectBroker } from "../../firmware-bridge/mqtt/broker.
 import type { Broker } from "../../firmware-bridge/source/options.ts";
 import type { Faults } from "../health/faults.ts";
 import { log } from "../health/log.ts";
-import type { Cursor } from "../store/cursor.ts";
 import type { Identity } from "../store/identity.ts";
-import type { Entry } from "../store/journal.ts";
-import type { Outbox } from "../store/outbox.ts";
+import type { Cursor } from "../store/journal/cursor.ts";
+import type { Entry } from "../store/journal/journal.ts";
+import type { Outbox } from "../store/journal/outbox.ts";
 import { Output, RETRY_MS } from "./output.ts";
 
 /** At most this many events are in the client's memory, and so at most this many can arrive twice. */

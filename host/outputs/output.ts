@@ -1,8 +1,8 @@
 import type { Faults } from "../health/faults.ts";
 import type { OutputStatus } from "../health/status.ts";
-import type { Cursor } from "../store/cursor.ts";
-import type { Entry } from "../store/journal.ts";
-import { MIN_ID_LEAP, type Outbox } from "../store/outbox.ts";
+import type { Cursor } from "../store/journal/cursor.ts";
+import type { Entry } from "../store/journal/journal.ts";
+import { MIN_ID_LEAP, type Outbox } from "../store/journal/outbox.ts";
 
 export const RETRY_MS = 1000;
 

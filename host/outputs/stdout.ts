@@ -1,9 +1,9 @@
 import { exitOnClosedPipe } from "../../core/failure.ts";
 import type { Faults } from "../health/faults.ts";
 import { log } from "../health/log.ts";
-import type { Cursor } from "../store/cursor.ts";
-import type { Entry } from "../store/journal.ts";
-import type { Outbox } from "../store/outbox.ts";
+import type { Cursor } from "../store/journal/cursor.ts";
+import type { Entry } from "../store/journal/journal.ts";
+import type { Outbox } from "../store/journal/outbox.ts";
 import { Output } from "./output.ts";
 
 /** Node writes to a terminal synchronously, so Ctrl-S or a dead SSH link would stop the monitoring. */

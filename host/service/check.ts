@@ -16,8 +16,8 @@ import { topicOf } from "../outputs/mqtt.ts";
 import { identityFile } from "../store/identity.ts";
 import { Installed } from "../store/installed.ts";
 import { admission, NO_MONITOR } from "../store/monitor-file.ts";
-import { Inputs } from "./inputs.ts";
-import { checkRuleNames, planSources, type SourcePlan } from "./plan.ts";
+import { Inputs } from "./pipeline/inputs.ts";
+import { checkRuleNames, planSources, type SourcePlan } from "./plan/plan.ts";
 
 /** Lines that say what would run. Throws if it would not. */
 export async function checkConfig(config: Config): Promise<string[]> {

@@ -1,8 +1,9 @@
 /** Decides when the engines' state is saved, and checks in between that the state folder is whole. */
+
+import type { WriteQueue } from "../store/disk/write-queue.ts";
 import type { StateFolder } from "../store/state-folder.ts";
-import type { WriteQueue } from "../store/write-queue.ts";
 import { hasLongPeriods, openPeriodsOf } from "./open-periods.ts";
-import type { Pipeline } from "./pipeline.ts";
+import type { Pipeline } from "./pipeline/pipeline.ts";
 import { takeSnapshot } from "./recovery.ts";
 
 /** How often a checkpoint is considered, and writes that have failed are tried again. */

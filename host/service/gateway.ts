@@ -7,18 +7,18 @@ import { log } from "../health/log.ts";
 import type { Output } from "../outputs/output.ts";
 import { StdoutOutput } from "../outputs/stdout.ts";
 import { type Event, isEnding } from "../runtime/events.ts";
-import { Cursor } from "../store/cursor.ts";
-import type { Layout } from "../store/layout.ts";
-import { isMark } from "../store/lives.ts";
+import { WriteQueue } from "../store/disk/write-queue.ts";
+import { Cursor } from "../store/journal/cursor.ts";
+import { Outbox } from "../store/journal/outbox.ts";
 import type { MonitorLoader } from "../store/monitor-file.ts";
-import { Outbox } from "../store/outbox.ts";
-import type { Recorder } from "../store/recorder.ts";
+import type { Layout } from "../store/recorder/layout.ts";
+import { isMark } from "../store/recorder/lives.ts";
+import type { Recorder } from "../store/recorder/recorder.ts";
 import type { StateFolder } from "../store/state-folder.ts";
-import { WriteQueue } from "../store/write-queue.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { reopenPeriods } from "./open-periods.ts";
-import { Pipeline, type Services } from "./pipeline.ts";
-import { checkRuleNames, planSources } from "./plan.ts";
+import { Pipeline, type Services } from "./pipeline/pipeline.ts";
+import { checkRuleNames, planSources } from "./plan/plan.ts";
 import { Recovery } from "./recovery.ts";
 
 /** The most that a crash of the host loses of the frames. */

@@ -1,6 +1,6 @@
 /** Carries a pipeline's open periods over a restart. */
 import type { OpenPeriods } from "../store/open-periods.ts";
-import type { Pipeline } from "./pipeline.ts";
+import type { Pipeline } from "./pipeline/pipeline.ts";
 
 /** A shorter period is over before a restart is. */
 const MIN_KEPT_PERIOD_MS = 2000;
@@ -16,7 +16,7 @@ export function openPeriodsOf(pipeline: Pipeline): OpenPeriods {
   // Names that noise invents would pile up from run to run. Those that were heard in this one come first.
   const engines = saved.engines.slice(0, plan.maxEngines);
   const frames = engines.map(({ name }) => framesOf(pipeline, name));
-  return { source: plan.name, framing: { ...saved, engines }, frames, signals: inputs.learned };
+  return { source: plan.name, framing: { ...saved, engines }, frames, signals: inputs.remembered };
 }
 
 /** After the engines are back. */

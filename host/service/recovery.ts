@@ -1,13 +1,13 @@
 /** Saves every engine, and brings them back after a restart: first the snapshot, then the journal, then the frames. */
 import { InputError } from "../../core/input-error.ts";
 import { type EngineEvent, isEnding, type Journalled } from "../runtime/events.ts";
-import type { Journal } from "../store/journal.ts";
-import { isMark } from "../store/lives.ts";
-import type { Recorder } from "../store/recorder.ts";
+import type { Journal } from "../store/journal/journal.ts";
+import { isMark } from "../store/recorder/lives.ts";
+import type { Recorder } from "../store/recorder/recorder.ts";
 import type { SavedEngine, Snapshot } from "../store/snapshot.ts";
-import { catchUp } from "./history.ts";
-import type { Pipeline } from "./pipeline.ts";
-import type { TrackedEngine } from "./tracked-engine.ts";
+import { catchUp } from "./pipeline/history.ts";
+import type { Pipeline } from "./pipeline/pipeline.ts";
+import type { TrackedEngine } from "./pipeline/tracked-engine.ts";
 
 export function takeSnapshot(pipelines: readonly Pipeline[]): Omit<Snapshot, "lastEventId"> {
   const engines = pipelines.flatMap(({ roster, loaded }) =>

@@ -4,9 +4,9 @@ import type { Series, StatusSource } from "../health/status.ts";
 import { remainingLife } from "../runtime/alarms.ts";
 import type { Watch } from "../runtime/watch.ts";
 import type { Gateway } from "./gateway.ts";
-import type { TimeScale } from "./pipeline.ts";
+import type { TimeScale } from "./pipeline/pipeline.ts";
+import type { TrackedEngine } from "./pipeline/tracked-engine.ts";
 import { inWords, statusOf } from "./status.ts";
-import type { TrackedEngine } from "./tracked-engine.ts";
 
 const MAX_SENSORS = 3;
 const SHOWN_DIGITS = 5;

@@ -5,8 +5,8 @@ import type { EngineStatus, RemainingLife, SourceStatus, Status } from "../healt
 import { remainingLife } from "../runtime/alarms.ts";
 import { NO_MONITOR } from "../store/monitor-file.ts";
 import type { Gateway } from "./gateway.ts";
-import type { Pipeline, TimeScale } from "./pipeline.ts";
-import type { TrackedEngine } from "./tracked-engine.ts";
+import type { Pipeline, TimeScale } from "./pipeline/pipeline.ts";
+import type { TrackedEngine } from "./pipeline/tracked-engine.ts";
 
 /** The rules work round a lost sensor, or the engine is blind. These are, or were, believed and may be wrong. */
 const OUTSIDE_TRAINING = new Set(["stuck", "range", "category", "caution", "doubt"]);

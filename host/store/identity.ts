@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { SealedFile } from "./sealed.ts";
+import { SealedFile } from "./disk/sealed.ts";
 
 const FORMAT = 1;
 

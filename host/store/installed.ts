@@ -1,9 +1,9 @@
 /** The monitors that `install` has put in place of the configured ones, and the one before each, for `rollback`. */
 import { join } from "node:path";
-import { namesIn, remove, replaceFile } from "./files.ts";
+import { namesIn, remove, replaceFile } from "./disk/files.ts";
+import { SealedFile } from "./disk/sealed.ts";
+import type { WriteQueue } from "./disk/write-queue.ts";
 import { type LoadedMonitor, type MonitorLoader, NO_MONITOR, readMonitorFile, signaturePath } from "./monitor-file.ts";
-import { SealedFile } from "./sealed.ts";
-import type { WriteQueue } from "./write-queue.ts";
 
 const FORMAT = 1;
 

@@ -5,9 +5,9 @@
 import { join } from "node:path";
 import type { Signal } from "../../core/signal.ts";
 import type { SavedFraming } from "../../firmware-bridge/frames/framer.ts";
-import { writeAt } from "./files.ts";
-import { SealedFile } from "./sealed.ts";
-import type { WriteQueue } from "./write-queue.ts";
+import { writeAt } from "./disk/files.ts";
+import { SealedFile } from "./disk/sealed.ts";
+import type { WriteQueue } from "./disk/write-queue.ts";
 
 const FORMAT = 1;
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Heading } from "../../core/names.ts";
 import type { LifeEnds } from "../../firmware-bridge/frames/life-ends.ts";
 import type { SavedWatch } from "../runtime/watch.ts";
-import { SealedFile } from "./sealed.ts";
+import { SealedFile } from "./disk/sealed.ts";
 
 const FORMAT = 2;
 

@@ -2,12 +2,12 @@ import { appendFileSync, readdirSync, readFileSync, statSync, truncateSync, writ
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Faults } from "../../host/health/faults.ts";
-import { Journal } from "../../host/store/journal.ts";
-import { projection } from "../../host/store/layout.ts";
-import { OPENING_FRAMES } from "../../host/store/life-files.ts";
-import { framesAfter, listLives } from "../../host/store/lives.ts";
-import { Recorder } from "../../host/store/recorder.ts";
-import { WriteQueue } from "../../host/store/write-queue.ts";
+import { WriteQueue } from "../../host/store/disk/write-queue.ts";
+import { Journal } from "../../host/store/journal/journal.ts";
+import { projection } from "../../host/store/recorder/layout.ts";
+import { OPENING_FRAMES } from "../../host/store/recorder/life-files.ts";
+import { framesAfter, listLives } from "../../host/store/recorder/lives.ts";
+import { Recorder } from "../../host/store/recorder/recorder.ts";
 import { scratchFolder } from "../support/programs.ts";
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);

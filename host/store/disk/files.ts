@@ -10,8 +10,8 @@ export function blockOnWrites(): void {
   isBlocking = true;
 }
 
-/** Callbacks cost half of what the file handles of node:fs/promises do. */
-function either<Inputs extends unknown[], Result>(
+/** One call of node:fs, in whichever form is in use. Callbacks cost half of what the file handles of node:fs/promises do. */
+function diskCall<Inputs extends unknown[], Result>(
   blocking: (...inputs: Inputs) => Result,
   calledBack: CallableFunction,
 ) {
@@ -22,15 +22,15 @@ function either<Inputs extends unknown[], Result>(
     });
 }
 
-const open = either(fs.openSync, fs.open);
-const write = either<[number, Uint8Array, number, number, number], number>(fs.writeSync, fs.write);
-const close = either(fs.closeSync, fs.close);
-const fdatasync = either(fs.fdatasyncSync, fs.fdatasync);
-const fsync = either(fs.fsyncSync, fs.fsync);
-const rename = either(fs.renameSync, fs.rename);
-const rm = either(fs.rmSync, fs.rm);
-const mkdir = either(fs.mkdirSync, fs.mkdir);
-export const truncate = either(fs.truncateSync, fs.truncate);
+const open = diskCall(fs.openSync, fs.open);
+const write = diskCall<[number, Uint8Array, number, number, number], number>(fs.writeSync, fs.write);
+const close = diskCall(fs.closeSync, fs.close);
+const fdatasync = diskCall(fs.fdatasyncSync, fs.fdatasync);
+const fsync = diskCall(fs.fsyncSync, fs.fsync);
+const rename = diskCall(fs.renameSync, fs.rename);
+const rm = diskCall(fs.rmSync, fs.rm);
+const mkdir = diskCall(fs.mkdirSync, fs.mkdir);
+export const truncate = diskCall(fs.truncateSync, fs.truncate);
 
 const { O_WRONLY, O_CREAT } = fs.constants;
 

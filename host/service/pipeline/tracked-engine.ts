@@ -1,10 +1,10 @@
-import { LifeEnds } from "../../firmware-bridge/frames/life-ends.ts";
-import type { EngineState } from "../../firmware-bridge/source/source.ts";
-import type { Delays } from "../runtime/alarms.ts";
-import { type Emit, type EngineEvent, isEnding } from "../runtime/events.ts";
-import type { Monitor } from "../runtime/monitor.ts";
-import { Watch } from "../runtime/watch.ts";
-import type { AlarmStretch, SavedEngine } from "../store/snapshot.ts";
+import { LifeEnds } from "../../../firmware-bridge/frames/life-ends.ts";
+import type { EngineState } from "../../../firmware-bridge/source/source.ts";
+import type { Delays } from "../../runtime/alarms.ts";
+import { type Emit, type EngineEvent, isEnding } from "../../runtime/events.ts";
+import type { Monitor } from "../../runtime/monitor.ts";
+import { Watch } from "../../runtime/watch.ts";
+import type { AlarmStretch, SavedEngine } from "../../store/snapshot.ts";
 import { Trend } from "./trend.ts";
 
 /** One engine on a gateway: its watch, which an install replaces, and what outlasts that. */

@@ -1,16 +1,16 @@
 /** Settles what each source will run, and refuses what does not fit together. Nothing is opened or written. */
-import { InputError } from "../../core/input-error.ts";
-import type { Source } from "../../firmware-bridge/source/source.ts";
-import type { Config } from "../config/config.ts";
-import type { Delays } from "../runtime/alarms.ts";
-import type { Installed } from "../store/installed.ts";
+import { InputError } from "../../../core/input-error.ts";
+import type { Source } from "../../../firmware-bridge/source/source.ts";
+import type { Config } from "../../config/config.ts";
+import type { Delays } from "../../runtime/alarms.ts";
+import type { Installed } from "../../store/installed.ts";
 import {
   type LoadedMonitor,
   type MonitorLoader,
   NO_MONITOR,
   noMonitor,
   readMonitorFile,
-} from "../store/monitor-file.ts";
+} from "../../store/monitor-file.ts";
 import { checkRegister, indexRegister, type Registered } from "./register.ts";
 import { checkPeriod, delaysOf, periodOf } from "./timing.ts";
 

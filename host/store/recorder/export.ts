@@ -1,10 +1,10 @@
 /** The recorded lives as a CSV file that the trainer reads with no options. It has no times, as a gateway's clock may step. */
-import { csvCell, formatFloat32 } from "../../core/cells.ts";
-import { InputError } from "../../core/input-error.ts";
-import { formatHeading, nameKey, RECORDED_FRAME } from "../../core/names.ts";
-import type { Signal } from "../../core/signal.ts";
-import { SINCE_START } from "../../firmware-bridge/frames/since-start.ts";
-import { isOfPart } from "../runtime/events.ts";
+import { csvCell, formatFloat32 } from "../../../core/cells.ts";
+import { InputError } from "../../../core/input-error.ts";
+import { formatHeading, nameKey, RECORDED_FRAME } from "../../../core/names.ts";
+import type { Signal } from "../../../core/signal.ts";
+import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
+import { isOfPart } from "../../runtime/events.ts";
 import { type LabelColumns, LifeLabels } from "./labels.ts";
 import { type Layout, projection } from "./layout.ts";
 import { framesAfter, listLives, livesFolder, type RecordedLife } from "./lives.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { writeAt } from "./files.ts";
-import { SealedFile } from "./sealed.ts";
-import type { WriteQueue } from "./write-queue.ts";
+import { writeAt } from "../disk/files.ts";
+import { SealedFile } from "../disk/sealed.ts";
+import type { WriteQueue } from "../disk/write-queue.ts";
 
 const FORMAT = 1;
 /** An alarm waits no longer than this for a cursor. */

@@ -2,15 +2,15 @@
  * What a pipeline asks of its feed: first the monitor's signals, then others that only the recorder wants, so that
  * retraining can find causes that today's monitor does not know. A frame thus starts with the monitor's frame.
  */
-import { nameKey, splitHeading } from "../../core/names.ts";
-import { categoryCode, OTHER_CATEGORY, type Signal } from "../../core/signal.ts";
-import { SINCE_START } from "../../firmware-bridge/frames/since-start.ts";
-import type { Wanted, WantedSignal } from "../../firmware-bridge/source/source.ts";
-import type { Description } from "../runtime/description.ts";
-import type { Watch } from "../runtime/watch.ts";
-import type { Layout } from "../store/layout.ts";
-import type { SourcePlan } from "./plan.ts";
-import { fillRegistered } from "./register.ts";
+import { nameKey, splitHeading } from "../../../core/names.ts";
+import { categoryCode, OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
+import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
+import type { Wanted, WantedSignal } from "../../../firmware-bridge/source/source.ts";
+import type { Description } from "../../runtime/description.ts";
+import type { Watch } from "../../runtime/watch.ts";
+import type { Layout } from "../../store/recorder/layout.ts";
+import type { SourcePlan } from "../plan/plan.ts";
+import { fillRegistered } from "../plan/register.ts";
 
 const MAX_EXTRA_SIGNALS = 2000;
 /** Texts that the monitor does not list get codes of their own, up to this many for each signal. */
@@ -69,7 +69,7 @@ export class Inputs {
   }
 
   /** What the next run must be told: the codes of the monitor's categories, and how signals are made. */
-  get learned(): Signal[] {
+  get remembered(): Signal[] {
     const own = this.description.signals.length;
     return this.#slots.filter((slot, position) => isMade(slot) || (slot.categories && position < own));
   }

@@ -3,10 +3,10 @@
  * A disk that fails holds no event back. But nothing would then tell the next run which ids were used, so the ids first
  * leap to where no other run will count: to the clock's microseconds, or a random way ahead if they are past those.
  */
-import { printableJson } from "../health/log.ts";
-import type { Event } from "../runtime/events.ts";
+import { printableJson } from "../../health/log.ts";
+import type { Event } from "../../runtime/events.ts";
+import type { WriteQueue } from "../disk/write-queue.ts";
 import type { Entry, Journal } from "./journal.ts";
-import type { WriteQueue } from "./write-queue.ts";
 
 /** How much is kept in memory for a slow output, and for a full disk. */
 const MAX_RECENT_CHARS = 1 << 20;

@@ -3,13 +3,13 @@
  * `flush` and are not synced: a power cut loses what the kernel had not yet written back.
  */
 import { isDeepStrictEqual } from "node:util";
-import type { Ending, EngineEvent } from "../runtime/events.ts";
-import type { StoredFile } from "./inventory.ts";
+import type { Ending, EngineEvent } from "../../runtime/events.ts";
+import type { StoredFile } from "../disk/inventory.ts";
+import type { WriteQueue } from "../disk/write-queue.ts";
 import type { Layout } from "./layout.ts";
 import { LifeFiles, type LifeFilesHooks } from "./life-files.ts";
 import type { RecordedLife } from "./lives.ts";
 import { WaitingFrames } from "./waiting-frames.ts";
-import type { WriteQueue } from "./write-queue.ts";
 
 const SUBJECT = "the recorder";
 

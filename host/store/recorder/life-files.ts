@@ -1,8 +1,8 @@
 /** Writes the recorder's folder, and keeps it within its size limit. Its methods run in the write queue, one at a time. */
-import type { Ending, EngineEvent } from "../runtime/events.ts";
-import { remove, syncFolder, truncate, writeAt } from "./files.ts";
+import type { Ending, EngineEvent } from "../../runtime/events.ts";
+import { remove, syncFolder, truncate, writeAt } from "../disk/files.ts";
+import { deleted } from "../disk/inventory.ts";
 import { framesRecord, layoutRecord, readFrameFile, type Stretch } from "./frame-file.ts";
-import { deleted } from "./inventory.ts";
 import type { Layout } from "./layout.ts";
 import {
   endingPath,

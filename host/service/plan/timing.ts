@@ -1,9 +1,9 @@
 /** The period and the alarm delays that a monitor runs with. */
-import { InputError } from "../../core/input-error.ts";
-import { formatDuration } from "../../core/units.ts";
-import type { AlarmSettings, DelaySettings, Span } from "../config/config.ts";
-import type { Delays } from "../runtime/alarms.ts";
-import type { LoadedMonitor } from "../store/monitor-file.ts";
+import { InputError } from "../../../core/input-error.ts";
+import { formatDuration } from "../../../core/units.ts";
+import type { AlarmSettings, DelaySettings, Span } from "../../config/config.ts";
+import type { Delays } from "../../runtime/alarms.ts";
+import type { LoadedMonitor } from "../../store/monitor-file.ts";
 
 /** Rules count frames, so a monitor at another period would mean something else. */
 export function periodOf({ monitor, file }: LoadedMonitor, askedMs: number | undefined): number | undefined {

@@ -1,8 +1,8 @@
 /** A pipeline's change to another monitor. No frame may come between `retarget` and `finish`. */
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Watch } from "../runtime/watch.ts";
-import type { RecordedLife } from "../store/lives.ts";
-import type { LoadedMonitor } from "../store/monitor-file.ts";
+import type { Watch } from "../../runtime/watch.ts";
+import type { LoadedMonitor } from "../../store/monitor-file.ts";
+import type { RecordedLife } from "../../store/recorder/lives.ts";
 import { catchUp, catchUpInSteps } from "./history.ts";
 import { Inputs } from "./inputs.ts";
 import type { Pipeline } from "./pipeline.ts";

@@ -1,9 +1,9 @@
 /** Events on disk: sealed lines in a few files, each named after its first event's id and the format's version. */
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, remove, syncFolder, writeAt } from "./files.ts";
-import { deleted, type StoredFile } from "./inventory.ts";
-import { seal, unseal } from "./sealed.ts";
+import { namesIn, remove, syncFolder, writeAt } from "../disk/files.ts";
+import { deleted, type StoredFile } from "../disk/inventory.ts";
+import { seal, unseal } from "../disk/sealed.ts";
 
 export interface Entry {
   readonly id: number;

@@ -7,10 +7,10 @@
  */
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type Ending, type EngineEvent, isOfPart } from "../runtime/events.ts";
-import { namesIn } from "./files.ts";
+import { type Ending, type EngineEvent, isOfPart } from "../../runtime/events.ts";
+import { namesIn } from "../disk/files.ts";
+import { SealedFile } from "../disk/sealed.ts";
 import { readFrameFile, type Stretch } from "./frame-file.ts";
-import { SealedFile } from "./sealed.ts";
 
 export interface Segment {
   readonly firstFrame: number;

@@ -1,6 +1,6 @@
-import { log } from "../health/log.ts";
-import type { SourceStatus } from "../health/status.ts";
-import type { GatewayEvent } from "../runtime/events.ts";
+import { log } from "../../health/log.ts";
+import type { SourceStatus } from "../../health/status.ts";
+import type { GatewayEvent } from "../../runtime/events.ts";
 
 /** Whether a source gives readings, and the events that say so. */
 export class LinkState {

@@ -1,9 +1,9 @@
 /** Rebuilds an engine from the recorder. */
-import type { Watch } from "../runtime/watch.ts";
-import { type Layout, projection } from "../store/layout.ts";
-import { framesAfter, type RecordedLife } from "../store/lives.ts";
+import type { Watch } from "../../runtime/watch.ts";
+import { type Layout, projection } from "../../store/recorder/layout.ts";
+import { framesAfter, type RecordedLife } from "../../store/recorder/lives.ts";
+import { fillRegistered } from "../plan/register.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { fillRegistered } from "./register.ts";
 
 /**
  * Steps a watch's engine, in silence, through the recorded frames that it has not seen. Frames that are gone, or were

@@ -1,8 +1,8 @@
 /** An engine's recent readings and remaining lives, thinned to what the status page can draw. */
-import { remainingLife } from "../runtime/alarms.ts";
-import type { Engine } from "../runtime/engine.ts";
-import type { Monitor } from "../runtime/monitor.ts";
-import type { SavedTrend } from "../store/snapshot.ts";
+import { remainingLife } from "../../runtime/alarms.ts";
+import type { Engine } from "../../runtime/engine.ts";
+import type { Monitor } from "../../runtime/monitor.ts";
+import type { SavedTrend } from "../../store/snapshot.ts";
 
 const POINTS = 60;
 /** Where a monitor has no horizon to go by. */

@@ -1,8 +1,8 @@
 /** The engines of one source. Noise on a line invents names, which must neither stay nor crowd real engines out. */
-import { MISSED_INTERVALS } from "../../firmware-bridge/frames/pace.ts";
-import type { Faults } from "../health/faults.ts";
-import type { SavedEngine } from "../store/snapshot.ts";
-import type { SourcePlan } from "./plan.ts";
+import { MISSED_INTERVALS } from "../../../firmware-bridge/frames/pace.ts";
+import type { Faults } from "../../health/faults.ts";
+import type { SavedEngine } from "../../store/snapshot.ts";
+import type { SourcePlan } from "../plan/plan.ts";
 import type { TrackedEngine } from "./tracked-engine.ts";
 
 const MAX_UNIT_CHARS = 1000;

@@ -1,8 +1,8 @@
 /** What the values of a recorded frame are, and how to read them as the frames of another monitor. */
-import { nameFinder } from "../../core/names.ts";
-import { categoryCode, OTHER_CATEGORY, type Signal } from "../../core/signal.ts";
-import { conversion } from "../../core/units.ts";
-import type { Columns } from "../runtime/description.ts";
+import { nameFinder } from "../../../core/names.ts";
+import { categoryCode, OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
+import { conversion } from "../../../core/units.ts";
+import type { Columns } from "../../runtime/description.ts";
 
 /** Never changed: when a feed gains a signal or a category, it gets a new layout. */
 export interface Layout {

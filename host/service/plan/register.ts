@@ -1,9 +1,9 @@
 /** What is fixed for each unit, such as its model, and so comes from the config and not from the feed. */
-import { parseAnyNumber } from "../../core/cells.ts";
-import { InputError } from "../../core/input-error.ts";
-import { nameKey } from "../../core/names.ts";
-import { categoryCode, type Signal } from "../../core/signal.ts";
-import type { Register } from "../config/config.ts";
+import { parseAnyNumber } from "../../../core/cells.ts";
+import { InputError } from "../../../core/input-error.ts";
+import { nameKey } from "../../../core/names.ts";
+import { categoryCode, type Signal } from "../../../core/signal.ts";
+import type { Register } from "../../config/config.ts";
 
 /** One unit's values, by the key of each signal's name. */
 export type Registered = ReadonlyMap<string, string>;

@@ -2,7 +2,7 @@
  * Writes to the state folder, one at a time and in the order asked. So a crash leaves what a host that waited for each
  * would have left a moment earlier, and yet nothing waits.
  */
-import type { Faults } from "../health/faults.ts";
+import type { Faults } from "../../health/faults.ts";
 import { isSystemError } from "./files.ts";
 
 /** A write that takes longer than this is not waited for. A slow SD card takes a few seconds. */

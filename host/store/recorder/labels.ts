@@ -1,6 +1,6 @@
 /** The last cells of an export's rows: failed, repaired and, where anything needs them, component and false_alarm. */
-import { csvCell } from "../../core/cells.ts";
-import { isOfPart, type PartEvent } from "../runtime/events.ts";
+import { csvCell } from "../../../core/cells.ts";
+import { isOfPart, type PartEvent } from "../../runtime/events.ts";
 import type { RecordedLife } from "./lives.ts";
 
 export interface LabelColumns {

@@ -1,11 +1,11 @@
 /** A second source for a pipeline's engines: a log of events, which are counted into that pipeline's frames. */
-import { type Feed, openFeed } from "../../firmware-bridge/feed/feed.ts";
-import { isFile, type Offer, type WantedSignal } from "../../firmware-bridge/source/source.ts";
-import { log } from "../health/log.ts";
-import type { SourceStatus } from "../health/status.ts";
+import { type Feed, openFeed } from "../../../firmware-bridge/feed/feed.ts";
+import { isFile, type Offer, type WantedSignal } from "../../../firmware-bridge/source/source.ts";
+import { log } from "../../health/log.ts";
+import type { SourceStatus } from "../../health/status.ts";
+import type { EventSourcePlan } from "../plan/plan.ts";
 import { LinkState } from "./link-state.ts";
 import type { Pipeline } from "./pipeline.ts";
-import type { EventSourcePlan } from "./plan.ts";
 
 const ONCE = Float32Array.of(1);
 

@@ -111,6 +111,7 @@ function frameBytes({ signals }: Layout): number {
   return signals.length * Float32Array.BYTES_PER_ELEMENT;
 }
 
+/** A file is named after it. */
 function firstFrameOf(path: string): number {
   return Number(path.split(".").at(-3));
 }
