@@ -70,10 +70,11 @@ export function shownFrame({ healthyFrames = 0 }: Run, frame: number): number {
   return Math.min(turn, 2 * healthyFrames - 1 - turn);
 }
 
-/** The run's frames, with only the signals at these positions. */
+/** The run's frames, with only the signals at these rising positions. */
 export function framesOf(run: Run, positions: readonly number[]): Float32Array {
   const { life, start } = run;
   const width = life.frames.length / life.frameCount;
+  if (start >= 0 && positions.length === width) return life.frames.subarray(start * width);
   const kept = Int32Array.from(positions);
   const frames = new Float32Array(lengthOf(run) * kept.length);
   for (let frame = start, to = 0; frame < life.frameCount; frame++) {

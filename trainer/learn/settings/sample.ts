@@ -2,7 +2,7 @@
 export const SAMPLE = {
   /** Lives, and frames in all, each for the failed lives and for the rest. More cost time and change little. */
   mostLives: 600,
-  mostFrames: 200_000,
+  mostFrames: 100_000,
   /** However long they are, so many lives are kept. With fewer failures than this, the model is kept plain. */
   enoughLives: 10,
   /** The rows of one life; n failures get the root of n times as many. Neighbouring frames say the same. */
