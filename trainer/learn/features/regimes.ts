@@ -60,7 +60,10 @@ export function findRegimes(sample: Sample): Regimes | undefined {
   }
   if (!best) return undefined;
   const [{ categories, name }] = best.by;
-  return { count: best.count, value: categories > 0 ? quantity(name) : nearestCentre(best, numbers, sample.goal) };
+  return {
+    count: best.count,
+    value: categories > 0 ? quantity(name) : nearestCentre(best, search.numbers, sample.goal),
+  };
 }
 
 function columnsOf(sample: Sample): Column[] {
@@ -83,14 +86,22 @@ class Search {
   /** Healthy rows that follow one of the same run. The change between the two is free of what sets units apart. */
   private readonly pairs: Int32Array;
   private readonly isNear: boolean[];
+  readonly numbers: readonly Column[];
 
   constructor(
     private readonly sample: Sample,
-    private readonly numbers: readonly Column[],
+    numbers: readonly Column[],
   ) {
     const { rows, goal } = sample;
     this.isNear = rows.map(({ left }) => left <= goal.lead);
     this.pairs = Int32Array.from(rows.keys()).filter((at) => rows[at].run === rows[at - 1]?.run && !this.isNear[at]);
+    const most = settingsOf(goal, "features").regimeSignals;
+    this.numbers =
+      numbers.length > most
+        ? this.ranked(numbers)
+            .slice(0, most)
+            .map(({ column }) => column)
+        : numbers;
   }
 
   /** The one that best explains the signals other than `by`. It must at least halve the deviation of one. */
@@ -115,12 +126,21 @@ class Search {
 
   /** The signal that weighs most in the changes that the grouping leaves, if it explains half of another's. */
   driverBeside(grouping: Grouping | undefined, tried: readonly Column[]): Column | undefined {
-    const columns = this.numbers.filter((column) => !tried.includes(column));
+    const [first, ...others] = this.ranked(
+      this.numbers.filter((column) => !tried.includes(column)),
+      grouping,
+    );
+    return others.some(({ changes }) => dot(first.changes, changes) ** 2 > 1 / 2) ? first.column : undefined;
+  }
+
+  /** By their weight in the changes that are most shared. Those are centred, and of length 1. */
+  private ranked(columns: readonly Column[], grouping?: Grouping): { column: Column; changes: Float64Array }[] {
     const centred = centring(new Float32Array(this.pairs.length).fill(1));
     const changes = columns.map((column) => normalised(centred(this.changesOf(column, grouping))));
     const loadings = principalComponent(changes).map(Math.abs);
-    const own = loadings.indexOf(Math.max(...loadings));
-    return changes.some((other, at) => at !== own && dot(changes[own], other) ** 2 > 1 / 2) ? columns[own] : undefined;
+    return [...columns.keys()]
+      .sort((first, second) => loadings[second] - loadings[first])
+      .map((at) => ({ column: columns[at], changes: changes[at] }));
   }
 
   /** Over each pair, less the change in its group's mean. */

@@ -18,6 +18,8 @@ export const FEATURES = {
   stateFrames: 20,
   /** More regimes than this cannot be read, and each would rest on few frames. */
   mostRegimes: 10,
+  /** Regimes are sought among the signals that move most with others. More would only repeat them. */
+  regimeSignals: 64,
   /** The signals that tell the regime, so that one of them may die. */
   regimeTellers: 3,
   /** A signal can tell the regime if the closest two are this many of its deviations apart. */
