@@ -28,7 +28,7 @@ describe("a healthy history", () => {
     expect(usual.text).toMatch(
       /fuel_typical = (-?[\d.]+ \+ )?0\.00(099|1|100)\d{0,2} \* \((load \* speed|speed \* load)\)\n/,
     );
-    expect(usual.text).toMatch(/voltage_typical = 27\.(6|59\d|60\d)\n/);
+    expect(usual.text).toMatch(/voltage_expected = 27\.(6|59\d|60\d) \+ voltage_offset\n/);
   });
 
   test("is quiet and sound on five times as much of the same", () => {

@@ -7,13 +7,23 @@ import type { Design } from "./behaviour/design.ts";
 import { compare, type Drafts, lasting } from "./history/drafts.ts";
 import type { Sensor } from "./history/sensors.ts";
 import { masked, momentsOf } from "./history/series.ts";
-import type { Shared } from "./rules.ts";
 
 /** In whole ranges outside the one seen: where conditions are called new, and where no equation is trusted any more. */
-const NEW = 0.1;
+export const NEW_CONDITIONS = 0.1;
 const FOREIGN = 3;
 /** The signals that tell the operating point. One sensor's fault moves one of them; a new load moves them all. */
 const TELLERS = 3;
+
+/** The channels that all rules share. */
+export interface Shared {
+  readonly age: string;
+  /** The frames since the machine started. */
+  readonly running: string;
+  /** By how many ranges the conditions are outside those seen, if anything tells. */
+  readonly unfamiliar?: string;
+  /** 0 while the machine is stopped, if stops were logged. */
+  readonly operating?: string;
+}
 
 export interface Conditions {
   /** The channel that says by how many ranges they are outside those seen, if anything tells. */
@@ -31,11 +41,13 @@ export function writeConditions(
   const cautions: Caution[] = [];
   const watch = (name: string, excess: Quantity, reason: string) => {
     const channel = drafts.channel(`${name}_unfamiliar`, call("otherwise", excess, 0));
-    const formula = lasting(briefFrames, compare(channel, ">", NEW));
+    const formula = lasting(briefFrames, compare(channel, ">", NEW_CONDITIONS));
     cautions.push({ name: drafts.ruleName(`${name}_never_seen`), reason, formula, part: "normal" });
     return quantity(channel);
   };
-  const contexts = design.sensors.filter(({ signal, explains }) => signal.context && explains && !signal.fixed);
+  const contexts = design.sensors.filter(
+    ({ signal, explains }) => signal.context && explains && !signal.fixed && !signal.categories,
+  );
   const excesses = contexts.map((sensor) => {
     const { name } = sensor.signal;
     const reason = `${name} is outside ${rangeOf(design, sensor).join(" to ")}, its range in training`;
@@ -55,7 +67,8 @@ export function writeConditions(
   const warmUp = Math.max(...behaviours.flatMap(({ waits }) => [waits.low, waits.high])) / settings.startMargin;
   const greatest = fold("max", excesses);
   const weighted = call("product", greatest, choice(compare(running, ">", warmUp), 1, settings.coldWidening));
-  return { unfamiliar: drafts.channel("unfamiliar", warmUp > 0 ? weighted : greatest), cautions };
+  const excess = warmUp > 0 ? weighted : greatest;
+  return { unfamiliar: excess.kind === "name" ? excess.name : drafts.channel("unfamiliar", excess), cautions };
 }
 
 /** Those that move most beside their own errors, and so with the load. */

@@ -9,7 +9,7 @@ import { Design } from "./behaviour/design.ts";
 import { SetAsideFrames, type Suspect } from "./behaviour/set-aside.ts";
 import { writeConditions } from "./conditions.ts";
 import { Drafts } from "./history/drafts.ts";
-import { groupingsOf } from "./history/groupings.ts";
+import { groupingsOf, statesOf } from "./history/groupings.ts";
 import type { History } from "./history/history.ts";
 import { rolesOf } from "./history/sensors.ts";
 import { writeRule } from "./rules.ts";
@@ -33,26 +33,23 @@ export function learnModel(history: History, doubted: readonly Suspect[] = []): 
     return { pool: { signals: [], channels: [], bands: [], rules: [] }, unjudged, smallestFaults: [], setAside: [] };
   }
   const groupings = groupingsOf(history, drafts);
+  const states = history.isNet ? [] : groupings.flatMap((grouping) => statesOf(grouping, drafts));
   const stops = findStops(history, sensors);
   setAside.add(doubted);
   for (let round = 1; ; round++) {
     const excluded = stops ? stops.mask.map((stopped, at) => stopped | setAside.mask[at]) : setAside.mask;
-    const design = new Design(history, sensors, groupings, excluded);
-    const behaviours = judged.flatMap((sensor) => behaviourOf(design, sensor) ?? []);
+    const design = new Design(history, [...sensors, ...states], groupings, excluded);
+    const found = judged.map((sensor) => behaviourOf(design, sensor));
+    const behaviours = found.flatMap((one) => ("reason" in one ? [] : one));
     if (round < ROUNDS && setAside.add(behaviours.flatMap(({ suspects }) => suspects))) continue;
-    const learned = new Set(behaviours.map(({ equation }) => equation.target));
-    const scarce = judged.filter((sensor) => !learned.has(sensor));
     return {
       pool: writePool(drafts, design, behaviours, stops),
       warnings: stops ? [stops.warning] : [],
-      unjudged: [
-        ...unjudged,
-        ...scarce.map(({ signal }) => ({ signal: signal.name, reason: "it has too few readings" })),
-      ],
-      smallestFaults: behaviours.map(({ equation, limits: { drift } }) => ({
+      unjudged: [...unjudged, ...found.flatMap((one) => ("reason" in one ? one : []))],
+      smallestFaults: behaviours.map(({ equation, offset, limits: { drift, shift } }) => ({
         signal: equation.target.signal.name,
-        up: drift.high,
-        down: -drift.low,
+        // An offset that follows the error takes in most of a shift before it shows as a drift.
+        ...(offset?.name === "smooth" ? { up: shift, down: shift } : { up: drift.high, down: -drift.low }),
         frames: history.slowFrames,
       })),
       setAside: setAside.list(),

@@ -9,18 +9,8 @@ import type { Design, Term } from "./behaviour/design.ts";
 import type { Envelope } from "./behaviour/envelope.ts";
 import type { Equation } from "./behaviour/equation.ts";
 import { primingFrames } from "./behaviour/limits.ts";
+import { NEW_CONDITIONS, type Shared } from "./conditions.ts";
 import { compare, type Drafts, lasting } from "./history/drafts.ts";
-
-/** The channels that all rules share. */
-export interface Shared {
-  readonly age: string;
-  /** The frames since the machine started. */
-  readonly running: string;
-  /** By how many ranges the conditions are outside those seen, if anything tells. */
-  readonly unfamiliar?: string;
-  /** 0 while the machine is stopped, if stops were logged. */
-  readonly operating?: string;
-}
 
 export function writeRule(
   drafts: Drafts,
@@ -67,7 +57,7 @@ export function writeRule(
 function expectedOf(
   design: Design,
   shared: Shared,
-  { equation, waits, mostOffset }: Behaviour,
+  { equation, waits, offset }: Behaviour,
   channel: (suffix: string, value: Quantity) => string,
 ): Quantity {
   const { target, terms, weights, levels, grouping } = equation;
@@ -75,22 +65,21 @@ function expectedOf(
   const level = grouping ? [[1, grouping.levelOf(levels)] as const] : [];
   const model =
     grouping || parts.length > 0 ? weightedSum(grouping ? 0 : levels[0], [...level, ...parts]) : quantity(levels[0]);
-  if (mostOffset === undefined) return model;
-  const typical = channel("typical", model);
+  if (!offset) return model;
+  const typical = model.kind === "number" ? model : channel("typical", model);
   // Bounded frame by frame, so that one wild reading does not set it for life.
-  const gap = call("clamp", difference(target.reading, typical), -mostOffset, mostOffset);
+  const gap = call("clamp", difference(target.reading, typical), -offset.most, offset.most);
   const tests = testsOfUse(shared, waits.low);
   const counted = tests.length > 0 ? choice(chained("and", tests), gap, Number.NaN) : gap;
-  const offset = call("baseline", counted, design.history.baselineFrames);
   return weightedSum(0, [
     [1, typical],
-    [1, channel("offset", call("otherwise", offset, 0))],
+    [1, channel("offset", call("otherwise", call(offset.name, counted, offset.frames), 0))],
   ]);
 }
 
-function termOf({ history }: Design, { sensors: [first, second], lagged }: Term): Quantity {
+function termOf({ history }: Design, { sensors: [first, second], lagFrames }: Term): Quantity {
   // One absurd reading would stay in a smoothed term for long.
-  if (lagged) return call("smooth", credibleReading(first.signal, history.goal), history.lagFrames);
+  if (lagFrames) return call("smooth", credibleReading(first.signal, history.goal), lagFrames);
   return second ? call("product", first.reading, second.reading) : first.reading;
 }
 
@@ -98,7 +87,7 @@ function termOf({ history }: Design, { sensors: [first, second], lagged }: Term)
 function errorOf(
   design: Design,
   shared: Shared,
-  { equation, waits, mostOffset, deviation, limits }: Behaviour,
+  { equation, waits, offset, deviation, limits }: Behaviour,
   expected: string,
 ): Quantity {
   const { target } = equation;
@@ -106,10 +95,10 @@ function errorOf(
   const gap = difference(target.reading, expected);
   const allowance = significant(design.history.settings.widening * deviation, 2);
   const excused = unfamiliar && allowance > 0 ? call("shrink", gap, weightedSum(0, [[allowance, unfamiliar]])) : gap;
-  // What makes a start cold also keeps a running machine cool.
-  const familiar = unfamiliar && mostOffset === undefined ? [compare(unfamiliar, "<=", 0)] : [];
+  // What makes a warm-up long also keeps a running machine cool. A wait of moments is no warm-up.
+  const familiar = unfamiliar && !offset ? [compare(unfamiliar, "<=", NEW_CONDITIONS)] : [];
   const boundAfter = (wait: number, bound: number) => {
-    const tests = [...testsOfUse(shared, wait), ...(wait > 0 ? familiar : [])];
+    const tests = [...testsOfUse(shared, wait), ...(wait > primingFrames(design.history) ? familiar : [])];
     return tests.length > 0 ? choice(chained("and", tests), bound, 0) : bound;
   };
   return call("clamp", excused, boundAfter(waits.low, -limits.bound), boundAfter(waits.high, limits.bound));

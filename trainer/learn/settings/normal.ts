@@ -24,12 +24,18 @@ export const NORMAL = {
   peakMargin: 4.8,
   /** And it is at least this many deviations of what plain noise gives, which one value in 10 billion passes. */
   noiseMargin: 6.5,
+  /** Gains differ and curves bend, so a drift must also pass this share of the deviation that its equation explains. */
+  misfit: 0.04,
+  /** Where lives differ, limits are wider by this over their number, less one. */
+  fewLives: 4,
   /** A floor or ceiling is worth its words if the fault that it notices is at most this share of the equation's. */
   envelopeGain: 0.85,
   /** An error wanders if it correlates by more than this with itself half a block later. */
   wandering: 0.6,
   /** And it drifts beneath its noise if, once smoothed, it does by more than this. */
   drifting: 0.8,
+  /** It takes this many frames to show how fast such an error may change. */
+  changeFrames: 1000,
   /** Beside failure rules a false alarm also spoils a warning, so the limits are this much wider. */
   netMargin: 1.5,
   /** A random walk's range grows as the root of time, so this many times the range seen lasts 64 histories. */

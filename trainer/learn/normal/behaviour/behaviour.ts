@@ -1,5 +1,6 @@
 /** All that is learned of one signal: its equation, its start-up, its units' offsets and its limits. */
 
+import type { NormalCheck } from "../../goal/normal-check.ts";
 import { type History, MANY } from "../history/history.ts";
 import type { Sensor } from "../history/sensors.ts";
 import { autocorrelation, masked, momentsOf } from "../history/series.ts";
@@ -7,16 +8,19 @@ import type { Design } from "./design.ts";
 import { type Envelope, envelopesOf } from "./envelope.ts";
 import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
 import { type Limits, limitsOf, roamingOf, smoothed } from "./limits.ts";
-import { aboutLives, lessOffsets, livesDiffer, mostOffsetOf } from "./offsets.ts";
+import { aboutLives, lessOffsets, livesDiffer, mostOffsetOf, type Reference } from "./offsets.ts";
 import { type Suspect, suspectsIn } from "./set-aside.ts";
 import { excusingStarts, type Sides, settledAfter, settlingOf } from "./start-up.ts";
+
+/** The error of a flag that is foretold wrongly in one frame of 50. */
+const FLAG_ERROR = 0.14;
 
 export interface Behaviour {
   readonly equation: Equation;
   /** The frames after a start for which it is not judged on each side. */
   readonly waits: Sides;
-  /** If present, a life's first errors are taken as its own offset, up to this size. */
-  readonly mostOffset?: number;
+  /** If present, what it gives is taken off the error, up to `most`. */
+  readonly offset?: Reference & { readonly most: number };
   /** Of its readings, once it has settled. */
   readonly deviation: number;
   readonly limits: Limits;
@@ -36,25 +40,37 @@ interface Fitted {
 /** An error that drifts keeps its limits, but the next life may begin anywhere. One that wanders has no level at all. */
 type Level = "steady" | "drifts" | "wanders";
 
-/** Undefined if too little is left of the signal to set limits by. */
-export function behaviourOf(design: Design, target: Sensor): Behaviour | undefined {
+/** Or why the signal cannot be judged. */
+export function behaviourOf(design: Design, target: Sensor): Behaviour | NormalCheck["unjudged"][number] {
   const { history, excluded } = design;
   const { isNet, settings } = history;
   const fitted = fitSettled(design, target);
   const { equation, errors, settling, differ } = fitted;
-  if (fitted.rows.length < settings.blocks) return undefined;
+  const scarce = { signal: target.signal.name, reason: "it has too few readings" };
+  if (fitted.rows.length < settings.blocks) return scarce;
+  if (isFreeFlag(target, errors)) return { ...scarce, reason: "it is a flag that no other signal foretells" };
   const slowest = Math.max(settling.low, settling.high);
   const settled = settledAfter(history, settings.startMargin * slowest, errors);
   const level = levelOf(history, history.ordinary(differ ? aboutLives(history, settled) : settled));
   const hasOffset = differ || level !== "steady";
   // An offset is not known until both sides have settled. Limits cover the tail of a start-up, though rules wait longer.
   const starts = hasOffset ? { low: slowest, high: slowest } : settling;
-  const judged = excusingStarts(history, hasOffset ? lessOffsets(history, errors, settled) : errors, starts);
-  // An offset leaves no level to hold out, and a net must be quiet under the very equation that will run.
-  const heldOut = hasOffset || isNet ? judged : excusingStarts(history, heldOutOf(design, fitted), starts);
-  const limits = limitsOf(history, heldOut, target, level === "wanders");
-  if (!limits) return undefined;
+  // What has no level is judged by its changes, once the history has shown enough of those.
+  const follows = level === "wanders" && !isNet && history.length >= settings.changeFrames;
+  const first: Reference = { name: "baseline", frames: history.baselineFrames };
+  const reference: Reference = follows ? { name: "smooth", frames: history.slowFrames } : first;
+  const asJudged = (values: Float32Array, by: Reference) => {
+    const from = settledAfter(history, settings.startMargin * slowest, values);
+    return excusingStarts(history, hasOffset ? lessOffsets(history, values, from, by) : values, starts);
+  };
+  // A net must be quiet under the very equation that will run, and a level that moves cannot be held out.
+  const holdsOut = !isNet && level === "steady" && (!differ || history.lifeCount >= MANY);
+  const heldOut = asJudged(holdsOut ? heldOutOf(design, fitted) : errors, reference);
   const readings = masked(settledAfter(history, slowest, target.values), excluded, 0);
+  const { deviation } = momentsOf(readings);
+  const explained = Math.sqrt(Math.max(deviation ** 2 - momentsOf(settled).deviation ** 2, 0));
+  const limits = limitsOf(history, heldOut, target, { explained, differ, wanders: level === "wanders" && !follows });
+  if (!limits) return scarce;
   const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
   // Few runs do not show how a sister machine differs. Where a baseline costs little, it may by less than a sudden fault.
   const maySister =
@@ -63,20 +79,19 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | undefin
     slowest === 0 &&
     !target.isCounter &&
     !history.vouched.includes(1);
-  const mostOffset = hasOffset
-    ? mostOffsetOf(history, settled, Math.max(limits.shift, roaming))
-    : maySister
-      ? limits.shift
-      : undefined;
+  const most = hasOffset ? mostOffsetOf(history, settled, Math.max(limits.shift, roaming)) : limits.shift;
+  // A long lag knows nothing of what came before a start.
+  const lag = equation.terms.some(({ lagFrames = 0 }) => lagFrames > history.lagFrames) ? history.slowFrames : 0;
+  const waitOn = (side: keyof Sides) => settings.startMargin * Math.max(starts[side], lag);
   return {
     equation,
-    waits: { low: settings.startMargin * starts.low, high: settings.startMargin * starts.high },
-    mostOffset,
-    deviation: momentsOf(readings).deviation,
+    waits: { low: waitOn("low"), high: waitOn("high") },
+    offset: hasOffset || maySister ? { ...reference, most } : undefined,
+    deviation,
     limits,
     envelopes: hasOffset || isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),
     // A fault that moves many signals far can bend the equations until it fits them, so the readings count too.
-    suspects: isNet ? [] : [judged, readings].flatMap((values) => suspectsIn(history, target, values)),
+    suspects: isNet ? [] : [asJudged(errors, first), readings].flatMap((values) => suspectsIn(history, target, values)),
   };
 }
 
@@ -86,17 +101,22 @@ function fitSettled(design: Design, target: Sensor): Fitted {
   const present = design.rows.filter((row) => !Number.isNaN(target.values[frames[row]]));
   // Across a few lives, any term can fit their offsets by chance.
   const hasFewLives = history.lifeCount > 1 && history.lifeCount < history.settings.blocks;
-  let [wait, byLife] = [0, hasFewLives];
+  let [wait, differed] = [0, false];
   for (let round = 1; ; round++) {
     const rows = wait > 0 ? present.filter((row) => history.sinceStart[frames[row]] > wait) : present;
-    const equation = fitEquation(design, chooseForm(design, target, rows, byLife), rows);
+    const equation = fitEquation(design, chooseForm(design, target, rows, hasFewLives || differed, differed), rows);
     const errors = masked(errorsOf(design, equation), excluded, 0);
-    const differ: boolean = (byLife && !hasFewLives) || livesDiffer(history, errors);
+    const differ: boolean = (differed && !hasFewLives) || livesDiffer(history, errors);
     const settling = settlingOf(design, target, differ ? aboutLives(history, errors) : errors);
     const longest = Math.max(settling.low, settling.high);
-    if (round === 3 || (longest <= wait && (byLife || !differ))) return { equation, rows, errors, settling, differ };
-    [wait, byLife] = [Math.max(wait, longest), byLife || differ];
+    if (round === 3 || (longest <= wait && (differed || !differ))) return { equation, rows, errors, settling, differ };
+    [wait, differed] = [Math.max(wait, longest), differed || differ];
   }
+}
+
+/** Either of its values is then normal, for however long. */
+function isFreeFlag({ signal: { range }, resolution }: Sensor, errors: Float32Array): boolean {
+  return range?.[0] === 0 && range[1] === 1 && resolution === 1 && momentsOf(errors).deviation > FLAG_ERROR;
 }
 
 function levelOf(history: History, errors: Float32Array): Level {
@@ -109,8 +129,8 @@ function levelOf(history: History, errors: Float32Array): Level {
 }
 
 /** What an operator vouched for must be quiet under the equation that will run, so there its own errors stand. */
-function heldOutOf(design: Design, { equation, rows, errors }: Fitted): Float32Array {
-  const heldOut = heldOutErrors(design, equation, rows);
+function heldOutOf(design: Design, { equation, rows, errors, differ }: Fitted): Float32Array {
+  const heldOut = heldOutErrors(design, equation, rows, differ);
   const { vouched } = design.history;
   for (let at = 0; at < heldOut.length; at++) {
     if (vouched[at] || Number.isNaN(heldOut[at] + errors[at])) heldOut[at] = errors[at];

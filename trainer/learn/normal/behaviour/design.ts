@@ -10,7 +10,8 @@ import { selectForward } from "./stepwise.ts";
 /** A signal, the product of two, or a signal as it was lately: a temperature follows its load with a lag. */
 export interface Term {
   readonly sensors: readonly Sensor[];
-  readonly lagged?: boolean;
+  /** The frames that it is smoothed over. */
+  readonly lagFrames?: number;
 }
 
 /** A sensor at the rows. */
@@ -21,6 +22,13 @@ interface Column {
   readonly independent: number;
   /** Whether it is present often enough to explain others. */
   readonly isUsable: boolean;
+  /** By the frames that it is smoothed over, as far as those were asked for. */
+  readonly lags: Map<number, Lagged>;
+}
+
+interface Lagged {
+  readonly frames: Float32Array;
+  readonly rows: Float32Array;
 }
 
 /** The products that the covariances of all signals may take. */
@@ -38,7 +46,6 @@ export class Design {
   readonly pieces: Int32Array;
   readonly #columns: ReadonlyMap<Sensor, Column>;
   readonly #covariances: Matrix;
-  readonly #lagged = new Map<Sensor, { frames: Float32Array; rows: Float32Array }>();
   /** What each sensor must gain to be tried as a term. Among many, the best would gain more than this by chance. */
   readonly #screening: readonly number[];
 
@@ -75,41 +82,48 @@ export class Design {
   }
 
   /** The two columns whose product is the term at each frame. The second is absent for a single signal. */
-  factorsOf({ sensors: [first, second], lagged }: Term): [Float32Array, Float32Array?] {
-    return lagged ? [this.laggedOf(first).frames] : [first.values, second?.values];
+  factorsOf({ sensors: [first, second], lagFrames }: Term): [Float32Array, Float32Array?] {
+    return lagFrames ? [this.laggedOf(first, lagFrames).frames] : [first.values, second?.values];
   }
 
   /** The term at each row. NaN where one of its signals is missing or wild. */
-  rowsOf({ sensors: [first, second], lagged }: Term): Float32Array {
-    if (lagged) return this.laggedOf(first).rows;
+  rowsOf({ sensors: [first, second], lagFrames }: Term): Float32Array {
+    if (lagFrames) return this.laggedOf(first, lagFrames).rows;
     return second ? this.tamedRows([first, second], first.values, second.values) : this.columnOf(first).values;
   }
 
   /** What a term must take off the logarithm of the error's variance to be worth its place. */
-  costOf(target: Sensor, { sensors, lagged }: Term): number {
+  costOf(target: Sensor, { sensors, lagFrames }: Term, livesDiffer: boolean): number {
     const { termGain, compoundCost, chanceGain } = this.history.settings;
     const independent = Math.max(...sensors.map((sensor) => this.columnOf(sensor).independent));
+    // A factor that tells the units apart lets a product fit their gains, of which there are only as many as lives.
+    const gains = livesDiffer && sensors.length > 1 ? chanceGain / 2 / this.history.lifeCount : 0;
     return (
-      termGain * (lagged || sensors.length > 1 ? compoundCost : sensors[0].signal.context ? 0.5 : 1) +
+      gains +
+      termGain * (lagFrames || sensors.length > 1 ? compoundCost : sensors[0].signal.context ? 0.5 : 1) +
       Math.min(chanceGain / (independent + this.columnOf(target).independent), BEYOND_CHANCE) +
       Math.log(this.sensors.length) / this.frames.length
     );
   }
 
-  /** The signals that tell most about the target together, and the context, with their lags and products. */
+  /** The signals that tell most about the target together, the context and the states, with their lags and products. */
   candidatesFor(target: Sensor): Term[] {
     const { sensors } = this;
-    const { mostTerms } = this.history.settings;
+    const { settings, lagFrames, slowFrames, runFrames, isNet } = this.history;
+    const { mostTerms } = settings;
     const position = sensors.indexOf(target);
     const costs = [...this.#screening];
     for (const barred of [position, this.laterTwinOf(position) ?? position]) costs[barred] = Number.POSITIVE_INFINITY;
     const best = selectForward(this.#covariances, position, costs, mostTerms + 2).map((at) => sensors[at]);
-    const contexts = sensors.filter(({ signal }, at) => signal.context && Number.isFinite(costs[at]));
-    const chosen = [...new Set([...best, ...contexts.slice(0, mostTerms)])];
+    const causes = sensors.filter(({ signal }, at) => (signal.context || signal.categories) && costs[at] < Infinity);
+    const chosen = [...new Set([...best, ...causes.slice(0, mostTerms)])];
     // Products extrapolate worst, and it is the context that leaves its range.
-    const factors = chosen.filter(({ signal }) => !signal.context);
+    const factors = chosen.filter(({ signal }) => !signal.context || signal.categories);
+    const lags = isNet || runFrames < 8 * slowFrames ? [lagFrames] : [lagFrames, slowFrames];
     return [
-      ...chosen.flatMap((sensor) => [{ sensors: [sensor] }, { sensors: [sensor], lagged: true }]),
+      ...chosen.flatMap((sensor) =>
+        [undefined, ...(sensor.signal.categories ? [] : lags)].map((lag) => ({ sensors: [sensor], lagFrames: lag })),
+      ),
       ...factors.flatMap((sensor, at) => factors.slice(0, at + 1).map((other) => ({ sensors: [other, sensor] }))),
     ];
   }
@@ -127,12 +141,13 @@ export class Design {
     return next > 20 * least && twin > position && this.sensors[twin].isJudged ? twin : undefined;
   }
 
-  private laggedOf(sensor: Sensor): { frames: Float32Array; rows: Float32Array } {
-    const known = this.#lagged.get(sensor);
+  private laggedOf(sensor: Sensor, lagFrames: number): Lagged {
+    const { lags } = this.columnOf(sensor);
+    const known = lags.get(lagFrames);
     if (known) return known;
-    const frames = this.history.apply("smooth", sensor.values, this.history.lagFrames);
+    const frames = this.history.apply("smooth", sensor.values, lagFrames);
     const lagged = { frames, rows: this.tamedRows([sensor], frames) };
-    this.#lagged.set(sensor, lagged);
+    lags.set(lagFrames, lagged);
     return lagged;
   }
 
@@ -153,7 +168,7 @@ export class Design {
     const spread = spreadOf(means);
     const values = means.map((mean) => (mean >= spread.low && mean <= spread.high ? mean : Number.NaN));
     const isUsable = sensor.explains && momentsOf(values).count > 0.8 * values.length;
-    return { values, spread, independent: this.independentIn(sensor, values, stride), isUsable };
+    return { values, spread, independent: this.independentIn(sensor, values, stride), isUsable, lags: new Map() };
   }
 
   /** By how fast it forgets, as if it did so exponentially. Noise hides a slow drift, so that is looked for apart. */

@@ -23,12 +23,12 @@ export interface Equation extends Form {
   readonly levels: readonly number[];
 }
 
-/** The best form on these rows of the design. */
-export function chooseForm(design: Design, target: Sensor, given: Int32Array, byLife: boolean): Form {
+/** The best form on these rows of the design. `differ` says that the lives are known to differ in this signal. */
+export function chooseForm(design: Design, target: Sensor, given: Int32Array, byLife: boolean, differ: boolean): Form {
   const candidates = design.candidatesFor(target);
   const columns = columnsOf(design, target, candidates);
   const rows = complete(columns, given);
-  const costs = [...candidates.map((term) => design.costOf(target, term)), Number.POSITIVE_INFINITY];
+  const costs = [...candidates.map((term) => design.costOf(target, term, differ)), Number.POSITIVE_INFINITY];
   const { mostTerms, blocks } = design.history.settings;
   let best = { form: { target, terms: [], byLife } as Form, loss: Number.POSITIVE_INFINITY };
   if (rows.length < blocks) return best.form;
@@ -82,12 +82,18 @@ export function errorsOf(design: Design, equation: Equation, from = 0, to = desi
   return new Float32Array(errors);
 }
 
-/** Each stretch of time's errors under a fit to the others, since errors on the fitted rows are too small. */
-export function heldOutErrors(design: Design, form: Form, rows: Int32Array): Float32Array {
-  const { length, settings } = design.history;
+/**
+ * Each stretch of time's errors under a fit to the others, since errors on the fitted rows are too small. Lives that
+ * `differ` are held out whole, as the next unit will be.
+ */
+export function heldOutErrors(design: Design, form: Form, rows: Int32Array, differ: boolean): Float32Array {
+  const { length, settings, pieces } = design.history;
   const folds = settings.blocks / 4;
-  const edge = (fold: number) =>
-    fold < folds ? design.frames[rows[Math.floor((fold * rows.length) / folds)]] : length;
+  const edge = (fold: number) => {
+    if (fold >= folds) return length;
+    const row = rows[Math.floor((fold * rows.length) / folds)];
+    return differ ? pieces[design.pieces[row]].at : design.frames[row];
+  };
   const errors = new Float32Array(length);
   for (let fold = 0, from = 0; fold < folds; from = edge(++fold)) {
     const to = edge(fold + 1);

@@ -37,7 +37,7 @@ export function primingFrames({ slowFrames }: History): number {
 
 /**
  * A limit on `sign` times the values, at least `least` beyond `centre`. Whatever the sensitivity, it clears all that
- * was vouched for. Undefined if there are too few values to tell.
+ * was vouched for. `doubt` widens what the peaks ask for. Undefined if there are too few values to tell.
  */
 export function limitOf(
   history: History,
@@ -45,6 +45,7 @@ export function limitOf(
   sign: number,
   centre: number,
   least: number,
+  doubt = 1,
 ): Limit | undefined {
   const { settings, goal, vouched } = history;
   const peaks = peaksOf(history.ordinary(values), sign, settings.blocks).sort((first, second) => second - first);
@@ -58,7 +59,7 @@ export function limitOf(
     settings.sensitivityStep ** (1 - SENSITIVITIES.indexOf(goal.sensitivity ?? "normal"));
   const cleared = factor < 1 || history.hasExceptions ? peaksOf(masked(values, vouched, 1), sign, 1) : [];
   const reach = Math.max(
-    factor * Math.max(extreme - centre, least),
+    factor * Math.max(doubt * (extreme - centre), least),
     ...cleared.map((peak) => peak + Math.max(2 * scatter, least / 2) - centre),
   );
   // Rounded outward, by a twentieth at most.
@@ -84,17 +85,27 @@ export function roamingOf({ settings }: History, values: Float32Array): number {
   return settings.wanderMargin * (high - low);
 }
 
-/** An error that `wanders` has no known level, so it is only held to a multiple of the range that it covered. */
+export interface Trust {
+  /** The deviation of what the equation expects. */
+  readonly explained: number;
+  /** Whether the lives differ, so that the next may be unlike all of them. */
+  readonly differ: boolean;
+  /** Such an error has no known level, so it is only held to a multiple of the range that it covered. */
+  readonly wanders: boolean;
+}
+
 export function limitsOf(
   history: History,
   errors: Float32Array,
-  { resolution, signal, values: readings }: Sensor,
-  wanders: boolean,
+  { resolution, signal, values: readings, hasBlanks }: Sensor,
+  { explained, differ, wanders }: Trust,
 ): Limits | undefined {
   const { briefFrames, slowFrames, lagFrames, settings } = history;
   const { noiseMargin } = settings;
   // A net should catch a signal that is halfway to where a known failure took it.
   const widest = history.isNet && signal.range ? (signal.range[1] - signal.range[0]) / 2 : Number.POSITIVE_INFINITY;
+  // The peaks of one life are alike, so as with Student's t, few lives need a wider margin.
+  const doubt = differ ? 1 + settings.fewLives / (history.lifeCount - 1) : 1;
   const limitOn = (values: Float32Array, sign: number, centre: number, least: number) =>
     limitOf(
       history,
@@ -102,6 +113,7 @@ export function limitsOf(
       sign,
       centre,
       wanders ? Math.max(least, Math.min(roamingOf(history, values), widest)) : least,
+      doubt,
     );
 
   // Where a signal and its terms move fast, a sensor that has just died seems wrong for as long as it is held.
@@ -109,9 +121,11 @@ export function limitsOf(
     (values) => momentsOf(stepsOf(values, Number.POSITIVE_INFINITY, 1)).mean,
   );
   const isQuick = moves > 1.5 * errs;
-  const shiftFrames = isQuick ? Math.max(briefFrames, DEFAULT_HOLD_FRAMES + 1) : briefFrames;
+  const freshFrames = isQuick ? Math.max(briefFrames, DEFAULT_HOLD_FRAMES + 1) : briefFrames;
+  // One stray reading that is held over blanks is no shift.
+  const shiftFrames = hasBlanks ? Math.max(freshFrames, DEFAULT_HOLD_FRAMES + 2) : freshFrames;
   const spread = momentsOf(errors).deviation;
-  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(shiftFrames + 1), 1.5 * resolution);
+  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(freshFrames + 1), 1.5 * resolution);
   const [under, over] = [-1, 1].map((sign) => limitOn(sustained(errors, sign, shiftFrames), 1, 0, leastShift));
   if (!under || !over) return undefined;
   const shift = Math.max(under.value, over.value);
@@ -124,7 +138,8 @@ export function limitsOf(
   const least = Math.max((noiseMargin * jitter) / Math.sqrt(2 * slowFrames - 1), resolution / (history.isNet ? 1 : 2));
   const drifts = smoothed(history, errors, bound);
   const bias = momentsOf(history.ordinary(drifts)).mean;
-  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, Math.max(sign * bias, 0), least));
+  const misfit = doubt * settings.misfit * explained;
+  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, Math.max(sign * bias, 0), least + misfit));
   // Sizes of steps have a longer tail than the errors themselves.
   const noise = limitOn(smoothed(history, steps), 1, step.mean, 1.25 * least);
   if (!low || !high || !noise) return undefined;

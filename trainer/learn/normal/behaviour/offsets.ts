@@ -27,9 +27,20 @@ export function livesDiffer(history: History, errors: Float32Array): boolean {
   );
 }
 
-/** The errors less their baseline, which is taken from the `settled` ones. It counts as 0 until there is one. */
-export function lessOffsets(history: History, errors: Float32Array, settled: Float32Array): Float32Array {
-  const results = history.apply("baseline", settled, history.baselineFrames);
+/** A function of the rule language that gives an offset from the errors: their first frames, or their latest. */
+export interface Reference {
+  readonly name: "baseline" | "smooth";
+  readonly frames: number;
+}
+
+/** The errors less their offset, which is taken from the `settled` ones. It counts as 0 until there is one. */
+export function lessOffsets(
+  history: History,
+  errors: Float32Array,
+  settled: Float32Array,
+  { name, frames }: Reference,
+): Float32Array {
+  const results = history.apply(name, settled, frames);
   for (let at = 0; at < errors.length; at++) results[at] = errors[at] - (results[at] || 0);
   return results;
 }

@@ -17,7 +17,7 @@ export function settlingOf(design: Design, target: Sensor, errors: Float32Array)
   const late = momentsOf(settledAfter(design.history, runFrames / 2, errors));
   // A tight equation shows lapses that are nothing beside what the signal does in use.
   const tolerance = Math.max(2 * late.deviation, design.spreadOf(target).deviation / 10, target.resolution);
-  // With few starts a slow drift can pass for start-up, so only a short one is believed.
+  // With few starts a slow drift can pass for start-up, so only a short and marked one is believed.
   const longest = runFrames / (runCount < MANY ? 8 : 2);
   // Each window of time since a start is √2 times as long as the one before.
   const windowOf = (frames: number) => Math.max(Math.ceil(2 * Math.log2(frames / (4 * briefFrames))), 0);
@@ -31,9 +31,9 @@ export function settlingOf(design: Design, target: Sensor, errors: Float32Array)
     sizes[window]++;
   }
   const lasting = (squares: Float64Array) => {
-    const strays = (window: number) => squares[window] > tolerance ** 2 * sizes[window];
+    const strays = (window: number, times = 1) => squares[window] > (times * tolerance) ** 2 * sizes[window];
     const last = sizes.findLastIndex((_, window) => strays(window));
-    if (last < 0 || (runCount < MANY && (last === count - 1 || !strays(0)))) return 0;
+    if (last < 0 || (runCount < MANY && (last === count - 1 || !strays(0, 2)))) return 0;
     const frames = 4 * briefFrames * Math.SQRT2 ** last;
     return Math.ceil(roundedFor(frames, frames, 2));
   };

@@ -1,4 +1,5 @@
 /** Ways to sort frames into operating states, each of which may give a signal a level of its own. */
+import type { Signal } from "../../../../core/signal.ts";
 import type { Formula, Quantity, Tree } from "../../../logic/syntax/syntax.ts";
 import { findRegimes, type Regimes } from "../../features/regimes.ts";
 import { call, quantity } from "../../pool/writing.ts";
@@ -6,8 +7,14 @@ import { Sample } from "../../sample/sample.ts";
 import { settingsOf } from "../../settings/settings.ts";
 import type { Drafts } from "./drafts.ts";
 import type { History } from "./history.ts";
+import type { Sensor } from "./sensors.ts";
+
+/** The states of a category with more than this get levels, but no weights of their own. */
+const MOST_STATES = 4;
 
 export interface Grouping {
+  /** The category that it is, if it is one. */
+  readonly signal?: Signal;
   readonly count: number;
   /** Each frame's group; NaN where it is not known. */
   readonly groups: Float32Array;
@@ -24,14 +31,30 @@ export function groupingsOf(history: History, drafts: Drafts): Grouping[] {
   return [...categoryGroupings(history), regimeGrouping(history, name, regimes)];
 }
 
+/** A term that is 1 in one state and 0 in the others, so that a weight can differ by state, as a governor's droop does. */
+export function statesOf({ signal, groups, count, levelOf }: Grouping, drafts: Drafts): Sensor[] {
+  if (!signal?.categories || count > MOST_STATES) return [];
+  return signal.categories.map((value, state, all) => ({
+    signal,
+    reading: quantity(drafts.channel(`${signal.name}_${value}`, levelOf(all.map((other) => Number(other === value))))),
+    values: groups.map((group) => (Number.isNaN(group) ? group : Number(group === state))),
+    resolution: 1,
+    isCounter: false,
+    hasBlanks: false,
+    isJudged: false,
+    explains: true,
+  }));
+}
+
 /** The categories that are states: `conditionSignals` holds those, and not events. */
 function categoryGroupings(history: History): Grouping[] {
   const { mostRegimes } = settingsOf(history.goal, "features");
-  return history.fleet.signals.flatMap(({ name, categories, holdFrames, fixed }) => {
+  return history.fleet.signals.flatMap((signal) => {
+    const { name, categories, holdFrames, fixed } = signal;
     if (!categories || categories.length < 2 || categories.length > mostRegimes || !(holdFrames || fixed)) return [];
     const tests = categories.map((value): Formula => ({ kind: "category", name, comparison: "==", value }));
     const levelOf = (levels: readonly number[]) => firstOf(tests, levels);
-    return [{ count: tests.length, groups: history.trace([levelOf([...tests.keys()])])[0], levelOf }];
+    return [{ signal, count: tests.length, groups: history.trace([levelOf([...tests.keys()])])[0], levelOf }];
   });
 }
 

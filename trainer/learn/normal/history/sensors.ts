@@ -1,7 +1,7 @@
 /** The part that each signal plays: judged, explaining others, both or neither. */
 import type { Signal } from "../../../../core/signal.ts";
 import type { Quantity } from "../../../logic/syntax/syntax.ts";
-import { isCounter, movementsOf } from "../../features/movement.ts";
+import { isCounter, movementsOf, totalOf } from "../../features/movement.ts";
 import type { NormalCheck } from "../../goal/normal-check.ts";
 import { call, quantity } from "../../pool/writing.ts";
 import type { History } from "./history.ts";
@@ -9,6 +9,9 @@ import { momentsOf } from "./series.ts";
 
 /** Nearly all its changes: a temperature that climbs slowly after each start also rises more often than it falls. */
 const COUNTER_RISES = 0.97;
+
+/** Blanks that are rarer than this hardly ever follow an extreme reading. */
+const RARE_BLANKS = 0.005;
 
 /** A signal with fewer shows nothing of how far a sound life may take it, and a net must not guess. */
 const LEAST_LEVELS = 10;
@@ -22,6 +25,8 @@ export interface Sensor {
   readonly values: Float32Array;
   /** The least change that it can show. */
   readonly resolution: number;
+  /** Whether readings are missing here and there, so that the one before is held. */
+  readonly hasBlanks: boolean;
   readonly isJudged: boolean;
   /** Whether it may be a term of another's equation. */
   readonly explains: boolean;
@@ -42,10 +47,12 @@ export function rolesOf(history: History): Roles {
   const read = fleet.signals.flatMap((signal, position) => {
     if (signal.categories) return leaveOut(signal, "it is a category");
     if (signal.ageOf !== undefined) return leaveOut(signal, "it is an age");
-    const counts = isCounter(movementsOf(fleet, position), COUNTER_RISES);
+    const movements = movementsOf(fleet, position);
+    const counts = isCounter(movements, COUNTER_RISES);
     if (isNet && (counts || signal.event !== undefined)) return leaveOut(signal, "it counts events");
     const reading = counts ? call("max", call("increase", signal.name, 1), 0) : quantity(signal.name);
-    return [{ signal, isCounter: counts, reading }];
+    const hasBlanks = totalOf(movements, "readings") < (1 - RARE_BLANKS) * totalOf(movements, "span");
+    return [{ signal, isCounter: counts, hasBlanks, reading }];
   });
   const columns = read.length > 0 ? history.trace(read.map(({ reading }) => reading)) : [];
   const sensors = read.flatMap((own, position): Sensor[] => {
