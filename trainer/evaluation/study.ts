@@ -28,6 +28,8 @@ import { goalOf, type Wishes } from "./wishes.ts";
 /** Enough to tell a good pool from a poor one. */
 const ENOUGH_FAILURES = 20;
 const NEARLY_ALL = 0.95;
+/** With more signals than this a fit takes many seconds, so a quick check makes do with one fold. */
+const WIDE_SIGNALS = 500;
 /** The other leads that a thorough study tries, as multiples of the wanted one. */
 const LEAD_MULTIPLES = [0.5, 1.5, 2];
 
@@ -73,19 +75,30 @@ export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}):
     const fitting = crew.fit({ learner: method, fleet, goal });
     const graded = asGraded(fleet, goal);
     // With no failure there is no warning to check, and normal behaviour checks itself.
-    const folds = failuresOf(graded) > 0 ? evenFoldsOf(graded, goal.horizon) : [];
+    const all = failuresOf(graded) > 0 ? evenFoldsOf(graded, goal.horizon) : [];
+    const folds = options.thorough || fleet.signals.length <= WIDE_SIGNALS ? all : all.slice(0, 1);
     const [fit, checked, others] = await Promise.all([
       fitting,
       check(crew, method, folds, goal, options.thorough),
       options.thorough ? tryOtherLeads(crew, method, folds, goal) : undefined,
     ]);
-    const { heldOut, isPartial } = checked;
-    const deployed = tryDeployed(isPartial ? enoughOf(folds) : folds, goal);
+    const { heldOut } = checked;
+    const tested = folds.slice(0, heldOut?.heats.length);
+    const isPartial = tested.length < all.length;
+    const deployed = tryDeployed(tested, goal);
     // What the folds changed is of no account if the monitor itself stayed as it was.
     if (goal.from && hasSameLogic(goal.from, fit.pool))
-      return { goal, fit, fleet, ...checked, heldOut: deployed, deployed };
+      return { goal, fit, fleet, ...checked, isPartial, heldOut: deployed, deployed };
     if (!heldOut) return { goal, fit, fleet };
-    return { goal, fit, fleet, ...checked, deployed, otherLeads: others && amongOthers(heldOut, others, folds) };
+    return {
+      goal,
+      fit,
+      fleet,
+      ...checked,
+      isPartial,
+      deployed,
+      otherLeads: others && amongOthers(heldOut, others, folds),
+    };
   });
 }
 
@@ -96,7 +109,7 @@ export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}):
 async function check(crew: Crew, method: Method, folds: readonly Fold[], goal: PaperGoal, thorough = false) {
   const first = thorough ? folds : enoughOf(folds);
   const begun = first.length < folds.length ? await ifPossible(crossValidate(crew, method, first, goal)) : undefined;
-  if (begun && isConclusive(begun.summary)) return { heldOut: begun, isPartial: true };
+  if (begun && isConclusive(begun.summary)) return { heldOut: begun };
   if (folds.length === 0) return {};
   const [rest, baselines] = await Promise.all([
     ifPossible(crossValidate(crew, method, folds.slice(begun?.heats.length), goal)),
