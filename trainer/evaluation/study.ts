@@ -106,7 +106,13 @@ export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}):
  * Each fold costs a whole fit, so a quick check begins with a few. If all their failures are warned of, nearly all on
  * time, that bounds both shares and leaves a baseline no room to do better. Anything less needs all the folds.
  */
-async function check(crew: Crew, method: Method, folds: readonly Fold[], goal: PaperGoal, thorough = false) {
+async function check(
+  crew: Crew,
+  method: Method,
+  folds: readonly Fold[],
+  goal: PaperGoal,
+  thorough = false,
+): Promise<Pick<Study, "heldOut" | "threshold" | "interval">> {
   const first = thorough ? folds : enoughOf(folds);
   const begun = first.length < folds.length ? await ifPossible(crossValidate(crew, method, first, goal)) : undefined;
   if (begun && isConclusive(begun.summary)) return { heldOut: begun };
