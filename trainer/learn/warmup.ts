@@ -6,6 +6,7 @@
  * It runs for each component that has failures. The rules of normal behaviour then join the pool as a net.
  */
 import { InputError } from "../../core/input-error.ts";
+import { median } from "../../core/statistics.ts";
 import { grouped } from "../../core/wording.ts";
 import { type Fleet, fleetOf } from "../data/fleet.ts";
 import { measurePool } from "../logic/syntax/measure.ts";
@@ -19,7 +20,7 @@ import { joinPools, mergePools } from "./pool/merge.ts";
 import { withoutUnused } from "./pool/names.ts";
 import { Sample } from "./sample/sample.ts";
 import { adviceOn } from "./selection/advice.ts";
-import { gradeAt, someLives } from "./selection/alarms.ts";
+import { gradeAt, leadsOf, someLives } from "./selection/alarms.ts";
 import { byComponent } from "./selection/components.ts";
 import { Cost } from "./selection/cost.ts";
 import { type Member, Selection } from "./selection/loop.ts";
@@ -35,8 +36,8 @@ export const learnFleet: Learner = (given, goal, onRound) => {
   const learned = byComponent(prior, goal, (fleet, deployed) =>
     learnFailures({ ...prior, fleet, deployed }, goal, onRound),
   );
-  const machines = fleetOf(prior.fleet);
-  return withPrior(prior, goal, withNet(learned, normalProposer(machines, goal), machines, goal));
+  const normal = normalProposer(fleetOf(prior.fleet), goal);
+  return withPrior(prior, goal, withNet(learned, normal, prior.fleet, goal));
 };
 
 function requireTimeToWarn({ lives }: Fleet, goal: Goal): void {
@@ -59,7 +60,7 @@ function learnFailures(prior: Prior, goal: Goal, onRound?: (round: Round) => voi
   const sample = lives.some(({ ending }) => ending === "failed") ? new Sample({ ...fleet, lives }, goal) : undefined;
   const rounds = selection.run(sample ? proposersOf(sample, fleet, cost) : [[]], onRound);
   const added = selection.members.filter((member) => !selection.isDeployed(member));
-  const fresh = sample && added.length > 0 ? poolOf(added, sample, !prior.deployed) : undefined;
+  const fresh = sample && added.length > 0 ? poolOf(added, sample, cost, !prior.deployed) : undefined;
   const kept = selection.deployedPool();
   return {
     pool: withoutUnused(fresh ? joinPools(kept, fresh) : kept),
@@ -88,7 +89,7 @@ function roomBeside({ expert, deployed }: Prior, goal: Goal): Room {
 }
 
 /** The chosen rules as one pool, with one estimate and its interval. */
-function poolOf(members: readonly Member[], full: Sample, alone: boolean): Pool {
+function poolOf(members: readonly Member[], full: Sample, cost: Cost, alone: boolean): Pool {
   const mined = members.filter(({ pool }) => pool.rules[0].part === "patterns");
   const others = members.filter((member) => !mined.includes(member));
   // Variants of a life matter only to a model of wear.
@@ -98,7 +99,13 @@ function poolOf(members: readonly Member[], full: Sample, alone: boolean): Pool 
     return { ...pool, cautions };
   });
   if (mined.length > 0) {
-    pools.push(finishPatterns(mined.map(({ pool }) => pool).reduce(mergePools), sample, alone && others.length === 0));
+    const leads = leadsOf(
+      cost.lives.length,
+      mined.map(({ alarms }) => alarms),
+    );
+    const delay = Math.min(median([...leads].filter((lead, life) => lead > 0 && cost.failed[life])), cost.goal.horizon);
+    const causes = mined.map(({ pool }) => pool).reduce(mergePools);
+    pools.push(finishPatterns(causes, delay, cost.goal, alone && others.length === 0));
   }
   return calibrate(pools.reduce(joinPools), sample, others[0]?.candidate.heldOut);
 }

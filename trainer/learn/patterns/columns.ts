@@ -9,7 +9,8 @@ import { cleanedSignal } from "../features/cleaning.ts";
 import type { Goal } from "../goal/goal.ts";
 import { claimName } from "../pool/names.ts";
 import { call, difference, quantity, weightedSum } from "../pool/writing.ts";
-import { dullSignals, scheduleOf } from "./screening.ts";
+import { scheduleOf } from "./schedule.ts";
+import { dullSignals } from "./screening.ts";
 
 /** A signal, or a channel that is made of one. */
 export interface Column {
@@ -21,6 +22,8 @@ export interface Column {
   readonly value?: (usual?: number) => Quantity;
   /** The frames over which a counter's rise is taken. */
   readonly span?: number;
+  /** The frames in which a schedule repeats. */
+  readonly period?: number;
 }
 
 /** One column in one life. */
@@ -45,7 +48,7 @@ export function columnsOf(fleet: Fleet, goal: Goal, spans: readonly number[]): C
       if (signal.ageOf !== (fleet.lives[0].component ?? signal.ageOf)) return [];
       const period = scheduleOf(fleet, position, goal);
       const phase = { name: claimName(`${name}_phase`, taken), signal, value: () => call("mod", name, period) };
-      return [{ name, signal, kind: "age" }, ...(period > 1 ? [{ ...phase, kind: "phase" } as const] : [])];
+      return [{ name, signal, kind: "age" }, ...(period > 1 ? [{ ...phase, kind: "phase", period } as const] : [])];
     }
     if (signal.event !== undefined) return [{ name, signal, kind: "count" }];
     if (signal.fixed) return [{ name, signal, kind: "level" }];

@@ -2,10 +2,10 @@
  * The proposer of patterns: alarms for the failures that follow events rather than gradual wear. Formulas are sought
  * in a small sample of the lives that are still unexplained, and then tuned to the loop's cost on all lives.
  */
-import { counted } from "../../../core/wording.ts";
+import { counted, quoted } from "../../../core/wording.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { printFormula } from "../../logic/syntax/print.ts";
-import type { Formula } from "../../logic/syntax/syntax.ts";
+import { type Formula, namesIn } from "../../logic/syntax/syntax.ts";
 import { withoutUnused } from "../pool/names.ts";
 import { gradeAt, type Leads, someLives } from "../selection/alarms.ts";
 import type { Cost } from "../selection/cost.ts";
@@ -16,9 +16,10 @@ import { Columns, columnsOf } from "./columns.ts";
 import { Lanes } from "./lanes.ts";
 import { Merits } from "./merits.ts";
 import { channelsOf } from "./rules.ts";
+import { withSlack } from "./schedule.ts";
 import { withoutHolds } from "./screening.ts";
 import { Search } from "./search.ts";
-import { both, fewOfEachShape, isAllowed, isSharp, lengthOf, rewrites } from "./shapes.ts";
+import { both, fewOfEachShape, isAllowed, isSharp, lengthOf, rewrites, warmUpOf } from "./shapes.ts";
 import { Truths } from "./truths.ts";
 import { byScore, centre, ranked, reworded, type Score, tune } from "./tuning.ts";
 import { type Settings, termsOf, timeScales, type Vocabulary } from "./vocabulary.ts";
@@ -87,7 +88,7 @@ class Miner {
     const best =
       this.bestBeside(before) ??
       ranked(this.found, this.merits.scoreBeside(before, Infinity)).find((formula) => this.isReal(formula));
-    return best ? [this.candidateOf(best)] : [];
+    return best ? [this.candidateOf(best, before)] : [];
   }
 
   private areFew(failures: number): boolean {
@@ -173,7 +174,15 @@ class Miner {
     const score = scoreOf(formula);
     const isPlainest = () =>
       rewrites(formula, reworded).every((one) => scoreOf(one) < score + this.settings.choiceNats);
-    return score > 0 && (this.cost.allowed > 0 || isPlainest());
+    return score > 0 && !this.isStopwatch(formula) && (this.cost.allowed > 0 || isPlainest());
+  }
+
+  /** In most lives it fires about as soon as its bounds let it. That is age in disguise, which wear offers openly. */
+  private isStopwatch(formula: Formula): boolean {
+    const { lives, leads } = this.merits.alarmsOf(formula);
+    const soonest = this.settings.fineRatio * (warmUpOf(formula) + 1);
+    const prompt = lives.filter((life, at) => this.cost.lives[life].frameCount - leads[at] <= soonest);
+    return 2 * prompt.length > this.cost.lives.length;
   }
 
   /** Evidence, beyond what the best of all formulas like this would get by chance. */
@@ -181,7 +190,22 @@ class Miner {
     return nats - lengthOf(formula, this.vocabulary) - this.settings.leastEvidence;
   }
 
-  private candidateOf(formula: Formula): Candidate {
+  /** Of the bands that may stand for an exact place in a schedule, the best; and of equally good ones, the widest. */
+  private candidateOf(formula: Formula, before: Leads): Candidate {
+    const exact = this.ruleOf(formula);
+    const columns = [...namesIn([formula])].map((name) => this.columns.get(name));
+    const age = columns.find(({ kind }) => kind === "phase")?.signal.name;
+    if (age === undefined) return exact;
+    const score = this.merits.scoreBeside(before, Infinity);
+    const [band] = ranked(withSlack(formula, this.vocabulary).reverse(), score);
+    if (band && score(band) >= score(formula)) return this.ruleOf(band);
+    const warning =
+      `A rule holds only at one place in a cycle of ${quoted(age)}, so it needs each replacement stated to the frame. ` +
+      "One that is entered early or late keeps it silent until the next.";
+    return { ...exact, warnings: [...(exact.warnings ?? []), warning], slacker: band && this.ruleOf(band) };
+  }
+
+  private ruleOf(formula: Formula): Candidate {
     const channels = channelsOf(formula, this.truths, this.vocabulary);
     const rule = { kind: "alarm", name: "cause", learned: true, part: "patterns", formula } as const;
     const failures = this.merits.failuresOf(formula);

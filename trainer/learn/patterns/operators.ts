@@ -10,6 +10,11 @@ export function and(left: Bits, right: Bits, out: Bits): Bits {
   return out;
 }
 
+export function or(left: Bits, right: Bits, out: Bits): Bits {
+  for (let at = 0; at < out.length; at++) out[at] = left[at] | right[at];
+  return out;
+}
+
 export function andNot(left: Bits, right: Bits, out: Bits): Bits {
   for (let at = 0; at < out.length; at++) out[at] = left[at] & ~right[at];
   return out;

@@ -1,9 +1,16 @@
 /** Writes mined formulas as rules that bear bad readings, and gives them an estimate of the remaining life. */
-import { type Channel, type Formula, formulasOf, namesIn, type Pool, partsOf } from "../../logic/syntax/syntax.ts";
-import { estimateFrom } from "../calibration/estimate.ts";
+import {
+  type Channel,
+  type Formula,
+  formulasOf,
+  namesIn,
+  type Pool,
+  partsOf,
+  type Quantity,
+} from "../../logic/syntax/syntax.ts";
+import type { Goal } from "../goal/goal.ts";
 import { channelMaker } from "../pool/names.ts";
-import { call, choice, flagOf, significant, weightedSum } from "../pool/writing.ts";
-import type { Sample } from "../sample/sample.ts";
+import { call, choice, flagOf, significant } from "../pool/writing.ts";
 import { lasting, within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 import type { Terms, Vocabulary } from "./vocabulary.ts";
@@ -28,12 +35,11 @@ export function channelsOf(formula: Formula, truths: Truths, { terms }: Vocabula
 }
 
 /**
- * Mined rules as a pool of their own, with an estimate that counts down from when one fired. A monitor is blind while
+ * Mined rules as a pool of their own, with an estimate that counts down from the usual `delay` once one fires. A monitor is blind while
  * any rule is unknown, which is right for its chief rule. The others stand aside, and it is then only degraded. So does
  * the estimate until a rule fires, unless these rules are `alone`.
  */
-export function finishPatterns(mined: Pool, sample: Sample, alone: boolean): Pool {
-  const { goal } = sample;
+export function finishPatterns(mined: Pool, delay: number, { horizon }: Goal, alone: boolean): Pool {
   const tests = mined.rules.flatMap(formulasOf);
   const rules = tests.map((test, at) => {
     const head = { name: `cause_${at + 1}`, learned: true, part: "patterns" } as const;
@@ -42,24 +48,21 @@ export function finishPatterns(mined: Pool, sample: Sample, alone: boolean): Poo
       ? { ...head, kind: "alarm" as const, formula: test }
       : { ...head, kind: "tree" as const, tree };
   });
-  const named = channelMaker(new Set([...sample.fleet.signals, ...mined.channels].map(({ name }) => name)));
+  const named = channelMaker(new Set([...mined.signals, ...mined.channels].map(({ name }) => name)));
   const flags = tests.map((test, at) =>
     rules[at].kind === "tree" ? call("otherwise", flagOf(test), 0) : flagOf(test),
   );
-  const causes = named(
-    "causes",
-    weightedSum(
-      0,
-      flags.map((flag) => [1, flag]),
-    ),
-  );
-  const warned = within(0, goal.horizon, { kind: "compare", name: causes.name, comparison: ">", value: 0 });
-  // Smoothed, the flag falls steadily from the first frame of a warning, so it serves as a clock.
-  const clock = call("smooth", choice(warned, 0, 100), goal.lead);
-  const score = named("cause_clock", alone ? clock : choice(warned, clock, Number.NaN));
-  const channels = [...mined.channels, causes, score];
-  const estimate = estimateFrom(score.name, sample.trace(channels, [score.name])[0], sample);
-  if (!estimate) return { ...mined, rules };
-  const rul = named("cause_rul", estimate);
-  return { ...mined, rules, channels: [...channels, rul], estimate: { channel: rul.name } };
+  const causes = named("causes", flags.length > 1 ? call("max", ...flags) : flags[0]);
+  const warned = within(0, horizon, { kind: "compare", name: causes.name, comparison: ">", value: 0 });
+  const rul = named("cause_rul", choice(warned, countdown(warned, delay), alone ? horizon : Number.NaN));
+  return { ...mined, rules, channels: [...mined.channels, causes, rul], estimate: { channel: rul.name } };
+}
+
+/** From `delay` to 0. Smoothed, a flag rises steadily from the frame at which it is set, so it serves as a clock. */
+function countdown(flag: Formula, delay: number): Quantity {
+  const span = delay + 1;
+  const elapsed = [0, 1 / 3, 2 / 3, 1].map((share) => share * delay);
+  const readings = elapsed.map((frames) => significant(1 - (1 - 1 / span) ** (frames + 1)));
+  const left = elapsed.map((frames) => significant(delay - frames));
+  return call("curve", call("smooth", flagOf(flag), span), readings, left);
 }

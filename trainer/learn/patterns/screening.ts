@@ -4,7 +4,6 @@ import { sum } from "../../../core/statistics.ts";
 import type { Fleet } from "../../data/fleet.ts";
 import type { Goal } from "../goal/goal.ts";
 import { settingsOf } from "../settings/settings.ts";
-import { contrast } from "./evidence.ts";
 
 /** A held reading could make or prolong an event. So where blanks are rare, a rule takes them as unknown instead. */
 export function withoutHolds(fleet: Fleet, goal: Goal): Fleet {
@@ -50,26 +49,4 @@ export function dullSignals({ signals, lives }: Fleet, goal: Goal): Set<number> 
   });
   const dull = rated.sort((first, second) => second.score - first.score).slice(partners / 2);
   return new Set(dull.map(({ position }) => position));
-}
-
-/**
- * The period of the schedule that failures keep to, counted from a replacement, as they do where a weekly test run or
- * an inspection round brings them out. 1 if they keep to none. `position` is that of the age among the signals.
- */
-export function scheduleOf({ signals, lives }: Fleet, position: number, goal: Goal): number {
-  const { leastEvidence, longestLead } = settingsOf(goal, "patterns");
-  const failed = lives.filter(({ ending }) => ending === "failed");
-  // Equal ages show no schedule.
-  const ages = [...new Set(failed.map(({ frames }) => frames[frames.length - signals.length + position]))].filter(
-    Number.isInteger,
-  );
-  let best = { period: 1, nats: leastEvidence };
-  for (let period = 2; period <= longestLead; period++) {
-    const counts = new Int32Array(period);
-    for (const age of ages) counts[age % period]++;
-    // The period and the place in it were both picked from about so many.
-    const nats = contrast(Math.max(...counts), ages.length, ages.length, ages.length * period) - 2 * Math.log(period);
-    if (nats > best.nats) best = { period, nats };
-  }
-  return best.period;
 }

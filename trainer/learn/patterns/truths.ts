@@ -6,7 +6,7 @@ import { categoryCode } from "../../../core/signal.ts";
 import { type Atom, type Formula, opposite } from "../../logic/syntax/syntax.ts";
 import type { Columns, Track } from "./columns.ts";
 import { type Bits, fingerprint, type Lanes, popcount } from "./lanes.ts";
-import { and, andNot, atLeast, historically, once, since } from "./operators.ts";
+import { and, andNot, atLeast, historically, once, or, since } from "./operators.ts";
 
 /** Beyond this, the truths that are kept for reuse are dropped and made again. */
 const MAX_KEPT_WORDS = 1 << 24;
@@ -80,6 +80,7 @@ export class Truths {
       const left = this.evaluate(formula.left, leniently, depth + 1);
       const right = this.evaluate(formula.right, leniently, depth + 2);
       if (formula.kind === "and") return and(left, right, out);
+      if (formula.kind === "or") return or(left, right, out);
       if (formula.kind === "since" && bounds) return since(lanes, left, right, bounds, out, this.spare(depth + 3));
     } else if ("operand" in formula && bounds) {
       const operand = this.evaluate(formula.operand, leniently, depth + 1);

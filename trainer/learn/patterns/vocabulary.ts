@@ -74,7 +74,7 @@ function ofCategory({ name, signal }: Column, tracks: readonly Track[], lives: r
 }
 
 function ofNumber(
-  { name, kind, span, value }: Column,
+  { name, signal, kind, span, value }: Column,
   tracks: readonly Track[],
   settings: Settings,
 ): Omit<Terms, "column"> | undefined {
@@ -93,10 +93,12 @@ function ofNumber(
     const lower = value && !span ? atoms("<=", settings.counterTails.map(cutAt)) : [];
     return { ...known, atoms: [...upper, ...lower], gap: kind === "count" ? [distinct[0], distinct[1]] : undefined };
   }
+  if (kind === "phase") return { ...known, atoms: atoms("==", distinct), values: distinct.length };
   const gap = gapIn(distinct, settings.clearGap);
   const parting = gap ? [roundestBetween(...gap)] : [];
-  const codes = distinct.length <= settings.codes && distinct.every(Number.isInteger) ? atoms("==", distinct) : [];
-  if (kind === "phase" && codes.length > 0) return { ...known, atoms: codes, values: codes.length };
+  // A number in a register is a quantity, such as a year of make: its single values would only pick out units.
+  const hasCodes = !signal.fixed && distinct.length <= settings.codes && distinct.every(Number.isInteger);
+  const codes = hasCodes ? atoms("==", distinct) : [];
   const above = atoms(">", [...parting, ...settings.tails.map((tail) => cutAt(1 - tail))]);
   const below = atoms("<=", [...parting, ...settings.tails.map(cutAt)]);
   return { ...known, atoms: [...codes, ...above, ...below], gap, values: codes.length || undefined };

@@ -6,7 +6,7 @@ import type { Selection } from "./loop.ts";
 export function adviceOn(selection: Selection, fleet: Fleet): string[] {
   return [
     ...ofOutcome(selection),
-    ...selection.members.flatMap(({ candidate }) => candidate.warnings ?? []),
+    ...new Set(selection.members.flatMap(({ candidate }) => candidate.warnings ?? [])),
     ...ofCensoring(selection, fleet),
     ...ofBudget(selection),
   ];

@@ -89,7 +89,21 @@ export class Selection {
       while (this.improve(proposers)) log();
       if (this.cost.isSettled(this.leads)) break;
     }
+    for (const member of this.members) this.slacken(member);
     return rounds;
+  }
+
+  /** Slack may spend the false alarms that no rule needed, and cost as much as a wait must save. */
+  private slacken(member: Member): void {
+    const { cost, members, leads } = this;
+    const candidate = member.candidate.slacker;
+    if (!candidate) return;
+    const beside = this.leadsWith(members.filter((other) => other !== member));
+    const timing = this.bestTiming(candidate, beside, cost.spareBeside(beside));
+    if (!timing) return;
+    const slackened = members.with(members.indexOf(member), { ...member, ...timing, candidate });
+    const { gain } = cost.changeBetween(leads, this.leadsWith(slackened));
+    if (-gain <= cost.settings.worthWaiting * cost.failures) this.members = slackened;
   }
 
   private improve(proposers: readonly Proposer[]): boolean {
@@ -137,7 +151,8 @@ export class Selection {
     const merit = cost.meritOf(change, sizeOf(members) - sizeOf(this.members));
     // Any warning is better than none, however few the failures.
     const helps = this.members.length === 0 ? change.gain > 0 : change.clear && merit > 0;
-    return helps && (known || this.roomBeside(members).formulas >= 0) ? { members, leads, merit } : undefined;
+    const fits = known || this.fits(members, added);
+    return helps && fits ? { members, leads, merit } : undefined;
   }
 
   private bestTiming(candidate: Candidate, beside: Leads, spare: number): Timing | undefined {
@@ -169,6 +184,12 @@ export class Selection {
       const change = this.cost.changeBetween(this.leadsWith(others), this.leadsWith(kept));
       return change.clear && this.cost.meritOf(change, sizeOf([member])) > 0 ? kept : others;
     }, members);
+  }
+
+  /** A deployed pool may be past its index terms already, which does not keep out a rule that has none. */
+  private fits(members: readonly Member[], added: Member): boolean {
+    const { formulas, indexTerms } = this.roomBeside(members);
+    return formulas >= 0 && (indexTerms >= 0 || added.indexTerms === 0);
   }
 
   private roomBeside(members: readonly Member[]): Room {

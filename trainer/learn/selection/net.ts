@@ -1,5 +1,5 @@
 /** The rules of normal behaviour, as a net for the failures that no known one explains. They take no formulas. */
-import type { Fleet } from "../../data/fleet.ts";
+import { type Fleet, fleetOf, type Life } from "../../data/fleet.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 import type { Goal, Learned } from "../goal/goal.ts";
 import { mergePools } from "../pool/merge.ts";
@@ -8,14 +8,19 @@ import { gradeAt, type Leads, leadsOf, replayRules } from "./alarms.ts";
 import { Cost } from "./cost.ts";
 import type { Proposer } from "./proposer.ts";
 
-/** With no failures, the net is the whole pool. `machines` has the whole machines' lives. */
-export function withNet(learned: Learned, propose: Proposer, machines: Fleet, goal: Goal): Learned {
+/** With no failures, the net is the whole pool. `propose` learns from the whole machines' lives. */
+export function withNet(learned: Learned, propose: Proposer, fleet: Fleet, goal: Goal): Learned {
   const rules = learned.pool.rules.filter(({ component }) => component === undefined);
-  const isJudged = goal.lead > 0 && rules.length > 0;
-  const leads = leadsOf(machines.lives.length, isJudged ? replayRules({ ...learned.pool, rules }, machines) : []);
+  const leadsIn = (own: Fleet) =>
+    leadsOf(own.lives.length, goal.lead > 0 ? replayRules({ ...learned.pool, rules }, own) : []);
+  const leads = leadsIn(fleetOf(fleet));
   const [net] = propose({ leads, room: { formulas: Infinity, indexTerms: Infinity } });
   if (!net) return learned;
-  const kept = isJudged ? harmless(net.pool, leads, machines, goal) : net.pool.rules;
+  const judged = fleet.components?.length ? betweenReplacements(fleet) : undefined;
+  const kept =
+    goal.lead > 0 && learned.pool.rules.length > 0
+      ? harmless(net.pool, judged ? leadsIn(judged) : leads, judged ?? fleet, goal)
+      : net.pool.rules;
   const dropped = net.pool.rules.filter((rule) => !kept.includes(rule)).map(({ name, judges }) => judges ?? name);
   const isWatched = ({ signal }: { signal: string }) => !dropped.includes(signal);
   const cautions = net.pool.cautions?.map((caution) => ({ ...caution, part: "normal" as const }));
@@ -36,6 +41,27 @@ export function withNet(learned: Learned, propose: Proposer, machines: Fleet, go
     },
     warnings: [...learned.warnings, ...(net.warnings ?? [])],
   };
+}
+
+/** The machines' lives, cut wherever a part failed or was replaced, so that an alarm before that is not taken for false. */
+function betweenReplacements(fleet: Fleet): Fleet {
+  const width = fleet.signals.length;
+  const ended = fleet.lives.filter(({ component, ending }) => component !== undefined && ending !== "open");
+  const lives = fleetOf(fleet).lives.flatMap((machine) => {
+    const endings = new Map([[machine.frameCount, machine.ending]]);
+    for (const { firstFrame = 0, frameCount, ending } of ended.filter(({ unit }) => unit === machine.unit)) {
+      const end = firstFrame + frameCount - (machine.firstFrame ?? 0);
+      if (end > 0 && end <= machine.frameCount && endings.get(end) !== "failed") endings.set(end, ending);
+    }
+    return [...endings]
+      .sort(([first], [second]) => first - second)
+      .map(([end, ending], at, all): Life => {
+        const start = at > 0 ? all[at - 1][0] : 0;
+        const frames = machine.frames.subarray(start * width, end * width);
+        return { unit: machine.unit, frames, frameCount: end - start, ending };
+      });
+  });
+  return { ...fleet, lives };
 }
 
 /** The rules that make no known failure's warning early, as far as the false-alarm budget has room for them. */

@@ -24,6 +24,8 @@ export interface Candidate {
   readonly pool: Pool;
   /** Of its rule, where the proposer knows them. Otherwise the loop replays it. */
   readonly alarms?: Alarms;
+  /** The same rule with slack for a time that a user states. It is taken instead if the pool can afford it. */
+  readonly slacker?: Candidate;
   /** Runs that the level is set on beside the whole lives, such as late starts. */
   readonly variants?: readonly Run[];
   /** The pool's estimates at the sample's rows, as they would be had this not learned from each row's life. */

@@ -7,6 +7,8 @@ export const PATTERNS = {
   shortestLead: 32,
   /** A longer lead is searched at a coarser step, so that the search takes no longer. */
   longestLead: 256,
+  /** The longest period of a schedule that failures may keep to, in frames. With 0, none is looked for. */
+  longestSchedule: 256,
   /** In leads: how far back a formula may look, and how long before a failure its cause may lie. */
   reach: 8,
   /** Blanks are rare in a signal if they are fewer than this share of its frames. */
