@@ -33,6 +33,8 @@ export interface Track {
   readonly greatest: number;
   /** No value is missing. */
   readonly whole: boolean;
+  /** No value is missing, nor below the one before: an age, or a counter. */
+  readonly rising: boolean;
 }
 
 /** Each reading as the conditioning stage cleans it, and a counter's rise over each of the `spans`. */
@@ -134,11 +136,13 @@ export function trackOf(values: Float32Array): Track {
   let least = Infinity;
   let greatest = -Infinity;
   let whole = true;
+  let falls = false;
   for (let frame = 0; frame < values.length; frame++) {
     const value = values[frame];
     if (value < least) least = value;
-    if (value > greatest) greatest = value;
-    if (Number.isNaN(value)) whole = false;
+    if (value >= greatest) greatest = value;
+    else if (value < greatest) falls = true;
+    else whole = false;
   }
-  return { values, least, greatest, whole };
+  return { values, least, greatest, whole, rising: whole && !falls };
 }

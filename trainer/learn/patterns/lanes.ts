@@ -65,9 +65,10 @@ export class Lanes {
     const bits = this.blank();
     for (const { start, end, lives } of this.strips) {
       for (let lane = 0; lane < lives.length; lane++) {
-        const { values, least, greatest, whole } = column[lives[lane]];
+        const track = column[lives[lane]];
+        const { values, least, greatest, whole } = track;
         if (whole && least >= low && greatest <= high) bits[end - values.length] ^= 1 << lane;
-        else if (greatest >= low && least <= high) markChanges(values, low, high, bits, end - values.length, 1 << lane);
+        else if (greatest >= low && least <= high) markChanges(track, low, high, bits, end - values.length, 1 << lane);
       }
       for (let at = start + 1; at < end; at++) bits[at] ^= bits[at - 1];
     }
@@ -89,13 +90,29 @@ export class Lanes {
   }
 }
 
-function markChanges(values: Float32Array, low: number, high: number, bits: Bits, first: number, lane: number): void {
-  for (let frame = 0; frame < values.length; ) {
-    while (frame < values.length && !(values[frame] >= low && values[frame] <= high)) frame++;
-    if (frame < values.length) bits[first + frame] ^= lane;
-    while (frame < values.length && values[frame] >= low && values[frame] <= high) frame++;
-    if (frame < values.length) bits[first + frame] ^= lane;
+function markChanges({ values, rising }: Track, low: number, high: number, bits: Bits, first: number, lane: number) {
+  if (rising) {
+    for (const frame of [firstFrame(values, (value) => value >= low), firstFrame(values, (value) => value > high)]) {
+      if (frame < values.length) bits[first + frame] ^= lane;
+    }
+    return;
   }
+  for (let frame = 0, inside = false; frame < values.length; frame++) {
+    if ((values[frame] >= low && values[frame] <= high) === inside) continue;
+    inside = !inside;
+    bits[first + frame] ^= lane;
+  }
+}
+
+/** By bisection, for a test that holds from some frame on. */
+function firstFrame(values: Float32Array, holds: (value: number) => boolean): number {
+  let low = 0;
+  for (let high = values.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (holds(values[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }
 
 /** 53 bits, equal for equal truth vectors. */

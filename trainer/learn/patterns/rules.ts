@@ -10,7 +10,7 @@ import {
 } from "../../logic/syntax/syntax.ts";
 import type { Goal } from "../goal/goal.ts";
 import { channelMaker } from "../pool/names.ts";
-import { call, choice, flagOf, significant } from "../pool/writing.ts";
+import { call, choice, flagOf, significant, weightedSum } from "../pool/writing.ts";
 import { lasting, within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 import type { Terms, Vocabulary } from "./vocabulary.ts";
@@ -52,7 +52,8 @@ export function finishPatterns(mined: Pool, delay: number, { horizon }: Goal, al
   const flags = tests.map((test, at) =>
     rules[at].kind === "tree" ? call("otherwise", flagOf(test), 0) : flagOf(test),
   );
-  const causes = named("causes", flags.length > 1 ? call("max", ...flags) : flags[0]);
+  const terms = flags.map((flag) => [1, flag] as const);
+  const causes = named("causes", flags.length > 1 ? weightedSum(0, terms) : flags[0]);
   const warned = within(0, horizon, { kind: "compare", name: causes.name, comparison: ">", value: 0 });
   const rul = named("cause_rul", choice(warned, countdown(warned, delay), alone ? horizon : Number.NaN));
   return { ...mined, rules, channels: [...mined.channels, causes, rul], estimate: { channel: rul.name } };

@@ -4,10 +4,10 @@
  */
 import { shareInterval } from "../../../core/statistics.ts";
 import type { Life } from "../../data/fleet.ts";
-import { gradeOf } from "../../scoring/summary.ts";
+import { type Grade, gradeOf } from "../../scoring/summary.ts";
 import type { Goal } from "../goal/goal.ts";
 import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
-import { type Alarms, gradeAt, type Leads } from "./alarms.ts";
+import type { Alarms, Leads } from "./alarms.ts";
 
 /** What a change to a pool takes off its cost, and the false alarms that it adds. */
 export interface Change {
@@ -22,6 +22,7 @@ export class Cost {
   readonly survivors: number;
   /** The survivors that may alarm. */
   readonly allowed: number;
+  private readonly repaired: Uint8Array;
   private readonly ceiling: number;
 
   constructor(
@@ -31,6 +32,7 @@ export class Cost {
     this.settings = settingsOf(goal, "selection");
     const { witnesses, untimely, nuisance, confidence } = this.settings;
     this.failed = Uint8Array.from(lives, ({ ending }) => +(ending === "failed"));
+    this.repaired = Uint8Array.from(lives, ({ ending }) => +(ending === "repaired"));
     this.failures = lives.filter(({ ending }) => ending === "failed").length;
     this.survivors = lives.length - this.failures;
     this.allowed = binomialBound(this.survivors, goal.falseAlarms, confidence);
@@ -44,7 +46,9 @@ export class Cost {
   }
 
   falseAlarmsOf(leads: Leads): number {
-    return leads.filter((lead, life) => lead >= 0 && !this.failed[life]).length;
+    let count = 0;
+    for (let life = 0; life < leads.length; life++) if (leads[life] >= 0 && !this.failed[life]) count++;
+    return count;
   }
 
   /** The false alarms that may still be added. A deployed pool may be past the budget already. */
@@ -60,7 +64,7 @@ export class Cost {
   }
 
   onTimeOf(leads: Leads): number {
-    return leads.filter((lead, life) => gradeAt(this.lives[life], lead, this.goal) === "on time").length;
+    return leads.filter((lead, life) => this.failed[life] && this.gradeOf(lead) === "on time").length;
   }
 
   /** Whether so many warnings are surely on time that little is left to gain. */
@@ -83,14 +87,19 @@ export class Cost {
 
   /** From one pool to another. It is `clear` if a paired test tells it from chance: `leastFailures` that gain alike do. */
   changeBetween(before: Leads, after: Leads): Change & { readonly clear: boolean } {
-    let [gain, squares] = [0, 0];
+    let gain = 0;
+    let squares = 0;
+    let falseAlarms = 0;
     for (let life = 0; life < before.length; life++) {
-      const saved = this.failed[life] ? this.at(before[life]) - this.at(after[life]) : 0;
-      gain += saved;
-      squares += saved * saved;
+      if (before[life] === after[life]) continue;
+      if (this.failed[life]) {
+        const saved = this.at(before[life]) - this.at(after[life]);
+        gain += saved;
+        squares += saved * saved;
+      } else falseAlarms += +(after[life] >= 0) - +(before[life] >= 0);
     }
     const clear = gain > Math.sqrt((this.settings.leastFailures - 1) * squares);
-    return { gain, clear, falseAlarms: this.falseAlarmsOf(after) - this.falseAlarmsOf(before) };
+    return { gain, clear, falseAlarms };
   }
 
   /** The gain, less the price of `size` atoms, operators and index terms, for each false alarm that it spends. */
@@ -107,20 +116,27 @@ export class Cost {
    * warning mostly ends sooner than the failure would have come.
    */
   uncensored(alarms: Alarms): Alarms {
-    const { lives, goal } = this;
-    let [timely, foretold] = [0, 0];
-    for (const [at, life] of alarms.lives.entries()) {
-      const grade = gradeOf({ unit: "", ending: "failed", frameCount: alarms.leads[at], alarmFrame: 0 }, goal);
-      if (this.failed[life]) timely += +(grade === "on time");
-      else if (lives[life].ending === "open" && grade !== "early") foretold += grade === "on time" ? 1 : -1;
+    const { lives, leads } = alarms;
+    const { failed, repaired, goal, settings } = this;
+    let timely = 0;
+    let foretold = 0;
+    for (let at = 0; at < lives.length; at++) {
+      const grade = this.gradeOf(leads[at]);
+      if (failed[lives[at]]) timely += +(grade === "on time");
+      else if (!repaired[lives[at]] && grade !== "early") foretold += grade === "on time" ? 1 : -1;
     }
-    const doubtsOpen = timely > this.settings.trusted * this.failures && foretold <= this.settings.leastFailures;
-    const isKnown = (_: number, at: number) => {
-      const { ending } = lives[alarms.lives[at]];
-      return ending === "failed" || alarms.leads[at] > goal.horizon || (ending === "open" && !doubtsOpen);
-    };
-    const censored = alarms.lives.filter((life, at) => !isKnown(life, at));
-    return { lives: alarms.lives.filter(isKnown), leads: alarms.leads.filter(isKnown), censored };
+    const doubtsOpen = timely > settings.trusted * this.failures && foretold <= settings.leastFailures;
+    const isUnknown = (life: number, at: number) =>
+      !failed[life] && leads[at] <= goal.horizon && (doubtsOpen || repaired[life]);
+    const censored = lives.filter(isUnknown);
+    if (censored.length === 0) return alarms;
+    const isKnown = (_: number, at: number) => !isUnknown(lives[at], at);
+    return { lives: lives.filter(isKnown), leads: leads.filter(isKnown), censored };
+  }
+
+  /** Of a warning, were its life to end in failure. */
+  private gradeOf(lead: number): Grade {
+    return gradeOf({ unit: "", ending: "failed", frameCount: Math.max(lead, 0), alarmFrame: 0 }, this.goal);
   }
 }
 

@@ -19,14 +19,17 @@ export interface Timing {
 
 /** A wait of 0, and the one that would bring the usual warning to the wanted lead, if that is later. */
 export function waitsOf(alarms: Alarms, cost: Cost): (Omit<Timing, "pool"> & { wait: number })[] {
-  const warned = [...alarms.lives.keys()].filter((at) => alarms.leads[at] > 0 && cost.failed[alarms.lives[at]]);
-  const wait = Math.round(median(warned.map((at) => alarms.leads[at])) - cost.goal.lead);
+  const { lives, leads } = alarms;
+  const isWarning = (_: number, at: number) => leads[at] > 0 && cost.failed[lives[at]];
+  const warned = leads.filter(isWarning);
+  const wait = Math.round(median(warned) - cost.goal.lead);
   const prompt = { wait: 0, alarms: cost.uncensored(alarms), handicap: 0 };
+  if (!(wait > 0)) return [prompt];
   // A wait that is longer than the life before it would be a stopwatch.
-  if (!(wait > 0) || wait > median(warned.map((at) => cost.lives[alarms.lives[at]].frameCount - alarms.leads[at])))
+  if (wait > median(lives.filter(isWarning).map((life, at) => cost.lives[life].frameCount - warned[at])))
     return [prompt];
   // A wait spares no survivor: that its record ended first says nothing about the rule.
-  const delayed = cost.uncensored({ ...alarms, leads: alarms.leads.map((lead) => Math.max(0, lead - wait)) });
+  const delayed = cost.uncensored({ lives, leads: leads.map((lead) => Math.max(0, lead - wait)) });
   return [prompt, { wait, alarms: delayed, handicap: cost.settings.worthWaiting * warned.length }];
 }
 
