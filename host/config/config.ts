@@ -41,6 +41,8 @@ export interface Config {
   readonly publicKey?: string;
   readonly alarms: AlarmSettings;
   readonly register?: Register;
+  /** Those that the config itself names. A table may list a whole plant, of which this gateway has a few. */
+  readonly namedUnits?: readonly string[];
   /** For each source. */
   readonly maxEngines?: number;
   readonly journalBytes: number;
@@ -98,6 +100,7 @@ export async function loadConfig(flags: Flags): Promise<Config> {
     alarms: file.alarms ?? {},
     register:
       typeof register === "string" ? await (await import("./register-file.ts")).readRegisterFile(register) : register,
+    namedUnits: typeof register === "object" ? Object.keys(register) : [],
     journalBytes: file.journalBytes ?? DEFAULT_JOURNAL_BYTES,
     recorderBytes: file.recorderBytes ?? DEFAULT_RECORDER_BYTES,
   };

@@ -34,6 +34,7 @@ export function stateAge(pipeline: Pipeline, unit: string, part: string, age: Sp
   const isNew = !pipeline.roster.engines.has(unit);
   const tracked = pipeline.roster.engines.get(unit) ?? pipeline.roster.track(unit);
   tracked.watch.setAge(component, frames);
+  if (isNew) pipeline.expectEngines();
   return [
     `Engine ${unit}, ${component}: ${frames} frame(s) old.`,
     ...(isNew ? [`Engine ${unit} has not been heard yet. If its name is wrong, retire it.`] : []),

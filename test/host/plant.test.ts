@@ -57,6 +57,19 @@ test("the monitor's own running condition and pace hold on the gateway", async (
   expect((await host.status()).problems).toEqual([expect.stringContaining("1h")]);
 });
 
+test("a stuck sensor makes the gateway unhealthy, even where the rules work round it", async () => {
+  const host = await site("signal x: stuck after 3\nchannel c = otherwise(x, y)\nalarm hot: c > 50").start();
+  host.send(
+    "x,y",
+    Array.from({ length: 12 }, (_, y) => `1,${y}`),
+  );
+  await host.took(12);
+  expect(await host.status()).toMatchObject({
+    engines: [{ health: "degraded" }],
+    problems: [expect.stringContaining("stuck")],
+  });
+});
+
 const EVENTS = { name: "errors", input: "errors.csv", eventsFor: "main" };
 
 test("with no monitor, a second source's events are counted into the export, and reach the first monitor", async () => {
@@ -87,6 +100,16 @@ test.each([
   host.send("unit,x", "1,2.4", "1,2.6", "2,2.6", "3,2.6");
   await host.stop();
   expect(host.story()).toEqual(["alarm 1@2 hot", "blind 3@1"]);
+});
+
+test("on a feed of events, a unit of a register's table is watched only once an operator names it", async () => {
+  const rules = 'period 100ms\nsignal jam: of code, event "jam"\ncomponent pump\nalarm j for pump: jam > 0';
+  const place = site(rules, { register: "assets.csv", sources: [{ input: "-", clock: "arrival" }] });
+  place.write("assets.csv", "unit,size\na,1\nb,2\n");
+  const host = await place.start();
+  await host.ask({ command: "age", unit: "a", component: "pump", age: 5 });
+  await host.took(2);
+  expect((await host.status()).engines).toMatchObject([{ unit: "a", state: "running" }]);
 });
 
 test("parts that are replaced together end at one frame, across a restart too", async () => {

@@ -46,6 +46,7 @@ async function mosquitto({ extra = [], acl = "topic readwrite #" } = {}) {
     events: [],
     statuses: [],
     topics: new Set(),
+    gateways: new Set(),
     allowAll() {
       allow("topic readwrite #");
       server.kill("SIGHUP");
@@ -63,10 +64,12 @@ async function mosquitto({ extra = [], acl = "topic readwrite #" } = {}) {
     },
   };
   const credentials = { username: "gateway", password: PASSWORD, ca: readFileSync(path("cert.pem")) };
-  const subscriber = connect(url, { ...credentials, clientId: "control-room", clean: false, reconnectPeriod: 50 })
+  const session = { protocolVersion: 5, clean: false, properties: { sessionExpiryInterval: 3600 } };
+  const subscriber = connect(url, { ...credentials, ...session, clientId: "control-room", reconnectPeriod: 50 })
     .on("error", () => {})
-    .on("message", (topic, payload, { qos }) => {
+    .on("message", (topic, payload, { qos, properties }) => {
       broker.topics.add(topic);
+      if (topic.endsWith("/events")) broker.gateways.add(properties?.userProperties?.gateway);
       if (topic.endsWith("/status")) broker.statuses.push(String(payload));
       else if (qos === 1) broker.events.push(JSON.parse(String(payload)));
     });
@@ -189,6 +192,7 @@ test("gateways with one hostname have their own topics, and one that was deliver
       expect(host.log).not.toContain("cannot be reached");
     }
     expect(eventTopics()).toHaveLength(3);
+    expect(broker.gateways.size).toBe(3);
   }
   expect(eventTopics()).toContain(`forewarn/${hostname()}/events`);
 });

@@ -90,9 +90,11 @@ export class Pipeline {
     for (const source of this.eventSources) source.close();
   }
 
-  /** Under a monitor of events alone, the engines that the config names are watched before they have had one. */
+  /** Under a monitor of events alone, engines that are named or known are watched before they have had one. */
   expectEngines(): void {
-    for (const name of this.plan.namedEngines) this.feed.framing.expect(name);
+    const { plan, roster, feed } = this;
+    for (const name of [...plan.namedEngines, ...[...roster.engines.keys()].map(plan.nameOf)])
+      feed.framing.expect(name);
   }
 
   alsoRecord(signal: Signal): void {

@@ -66,7 +66,7 @@ export function planSources(config: Config, admit: MonitorLoader, installed?: In
         link: { ...events.link, engine: events.link.engine ?? engine },
       })),
       namedEngines: [
-        ...[...register.keys()].filter(owns).map(nameOf),
+        ...(config.namedUnits ?? []).filter(owns).map(nameOf),
         ...(link.engine === undefined ? [] : [link.engine]),
       ],
       link: {
