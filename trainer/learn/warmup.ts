@@ -99,13 +99,18 @@ function poolOf(members: readonly Member[], full: Sample, cost: Cost, alone: boo
     return { ...pool, cautions };
   });
   if (mined.length > 0) {
-    const leads = leadsOf(
-      cost.lives.length,
-      mined.map(({ alarms }) => alarms),
-    );
-    const delay = Math.min(median([...leads].filter((lead, life) => lead > 0 && cost.failed[life])), cost.goal.horizon);
+    const delay = usualLead(mined, cost);
     const causes = mined.map(({ pool }) => pool).reduce(mergePools);
     pools.push(finishPatterns(causes, delay, cost.goal, alone && others.length === 0));
   }
   return calibrate(pools.reduce(joinPools), sample, others[0]?.candidate.heldOut);
+}
+
+/** In whole frames, and within the horizon. */
+function usualLead(members: readonly Member[], { lives, failed, goal }: Cost): number {
+  const leads = leadsOf(
+    lives.length,
+    members.map(({ alarms }) => alarms),
+  );
+  return Math.min(Math.round(median(leads.filter((lead, life) => lead > 0 && failed[life]))), goal.horizon);
 }

@@ -34,6 +34,9 @@ export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
     const failures = open.filter(({ ending }) => ending === "failed").length;
     // The countdown takes a formula too.
     if (failures < cost.settings.leastFailures || room.formulas < 2) return [];
+    // A few stragglers among many failures are no cause of their own.
+    if (areFew(failures, cost) && failures < (1 - settingsOf(cost.goal, "patterns").complete) * cost.failures)
+      return [];
     miner ??= new Miner(withoutHolds(fleet, cost.goal), cost);
     return miner.propose(open, failures, leads);
   };
@@ -78,21 +81,16 @@ class Miner {
 
   /** The best formula within the budget, or else the best that it forbids, so that the user can be told. */
   propose(open: readonly Life[], failures: number, before: Leads): Candidate[] {
-    if (this.areFew(failures) && failures < (1 - this.settings.complete) * this.cost.failures) return [];
     if (failures < this.settings.stale * this.searchedAmong) {
       this.searchedAmong = failures;
-      this.search = this.searchAmong(this.sampleOf(open), this.areFew(failures));
+      this.search = this.searchAmong(this.sampleOf(open), areFew(failures, this.cost));
       this.admit(this.search.fromAtoms());
-      if (!this.areFew(failures) && this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
+      if (!areFew(failures, this.cost) && this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
     }
     const best =
       this.bestBeside(before) ??
       ranked(this.found, this.merits.scoreBeside(before, Infinity)).find((formula) => this.isReal(formula));
     return best ? [this.candidateOf(best, before)] : [];
-  }
-
-  private areFew(failures: number): boolean {
-    return failures < settingsOf(this.cost.goal, "sample").enoughLives;
   }
 
   private sampleOf(lives: readonly Life[]): Life[] {
@@ -215,9 +213,13 @@ class Miner {
     return {
       pool: withoutUnused({ signals: this.fleet.signals, channels, bands: [], rules: [rule] }),
       alarms: this.merits.alarmsOf(formula),
-      warnings: this.areFew(failures) ? [warning] : [],
+      warnings: areFew(failures, this.cost) ? [warning] : [],
     };
   }
+}
+
+function areFew(failures: number, { goal }: Cost): boolean {
+  return failures < settingsOf(goal, "sample").enoughLives;
 }
 
 /** A few failures can show a cause among clear events, but never a threshold within a signal's noise. */
