@@ -2,6 +2,8 @@
 import { MAX_FILE_BYTES, MAX_RULES, MAX_SIGNALS } from "../../assembly/layout.ts";
 import { InputError } from "../../core/input-error.ts";
 import type { Description } from "../../host/runtime/description.ts";
+import type { Engine } from "../../host/runtime/engine.ts";
+import { Monitor } from "../../host/runtime/monitor.ts";
 import { seal } from "../../host/runtime/seal.ts";
 import { checkReferences } from "../logic/syntax/names.ts";
 import { printPool } from "../logic/syntax/print.ts";
@@ -15,11 +17,7 @@ import { LoweredPool } from "./lower.ts";
 
 /** Whether the rules make sense is `checkPool`'s question; this refuses only what a table cannot hold. */
 export function compile(pool: Pool): Uint8Array {
-  if (pool.signals.length === 0) throw new InputError("the pool reads no signal");
-  refusePast(MAX_SIGNALS, pool.signals.length, "signals");
-  refusePast(MAX_RULES, pool.rules.length, "rules");
-  checkReferences(pool);
-  const lowered = new LoweredPool(pool);
+  const lowered = lower(pool);
   const finder = new GroundsFinder(lowered);
   const rules = pool.rules.map((rule, position) => ({
     name: rule.name,
@@ -39,21 +37,43 @@ export function compile(pool: Pool): Uint8Array {
     lowered.anyCaution,
   ];
   const assembled = assemble(lowered, cited);
-  const { records, railBytes, row, state } = assembled.table;
-  const file = seal(
-    { records, railBytes, rowBytes: row.size, stateBytes: state.size, verdictsAt: assembled.verdictsAt },
-    {
-      text: printPool(pool),
-      ...describeSettings(pool),
-      estimate: describeEstimate(pool.estimate),
-      signals: describeSignals(pool),
-      channels: describeChannels(lowered, assembled),
-      rules,
-      conditions: conditions.map((condition) => ({ ...condition, literal: assembled.literalOf(condition.literal) })),
-      ...describeLists(lowered, assembled),
-      clues: clues.describe(assembled),
-    },
-  );
+  return fileOf(assembled, {
+    text: printPool(pool),
+    ...describeSettings(pool),
+    estimate: describeEstimate(pool.estimate),
+    signals: describeSignals(pool),
+    channels: describeChannels(lowered, assembled),
+    rules,
+    conditions: conditions.map((condition) => ({ ...condition, literal: assembled.literalOf(condition.literal) })),
+    ...describeLists(lowered, assembled),
+    clues: clues.describe(assembled),
+  });
+}
+
+/**
+ * An engine for a learner's trial of a pool with no components. It gives the same verdicts and channels as one of the whole monitor, but has no
+ * text, estimate or cautions and cannot explain itself, so it is quicker to make.
+ */
+export function trialEngine(pool: Pool): Engine {
+  const lowered = lower(pool);
+  const assembled = assemble(lowered, []);
+  const rules = pool.rules.map(({ name }) => ({ name, learned: true, signals: [], grounds: ["all"] as const }));
+  const channels = describeChannels(lowered, assembled);
+  const file = fileOf(assembled, { text: "", signals: describeSignals(pool), channels, rules, conditions: [] });
+  return Monitor.loadSync(file).engine();
+}
+
+function lower(pool: Pool): LoweredPool {
+  if (pool.signals.length === 0) throw new InputError("the pool reads no signal");
+  refusePast(MAX_SIGNALS, pool.signals.length, "signals");
+  refusePast(MAX_RULES, pool.rules.length, "rules");
+  checkReferences(pool);
+  return new LoweredPool(pool);
+}
+
+function fileOf({ table, verdictsAt }: Assembled, description: Description): Uint8Array {
+  const { records, railBytes, row, state } = table;
+  const file = seal({ records, railBytes, rowBytes: row.size, stateBytes: state.size, verdictsAt }, description);
   refusePast(MAX_FILE_BYTES, file.length, "bytes");
   return file;
 }

@@ -1,8 +1,8 @@
 /** The values that atoms read. They are made only for the lives and signals asked for, by the WASM monitor. */
 import type { Signal } from "../../../core/signal.ts";
 import { sum } from "../../../core/statistics.ts";
-import { Monitor } from "../../../host/runtime/monitor.ts";
-import { compile } from "../../compiler/compile.ts";
+import type { Engine } from "../../../host/runtime/engine.ts";
+import { trialEngine } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import type { Quantity } from "../../logic/syntax/syntax.ts";
 import { cleanedSignal } from "../features/cleaning.ts";
@@ -81,6 +81,7 @@ function riseOf(counter: Quantity, span: number, { name, holdFrames }: Signal): 
 export class Columns {
   readonly byName: ReadonlyMap<string, Column>;
   private readonly tracks = new Map<Column, Map<Life, Track>>();
+  private readonly engines = new Map<Signal, Engine>();
 
   constructor(
     private readonly signals: readonly Signal[],
@@ -106,10 +107,8 @@ export class Columns {
   private trace(signal: Signal, lives: readonly Life[]): void {
     const [position, width] = [this.signals.indexOf(signal), this.signals.length];
     const columns = this.all.filter((column) => column.signal === signal);
-    const channels = columns.map(({ name, value }) => ({ name: `\0${name}`, value: value?.() ?? quantity(name) }));
-    const names = channels.map(({ name }) => name);
+    const names = columns.map(({ name }) => `\0${name}`);
     const isRaw = columns.every(({ value }) => !value);
-    const engine = Monitor.loadSync(compile({ signals: [signal], channels, bands: [], rules: [] })).engine();
     const all = new Float32Array(sum(lives.map(({ frameCount }) => frameCount)));
     // A fault counter stands still in most lives, and at the same few values.
     const still = new Map<string | Life, Track[]>();
@@ -120,15 +119,27 @@ export class Columns {
       const readings = trackOf(all.subarray(end - frameCount, end));
       const key = readings.whole && readings.least === readings.greatest ? `${readings.least} ${frameCount}` : life;
       if (!still.has(key)) {
-        engine.reset();
+        const isAsRead = isRaw && readings.whole;
         still.set(
           key,
-          isRaw && readings.whole ? [readings] : engine.trace(readings.values, names).channels.map(trackOf),
+          isAsRead ? [readings] : this.engineOf(columns).trace(readings.values, names).channels.map(trackOf),
         );
       }
       for (const [at, track] of (still.get(key) as Track[]).entries()) this.tracks.get(columns[at])?.set(life, track);
     }
-    engine.dispose();
+  }
+
+  /** At the start of a life, for the columns of one signal. */
+  private engineOf(columns: readonly Column[]): Engine {
+    const [{ signal }] = columns;
+    let engine = this.engines.get(signal);
+    if (!engine) {
+      const channels = columns.map(({ name, value }) => ({ name: `\0${name}`, value: value?.() ?? quantity(name) }));
+      engine = trialEngine({ signals: [signal], channels, bands: [], rules: [] });
+      this.engines.set(signal, engine);
+    }
+    engine.reset();
+    return engine;
   }
 }
 

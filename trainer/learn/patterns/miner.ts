@@ -84,8 +84,10 @@ class Miner {
     if (failures < this.settings.stale * this.searchedAmong) {
       this.searchedAmong = failures;
       this.search = this.searchAmong(this.sampleOf(open), areFew(failures, this.cost));
-      this.admit(this.search.fromAtoms());
-      if (!areFew(failures, this.cost) && this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
+      // Where the rules so far are loose, so are the causes, and no intricate formula would be chosen.
+      const areLoose = this.cost.onTimeOf(before) < this.settings.stale * (this.cost.failures - failures);
+      this.admit(this.search.fromAtoms(areLoose));
+      if (!areLoose && this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
     }
     const best =
       this.bestBeside(before) ??
@@ -117,9 +119,8 @@ class Miner {
   /** Whether many failures are left that may follow an exact cause, which no formula so far comes near. */
   private mayHideCause(failures: number, before: Leads): boolean {
     const { cost, merits } = this;
-    const { much, stale } = this.settings;
-    // Where the rules so far are loose, so are the causes.
-    if (failures < much * cost.failures || cost.onTimeOf(before) < stale * (cost.failures - failures)) return false;
+    const { much } = this.settings;
+    if (areFew(failures, cost) || failures < much * cost.failures) return false;
     const comesNear = (formula: Formula) =>
       merits.changesBy(formula, before).some(({ gain, falseAlarms }) => gain - falseAlarms > much * failures);
     return !this.found.some((formula) => comesNear(formula) && this.isReal(formula));

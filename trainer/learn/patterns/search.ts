@@ -66,7 +66,8 @@ export class Search {
     return this.evidence.of(formula).nats;
   }
 
-  fromAtoms(): Formula[] {
+  /** With `alone`, no atom is joined to another. */
+  fromAtoms(alone: boolean): Formula[] {
     const { beam, focus } = this.settings;
     const timed = this.singles.flatMap((forms) => forms.slice(1));
     const events = this.refine(
@@ -74,7 +75,7 @@ export class Search {
       beam,
     );
     const seeds = this.refine(timed, beam);
-    if (this.found.length === 0) return [];
+    if (alone || this.found.length === 0) return this.found.map(({ formula }) => formula);
     const likeliest = this.eventsOf([this.found[0].formula, ...this.atoms.slice(0, beam * focus)]);
     seeds.push(...this.refinePatterns(likeliest.slice(0, focus), 1));
     if (!this.isDone()) seeds.push(...this.refinePairs(this.rate(this.templates.around(likeliest[0], this.partners))));

@@ -1,7 +1,6 @@
 /** First alarms, which are all that a pool is judged by: one early frame is one early warning. */
 import { seeded, shuffled } from "../../../core/random.ts";
-import { Monitor } from "../../../host/runtime/monitor.ts";
-import { compile } from "../../compiler/compile.ts";
+import { trialEngine } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { framesFor } from "../../data/lives/frames.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
@@ -58,7 +57,7 @@ export function replayRules(pool: Pool, fleet: Fleet): Alarms[] {
   const used = withoutUnused({ signals: pool.signals, channels: pool.channels, bands: pool.bands, rules: pool.rules });
   // A monitor needs a signal to count frames by, even if it reads none.
   const signals = used.signals.length > 0 ? used.signals : fleet.signals.slice(0, 1);
-  const engine = Monitor.loadSync(compile({ ...used, signals })).engine();
+  const engine = trialEngine({ ...used, signals });
   const words = Math.ceil(alarms.length / 32);
   for (const [position, life] of fleet.lives.entries()) {
     engine.reset();
