@@ -34,10 +34,11 @@ export class RecordReader {
     return this.rows.survey(() => rows);
   }
 
-  /** Returns why the record is not a row, if it is not. `engine` overrules the record's own unit. */
-  read(fields: Fields, engine?: string): string | undefined {
+  /** Returns why the record is not a row, if it is not. `engineOf` names the engine, given the record's own unit. */
+  read(fields: Fields, engineOf?: (own: string) => string | undefined): string | undefined {
     const { cells, rows, framer } = this;
     if (cells.load(fields) || !rows.isInUse) this.adopt([cells.texts()]);
+    const engine = engineOf?.(cells.text(rows.casting.roles.unit ?? -1));
     if (rows.isLongFormat || rows.isSideBySide) return rows.read(cells, engine);
     const { offerColumns, roles } = rows.casting;
     const hasSignal = framer.routes.some(({ offer }) => cells.has(offerColumns[offer]));

@@ -94,8 +94,11 @@ export class MqttDriver implements Driver {
     if (!object && text.startsWith("{")) return "garbled";
     const isSingle = !object || asReading(object) !== undefined;
     const { unit, signal } = this.topics.read(topic, isSingle);
-    if (signal === undefined) return object ? this.rows.read(object, unit) : "garbled";
-    if (!this.lacksPeriod) return this.rows.read(flatten({ [signal]: object ?? text.replace(/^"(.*)"$/, "$1") }), unit);
+    // A bare wildcard may stand for a site, whose engines the messages name.
+    const engineOf = (own: string) => (unit && own && own !== unit && !this.topics.namesUnit ? `${unit}/${own}` : unit);
+    if (signal === undefined) return object ? this.rows.read(object, engineOf) : "garbled";
+    if (!this.lacksPeriod)
+      return this.rows.read(flatten({ [signal]: object ?? text.replace(/^"(.*)"$/, "$1") }), engineOf);
     framer.say(NEEDS_PERIOD);
     return "no-period";
   }

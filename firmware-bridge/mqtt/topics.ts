@@ -12,6 +12,7 @@ export class Topics {
   /** As the broker takes it. */
   readonly filter: string;
   readonly namesSignal: boolean;
+  readonly namesUnit: boolean;
   private readonly pattern: readonly string[];
 
   constructor(pattern: string | undefined) {
@@ -25,6 +26,7 @@ export class Topics {
       );
     }
     this.filter = this.pattern.map((level) => (ONE_LEVEL.includes(level) ? "+" : level)).join("/");
+    this.namesUnit = this.pattern.includes(UNIT);
     this.namesSignal = this.pattern.includes(SIGNAL);
   }
 

@@ -81,3 +81,21 @@ test.each(["plant/{unit}", "plant/{unit}/{signal}"])("probe shows what simulate 
   await probe.done;
   expect(probe.output).toMatch(/^a +oil +3\.5 +bar +2 .*\na +mode +run +2 /m);
 });
+
+test("two engines that share a site's topic stay two", async () => {
+  const { url, publish } = await mosquitto();
+  const { frames, links } = await liveFeed({ mqtt: { url, topic: "site/+" } }, named("oil"));
+  await until(() => links.length > 0);
+  for (const [unit, oil] of [
+    ["a", 1],
+    ["b", 2],
+    ["north", 3],
+  ])
+    await publish("site/north", JSON.stringify({ unit, oil }));
+  await until(() => frames.length === 3);
+  expect(frames).toEqual([
+    ["north/a", 1],
+    ["north/b", 2],
+    ["north", 3],
+  ]);
+});

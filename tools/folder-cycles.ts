@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const SOURCES = ["assembly", "bench", "core", "firmware-bridge", "host", "table", "trainer"];
+const SOURCES = ["assembly", "bench", "core", "firmware-bridge", "host", "table", "tools", "trainer"];
 const IMPORT = /(?:from|import)\s*\(?\s*"(\.[^"]+)"/g;
 
 /** For each folder, the folders that it imports, and one file that does so. */
