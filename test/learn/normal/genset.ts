@@ -51,14 +51,19 @@ export function lifeOf(seed, frameCount, change = (_row, _frame, _noise) => {}, 
 export function train(lives, wishes = {}) {
   const learned = learnFleet({ signals: SIGNALS, columns: { names: NAMES }, lives }, goalOf({ lead: 0, ...wishes }));
   const monitor = Monitor.loadSync(compile(learned.pool));
-  return { ...learned, text: monitor.description.text, watch: (life) => watch(monitor, life) };
+  const framesOf = (life) => framesFor(monitor.description.signals, { signals: SIGNALS }, life);
+  return {
+    ...learned,
+    text: monitor.description.text,
+    watch: (life) => watch(monitor, life.unit, framesOf(life)),
+    lastFiring: (life) => monitor.engine().run(framesOf(life)).status.lastIndexOf(1),
+  };
 }
 
 /** The alarms of a gateway, and its health at the end. */
-function watch(monitor, life) {
+function watch(monitor, unit, frames) {
   const alarms = [];
-  const watching = new Watch(monitor, life.unit, (event) => event.event === "alarm" && alarms.push(event));
-  const frames = framesFor(monitor.description.signals, { signals: SIGNALS }, life);
+  const watching = new Watch(monitor, unit, (event) => event.event === "alarm" && alarms.push(event));
   const width = monitor.signals.length;
   for (let at = 0; at < frames.length; at += width) watching.step(frames.subarray(at, at + width));
   return { alarms, health: watching.sight.health, reasons: watching.concerns.map(({ reason }) => reason) };

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { poolInEnglish } from "../../../trainer/logic/rendering/english.ts";
 import { from, lifeOf, shifted, train } from "./genset.ts";
 
 const HISTORY = lifeOf(1, 6000);
@@ -71,6 +72,12 @@ describe("faults", () => {
     );
   });
 
+  test("a burst in a life's first frames does not become its offset", () => {
+    const learned = train([-6, 3, 0].map((offset, unit) => lifeOf(unit, 600, shifted("coolant", offset))));
+    const burst = (row, frame) => frame >= 10 && frame < 14 && shifted("coolant", 500)(row);
+    expect(learned.lastFiring(lifeOf(9, 600, burst))).toBe(13);
+  });
+
   test("the smallest that is stated is noticed, and a quarter of it is not", () => {
     for (const { signal, up, down } of usual.normal.smallestFaults.filter(({ signal }) =>
       /coolant|voltage|oil/.test(signal),
@@ -126,6 +133,57 @@ describe("what a plant does", () => {
     const learned = train([lifeOf(1, 6000, boosted)]);
     expectQuiet(learned, lifeOf(2, 2000, boosted));
     expectCaught(learned, lifeOf(2, 400, from(ONSET, shifted("voltage", 2))), "voltage");
+  });
+
+  test("a weight may differ by state, and a state never seen is no alarm", () => {
+    const drooping = (row, frame) =>
+      frame % 400 < 150 && Object.assign(row, { mode: 1, voltage: row.voltage - 0.05 * (row.load - 55) });
+    const learned = train([lifeOf(1, 4000, drooping)]);
+    expect(poolInEnglish(learned.pool)).toMatch(/voltage is normally .* × \(1 if mode is "\w+", else 0\)/);
+    expectQuiet(learned, lifeOf(2, 2000, drooping));
+    const sagging = (row, frame) => [drooping, from(ONSET, shifted("voltage", -0.3))].map((one) => one(row, frame));
+    expectCaught(learned, lifeOf(2, 600, sagging), "voltage");
+    const unknown = (row) => Object.assign(row, { mode: 2, voltage: row.voltage + 2 });
+    expect(learned.watch(lifeOf(2, 400, from(ONSET, unknown)))).toMatchObject({ alarms: [], health: "degraded" });
+  });
+
+  test("a temperature may follow its load slowly", () => {
+    const lagging = (fault = 0) => {
+      let heat = 55;
+      return (row, frame) => {
+        heat += (row.load - heat) / 30;
+        row.coolant += heat - 55 + (frame >= ONSET ? fault : 0);
+      };
+    };
+    const learned = train([lifeOf(1, 5000, lagging())]);
+    expectQuiet(learned, lifeOf(2, 3000, lagging()));
+    expectCaught(learned, lifeOf(2, 600, lagging(4)), "coolant");
+  });
+
+  test("a signal that wanders is judged by its changes", () => {
+    const wandering = (fault = 0) => {
+      let level = 0;
+      return (row, frame, noise) => {
+        level += 0.05 * noise();
+        row.voltage += level + (frame >= ONSET ? fault : 0);
+      };
+    };
+    const learned = train([lifeOf(1, 4000, wandering())]);
+    expect(poolInEnglish(learned.pool)).toMatch(/voltage is normally [\d.]+ \+ its own recent offset/);
+    expectQuiet(learned, lifeOf(2, 4000, wandering()));
+    expectCaught(learned, lifeOf(2, 400, wandering(2)), "voltage");
+  });
+
+  test("a moment's settling does not leave a signal unjudged in new weather", () => {
+    const starts = Array.from({ length: 9 }, (_, trip) => 500 * (trip + 1));
+    const surge = (row, frame) => frame % 500 < 10 && shifted("coolant", 5)(row);
+    const learned = train([{ ...lifeOf(1, 5000, surge), starts }]);
+    const hot = (row, frame) => [surge, from(ONSET, shifted("coolant", 5))].map((change) => change(row, frame));
+    expectCaught(
+      learned,
+      lifeOf(2, 450, hot, () => ({ ambient: 5 })),
+      "coolant",
+    );
   });
 
   test("units may differ by an offset that is larger than the fault", () => {
@@ -191,6 +249,12 @@ describe("a history that is not wholly healthy", () => {
     const [{ from: first, to }] = learned.normal.setAside;
     expect([first > 1850 && first <= 2000, to >= 2600 && to < 2800]).toEqual([true, true]);
     expectCaught(learned, lifeOf(2, 600, from(ONSET, shifted("exhaust", 12))), "exhaust");
+  });
+
+  test("keeps a stretch that a rare mode explains", () => {
+    const once = (row, frame) =>
+      frame >= 2000 && frame < 2600 && Object.assign(row, { mode: 1, voltage: row.voltage + 3 });
+    expect(train([lifeOf(1, 4000, once)]).normal.setAside).toEqual([]);
   });
 
   test("keeps what an operator called healthy, and --from then stays quiet there", () => {

@@ -1,6 +1,5 @@
 /** Where the rules of a pool fire in a fleet's lives, through the compiled table. */
-import { Monitor } from "../../../host/runtime/monitor.ts";
-import { compile } from "../../compiler/compile.ts";
+import { trialEngine } from "../../compiler/compile.ts";
 import type { Fleet, Stretch } from "../../data/fleet.ts";
 import { framesFor } from "../../data/lives/frames.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
@@ -21,7 +20,7 @@ export function episodesOf(
   gap: number,
   counts: (life: number, frame: number) => boolean,
 ): Episode[] {
-  const engine = Monitor.loadSync(compile(pool)).engine();
+  const engine = trialEngine(pool);
   const words = Math.ceil(pool.rules.length / 32);
   const episodes = fleet.lives.flatMap((own, life) => {
     engine.reset();

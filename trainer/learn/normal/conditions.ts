@@ -1,7 +1,7 @@
 /** The conditions that the history covered. Outside them the rules widen or stand aside, and the monitor says so. */
 import { list } from "../../../core/wording.ts";
-import type { Caution, Quantity } from "../../logic/syntax/syntax.ts";
-import { call, choice, difference, quantity, roundedFor, significant } from "../pool/writing.ts";
+import { type Caution, chained, type Formula, type Quantity } from "../../logic/syntax/syntax.ts";
+import { call, choice, difference, quantity, roundedFor, significant, weightedSum } from "../pool/writing.ts";
 import type { Behaviour } from "./behaviour/behaviour.ts";
 import type { Design } from "./behaviour/design.ts";
 import { compare, type Drafts, lasting } from "./history/drafts.ts";
@@ -50,9 +50,19 @@ export function writeConditions(
   );
   const excesses = contexts.map((sensor) => {
     const { name } = sensor.signal;
-    const reason = `${name} is outside ${rangeOf(design, sensor).join(" to ")}, its range in training`;
+    const [low, high] = rangeOf(design, sensor);
+    const reason =
+      low < high
+        ? `${name} is outside ${low} to ${high}, its range in training`
+        : `${name} was always ${low} in training`;
     return call("within", watch(name, excessOf(design, sensor), reason), 0, FOREIGN);
   });
+  for (const { name, categories, context, holdFrames } of design.history.fleet.signals) {
+    if (!context || !categories || !holdFrames) continue;
+    const known = categories.map((value): Formula => ({ kind: "category", name, comparison: "==", value }));
+    const excess = choice(chained("or", known), 0, FOREIGN + 1);
+    excesses.push(call("within", watch(name, excess, `${name} is in a state never seen in training`), 0, FOREIGN));
+  }
   const tellers = tellersOf(behaviours);
   if (tellers.length > 1) {
     const least = fold(
@@ -60,15 +70,15 @@ export function writeConditions(
       tellers.map((sensor) => excessOf(design, sensor)),
     );
     const reason = `${list(tellers.map(({ signal }) => signal.name))} are all outside their ranges in training`;
-    excesses.push(watch("operation", operating ? call("product", operating, least) : least, reason));
+    const excess = watch("operation", operating ? call("product", operating, least) : least, reason);
+    excesses.push(weightedSum(0, [[settings.loadWidening, excess]]));
   }
   if (excesses.length === 0) return { cautions };
   // New conditions tell most on a machine that is still warming up.
   const warmUp = Math.max(...behaviours.flatMap(({ waits }) => [waits.low, waits.high])) / settings.startMargin;
   const greatest = fold("max", excesses);
   const weighted = call("product", greatest, choice(compare(running, ">", warmUp), 1, settings.coldWidening));
-  const excess = warmUp > 0 ? weighted : greatest;
-  return { unfamiliar: excess.kind === "name" ? excess.name : drafts.channel("unfamiliar", excess), cautions };
+  return { unfamiliar: drafts.channel("unfamiliar", warmUp > 0 ? weighted : greatest), cautions };
 }
 
 /** Those that move most beside their own errors, and so with the load. */

@@ -5,7 +5,7 @@ import { chained, type Formula, type Quantity, type Rule } from "../../logic/syn
 import { credibleReading } from "../features/cleaning.ts";
 import { call, choice, difference, quantity, significant, weightedSum } from "../pool/writing.ts";
 import type { Behaviour } from "./behaviour/behaviour.ts";
-import type { Design, Term } from "./behaviour/design.ts";
+import { type Design, LAGS_TO_FORGET, type Term } from "./behaviour/design.ts";
 import type { Envelope } from "./behaviour/envelope.ts";
 import type { Equation } from "./behaviour/equation.ts";
 import { primingFrames } from "./behaviour/limits.ts";
@@ -66,15 +66,17 @@ function expectedOf(
   const model =
     grouping || parts.length > 0 ? weightedSum(grouping ? 0 : levels[0], [...level, ...parts]) : quantity(levels[0]);
   if (!offset) return model;
-  const typical = model.kind === "number" ? model : channel("typical", model);
-  // Bounded frame by frame, so that one wild reading does not set it for life.
-  const gap = call("clamp", difference(target.reading, typical), -offset.most, offset.most);
+  const [constant, varying] = model.kind === "number" ? [model.value, []] : [0, [channel("typical", model)]];
+  const less = weightedSum(-constant + 0, [[1, target.reading], ...varying.map((name) => [-1, name] as const)]);
+  // A wild reading does not count, or it would set the offset for life.
+  const gap = call("within", less, -offset.most, offset.most);
   const tests = testsOfUse(shared, waits.low);
   const counted = tests.length > 0 ? choice(chained("and", tests), gap, Number.NaN) : gap;
-  return weightedSum(0, [
-    [1, typical],
-    [1, channel("offset", call("otherwise", call(offset.name, counted, offset.frames), 0))],
-  ]);
+  const own = channel("offset", call("otherwise", call(offset.name, counted, offset.frames), 0));
+  return weightedSum(
+    constant,
+    [...varying, own].map((name) => [1, name]),
+  );
 }
 
 function termOf({ history }: Design, { sensors: [first, second], lagFrames }: Term): Quantity {
@@ -87,18 +89,21 @@ function termOf({ history }: Design, { sensors: [first, second], lagFrames }: Te
 function errorOf(
   design: Design,
   shared: Shared,
-  { equation, waits, offset, deviation, limits }: Behaviour,
+  { equation, waits, offset, allowance, limits }: Behaviour,
   expected: string,
 ): Quantity {
   const { target } = equation;
   const { unfamiliar } = shared;
   const gap = difference(target.reading, expected);
-  const allowance = significant(design.history.settings.widening * deviation, 2);
-  const excused = unfamiliar && allowance > 0 ? call("shrink", gap, weightedSum(0, [[allowance, unfamiliar]])) : gap;
-  // What makes a warm-up long also keeps a running machine cool. A wait of moments is no warm-up.
+  const excuse = unfamiliar && allowance > 0 && weightedSum(0, [[significant(allowance, 2), unfamiliar]]);
+  const excused = excuse ? call("shrink", gap, excuse) : gap;
+  // What makes a warm-up long also keeps a running machine cool. A short wait is no warm-up.
   const familiar = unfamiliar && !offset ? [compare(unfamiliar, "<=", NEW_CONDITIONS)] : [];
   const boundAfter = (wait: number, bound: number) => {
-    const tests = [...testsOfUse(shared, wait), ...(wait > primingFrames(design.history) ? familiar : [])];
+    const tests = [
+      ...testsOfUse(shared, wait),
+      ...(wait > LAGS_TO_FORGET * design.history.longLagFrames ? familiar : []),
+    ];
     return tests.length > 0 ? choice(chained("and", tests), bound, 0) : bound;
   };
   return call("clamp", excused, boundAfter(waits.low, -limits.bound), boundAfter(waits.high, limits.bound));

@@ -24,7 +24,7 @@ export const NORMAL = {
   peakMargin: 4.8,
   /** And it is at least this many deviations of what plain noise gives, which one value in 10 billion passes. */
   noiseMargin: 6.5,
-  /** Gains differ and curves bend, so a drift must also pass this share of the deviation that its equation explains. */
+  /** Gains differ and curves bend, so an error must also pass this share of the deviation that its equation explains. */
   misfit: 0.04,
   /** Where lives differ, limits are wider by this over their number, less one. */
   fewLives: 4,
@@ -44,6 +44,10 @@ export const NORMAL = {
   startMargin: 2,
   /** For each whole range by which conditions leave those seen, a rule allows this share of its signal's deviation. */
   widening: 0.25,
+  /** And this share of what a term in the context adds out there, as a line fits a curve only nearby. */
+  extrapolation: 0.1,
+  /** A new load takes every term outside its range, so it counts this many times as much as new weather. */
+  loadWidening: 3,
   /** And this many times as much while the machine warms up, when they tell most. */
   coldWidening: 3,
   /** A stretch that is no habit is not healthy if it strays by this many robust deviations: three times a limit. */
@@ -52,6 +56,7 @@ export const NORMAL = {
   mostSetAside: 1 / 3,
   /** The share of the history, at its end, on which the rules check themselves. */
   checkedShare: 0.3,
-  /** Each step of sensitivity narrows the limits by this factor. */
-  sensitivityStep: 1.4,
+  /** Each sensitivity scales the limits by this. Much narrower ones would lie within plain noise. */
+  lowSensitivity: 1.4,
+  highSensitivity: 0.8,
 };

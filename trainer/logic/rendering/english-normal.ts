@@ -11,6 +11,7 @@ import {
   partsOf,
   type Quantity,
   type Rule,
+  type Tree,
   testsOf,
 } from "../syntax/syntax.ts";
 import { formulaInEnglish } from "./english-formula.ts";
@@ -27,6 +28,8 @@ export interface Symptom {
   readonly frames: number;
   readonly formula: Formula;
 }
+
+const [OWN_OFFSET, RECENT_OFFSET] = ["the unit's own offset", "its own recent offset"];
 
 const short = (value: number) => String(Number(Math.abs(value).toPrecision(3)));
 
@@ -149,7 +152,8 @@ function startUpOf(symptoms: readonly Symptom[], glossary: Glossary): string {
 
 /** In the user's names: "0.00011 × manifold × speed + 3.2". */
 function equationOf(given: Quantity, glossary: Glossary): string {
-  const terms = termsOf(given, 1, glossary);
+  const isOffset = ([, words]: [number, string]) => Number(words === OWN_OFFSET || words === RECENT_OFFSET);
+  const terms = termsOf(given, 1, glossary).sort((first, second) => isOffset(first) - isOffset(second));
   const signed = terms.map(([weight, words], at) => {
     const factor =
       words && Math.abs(weight) === 1
@@ -168,10 +172,26 @@ function termsOf(given: Quantity, weight: number, glossary: Glossary): [weight: 
   return [...terms, ...termsOf({ kind: "number", value: quantity.constant }, weight, glossary)];
 }
 
+/** The one test of a chain that gives 1, if all the others give 0. */
+function stateOf(tree: Tree<Quantity>): Formula | undefined {
+  const given: [test: Formula, value?: number][] = [];
+  for (let node = tree; "test" in node; node = node.no) {
+    given.push([node.test, "leaf" in node.yes && node.yes.leaf.kind === "number" ? node.yes.leaf.value : undefined]);
+  }
+  const [first, ...others] = given.filter(([, value]) => value !== 0);
+  return first?.[1] === 1 && others.length === 0 ? first[0] : undefined;
+}
+
 function factorOf(given: Quantity, glossary: Glossary): string {
   const quantity = glossary.bare(given);
   const name = quantity.kind === "call" ? quantity.name : "";
-  if (name === "baseline") return "the unit's own offset";
+  if (name === "baseline") return OWN_OFFSET;
+  // A lag smooths a reading, and an offset a gap.
+  if (quantity.kind === "call" && name === "smooth" && glossary.bare(quantity.inputs[0] as Quantity).kind !== "name") {
+    return RECENT_OFFSET;
+  }
+  const state = quantity.kind === "tree" ? stateOf(quantity.tree) : undefined;
+  if (state) return `(1 if ${formulaInEnglish(state, glossary.pool)}, else 0)`;
   if (quantity.kind === "call" && name === "product") {
     return quantity.inputs.map((input) => factorOf(input as Quantity, glossary)).join(" × ");
   }

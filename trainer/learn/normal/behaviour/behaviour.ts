@@ -1,10 +1,11 @@
 /** All that is learned of one signal: its equation, its start-up, its units' offsets and its limits. */
 
+import { sum } from "../../../../core/statistics.ts";
 import type { NormalCheck } from "../../goal/normal-check.ts";
 import { type History, MANY } from "../history/history.ts";
 import type { Sensor } from "../history/sensors.ts";
 import { autocorrelation, masked, momentsOf } from "../history/series.ts";
-import type { Design } from "./design.ts";
+import { type Design, LAGS_TO_FORGET } from "./design.ts";
 import { type Envelope, envelopesOf } from "./envelope.ts";
 import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
 import { type Limits, limitsOf, roamingOf, smoothed } from "./limits.ts";
@@ -23,6 +24,8 @@ export interface Behaviour {
   readonly offset?: Reference & { readonly most: number };
   /** Of its readings, once it has settled. */
   readonly deviation: number;
+  /** What its error is excused for each whole range by which conditions leave those seen. */
+  readonly allowance: number;
   readonly limits: Limits;
   readonly envelopes: readonly Envelope[];
   readonly suspects: readonly Suspect[];
@@ -68,30 +71,33 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | NormalC
   const heldOut = asJudged(holdsOut ? heldOutOf(design, fitted) : errors, reference);
   const readings = masked(settledAfter(history, slowest, target.values), excluded, 0);
   const { deviation } = momentsOf(readings);
-  const explained = Math.sqrt(Math.max(deviation ** 2 - momentsOf(settled).deviation ** 2, 0));
-  const limits = limitsOf(history, heldOut, target, { explained, differ, wanders: level === "wanders" && !follows });
+  const misfit = settings.misfit * Math.sqrt(Math.max(deviation ** 2 - momentsOf(settled).deviation ** 2, 0));
+  const limits = limitsOf(history, heldOut, target, { misfit, differ, wanders: level === "wanders" && !follows });
   if (!limits) return scarce;
   const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
-  // Few runs do not show how a sister machine differs. Where a baseline costs little, it may by less than a sudden fault.
+  // Few runs do not show how a sister machine differs. Where a baseline costs little, it may by about a sudden fault.
   const maySister =
     history.runCount < settings.blocks &&
     limits.isWhite &&
     slowest === 0 &&
     !target.isCounter &&
     !history.vouched.includes(1);
-  const most = hasOffset ? mostOffsetOf(history, settled, Math.max(limits.shift, roaming)) : limits.shift;
-  // A long lag knows nothing of what came before a start.
-  const lag = equation.terms.some(({ lagFrames = 0 }) => lagFrames > history.lagFrames) ? history.slowFrames : 0;
-  const waitOn = (side: keyof Sides) => settings.startMargin * Math.max(starts[side], lag);
+  const most = hasOffset ? mostOffsetOf(history, settled, Math.max(limits.bound, roaming)) : limits.bound;
+  const lag = equation.terms.some(({ lagFrames = 0 }) => lagFrames > history.lagFrames) ? history.longLagFrames : 0;
+  const waitOn = (side: keyof Sides) => Math.max(settings.startMargin * starts[side], LAGS_TO_FORGET * lag);
+  // A fault that moves many signals far can bend the equations until it fits them, so the readings count too. But a
+  // set point or a mode may rightly take them anywhere.
+  const isLed = equation.grouping?.signal || equation.terms.some(({ sensors }) => sensors.some((one) => !one.isJudged));
+  const searched = isNet ? [] : [asJudged(errors, first), ...(isLed ? [] : [readings])];
   return {
     equation,
     waits: { low: waitOn("low"), high: waitOn("high") },
     offset: hasOffset || maySister ? { ...reference, most } : undefined,
     deviation,
+    allowance: settings.widening * deviation + settings.extrapolation * swingByContext(equation),
     limits,
     envelopes: hasOffset || isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),
-    // A fault that moves many signals far can bend the equations until it fits them, so the readings count too.
-    suspects: isNet ? [] : [asJudged(errors, first), readings].flatMap((values) => suspectsIn(history, target, values)),
+    suspects: searched.flatMap((values) => suspectsIn(history, target, values)),
   };
 }
 
@@ -101,17 +107,29 @@ function fitSettled(design: Design, target: Sensor): Fitted {
   const present = design.rows.filter((row) => !Number.isNaN(target.values[frames[row]]));
   // Across a few lives, any term can fit their offsets by chance.
   const hasFewLives = history.lifeCount > 1 && history.lifeCount < history.settings.blocks;
+  const terms = design.candidatesFor(target);
   let [wait, differed] = [0, false];
   for (let round = 1; ; round++) {
     const rows = wait > 0 ? present.filter((row) => history.sinceStart[frames[row]] > wait) : present;
-    const equation = fitEquation(design, chooseForm(design, target, rows, hasFewLives || differed, differed), rows);
+    const form = chooseForm(design, { target, terms, byLife: hasFewLives || differed }, rows, differed);
+    const equation = fitEquation(design, form, rows);
     const errors = masked(errorsOf(design, equation), excluded, 0);
     const differ: boolean = (differed && !hasFewLives) || livesDiffer(history, errors);
     const settling = settlingOf(design, target, differ ? aboutLives(history, errors) : errors);
     const longest = Math.max(settling.low, settling.high);
-    if (round === 3 || (longest <= wait && (differed || !differ))) return { equation, rows, errors, settling, differ };
+    const isBent = differ && !differed && (!form.byLife || form.terms.some(({ sensors }) => sensors.length > 1));
+    if (round === 3 || (longest <= wait && !isBent)) return { equation, rows, errors, settling, differ };
     [wait, differed] = [Math.max(wait, longest), differed || differ];
   }
+}
+
+/** How far the context moves what is expected, from one end of its range to the other. */
+function swingByContext({ terms, weights }: Equation): number {
+  const swings = terms.map(({ sensors: [{ signal }] }, at) => {
+    const [low, high] = (signal.context && signal.range) || [0, 0];
+    return Math.abs(weights[at]) * (high - low);
+  });
+  return sum(swings);
 }
 
 /** Either of its values is then normal, for however long. */

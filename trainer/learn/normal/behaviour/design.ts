@@ -31,6 +31,9 @@ interface Lagged {
   readonly rows: Float32Array;
 }
 
+/** A smoothed term knows nothing of what came before a start, and after this many lags that is a fiftieth of it. */
+export const LAGS_TO_FORGET = 4;
+
 /** The products that the covariances of all signals may take. */
 const MOST_PRODUCTS = 1e9;
 /** However slow two signals are, one that leaves a twentieth of the other's variance is believed. */
@@ -106,20 +109,25 @@ export class Design {
     );
   }
 
-  /** The signals that tell most about the target together, the context and the states, with their lags and products. */
+  /**
+   * The signals that tell most about the target together, the context and the states, with their lags and products.
+   * A net is wide, so it gains too little from lags, or from many products, to pay for them at every frame.
+   */
   candidatesFor(target: Sensor): Term[] {
     const { sensors } = this;
-    const { settings, lagFrames, slowFrames, runFrames, isNet } = this.history;
+    const { settings, lagFrames, longLagFrames, runFrames, isNet } = this.history;
     const { mostTerms } = settings;
     const position = sensors.indexOf(target);
     const costs = [...this.#screening];
     for (const barred of [position, this.laterTwinOf(position) ?? position]) costs[barred] = Number.POSITIVE_INFINITY;
-    const best = selectForward(this.#covariances, position, costs, mostTerms + 2).map((at) => sensors[at]);
+    const best = selectForward(this.#covariances, position, costs, mostTerms + (isNet ? 0 : 2)).map(
+      (at) => sensors[at],
+    );
     const causes = sensors.filter(({ signal }, at) => (signal.context || signal.categories) && costs[at] < Infinity);
     const chosen = [...new Set([...best, ...causes.slice(0, mostTerms)])];
     // Products extrapolate worst, and it is the context that leaves its range.
-    const factors = chosen.filter(({ signal }) => !signal.context || signal.categories);
-    const lags = isNet || runFrames < 8 * slowFrames ? [lagFrames] : [lagFrames, slowFrames];
+    const factors = chosen.filter(({ signal }) => !signal.context || signal.categories).slice(0, isNet ? 2 : undefined);
+    const lags = isNet ? [] : [lagFrames, ...(runFrames < 3 * LAGS_TO_FORGET * longLagFrames ? [] : [longLagFrames])];
     return [
       ...chosen.flatMap((sensor) =>
         [undefined, ...(sensor.signal.categories ? [] : lags)].map((lag) => ({ sensors: [sensor], lagFrames: lag })),

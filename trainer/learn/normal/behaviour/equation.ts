@@ -23,9 +23,9 @@ export interface Equation extends Form {
   readonly levels: readonly number[];
 }
 
-/** The best form on these rows of the design. `differ` says that the lives are known to differ in this signal. */
-export function chooseForm(design: Design, target: Sensor, given: Int32Array, byLife: boolean, differ: boolean): Form {
-  const candidates = design.candidatesFor(target);
+/** The best part of `widest` on these rows. `differ` says that the lives are known to differ in this signal. */
+export function chooseForm(design: Design, widest: Form, given: Int32Array, differ: boolean): Form {
+  const { target, terms: candidates, byLife } = widest;
   const columns = columnsOf(design, target, candidates);
   const rows = complete(columns, given);
   const costs = [...candidates.map((term) => design.costOf(target, term, differ)), Number.POSITIVE_INFINITY];

@@ -1,7 +1,6 @@
 /** How far a signal's error may go: set by the peaks of held-out stretches of time, and never within plain noise. */
 import { DEFAULT_HOLD_FRAMES } from "../../../../core/signal.ts";
 import { deviation, mean, median } from "../../../../core/statistics.ts";
-import { SENSITIVITIES } from "../../goal/goal.ts";
 import { roundedFor, significant } from "../../pool/writing.ts";
 import type { History } from "../history/history.ts";
 import type { Sensor } from "../history/sensors.ts";
@@ -56,7 +55,7 @@ export function limitOf(
   const extreme = Math.max(mean(usual) + settings.peakMargin * scatter, peaks[0] + scatter);
   const factor =
     (history.isNet ? settings.netMargin : 1) *
-    settings.sensitivityStep ** (1 - SENSITIVITIES.indexOf(goal.sensitivity ?? "normal"));
+    { low: settings.lowSensitivity, normal: 1, high: settings.highSensitivity }[goal.sensitivity ?? "normal"];
   const cleared = factor < 1 || history.hasExceptions ? peaksOf(masked(values, vouched, 1), sign, 1) : [];
   const reach = Math.max(
     factor * Math.max(doubt * (extreme - centre), least),
@@ -86,8 +85,8 @@ export function roamingOf({ settings }: History, values: Float32Array): number {
 }
 
 export interface Trust {
-  /** The deviation of what the equation expects. */
-  readonly explained: number;
+  /** How far the equation itself may be off. */
+  readonly misfit: number;
   /** Whether the lives differ, so that the next may be unlike all of them. */
   readonly differ: boolean;
   /** Such an error has no known level, so it is only held to a multiple of the range that it covered. */
@@ -98,14 +97,16 @@ export function limitsOf(
   history: History,
   errors: Float32Array,
   { resolution, signal, values: readings, hasBlanks }: Sensor,
-  { explained, differ, wanders }: Trust,
+  { misfit, differ, wanders }: Trust,
 ): Limits | undefined {
   const { briefFrames, slowFrames, lagFrames, settings } = history;
   const { noiseMargin } = settings;
   // A net should catch a signal that is halfway to where a known failure took it.
   const widest = history.isNet && signal.range ? (signal.range[1] - signal.range[0]) / 2 : Number.POSITIVE_INFINITY;
-  // The peaks of one life are alike, so as with Student's t, few lives need a wider margin.
-  const doubt = differ ? 1 + settings.fewLives / (history.lifeCount - 1) : 1;
+  const spread = momentsOf(errors).deviation;
+  // Where units differ by more than an offset, one life's peaks are alike. As with Student's t, few need a wider margin.
+  const isOwn = differ && !isWhite(history, smoothed(history, errors), spread);
+  const doubt = isOwn ? 1 + settings.fewLives / (history.lifeCount - 1) : 1;
   const limitOn = (values: Float32Array, sign: number, centre: number, least: number) =>
     limitOf(
       history,
@@ -124,8 +125,7 @@ export function limitsOf(
   const freshFrames = isQuick ? Math.max(briefFrames, DEFAULT_HOLD_FRAMES + 1) : briefFrames;
   // One stray reading that is held over blanks is no shift.
   const shiftFrames = hasBlanks ? Math.max(freshFrames, DEFAULT_HOLD_FRAMES + 2) : freshFrames;
-  const spread = momentsOf(errors).deviation;
-  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(freshFrames + 1), 1.5 * resolution);
+  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(freshFrames + 1), 1.5 * resolution) + doubt * misfit;
   const [under, over] = [-1, 1].map((sign) => limitOn(sustained(errors, sign, shiftFrames), 1, 0, leastShift));
   if (!under || !over) return undefined;
   const shift = Math.max(under.value, over.value);
@@ -138,8 +138,7 @@ export function limitsOf(
   const least = Math.max((noiseMargin * jitter) / Math.sqrt(2 * slowFrames - 1), resolution / (history.isNet ? 1 : 2));
   const drifts = smoothed(history, errors, bound);
   const bias = momentsOf(history.ordinary(drifts)).mean;
-  const misfit = doubt * settings.misfit * explained;
-  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, Math.max(sign * bias, 0), least + misfit));
+  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, Math.max(sign * bias, 0), least + doubt * misfit));
   // Sizes of steps have a longer tail than the errors themselves.
   const noise = limitOn(smoothed(history, steps), 1, step.mean, 1.25 * least);
   if (!low || !high || !noise) return undefined;
@@ -151,8 +150,13 @@ export function limitsOf(
     noise: noise.value,
     headroom: { low: low.headroom, high: high.headroom },
     deviation: spread,
-    isWhite: momentsOf(drifts).deviation < (1.5 * jitter) / Math.sqrt(2 * slowFrames - 1),
+    isWhite: isWhite(history, drifts, jitter),
   };
+}
+
+/** Whether the smoothed errors scatter little more than plain noise of that deviation would make them. */
+function isWhite({ slowFrames }: History, drifts: Float32Array, noise: number): boolean {
+  return momentsOf(drifts).deviation < (1.5 * noise) / Math.sqrt(2 * slowFrames - 1);
 }
 
 function stepsOf(errors: Float32Array, bound: number, frames: number): Float32Array {

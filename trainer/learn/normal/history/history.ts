@@ -1,8 +1,7 @@
 /** The healthy frames of a fleet, laid end to end, and quantities over them as the monitor works them out. */
 import { sum } from "../../../../core/statistics.ts";
 import type { Engine } from "../../../../host/runtime/engine.ts";
-import { Monitor } from "../../../../host/runtime/monitor.ts";
-import { compile } from "../../../compiler/compile.ts";
+import { trialEngine } from "../../../compiler/compile.ts";
 import type { Fleet } from "../../../data/fleet.ts";
 import { framesSinceStart } from "../../../data/lives/frames.ts";
 import type { Quantity } from "../../../logic/syntax/syntax.ts";
@@ -39,8 +38,9 @@ export class History {
   /** The frames that drift and noise are smoothed over, and those for which a sudden fault must last. */
   readonly slowFrames: number;
   readonly briefFrames: number;
-  /** The frames by which a signal may lag another. */
+  /** The frames by which a signal may lag another, and by which a heavy mass may. */
   readonly lagFrames: number;
+  readonly longLagFrames: number;
   /** The first frames of a life, which tell its own offset. */
   readonly baselineFrames: number;
   #exceptions?: boolean;
@@ -81,6 +81,7 @@ export class History {
     this.slowFrames = Math.max(Math.round(significant(span, 2)), 4);
     // Odd, so that a swing from each frame to the next shows in a step of this length.
     this.lagFrames = 2 * Math.round(Math.sqrt(this.slowFrames) / 2 - 0.25) + 1;
+    this.longLagFrames = Math.min(5 * this.lagFrames, this.slowFrames);
     this.baselineFrames = Math.max(Math.min(4 * this.slowFrames, Math.round(lifeFrames / 4)), this.slowFrames);
     this.briefFrames = Math.max(Math.floor(this.lagFrames / 2), 2);
   }
@@ -140,7 +141,7 @@ export class History {
 
 function operator(value: Quantity): Engine {
   const pool = { signals: [{ name: "x", holdFrames: 0 }], channels: [{ name: "y", value }], bands: [], rules: [] };
-  return Monitor.loadSync(compile(pool)).engine();
+  return trialEngine(pool);
 }
 
 /** Whole lives if they fit. Otherwise pieces spread evenly over them, and all that an operator has called healthy. */
