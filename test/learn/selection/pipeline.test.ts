@@ -5,6 +5,7 @@ import { compile } from "../../../trainer/compiler/compile.ts";
 import { scheduleOf } from "../../../trainer/learn/patterns/schedule.ts";
 import { printFormula } from "../../../trainer/logic/syntax/print.ts";
 import { formulasOf } from "../../../trainer/logic/syntax/syntax.ts";
+import { makeFleet } from "../../../trainer/simulation/fleet.ts";
 import { endedEarly, learn } from "../wear/learning.ts";
 import { fleetOf, SHAPES } from "../wear/shapes.ts";
 
@@ -110,4 +111,14 @@ test("where all records are of one length, no pattern serves as a stopwatch", ()
   const frameCount = Math.min(...whole.lives.map((life) => life.frameCount));
   const lives = whole.lives.map((life) => ({ ...life, frames: life.frames.subarray(0, frameCount), frameCount }));
   expect(learn({ ...whole, lives }).byAgeAlone).toBe(true);
+});
+
+test.each([
+  [40, 1],
+  [30, 3],
+])("the few seizures among %i engines that wear out get a rule of their own", (units, seed) => {
+  const { pool, tryOn } = learn(makeFleet({ units, seed }));
+  const mined = pool.rules.filter(({ part }) => part === "patterns").flatMap(formulasOf);
+  expect(mined.map(printFormula)).toEqual([expect.stringMatching(/^count\[0,\d+\] \(event == "LOW_OIL"\) >= 3$/)]);
+  expect(tryOn(makeFleet({ units: 30, seed: 9 })).misses).toBe(0);
 });

@@ -26,7 +26,7 @@ import { type Settings, termsOf, timeScales, type Vocabulary } from "./vocabular
 
 export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
   let miner: Miner | undefined;
-  return ({ leads, room }) => {
+  return ({ leads, room, isMined = false }) => {
     // More rules can only make a first alarm earlier.
     const open = fleet.lives.filter((life, at) =>
       ["quiet", "late", "missed"].includes(gradeAt(life, leads[at], cost.goal)),
@@ -38,7 +38,7 @@ export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
     if (areFew(failures, cost) && failures < (1 - settingsOf(cost.goal, "patterns").complete) * cost.failures)
       return [];
     miner ??= new Miner(withoutHolds(fleet, cost.goal), cost);
-    return miner.propose(open, failures, leads);
+    return miner.propose(open, failures, leads, isMined);
   };
 }
 
@@ -51,7 +51,7 @@ class Miner {
   /** The frames in one step of the search. */
   private readonly step: number;
   /** The part of each life that is searched. */
-  private readonly ends: ReadonlyMap<Life, Life>;
+  private readonly endOf: (life: Life) => Life;
   /** These are kept from round to round, because a search is dear. */
   private found: Formula[] = [];
   private readonly narrowed = new Map<Formula, Formula[]>();
@@ -68,7 +68,8 @@ class Miner {
     const searched = 2 * settings.reach * Math.max(goal.lead, settings.shortestLead);
     this.settings = settings;
     this.step = Math.ceil(goal.lead / settings.longestLead);
-    this.ends = new Map(fleet.lives.map((life) => [life, endOf(life, searched, goal.horizon)]));
+    const ends = new Map(fleet.lives.map((life) => [life, endOf(life, searched, goal.horizon)]));
+    this.endOf = (life) => ends.get(life) ?? endOf(life, searched, goal.horizon);
     this.columns = new Columns(
       fleet.signals,
       columnsOf(fleet, goal, [spans[spans.length >> 1], spans[spans.length - 1]]),
@@ -80,13 +81,13 @@ class Miner {
   }
 
   /** The best formula within the budget, or else the best that it forbids, so that the user can be told. */
-  propose(open: readonly Life[], failures: number, before: Leads): Candidate[] {
+  propose(open: readonly Life[], failures: number, before: Leads, isMined: boolean): Candidate[] {
     if (failures < this.settings.stale * this.searchedAmong) {
       this.searchedAmong = failures;
-      this.search = this.searchAmong(this.sampleOf(open), areFew(failures, this.cost));
-      // Where the rules so far are loose, so are the causes, and no intricate formula would be chosen.
+      this.search = this.searchAmong(this.sampleOf([...open, ...this.witnesses(before)]), areFew(failures, this.cost));
+      // Where the rules so far are loose, so are the causes. If those are patterns, a deep search has been made in vain.
       const areLoose = this.cost.onTimeOf(before) < this.settings.stale * (this.cost.failures - failures);
-      this.admit(this.search.fromAtoms(areLoose));
+      this.admit(this.search.fromAtoms(areLoose && isMined));
       if (!areLoose && this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
     }
     const best =
@@ -95,8 +96,19 @@ class Miner {
     return best ? [this.candidateOf(best, before)] : [];
   }
 
+  /**
+   * Where few units survive, the failures that are explained stand in for them, as if repaired in time. Without that, a
+   * rare second cause would have only its own few lives to show how seldom it comes by chance.
+   */
+  private witnesses(before: Leads): Life[] {
+    const { lives, goal, survivors, settings } = this.cost;
+    if (survivors >= settings.witnesses) return [];
+    const explained = lives.filter((life, at) => gradeAt(life, before[at], goal) === "on time");
+    return explained.map((life) => ({ ...life, ending: "repaired" }));
+  }
+
   private sampleOf(lives: readonly Life[]): Life[] {
-    const ends = lives.map((life) => this.ends.get(life) as Life).filter(({ frameCount }) => frameCount > 0);
+    const ends = lives.map(this.endOf).filter(({ frameCount }) => frameCount > 0);
     return someLives(ends, this.cost.goal, this.settings.searchedFrames * this.step, this.settings.searchedLives);
   }
 

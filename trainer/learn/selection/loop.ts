@@ -108,7 +108,8 @@ export class Selection {
 
   private improve(proposers: readonly Proposer[]): boolean {
     const { cost, leads } = this;
-    const standing = { leads, room: this.roomBeside(this.members) };
+    const isMined = this.members.every(({ pool }) => pool.rules[0].part === "patterns");
+    const standing = { leads, room: this.roomBeside(this.members), isMined };
     const allowed = Math.max(cost.allowed, cost.falseAlarmsOf(leads));
     let best = this.bestMove(this.candidates, allowed);
     for (const propose of proposers) {

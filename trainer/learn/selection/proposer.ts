@@ -14,6 +14,8 @@ export interface Room {
 export interface Standing {
   readonly leads: Leads;
   readonly room: Room;
+  /** All of its rules are patterns. */
+  readonly isMined?: boolean;
 }
 
 export interface Candidate {
