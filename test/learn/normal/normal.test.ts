@@ -231,6 +231,18 @@ describe("what a plant does", () => {
     expectCaught(usual, lifeOf(2, 600, from(ONSET, shifted("coolant", 8)), winter), "coolant");
   });
 
+  test("context that never moved in training is reported when it does, and is no alarm", () => {
+    const held = (ambient) => (row) => Object.assign(row, { ambient });
+    const learned = train([lifeOf(1, 2000, held(15), () => ({ ambient: 15 }))]);
+    expect(learned.watch(lifeOf(2, 400, held(15), () => ({ ambient: 15 })))).toMatchObject({
+      alarms: [],
+      health: "ok",
+    });
+    const { alarms, reasons } = learned.watch(lifeOf(2, 400, held(25), () => ({ ambient: 25 })));
+    expect(alarms).toEqual([]);
+    expect(reasons.join()).toMatch(/ambient was always 15/);
+  });
+
   test("a load never seen is reported, and is no alarm", () => {
     expect(usual.watch(lifeOf(2, 600, undefined, () => ({ load: 110 })))).toMatchObject({
       alarms: [],

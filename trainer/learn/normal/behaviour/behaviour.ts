@@ -7,11 +7,12 @@ import type { Sensor } from "../history/sensors.ts";
 import { autocorrelation, masked, momentsOf } from "../history/series.ts";
 import { type Design, LAGS_TO_FORGET } from "./design.ts";
 import { type Envelope, envelopesOf } from "./envelope.ts";
-import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
+import type { Equation } from "./equation.ts";
+import { fitSettled, heldOutOf } from "./fit.ts";
 import { type Limits, limitsOf, roamingOf, smoothed } from "./limits.ts";
-import { aboutLives, lessOffsets, livesDiffer, mostOffsetOf, type Reference } from "./offsets.ts";
+import { aboutLives, lessOffsets, mostOffsetOf, type Reference } from "./offsets.ts";
 import { type Suspect, suspectsIn } from "./set-aside.ts";
-import { excusingStarts, type Sides, settledAfter, settlingOf } from "./start-up.ts";
+import { excusingStarts, type Sides, settledAfter } from "./start-up.ts";
 
 /** The error of a flag that is foretold wrongly in one frame of 50. */
 const FLAG_ERROR = 0.14;
@@ -29,15 +30,6 @@ export interface Behaviour {
   readonly limits: Limits;
   readonly envelopes: readonly Envelope[];
   readonly suspects: readonly Suspect[];
-}
-
-interface Fitted {
-  readonly equation: Equation;
-  readonly rows: Int32Array;
-  readonly errors: Float32Array;
-  readonly settling: Sides;
-  /** Whether the lives differ by an offset. */
-  readonly differ: boolean;
 }
 
 /** An error that drifts keeps its limits, but the next life may begin anywhere. One that wanders has no level at all. */
@@ -75,24 +67,12 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | NormalC
   const limits = limitsOf(history, heldOut, target, { misfit, differ, wanders: level === "wanders" && !follows });
   if (!limits) return scarce;
   const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
-  // Few runs do not show how a sister machine differs. Where a baseline costs little, it may by about a sudden fault.
-  const maySister =
-    history.runCount < settings.blocks &&
-    limits.isWhite &&
-    slowest === 0 &&
-    !target.isCounter &&
-    !history.vouched.includes(1);
   const most = hasOffset ? mostOffsetOf(history, settled, Math.max(limits.bound, roaming)) : limits.bound;
-  const lag = equation.terms.some(({ lagFrames = 0 }) => lagFrames > history.lagFrames) ? history.longLagFrames : 0;
-  const waitOn = (side: keyof Sides) => Math.max(settings.startMargin * starts[side], LAGS_TO_FORGET * lag);
-  // A fault that moves many signals far can bend the equations until it fits them, so the readings count too. But a
-  // set point or a mode may rightly take them anywhere.
-  const isLed = equation.grouping?.signal || equation.terms.some(({ sensors }) => sensors.some((one) => !one.isJudged));
-  const searched = isNet ? [] : [asJudged(errors, first), ...(isLed ? [] : [readings])];
+  const searched = isNet ? [] : [asJudged(errors, first), ...(isLed(equation) ? [] : [readings])];
   return {
     equation,
-    waits: { low: waitOn("low"), high: waitOn("high") },
-    offset: hasOffset || maySister ? { ...reference, most } : undefined,
+    waits: waitsOf(history, equation, starts),
+    offset: hasOffset || (slowest === 0 && maySister(history, target, limits)) ? { ...reference, most } : undefined,
     deviation,
     allowance: settings.widening * deviation + settings.extrapolation * swingByContext(equation),
     limits,
@@ -101,26 +81,23 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | NormalC
   };
 }
 
-/** Start-up and offsets show in a fit's errors, and bend that fit, so it is made again until they stay the same. */
-function fitSettled(design: Design, target: Sensor): Fitted {
-  const { history, frames, excluded } = design;
-  const present = design.rows.filter((row) => !Number.isNaN(target.values[frames[row]]));
-  // Across a few lives, any term can fit their offsets by chance.
-  const hasFewLives = history.lifeCount > 1 && history.lifeCount < history.settings.blocks;
-  const terms = design.candidatesFor(target);
-  let [wait, differed] = [0, false];
-  for (let round = 1; ; round++) {
-    const rows = wait > 0 ? present.filter((row) => history.sinceStart[frames[row]] > wait) : present;
-    const form = chooseForm(design, { target, terms, byLife: hasFewLives || differed }, rows, differed);
-    const equation = fitEquation(design, form, rows);
-    const errors = masked(errorsOf(design, equation), excluded, 0);
-    const differ: boolean = (differed && !hasFewLives) || livesDiffer(history, errors);
-    const settling = settlingOf(design, target, differ ? aboutLives(history, errors) : errors);
-    const longest = Math.max(settling.low, settling.high);
-    const isBent = differ && !differed && (!form.byLife || form.terms.some(({ sensors }) => sensors.length > 1));
-    if (round === 3 || (longest <= wait && !isBent)) return { equation, rows, errors, settling, differ };
-    [wait, differed] = [Math.max(wait, longest), differed || differ];
-  }
+/** Few runs do not show how a sister machine differs. Where a baseline costs little, it may by about a sudden fault. */
+function maySister({ runCount, settings, vouched }: History, { isCounter }: Sensor, { isWhite }: Limits): boolean {
+  return runCount < settings.blocks && isWhite && !isCounter && !vouched.includes(1);
+}
+
+function waitsOf({ settings, lagFrames, longLagFrames }: History, { terms }: Equation, starts: Sides): Sides {
+  const least = terms.some((term) => (term.lagFrames ?? 0) > lagFrames) ? LAGS_TO_FORGET * longLagFrames : 0;
+  const [low, high] = [starts.low, starts.high].map((frames) => Math.max(settings.startMargin * frames, least));
+  return { low, high };
+}
+
+/**
+ * A fault that moves many signals far can bend the equations until it fits them, so readings are searched for faults
+ * too. But not those that a set point or a mode leads, which may rightly be anywhere.
+ */
+function isLed({ grouping, terms }: Equation): boolean {
+  return grouping?.signal !== undefined || terms.some(({ sensors }) => sensors.some(({ isJudged }) => !isJudged));
 }
 
 /** How far the context moves what is expected, from one end of its range to the other. */
@@ -144,14 +121,4 @@ function levelOf(history: History, errors: Float32Array): Level {
   const lag = Math.ceil(length / settings.blocks / 2);
   if (autocorrelation(errors, lag) > settings.wandering) return "wanders";
   return runCount < MANY && autocorrelation(smoothed(history, errors), lag) > settings.drifting ? "drifts" : "steady";
-}
-
-/** What an operator vouched for must be quiet under the equation that will run, so there its own errors stand. */
-function heldOutOf(design: Design, { equation, rows, errors, differ }: Fitted): Float32Array {
-  const heldOut = heldOutErrors(design, equation, rows, differ);
-  const { vouched } = design.history;
-  for (let at = 0; at < heldOut.length; at++) {
-    if (vouched[at] || Number.isNaN(heldOut[at] + errors[at])) heldOut[at] = errors[at];
-  }
-  return heldOut;
 }
