@@ -115,10 +115,15 @@ test("where all records are of one length, no pattern serves as a stopwatch", ()
 
 test.each([
   [40, 1],
-  [30, 3],
-])("the few seizures among %i engines that wear out get a rule of their own", (units, seed) => {
-  const { pool, tryOn } = learn(makeFleet({ units, seed }));
-  const mined = pool.rules.filter(({ part }) => part === "patterns").flatMap(formulasOf);
-  expect(mined.map(printFormula)).toEqual([expect.stringMatching(/^count\[0,\d+\] \(event == "LOW_OIL"\) >= 3$/)]);
-  expect(tryOn(makeFleet({ units: 30, seed: 9 })).misses).toBe(0);
-});
+  [40, 2],
+])(
+  "the few seizures among %i engines that wear out get a rule of their own, and do not spoil that of wear",
+  (units, seed) => {
+    const { pool, tryOn } = learn(makeFleet({ units, seed }));
+    const mined = pool.rules.filter(({ part }) => part === "patterns").flatMap(formulasOf);
+    expect(mined.map(printFormula)).toEqual([expect.stringMatching(/^count\[0,\d+\] \(event == "LOW_OIL"\) >= 3$/)]);
+    const { misses, onTime } = tryOn(makeFleet({ units: 60, seed: 77 }));
+    expect(misses).toBe(0);
+    expect(onTime).toBeGreaterThanOrEqual(54);
+  },
+);

@@ -59,7 +59,12 @@ export class Selection {
     return this.leadsWith(this.members);
   }
 
-  isDeployed({ candidate }: Pick<Member, "candidate">): boolean {
+  /** The members that were not deployed. */
+  get added(): Member[] {
+    return this.members.filter((member) => !this.isDeployed(member));
+  }
+
+  private isDeployed({ candidate }: Pick<Member, "candidate">): boolean {
     return this.deployed.some((member) => member.candidate === candidate);
   }
 
@@ -108,8 +113,7 @@ export class Selection {
 
   private improve(proposers: readonly Proposer[]): boolean {
     const { cost, leads } = this;
-    const isMined = this.members.every(({ pool }) => pool.rules[0].part === "patterns");
-    const standing = { leads, room: this.roomBeside(this.members), isMined };
+    const standing = { leads, room: this.roomBeside(this.members), isMined: this.members.every(isMined) };
     const allowed = Math.max(cost.allowed, cost.falseAlarmsOf(leads));
     let best = this.bestMove(this.candidates, allowed);
     for (const propose of proposers) {
@@ -204,6 +208,10 @@ export class Selection {
       members.map(({ alarms }) => alarms),
     );
   }
+}
+
+export function isMined({ pool }: Member): boolean {
+  return pool.rules[0].part === "patterns";
 }
 
 function sizeOf(members: readonly Member[]): number {
