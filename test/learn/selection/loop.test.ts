@@ -57,3 +57,14 @@ test("a rule that never fires, or gains no more than chance could, is not writte
 test("a cause that comes too early is announced after a wait", () => {
   expect(select(["left <= 35 && unit < 20"]).chosen).toEqual(["once[25,25] (left <= 35 && unit < 20)"]);
 });
+
+test("a rule whose index has more terms than there is room for is left out", () => {
+  const pool = parsePool(`channel wear = index(1 * left + 2 * unit)\nlearned alarm cause: ${ALL} && wear >= 0`);
+  const chosenWithin = (indexTerms) => {
+    const cost = new Cost(FLEET.lives, { lead: 10, horizon: 20, falseAlarms: 0.01, seed: 1 });
+    const selection = new Selection(FLEET, cost, { formulas: 32, indexTerms });
+    selection.run([[() => [{ pool }]]]);
+    return selection.members.length;
+  };
+  expect([chosenWithin(2), chosenWithin(1)]).toEqual([1, 0]);
+});
