@@ -28,7 +28,7 @@ export interface FleetPlan {
   readonly healthy?: boolean;
 }
 
-export const USUAL_PLAN: Required<FleetPlan> = {
+const USUAL_PLAN: Required<FleetPlan> = {
   units: 60,
   seed: 1,
   lifeFrames: 200,

@@ -60,7 +60,7 @@ function makeFrames(records: Records, options: DataOptions, tally: Tally) {
   if (machines.length === 0) throw new InputError(`${running} never holds, so the data has no frames`);
   const wanted = new Set(monitor?.signals.map(({ name }) => name));
   const isKept = (slot: number) =>
-    keepConstant || wanted.has(signals[slot].name) || !isConstantIn(machines, signals, slot);
+    keepConstant || signals[slot].context || wanted.has(signals[slot].name) || !isConstantIn(machines, signals, slot);
   const kept = [...signals.keys()].filter(isKept);
   if (kept.length === signals.length || kept.length === 0) return { inputs, machines, dropped };
   const constant = signals

@@ -58,7 +58,8 @@ export function writeConditions(
     return call("within", watch(name, excessOf(design, sensor), reason), 0, FOREIGN);
   });
   for (const { name, categories, context, holdFrames } of design.history.fleet.signals) {
-    if (!context || !categories || !holdFrames) continue;
+    // A category that is not held tells of events, unless it never changed.
+    if (!context || !categories || !(holdFrames || categories.length === 1)) continue;
     const known = categories.map((value): Formula => ({ kind: "category", name, comparison: "==", value }));
     const excess = choice(chained("or", known), 0, FOREIGN + 1);
     excesses.push(call("within", watch(name, excess, `${name} is in a state never seen in training`), 0, FOREIGN));

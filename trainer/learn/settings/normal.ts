@@ -45,7 +45,7 @@ export const NORMAL = {
   /** For each whole range by which conditions leave those seen, a rule allows this share of its signal's deviation. */
   widening: 0.25,
   /** And this share of what a term in the context adds out there, as a line fits a curve only nearby. */
-  extrapolation: 0.1,
+  extrapolation: 0.15,
   /** A new load takes every term outside its range, so it counts this many times as much as new weather. */
   loadWidening: 3,
   /** And this many times as much while the machine warms up, when they tell most. */

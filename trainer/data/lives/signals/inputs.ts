@@ -167,10 +167,9 @@ export class Inputs {
         file: tables[0].parts[0].file,
       });
     }
-    const findContext = columnFinder(context?.map((name) => splitHeading(name).name) ?? []);
     for (const input of inputs) {
       const { name, of = name } = input.signal;
-      if (findContext(name) >= 0 || findContext(of) >= 0) input.signal = { ...input.signal, context: true };
+      if (this.isContext(name) || this.isContext(of)) input.signal = { ...input.signal, context: true };
     }
     return replaying ? this.wanted.map((signal) => this.chosen.get(signal.name) as Input) : inputs;
   }
@@ -221,7 +220,12 @@ export class Inputs {
     if (known) return settled;
     if (!range && !categories.some(Boolean)) return leaveOut("no readings");
     const varies = range ? range[0] < range[1] : categories.length > 1;
-    return varies || keepConstant ? settled : leaveOut("constant");
+    // A set point that never moved still says what the history covers.
+    return varies || keepConstant || this.isContext(offer.name) ? settled : leaveOut("constant");
+  }
+
+  private isContext(name: string): boolean {
+    return columnFinder(this.options.context?.map((heading) => splitHeading(heading).name) ?? [])(name) >= 0;
   }
 }
 

@@ -84,7 +84,7 @@ export function roamingOf({ settings }: History, values: Float32Array): number {
   return settings.wanderMargin * (high - low);
 }
 
-export interface Trust {
+interface Trust {
   /** How far the equation itself may be off. */
   readonly misfit: number;
   /** Whether the lives differ, so that the next may be unlike all of them. */

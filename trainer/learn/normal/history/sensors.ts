@@ -60,7 +60,6 @@ export function rolesOf(history: History): Roles {
     const values = columns[position];
     const { count, low, high } = momentsOf(values);
     if (count < 2 * settings.blocks) return leaveOut(signal, "it has too few readings");
-    // A set point that never moved still says what the history covers.
     if (low === high && (own.isCounter || !signal.context))
       return leaveOut(signal, own.isCounter ? "it is a clock" : "it never changed");
     const resolution = low < high ? resolutionOf(values, Math.max(-low, high)) : Math.abs(low || 1) / 100;
