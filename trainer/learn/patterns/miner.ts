@@ -161,10 +161,7 @@ class Miner {
         .some(({ gain, falseAlarms }) => falseAlarms === 0 && gain > this.settings.complete * cost.failures);
     if (cost.allowed === 0 || this.found.slice(0, this.settings.beam).some(isWhole)) return [];
     const width = 2 * this.settings.beam;
-    // A phase cuts all frames alike, so the search's sample is enough to show which one matters.
-    const atoms = this.search.atoms
-      .filter((atom) => "name" in atom && this.columns.get(atom.name).kind !== "phase")
-      .slice(0, this.settings.work / (width * truths.lanes.words));
+    const atoms = this.search.atoms.slice(0, this.settings.work / (width * truths.lanes.words));
     const promise: Score = (formula) => {
       const { gain, falseAlarms } = cost.changeBy(merits.alarmsOf(formula), before);
       return falseAlarms > 0 ? gain / (falseAlarms + cost.allowed) : 0;
