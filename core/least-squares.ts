@@ -9,7 +9,11 @@ export function zeros(size: number): Matrix {
 }
 
 export function submatrix(matrix: Matrix, kept: readonly number[]): Matrix {
-  return kept.map((row) => Float64Array.from(kept, (column) => matrix[row][column]));
+  return kept.map((row) => {
+    const values = new Float64Array(kept.length);
+    for (let at = 0; at < kept.length; at++) values[at] = matrix[row][kept[at]];
+    return values;
+  });
 }
 
 export function dot(left: Float64Array, right: Float64Array, length = left.length): number {
@@ -19,7 +23,7 @@ export function dot(left: Float64Array, right: Float64Array, length = left.lengt
 }
 
 export function times(matrix: Matrix, vector: Float64Array): Float64Array {
-  return Float64Array.from(matrix, (row) => dot(vector, row));
+  return new Float64Array(matrix.map((row) => dot(vector, row)));
 }
 
 /** The sums of the products of each pair of columns. */

@@ -66,8 +66,15 @@ test("a machine that outlives all in training is warned of on time", () => {
   expect(onTime).toBeGreaterThanOrEqual(18);
 });
 
-test("a decline far slower than any in training is not missed", () => {
-  expect(learned.tryOn(slowed(some, 8)).misses).toBe(0);
+test("a decline far slower than any in training is not missed, whichever curves the lives favour", () => {
+  const other = learnFailures(makeFleet({ units: 40, seizures: 0, seed: 5 }));
+  for (const { tryOn } of [learned, other]) expect(tryOn(slowed(some, 8)).misses).toBe(0);
+});
+
+test("sudden failures among the lives do not blur the warnings of wear", () => {
+  const { onTime, leadError } = learnFailures(makeFleet()).tryOn(unseen);
+  expect(onTime).toBeGreaterThanOrEqual(59);
+  expect(leadError).toBeLessThan(4);
 });
 
 test("a sensor that reads far too well hides no failure", () => {

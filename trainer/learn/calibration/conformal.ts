@@ -84,15 +84,18 @@ function doubtByAge(late: Band, ends: readonly Curve[], sample: Sample): Curve |
   if (late.length === 0) return undefined;
   const { horizon } = sample.goal;
   const [lows, highs] = ends.map((end) => valuesOf(end, late, scoreOf));
-  // Each band of ages is twice as wide as the one before.
-  const byOctave: Point[][] = [];
+  // Doubt falls fast at first, so the bands of ages are half an octave wide.
+  const byAge: Point[][] = [];
   for (const [at, point] of late.entries()) {
-    const octave = Math.floor(Math.log2(1 + point.age / sample.frames(1)));
-    byOctave[octave] ??= [];
-    byOctave[octave].push({ ...point, score: Math.max(lows[at] - point.left, point.left - highs[at]) });
+    const band = Math.floor(2 * Math.log2(1 + point.age / sample.frames(1)));
+    byAge[band] ??= [];
+    byAge[band].push({ ...point, score: Math.max(lows[at] - point.left, point.left - highs[at]) });
   }
   const centreOf = (band: Band) => Math.round(meanOf(band, ageOf));
   const doubtOf = (band: Band) => Math.max(0, roundedFor(horizon, quantileOf(band, scoreOf, COVERAGE), 2));
-  const bands = rising(byOctave.filter(Boolean), [centreOf, (band) => -doubtOf(band)]);
+  // Joined to the older ones, the first band that needs none would draw the doubt out to their ages.
+  const all = byAge.filter(Boolean);
+  const needed = all.slice(0, all.findIndex((band) => doubtOf(band) === 0) + 1 || all.length);
+  const bands = rising(needed, [centreOf, (band) => -doubtOf(band)]);
   return bands.length > 1 ? (age) => call("curve", age, bands.map(centreOf), bands.map(doubtOf)) : undefined;
 }

@@ -1,8 +1,7 @@
 /** Channels as the WASM monitor works them out, so that what is learned from is what a gateway will see. */
 import type { Signal } from "../../../core/signal.ts";
 import type { Engine } from "../../../host/runtime/engine.ts";
-import { Monitor } from "../../../host/runtime/monitor.ts";
-import { compile } from "../../compiler/compile.ts";
+import { trialEngine } from "../../compiler/compile.ts";
 import type { Fleet } from "../../data/fleet.ts";
 import type { Channel, Quantity } from "../../logic/syntax/syntax.ts";
 import { restingOn } from "../pool/writing.ts";
@@ -11,7 +10,7 @@ import { framesOf, type Run } from "./runs.ts";
 const TRACED_AT_ONCE = 16_384;
 
 function engineFor(signals: readonly Signal[], channels: readonly Channel[]): Engine {
-  return Monitor.loadSync(compile({ signals, channels, bands: [], rules: [] })).engine();
+  return trialEngine({ signals, channels, bands: [], rules: [] });
 }
 
 /** Hands `visit` each run's frames, and a new engine for them that works out the named channels and no more. */

@@ -29,6 +29,10 @@ export const WEAR = {
   worth: 0.2,
   /** Fitting ends at a step that takes less than this share off the loss. */
   settled: 0.01,
+  /** A failure is sudden if its life never had less than this share of the health that is usual at the lead. */
+  suddenHealth: 0.65,
+  /** The most times that the model is fitted again, without the sudden failures that the last fit showed. */
+  refits: 2,
   /** If more than this share of failures look sudden, the rest are more likely a chance fit than a kind of their own. */
   mostSudden: 0.7,
   /** Lives whose lengths vary by less than this share were cut to a length, so their age tells only of the cut. */

@@ -1,14 +1,18 @@
 /** A fitted model as channels: the indices, their views, and the health that is read from those. */
+import { quantile } from "../../../core/statistics.ts";
 import type { Channel, Quantity } from "../../logic/syntax/syntax.ts";
 import type { Feature } from "../features/features.ts";
+import { sortedPresent } from "../features/spread.ts";
 import { claimName } from "../pool/names.ts";
 import { call, quantity, roundedFor, weightedSum } from "../pool/writing.ts";
 import type { Model } from "./model.ts";
-import { CONSTANT, heightsOf, type Index, type Placing, type Scorecard } from "./scorecard.ts";
-import { LEVEL, viewsOf } from "./views.ts";
+import { CONSTANT, heightsOf, type Index, type Scorecard } from "./scorecard.ts";
+import { LEVEL, type View, viewsOf } from "./views.ts";
 
 /** Health is written in per cent. */
 export const FULL_HEALTH = 100;
+/** A level tells of wear by itself if it is usually higher within the lead than at this share of the healthy frames. */
+const SOUND_SHARE = 0.95;
 
 /** They rest on the features, and the last is the health. */
 export function channelsOf(model: Model, taken: Set<string>): Channel[] {
@@ -23,19 +27,24 @@ export function channelsOf(model: Model, taken: Set<string>): Channel[] {
   const indices = new Map(
     card.indices.map((index) => [index, ages.get(index) ?? define("wear", indexOf(index, model))]),
   );
-  const inputs = placings.map(({ index, curve }) => {
-    const [of, view] = [indices.get(index) as Quantity | string, views[curve.view]];
-    return typeof of === "string" ? quantity(define(`${of}_${view.name}`, view.of(of))) : of;
-  });
+  const viewed = new Map<string, Quantity>();
+  const inputOf = (index: Index, view: View) => {
+    const of = indices.get(index) as Quantity | string;
+    if (typeof of !== "string") return of;
+    const name = `${of}_${view.name}`;
+    if (!viewed.has(name)) viewed.set(name, quantity(define(name, view.of(of))));
+    return viewed.get(name) as Quantity;
+  };
   const curves = placings.flatMap(
-    ({ curve }, at) => curveOf(inputs[at], curve.knots, [...heightsOf(curve, card.parameters)]) ?? [],
+    ({ index, curve }) =>
+      curveOf(inputOf(index, views[curve.view]), curve.knots, [...heightsOf(curve, card.parameters)]) ?? [],
   );
   const sum = weightedSum(
     inPerCent(card.parameters[CONSTANT]),
     curves.map((curve) => [-1, curve]),
   );
-  const level = placings.findIndex(({ index, curve }) => !index.fixed && curve.view === LEVEL);
-  const ceiling = level >= 0 && ceilingOf(inputs[level], placings[level], health, card);
+  const surest = card.indices.map((index) => ceilingOf(index, health, card)).find(Boolean);
+  const ceiling = surest && curveOf(inputOf(surest.index, views[LEVEL]), surest.knots, surest.heights);
   define("health", ceiling ? call("min", sum, ceiling) : sum);
   return channels;
 }
@@ -53,18 +62,24 @@ function curveOf(input: Quantity, knots: readonly number[], healths: readonly nu
 }
 
 /**
- * The most health that any life had from each level of wear on. A decline that is slower than any in training, or that
- * levels off, thus still raises the alarm. Undefined if no level of wear is sure enough for that.
+ * The most health that any life had from each level of an index on. A decline that is slower than any in training, or
+ * that levels off, thus still raises the alarm. Undefined if no level of it is sure enough for that.
  */
-function ceilingOf(level: Quantity, { curve, values }: Placing, health: Float32Array, { loss, parameters }: Scorecard) {
+function ceilingOf(index: Index, health: Float32Array, card: Scorecard) {
+  const { truths, weights, atLead } = card.loss;
+  const levels = card.levelsOf(index);
+  const levelsWhere = (holds: (truth: number) => boolean) =>
+    sortedPresent(levels.map((level, row) => (holds(truths[row]) ? level : Number.NaN)));
+  const [worn, sound] = [levelsWhere((truth) => truth < atLead), levelsWhere((truth) => truth >= 1)];
   // Where units differ by an offset, the level by itself says little.
-  if (Math.max(...heightsOf(curve, parameters)) < (1 - loss.atLead) / 2) return undefined;
-  const mostFrom = (knot: number) =>
-    health.reduce((most, own, row) => (values[row] >= knot && loss.weights[row] > 0 ? Math.max(most, own) : most), 0);
-  const ceilings = curve.knots.map(mostFrom);
+  if (index.fixed || quantile(worn, 1 / 2) < quantile(sound, SOUND_SHARE)) return undefined;
+  const knots = card.knotsFor(levels);
+  const ceilings = knots.map((knot) =>
+    health.reduce((most, own, row) => (levels[row] >= knot && weights[row] > 0 ? Math.max(most, own) : most), 0),
+  );
   // No ceiling holds down a machine that is as healthy as can be.
   const heights = ceilings.map((ceiling) => (ceiling < 1 ? ceiling : ceilings[0]));
-  return heights[heights.length - 1] < loss.atLead ? curveOf(level, curve.knots, heights) : undefined;
+  return heights[heights.length - 1] < atLead ? { index, knots, heights } : undefined;
 }
 
 /** The weightiest term first. */

@@ -38,19 +38,23 @@ export function curvatureOf(size: number, { placings }: Reading, errors: Errors)
   return gram(derivatives);
 }
 
-/** Rows in proportion to their curvature, each with the square root of the curvature that it stands for. */
+/**
+ * Some rows, each with the square root of the curvature that it stands for. They are drawn by the root of their own:
+ * in proportion to it, nearly all would lie at the wanted lead, and nothing would hold the ends of the curves.
+ */
 function weightyRows(curvature: Float32Array): { rows: Int32Array; sizes: Float64Array } {
-  const share = sum(curvature) / CURVATURE_ROWS;
+  const roots = curvature.map(Math.sqrt);
+  const share = sum(roots) / CURVATURE_ROWS;
   const rows: number[] = [];
   const sizes: number[] = [];
   let owed = share / 2;
   for (let row = 0; row < curvature.length; row++) {
-    owed += curvature[row];
+    owed += roots[row];
     const picks = Math.floor(owed / share);
     if (!(picks > 0)) continue;
     owed -= picks * share;
     rows.push(row);
-    sizes.push(Math.sqrt(picks * share));
+    sizes.push(Math.sqrt(picks * share * roots[row]));
   }
   return { rows: Int32Array.from(rows), sizes: Float64Array.from(sizes) };
 }

@@ -7,7 +7,7 @@ import { CONSTANT, type Curve, heightsOf, type Reading, type Scorecard, stepsOf 
 /** Levenberg's, which keeps a step short where two parameters do the same. */
 const DAMPING = 3e-4;
 /** The shares of a step that are tried, until one makes things better. */
-const LENGTHS = [1, 1 / 2, 1 / 6];
+const LENGTHS = [1, 1 / 2, 1 / 6, 1 / 24, 1 / 96];
 
 /** The loss at some parameters, with its penalties, which are in shares of the loss of one failure. */
 class Assessment {
@@ -41,6 +41,10 @@ class Assessment {
   curvature(errors = this.errors): Matrix {
     const matrix = curvatureOf(this.parameters.length, this.reading, errors);
     for (const [at, row] of matrix.entries()) addScaled(row, this.perFailure, this.penalties[at]);
+    // No step may stretch an index. Its penalty would shrink it, until all its rows lay between two knots.
+    for (const { terms } of this.card.indices) {
+      for (const one of terms) for (const other of terms) matrix[one.at][other.at] += one.stretch * other.stretch;
+    }
     return matrix;
   }
 
@@ -51,7 +55,7 @@ class Assessment {
     addScaled(descent, -this.perFailure, times(this.penalties, parameters));
     const directions = directionsOf(this.card);
     const pinned = new Float64Array(parameters.length);
-    // A step of a curve that would turn is pinned at 0, and the rest are solved for again.
+    // The steps of curves that would turn first are pinned at 0, and the rest are solved for again.
     for (let loose = free; ; ) {
       const target = loose.map((at) => descent[at] - dot(curvature[at], pinned));
       const solution = solver(submatrix(curvature, loose), DAMPING)(target);
@@ -59,8 +63,11 @@ class Assessment {
       for (const [position, at] of loose.entries()) change[at] = solution[position];
       const turned = loose.filter((at) => directions[at] * (parameters[at] + change[at]) < 0);
       if (turned.length === 0) return change;
-      for (const at of turned) pinned[at] = -parameters[at];
-      loose = loose.filter((at) => !turned.includes(at));
+      const turnsAt = (at: number) => -parameters[at] / change[at];
+      const soonest = Math.min(...turned.map(turnsAt));
+      const first = turned.filter((at) => turnsAt(at) === soonest);
+      for (const at of first) pinned[at] = -parameters[at];
+      loose = loose.filter((at) => !first.includes(at));
     }
   }
 }

@@ -26,7 +26,7 @@ export class HealthLoss {
     const { reach, goal } = sample;
     const { focus, focusWidth } = settingsOf(goal, "wear");
     // A horizon of more than two leads shows that the estimate matters too, so the focus is spread.
-    const span = Math.max(goal.lead, goal.horizon / 2);
+    const span = Math.max(goal.lead, goal.horizon - goal.lead);
     const healthAt = (left: number) => Math.log1p(Math.min(left, reach) / span) / Math.log1p(reach / span);
     const mass = sum(weights);
     this.focus = focus * (goal.lead / span) ** 2;

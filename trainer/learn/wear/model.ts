@@ -20,24 +20,40 @@ export interface Model {
   readonly features: ReadonlyMap<Input, Feature>;
   /** The indices that are no sum of features, but an age. */
   readonly ages: ReadonlyMap<Index, Quantity>;
+  /** The lives that something other than wear ended. */
+  readonly sudden: ReadonlySet<Life>;
+}
+
+/** A model with one index, and the way to a second if there is a guess at one. */
+interface Draft extends Model {
+  readonly addSecond?: (card: Scorecard, sign: number) => void;
 }
 
 export function fitModel(sample: Sample, all: Features, room: Room): Model {
-  const first = fitWithout(new Set(), sample, all, room);
-  const sudden = suddenFailures(first.card);
-  return sudden.size > 0 ? fitWithout(sudden, sample, all, room) : first;
+  // Sudden failures are judged by one index, since a second could learn them by heart. Each refit shows more of them.
+  let draft = draftWithout(new Set(), sample, all, room);
+  for (let refits = 0; refits < draft.card.settings.refits; refits++) {
+    const sudden = suddenFailures(draft.card);
+    if (sudden.size <= draft.sudden.size) break;
+    draft = draftWithout(sudden, sample, all, room);
+  }
+  const card = withSecondIndex(draft);
+  simplify(card, room.indexTerms);
+  do refine(card);
+  while (simplify(card, room.indexTerms));
+  return { ...draft, card };
 }
 
-/** Nothing is learned from the frames near the failures that are set aside. */
-function fitWithout(setAside: ReadonlySet<Life>, sample: Sample, all: Features, room: Room): Model {
+/** Nothing is learned from the frames near the `sudden` failures. */
+function draftWithout(sudden: ReadonlySet<Life>, sample: Sample, all: Features, room: Room): Draft {
   const weightsOf = (own: Sample) =>
     own.column(({ run, left, weight }) =>
-      (left < own.reach && setAside.has(run.life)) || isBrief(run, own.goal) ? 0 : weight,
+      (left < own.reach && sudden.has(run.life)) || isBrief(run, own.goal) ? 0 : weight,
     );
   // The alarm takes one formula.
   const { features, guesses } = shortlist(all, weightsOf(all.sample), room.formulas - 1);
   const inputs = inputsOf(sample, all, features);
-  let card = new Scorecard(sample, new HealthLoss(sample, whereKnown(weightsOf(sample), inputs, guesses[0])));
+  const card = new Scorecard(sample, new HealthLoss(sample, whereKnown(weightsOf(sample), inputs, guesses[0])));
   const ages = new Map(
     agesOf(sample, all, features.length === 0).map(([age, values]) => [
       card.addIndex([inputOf([values])], [1], [1], true),
@@ -48,24 +64,23 @@ function fitWithout(setAside: ReadonlySet<Life>, sample: Sample, all: Features, 
   const [first, second] = guesses;
   if (first) card.addIndex(inputs, first, directions, sample.scarce);
   refine(card);
-  if (second) {
-    // Nothing but a fit tells which way of the second index is the worse.
-    const [one, other] = [1, -1].map((sign) => {
-      const both = card.copy();
-      both.addIndex(
-        inputs,
-        second.map((weight) => sign * weight),
-        directions,
-        false,
-      );
-      return { both, loss: refine(both) };
-    });
-    card = (one.loss <= other.loss ? one : other).both;
-  }
-  simplify(card, room.indexTerms);
-  do refine(card);
-  while (simplify(card, room.indexTerms));
-  return { card, ages, features: new Map(inputs.map((input, at) => [input, features[at]])) };
+  const addSecond = (to: Scorecard, sign: number) => {
+    const weights = second.map((weight) => sign * weight);
+    to.addIndex(inputs, weights, directions, false);
+  };
+  const byInput = new Map(inputs.map((input, at) => [input, features[at]]));
+  return { card, ages, sudden, features: byInput, addSecond: second && addSecond };
+}
+
+/** Nothing but a fit tells which way of it is the worse. */
+function withSecondIndex({ card, addSecond }: Draft): Scorecard {
+  if (!addSecond) return card;
+  const [one, other] = [1, -1].map((sign) => {
+    const both = card.copy();
+    addSecond(both, sign);
+    return { both, loss: refine(both) };
+  });
+  return (one.loss <= other.loss ? one : other).both;
 }
 
 /** With the sample's dropouts. A category is more often a setting than a sensor, so it is never dropped. */
@@ -111,7 +126,7 @@ function doesAgeTell({ fleet: { lives }, goal }: Sample): boolean {
   return lengths.length > open && deviation(lengths) > settingsOf(goal, "wear").cutLengths * mean(lengths);
 }
 
-/** The lives that to the last looked further than the lead from a failure. Something else ended them, so they would mislead. */
+/** The lives that to the last looked far from a failure. Something else ended them, so they would mislead. */
 function suddenFailures(card: Scorecard): Set<Life> {
   const { sample, loss, settings } = card;
   const { health } = card.read();
@@ -119,6 +134,6 @@ function suddenFailures(card: Scorecard): Set<Life> {
   for (const [row, { run, left }] of sample.rows.entries()) {
     if (!run.variant && left <= sample.goal.lead) least.set(run.life, Math.min(health[row], least.get(run.life) ?? 1));
   }
-  const sudden = [...least].filter(([, last]) => last > loss.atLead).map(([life]) => life);
+  const sudden = [...least].filter(([, last]) => last > settings.suddenHealth * loss.atLead).map(([life]) => life);
   return new Set(sudden.length <= settings.mostSudden * least.size ? sudden : []);
 }

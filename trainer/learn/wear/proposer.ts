@@ -33,7 +33,8 @@ function propose(sample: Sample, room: Room): Candidate[] {
   const beneath = [...features.channels, ...channelsOf(model, taken)];
   const health = beneath[beneath.length - 1].name;
   const [healths] = sample.trace(beneath, [health]);
-  const estimate = estimateFrom(health, healths, sample);
+  const ofWear = sample.column(({ run }, row) => (model.sudden.has(run.life) ? Number.NaN : healths[row]));
+  const estimate = estimateFrom(health, ofWear, sample);
   if (!estimate) return [];
   const named = channelMaker(taken);
   const [rul, age] = [named("rul", estimate), named("age", call("age"))];

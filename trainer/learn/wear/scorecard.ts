@@ -3,13 +3,14 @@
  * read at one view of an index, which is a weighted sum of inputs. This file holds the parameters, for fitting. What a
  * finished pool gives is always worked out by the monitor.
  */
+import { centring, dot } from "../../../core/least-squares.ts";
 import { quantile, sum } from "../../../core/statistics.ts";
 import { sortedPresent } from "../features/spread.ts";
 import { roundedFor } from "../pool/writing.ts";
 import type { Sample } from "../sample/sample.ts";
 import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
 import type { HealthLoss } from "./loss.ts";
-import type { Direction } from "./views.ts";
+import { type Direction, LEVEL } from "./views.ts";
 
 /** The position of the constant among the parameters. */
 export const CONSTANT = 0;
@@ -29,8 +30,13 @@ export interface Term {
   readonly input: Input;
 }
 
+export interface FittedTerm extends Term {
+  /** How much its weight stretches the index: its input's covariance with the index as that was first guessed. */
+  readonly stretch: number;
+}
+
 export interface Index {
-  terms: Term[];
+  terms: FittedTerm[];
   curves: Curve[];
   /** Its weights stay as they are. */
   readonly fixed: boolean;
@@ -94,8 +100,11 @@ export class Scorecard {
     fixed: boolean,
   ): Index {
     const terms = inputs.map((input, term) => ({ at: this.extend([weights[term]]), input }));
-    const index: Index = { terms, curves: [], fixed };
     const scales = scalesOf(terms, this.parameters, this.sample.rows.length);
+    const centred = centring(this.loss.weights);
+    const level = centred(viewOf(terms, LEVEL, this.parameters, scales));
+    const fitted = terms.map((term) => ({ ...term, stretch: dot(level, centred(term.input.columns[LEVEL])) }));
+    const index: Index = { terms: fitted, curves: [], fixed };
     for (const [view, direction] of directions.entries()) {
       const knots = this.knotsFor(viewOf(terms, view, this.parameters, scales));
       if (knots.length > 1) index.curves.push({ at: this.extend(knots.slice(1).fill(0)), knots, view, direction });
@@ -120,8 +129,12 @@ export class Scorecard {
     return { health, placings };
   }
 
+  levelsOf({ terms }: Index): Float32Array {
+    return viewOf(terms, LEVEL, this.parameters, scalesOf(terms, this.parameters, this.sample.rows.length));
+  }
+
   /** The inner ones cut the frames near a failure evenly. The outer two take in the rest. */
-  private knotsFor(values: Float32Array): number[] {
+  knotsFor(values: Float32Array): number[] {
     const { truths } = this.loss;
     const inner = this.settings.knots - 2;
     const all = sortedPresent(values);

@@ -6,6 +6,8 @@ import { call } from "../pool/writing.ts";
 import type { Sample } from "../sample/sample.ts";
 import { settingsOf } from "../settings/settings.ts";
 
+const FEWEST_CANDIDATES = 10;
+
 export interface Shortlist {
   readonly features: readonly Feature[];
   /** Their weights: in what rises toward a failure, then in what else differs between lives near one. */
@@ -47,8 +49,8 @@ export function shortlist(all: Features, weights: Float32Array, formulas: number
     sample.column(({ left }) => Math.min(left, sample.reach)),
   );
   const candidates = candidatesOf(all, wear);
-  // The luckiest of n features that say nothing has about this much.
-  const leastEvidence = 2 * Math.log(candidates.length) - 1;
+  // The luckiest of n features that say nothing has about this much. Among few, that alone would be too low a bar.
+  const leastEvidence = 2 * Math.log(Math.max(candidates.length, FEWEST_CANDIDATES)) - 1;
   const forward = [wear, countdown].flatMap((target) => selectForward(sample, candidates, target, leastEvidence));
   // Sensors that repeat each other add little to a straight line, but they cut the noise and make up for a dead one.
   const telling = candidates.filter(({ share, evidence }) => share >= leastShare && evidence > leastEvidence);
