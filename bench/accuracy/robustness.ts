@@ -53,7 +53,7 @@ export async function robustness(crew: Crew): Promise<void> {
       (_, signal) => tryOn((test) => withDeadSignal(test, signal, share)).summary.leadError,
     );
     const worst = Math.max(...errors);
-    row(`${100 * share}% of each life`, fleet.signals[errors.indexOf(worst)].name, figure(worst, { atMost: 6 }, 2));
+    row(`${100 * share}% of each life`, fleet.signals[errors.indexOf(worst)].name, figure(worst, { atMost: 4.7 }, 2));
   }
 }
 

@@ -9,15 +9,15 @@ import { figure, heading, readShared, row } from "./table.ts";
 
 const FD001 = "cmapss/train_FD001.txt";
 const SETS = [
-  { name: "FD001", path: FD001, lead: 30, atMost: 3.6 },
+  { name: "FD001", path: FD001, lead: 30, atMost: 3.15 },
   { name: "FD002", path: "cmapss/train_FD002.txt", lead: 30, atMost: 4.5 },
-  { name: "FD003", path: "cmapss/train_FD003.txt", lead: 30, atMost: 4.6 },
-  { name: "FD001, first 40% of each test life cut", path: FD001, lead: 30, atMost: 5.5, cut: 0.4 },
+  { name: "FD003", path: "cmapss/train_FD003.txt", lead: 30, atMost: 4.3 },
+  { name: "FD001, first 40% of each test life cut", path: FD001, lead: 30, atMost: 4.9, cut: 0.4 },
   {
     name: "filter",
     path: "filter/liquid.csv.gz",
     lead: 300,
-    atMost: 24.5,
+    atMost: 23,
     options: { time: "time_s", runToFailure: true },
   },
 ];

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withDeadSignal } from "../../../bench/faults.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
 import { cutStarts } from "../../../trainer/evaluation/folds.ts";
@@ -115,4 +116,14 @@ test("a unit that reads lower than all in training is still warned of", () => {
       shake: offset + 60 * trait + 20 * wear + noise(),
     });
   expect(learnFailures(fleetOf(read(0), { units: 6 })).tryOn(unseen(read(-15))).misses).toBe(0);
+});
+
+test("a sensor that shows one kind of decline is stood in for by its twin when it dies", () => {
+  const read = ({ wear, trait, noise }) => {
+    const [hot, loose] = [20 * trait * wear, 20 * (1 - trait) * wear];
+    return { heat: hot + noise(), cooling: -hot + noise(), shake: loose + noise(), knock: loose + noise() };
+  };
+  const { pool, tryOn } = learnFailures(fleetOf(read));
+  expect(printPool(pool)).toContain("otherwise(heat_z, -cooling_z)");
+  expect(tryOn(withDeadSignal(unseen(read), 0, 0.75)).leadError).toBeLessThan(tryOn(unseen(read)).leadError + 1);
 });

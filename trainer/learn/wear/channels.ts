@@ -1,12 +1,12 @@
 /** A fitted model as channels: the indices, their views, and the health that is read from those. */
 import { quantile } from "../../../core/statistics.ts";
 import type { Channel, Quantity } from "../../logic/syntax/syntax.ts";
-import type { Feature } from "../features/features.ts";
 import { sortedPresent } from "../features/spread.ts";
 import { claimName } from "../pool/names.ts";
 import { call, quantity, roundedFor, weightedSum } from "../pool/writing.ts";
 import type { Model } from "./model.ts";
 import { CONSTANT, heightsOf, type Index, type Scorecard } from "./scorecard.ts";
+import type { Addend } from "./stand-ins.ts";
 import { LEVEL, type View, viewsOf } from "./views.ts";
 
 /** Health is written in per cent. */
@@ -86,20 +86,20 @@ function ceilingOf(index: Index, health: Float32Array, card: Scorecard) {
 function indexOf({ terms }: Index, { card: { parameters }, features }: Model): Quantity {
   const largest = Math.max(...terms.map(({ at }) => Math.abs(parameters[at])));
   const weighted = terms
-    .map(({ at, input }) => [roundedFor(largest, parameters[at]), features.get(input) as Feature] as const)
+    .map(({ at, input }) => [roundedFor(largest, parameters[at]), features.get(input) as Addend] as const)
     .filter(([weight]) => weight !== 0)
     .sort(([first], [second]) => Math.abs(second) - Math.abs(first));
   return call(
     "index",
     weightedSum(
       0,
-      weighted.map(([weight, feature]) => [weight, terms.length > 1 ? bounded(feature, weight) : feature.name]),
+      weighted.map(([weight, feature]) => [weight, terms.length > 1 ? bounded(feature, weight) : feature.reading]),
     ),
   );
 }
 
 /** No feature counts as healthier than training ever saw it, so that one cannot hide what the others show. */
-function bounded({ name, least, greatest }: Feature, weight: number): Quantity {
+function bounded({ reading, least, greatest }: Addend, weight: number): Quantity {
   const limit = weight > 0 ? least : greatest;
-  return limit === undefined ? quantity(name) : call(weight > 0 ? "max" : "min", name, limit);
+  return limit === undefined ? reading : call(weight > 0 ? "max" : "min", reading, limit);
 }

@@ -2,7 +2,7 @@
 import { deviation, mean } from "../../../core/statistics.ts";
 import type { Life } from "../../data/fleet.ts";
 import type { Quantity } from "../../logic/syntax/syntax.ts";
-import type { Feature, Features } from "../features/features.ts";
+import type { Features } from "../features/features.ts";
 import { call, quantity } from "../pool/writing.ts";
 import { isBrief } from "../sample/runs.ts";
 import type { Sample } from "../sample/sample.ts";
@@ -12,12 +12,13 @@ import { refine, simplify } from "./fitting.ts";
 import { HealthLoss } from "./loss.ts";
 import { type Index, type Input, Scorecard, scalesOf } from "./scorecard.ts";
 import { shortlist } from "./screening.ts";
+import type { Addend } from "./stand-ins.ts";
 import { viewsOf } from "./views.ts";
 
 export interface Model {
   readonly card: Scorecard;
   /** What each input of the card's indices is. */
-  readonly features: ReadonlyMap<Input, Feature>;
+  readonly features: ReadonlyMap<Input, Addend>;
   /** The indices that are no sum of features, but an age. */
   readonly ages: ReadonlyMap<Index, Quantity>;
   /** The lives that something other than wear ended. */
@@ -84,14 +85,14 @@ function withSecondIndex({ card, addSecond }: Draft): Scorecard {
 }
 
 /** With the sample's dropouts. A category is more often a setting than a sensor, so it is never dropped. */
-function inputsOf(sample: Sample, { channels }: Features, features: readonly Feature[]): Input[] {
+function inputsOf(sample: Sample, { channels }: Features, features: readonly Addend[]): Input[] {
   const views = viewsOf(sample);
   // One view of all the features, then the next: that is the order in which the monitor runs them four at a time.
-  const values = views.flatMap(({ of }) => features.map(({ name }) => of(name)));
+  const values = views.flatMap(({ of }) => features.map(({ reading }) => of(reading)));
   const columns = sample.evaluate(channels, values);
   const sensors = [...new Set(features.flatMap(({ signal, test }) => (test ? [] : [signal])))];
-  return features.map(({ signal, test }, at) => {
-    if (!test) sample.dropOut(columns[at], sensors.indexOf(signal));
+  return features.map(({ signal, test, hasStandIn }, at) => {
+    if (!test && !hasStandIn) sample.dropOut(columns[at], sensors.indexOf(signal));
     return inputOf(views.map((_, view) => columns[view * features.length + at]));
   });
 }

@@ -5,11 +5,12 @@ import type { Feature, Features } from "../features/features.ts";
 import { call } from "../pool/writing.ts";
 import type { Sample } from "../sample/sample.ts";
 import { settingsOf } from "../settings/settings.ts";
+import { type Addend, withStandIns } from "./stand-ins.ts";
 
 const FEWEST_CANDIDATES = 10;
 
 export interface Shortlist {
-  readonly features: readonly Feature[];
+  readonly features: readonly Addend[];
   /** Their weights: in what rises toward a failure, then in what else differs between lives near one. */
   readonly guesses: readonly Float64Array[];
 }
@@ -59,8 +60,11 @@ export function shortlist(all: Features, weights: Float32Array, formulas: number
   const kept = [...new Set([...candidates.slice(0, sample.scarce ? 1 : 0), ...forward, ...telling, ...sources])]
     .filter(({ feature }) => !feature.test || ++tests <= formulas)
     .slice(0, mostFeatures);
-  const guesses = kept.length > 0 ? guessesFor(sample, kept, wear, countdown) : [];
-  return { features: kept.map(({ feature }) => feature), guesses };
+  if (kept.length === 0) return { features: [], guesses: [] };
+  const guesses = guessesFor(sample, kept, wear, countdown);
+  const features = kept.map(({ feature }) => feature);
+  const columns = kept.map(({ values }) => wear.centred(values));
+  return { features: withStandIns(features, columns, combined(columns, guesses[0])), guesses };
 }
 
 function targetOf(weights: Float32Array, values: Float32Array): Target {

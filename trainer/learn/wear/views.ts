@@ -9,7 +9,7 @@ export type Direction = -1 | 0 | 1;
 
 export interface View {
   readonly name: string;
-  readonly of: (index: string) => Quantity;
+  readonly of: (index: Quantity | string) => Quantity;
   readonly direction: Direction;
 }
 
@@ -18,11 +18,11 @@ export const LEVEL = 0;
 
 export function viewsOf(sample: Sample): View[] {
   const { quickSpan, trendSpan, recentSpan, startSpan } = settingsOf(sample.goal, "wear");
-  const over = (filter: string, span: number) => (index: string) => call(filter, index, sample.frames(span));
+  const over = (filter: string, span: number) => (index: Quantity | string) => call(filter, index, sample.frames(span));
   const [recent, start] = [over("smooth", recentSpan), over("baseline", startSpan)];
   // Over its first frames a trend is mostly noise, so it is eased in.
   const easing = call("curve", call("age"), [0, sample.frames(trendSpan)], [0, 1]);
-  const trend = (index: string) => call("product", over("trend", trendSpan)(index), easing);
+  const trend = (index: Quantity | string) => call("product", over("trend", trendSpan)(index), easing);
   return [
     { name: "level", of: over("smooth", quickSpan), direction: 1 },
     { name: "pace", of: over("trend", quickSpan), direction: 1 },
