@@ -1,3 +1,9 @@
+/** A small table for people, whether it goes to a terminal or a page. */
+export interface HeadedRows {
+  readonly header: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+}
+
 /** Rows of cells as lines of text, in columns. */
 export function textTable(rows: readonly (readonly string[])[]): string {
   const widths: number[] = [];

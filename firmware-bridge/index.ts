@@ -6,7 +6,7 @@ export { conversion, parseDuration } from "../core/units.ts";
 export { parseDbc, readDbc } from "./can/dbc.ts";
 export type { CanSignal, Message } from "./can/signal.ts";
 export { type Feed, type FeedStatus, openFeed } from "./feed/feed.ts";
-export type { AnySource as Source } from "./feed/protocol.ts";
+export type { AnySource as Source } from "./feed/protocols.ts";
 export { type Choice, openSurvey, type Sighting } from "./feed/survey.ts";
 export type { SampledSignal } from "./frames/gatherer.ts";
 export { Sampler } from "./frames/sampler.ts";

@@ -7,7 +7,7 @@ import { Framer, type Framing, MAX_ENGINES } from "../frames/framer.ts";
 import { MISSED_INTERVALS } from "../frames/pace.ts";
 import { afterReads, pause } from "../links/link.ts";
 import type { EngineState, FeedListener, Offer, Wanted } from "../source/source.ts";
-import { type AnySource, PROTOCOLS, protocolOf } from "./protocol.ts";
+import { type AnySource, PROTOCOLS, protocolOf } from "./protocols.ts";
 
 const MIN_SILENCE_MS = 10_000;
 const MAX_TICK_MS = 500;

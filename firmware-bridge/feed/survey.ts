@@ -3,7 +3,7 @@
 import { nameFinder } from "../../core/names.ts";
 import type { FeedListener, Offer, Position, Quality } from "../source/source.ts";
 import { type Feed, openFeed } from "./feed.ts";
-import type { AnySource } from "./protocol.ts";
+import type { AnySource } from "./protocols.ts";
 
 /** Which signals to show. */
 export interface Choice {

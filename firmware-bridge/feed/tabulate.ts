@@ -3,7 +3,7 @@ import { csvCell, formatFloat32 } from "../../core/cells.ts";
 import { formatHeading } from "../../core/names.ts";
 import type { FeedListener, Offer, WantedSignal } from "../source/source.ts";
 import { type FeedStatus, openFeed } from "./feed.ts";
-import type { AnySource } from "./protocol.ts";
+import type { AnySource } from "./protocols.ts";
 import { type Choice, openSurvey } from "./survey.ts";
 
 export interface TableOutput extends Pick<FeedListener, "problem" | "drain"> {

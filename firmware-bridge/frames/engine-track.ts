@@ -215,7 +215,7 @@ export class EngineTrack {
       if (this.silent) this.announce();
     }
     if (this.partEnds.length > 0) {
-      for (const { component, ending } of this.partEnds.splice(0)) listener.partEnded?.(name, component, ending);
+      for (const { component, ending } of this.partEnds.splice(0)) listener.lifeEnded?.(name, component, ending);
     }
     if (this.doubt !== this.sampler.doubt) this.tellDoubt();
   }

@@ -167,7 +167,7 @@ export class RowReader {
     const engine = ending && framer.engine(machine ?? this.ownName);
     if (!engine) return;
     engine.flush();
-    framer.listener.partEnded?.(engine.name, undefined, ending);
+    framer.listener.lifeEnded?.(engine.name, undefined, ending);
   }
 
   private readRow(cells: Cells, givenName?: string): string | undefined {

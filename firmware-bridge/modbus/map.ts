@@ -11,9 +11,9 @@ import { asStored, ORDERS, type Register, sizeOf, TYPES } from "./register.ts";
 const COLUMNS = "name device register address table bit type order scale offset unit invalid labels engine".split(" ");
 /** Any other column may be a misspelt one, whose values must not be ignored. */
 const REMARKS = /^((comment|remark|note|description)s?)?$/;
-type Table = keyof typeof TABLES;
+type RegisterTable = keyof typeof TABLES;
 /** By the first digit of a register's number. */
-const NUMBERED_TABLES: Readonly<Record<string, Table>> = { 0: "coil", 1: "discrete", 3: "input", 4: "holding" };
+const NUMBERED_TABLES: Readonly<Record<string, RegisterTable>> = { 0: "coil", 1: "discrete", 3: "input", 4: "holding" };
 /** Other ways in which manuals write a choice. */
 const SYNONYMS: readonly (readonly [RegExp, string])[] = [
   [/^(holding|input)registers?$/, "$1"],
@@ -63,7 +63,7 @@ class MapRow {
 /** Manuals count either from 40001 and the like or from 0. Each has its own column, so that nothing is guessed. */
 function locate(row: MapRow): { functionCode: number; address: number } {
   if ((row.text("register") === "") === (row.text("address") === "")) row.fail("give either register or address");
-  const stated = row.choice("table", Object.keys(TABLES) as Table[]);
+  const stated = row.choice("table", Object.keys(TABLES) as RegisterTable[]);
   if (row.text("address") !== "") {
     return { functionCode: TABLES[stated], address: row.whole("address", "", 0, ADDRESSES - 1) };
   }

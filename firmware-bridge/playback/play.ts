@@ -1,7 +1,7 @@
 /** Plays rows as a device would send them, so that a gateway can be commissioned with no engine. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/input-error.ts";
-import type { ProtocolName } from "../feed/protocol.ts";
+import type { ProtocolName } from "../feed/protocols.ts";
 import { Port, type PortSettings } from "../links/port.ts";
 import { RTU, TCP } from "../modbus/framing.ts";
 import { isModbusTcp } from "../modbus/options.ts";

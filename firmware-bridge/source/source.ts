@@ -101,7 +101,7 @@ export interface FeedListener {
     at?: () => string | number,
   ): void;
   /** The data says that one component's life has ended; or, after its last frame was made, the machine's. */
-  partEnded?(engine: string, component: string | undefined, ending: "failed" | "repaired"): void;
+  lifeEnded?(engine: string, component: string | undefined, ending: "failed" | "repaired"): void;
   /** Whether an engine of this name was watched before a restart, so that a source can name it so again. */
   knows?(engine: string): boolean;
   /** Why an engine's frames cannot be trusted; undefined once they can again. */

@@ -1,6 +1,6 @@
 import type { CommandModule } from "yargs";
 import { parseDuration } from "../../core/units.ts";
-import { SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocol.ts";
+import { SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocols.ts";
 import { flagsFor, sourceFromArguments } from "./source-options.ts";
 
 /** A probe shows readings, and makes no frames. */

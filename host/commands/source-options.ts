@@ -2,7 +2,7 @@
 import type { Options as Flag } from "yargs";
 import { InputError } from "../../core/input-error.ts";
 import { parseDuration } from "../../core/units.ts";
-import { type AnySource, ownersOf, SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocol.ts";
+import { type AnySource, ownersOf, SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocols.ts";
 import { type Broker, FRAME_OPTIONS, type Option, STREAM_OPTIONS } from "../../firmware-bridge/source/options.ts";
 import type { Mapping } from "../../firmware-bridge/source/source.ts";
 

@@ -1,17 +1,10 @@
 /** The status for a terminal. */
+
 import { printable } from "../../core/cells.ts";
+import type { HeadedRows } from "../../core/text-table.ts";
 import { textTable } from "../../core/text-table.ts";
 import type { EngineStatus, Status } from "../health/status.ts";
-import {
-  alarmReason,
-  alarmState,
-  byUrgency,
-  headline,
-  linkTables,
-  partsTable,
-  type Table,
-  verdict,
-} from "../health/wording.ts";
+import { alarmReason, alarmState, byUrgency, headline, linkTables, partsTable, verdict } from "../health/wording.ts";
 
 export function statusText(status: Status): string {
   const engines = byUrgency(status);
@@ -19,7 +12,7 @@ export function statusText(status: Status): string {
   const paragraphs = [
     lines([`${headline(status)} ${verdict(status)}`, ...status.problems.map((problem) => `  ${problem}`)]),
     table({
-      header: ["Engine", "State", "Sight", "Frame", "Remaining", "Alarms", "Signals"],
+      header: ["Engine", "State", "HealthTracker", "Frame", "Remaining", "Alarms", "Signals"],
       rows: engines.map(engineRow),
     }),
     lines(engines.flatMap(reasons)),
@@ -33,7 +26,7 @@ function lines(texts: readonly string[]): string {
   return texts.map(printable).join("\n");
 }
 
-function table({ header, rows }: Table): string {
+function table({ header, rows }: HeadedRows): string {
   return rows.length === 0 ? "" : textTable([header, ...rows.map((row) => row.map(printable))]);
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from "../../core/input-error.ts";
-import { type AnySource, LINKS, linksOf } from "../../firmware-bridge/feed/protocol.ts";
+import { type AnySource, LINKS, linksOf } from "../../firmware-bridge/feed/protocols.ts";
 
 /** A flag that names a port or a file replaces the file's, so that a config can be tried on a saved log. */
 export function overlay(link: AnySource, flags: AnySource): AnySource {

@@ -1,6 +1,6 @@
 /** The keys of a source that say how it is reached and read. */
 import * as v from "valibot";
-import { type AnySource, linksOf, protocolOf, SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocol.ts";
+import { type AnySource, linksOf, protocolOf, SOURCE_OPTIONS } from "../../firmware-bridge/feed/protocols.ts";
 import { parseBitField } from "../../firmware-bridge/source/bit-field.ts";
 import type { Option } from "../../firmware-bridge/source/options.ts";
 import { broker, duration, flag, oneOf, type PathSchema, section, text, whole } from "./values.ts";

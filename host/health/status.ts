@@ -2,7 +2,7 @@
 import type { Shelf } from "../runtime/alarms.ts";
 import type { Concern } from "../runtime/concerns.ts";
 import type { Account, Event } from "../runtime/events.ts";
-import type { Health } from "../runtime/sight.ts";
+import type { Health } from "../runtime/health.ts";
 
 /** In frames, and then in words and the user's unit of time: "29 h (24 to 35)", or "over 60 h". */
 export interface RemainingLife {

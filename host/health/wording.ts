@@ -1,12 +1,8 @@
 /** The status in words, for the terminal and the page alike. */
+import type { HeadedRows } from "../../core/text-table.ts";
 import { counted } from "../../core/wording.ts";
 import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
 import type { AlarmStatus, EngineStatus, PartStatus, Status } from "./status.ts";
-
-export interface Table {
-  readonly header: readonly string[];
-  readonly rows: readonly (readonly string[])[];
-}
 
 /** What an engine needs of an operator, the most urgent first. A `cleared` alarm still wants its acknowledgement. */
 const CONDITIONS = ["alarm", "cleared", "silent", "blind", "degraded", "ok"] as const;
@@ -53,7 +49,7 @@ export function alarmReason({ summary, rule, frame }: AlarmStatus): string {
   return summary ?? `The rule ${rule} fired at frame ${frame}.`;
 }
 
-export function partsTable(parts: readonly PartStatus[]): Table {
+export function partsTable(parts: readonly PartStatus[]): HeadedRows {
   return {
     header: ["Part", "In service", "Remaining", "Alarms"],
     rows: parts.map(({ name, inService, remaining, alarms }) => {
@@ -62,7 +58,7 @@ export function partsTable(parts: readonly PartStatus[]): Table {
   };
 }
 
-export function linkTables({ sources, outputs }: Status): Table[] {
+export function linkTables({ sources, outputs }: Status): HeadedRows[] {
   return [
     {
       header: ["Source", "Link", "Monitor", "Frames", "Dropped"],

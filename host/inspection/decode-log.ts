@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { InputError } from "../../core/input-error.ts";
 import { describeDrops } from "../../firmware-bridge/feed/feed.ts";
-import { type AnySource, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { type AnySource, protocolOf } from "../../firmware-bridge/feed/protocols.ts";
 import type { Choice } from "../../firmware-bridge/feed/survey.ts";
 import { type TableOutput, tabulateFrames, tabulateReadings } from "../../firmware-bridge/feed/tabulate.ts";
 import { log } from "../health/log.ts";

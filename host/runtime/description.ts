@@ -65,7 +65,7 @@ export interface Condition {
  * its parts come in order of weight, and the first few that hold are cited. `last` needs all its parts and cites only
  * the last. A `fork` of a tree has four parts: its test, the branch for yes, the test's negation, the branch for no.
  */
-export type Grounds = number | readonly ["all" | "any" | "most" | "last" | "fork", ...Grounds[]];
+export type Justification = number | readonly ["all" | "any" | "most" | "last" | "fork", ...Justification[]];
 
 export interface Description extends Settings {
   /** The whole pool, as rule text that compiles to this same file. */
@@ -87,7 +87,7 @@ export interface Description extends Settings {
     readonly component?: string;
     readonly judges?: string;
     readonly signals: readonly number[];
-    readonly grounds: Grounds;
+    readonly grounds: Justification;
   }[];
   readonly conditions: readonly Condition[];
   readonly estimate?: Estimate;

@@ -35,7 +35,7 @@ export type AlarmEvent = OfEngine & { readonly rule: string } & (
   );
 
 /** A change in how well an engine is seen. */
-export type SightEvent = OfEngine &
+export type HealthEvent = OfEngine &
   (
     | { readonly event: "degraded"; readonly signals: string[]; readonly reason?: string }
     | { readonly event: "blind"; readonly reason: string; readonly signals?: string[]; readonly rules?: string[] }
@@ -56,7 +56,7 @@ export type PartEvent = OfEngine & { readonly component: string } & (
     | { readonly event: "age"; readonly age: number }
   );
 
-export type EngineEvent = AlarmEvent | SightEvent | EndingEvent | PartEvent;
+export type EngineEvent = AlarmEvent | HealthEvent | EndingEvent | PartEvent;
 
 /** What happens to the gateway itself, or to a whole source. */
 export type GatewayEvent = { readonly unit?: undefined } & (

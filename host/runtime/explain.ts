@@ -1,6 +1,6 @@
 /** Why a rule fired: the conditions that raised it, with the readings beneath them. */
 import { shortenFloat32 } from "../../core/cells.ts";
-import type { Condition, Description, Grounds } from "./description.ts";
+import type { Condition, Description, Justification } from "./description.ts";
 
 export interface Reason {
   /** In the rule language. */
@@ -30,7 +30,7 @@ interface Judge {
 }
 
 /** The conditions that bear the grounds out, or nothing if they do not hold. `owner` is what they contribute to. */
-function supportFor(grounds: Grounds, judge: Judge, owner?: number): number[] | undefined {
+function supportFor(grounds: Justification, judge: Judge, owner?: number): number[] | undefined {
   if (typeof grounds === "number") return judge.holds(grounds) ? [grounds] : undefined;
   const [need, ...parts] = grounds;
   if (need === "fork") return supportForFork(parts.map((part) => supportFor(part, judge)));

@@ -4,12 +4,12 @@ import type { Concern } from "./concerns.ts";
 import type { Engine } from "./engine.ts";
 import { type Emit, type Ending, type EngineEvent, isEnding, isOfPart } from "./events.ts";
 import { Explainer, type SavedExplainer } from "./explainer.ts";
+import { HealthTracker, type SavedHealth } from "./health.ts";
 import type { Monitor } from "./monitor.ts";
 import { Parts, type SavedParts } from "./parts.ts";
-import { type SavedSight, Sight } from "./sight.ts";
 
 /** What a watch knows beside its engine's state. It is plain JSON, and holds for any monitor. */
-export interface SavedWatch extends SavedAlarms, SavedSight {
+export interface SavedWatch extends SavedAlarms, SavedHealth {
   readonly parts?: SavedParts;
   readonly explainer?: SavedExplainer;
 }
@@ -30,7 +30,7 @@ export interface PartStatus {
 export class Watch {
   readonly engine: Engine;
   readonly alarms: Alarms;
-  readonly sight: Sight;
+  readonly healthTracker: HealthTracker;
   readonly #parts: Parts;
   readonly #explainer: Explainer;
   /** Room for a frame with its ages filled in, where the monitor has parts. */
@@ -45,18 +45,18 @@ export class Watch {
     this.engine = monitor.engine();
     this.#explainer = new Explainer(monitor, this.engine, saved?.explainer);
     this.alarms = new Alarms(unit, monitor, this.engine, this.#explainer, emit, delaysOf, saved);
-    this.sight = new Sight(unit, monitor, this.engine, emit, saved);
+    this.healthTracker = new HealthTracker(unit, monitor, this.engine, emit, saved);
     this.#parts = new Parts(monitor, this.engine, saved?.parts);
     this.#aged = this.#parts.matter ? new Float32Array(monitor.signals.length) : undefined;
   }
 
   /** Emits what the frame changes. Reads it during the call only. A part's age that is NaN there is filled in. */
   step(given: Float32Array, at?: When): void {
-    const { engine, sight, alarms } = this;
+    const { engine, healthTracker, alarms } = this;
     const frame = this.#aged?.length === given.length ? this.#prepare(given, this.#aged) : given;
     const allOk = engine.step(frame) === "ok";
     this.#explainer.recollection.note();
-    sight.update(frame, allOk);
+    healthTracker.update(frame, allOk);
     if (!allOk || !alarms.quiet) alarms.update(at);
   }
 
@@ -110,7 +110,7 @@ export class Watch {
   /** What keeps the engine from counting as healthy, and the alarms that are held back. */
   get concerns(): Concern[] {
     const held = (rule: string): Concern => ({ kind: "held", reason: `${rule} fires, and waits out its on-delay` });
-    return [...this.sight.concerns, ...this.alarms.heldBack.map(held)];
+    return [...this.healthTracker.concerns, ...this.alarms.heldBack.map(held)];
   }
 
   /** Takes in an event that was emitted after the state was saved. */
@@ -124,13 +124,13 @@ export class Watch {
       this.#parts.apply(event);
       if (event.event !== "age") this.alarms.endPart(event.component);
     } else if ("rule" in event) this.alarms.apply(event);
-    else this.sight.apply(event);
+    else this.healthTracker.apply(event);
   }
 
   save(): SavedWatch {
     return {
       ...this.alarms.save(),
-      ...this.sight.save(),
+      ...this.healthTracker.save(),
       parts: this.#parts.save(),
       explainer: this.#explainer.save(),
     };

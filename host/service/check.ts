@@ -7,7 +7,7 @@ import { textTable } from "../../core/text-table.ts";
 import { formatDuration } from "../../core/units.ts";
 import { list } from "../../core/wording.ts";
 import { type Feed, openFeed } from "../../firmware-bridge/feed/feed.ts";
-import { describeLink, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { describeLink, protocolOf } from "../../firmware-bridge/feed/protocols.ts";
 import { findRoutes } from "../../firmware-bridge/frames/routes.ts";
 import { clientOptions } from "../../firmware-bridge/mqtt/broker.ts";
 import { isFile } from "../../firmware-bridge/source/source.ts";

@@ -77,7 +77,7 @@ function pipelineStatus(pipeline: Pipeline): { sources: SourceStatus[]; engines:
 
 function engineStatus(pipeline: Pipeline, tracked: TrackedEngine, agesMs: readonly number[] = []): EngineStatus {
   const { watch } = tracked;
-  const { unit, engine, sight, monitor } = watch;
+  const { unit, engine, healthTracker, monitor } = watch;
   const { link, timeScale } = pipeline;
   const state = tracked.lifeEnds.state === "down" ? "down" : tracked.state;
   const unheard =
@@ -90,7 +90,7 @@ function engineStatus(pipeline: Pipeline, tracked: TrackedEngine, agesMs: readon
     unit,
     source: pipeline.plan.name,
     state,
-    health: unheard === undefined ? sight.health : "blind",
+    health: unheard === undefined ? healthTracker.health : "blind",
     frame: engine.frame,
     ...inWords(remainingLife(engine), timeScale),
     alarms,
@@ -99,7 +99,7 @@ function engineStatus(pipeline: Pipeline, tracked: TrackedEngine, agesMs: readon
       name,
       ageSeconds: Number.isFinite(agesMs[position]) ? Math.round(agesMs[position]) / 1000 : null,
       stale: stale.has(position),
-      outOfRange: sight.outOfRange.has(name),
+      outOfRange: healthTracker.outOfRange.has(name),
     })),
     concerns: unheard !== undefined ? [{ kind: "silent", reason: unheard }] : state === "down" ? [] : watch.concerns,
     components: watch.parts.map(({ name, age, ...life }) => ({

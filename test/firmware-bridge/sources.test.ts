@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { protocolOf } from "../../firmware-bridge/feed/protocols.ts";
 import { parseAddress } from "../../firmware-bridge/links/tcp.ts";
 import { Topics } from "../../firmware-bridge/mqtt/topics.ts";
 import { parseBitField } from "../../firmware-bridge/source/bit-field.ts";

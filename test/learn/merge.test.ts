@@ -5,11 +5,11 @@ import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { framesFor } from "../../trainer/data/lives/frames.ts";
 import { withoutRedundant } from "../../trainer/learn/paper/prune.ts";
-import { describeChanges } from "../../trainer/learn/pool/changes.ts";
 import { mergePools } from "../../trainer/learn/pool/merge.ts";
 import { withoutUnused } from "../../trainer/learn/pool/names.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { printPool } from "../../trainer/logic/syntax/print.ts";
+import { describeChanges } from "../../trainer/report/changes.ts";
 
 const SIGNALS = [{ name: "x" }, { name: "y" }, { name: "z" }, { name: "mode", categories: ["a", "b", "c"] }];
 const random = seeded(1);

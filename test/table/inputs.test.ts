@@ -165,7 +165,7 @@ test("a status of bad is no reading, in long format", async () => {
 test("a failed tag that comes after its row was read from a port ends the life, and makes no frame", () => {
   const rows = table("time,tag,value / 1,temp,80 / 1,rpm,1500 / 2,temp,95 / 2,rpm,2100 / 2,hum,40 / 2,failed,1");
   const ends = [];
-  const { frames } = decodeBytes(rows, ENGINE, LIVE, [], { partEnded: (...end) => ends.push(end) });
+  const { frames } = decodeBytes(rows, ENGINE, LIVE, [], { lifeEnded: (...end) => ends.push(end) });
   expect(frames).toEqual(FRAMES.map((frame) => ["1", ...frame]));
   expect(ends).toEqual([["1", undefined, "failed"]]);
 });

@@ -7,7 +7,7 @@ import { seeded } from "../../core/random.ts";
 import { parseDuration } from "../../core/units.ts";
 import { writeWhole } from "../../core/whole-file.ts";
 import { quoted } from "../../core/wording.ts";
-import { type AnySource, describeLink, linksOf, protocolOf } from "../../firmware-bridge/feed/protocol.ts";
+import { type AnySource, describeLink, linksOf, protocolOf } from "../../firmware-bridge/feed/protocols.ts";
 import { madeUpDbc, madeUpRegisterMap } from "../../firmware-bridge/playback/layouts.ts";
 import { type Playback, playedBytes, playOnPort } from "../../firmware-bridge/playback/play.ts";
 import type { PlayedRow } from "../../firmware-bridge/playback/script.ts";

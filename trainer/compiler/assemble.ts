@@ -6,12 +6,12 @@ import { isGate, wire } from "./gates.ts";
 import { type Graph, inputsOf, isNegated, type Literal, type NodeId, nodeOf, runsInLanes } from "./graph.ts";
 import type { LoweredPool } from "./lower.ts";
 import { schedule } from "./schedule.ts";
-import { chunks, Table } from "./table.ts";
+import { chunks, TableWriter } from "./table-writer.ts";
 import { writeAtomBatch, writeCountBatch, writeDelayBatch, writeGateBatch, writeGates } from "./truth-records.ts";
 import { writeLaneBatch, writeReadings, writeScore } from "./value-records.ts";
 
 export interface Assembled {
-  readonly table: Table;
+  readonly table: TableWriter;
   readonly verdictsAt: number;
   /** Where each component's history lies in the records' state. */
   readonly histories: readonly { at: number; bytes: number }[];
@@ -23,7 +23,7 @@ export function refusePast(limit: number, size: number, what: string): void {
   if (size > limit) throw new InputError(`the pool needs ${size} ${what}, and the limit is ${limit}`);
 }
 
-function writeBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+function writeBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
   const node = graph.nodes[ids[0]];
   if (runsInLanes(node.op)) writeLaneBatch(table, graph, ids);
   else if (node.op <= Op.Trees) for (const id of ids) writeScore(table, graph, id);
@@ -36,7 +36,7 @@ function writeBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
 }
 
 /** A component's records keep their state together, so that one stretch of zeros makes the part new. */
-function writePart(table: Table, graph: Graph, batches: readonly NodeId[][]): Assembled["histories"][number] {
+function writePart(table: TableWriter, graph: Graph, batches: readonly NodeId[][]): Assembled["histories"][number] {
   const at = table.state.take(VECTOR_BYTES);
   table.partAt = at;
   for (const batch of batches) writeBatch(table, graph, batch);
@@ -63,7 +63,7 @@ export function assemble(lowered: LoweredPool, cited: readonly Literal[]): Assem
   const batches = schedule(graph, wanted);
 
   const layOut = (railBytes: number) => {
-    const table = new Table(railBytes);
+    const table = new TableWriter(railBytes);
     writeReadings(table, lowered.pool.signals, lowered.signals);
     const histories = batchesOfParts.map((own) => writePart(table, graph, own));
     for (const batch of batches) writeBatch(table, graph, batch);

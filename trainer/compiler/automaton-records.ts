@@ -3,7 +3,7 @@ import { DfaField, Op, RequireState, VECTOR_BYTES, WindowState } from "../../ass
 import type { Dfa } from "../logic/automata/dfa.ts";
 import type { Graph, Node, NodeId } from "./graph.ts";
 import { writeOperand } from "./operand.ts";
-import type { Table } from "./table.ts";
+import type { TableWriter } from "./table-writer.ts";
 
 function automatonStateBytes({ op, count: frames }: Node, { stateCount }: Dfa): number {
   if (op === Op.Require) return RequireState.Possible + stateCount;
@@ -11,7 +11,7 @@ function automatonStateBytes({ op, count: frames }: Node, { stateCount }: Dfa): 
   return WindowState.Body + (op === Op.SmallWindow ? VECTOR_BYTES + frames : 2 * frames + mapBytes);
 }
 
-export function writeAutomaton(table: Table, graph: Graph, id: NodeId): void {
+export function writeAutomaton(table: TableWriter, graph: Graph, id: NodeId): void {
   const node = graph.nodes[id];
   const dfa = node.dfa as Dfa;
   const out = table.rail.take(1);

@@ -12,13 +12,13 @@ import { type Assembled, assemble, refusePast } from "./assemble.ts";
 import { ClueFinder } from "./clues.ts";
 import { describeEstimate, describeSettings, describeSignals } from "./declarations.ts";
 import { nodeOf } from "./graph.ts";
-import { GroundsFinder } from "./grounds.ts";
+import { JustificationFinder } from "./justification.ts";
 import { LoweredPool } from "./lower.ts";
 
 /** Whether the rules make sense is `checkPool`'s question; this refuses only what a table cannot hold. */
 export function compile(pool: Pool): Uint8Array {
   const lowered = lower(pool);
-  const finder = new GroundsFinder(lowered);
+  const finder = new JustificationFinder(lowered);
   const rules = pool.rules.map((rule, position) => ({
     name: rule.name,
     learned: rule.learned ?? false,

@@ -6,7 +6,7 @@ import { LOOKUP_TESTS, Op } from "../../assembly/layout.ts";
 import { nodesOf, type Quantity, type Tree, testsOf } from "../logic/syntax/syntax.ts";
 import { FALSE, type Leaf, type Literal, type NodeId } from "./graph.ts";
 import type { Scope } from "./scope.ts";
-import { padded } from "./table.ts";
+import { padded } from "./table-writer.ts";
 
 /** A tree looks for room only in this many of the latest lookups, so that a large sum packs in linear time. */
 const RECENT_LOOKUPS = 64;

@@ -15,10 +15,10 @@ import {
 } from "../../assembly/layout.ts";
 import { type Graph, isVariable, type Literal, type Node, type NodeId } from "./graph.ts";
 import { windowOf, writeOperand } from "./operand.ts";
-import { chunks, roundUp, type Table } from "./table.ts";
+import { chunks, roundUp, type TableWriter } from "./table-writer.ts";
 
 /** Thresholds on one value share a vector, since the value is then loaded once. */
-export function writeAtomBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+export function writeAtomBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
   const byValue = new Map<NodeId, NodeId[]>();
   for (const id of ids) {
     const [value] = graph.nodes[id].values;
@@ -44,7 +44,12 @@ function inputsAt(nodes: readonly Node[], position: number): Literal[] {
 }
 
 /** Up to sixteen gates, whose bits go to the two bytes at `out`. */
-export function writeGates(table: Table, gates: readonly Node[], out: number, negated: readonly boolean[] = []): void {
+export function writeGates(
+  table: TableWriter,
+  gates: readonly Node[],
+  out: number,
+  negated: readonly boolean[] = [],
+): void {
   const operands = [GateField.Keep, GateField.First, GateField.Second].map((at, input) => {
     return { at, literals: inputsAt(gates, input) };
   });
@@ -68,10 +73,10 @@ export function writeGates(table: Table, gates: readonly Node[], out: number, ne
 
 /** Sixteen at a time, those of one `rank` together. Each lot's bits go to two bytes of the rail. */
 function writeLots(
-  table: Table,
+  table: TableWriter,
   graph: Graph,
   ids: readonly NodeId[],
-  write: (table: Table, lanes: readonly Node[], out: number) => void,
+  write: (table: TableWriter, lanes: readonly Node[], out: number) => void,
   rank: (node: Node) => number,
 ): void {
   const sorted = ids.toSorted((a, b) => rank(graph.nodes[a]) - rank(graph.nodes[b]));
@@ -88,11 +93,11 @@ function shapeOf({ literals }: Node): number {
   return literals.reduce((bits, input) => 2 * bits + Number(isVariable(input)), 0);
 }
 
-export function writeGateBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+export function writeGateBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
   writeLots(table, graph, ids, writeGates, shapeOf);
 }
 
-function writeDelays(table: Table, delays: readonly Node[], out: number): void {
+function writeDelays(table: TableWriter, delays: readonly Node[], out: number): void {
   const lanes = 2 ** Math.ceil(Math.log2(delays.length));
   const masks = new Map<number, number>();
   for (const [lane, { numbers }] of delays.entries()) {
@@ -106,11 +111,11 @@ function writeDelays(table: Table, delays: readonly Node[], out: number): void {
   record.words(DelayField.Taps, ...[...masks].flatMap(([frames, mask]) => [2 * lanes * frames, mask]));
 }
 
-export function writeDelayBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+export function writeDelayBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
   writeLots(table, graph, ids, writeDelays, ({ numbers }) => numbers[0]);
 }
 
-function writeCounts(table: Table, counts: readonly Node[], out: number): void {
+function writeCounts(table: TableWriter, counts: readonly Node[], out: number): void {
   const record = table.record(Op.Counts, CountField.Size, out, 2 * COUNTS_BYTES);
   writeOperand(table, record, CountField.Entering, inputsAt(counts, 0));
   writeOperand(table, record, CountField.Leaving, inputsAt(counts, 1));
@@ -118,6 +123,6 @@ function writeCounts(table: Table, counts: readonly Node[], out: number): void {
   record.words(CountField.Most, ...counts.map(({ numbers: [, most] }) => most));
 }
 
-export function writeCountBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+export function writeCountBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
   writeLots(table, graph, ids, writeCounts, shapeOf);
 }

@@ -19,9 +19,9 @@ import {
 import { DEFAULT_HOLD_FRAMES, type Signal } from "../../core/signal.ts";
 import type { Graph, Node, NodeId } from "./graph.ts";
 import { writeOperand } from "./operand.ts";
-import { chunks, padded, type RecordWriter, roundUp, type Table } from "./table.ts";
+import { chunks, padded, type RecordWriter, roundUp, type TableWriter } from "./table-writer.ts";
 
-export function writeReadings(table: Table, signals: readonly Signal[], ids: readonly NodeId[]): void {
+export function writeReadings(table: TableWriter, signals: readonly Signal[], ids: readonly NodeId[]): void {
   const bytes = roundUp(4 * signals.length, VECTOR_BYTES);
   const out = table.row.take(bytes, VECTOR_BYTES);
   if (signals.some(({ stuckFrames }) => stuckFrames !== undefined)) {
@@ -36,7 +36,7 @@ export function writeReadings(table: Table, signals: readonly Signal[], ids: rea
 }
 
 /** Where the values lie side by side, picking them together first if they do not. */
-function vectorOf(table: Table, values: readonly NodeId[]): number {
+function vectorOf(table: TableWriter, values: readonly NodeId[]): number {
   const places = values.map((id) => table.placeOf(id));
   const adjacent = places.every((place, lane) => place === places[0] + 4 * lane);
   if (adjacent) return places[0];
@@ -53,7 +53,7 @@ function laneStateBytes({ op, count }: Node): number {
   return op === Op.Mean || op === Op.Despike ? 2 * VECTOR_BYTES : 0;
 }
 
-function writeLanes(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+function writeLanes(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
   const nodes = ids.map((id) => graph.nodes[id]);
   const [{ op, count, values, numbers }] = nodes;
   const inputVector = (input: number) =>
@@ -76,7 +76,7 @@ function writeLanes(table: Table, graph: Graph, ids: readonly NodeId[]): void {
 }
 
 /** Nodes go in the order of their inputs, so that a chain of channels keeps its lanes and needs no picking. */
-export function writeLaneBatch(table: Table, graph: Graph, ids: readonly NodeId[]): void {
+export function writeLaneBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
   const inputPlace = (id: NodeId) => table.placeOf(graph.nodes[id].values[0]);
   const repeats = new Map<number, number>();
   const ranked = ids.map((id) => {
@@ -89,11 +89,11 @@ export function writeLaneBatch(table: Table, graph: Graph, ids: readonly NodeId[
   for (const lanes of chunks(ordered, VALUE_LANES)) writeLanes(table, graph, lanes);
 }
 
-function listRecord(table: Table, op: Op, out: number, count: number, itemBytes: number): RecordWriter {
+function listRecord(table: TableWriter, op: Op, out: number, count: number, itemBytes: number): RecordWriter {
   return table.record(op, ListField.Items + count * itemBytes, out).words(ListField.Count, count);
 }
 
-function writeSum(table: Table, { op, values, numbers }: Node, out: number): void {
+function writeSum(table: TableWriter, { op, values, numbers }: Node, out: number): void {
   const [constant, ...weights] = numbers;
   const record = listRecord(table, op, out, values.length, TERM_BYTES).floats(ListField.Constant, [constant]);
   for (const [term, value] of values.entries()) {
@@ -102,13 +102,13 @@ function writeSum(table: Table, { op, values, numbers }: Node, out: number): voi
   }
 }
 
-function writeCurve(table: Table, { values, numbers }: Node, out: number): void {
+function writeCurve(table: TableWriter, { values, numbers }: Node, out: number): void {
   const record = listRecord(table, Op.Curve, out, (4 * numbers.length) / POINT_BYTES, POINT_BYTES);
   record.words(ListField.Extra, table.placeOf(values[0])).floats(ListField.Items, numbers);
 }
 
 /** Spare lanes repeat the first centre, which wins the tie. */
-function writeRegime(table: Table, { values, numbers }: Node, out: number): void {
+function writeRegime(table: TableWriter, { values, numbers }: Node, out: number): void {
   const inputs = chunks(numbers, numbers.length / values.length);
   const itemCount = Math.ceil((inputs[0].length - 1) / VALUE_LANES);
   const record = listRecord(table, Op.Regime, out, itemCount, values.length * CoordinateField.Size);
@@ -123,7 +123,7 @@ function writeRegime(table: Table, { values, numbers }: Node, out: number): void
 }
 
 /** A lookup stores only the leaves that its tests can pick. Spare lookups read the zeros that end the record. */
-function writeTrees(table: Table, { values, literals, numbers, lookups = [] }: Node, out: number): void {
+function writeTrees(table: TableWriter, { values, literals, numbers, lookups = [] }: Node, out: number): void {
   const items = chunks(lookups, VALUE_LANES);
   const leavesAt = ListField.Items + items.length * LookupField.Size;
   const zerosAt = leavesAt + 4 * lookups.flat().length;
@@ -144,12 +144,12 @@ function writeTrees(table: Table, { values, literals, numbers, lookups = [] }: N
   }
 }
 
-function writeAge(table: Table, out: number): void {
+function writeAge(table: TableWriter, out: number): void {
   if (table.partAt === undefined) table.record(Op.Age, Field.Body, out);
   else table.record(Op.PartAge, Field.Body, out).words(Field.State, table.partAt);
 }
 
-export function writeScore(table: Table, graph: Graph, id: NodeId): void {
+export function writeScore(table: TableWriter, graph: Graph, id: NodeId): void {
   const node = graph.nodes[id];
   const out = table.row.take(4);
   if (node.op === Op.Age) writeAge(table, out);

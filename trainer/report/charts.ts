@@ -7,8 +7,8 @@ import { counted } from "../../core/wording.ts";
 import { outcomesOf, type Trial } from "../evaluation/trial.ts";
 import type { Round } from "../learn/goal/goal.ts";
 import { falseOnsetsOf, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
-import { chartHtml, type Lane, type Point } from "./chart.ts";
 import { onTimeRange, paceOf, type Rival } from "./findings.ts";
+import { chartHtml, type Lane, type Point } from "./lanes.ts";
 import { classOf } from "./style.ts";
 import { spellTime } from "./when.ts";
 

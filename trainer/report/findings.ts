@@ -1,6 +1,8 @@
 /** A study's results in plain words and small tables, for the terminal and the report alike. */
+
 import { figure, frameMsOf, type Pace, spellSpan, unitFor, YEAR_MS } from "../../core/spans.ts";
 import { shareInterval } from "../../core/statistics.ts";
+import type { HeadedRows } from "../../core/text-table.ts";
 import { counted } from "../../core/wording.ts";
 import type { Study } from "../evaluation/study.ts";
 import { outcomesOf, summariesByComponent, type Trial } from "../evaluation/trial.ts";
@@ -9,11 +11,6 @@ import type { Summary } from "../scoring/summary.ts";
 /** Below this many tested failures, the figures say more about luck than about the monitor. */
 const FEW_FAILURES = 10;
 const NOTABLY_BLIND = 0.01;
-
-export interface Table {
-  readonly header: readonly string[];
-  readonly rows: readonly (readonly string[])[];
-}
 
 export interface Contender {
   readonly name: string;
@@ -191,7 +188,7 @@ export function componentsOf(trial: Trial): Contender[] {
   return summariesByComponent(trial).map(({ component = "Whole machine", summary }) => ({ name: component, summary }));
 }
 
-export function comparisonTable(corner: string, contenders: readonly Contender[], trial: Trial): Table {
+export function comparisonTable(corner: string, contenders: readonly Contender[], trial: Trial): HeadedRows {
   const has = (count: "failures" | "survivors") => contenders.some(({ summary }) => summary[count] > 0);
   const { many, scale } = unitFor(trial.wanted.lead, paceOf(trial));
   const spans = ({ recall }: Summary, frames: readonly number[]) =>

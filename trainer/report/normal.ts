@@ -1,9 +1,11 @@
 /** What was learned of normal behaviour, in words and small tables, for the terminal and the report alike. */
+
 import { spellSpan } from "../../core/spans.ts";
+import type { HeadedRows } from "../../core/text-table.ts";
 import { counted, list } from "../../core/wording.ts";
 import { type Fleet, fleetOf } from "../data/fleet.ts";
 import type { NormalCheck } from "../learn/goal/normal-check.ts";
-import { describeRate, type Table } from "./findings.ts";
+import { describeRate } from "./findings.ts";
 import { spellFrame } from "./when.ts";
 
 const MOST_STRETCHES = 10;
@@ -32,7 +34,7 @@ export function describeOmissions({ setAside, unjudged }: NormalCheck, fleet: Fl
   ];
 }
 
-export function smallestFaultsTable({ smallestFaults }: NormalCheck, fleet: Fleet): Table {
+export function smallestFaultsTable({ smallestFaults }: NormalCheck, fleet: Fleet): HeadedRows {
   const units = new Map(fleet.signals.map(({ name, unit }) => [name, unit]));
   return {
     header: ["Smallest lasting fault that it would notice", "Up", "Down", "Twice that is noticed in"],

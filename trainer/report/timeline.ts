@@ -9,7 +9,7 @@ import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/lives/frames.ts";
 import { statusesOf } from "../scoring/leads.ts";
-import { type Band, type Block, chartHtml, type Lane, type Mark, type Point } from "./chart.ts";
+import { type Band, type Block, chartHtml, type Lane, type Mark, type Point } from "./lanes.ts";
 import { spellFrame } from "./when.ts";
 
 /** A sensor to draw. Of a category, only the `value` that was blamed is drawn, if one was. */

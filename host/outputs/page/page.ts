@@ -1,6 +1,8 @@
 /** The page that an operator leaves open. It loads nothing else, and can change nothing. */
+
 import { hostname } from "node:os";
 import { Html, html } from "../../../core/html.ts";
+import type { HeadedRows } from "../../../core/text-table.ts";
 import { counted, spellDate } from "../../../core/wording.ts";
 import type { AlarmStatus, EngineStatus, Series, Status, StatusSource } from "../../health/status.ts";
 import {
@@ -12,7 +14,6 @@ import {
   headline,
   linkTables,
   partsTable,
-  type Table,
   verdict,
 } from "../../health/wording.ts";
 import { keepFresh } from "./refresh.ts";
@@ -100,7 +101,7 @@ function alarmParagraph(alarm: AlarmStatus): Html {
   return html`<p>${alarmReason(alarm)}<br><small>${rule}, raised at ${raised}: ${alarmState(alarm)}</small></p>`;
 }
 
-function enginesTable(engines: readonly EngineStatus[]): Table {
+function enginesTable(engines: readonly EngineStatus[]): HeadedRows {
   const rows = engines.slice(0, MAX_ROWS).map((engine) => {
     const { unit, state, remaining, components } = engine;
     const lives = components.flatMap((part) => (part.remaining ? [`${part.name}: ${part.remaining}`] : []));
@@ -120,7 +121,7 @@ function bullets(texts: readonly string[]): Html | false {
   return texts.length > 0 && html`<ul>${texts.map((text) => html`<li>${text}</li>`)}</ul>`;
 }
 
-function table({ header, rows }: Table): Html {
+function table({ header, rows }: HeadedRows): Html {
   const body = rows.map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>\n`);
   return html`<table><tr>${header.map((cell) => html`<th>${cell}</th>`)}</tr>\n${body}</table>`;
 }

@@ -74,7 +74,7 @@ export class MonitorSwap {
     tracked.watch = watch;
     tracked.trend = undefined;
     tracked.doubt(tracked.feedDoubt);
-    if (tracked.state === "stopped") watch.sight.rest();
+    if (tracked.state === "stopped") watch.healthTracker.rest();
     old.dispose();
     watch.alarms.clearOrphans();
   }

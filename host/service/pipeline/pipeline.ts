@@ -2,7 +2,7 @@
 import { type Heading, nameFinder } from "../../../core/names.ts";
 import type { Signal } from "../../../core/signal.ts";
 import { type Feed, openFeed } from "../../../firmware-bridge/feed/feed.ts";
-import { PROTOCOLS, protocolOf } from "../../../firmware-bridge/feed/protocol.ts";
+import { PROTOCOLS, protocolOf } from "../../../firmware-bridge/feed/protocols.ts";
 import { mappingFinder } from "../../../firmware-bridge/frames/routes.ts";
 import type { EngineState, FeedListener, Offer } from "../../../firmware-bridge/source/source.ts";
 import type { Faults } from "../../health/faults.ts";
@@ -157,7 +157,7 @@ export class Pipeline {
         const tracked = roster.admit(plan.unitOf(name));
         if (tracked) this.#takeFrame(tracked, frame, failed, repaired, ran, at);
       },
-      partEnded: (name, component, ending) => {
+      lifeEnded: (name, component, ending) => {
         const tracked = roster.admit(plan.unitOf(name));
         if (!tracked || (component === undefined && tracked.lifeEnds.state === "down")) return;
         tracked.watch.end(ending === "failed" ? "failure" : ending, component);
@@ -223,7 +223,7 @@ export class Pipeline {
     const tracked = state === "stopped" ? this.roster.admit(unit) : this.roster.engines.get(unit);
     if (!tracked) return;
     tracked.state = state;
-    if (state === "stopped") tracked.watch.sight.rest();
+    if (state === "stopped") tracked.watch.healthTracker.rest();
     else if (state === "silent") this.roster.lose(tracked, "no readings arrive");
   }
 

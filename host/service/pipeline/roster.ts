@@ -59,7 +59,7 @@ export class Roster {
   lose(tracked: TrackedEngine, reason: string): void {
     if (isPhantom(tracked)) this.#doubtful.set(tracked, this.#frames);
     // Nothing is expected of an engine whose own data has said that it is down.
-    if (tracked.lifeEnds.state !== "down") tracked.watch.sight.lose(reason);
+    if (tracked.lifeEnds.state !== "down") tracked.watch.healthTracker.lose(reason);
   }
 
   /** Lets an engine go, after its `retired` event. */

@@ -42,7 +42,7 @@ export class TrackedEngine {
 
   doubt(reason: string | undefined): void {
     this.feedDoubt = reason;
-    this.watch.sight.doubt("feed", reason);
+    this.watch.healthTracker.doubt("feed", reason);
   }
 
   /** Takes in an event from the journal. */

@@ -57,7 +57,7 @@ test("an age is missing until it is stated, or the part or the machine is replac
   expect(watch.engine.reading(1)).toBe(101);
   watch.end("failure");
   run(2);
-  expect([watch.engine.reading(1), watch.ageOf("seal"), watch.sight.health]).toEqual([2, 2, "ok"]);
+  expect([watch.engine.reading(1), watch.ageOf("seal"), watch.healthTracker.health]).toEqual([2, 2, "ok"]);
 });
 
 test("a monitor that is installed later catches up to where it would have been, parts and all", () => {

@@ -42,7 +42,7 @@ test("swapped columns show at the third frame, and never look healthy", () => {
   expect(watch.concerns).toMatchObject([{ kind: "range", signals: ["oil", "rpm"] }]);
   watch.end("repaired");
   watch.step(Float32Array.of(1500, 400));
-  expect(watch.sight.health).toBe("degraded");
+  expect(watch.healthTracker.health).toBe("degraded");
 });
 
 test("a dead sensor takes only its own rule of normal behaviour away", () => {
@@ -52,11 +52,11 @@ test("a dead sensor takes only its own rule of normal behaviour away", () => {
 
 test("a doubt about the feed outlasts a stop", () => {
   const { watch, events } = watched("alarm hot: x > 100", 1, () => [0]);
-  watch.sight.doubt("pace", "rows come six times too fast");
-  watch.sight.rest();
+  watch.healthTracker.doubt("pace", "rows come six times too fast");
+  watch.healthTracker.rest();
   expect(events).toMatchObject([{ event: "degraded", reason: "rows come six times too fast" }]);
-  watch.sight.doubt("pace", undefined);
-  expect(watch.sight.health).toBe("ok");
+  watch.healthTracker.doubt("pace", undefined);
+  expect(watch.healthTracker.health).toBe("ok");
 });
 
 test("a learned warning holds for two leads after it last fired, and any other rule clears at once", () => {

@@ -66,7 +66,7 @@ function watch(monitor, unit, frames) {
   const watching = new Watch(monitor, unit, (event) => event.event === "alarm" && alarms.push(event));
   const width = monitor.signals.length;
   for (let at = 0; at < frames.length; at += width) watching.step(frames.subarray(at, at + width));
-  return { alarms, health: watching.sight.health, reasons: watching.concerns.map(({ reason }) => reason) };
+  return { alarms, health: watching.healthTracker.health, reasons: watching.concerns.map(({ reason }) => reason) };
 }
 
 /** A change that begins at that frame. */

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
-import { describeChanges } from "../../../trainer/learn/pool/changes.ts";
 import { measurePool } from "../../../trainer/logic/syntax/measure.ts";
+import { describeChanges } from "../../../trainer/report/changes.ts";
 import { endedEarly, learn } from "../wear/learning.ts";
 import { fleetOf } from "../wear/shapes.ts";
 

@@ -5,7 +5,7 @@ import { printFormula } from "../syntax/print.ts";
 import { type Bounds, type Formula, isFuture, operandsOf, type Pool, partsOf } from "../syntax/syntax.ts";
 import type { Dfa } from "./dfa.ts";
 import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER, numberOf, TooComplex } from "./diagram.ts";
-import { type Merged, minimise, sourcesOf, type Table } from "./minimise.ts";
+import { type Merged, minimise, sourcesOf, type Transitions } from "./minimise.ts";
 import { explore, type Term, UNBOUNDED } from "./progression.ts";
 import { Propositions, type Temporal } from "./propositions.ts";
 import { delayedResponse, regrouped } from "./reshape.ts";
@@ -31,7 +31,7 @@ const shapes = new Map<string, Omit<Dfa, "inputs">>();
 const REMEDY = "shorten its bounds, split it, or say it with past operators, whose bounds cost nothing";
 
 /** `purpose` tells one way to `finish` from another. */
-function automaton(formula: Formula, pool: Pool, purpose: string, finish: (table: Table) => Merged): Dfa {
+function automaton(formula: Formula, pool: Pool, purpose: string, finish: (table: Transitions) => Merged): Dfa {
   const asWritten = new Skeleton(formula);
   const { terms, inputs } = asWritten.inputs.length > MAX_DFA_INPUTS ? new Skeleton(regrouped(formula)) : asWritten;
   if (inputs.length > MAX_DFA_INPUTS) {
@@ -140,7 +140,7 @@ export function possibleLetters(inputs: readonly Formula[], pool: Pool): number[
 }
 
 /** No verdict rests on the empty trace, so the start accepts if that saves a state. */
-function satisfying(table: Table): Merged {
+function satisfying(table: Transitions): Merged {
   const minimal = minimise(table);
   const { columns, accepting } = minimal;
   const twin = accepting.findIndex((_, state) => state > 0 && columns.every((column) => column[state] === column[0]));
@@ -150,7 +150,7 @@ function satisfying(table: Table): Merged {
 }
 
 /** After it fires, it lets `deafFrames` go by: delayed triggers then come from before the fresh start. */
-function violating({ columns, accepting }: Table, deafFrames = 0): Merged {
+function violating({ columns, accepting }: Transitions, deafFrames = 0): Merged {
   if (deafFrames > MAX_DFA_STATES) throw new TooComplex();
   const hopeful = new Set([...accepting.keys()].filter((state) => accepting[state]));
   const sourcesByLetter = columns.map(sourcesOf);

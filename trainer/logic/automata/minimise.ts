@@ -2,19 +2,19 @@
 import { numberOf } from "./diagram.ts";
 
 /** State 0 is the start. */
-export interface Table {
+export interface Transitions {
   /** For each letter, the successor of each state. */
   readonly columns: readonly (readonly number[])[];
   readonly accepting: readonly boolean[];
 }
 
 /** A table with one column for each class, and the class of each column of the table that it was made from. */
-export interface Merged extends Table {
+export interface Merged extends Transitions {
   readonly classOf: readonly number[];
 }
 
 /** States are numbered breadth first from the start, and those that it cannot reach are dropped. */
-export function minimise(table: Table): Merged {
+export function minimise(table: Transitions): Merged {
   const wide = mergeLetters(table);
   const blockOf = equivalentStates(wide);
   const numbers = new Map([[blockOf[0], 0]]);
@@ -31,7 +31,7 @@ export function minimise(table: Table): Merged {
   return { ...narrow, classOf: wide.classOf.map((letter) => narrow.classOf[letter]) };
 }
 
-function mergeLetters(table: Table): Merged {
+function mergeLetters(table: Transitions): Merged {
   const classes = new Map<string, number>();
   const columns: (readonly number[])[] = [];
   const classOf = table.columns.map((column) => {
@@ -53,7 +53,7 @@ export function sourcesOf(column: readonly number[]): (number[] | undefined)[] {
 }
 
 /** Hopcroft's refinement. A deadline of n frames is a chain of n states, on which simpler methods take n rounds. */
-function equivalentStates({ columns, accepting }: Table): Int32Array {
+function equivalentStates({ columns, accepting }: Transitions): Int32Array {
   const blockOf = new Int32Array(accepting.length);
   const blocks = [new Set(accepting.keys())];
   const splitters: number[] = [];

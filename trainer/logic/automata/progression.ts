@@ -5,7 +5,7 @@
  */
 import { MAX_DFA_STATES } from "../../../assembly/layout.ts";
 import { ALWAYS, type Condition, Diagrams, NEVER, numberOf, TooComplex } from "./diagram.ts";
-import type { Table } from "./minimise.ts";
+import type { Transitions } from "./minimise.ts";
 
 /** All future operators are written with `until`. Operands are positions of earlier terms; the last is the whole. */
 export type Term =
@@ -33,7 +33,7 @@ const MAX_STEPS = 3_000_000;
 const MAX_SPELLED_OUT = 128;
 
 /** One column for each of `letters`. Throws `TooComplex` when the automaton grows far past the limits. */
-export function explore(terms: readonly Term[], inputCount: number, letters: readonly number[]): Table {
+export function explore(terms: readonly Term[], inputCount: number, letters: readonly number[]): Transitions {
   const progression = new Progression(terms, inputCount);
   const { diagrams } = progression;
   const states = new Map([[progression.start, 0]]);

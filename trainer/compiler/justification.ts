@@ -1,6 +1,6 @@
 /** Works out at compile time what can explain each rule, so that a gateway explains an alarm with no parser. */
 import { Op } from "../../assembly/layout.ts";
-import { type Condition, type Grounds, VIOLATED } from "../../host/runtime/description.ts";
+import { type Condition, type Justification, VIOLATED } from "../../host/runtime/description.ts";
 import { printFormula } from "../logic/syntax/print.ts";
 import {
   chainOf,
@@ -59,7 +59,7 @@ function fallsWith({ name, inputs }: Quantity & { kind: "call" }, position: numb
 }
 
 /** Its conditions' literals are the graph's, until the table is laid out. */
-export class GroundsFinder {
+export class JustificationFinder {
   /** For each condition. */
   readonly stated: Stated[] = [];
   private readonly found: Condition[] = [];
@@ -93,7 +93,7 @@ export class GroundsFinder {
     return signals.sort((a, b) => weightAt(b) - weightAt(a) || a - b).map((id) => nodes[id].count);
   }
 
-  ofRule(rule: Rule, verdict: Literal): Grounds {
+  ofRule(rule: Rule, verdict: Literal): Justification {
     this.rule = rule;
     if (rule.kind === "require") return this.add(VIOLATED + printFormula(rule.formula), verdict, rule.formula, false);
     return rule.kind === "tree" ? this.ofTree(rule.tree) : this.ofFormula(rule.formula, true);
@@ -132,16 +132,16 @@ export class GroundsFinder {
     return position;
   }
 
-  private ofTree(tree: Tree<boolean>): Grounds {
+  private ofTree(tree: Tree<boolean>): Justification {
     if ("leaf" in tree) return [tree.leaf ? "all" : "any"];
     const [holds, fails] = [true, false].map((answer) => this.ofFormula(tree.test, answer));
     return ["fork", holds, this.ofTree(tree.yes), fails, this.ofTree(tree.no)];
   }
 
   /** Trees are opened one level deep: below that, a condition's readings speak for it. */
-  private ofFormula(formula: Formula, holds: boolean, nested = false): Grounds {
+  private ofFormula(formula: Formula, holds: boolean, nested = false): Justification {
     const of = (part: Formula, wanted: boolean) => this.ofFormula(part, wanted, nested);
-    const joined = (needsAll: boolean, parts: Grounds[]): Grounds => [needsAll ? "all" : "any", ...parts];
+    const joined = (needsAll: boolean, parts: Justification[]): Justification => [needsAll ? "all" : "any", ...parts];
     switch (formula.kind) {
       case "constant":
         return joined(formula.value === holds, []);
@@ -168,7 +168,7 @@ export class GroundsFinder {
    * The answers by which trees push a compared channel toward its threshold, the greatest push first.
    * The answers that merely lead there are not cited: "wear is not yet high" is no reason for an alarm.
    */
-  private contributions(formula: Formula): Grounds[] {
+  private contributions(formula: Formula): Justification[] {
     const pushes = partsOf(formula).flatMap((part) => {
       if (part.kind !== "compare") return [];
       const toward = part.comparison.startsWith("<") ? -1 : 1;

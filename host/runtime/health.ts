@@ -2,13 +2,13 @@
 import { setBit } from "./bits.ts";
 import { type Concern, concernsOf, inOneSentence } from "./concerns.ts";
 import type { Engine } from "./engine.ts";
-import type { Emit, SightEvent } from "./events.ts";
+import type { Emit, HealthEvent } from "./events.ts";
 import type { Monitor } from "./monitor.ts";
 import { Novelty } from "./novelty.ts";
 
 export type Health = "ok" | "degraded" | "blind";
 
-export interface SavedSight {
+export interface SavedHealth {
   readonly health: Health;
   readonly outOfRange: string[];
   readonly unseen?: [signal: string, frames: number][];
@@ -17,17 +17,17 @@ export interface SavedSight {
 const SEVERITY: Record<Health, number> = { ok: 0, degraded: 1, blind: 2 };
 /**
  * A loose wire could make an event of every frame. After this many relapses, each within `STEADY_FRAMES` of getting
- * better, sight counts as better only when it has been so for that long.
+ * better, health counts as better only when it has been so for that long.
  */
 const FREE_RELAPSES = 3;
 const STEADY_FRAMES = 100;
 
-export class Sight {
+export class HealthTracker {
   health: Health;
   readonly #novelty: Novelty;
   /** What the feed has against its own frames, by the feed's key for it. */
   readonly #doubts = new Map<string, string>();
-  /** Causes that have been reported since sight was last whole. */
+  /** Causes that have been reported since health was last ok. */
   readonly #reported = new Set<number | string>();
   /** All rules but those of normal behaviour, each of which stands for just its own signal. */
   readonly #vital: Uint32Array;
@@ -41,7 +41,7 @@ export class Sight {
     private readonly monitor: Monitor,
     private readonly engine: Engine,
     private readonly emit: Emit,
-    { health = "ok", outOfRange = [], unseen = [] }: Partial<SavedSight> = {},
+    { health = "ok", outOfRange = [], unseen = [] }: Partial<SavedHealth> = {},
   ) {
     const { description } = monitor;
     this.health = health;
@@ -76,7 +76,7 @@ export class Sight {
     if (this.#counts(health)) this.#report(health);
   }
 
-  /** Says that frames have stopped coming. The next good one restores sight. */
+  /** Says that frames have stopped coming. The next good one restores health. */
   lose(reason: string): void {
     if (this.health === "blind") return;
     this.health = "blind";
@@ -98,13 +98,13 @@ export class Sight {
     else if (reason !== undefined) this.#report("degraded");
   }
 
-  apply(event: SightEvent): void {
+  apply(event: HealthEvent): void {
     if (event.event === "out-of-range") this.outOfRange.add(event.signal);
     else if (event.event === "in-range") this.outOfRange.delete(event.signal);
     else this.health = event.event === "restored" ? "ok" : event.event;
   }
 
-  save(): SavedSight {
+  save(): SavedHealth {
     return { health: this.health, outOfRange: [...this.outOfRange], unseen: [...this.#novelty.unseen] };
   }
 

@@ -50,7 +50,7 @@ export class RecordWriter {
   }
 }
 
-export class Table {
+export class TableWriter {
   readonly records: Buffer[] = [];
   /**
    * A vector in, so that an operand's window can end at the last byte that it needs. One that took in later bytes

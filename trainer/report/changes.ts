@@ -1,7 +1,7 @@
 /** How an extended pool differs from the deployed one, in plain words. */
 import { isDeepStrictEqual } from "node:util";
-import type { Pool, Rule } from "../../logic/syntax/syntax.ts";
-import { withoutUnused } from "./names.ts";
+import { withoutUnused } from "../learn/pool/names.ts";
+import type { Pool, Rule } from "../logic/syntax/syntax.ts";
 
 /** One sentence for each kind of change. A rule has changed if it, or a channel or band under it, has. */
 export function describeChanges(old: Pool, next: Pool): string[] {
