@@ -8,8 +8,8 @@ import type { Study } from "../evaluation/study.ts";
 import { outcomesOf, summariesByComponent, type Trial } from "../evaluation/trial.ts";
 import type { Summary } from "../scoring/summary.ts";
 
-/** Below this many tested failures, the figures say more about luck than about the monitor. */
-const FEW_FAILURES = 10;
+/** Below this many tested lives, a share says more about luck than about the monitor. */
+const FEW_LIVES = 10;
 const NOTABLY_BLIND = 0.01;
 
 export interface Contender {
@@ -154,7 +154,10 @@ export function describeDoubt({ summary, wanted }: Trial): string[] {
     ...(failures > 0 ? [warning] : []),
     ...(survivors > 0 ? [`alarm in ${between(falseAlarms, survivors)} of sound lives`] : []),
   ];
-  const isFew = failures > 0 && failures < FEW_FAILURES;
+  const isFew = failures > 0 && failures < FEW_LIVES;
+  const forecast =
+    `${isFew ? `A test on only ${counted(failures, "failure")} shows little. ` : ""}On more units like these, ` +
+    `expect it to ${ranges.join(" and to ")}, with 95% confidence.`;
   const isUntimed = leadError > wanted.lead && 2 * onTime < failures - misses;
   return [
     ...(isUntimed
@@ -163,8 +166,7 @@ export function describeDoubt({ summary, wanted }: Trial): string[] {
     ...(unknownShare >= NOTABLY_BLIND
       ? [`For want of readings, it had no verdict in ${percent(unknownShare)} of the frames.`]
       : []),
-    `${isFew ? `A test on only ${counted(failures, "failure")} shows little. ` : ""}On more units like these, ` +
-      `expect it to ${ranges.join(" and to ")}, with 95% confidence.`,
+    ...(failures > 0 || survivors >= FEW_LIVES ? [forecast] : []),
   ];
 }
 

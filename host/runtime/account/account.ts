@@ -19,6 +19,7 @@ export interface Occasion {
     readonly name: string;
     readonly learned: boolean;
     readonly component?: string;
+    readonly signals: readonly number[];
     readonly judges?: string;
   };
   readonly rul?: number;
@@ -46,6 +47,7 @@ export function accountOf(occasion: Occasion, blame: Blame, terms: Terms): { sum
     ...sightings.filter((sighting) => !happened.includes(sighting)).map((sighting) => tellSighting(sighting, terms)),
     ...told.map((finding) => tellDeparture(finding, occasion, terms)),
     ...tellOthers(read.slice(told.length), occasion, terms),
+    ...(occasion.rule.signals.length === 0 ? ["This goes by age alone, and by no sensor"] : []),
   ];
   return {
     summary: fitted(headline(occasion, blame, terms), sentences),

@@ -96,6 +96,8 @@ export class Glossary {
     if (quantity.kind === "call" && quantity.name === "regime") return { words: "the operating regime" };
     if (quantity.kind === "tree" || (quantity.kind === "call" && SCORING.has(quantity.name)))
       return this.#score(quantity);
+    const risen = this.#risen(quantity);
+    if (risen) return { words: `the rise of ${risen.words} since its start`, unit: risen.unit, isScore: risen.isScore };
     const inputs = (quantity.kind === "sum" ? quantity.terms.map(({ of }) => of) : quantity.inputs).map((input) =>
       input.kind === "list" || input.kind === "number" ? undefined : this.meaningOfQuantity(input),
     );
@@ -107,6 +109,15 @@ export class Glossary {
         : { ...quantity, inputs: quantity.inputs.map(told) };
     const unit = quantity.kind === "call" && SAME_UNIT.has(quantity.name) ? inputs[0]?.unit : undefined;
     return { words: phrase(plain, [], this.pool), unit, isScore: inputs.some((input) => input?.isScore) };
+  }
+
+  /** What a quantity is the rise of, if it is some value less the baseline of the same. */
+  #risen(quantity: Quantity): Meaning | undefined {
+    const [, less] = quantity.kind === "sum" && quantity.terms.length === 2 ? quantity.terms : [];
+    const start = less?.weight === -1 ? this.bare(less.of) : undefined;
+    return start?.kind === "call" && start.name === "baseline"
+      ? this.meaningOfQuantity(start.inputs[0] as Quantity)
+      : undefined;
   }
 
   #score(value: Quantity): Meaning {
