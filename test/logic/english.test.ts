@@ -16,7 +16,7 @@ test.each([
   ["alarm a: !(x > 1 && y in B)", "Fires when x is at most 1 or y is outside band B (1 to 2)."],
   [
     "alarm a: once[5,9] (x > 1 || x < 0)",
-    "Fires when, at some point in the 5 frames that ended 5 frames ago, x was above 1 or x was below 0.",
+    "Fires when, at some point in the 5 frames that ended 5 frames ago, x was above 1 or below 0.",
   ],
   [
     "alarm a: x < 1 since y in C",
@@ -25,6 +25,10 @@ test.each([
   [
     "alarm a: window[30] G (x > 1 -> X F y > 1)",
     "Fires when, over the last 30 frames, whenever x was above 1, y was above 1 at some later frame.",
+  ],
+  [
+    "period 1h\ncomponent pump\nsignal used: age of pump\nchannel phase = mod(used, 24)\nlearned alarm a: phase >= 23 || phase <= 1",
+    "Fires when pump's place in its cycle of 24 h is at least 23 h or at most 1 h.",
   ],
   ["alarm a: !window[30] true", "Fires when the life is under 30 frames old."],
   [

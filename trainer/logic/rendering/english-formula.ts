@@ -59,6 +59,12 @@ const denied = (statement: string, moment: Moment) =>
 const bare = (formula: Formula): Formula => (formula.kind === "not" ? bare(formula.operand) : formula);
 const isSimple = (formula: Formula) => operandsOf(bare(formula)).length === 0;
 
+/** Whether it joins two comparisons of one value, which is then named once: "x is below 1 or above 9". */
+function isOfOneName(formula: Formula): boolean {
+  const [left, right] = operandsOf(formula);
+  return left.kind === "compare" && right.kind === "compare" && left.name === right.name;
+}
+
 /** Windows of one length that stand side by side in a conjunction are spoken of once. */
 function withSharedWindows(conjuncts: readonly Formula[]): Formula[] {
   const merged: Formula[] = [];
@@ -91,8 +97,13 @@ class Speaker {
       case "or": {
         const operands = formula.kind === "and" ? withSharedWindows(chainOf(formula)) : chainOf(formula);
         if (operands.length === 1) return this.clause(operands[0], holds, moment);
+        const conjunction = (formula.kind === "and") === holds ? "and" : "or";
+        if (isOfOneName(formula)) {
+          const rest = operands.slice(1).map((part) => predicateInEnglish(part as Atom, holds, glossaryOf(this.pool)));
+          return [this.clause(operands[0], holds, moment, verb), ...rest].join(` ${conjunction} `);
+        }
         const parts = operands.map((part) => this.joined(part, holds, moment));
-        return clauses(parts, (formula.kind === "and") === holds ? "and" : "or");
+        return clauses(parts, conjunction);
       }
       case "implies": {
         const premise = this.joined(formula.left, true, moment);

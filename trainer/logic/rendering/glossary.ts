@@ -1,5 +1,6 @@
 /** What each name of a pool means to its user. A channel that the learner made is told by what it is made of. */
 import type { Signal } from "../../../core/signal.ts";
+import { spellSpan } from "../../../core/spans.ts";
 import { list } from "../../../core/wording.ts";
 import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
 import {
@@ -96,6 +97,11 @@ export class Glossary {
     if (quantity.kind === "call" && quantity.name === "regime") return { words: "the operating regime" };
     if (quantity.kind === "tree" || (quantity.kind === "call" && SCORING.has(quantity.name)))
       return this.#score(quantity);
+    if (quantity.kind === "call" && quantity.name === "mod" && quantity.inputs[1].kind === "number") {
+      const part = this.meaningOfQuantity(quantity.inputs[0] as Quantity).signal?.ageOf;
+      const cycle = spellSpan(quantity.inputs[1].value, this.pool);
+      if (part !== undefined) return { words: `${part}'s place in its cycle of ${cycle}`, isSpan: true };
+    }
     const risen = this.#risen(quantity);
     if (risen) return { words: `the rise of ${risen.words} since its start`, unit: risen.unit, isScore: risen.isScore };
     const inputs = (quantity.kind === "sum" ? quantity.terms.map(({ of }) => of) : quantity.inputs).map((input) =>
