@@ -8,7 +8,7 @@ import { restingOn } from "../../../trainer/learn/pool/writing.ts";
 import { Sample } from "../../../trainer/learn/sample/sample.ts";
 import { wearProposer } from "../../../trainer/learn/wear/proposer.ts";
 import { printPool, printQuantity } from "../../../trainer/logic/syntax/print.ts";
-import { learnFailures } from "./learning.ts";
+import { learn, learnFailures } from "./learning.ts";
 import { fleetOf, SHAPES } from "./shapes.ts";
 
 const unseen = (read, plan = {}) => fleetOf(read, { units: 40, seed: 2, ...plan });
@@ -126,4 +126,18 @@ test("a sensor that shows one kind of decline is stood in for by its twin when i
   const { pool, tryOn } = learnFailures(fleetOf(read));
   expect(printPool(pool)).toContain("otherwise(heat_z, -cooling_z)");
   expect(tryOn(withDeadSignal(unseen(read), 0, 0.75)).leadError).toBeLessThan(tryOn(unseen(read)).leadError + 1);
+});
+
+test("a pool that goes by age alone warns at the wanted lead, though late starts are hidden from it", () => {
+  const idle = (seed) => {
+    const fleet = fleetOf(() => ({ heat: 20 }), { seed, frames: 400 });
+    const lives = fleet.lives.map((life, at) => {
+      const frameCount = 195 + (at % 10);
+      return { ...life, frames: life.frames.subarray(0, frameCount), frameCount };
+    });
+    return { ...fleet, lives };
+  };
+  const { byAgeAlone, tryOn } = learn(idle(1));
+  expect(byAgeAlone).toBe(true);
+  expect(tryOn(idle(2)).leadError).toBeLessThan(5);
 });

@@ -7,7 +7,7 @@ import { featuresOf } from "../features/features.ts";
 import { channelMaker, withoutUnused } from "../pool/names.ts";
 import { call } from "../pool/writing.ts";
 import { evaluate } from "../sample/replay.ts";
-import { isBrief } from "../sample/runs.ts";
+import { isBrief, type Run } from "../sample/runs.ts";
 import type { Sample } from "../sample/sample.ts";
 import type { Candidate, Proposer, Room } from "../selection/proposer.ts";
 import { settingsOf } from "../settings/settings.ts";
@@ -33,7 +33,10 @@ function propose(sample: Sample, room: Room): Candidate[] {
   const beneath = [...features.channels, ...channelsOf(model, taken)];
   const health = beneath[beneath.length - 1].name;
   const [healths] = sample.trace(beneath, [health]);
-  const ofWear = sample.column(({ run }, row) => (model.sudden.has(run.life) ? Number.NaN : healths[row]));
+  // A stopwatch can only be wrong about the variants of a life, and that must move neither its estimate nor its level.
+  const isStopwatch = model.card.indices.every((index) => model.ages.has(index));
+  const counts = ({ life, variant }: Run) => !model.sudden.has(life) && !(isStopwatch && variant);
+  const ofWear = sample.column(({ run }, row) => (counts(run) ? healths[row] : Number.NaN));
   const estimate = estimateFrom(health, ofWear, sample);
   if (!estimate) return [];
   const named = channelMaker(taken);
@@ -47,7 +50,7 @@ function propose(sample: Sample, room: Room): Candidate[] {
   return [
     {
       pool: { ...pool, signals: fleet.signals },
-      variants: sample.runs.filter((run) => run.variant === "late start" && !isBrief(run, goal)),
+      variants: sample.runs.filter((run) => run.variant === "late start" && !isBrief(run, goal) && !isStopwatch),
       warnings: warningsOf(sample),
       heldOut: heldOutOf(model.card, rul, health, healths),
     },
