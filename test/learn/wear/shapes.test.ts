@@ -128,7 +128,7 @@ test("a sensor that shows one kind of decline is stood in for by its twin when i
   expect(tryOn(withDeadSignal(unseen(read), 0, 0.75)).leadError).toBeLessThan(tryOn(unseen(read)).leadError + 1);
 });
 
-test("a pool that goes by age alone warns at the wanted lead, though late starts are hidden from it", () => {
+test("a pool that goes by age alone takes its estimate and its level from whole lives", () => {
   const idle = (seed) => {
     const fleet = fleetOf(() => ({ heat: 20 }), { seed, frames: 400 });
     const lives = fleet.lives.map((life, at) => {
@@ -139,5 +139,7 @@ test("a pool that goes by age alone warns at the wanted lead, though late starts
   };
   const { byAgeAlone, tryOn } = learn(idle(1));
   expect(byAgeAlone).toBe(true);
-  expect(tryOn(idle(2)).leadError).toBeLessThan(5);
+  const { leadError, remainingLife } = tryOn(idle(2));
+  expect(remainingLife.withinHorizon.error).toBeLessThan(6);
+  expect(leadError).toBeLessThan(5);
 });
