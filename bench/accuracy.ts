@@ -5,13 +5,13 @@
  */
 import { readdirSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { Crew } from "../trainer/evaluation/crew.ts";
 import type { Fit, Job } from "../trainer/evaluation/fit.ts";
+import { Fitter } from "../trainer/evaluation/fitter.ts";
 import { DEFAULT_SETTINGS } from "../trainer/learn/settings/settings.ts";
-import { breaches } from "./accuracy/table.ts";
-import { MissingData, useDataFolder } from "./shared.ts";
+import { MissingData, useDataFolder } from "./support/shared.ts";
+import { breaches } from "./support/table.ts";
 
-type Part = (crew: Crew) => Promise<void>;
+type Part = (fitter: Fitter) => Promise<void>;
 
 function refuse(reason: string): never {
   console.error(reason);
@@ -31,7 +31,7 @@ for (const override of values.set ?? []) {
   settings[stage] = { ...settings[stage], [name]: Number(value) };
 }
 
-class AblatingCrew extends Crew {
+class AblatingFitter extends Fitter {
   override fit(job: Job): Promise<Fit> {
     return super.fit({ ...job, goal: { settings, ...job.goal } });
   }
@@ -41,7 +41,7 @@ if (values.data !== undefined) useDataFolder(values.data);
 
 const folder = new URL("./accuracy/", import.meta.url);
 const parts = new Map<string, Part>();
-for (const file of readdirSync(folder).filter((name) => name.endsWith(".js") && name !== "table.js")) {
+for (const file of readdirSync(folder).filter((name) => name.endsWith(".js"))) {
   const exported: Record<string, unknown> = await import(new URL(file, folder).href);
   for (const [name, part] of Object.entries(exported)) {
     if (typeof part === "function" && part.constructor.name === "AsyncFunction") parts.set(name, part as Part);
@@ -50,16 +50,16 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith(".js") && 
 const stranger = positionals.find((name) => !parts.has(name));
 if (stranger) refuse(`There is no part "${stranger}". Choose from: ${[...parts.keys()].join(", ")}`);
 
-const crew = new AblatingCrew();
+const fitter = new AblatingFitter();
 for (const [name, part] of parts) {
   if (positionals.length > 0 && !positionals.includes(name)) continue;
   console.log(`\n${name}`);
-  await part(crew).catch((error) => {
+  await part(fitter).catch((error) => {
     if (!(error instanceof MissingData) || values.data !== undefined) throw error;
     console.log(`Skipped: ${error.message}`);
   });
 }
-await crew.close();
+await fitter.close();
 if (breaches.length > 0 && !values.set) {
   console.error(`\nPast their bounds: ${breaches.join("; ")}`);
   process.exitCode = 1;

@@ -8,15 +8,15 @@ import { deviation, mean } from "../core/statistics.ts";
 import { writeWhole } from "../core/whole-file.ts";
 import type { Fleet } from "../trainer/data/fleet.ts";
 import { readFleet } from "../trainer/data/lives/read.ts";
-import { Crew } from "../trainer/evaluation/crew.ts";
 import type { Method } from "../trainer/evaluation/fit.ts";
+import { Fitter } from "../trainer/evaluation/fitter.ts";
 import { type Fold, holdOut, unitsOf } from "../trainer/evaluation/folds.ts";
 import { crossValidate, type Trial } from "../trainer/evaluation/trial.ts";
 import type { Round } from "../trainer/learn/goal/goal.ts";
 import { leadOf } from "../trainer/scoring/summary.ts";
 import { flaggedWindows, leadByRound } from "./experiment/figures.ts";
 import { yardsticks } from "./experiment/yardsticks.ts";
-import { report } from "./measure.ts";
+import { report } from "./support/measure.ts";
 
 const SHORTEST_LIFE = 200;
 const [ENGINES, HELD_OUT] = [48, 18];
@@ -33,19 +33,21 @@ async function longLives(file: string): Promise<Fleet> {
 }
 
 /** One trial for each fold. The fold's number, from 1, seeds its learner as it seeded its split. */
-async function trialsOf(method: Method, folds: readonly Fold[]): Promise<{ heats: Trial["heats"]; seconds: number }> {
+async function trialsOf(method: Method, folds: readonly Fold[]): Promise<{ splits: Trial["splits"]; seconds: number }> {
   const began = performance.now();
-  const crew = new Crew(method);
+  const fitter = new Fitter();
   try {
-    const trials = folds.map((fold, position) => crossValidate(crew, method, [fold], { ...GOAL, seed: position + 1 }));
-    const heats = (await Promise.all(trials)).flatMap((trial) => trial.heats);
-    return { heats, seconds: (performance.now() - began) / 1000 };
+    const trials = folds.map((fold, position) =>
+      crossValidate(fitter, method, [fold], { ...GOAL, seed: position + 1 }),
+    );
+    const splits = (await Promise.all(trials)).flatMap((trial) => trial.splits);
+    return { splits, seconds: (performance.now() - began) / 1000 };
   } finally {
-    crew.close();
+    fitter.close();
   }
 }
 
-const leadsOf = (heats: Trial["heats"]) => heats.map(({ outcomes }) => outcomes.map(leadOf));
+const leadsOf = (splits: Trial["splits"]) => splits.map(({ outcomes }) => outcomes.map(leadOf));
 
 const rounded = (figure: number) => figure.toFixed(1);
 
@@ -77,14 +79,14 @@ async function runExperiment(file: string, seeds: number, out: string): Promise<
   );
   const paper = await trialsOf("paper", folds);
   const byDefault = await trialsOf("fleet", folds);
-  const [paperLeads, defaultLeads] = [leadsOf(paper.heats), leadsOf(byDefault.heats)];
+  const [paperLeads, defaultLeads] = [leadsOf(paper.splits), leadsOf(byDefault.splits)];
   printTable({
     "`--method paper`": paperLeads,
     "`--method fleet`": defaultLeads,
     ...yardsticks(fleet, folds, GOAL.lead),
   });
 
-  const warmups = paper.heats.map(({ fit }) => fit?.rounds ?? []);
+  const warmups = paper.splits.map(({ fit }) => fit?.rounds ?? []);
   printWarmups(warmups);
   console.log("\nTargets");
   const bias = Math.abs(mean(paperLeads.flat()) - GOAL.lead);
@@ -93,7 +95,7 @@ async function runExperiment(file: string, seeds: number, out: string): Promise<
   report("--method fleet: deviation within a seed", mean(defaultLeads.map(deviation)), "cycles", { atMost: 30 });
   report(`--method paper: time for ${seeds} seeds`, paper.seconds, "s");
 
-  const [{ monitor, test }] = paper.heats;
+  const [{ monitor, test }] = paper.splits;
   mkdirSync(out, { recursive: true });
   writeWhole(join(out, "paper-warmup.svg"), leadByRound(warmups, GOAL.lead));
   writeWhole(join(out, "paper-flags.svg"), flaggedWindows(monitor, test, test.lives[0], GOAL.lead));

@@ -10,6 +10,7 @@ export { describeReading, type Notes } from "./data/lives/notes.ts";
 export { readFleet } from "./data/lives/read.ts";
 export type { DataOptions } from "./data/read/options.ts";
 export type { Fit, Method } from "./evaluation/fit.ts";
+export type { TrainParams } from "./evaluation/params.ts";
 export {
   type EvaluationOptions,
   evaluateMethod,
@@ -19,7 +20,6 @@ export {
   train,
 } from "./evaluation/study.ts";
 export type { Trial } from "./evaluation/trial.ts";
-export type { Wishes } from "./evaluation/wishes.ts";
 export { checkPool } from "./logic/checks/checks.ts";
 export { poolInEnglish } from "./logic/rendering/english.ts";
 export { measurePool } from "./logic/syntax/measure.ts";

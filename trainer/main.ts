@@ -12,7 +12,7 @@ import { examples } from "./commands/flags/shared.ts";
 import { signCommand } from "./commands/flags/sign.ts";
 import { simulateCommand } from "./commands/flags/simulate.ts";
 import { trainCommand } from "./commands/flags/train.ts";
-import type { Crew } from "./evaluation/crew.ts";
+import type { Fitter } from "./evaluation/fitter.ts";
 
 /** Infers the handler's arguments from the flags. */
 function command<Flags>(
@@ -22,8 +22,8 @@ function command<Flags>(
   return { ...declared, handler };
 }
 
-async function withWorkers(action: (crew: Crew) => Promise<void>): Promise<void> {
-  await (await import("./commands/workers.ts")).withWorkers(action);
+async function withFitter(action: (fitter: Fitter) => Promise<void>): Promise<void> {
+  await (await import("./commands/fitter.ts")).withFitter(action);
 }
 
 // yargs would drop a lone dash from a list of files.
@@ -36,12 +36,12 @@ await runProgram("forewarn", (parser) =>
     .usage("Learns from sensor histories to warn that an engine will fail.\n\n$0 <command> [options]")
     .command(
       command(trainCommand, (argv) =>
-        withWorkers(async (crew) => (await import("./commands/train.ts")).runTrain(argv, crew)),
+        withFitter(async (fitter) => (await import("./commands/train.ts")).runTrain(argv, fitter)),
       ),
     )
     .command(
       command(evaluateCommand, (argv) =>
-        withWorkers(async (crew) => (await import("./commands/evaluate.ts")).runEvaluate(argv, crew)),
+        withFitter(async (fitter) => (await import("./commands/evaluate.ts")).runEvaluate(argv, fitter)),
       ),
     )
     .command(command(inspectCommand, async (argv) => (await import("./commands/inspect.ts")).runInspect(argv)))

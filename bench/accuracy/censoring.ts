@@ -1,13 +1,13 @@
 /** A working fleet's export: half of the lives are cut short, and some of those are about to fail. */
 import { seeded } from "../../core/random.ts";
 import type { Life } from "../../trainer/data/fleet.ts";
-import type { Crew } from "../../trainer/evaluation/crew.ts";
+import type { Fitter } from "../../trainer/evaluation/fitter.ts";
 import { foldsOf } from "../../trainer/evaluation/folds.ts";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { crossValidate } from "../../trainer/evaluation/trial.ts";
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
-import { figure, heading, readShared, row } from "./table.ts";
+import { figure, heading, readShared, row } from "../support/table.ts";
 
-export async function censoring(crew: Crew): Promise<void> {
+export async function censoring(fitter: Fitter): Promise<void> {
   const fleet = await readShared("cmapss/train_FD001.txt");
   const random = seeded(1);
   const cutShort = (life: Life): Life => {
@@ -18,7 +18,7 @@ export async function censoring(crew: Crew): Promise<void> {
     train: { ...train, lives: train.lives.map((life, at) => (at % 2 ? cutShort(life) : life)) },
     test,
   }));
-  const { summary } = await crossValidate(crew, "fleet", folds, goalOf({ lead: 30, falseAlarms: 0.01 }));
+  const { summary } = await crossValidate(fitter, "fleet", folds, goalOf({ lead: 30, falseAlarms: 0.01 }));
   heading("Data", "On time, of 100", "Lead error");
   row(
     "FD001, half of the lives cut in their second half",

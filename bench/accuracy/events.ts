@@ -2,10 +2,10 @@
 
 import { seeded, shuffled } from "../../core/random.ts";
 import type { Fleet } from "../../trainer/data/fleet.ts";
-import type { Crew } from "../../trainer/evaluation/crew.ts";
+import type { Fitter } from "../../trainer/evaluation/fitter.ts";
 import { foldsOf } from "../../trainer/evaluation/folds.ts";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { crossValidate } from "../../trainer/evaluation/trial.ts";
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import { printFormula } from "../../trainer/logic/syntax/print.ts";
 import { formulasOf } from "../../trainer/logic/syntax/syntax.ts";
 import {
@@ -18,8 +18,8 @@ import {
   plantFleet,
   sequence,
   unanswered,
-} from "../planted.ts";
-import { figure, heading, readShared, row } from "./table.ts";
+} from "../support/planted.ts";
+import { figure, heading, readShared, row } from "../support/table.ts";
 
 const SETS = [
   {
@@ -35,7 +35,7 @@ const SETS = [
 /** Seeds. One assignment to folds moves a figure by as much as its margin over the target. */
 const SHUFFLES = [101, 102, 103, 104];
 
-export async function survivors(crew: Crew): Promise<void> {
+export async function survivors(fitter: Fitter): Promise<void> {
   heading("Data", "Lead", "Failures flagged, %", "Survivors alarmed, %", "Quartiles of lead", "Interval covers, %");
   for (const { name, path, options, lead, atLeast } of SETS) {
     const fleet = await readShared(path, options);
@@ -45,7 +45,7 @@ export async function survivors(crew: Crew): Promise<void> {
       [`${name}, ${SHUFFLES.length} shuffles of the units`, orders],
     ] as const) {
       const { summary } = await crossValidate(
-        crew,
+        fitter,
         "fleet",
         fleets.flatMap((order) => foldsOf(order)),
         goalOf({ lead }),
@@ -69,21 +69,21 @@ const BLANKS: readonly (readonly [Form, share: number])[] = [
   ["counters", 0.02],
 ];
 
-export async function planted(crew: Crew): Promise<void> {
+export async function planted(fitter: Fitter): Promise<void> {
   heading("Planted", "Learned", "Detected, %", "Early, %");
   for (const plant of PLANTS) {
     const planting = plantingOf(plant, "category", 1);
-    const { formulas, detected, early } = await tryPlanting(crew, planting, 0);
+    const { formulas, detected, early } = await tryPlanting(fitter, planting, 0);
     const texts = [plantedRule(planting, 0), formulas.join("; ")].map((text) => `\`${text.replaceAll("|", "\\|")}\``);
     row(...texts, figure(detected, { atLeast: 95 }), figure(early, { atMost: 5 }));
   }
 }
 
 /** A cause is found if the pool meets the bounds of `planted` on a new fleet with no blanks. */
-export async function blanks(crew: Crew): Promise<void> {
+export async function blanks(fitter: Fitter): Promise<void> {
   heading("Cells blank", "Causes planted", "Found");
   const trials = BLANKS.flatMap(([form, share], at) =>
-    PLANTS.map((plant) => tryPlanting(crew, plantingOf(plant, form, 1 + at), share)),
+    PLANTS.map((plant) => tryPlanting(fitter, plantingOf(plant, form, 1 + at), share)),
   );
   const found = (await Promise.all(trials)).filter(({ detected, early }) => detected >= 95 && early <= 5);
   row("1% to 3%", trials.length, figure(found.length, { atLeast: 18 }, 0));
@@ -93,11 +93,11 @@ function plantingOf(plant: Plant, form: Form, seed: number): Planting {
   return { plants: [plant], form, delay: [18, 22], failures: 80, survivors: 40, seed };
 }
 
-async function tryPlanting(crew: Crew, planting: Planting, blank: number) {
+async function tryPlanting(fitter: Fitter, planting: Planting, blank: number) {
   const train = withBlanks(plantFleet(planting), blank, planting.seed);
   const test = plantFleet({ ...planting, failures: 200, seed: 100 + planting.seed });
-  const { heats, summary } = await crossValidate(crew, "fleet", [{ train, test }], goalOf({ lead: 20 }));
-  const rules = heats[0].fit?.pool.rules.filter(({ part }) => part !== "normal") ?? [];
+  const { splits, summary } = await crossValidate(fitter, "fleet", [{ train, test }], goalOf({ lead: 20 }));
+  const rules = splits[0].fit?.pool.rules.filter(({ part }) => part !== "normal") ?? [];
   const early = (100 * (summary.early + summary.falseAlarms)) / summary.lives;
   return { formulas: rules.flatMap(formulasOf).map(printFormula), detected: 100 * summary.recall, early };
 }

@@ -4,11 +4,11 @@ import { rootMeanSquare } from "../../core/statistics.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { framesFor } from "../../trainer/data/lives/frames.ts";
 import { readFleet } from "../../trainer/data/lives/read.ts";
-import type { Crew } from "../../trainer/evaluation/crew.ts";
-import { goalOf, type Wishes } from "../../trainer/evaluation/wishes.ts";
+import type { Fitter } from "../../trainer/evaluation/fitter.ts";
+import { goalOf, type TrainParams } from "../../trainer/evaluation/params.ts";
 import { firstAlarms } from "../../trainer/scoring/leads.ts";
-import { dataPath } from "../shared.ts";
-import { figure, heading, readShared, row } from "./table.ts";
+import { dataPath } from "../support/shared.ts";
+import { figure, heading, readShared, row } from "../support/table.ts";
 
 const CAP = 125;
 const MOST_ERROR = { FD001: 11.8, FD002: 11, FD003: 11.2 };
@@ -17,9 +17,9 @@ const FAILING_SHARE = 0.7;
 /** The columns that they leave out. */
 const UNUSED = ["setting3", ...[1, 4, 5, 6, 9, 12, 16, 17, 18, 19, 20, 21].map((sensor) => `s${sensor}`)];
 
-async function learnAndRead(crew: Crew, set: string, wishes: Wishes, ignore: string[] = []) {
+async function learnAndRead(fitter: Fitter, set: string, params: TrainParams, ignore: string[] = []) {
   const fleet = await readShared(`cmapss/train_${set}.txt`, { ignore });
-  const monitor = Monitor.loadSync((await crew.fit({ learner: "fleet", fleet, goal: goalOf(wishes) })).bytes);
+  const monitor = Monitor.loadSync((await fitter.fit({ learner: "fleet", fleet, goal: goalOf(params) })).bytes);
   const { fleet: test } = await readFleet([dataPath(`cmapss/test_${set}.txt`)], { keepConstant: true });
   const lefts = readFileSync(dataPath(`cmapss/RUL_${set}.txt`), "utf8")
     .trim()
@@ -28,10 +28,10 @@ async function learnAndRead(crew: Crew, set: string, wishes: Wishes, ignore: str
   return { monitor, test, lefts };
 }
 
-export async function nasa(crew: Crew): Promise<void> {
+export async function nasa(fitter: Fitter): Promise<void> {
   heading("Test set", "Error of the remaining life at the last frame");
   for (const [set, atMost] of Object.entries(MOST_ERROR)) {
-    const { monitor, test, lefts } = await learnAndRead(crew, set, { lead: 30, horizon: CAP, maxFormulas: 128 });
+    const { monitor, test, lefts } = await learnAndRead(fitter, set, { lead: 30, horizon: CAP, maxFormulas: 128 });
     const engine = monitor.engine();
     const errors = test.lives.map((life, unit) => {
       engine.reset();
@@ -43,7 +43,7 @@ export async function nasa(crew: Crew): Promise<void> {
   console.log();
   heading("IJCAI 2024 task", "Precision", "Recall", "F1");
   for (const ignore of [[], UNUSED]) {
-    const { monitor, test, lefts } = await learnAndRead(crew, "FD001", { lead: 60 }, ignore);
+    const { monitor, test, lefts } = await learnAndRead(fitter, "FD001", { lead: 60 }, ignore);
     const failing = test.lives.map(
       ({ frameCount }, unit) => frameCount > Math.round(FAILING_SHARE * (frameCount + lefts[unit])),
     );

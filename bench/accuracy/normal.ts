@@ -4,14 +4,14 @@ import { mean } from "../../core/statistics.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import type { Fleet, Life } from "../../trainer/data/fleet.ts";
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { learnFleet } from "../../trainer/learn/warmup.ts";
 import { firstAlarms } from "../../trainer/scoring/leads.ts";
 import { gradeOf } from "../../trainer/scoring/summary.ts";
-import { dataPath } from "../shared.ts";
-import { before, readEngine, scoreTrips } from "./normal/engine.ts";
-import { alarmsIn, firing, framesAt } from "./normal/lives.ts";
-import { figure, heading, readShared, row } from "./table.ts";
+import { before, readEngine, scoreTrips } from "../support/normal/engine.ts";
+import { alarmsIn, firing, framesAt } from "../support/normal/lives.ts";
+import { dataPath } from "../support/shared.ts";
+import { figure, heading, readShared, row } from "../support/table.ts";
 
 const TEP_ONSET = 160;
 /** No method tells these from normal running. */

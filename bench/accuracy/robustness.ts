@@ -2,24 +2,32 @@
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import type { Fleet } from "../../trainer/data/fleet.ts";
-import type { Crew } from "../../trainer/evaluation/crew.ts";
+import type { Fitter } from "../../trainer/evaluation/fitter.ts";
 import { foldsOf } from "../../trainer/evaluation/folds.ts";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { crossValidate, outcomesOf, runTrial } from "../../trainer/evaluation/trial.ts";
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import { conditionSignals } from "../../trainer/learn/features/signals.ts";
 import { leadOf } from "../../trainer/scoring/summary.ts";
-import { firstSeenAt, lastStates, slowed, withDeadSignal, withFrozenSignals, withHealthyStart } from "../faults.ts";
-import { figure, heading, readShared, row } from "./table.ts";
+import {
+  firstSeenAt,
+  lastStates,
+  slowed,
+  withDeadSignal,
+  withFrozenSignals,
+  withHealthyStart,
+} from "../support/faults.ts";
+import { figure, heading, readShared, row } from "../support/table.ts";
 
 const FD001 = "cmapss/train_FD001.txt";
 const HEALTHY_FRAMES = 30;
 const FROZEN = { names: ["s4", "s11", "s12"], from: 50 };
 const FIRST_SEEN = { left: 18, warning: 5 };
 
-export async function robustness(crew: Crew): Promise<void> {
+export async function robustness(fitter: Fitter): Promise<void> {
   const fleet = await readShared(FD001);
-  const { heats, wanted } = await crossValidate(crew, "fleet", foldsOf(fleet), goalOf({ lead: 30 }));
-  const spoiled = (spoil: (test: Fleet) => Fleet) => heats.map(({ monitor, test }) => ({ monitor, test: spoil(test) }));
+  const { splits, wanted } = await crossValidate(fitter, "fleet", foldsOf(fleet), goalOf({ lead: 30 }));
+  const spoiled = (spoil: (test: Fleet) => Fleet) =>
+    splits.map(({ monitor, test }) => ({ monitor, test: spoil(test) }));
   const tryOn = (spoil: (test: Fleet) => Fleet) => runTrial(spoiled(spoil), wanted);
   const none = (count: number) => figure(count, { atMost: 0 }, 0);
 

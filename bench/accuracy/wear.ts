@@ -1,11 +1,11 @@
 /** Lead error on the fleets that wear out, in five folds. */
 
-import type { Crew } from "../../trainer/evaluation/crew.ts";
+import type { Fitter } from "../../trainer/evaluation/fitter.ts";
 import { cutStarts, type Fold, foldsOf } from "../../trainer/evaluation/folds.ts";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { crossValidate } from "../../trainer/evaluation/trial.ts";
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import type { Overrides } from "../../trainer/learn/settings/settings.ts";
-import { figure, heading, readShared, row } from "./table.ts";
+import { figure, heading, readShared, row } from "../support/table.ts";
 
 const FD001 = "cmapss/train_FD001.txt";
 const SETS = [
@@ -22,13 +22,13 @@ const SETS = [
   },
 ];
 
-export async function wear(crew: Crew): Promise<void> {
+export async function wear(fitter: Fitter): Promise<void> {
   heading("Data", "Lead", "Tuned threshold", "Lead error", "On time", "Missed", "Interval covers, %");
   for (const set of SETS) {
     const { name, lead, atMost } = set;
     const folds = await foldsFor(set);
     const [ours, threshold] = await Promise.all(
-      (["fleet", "threshold"] as const).map((learner) => crossValidate(crew, learner, folds, goalOf({ lead }))),
+      (["fleet", "threshold"] as const).map((learner) => crossValidate(fitter, learner, folds, goalOf({ lead }))),
     );
     const { leadError, onTime, failures, misses, remainingLife } = ours.summary;
     const covered = [remainingLife?.withinHorizon, remainingLife].map((span) =>
@@ -46,13 +46,13 @@ const ABLATIONS: Record<string, Overrides> = {
 };
 
 /** What each part of the wear model is worth, by the lead error without it. */
-export async function wearAblations(crew: Crew): Promise<void> {
+export async function wearAblations(fitter: Fitter): Promise<void> {
   const sets = SETS.filter(({ name }) => name !== "FD002");
   const folds = await Promise.all(sets.map(foldsFor));
   heading("Wear model", ...sets.map(({ name }) => name));
   for (const [title, settings] of Object.entries(ABLATIONS)) {
     const trials = await Promise.all(
-      sets.map(({ lead }, at) => crossValidate(crew, "fleet", folds[at], goalOf({ lead, settings }))),
+      sets.map(({ lead }, at) => crossValidate(fitter, "fleet", folds[at], goalOf({ lead, settings }))),
     );
     row(title, ...trials.map(({ summary }) => figure(summary.leadError)));
   }

@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface, type Interface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ROOT } from "../shared.ts";
+import { ROOT } from "../support/shared.ts";
 
 export class NodeProcess {
   readonly child: ChildProcessWithoutNullStreams;

@@ -5,7 +5,7 @@ import { categoryCode } from "../../core/signal.ts";
 import { openFeed, type Source } from "../../firmware-bridge/index.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";
 import { Watch } from "../../host/runtime/watch.ts";
-import { ROOT } from "../shared.ts";
+import { ROOT } from "../support/shared.ts";
 
 export const forewarn = (...args: string[]) =>
   spawnSync(process.execPath, [join(ROOT, "dist/trainer/main.js"), ...args], { maxBuffer: 1 << 28 }).stdout;

@@ -1,7 +1,7 @@
 /** A workload through each interface of the library. */
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { race } from "../measure.ts";
+import { race } from "../support/measure.ts";
 import type { Workload } from "./workload.ts";
 
 type Job = () => unknown;

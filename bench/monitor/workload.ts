@@ -6,7 +6,7 @@ import { framesFor } from "../../trainer/data/lives/frames.ts";
 import { readFleet } from "../../trainer/data/lives/read.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import type { Pool } from "../../trainer/logic/syntax/syntax.ts";
-import { sharedPath } from "../shared.ts";
+import { sharedPath } from "../support/shared.ts";
 
 export interface Workload {
   readonly name: string;

@@ -7,8 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { layCable, startHost } from "../gateway/processes.ts";
 import { forewarn, watch } from "../gateway/watching.ts";
-import { race, report, skip } from "../measure.ts";
-import { sharedPath } from "../shared.ts";
+import { race, report, skip } from "../support/measure.ts";
+import { sharedPath } from "../support/shared.ts";
 
 const LOG_FRAMES = 450_000;
 /** An extended frame of eight bytes is at least 131 bits long. */

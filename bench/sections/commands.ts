@@ -3,8 +3,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { race, report, skip } from "../measure.ts";
-import { ROOT, sharedPath } from "../shared.ts";
+import { race, report, skip } from "../support/measure.ts";
+import { ROOT, sharedPath } from "../support/shared.ts";
 
 /** `rules` is the length of the hand-written rule file. */
 const SIZES = { tiny: { units: 5, rules: 1 }, usual: { units: 100, rules: 32 }, tenfold: { units: 1000, rules: 320 } };

@@ -14,8 +14,8 @@ import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { type Cable, layCable, type NodeProcess, startBareNode, startHost } from "../gateway/processes.ts";
-import { report, skip } from "../measure.ts";
-import { ROOT } from "../shared.ts";
+import { report, skip } from "../support/measure.ts";
+import { ROOT } from "../support/shared.ts";
 
 const SERIAL_FRAMES = 200_000;
 const LONG_RUN_FRAMES = 10_000_000;

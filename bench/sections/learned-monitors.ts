@@ -11,10 +11,10 @@ import { learnFleet } from "../../trainer/learn/warmup.ts";
 import { measurePool } from "../../trainer/logic/syntax/measure.ts";
 import type { Pool } from "../../trainer/logic/syntax/syntax.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
-import { race, report } from "../measure.ts";
 import { frameCosts, framesOf, jobsFor } from "../monitor/jobs.ts";
 import { endToEnd, type Workload } from "../monitor/workload.ts";
-import { sharedPath } from "../shared.ts";
+import { race, report } from "../support/measure.ts";
+import { sharedPath } from "../support/shared.ts";
 
 const GOAL: Goal = { lead: 30, horizon: 60, falseAlarms: 0.01, maxFormulas: 32, seed: 1 };
 

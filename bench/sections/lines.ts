@@ -5,8 +5,8 @@ import Papa from "papaparse";
 import { openFeed } from "../../firmware-bridge/index.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { forewarn, watch } from "../gateway/watching.ts";
-import { race, report } from "../measure.ts";
-import { sharedPath } from "../shared.ts";
+import { race, report } from "../support/measure.ts";
+import { sharedPath } from "../support/shared.ts";
 
 export async function run(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "forewarn-"));

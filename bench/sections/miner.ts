@@ -10,8 +10,8 @@ import { vocabularyOf } from "../../trainer/learn/paper/symbols.ts";
 import { Timeline } from "../../trainer/learn/paper/timeline.ts";
 import { learnPaper } from "../../trainer/learn/paper/warmup.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
-import { race, report } from "../measure.ts";
-import { sharedPath } from "../shared.ts";
+import { race, report } from "../support/measure.ts";
+import { sharedPath } from "../support/shared.ts";
 
 /** Not measured in this run: BayesLTL on FD001's first engine, with 75 propositions and 5,000 iterations. */
 const BAYES_LTL_NS = 2e9;

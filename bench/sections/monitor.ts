@@ -4,12 +4,12 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
-import { race, report, skip } from "../measure.ts";
 import { buildCopilot, hasCopilot } from "../monitor/copilot.ts";
 import { frameCosts, jobsFor } from "../monitor/jobs.ts";
 import { straightLineJavaScript } from "../monitor/straight-line.ts";
 import { madeUpWorkload, mixedPast, type Shape, standardWorkload } from "../monitor/workload.ts";
-import { ROOT } from "../shared.ts";
+import { race, report, skip } from "../support/measure.ts";
+import { ROOT } from "../support/shared.ts";
 
 async function againstPeers(): Promise<void> {
   const workload = await standardWorkload();

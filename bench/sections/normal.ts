@@ -3,12 +3,12 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { compile } from "../../trainer/compiler/compile.ts";
 import type { Fleet } from "../../trainer/data/fleet.ts";
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { learnFleet } from "../../trainer/learn/warmup.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
-import { before, readEngine } from "../accuracy/normal/engine.ts";
-import { race, report, skip } from "../measure.ts";
-import { sharedPath } from "../shared.ts";
+import { race, report, skip } from "../support/measure.ts";
+import { before, readEngine } from "../support/normal/engine.ts";
+import { sharedPath } from "../support/shared.ts";
 
 const CUT = "2018-03-01";
 /** Prints the seconds that the residual models and their held-out limits take, without reading the file. */

@@ -11,7 +11,7 @@ import { readFleet } from "../../trainer/data/lives/read.ts";
 import type { DataOptions } from "../../trainer/data/read/options.ts";
 import { fleetToCsv } from "../../trainer/simulation/csv.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
-import { race, report } from "../measure.ts";
+import { race, report } from "../support/measure.ts";
 
 /** About the size of NASA's FD001. */
 const PLAN = { units: 110, signals: 24 };

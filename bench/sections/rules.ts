@@ -4,7 +4,7 @@ import { seeded } from "../../core/random.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { checkPool } from "../../trainer/logic/checks/checks.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
-import { race, report } from "../measure.ts";
+import { race, report } from "../support/measure.ts";
 
 /** Rules of the shapes that experts write, each on three of the signals. */
 function ruleText(rules: number, signals: number): string {

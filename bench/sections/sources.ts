@@ -8,8 +8,8 @@ import { Monitor } from "../../host/runtime/monitor.ts";
 import { freePort } from "../free-port.ts";
 import { layCable, NodeProcess } from "../gateway/processes.ts";
 import { forewarn, watch } from "../gateway/watching.ts";
-import { race, report, skip } from "../measure.ts";
-import { ROOT } from "../shared.ts";
+import { race, report, skip } from "../support/measure.ts";
+import { ROOT } from "../support/shared.ts";
 
 const ROWS = 5000;
 const LOG_FRAMES = 100_000;

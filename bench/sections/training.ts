@@ -1,9 +1,9 @@
 /** The default warmup by itself, from frames in memory to a pool: how its time and memory grow with the data. */
 
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { learnFleet } from "../../trainer/learn/warmup.ts";
 import { makeFleet } from "../../trainer/simulation/fleet.ts";
-import { race, report } from "../measure.ts";
+import { race, report } from "../support/measure.ts";
 
 const SIGNALS = 24;
 const MOST_GROWTH = 12;

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Crew } from "../../trainer/evaluation/crew.ts";
+import { Fitter } from "../../trainer/evaluation/fitter.ts";
 import { evaluateMethod, fleetToCsv, makeFleet, readFleet, train } from "../../trainer/index.ts";
 import { forewarn, scratchFolder } from "../support/programs.ts";
 
@@ -22,7 +22,7 @@ test("train says how it read the data and how little five failures show, and one
   expect(stdout).toContain("only 5 failures shows little. On more units like these, expect it to warn of 57% to 100%");
 
   const { fleet } = await readFleet([join(cwd, "fleet.csv")]);
-  const { fit, heldOut } = await train(fleet, { lead: 15, seed: 7 }, { crew: new Crew("fleet", { threads: 1 }) });
+  const { fit, heldOut } = await train(fleet, { lead: 15, seed: 7 }, { fitter: new Fitter({ threads: 1 }) });
   expect(Buffer.from(fit.bytes)).toEqual(readFileSync(join(cwd, "engine.fwm")));
   expect(stdout).toContain(`is ${Number(heldOut.summary.leadError.toFixed(1))} cycle`);
 });
@@ -40,7 +40,7 @@ test("one unit is learned from, with no claim made; --from then compares old and
 });
 
 test("there cannot be more folds than units", async () => {
-  const options = { folds: 6, crew: new Crew("fleet", { threads: 1 }) };
+  const options = { folds: 6, fitter: new Fitter({ threads: 1 }) };
   await expect(evaluateMethod(makeFleet(PLAN), { lead: 15 }, options)).rejects.toThrow("the data has 5");
 });
 
@@ -49,6 +49,6 @@ test.each([
   [{ lead: 30, horizon: 10 }, "--horizon must be"],
   [{ lead: 30, falseAlarms: 5 }, "a share from 0 to 1"],
   [{ lead: 30, maxFormulas: 0 }, "--max-formulas takes"],
-])("the wish %j is refused", async (wishes, reason) => {
-  await expect(train(makeFleet(PLAN), wishes, { crew: new Crew("fleet", { threads: 1 }) })).rejects.toThrow(reason);
+])("the parameters %j are refused", async (params, reason) => {
+  await expect(train(makeFleet(PLAN), params, { fitter: new Fitter({ threads: 1 }) })).rejects.toThrow(reason);
 });

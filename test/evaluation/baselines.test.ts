@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { seeded } from "../../core/random.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { learnInterval, learnThreshold } from "../../trainer/evaluation/baselines.ts";
-import { Crew } from "../../trainer/evaluation/crew.ts";
+import { Fitter } from "../../trainer/evaluation/fitter.ts";
 import { foldsOf } from "../../trainer/evaluation/folds.ts";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { crossValidate } from "../../trainer/evaluation/trial.ts";
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import { compile, firstAlarms, leadOf, readFleet, summarise } from "../../trainer/index.ts";
 import { sharedPath, sharedTest } from "../support/shared.ts";
 
@@ -43,6 +43,6 @@ test("a baseline keeps within the false alarms allowed, even if it must then sta
 
 sharedTest("the threshold on FD001 is within 5% of the 15.1 that an independent script gets", async () => {
   const { fleet } = await readFleet([sharedPath("data/cmapss/train_FD001.txt")]);
-  const { summary } = await crossValidate(new Crew("fleet", { threads: 1 }), "threshold", foldsOf(fleet), goal);
+  const { summary } = await crossValidate(new Fitter({ threads: 1 }), "threshold", foldsOf(fleet), goal);
   expect(Math.abs(summary.leadError / 15.1 - 1)).toBeLessThan(0.05);
 });

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Monitor, Watch } from "../../host/index.ts";
-import { Crew } from "../../trainer/evaluation/crew.ts";
+import { Fitter } from "../../trainer/evaluation/fitter.ts";
 import { compile, framesFor, makeFleet, parsePool, train } from "../../trainer/index.ts";
 
 const monitorOf = (text) => Monitor.loadSync(compile(parsePool(text)));
@@ -122,7 +122,7 @@ function stillFires(monitor, frames, alarm, evidence) {
 
 test("a learned alarm names no channel, and goes away with its sensors put back to what was expected", async () => {
   const plan = { units: 40 };
-  const { fit } = await train(makeFleet(plan), { lead: 30 }, { crew: new Crew("fleet", { threads: 1 }) });
+  const { fit } = await train(makeFleet(plan), { lead: 30 }, { fitter: new Fitter({ threads: 1 }) });
   const monitor = Monitor.loadSync(fit.bytes);
   const unseen = makeFleet({ ...plan, units: 20, seed: 2 });
   const parts = new Set();

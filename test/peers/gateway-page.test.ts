@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
-import { ROOT } from "../../bench/shared.ts";
+import { ROOT } from "../../bench/support/shared.ts";
 import { site } from "../support/running-host.ts";
 
 const SLOW_MACHINE_MS = 300_000;

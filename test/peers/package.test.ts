@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../../bench/shared.ts";
+import { ROOT } from "../../bench/support/shared.ts";
 import { scratchFolder } from "../support/programs.ts";
 
 /** Its last three calls would compile if the types had decayed to `any`. */

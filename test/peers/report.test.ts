@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
-import { ROOT } from "../../bench/shared.ts";
+import { ROOT } from "../../bench/support/shared.ts";
 import { forewarn, scratchFolder } from "../support/programs.ts";
 
 const SLOW_MACHINE_MS = 300_000;

@@ -1,7 +1,7 @@
 import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
+import { goalOf } from "../../trainer/evaluation/params.ts";
 import { runTrial } from "../../trainer/evaluation/trial.ts";
-import { goalOf } from "../../trainer/evaluation/wishes.ts";
 import { reportHtml } from "../../trainer/index.ts";
 import { testedLives } from "../../trainer/report/lives.ts";
 import { lanesOf } from "../../trainer/report/timeline.ts";

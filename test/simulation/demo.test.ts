@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../../bench/shared.ts";
+import { ROOT } from "../../bench/support/shared.ts";
 import { scratchFolder } from "../support/programs.ts";
 
 test("the demo warns of known failures in time, and names a fault that training never saw", () => {

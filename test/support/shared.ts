@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { test } from "vitest";
-import { sharedPath } from "../../bench/shared.ts";
+import { sharedPath } from "../../bench/support/shared.ts";
 
 export { sharedPath };
 

@@ -3,7 +3,7 @@ import { type DateOrder, parseTime } from "../../core/times.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { requireFailures } from "../data/lives/notes.ts";
-import type { Crew } from "../evaluation/crew.ts";
+import type { Fitter } from "../evaluation/fitter.ts";
 import { evaluateMethod, evaluateMonitor } from "../evaluation/study.ts";
 import { measurePool } from "../logic/syntax/measure.ts";
 import { describeShortcomings } from "../report/findings.ts";
@@ -16,7 +16,7 @@ import { printJson, tell, warn } from "./terminal.ts";
 /** For hand-written rules, which state no wanted lead. */
 const ASSUMED_LEAD = 30;
 
-export async function runEvaluate(argv: EvaluateArguments, crew: Crew): Promise<void> {
+export async function runEvaluate(argv: EvaluateArguments, fitter: Fitter): Promise<void> {
   const { report } = argv;
   if (argv.monitor === undefined && argv.folds === undefined && argv.testAfter === undefined) {
     throw new InputError(
@@ -29,13 +29,15 @@ export async function runEvaluate(argv: EvaluateArguments, crew: Crew): Promise<
     notes,
     study,
     warnings: earlier,
-  } = await (argv.monitor === undefined ? testMethod(argv, crew) : testMonitor(loadMonitor(argv.monitor), argv, crew));
+  } = await (argv.monitor === undefined
+    ? testMethod(argv, fitter)
+    : testMonitor(loadMonitor(argv.monitor), argv, fitter));
   const shortcomings = describeShortcomings(study);
   const warnings = [...shortcomings, ...earlier];
   if (report !== undefined && monitor)
     await writeReport(report, { sources: argv.data, notes, warnings, monitor, study });
   if (argv.json) {
-    const pools = study.heldOut.heats.flatMap(({ fit }) => (fit ? [measurePool(fit.pool)] : []));
+    const pools = study.heldOut.splits.flatMap(({ fit }) => (fit ? [measurePool(fit.pool)] : []));
     return printJson({ ...resultsAsJson(study), pools, data: notes, warnings });
   }
   tell(shortcomings);
@@ -43,19 +45,19 @@ export async function runEvaluate(argv: EvaluateArguments, crew: Crew): Promise<
   if (report !== undefined) tell([`Wrote the report ${report}.`]);
 }
 
-async function testMethod(argv: EvaluateArguments, crew: Crew) {
-  const { fleet, notes, wishes, warnings } = await prepareLearning(argv);
+async function testMethod(argv: EvaluateArguments, fitter: Fitter) {
+  const { fleet, notes, params, warnings } = await prepareLearning(argv);
   const { folds, cutStart, report } = argv;
   const testAfter = argv.testAfter === undefined ? undefined : timeIn(fleet, argv.testAfter, argv.dateOrder);
-  const study = await evaluateMethod(fleet, wishes, {
-    crew,
+  const study = await evaluateMethod(fleet, params, {
+    fitter,
     folds,
     testAfter,
     cutStart,
     thorough: report !== undefined,
   });
   // The folds' warnings differ only in their counts, so one fit speaks for all.
-  const learning = (study.fit ?? study.heldOut.heats[0].fit)?.warnings ?? [];
+  const learning = (study.fit ?? study.heldOut.splits[0].fit)?.warnings ?? [];
   warn(learning);
   return {
     monitor: study.fit && Monitor.loadSync(study.fit.bytes),
@@ -78,7 +80,7 @@ function timeIn({ dated }: Fleet, text: string, order?: DateOrder): number {
   );
 }
 
-async function testMonitor(monitor: Monitor, argv: EvaluateArguments, crew: Crew) {
+async function testMonitor(monitor: Monitor, argv: EvaluateArguments, fitter: Fitter) {
   const { description } = monitor;
   const { fleet, notes } = await readData(argv, description);
   const lead = argv.lead ?? (description.lead || undefined);
@@ -89,7 +91,7 @@ async function testMonitor(monitor: Monitor, argv: EvaluateArguments, crew: Crew
   // A column that is never true shows a sound fleet. With no such column, failed units would pass for sound ones.
   if (notes.endings.length === 0 && lead !== undefined) requireFailures(notes);
   warn(warnings);
-  const wishes = wantedOf({ ...argv, lead: lead ?? ASSUMED_LEAD }, notes, description);
-  const study = await evaluateMonitor(monitor, fleet, wishes, { crew, cutStart: argv.cutStart });
+  const params = wantedOf({ ...argv, lead: lead ?? ASSUMED_LEAD }, notes, description);
+  const study = await evaluateMonitor(monitor, fleet, params, { fitter, cutStart: argv.cutStart });
   return { monitor, notes, study, warnings };
 }

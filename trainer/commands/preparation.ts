@@ -4,9 +4,9 @@ import { auditFleet } from "../data/audit/audit.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { describeReading, framesIn, type Notes, requireFailures } from "../data/lives/notes.ts";
 import { readFleet } from "../data/lives/read.ts";
-import { listFiles } from "../data/read/files.ts";
+import { listFiles } from "../data/read/files/files.ts";
 import type { DataOptions } from "../data/read/options.ts";
-import type { Wishes } from "../evaluation/wishes.ts";
+import type { TrainParams } from "../evaluation/params.ts";
 import { mergeSignals } from "../learn/pool/merge.ts";
 import { parsePool } from "../logic/syntax/parse.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
@@ -17,7 +17,7 @@ import { showProgress, tell, warn } from "./terminal.ts";
 export interface Preparation {
   readonly fleet: Fleet;
   readonly notes: Notes;
-  readonly wishes: Wishes;
+  readonly params: TrainParams;
   /** Already told. */
   readonly warnings: readonly string[];
 }
@@ -64,8 +64,8 @@ export async function prepareLearning(argv: Arguments): Promise<Preparation> {
     minAccuracy,
     maxTreeTests,
   });
-  const wishes = { ...given, ...wanted, from, expert: expert?.pool };
-  return { fleet: audit.fleet, notes, wishes, warnings };
+  const params = { ...given, ...wanted, from, expert: expert?.pool };
+  return { fleet: audit.fleet, notes, params, warnings };
 }
 
 export async function readData(argv: Arguments, monitor: DataOptions["monitor"]) {
@@ -81,7 +81,7 @@ export function wantedOf(
   argv: Pick<Arguments, "horizon" | "falseAlarms"> & { readonly lead: string | number },
   notes: Notes,
   recorded?: Pick<Pool, "lead" | "horizon">,
-): Wishes {
+): TrainParams {
   const lead = framesIn(argv.lead, notes, "--lead");
   const kept = lead === recorded?.lead ? recorded.horizon : undefined;
   const horizon = argv.horizon === undefined ? kept : framesIn(argv.horizon, notes, "--horizon");

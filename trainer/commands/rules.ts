@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { InputError } from "../../core/input-error.ts";
-import { openTexts } from "../data/read/files.ts";
+import { openTexts } from "../data/read/files/files.ts";
 import { checkPool } from "../logic/checks/checks.ts";
 import { parsePool } from "../logic/syntax/parse.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";

@@ -4,8 +4,8 @@ import { writeWhole } from "../../core/whole-file.ts";
 import { counted } from "../../core/wording.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet } from "../data/fleet.ts";
-import type { Crew } from "../evaluation/crew.ts";
 import type { Fit } from "../evaluation/fit.ts";
+import type { Fitter } from "../evaluation/fitter.ts";
 import { train } from "../evaluation/study.ts";
 import type { NormalCheck } from "../learn/goal/normal-check.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
@@ -24,12 +24,12 @@ const NO_FAILURES =
   "No life ends in a failure, so the whole history was taken as healthy, and the monitor holds each signal to what is " +
   "normal. If units did fail, name those failures with --failed, --failures or --run-to-failure, and give a --lead.";
 
-export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> {
+export async function runTrain(argv: TrainArguments, fitter: Fitter): Promise<void> {
   const { out, report } = argv;
   checkOutputs([out, report], inputsOf(argv));
   checkOutputs([report], [argv.from]);
-  const { fleet, notes, wishes, warnings: earlier } = await prepareLearning(argv);
-  const study = await train(fleet, wishes, { crew, thorough: report !== undefined });
+  const { fleet, notes, params, warnings: earlier } = await prepareLearning(argv);
+  const study = await train(fleet, params, { fitter, thorough: report !== undefined });
   const { fit, heldOut } = study;
   const monitor = Monitor.loadSync(fit.bytes);
   writeWhole(out, fit.bytes);
@@ -40,7 +40,7 @@ export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> 
   warn(fit.warnings);
 
   const facts = factsOf(monitor, fit.pool);
-  const changes = wishes.from && describeChanges(wishes.from, fit.pool);
+  const changes = params.from && describeChanges(params.from, fit.pool);
   if (report !== undefined) await writeReport(report, { sources: argv.data, notes, warnings, monitor, study, changes });
   if (argv.json) {
     const { rounds, stopped } = fit;
@@ -58,7 +58,7 @@ export async function runTrain(argv: TrainArguments, crew: Crew): Promise<void> 
     });
   }
   tell(
-    wishes.lead ? describeWarmup(fit, wishes.method === "paper") : [NO_FAILURES],
+    params.lead ? describeWarmup(fit, params.method === "paper") : [NO_FAILURES],
     changes ? [`Changes from ${argv.from}:`, ...changes.map((change) => `  ${change}`)] : [],
     [
       describeWritten(out, facts),

@@ -9,8 +9,8 @@ import type { PaperGoal } from "../learn/paper/goal.ts";
 import { priorOf } from "../learn/selection/prior.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
 import type { Summary } from "../scoring/summary.ts";
-import { Crew } from "./crew.ts";
 import type { Baseline, Fit, Method } from "./fit.ts";
+import { Fitter } from "./fitter.ts";
 import {
   cutStarts,
   evenFoldsOf,
@@ -22,8 +22,8 @@ import {
   USUAL_FOLDS,
   unitsOf,
 } from "./folds.ts";
+import { goalOf, type TrainParams } from "./params.ts";
 import { crossValidate, ifPossible, runTrial, type Trial, trialOf } from "./trial.ts";
-import { goalOf, type Wishes } from "./wishes.ts";
 
 /** Enough to tell a good pool from a poor one. */
 const ENOUGH_FAILURES = 20;
@@ -54,8 +54,8 @@ export interface Study {
 export interface StudyOptions {
   /** Also do all that a report shows, which takes several times as long. */
   readonly thorough?: boolean;
-  /** A crew made ahead, so that its threads are ready. The study closes it. */
-  readonly crew?: Crew;
+  /** A fitter made ahead, so that its threads are ready. The study closes it. */
+  readonly fitter?: Fitter;
 }
 
 export interface EvaluationOptions extends StudyOptions {
@@ -70,20 +70,20 @@ export interface MethodOptions extends EvaluationOptions {
 }
 
 /** Learns a monitor from the whole fleet and, beside that, checks the method on held-out lives. */
-export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}): Promise<Study & { fit: Fit }> {
-  return withCrew(wishes, options, async (crew, method, goal) => {
-    const fitting = crew.fit({ learner: method, fleet, goal });
+export function train(fleet: Fleet, params: TrainParams, options: StudyOptions = {}): Promise<Study & { fit: Fit }> {
+  return withFitter(params, options, async (fitter, method, goal) => {
+    const fitting = fitter.fit({ learner: method, fleet, goal });
     const graded = asGraded(fleet, goal);
     // With no failure there is no warning to check, and normal behaviour checks itself.
     const all = failuresOf(graded) > 0 ? evenFoldsOf(graded, goal.horizon) : [];
     const folds = options.thorough || fleet.signals.length <= WIDE_SIGNALS ? all : all.slice(0, 1);
     const [fit, checked, others] = await Promise.all([
       fitting,
-      check(crew, method, folds, goal, options.thorough),
-      options.thorough ? tryOtherLeads(crew, method, folds, goal) : undefined,
+      check(fitter, method, folds, goal, options.thorough),
+      options.thorough ? tryOtherLeads(fitter, method, folds, goal) : undefined,
     ]);
     const { heldOut } = checked;
-    const tested = folds.slice(0, heldOut?.heats.length);
+    const tested = folds.slice(0, heldOut?.splits.length);
     const isPartial = tested.length < all.length;
     const deployed = tryDeployed(tested, goal);
     // What the folds changed is of no account if the monitor itself stayed as it was.
@@ -107,21 +107,21 @@ export function train(fleet: Fleet, wishes: Wishes, options: StudyOptions = {}):
  * time, that bounds both shares and leaves a baseline no room to do better. Anything less needs all the folds.
  */
 async function check(
-  crew: Crew,
+  fitter: Fitter,
   method: Method,
   folds: readonly Fold[],
   goal: PaperGoal,
   thorough = false,
 ): Promise<Pick<Study, "heldOut" | "threshold" | "interval">> {
   const first = thorough ? folds : enoughOf(folds);
-  const begun = first.length < folds.length ? await ifPossible(crossValidate(crew, method, first, goal)) : undefined;
+  const begun = first.length < folds.length ? await ifPossible(crossValidate(fitter, method, first, goal)) : undefined;
   if (begun && isConclusive(begun.summary)) return { heldOut: begun };
   if (folds.length === 0) return {};
   const [rest, baselines] = await Promise.all([
-    ifPossible(crossValidate(crew, method, folds.slice(begun?.heats.length), goal)),
-    tryBaselines(crew, folds, goal),
+    ifPossible(crossValidate(fitter, method, folds.slice(begun?.splits.length), goal)),
+    tryBaselines(fitter, folds, goal),
   ]);
-  return { heldOut: rest && trialOf([...(begun?.heats ?? []), ...rest.heats], rest.wanted), ...baselines };
+  return { heldOut: rest && trialOf([...(begun?.splits ?? []), ...rest.splits], rest.wanted), ...baselines };
 }
 
 function isConclusive({ failures, onTime, misses, falseAlarms }: Summary): boolean {
@@ -141,20 +141,20 @@ function enoughOf(folds: readonly Fold[]): Fold[] {
 /** Tests a method on lives that it did not learn from: every unit by a monitor learned without its fold, or a backtest. */
 export function evaluateMethod(
   fleet: Fleet,
-  wishes: Wishes,
+  params: TrainParams,
   options: MethodOptions = {},
 ): Promise<Study & { heldOut: Trial }> {
-  return withCrew(wishes, options, async (crew, method, goal) => {
+  return withFitter(params, options, async (fitter, method, goal) => {
     const folds = withCutStarts(chosenFolds(asGraded(fleet, goal), goal, options), options);
     const isBacktest = options.testAfter !== undefined;
     const [heldOut, whole, others, baselines] = await Promise.all([
-      crossValidate(crew, method, folds, goal),
-      options.thorough && !isBacktest ? crew.fit({ learner: method, fleet, goal }) : undefined,
-      options.thorough ? tryOtherLeads(crew, method, folds, goal) : undefined,
-      tryBaselines(crew, folds, goal),
+      crossValidate(fitter, method, folds, goal),
+      options.thorough && !isBacktest ? fitter.fit({ learner: method, fleet, goal }) : undefined,
+      options.thorough ? tryOtherLeads(fitter, method, folds, goal) : undefined,
+      tryBaselines(fitter, folds, goal),
     ]);
     const otherLeads = others && amongOthers(heldOut, others, folds);
-    const fit = isBacktest ? heldOut.heats[0].fit : whole;
+    const fit = isBacktest ? heldOut.splits[0].fit : whole;
     return {
       goal,
       fit,
@@ -189,27 +189,27 @@ function chosenFolds(fleet: Fleet, { horizon }: PaperGoal, { folds: count = USUA
 export function evaluateMonitor(
   monitor: Monitor,
   fleet: Fleet,
-  wishes: Wishes,
+  params: TrainParams,
   options: EvaluationOptions = {},
 ): Promise<Study & { heldOut: Trial }> {
-  return withCrew(wishes, options, async (crew, _, goal) => {
+  return withFitter(params, options, async (fitter, _, goal) => {
     const foldsIn = (given: Fleet) =>
       withCutStarts(foldsOf(given, Math.min(USUAL_FOLDS, unitsOf(given).length)), options);
     // A baseline may use any column, so it must not find one that gives the answer away.
-    const baselines = await tryBaselines(crew, foldsIn(withoutLeaks(fleet)), goal);
+    const baselines = await tryBaselines(fitter, foldsIn(withoutLeaks(fleet)), goal);
     return { goal, heldOut: tryMonitor(monitor, foldsIn(fleet), goal), ...baselines };
   });
 }
 
-async function withCrew<Result>(
-  wishes: Wishes,
-  { crew = new Crew(wishes.method ?? "fleet") }: StudyOptions,
-  run: (crew: Crew, method: Method, goal: PaperGoal) => Promise<Result>,
+async function withFitter<Result>(
+  params: TrainParams,
+  { fitter = new Fitter() }: StudyOptions,
+  run: (fitter: Fitter, method: Method, goal: PaperGoal) => Promise<Result>,
 ): Promise<Result> {
   try {
-    return await run(crew, wishes.method ?? "fleet", goalOf(wishes));
+    return await run(fitter, params.method ?? "fleet", goalOf(params));
   } finally {
-    await crew.close();
+    await fitter.close();
   }
 }
 
@@ -230,25 +230,30 @@ function withCutStarts(folds: readonly Fold[], { cutStart = 0 }: EvaluationOptio
 }
 
 function tryMonitor(monitor: Monitor, folds: readonly Fold[], goal: PaperGoal): Trial {
-  const heats = folds.map(({ test, inTime }) => ({ monitor, test, inTime }));
-  return runTrial(heats, goal);
+  const splits = folds.map(({ test, inTime }) => ({ monitor, test, inTime }));
+  return runTrial(splits, goal);
 }
 
 function tryDeployed(folds: readonly Fold[], goal: PaperGoal): Trial | undefined {
   return goal.from && folds.length > 0 ? tryMonitor(Monitor.loadSync(compile(goal.from)), folds, goal) : undefined;
 }
 
-async function tryBaselines(crew: Crew, folds: readonly Fold[], goal: PaperGoal) {
+async function tryBaselines(fitter: Fitter, folds: readonly Fold[], goal: PaperGoal) {
   if (!folds.some(({ test }) => failuresOf(test) > 0)) return {};
   const [threshold, interval] = await Promise.all([
-    ifPossible(tryBaseline(crew, "threshold", folds, goal)),
-    ifPossible(tryBaseline(crew, "interval", folds, goal)),
+    ifPossible(tryBaseline(fitter, "threshold", folds, goal)),
+    ifPossible(tryBaseline(fitter, "interval", folds, goal)),
   ]);
   return { threshold, interval };
 }
 
 /** Each component that fails gets a baseline of its own, which takes that component for the whole machine. */
-async function tryBaseline(crew: Crew, baseline: Baseline, folds: readonly Fold[], goal: PaperGoal): Promise<Trial> {
+async function tryBaseline(
+  fitter: Fitter,
+  baseline: Baseline,
+  folds: readonly Fold[],
+  goal: PaperGoal,
+): Promise<Trial> {
   const failed = folds.flatMap(({ test }) => test.lives.filter(({ ending }) => ending === "failed"));
   const trials = [...new Set(failed.map(({ component }) => component))].map((part) => {
     const own = folds.map((fold) => ({
@@ -256,11 +261,11 @@ async function tryBaseline(crew: Crew, baseline: Baseline, folds: readonly Fold[
       train: asMachines(fold.train, part),
       test: asMachines(fold.test, part),
     }));
-    return crossValidate(crew, baseline, own, goal);
+    return crossValidate(fitter, baseline, own, goal);
   });
   const done = await Promise.all(trials);
   return trialOf(
-    done.flatMap(({ heats }) => heats),
+    done.flatMap(({ splits }) => splits),
     done[0].wanted,
   );
 }
@@ -270,19 +275,24 @@ function asMachines(fleet: Fleet, part?: string): Fleet {
   return { ...fleet, components: undefined, lives };
 }
 
-async function tryOtherLeads(crew: Crew, method: Method, folds: readonly Fold[], goal: PaperGoal): Promise<Trial[]> {
+async function tryOtherLeads(
+  fitter: Fitter,
+  method: Method,
+  folds: readonly Fold[],
+  goal: PaperGoal,
+): Promise<Trial[]> {
   const leads = new Set(LEAD_MULTIPLES.map((multiple) => Math.ceil(multiple * goal.lead)));
   leads.delete(goal.lead);
   if (folds.length === 0) return [];
   const trials = [...leads].map((lead) => {
     const horizon = Math.round((goal.horizon * lead) / goal.lead);
-    return ifPossible(crossValidate(crew, method, enoughOf(folds), { ...goal, lead, horizon }));
+    return ifPossible(crossValidate(fitter, method, enoughOf(folds), { ...goal, lead, horizon }));
   });
   return (await Promise.all(trials)).filter((trial) => trial !== undefined);
 }
 
 /** The wanted lead joins the others, on only the folds that they were tested on. */
-function amongOthers({ heats, wanted }: Trial, others: readonly Trial[], folds: readonly Fold[]): Trial[] {
-  const own = trialOf(heats.slice(0, enoughOf(folds).length), wanted);
+function amongOthers({ splits, wanted }: Trial, others: readonly Trial[], folds: readonly Fold[]): Trial[] {
+  const own = trialOf(splits.slice(0, enoughOf(folds).length), wanted);
   return [own, ...others].sort((one, other) => one.wanted.lead - other.wanted.lead);
 }

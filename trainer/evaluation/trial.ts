@@ -5,12 +5,12 @@ import { type Fleet, fleetOf, type Life } from "../data/fleet.ts";
 import type { PaperGoal } from "../learn/paper/goal.ts";
 import { firstAlarms } from "../scoring/leads.ts";
 import { type Outcome, type Summary, summarise, type Wanted } from "../scoring/summary.ts";
-import type { Crew } from "./crew.ts";
 import type { Fit, Job } from "./fit.ts";
+import type { Fitter } from "./fitter.ts";
 import type { Fold } from "./folds.ts";
 
 /** A monitor and the lives that it is tested on. `fit` is how it was learned, if that was done here. */
-export interface Heat {
+export interface Split {
   readonly monitor: Monitor;
   readonly test: Fleet;
   readonly fit?: Fit;
@@ -20,34 +20,34 @@ export interface Heat {
 export interface Trial {
   readonly wanted: Wanted;
   /** Each with one outcome for each of its lives, in order. */
-  readonly heats: readonly (Heat & { readonly outcomes: readonly Outcome[] })[];
+  readonly splits: readonly (Split & { readonly outcomes: readonly Outcome[] })[];
   readonly summary: Summary;
 }
 
-export function runTrial(heats: readonly Heat[], { lead, horizon }: Wanted): Trial {
-  const run = heats.map((heat) => {
-    const test = { ...heat.test, lives: gradedLives(heat) };
-    const outcomes = firstAlarms(heat.monitor, test).map((outcome, at) =>
-      withoutExplained(outcome, test.lives[at], heat.test, horizon),
+export function runTrial(splits: readonly Split[], { lead, horizon }: Wanted): Trial {
+  const run = splits.map((split) => {
+    const test = { ...split.test, lives: gradedLives(split) };
+    const outcomes = firstAlarms(split.monitor, test).map((outcome, at) =>
+      withoutExplained(outcome, test.lives[at], split.test, horizon),
     );
-    return { ...heat, test, outcomes };
+    return { ...split, test, outcomes };
   });
   return trialOf(run, { lead, horizon });
 }
 
-export function trialOf(heats: Trial["heats"], wanted: Wanted): Trial {
+export function trialOf(splits: Trial["splits"], wanted: Wanted): Trial {
   return {
     wanted,
-    heats,
+    splits,
     summary: summarise(
-      heats.flatMap(({ outcomes }) => outcomes),
+      splits.flatMap(({ outcomes }) => outcomes),
       wanted,
     ),
   };
 }
 
 /** Every failure is graded. A sound life is graded only where it has rules of its own, so that no alarm counts twice. */
-function gradedLives({ monitor, test }: Heat): readonly Life[] {
+function gradedLives({ monitor, test }: Split): readonly Life[] {
   const owners = new Set(monitor.description.rules.map(({ component }) => component));
   if (!test.lives.some(({ component }) => component !== undefined)) return test.lives;
   return test.lives.filter(({ component, ending }) => ending === "failed" || owners.has(component));
@@ -66,42 +66,42 @@ function withoutExplained(outcome: Outcome, life: Life, { lives, components }: F
 }
 
 /** The part of a trial that is about one component, or with none about the whole machines. */
-export function trialOfComponent({ heats, wanted }: Trial, component?: string): Trial {
-  const own = heats.map((heat) => ({
-    ...heat,
-    test: fleetOf(heat.test, component),
-    outcomes: heat.outcomes.filter((outcome) => outcome.component === component),
+export function trialOfComponent({ splits, wanted }: Trial, component?: string): Trial {
+  const own = splits.map((split) => ({
+    ...split,
+    test: fleetOf(split.test, component),
+    outcomes: split.outcomes.filter((outcome) => outcome.component === component),
   }));
   return trialOf(own, wanted);
 }
 
 /** The whole machines' results come last, with no name. Empty if there are no components. */
 export function summariesByComponent(trial: Trial): { component?: string; summary: Summary }[] {
-  const names = trial.heats[0].test.components ?? [];
+  const names = trial.splits[0].test.components ?? [];
   return (names.length > 0 ? [...names, undefined] : [])
     .map((component) => ({ component, summary: trialOfComponent(trial, component).summary }))
     .filter(({ summary }) => summary.lives > 0);
 }
 
 export function outcomesOf(trial: Trial): Outcome[] {
-  return trial.heats.flatMap((heat) => heat.outcomes);
+  return trial.splits.flatMap((split) => split.outcomes);
 }
 
 /** Learns from each fold's training units alone, and tests the compiled table on the others. */
 export async function crossValidate(
-  crew: Crew,
+  fitter: Fitter,
   learner: Job["learner"],
   folds: readonly Fold[],
   goal: PaperGoal,
 ): Promise<Trial> {
-  const heats = folds.map(async ({ train, test, inTime }, position) => {
-    const fit = await crew.fit({ learner, fleet: train, goal }).catch((error) => {
+  const splits = folds.map(async ({ train, test, inTime }, position) => {
+    const fit = await fitter.fit({ learner, fleet: train, goal }).catch((error) => {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(`with fold ${position + 1} held out, ${error.reason}`, error.place);
     });
     return { monitor: Monitor.loadSync(fit.bytes), test, fit, inTime };
   });
-  return runTrial(await Promise.all(heats), goal);
+  return runTrial(await Promise.all(splits), goal);
 }
 
 /** For a trial that is an extra: data too scant for it must not stop the rest. */

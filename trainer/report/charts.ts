@@ -59,8 +59,8 @@ export function leadChart(rivals: readonly Rival[]): Html {
 
 /** How false alarms add up: by date where the data has dates, and else by the time into each unit's record. */
 export function falseAlarmChart(trial: Trial): Html {
-  const [{ test: fleet }] = trial.heats;
-  const tested = trial.heats.flatMap(({ test, outcomes }) =>
+  const [{ test: fleet }] = trial.splits;
+  const tested = trial.splits.flatMap(({ test, outcomes }) =>
     test.lives.map((life, at) => ({ life, outcome: outcomes[at] })),
   );
   const timeOf = ({ life }: (typeof tested)[number], frame: number) =>

@@ -42,8 +42,8 @@ export function onTimeRange(lead: number): [number, number] {
   return [Math.ceil((2 * lead) / 3), Math.floor((4 * lead) / 3)];
 }
 
-export function paceOf({ heats }: Trial): Pace {
-  return heats[0].test;
+export function paceOf({ splits }: Trial): Pace {
+  return splits[0].test;
 }
 
 /** NaN where the time of a frame is not known. */
@@ -53,7 +53,7 @@ export function perMachineYear(count: number, frames: number, pace: Pace): numbe
 
 /** What the user must hear before any figure: that the monitor is a stopwatch, or that something simpler does better. */
 export function describeShortcomings(study: Study): string[] {
-  const fits = study.fit ? [study.fit] : (study.heldOut?.heats.flatMap(({ fit }) => fit ?? []) ?? []);
+  const fits = study.fit ? [study.fit] : (study.heldOut?.splits.flatMap(({ fit }) => fit ?? []) ?? []);
   const isStopwatch = 2 * fits.filter(({ byAgeAlone }) => byAgeAlone).length > fits.length;
   const [own, ...rivals] = contendersOf(study);
   return [
@@ -72,16 +72,16 @@ export function beats(one: Summary, other: Summary): boolean {
 
 /** Which lives were tested, and by what. */
 export function describeMethod(trial: Trial): string {
-  const { heats } = trial;
+  const { splits } = trial;
   const units = counted(new Set(outcomesOf(trial).map(({ unit }) => unit)).size, "unit");
-  if (!heats[0].fit) return `The monitor on ${units} (if it learned from them, these figures flatter it)`;
-  if (heats[0].inTime) {
-    const steps = heats.length > 1 ? ` in ${heats.length} steps, each` : ",";
+  if (!splits[0].fit) return `The monitor on ${units} (if it learned from them, these figures flatter it)`;
+  if (splits[0].inTime) {
+    const steps = splits.length > 1 ? ` in ${splits.length} steps, each` : ",";
     return `Held-out check on the later history of ${units}${steps} by a monitor learned from what came before`;
   }
-  return heats.length === 1
+  return splits.length === 1
     ? `Held-out check on ${units}, by a monitor learned in the same way from the others`
-    : `Held-out check on ${units} in ${heats.length} folds, each by a monitor learned without that fold`;
+    : `Held-out check on ${units} in ${splits.length} folds, each by a monitor learned without that fold`;
 }
 
 export function describeTrial(trial: Trial, isPartial = false): string[] {

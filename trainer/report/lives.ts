@@ -5,7 +5,7 @@ import { spellSpan } from "../../core/spans.ts";
 import { counted } from "../../core/wording.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Life } from "../data/fleet.ts";
-import type { Heat, Trial } from "../evaluation/trial.ts";
+import type { Split, Trial } from "../evaluation/trial.ts";
 import { ruleInEnglish } from "../logic/rendering/english.ts";
 import { parsePool } from "../logic/syntax/parse.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
@@ -31,7 +31,7 @@ const ROLLS: readonly [title: string, grade: Grade][] = [
 ];
 
 export interface TestedLife {
-  readonly heat: Heat;
+  readonly split: Split;
   readonly life: Life;
   readonly outcome: Outcome;
   readonly grade: Grade;
@@ -42,15 +42,20 @@ export interface TestedLife {
 }
 
 /** Worst first. In a large fleet the timelines are shared evenly among the grades, so that each kind is shown. */
-export function testedLives({ heats, wanted }: Trial): TestedLife[] {
-  const all = heats.flatMap((heat) =>
-    heat.outcomes.map((outcome, at) => ({ heat, life: heat.test.lives[at], outcome, grade: gradeOf(outcome, wanted) })),
+export function testedLives({ splits, wanted }: Trial): TestedLife[] {
+  const all = splits.flatMap((split) =>
+    split.outcomes.map((outcome, at) => ({
+      split,
+      life: split.test.lives[at],
+      outcome,
+      grade: gradeOf(outcome, wanted),
+    })),
   );
   const named = [...group(all, ({ life }) => [life.unit, life.component].filter(Boolean).join(", "))].flatMap(
     ([name, own]) =>
       own.map((tested, at) => {
         // A check in time order leaves out the first lives, so a number would mislead. The date tells them apart.
-        return { ...tested, name: own.length > 1 && !tested.heat.inTime ? `${name}, life ${at + 1}` : name };
+        return { ...tested, name: own.length > 1 && !tested.split.inTime ? `${name}, life ${at + 1}` : name };
       }),
   );
   const error = ({ outcome }: TestedLife) => Math.abs(leadOf(outcome) - wanted.lead);
@@ -68,7 +73,7 @@ export function swatch(grade: Grade): Html {
   return html`<span><i class="swatch ${classOf(grade)}"></i>${grade}</span>`;
 }
 
-function storyOf({ heat: { test }, life, outcome }: TestedLife): string {
+function storyOf({ split: { test }, life, outcome }: TestedLife): string {
   const { alarmFrame, frameCount, ending } = outcome;
   const end = `the ${ENDINGS[ending]} at ${spellFrame(frameCount, life, test)}`;
   if (alarmFrame === undefined) return `no alarm before ${end}`;
@@ -94,17 +99,17 @@ export function rollsHtml(lives: readonly TestedLife[]): Html[] {
 export function livesHtml(lives: readonly TestedLife[], trial: Trial): Html {
   const shown = lives.filter(({ anchor }) => anchor);
   const pools = new Map(
-    trial.heats.map(({ monitor }): [Monitor, Pool] => [monitor, parsePool(monitor.description.text)]),
+    trial.splits.map(({ monitor }): [Monitor, Pool] => [monitor, parsePool(monitor.description.text)]),
   );
   const groups = GRADES.map((grade) => {
     const rows = shown
       .filter((tested) => tested.grade === grade)
-      .map((tested, at) => lifeHtml(tested, pools.get(tested.heat.monitor) as Pool, trial, at === 0));
+      .map((tested, at) => lifeHtml(tested, pools.get(tested.split.monitor) as Pool, trial, at === 0));
     const folded = rows.splice(UNFOLDED_ROWS);
     const more = html`<details><summary class="note">${folded.length} more: ${grade}</summary>${folded}</details>`;
     return html`${rows}${folded.length > 0 && more}`;
   });
-  const [{ monitor, fit }] = trial.heats;
+  const [{ monitor, fit }] = trial.splits;
   const left = lives.length - shown.length;
   const sentences = [
     "The worst come first; click a row for its timeline.",
@@ -117,17 +122,17 @@ export function livesHtml(lives: readonly TestedLife[], trial: Trial): Html {
 }
 
 function lifeHtml(tested: TestedLife, pool: Pool, { wanted }: Trial, open: boolean): Html {
-  const { heat, life, outcome, grade, name, anchor } = tested;
+  const { split, life, outcome, grade, name, anchor } = tested;
   const { frameCount, alarmFrame } = outcome;
   const focus = alarmFrame ?? frameCount;
   const reach = Math.max(REACH.frames, REACH.horizons * wanted.horizon);
-  const { alarm, gauges } = testimonyAt(focus, heat.monitor, heat.test, life);
+  const { alarm, gauges } = testimonyAt(focus, split.monitor, split.test, life);
   const scene = { first: Math.max(1, focus - reach), last: Math.min(frameCount, focus + reach), alarmFrame, gauges };
   const told =
     alarm &&
     html`<p class="told">${alarm.summary}</p><p class="note rule">The rule: ${linesHtml(ruleInEnglish(pool.rules[alarm.rule], pool))}</p>`;
   return html`<details class="life" ${open && "open"}><summary><b>Unit ${name}</b>${swatch(grade)}
 <span class="story">${storyOf(tested)}</span></summary>
-<figure id="${anchor}">${told}${timelineHtml(heat.monitor, heat.test, life, scene)}</figure></details>
+<figure id="${anchor}">${told}${timelineHtml(split.monitor, split.test, life, scene)}</figure></details>
 `;
 }

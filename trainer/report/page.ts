@@ -92,7 +92,10 @@ ${listHtml([...describeEstimate(study.heldOut), ...describeDoubt(study.heldOut)]
 function componentsHtml(trial: Trial): Html | undefined {
   const components = componentsOf(trial);
   if (components.length === 0) return undefined;
-  const rivals = (trial.heats[0].test.components ?? []).map((name) => ({ name, trial: trialOfComponent(trial, name) }));
+  const rivals = (trial.splits[0].test.components ?? []).map((name) => ({
+    name,
+    trial: trialOfComponent(trial, name),
+  }));
   return html`<p>A failure counts as warned of only by an alarm for the component that failed.</p>
 ${tableHtml(comparisonTable("Component", components, trial))}
 ${trial.summary.failures > 0 && html`<figure>${leadChart(rivals)}</figure>`}`;
@@ -100,8 +103,8 @@ ${trial.summary.failures > 0 && html`<figure>${leadChart(rivals)}</figure>`}`;
 
 /** On a held-out life where there is one, and else on the history that the monitor learned from. */
 function normalHtml({ study, monitor: own }: Subject): Html | undefined {
-  const [heat] = study.heldOut?.heats ?? [];
-  const [monitor, fleet] = heat ? [heat.monitor, heat.test] : [own, study.fleet];
+  const [split] = study.heldOut?.splits ?? [];
+  const [monitor, fleet] = split ? [split.monitor, split.test] : [own, study.fleet];
   const { gauges = [], judged = [] } = monitor.description.clues ?? {};
   const shown = judged.flatMap(([gauge]) => gauges[gauge] ?? []).slice(0, NORMAL_VIEW.signals);
   const longer = (one: Life, other: Life) => (other.frameCount > one.frameCount ? other : one);
@@ -110,7 +113,7 @@ function normalHtml({ study, monitor: own }: Subject): Html | undefined {
   const life = lives.reduce(longer);
   const scene = { first: Math.max(1, life.frameCount - NORMAL_VIEW.frames), last: life.frameCount, gauges: shown };
   const check = study.fleet && study.fit?.normal;
-  return html`<p>Each signal of unit ${life.unit}${!heat && ", which the monitor learned from"}, against a green band of what its rule
+  return html`<p>Each signal of unit ${life.unit}${!split && ", which the monitor learned from"}, against a green band of what its rule
 expects under the same conditions.</p>
 <figure>${timelineHtml(monitor, fleet, life, scene)}</figure>
 ${check && [tableHtml(smallestFaultsTable(check, fleet)), listHtml(describeOmissions(check, study.fleet))]}`;

@@ -17,7 +17,7 @@ export async function rulesHtml({ monitor, study, changes }: Subject): Promise<H
   const { rules, sensors, channels, footnotes } = tellPool(pool);
   const [header, ...rows] = sensors;
   return html`<p>The monitor alarms when any of its ${counted(pool.rules.length, "rule")} fires.
-${study.heldOut?.heats[0].fit && "It was learned from all the data, so it may differ from those that were tested."}</p>
+${study.heldOut?.splits[0].fit && "It was learned from all the data, so it may differ from those that were tested."}</p>
 ${changes && html`<h3>Changes from the old monitor</h3>${listHtml(changes)}`}
 ${rules.map(({ name, english }) => html`<p class="rule"><b>${name}.</b> ${linesHtml(english)}</p>`)}
 ${header && tableHtml({ header, rows })}

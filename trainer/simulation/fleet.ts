@@ -8,7 +8,7 @@ import { InputError } from "../../core/input-error.ts";
 import { type Random, seeded, shuffled } from "../../core/random.ts";
 import type { Signal } from "../../core/signal.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
-import { shortRange } from "../data/read/numbers.ts";
+import { shortRange } from "../data/read/columns/numbers.ts";
 import { type Sensor, sensorsOf, USUAL_SENSOR_COUNT } from "./sensors.ts";
 
 export interface FleetPlan {
@@ -61,8 +61,8 @@ const LOAD_CHANGE_CHANCE = 0.08;
 type Fate = "wears out" | "seizes" | "survives";
 
 /** The same plan gives the same fleet. */
-export function makeFleet(wishes: FleetPlan = {}): Fleet {
-  const plan = checkedPlan(wishes);
+export function makeFleet(params: FleetPlan = {}): Fleet {
+  const plan = checkedPlan(params);
   const random = seeded(plan.seed);
   const normal = randomNormal.source(random)();
   const sensors = sensorsOf(plan.signals - 1);
@@ -93,11 +93,11 @@ export function makeFleet(wishes: FleetPlan = {}): Fleet {
   return { signals, columns: { names, unit: "unit", time: "cycle", failed: "failed" }, lives };
 }
 
-function checkedPlan(wishes: FleetPlan): Required<FleetPlan> {
-  const plan = { ...USUAL_PLAN, healthy: wishes.healthy ?? false };
+function checkedPlan(params: FleetPlan): Required<FleetPlan> {
+  const plan = { ...USUAL_PLAN, healthy: params.healthy ?? false };
   for (const key of Object.keys(LIMITS) as (keyof typeof LIMITS)[]) {
     const [least, most] = LIMITS[key];
-    const value = wishes[key] ?? plan[key];
+    const value = params[key] ?? plan[key];
     if (!(value >= least && value <= most && (most === 1 || Number.isInteger(value)))) {
       throw new InputError(`${key} must be a ${most === 1 ? "share" : "whole number"} from ${least} to ${most}`);
     }

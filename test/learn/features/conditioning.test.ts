@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { goalOf } from "../../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../../trainer/evaluation/params.ts";
 import { featuresOf } from "../../../trainer/learn/features/features.ts";
 import { findRegimes } from "../../../trainer/learn/features/regimes.ts";
 import { conditionSignals } from "../../../trainer/learn/features/signals.ts";

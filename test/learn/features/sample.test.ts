@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { goalOf } from "../../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../../trainer/evaluation/params.ts";
 import { Sample } from "../../../trainer/learn/sample/sample.ts";
 import { parsePool } from "../../../trainer/logic/syntax/parse.ts";
 import { fleetOf } from "../wear/shapes.ts";

@@ -6,7 +6,7 @@ import { Watch } from "../../../host/runtime/watch.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
 import type { Life } from "../../../trainer/data/fleet.ts";
 import { framesFor } from "../../../trainer/data/lives/frames.ts";
-import { goalOf } from "../../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../../trainer/evaluation/params.ts";
 import { learnFleet } from "../../../trainer/learn/warmup.ts";
 
 const NAMES = ["ambient", "load", "speed", "fuel", "exhaust", "oil", "coolant", "voltage", "hours", "mode"];
@@ -48,8 +48,8 @@ export function lifeOf(seed, frameCount, change = (_row, _frame, _noise) => {}, 
   return { unit: `unit ${seed}`, frames, frameCount, ending: "open" };
 }
 
-export function train(lives, wishes = {}) {
-  const learned = learnFleet({ signals: SIGNALS, columns: { names: NAMES }, lives }, goalOf({ lead: 0, ...wishes }));
+export function train(lives, params = {}) {
+  const learned = learnFleet({ signals: SIGNALS, columns: { names: NAMES }, lives }, goalOf({ lead: 0, ...params }));
   const monitor = Monitor.loadSync(compile(learned.pool));
   const framesOf = (life) => framesFor(monitor.description.signals, { signals: SIGNALS }, life);
   return {

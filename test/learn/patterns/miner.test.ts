@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { burst, persistence, plantedRule, plantFleet, sequence, unanswered } from "../../../bench/planted.ts";
+import { burst, persistence, plantedRule, plantFleet, sequence, unanswered } from "../../../bench/support/planted.ts";
 import { seeded } from "../../../core/random.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";

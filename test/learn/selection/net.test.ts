@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { goalOf } from "../../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../../trainer/evaluation/params.ts";
 import { parsePool } from "../../../trainer/index.ts";
 import { withNet } from "../../../trainer/learn/selection/net.ts";
 

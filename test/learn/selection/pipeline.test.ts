@@ -59,8 +59,8 @@ function plant(seed, period = 7) {
 }
 
 test("each component gets its own rules, from events, its age and the register, or is said to have none", () => {
-  const wishes = { lead: 10, falseAlarms: 0.05 };
-  const { pool, warnings, tryOn } = learn(plant(1), wishes);
+  const params = { lead: 10, falseAlarms: 0.05 };
+  const { pool, warnings, tryOn } = learn(plant(1), params);
   const rules = pool.rules.filter(({ part }) => part !== "normal");
   expect(rules.map(({ name, component }) => [name, component])).toEqual([["pump_cause_1", "pump"]]);
   const conditions = printFormula(formulasOf(rules[0])[0]).split(" && ");
@@ -74,7 +74,7 @@ test("each component gets its own rules, from events, its age and the register, 
   const unseen = plant(2);
   const pumps = unseen.lives.filter(({ component }) => component === "pump");
   expect(tryOn({ ...unseen, lives: pumps })).toMatchObject({ onTime: 60, falseAlarms: 0 });
-  const extended = learn(unseen, { ...wishes, from: pool }).pool;
+  const extended = learn(unseen, { ...params, from: pool }).pool;
   expect([extended.rules, extended.components]).toEqual([pool.rules, pool.components]);
 });
 

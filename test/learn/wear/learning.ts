@@ -1,7 +1,7 @@
 /** Learning a pool, and trying it on other lives. */
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
-import { goalOf } from "../../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../../trainer/evaluation/params.ts";
 import { withoutUnused } from "../../../trainer/learn/pool/names.ts";
 import { learnFleet } from "../../../trainer/learn/warmup.ts";
 import { firstAlarms } from "../../../trainer/scoring/leads.ts";
@@ -9,14 +9,14 @@ import { summarise } from "../../../trainer/scoring/summary.ts";
 
 export const LEAD = 30;
 
-export function learn(fleet, wishes = {}) {
-  const goal = goalOf({ lead: LEAD, ...wishes });
+export function learn(fleet, params = {}) {
+  const goal = goalOf({ lead: LEAD, ...params });
   return triedOut(learnFleet(fleet, goal), goal);
 }
 
 /** Without the net of normal behaviour, which reads every signal. */
-export function learnFailures(fleet, wishes = {}) {
-  const goal = goalOf({ lead: LEAD, ...wishes });
+export function learnFailures(fleet, params = {}) {
+  const goal = goalOf({ lead: LEAD, ...params });
   const learned = learnFleet(fleet, goal);
   const [rules, cautions] = [learned.pool.rules, learned.pool.cautions].map((all) =>
     all?.filter(({ part }) => part !== "normal"),

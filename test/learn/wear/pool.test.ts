@@ -7,7 +7,7 @@ import {
   withDeadSignal,
   withFrozenSignals,
   withHealthyStart,
-} from "../../../bench/faults.ts";
+} from "../../../bench/support/faults.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
 import { framesFor } from "../../../trainer/data/lives/frames.ts";
 import { cutStarts } from "../../../trainer/evaluation/folds.ts";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { withDeadSignal } from "../../../bench/faults.ts";
+import { withDeadSignal } from "../../../bench/support/faults.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
 import { cutStarts } from "../../../trainer/evaluation/folds.ts";
-import { goalOf } from "../../../trainer/evaluation/wishes.ts";
+import { goalOf } from "../../../trainer/evaluation/params.ts";
 import { restingOn } from "../../../trainer/learn/pool/writing.ts";
 import { Sample } from "../../../trainer/learn/sample/sample.ts";
 import { wearProposer } from "../../../trainer/learn/wear/proposer.ts";

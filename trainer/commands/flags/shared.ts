@@ -1,6 +1,6 @@
 /** Flags that several commands share. */
 import type { ArgumentsCamelCase, Argv } from "yargs";
-import { DEFAULTS } from "../../evaluation/wishes.ts";
+import { DEFAULTS } from "../../evaluation/params.ts";
 import { SENSITIVITIES } from "../../learn/goal/goal.ts";
 import { PAPER_DEFAULTS } from "../../learn/paper/goal.ts";
 import { withDataOptions } from "./data.ts";

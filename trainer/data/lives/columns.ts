@@ -2,8 +2,8 @@
 import type { Signal } from "../../../core/signal.ts";
 import type { Columns } from "../../../host/runtime/description.ts";
 import { FLAG_ROLES, flagOf } from "../../../table/flags.ts";
+import type { Table } from "../read/columns/table.ts";
 import type { DataOptions } from "../read/options.ts";
-import type { Table } from "../read/table.ts";
 import { flagTag } from "./rows/spans.ts";
 
 /** Long format is remembered as the wide table that it stands for, which is what a live feed sends. */

@@ -6,7 +6,7 @@ import { quoted } from "../../../core/wording.ts";
 import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
 import { noSuchColumn } from "../../../table/roles.ts";
 import type { Fleet, Life } from "../fleet.ts";
-import { changeOfUnit } from "../read/numbers.ts";
+import { changeOfUnit } from "../read/columns/numbers.ts";
 
 /** Where one of the monitor's signals comes from. With no `change`, its values are the same. */
 interface Source {

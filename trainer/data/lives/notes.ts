@@ -5,8 +5,8 @@ import { formatDuration, parseDuration } from "../../../core/units.ts";
 import { counted, grouped, list, quoted } from "../../../core/wording.ts";
 import type { Columns } from "../../../host/runtime/description.ts";
 import { type Fleet, fleetOf, type Life } from "../fleet.ts";
+import type { Table } from "../read/columns/table.ts";
 import type { DataOptions } from "../read/options.ts";
-import type { Table } from "../read/table.ts";
 import type { Tables } from "./history/tables.ts";
 import type { Dropped, Input } from "./signals/inputs.ts";
 

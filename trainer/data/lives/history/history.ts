@@ -1,9 +1,9 @@
 /** All the tables but a gateway's exports, joined on one timeline that the maintenance logs have cut into lives. */
 import { InputError } from "../../../../core/input-error.ts";
 import { quoted, quotedList } from "../../../../core/wording.ts";
+import { orderRows, type Stretch } from "../../read/columns/order.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { DataOptions } from "../../read/options.ts";
-import { orderRows, type Stretch } from "../../read/order.ts";
-import type { Table } from "../../read/table.ts";
 import type { Tally } from "../../read/tally.ts";
 import { type Entry, flaggedEntries, mayNameParts } from "../logs/maintenance-log.ts";
 import { firstWhere, inTimeOrder, type Joined, join, tellOfLacking } from "../rows/join.ts";

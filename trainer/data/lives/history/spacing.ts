@@ -6,9 +6,9 @@ import { formatDuration } from "../../../../core/units.ts";
 import { grouped } from "../../../../core/wording.ts";
 import { offPace, TOLERANCE } from "../../../../firmware-bridge/frames/pace.ts";
 import type { Fleet } from "../../fleet.ts";
+import type { Stretch } from "../../read/columns/order.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { DataOptions } from "../../read/options.ts";
-import type { Stretch } from "../../read/order.ts";
-import type { Table } from "../../read/table.ts";
 import { shareFrame } from "../rows/spans.ts";
 import { stepMsOf } from "./timeline.ts";
 

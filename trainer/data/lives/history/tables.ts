@@ -2,12 +2,12 @@
 import { resolve } from "node:path";
 import { InputError } from "../../../../core/input-error.ts";
 import { columnFinder, nameKey } from "../../../../core/names.ts";
-import { FIRST_WORD } from "../../read/column.ts";
-import { listFiles } from "../../read/files.ts";
+import { FIRST_WORD } from "../../read/columns/column.ts";
+import { groupByUnit } from "../../read/columns/order.ts";
+import type { Part, Table } from "../../read/columns/table.ts";
+import { listFiles } from "../../read/files/files.ts";
 import type { DataOptions } from "../../read/options.ts";
-import { groupByUnit } from "../../read/order.ts";
-import { readTables } from "../../read/read-table.ts";
-import type { Part, Table } from "../../read/table.ts";
+import { readTables } from "../../read/scan/read-table.ts";
 import type { Tally } from "../../read/tally.ts";
 import { EVENT_COLUMN } from "../rows/events.ts";
 import { inTimeOrder } from "../rows/join.ts";

@@ -5,8 +5,8 @@ import { DAY_MS, isClockTime, parseTime, zoneMsOf } from "../../../../core/times
 import { timeUnitMs } from "../../../../core/units.ts";
 import { quoted } from "../../../../core/wording.ts";
 import { TimeZone } from "../../../../table/time/calendar.ts";
-import type { Column } from "../../read/column.ts";
-import type { Table } from "../../read/table.ts";
+import type { Column } from "../../read/columns/column.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { Tally } from "../../read/tally.ts";
 import { epochOf, timeConverter, zoneShiftMs } from "../rows/clocks.ts";
 

@@ -1,8 +1,8 @@
 /** Tells what each row of a maintenance log is: a failure, a repair, or neither. */
 import { nameKey } from "../../../../core/names.ts";
 import { quoted, quotedList } from "../../../../core/wording.ts";
-import type { Column } from "../../read/column.ts";
-import type { Table } from "../../read/table.ts";
+import type { Column } from "../../read/columns/column.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { Tally } from "../../read/tally.ts";
 import { readFlags } from "../rows/spans.ts";
 

@@ -1,7 +1,7 @@
 /** Puts the times of one table in the terms of another's. */
 import { InputError } from "../../../../core/input-error.ts";
 import { DAY_MS, timeStepMs } from "../../../../core/times.ts";
-import type { Table } from "../../read/table.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { Tally } from "../../read/tally.ts";
 
 /** A spreadsheet counts days from the end of 1899. */

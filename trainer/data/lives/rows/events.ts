@@ -2,8 +2,8 @@
 import { columnFinder, nameKey, typedKey } from "../../../../core/names.ts";
 import { categoryCode, type Signal } from "../../../../core/signal.ts";
 import { isTime } from "../../../../core/times.ts";
-import { Column } from "../../read/column.ts";
-import type { Table } from "../../read/table.ts";
+import { Column } from "../../read/columns/column.ts";
+import type { Table } from "../../read/columns/table.ts";
 
 export const EVENT_COLUMN = /event|error|alarm|alert|fault|warning|code|message|fehler|meldung|ereignis/;
 /** Each is a value of every frame. */

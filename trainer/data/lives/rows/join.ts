@@ -2,8 +2,8 @@
 import { InputError, type Place } from "../../../../core/input-error.ts";
 import { nameFinder } from "../../../../core/names.ts";
 import { quoted, quotedList } from "../../../../core/wording.ts";
-import { groupByUnit, type Stretch } from "../../read/order.ts";
-import type { Table } from "../../read/table.ts";
+import { groupByUnit, type Stretch } from "../../read/columns/order.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { Tally } from "../../read/tally.ts";
 import { timesAs } from "./clocks.ts";
 

@@ -6,10 +6,10 @@ import { quoted } from "../../../../core/wording.ts";
 import { LifeEnds, type PartEnd, PartEnds } from "../../../../firmware-bridge/frames/life-ends.ts";
 import { type FlagRole, flagOf } from "../../../../table/flags.ts";
 import type { Life } from "../../fleet.ts";
-import { type Column, FIRST_WORD, OVERFLOW, wordOf } from "../../read/column.ts";
+import { type Column, FIRST_WORD, OVERFLOW, wordOf } from "../../read/columns/column.ts";
+import { orderRows, type Stretch } from "../../read/columns/order.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { DataOptions } from "../../read/options.ts";
-import { orderRows, type Stretch } from "../../read/order.ts";
-import type { Table } from "../../read/table.ts";
 import type { Tally } from "../../read/tally.ts";
 
 /** A life, as rows of the table. */

@@ -1,8 +1,8 @@
 /** Plays one unit's rows, and the rows and events that are joined to them, through the sampler that a gateway uses. */
 import { periodAt } from "../../../../firmware-bridge/frames/periods.ts";
 import { type Emit, Sampler, type Sampling } from "../../../../firmware-bridge/frames/sampler.ts";
-import { wordOf } from "../../read/column.ts";
-import type { Table } from "../../read/table.ts";
+import { wordOf } from "../../read/columns/column.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { Timeline } from "../history/timeline.ts";
 import type { Joined } from "../rows/join.ts";
 import { type Span, shareFrame } from "../rows/spans.ts";

@@ -1,7 +1,7 @@
 /** What only the frames show of a signal: the range of an age, of a statistic, or of a running engine's readings. */
 import type { Signal } from "../../../../core/signal.ts";
 import { STATISTICS } from "../../../../firmware-bridge/frames/gatherer.ts";
-import { shortRange } from "../../read/numbers.ts";
+import { shortRange } from "../../read/columns/numbers.ts";
 import type { MachineLife } from "../signals/components.ts";
 
 export function withRangesOfFrames(

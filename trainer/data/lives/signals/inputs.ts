@@ -7,12 +7,12 @@ import { STATISTICS } from "../../../../firmware-bridge/frames/gatherer.ts";
 import type { RunningCondition } from "../../../../firmware-bridge/frames/running.ts";
 import { SINCE_START } from "../../../../firmware-bridge/frames/since-start.ts";
 import { noSuchColumn } from "../../../../table/roles.ts";
-import { flawOfText, looksLikeCategory, settleCategory } from "../../read/categories.ts";
-import { takeCensus } from "../../read/census.ts";
-import { Column } from "../../read/column.ts";
-import { settleNumber } from "../../read/numbers.ts";
+import { flawOfText, looksLikeCategory, settleCategory } from "../../read/columns/categories.ts";
+import { takeCensus } from "../../read/columns/census.ts";
+import { Column } from "../../read/columns/column.ts";
+import { settleNumber } from "../../read/columns/numbers.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { DataOptions } from "../../read/options.ts";
-import type { Table } from "../../read/table.ts";
 import type { Tally } from "../../read/tally.ts";
 import { eventColumn, eventSignals, nameOfEvent } from "../rows/events.ts";
 import { ageName } from "./components.ts";
@@ -50,7 +50,7 @@ export class Inputs {
   /** Of a history, or with `fixed` of a register. */
   addReadings(offers: readonly Offer[], fixed = false): void {
     const find = this.offer(offers);
-    const wishes = groupByOffer(
+    const params = groupByOffer(
       this.wanted.filter(({ event }) => event === undefined),
       ({ name, of }) => find(of ?? name),
     );
@@ -61,7 +61,7 @@ export class Inputs {
       if (offer.tag === undefined) this.add(signal, [{ ...offer, column: eventColumn(offer.table, signal) }], 0);
     }
     for (const [position, offer] of offers.entries()) {
-      const wanted = wishes.get(position) ?? [];
+      const wanted = params.get(position) ?? [];
       const settled = this.settle(offer, wanted.find(({ unit }) => unit) ?? wanted[0], flagsOf(position));
       if (!settled) continue;
       const hows = [...new Set(gathers.get(position)?.map(([, how]) => how))];

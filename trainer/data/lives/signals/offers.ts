@@ -4,11 +4,11 @@ import { readHeadings } from "../../../../core/names.ts";
 import { quoted } from "../../../../core/wording.ts";
 import { MOST_CLASHES } from "../../../../firmware-bridge/lines/sequence.ts";
 import { MAX_COLUMNS } from "../../../../table/cells/cutter.ts";
-import type { Cells } from "../../read/census.ts";
-import { type Column, EMPTY, OVERFLOW } from "../../read/column.ts";
+import type { Cells } from "../../read/columns/census.ts";
+import { type Column, EMPTY, OVERFLOW } from "../../read/columns/column.ts";
+import { groupByWord } from "../../read/columns/order.ts";
+import type { Table } from "../../read/columns/table.ts";
 import type { DataOptions } from "../../read/options.ts";
-import { groupByWord } from "../../read/order.ts";
-import type { Table } from "../../read/table.ts";
 import { flagTag } from "../rows/spans.ts";
 
 export interface Offer extends Cells {

@@ -1,0 +1,65 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { covariances, dot, gram, Surgeon, solver, times } from "../../core/least-squares.ts";
+import { seeded } from "../../core/random.ts";
+import { sortedPresent, spreadOf } from "../../trainer/learn/features/spread.ts";
+
+function problemOf(seed, size) {
+  const random = seeded(seed);
+  const vector = (length) => Float64Array.from({ length }, () => random() - 0.5);
+  return { matrix: gram(Array.from({ length: size }, () => vector(3 * size))), values: vector(size) };
+}
+
+const forProblems = (check) => fc.assert(fc.property(fc.nat(), fc.integer({ min: 3, max: 12 }), check), { seed: 1 });
+
+test("covariances are weighted, and a missing value counts as the mean", () => {
+  const matrix = covariances(
+    [
+      [0, 4, Number.NaN],
+      [1, 5, 2],
+    ],
+    [3, 1, 4],
+  );
+  for (const value of matrix.flatMap((row) => [...row])) expect(value).toBeCloseTo(1.5);
+});
+
+test("a gram matrix holds the dot product of each pair of columns", () => {
+  forProblems((seed, size) => {
+    const columns = problemOf(seed, size).matrix.map((row) => row.map((value) => Math.max(value, 0)));
+    expect(gram(columns)).toEqual(columns.map((column) => times(columns, column)));
+  });
+});
+
+test("readings sort as the built-in sort has them, less the missing ones", () => {
+  const agrees = (values) => {
+    expect(sortedPresent(values)).toEqual(values.filter((value) => !Number.isNaN(value)).sort());
+  };
+  agrees(Float32Array.of(0, Number.NaN, -0, Infinity, -1, -Infinity));
+  fc.assert(fc.property(fc.float32Array({ maxLength: 200, size: "max" }), agrees), { seed: 1 });
+});
+
+test("solving undoes multiplying", () => {
+  forProblems((seed, size) => {
+    const { matrix, values } = problemOf(seed, size);
+    for (const [at, value] of solver(matrix)(times(matrix, values)).entries()) expect(value).toBeCloseTo(values[at], 8);
+  });
+});
+
+test("the surgeon leaves the best fit without the dropped unknowns, at the cost that it foretold", () => {
+  forProblems((seed, size) => {
+    const { matrix, values } = problemOf(seed, size);
+    const pruned = values.slice();
+    const surgeon = new Surgeon(matrix, pruned);
+    const cost = surgeon.costOf([0, 1]);
+    surgeon.remove([0, 1]);
+    const change = pruned.map((value, at) => value - values[at]);
+    const slopes = times(matrix, change);
+    expect(dot(change, slopes)).toBeCloseTo(cost, 8);
+    for (const zero of [pruned[0], pruned[1], ...slopes.slice(2)]) expect(zero).toBeCloseTo(0, 8);
+  });
+});
+
+test("a spread leaves out missing readings and distant codes, and keeps a long tail", () => {
+  const body = Array.from({ length: 100 }, (_, at) => at % 10);
+  expect(spreadOf(Float32Array.of(...body, -9999, -9999, Number.NaN, 20, 50))).toMatchObject({ low: 0, high: 50 });
+});
