@@ -2,6 +2,7 @@
 
 import { InputError } from "../../core/input-error.ts";
 import type { Heading } from "../../core/names.ts";
+import { sum } from "../../core/statistics.ts";
 import type { Driver, LinkWatch } from "../driver/driver.ts";
 import { Framer, type Framing, MAX_ENGINES } from "../frames/framer.ts";
 import { MISSED_INTERVALS } from "../frames/pace.ts";
@@ -249,8 +250,10 @@ class LinkedFeed implements Feed, LinkWatch {
 
   /** A source whose every row is refused is of no use, and there is no need to wait for its silence. */
   private noticeRefusal(): void {
-    const { refusal, heardAt, nowMs } = this.framer;
+    const { refusal, heardAt, nowMs, dropped } = this.framer;
     if (refusal === undefined || heardAt > 0) return;
+    // In a stream of noise, as at a wrong baud rate, a line may pass for a header by chance. The noise is the cause.
+    if (2 * (dropped.noise ?? 0) > sum(Object.values(dropped))) return;
     this.silentSince = nowMs;
     this.setLink(refusal);
   }
