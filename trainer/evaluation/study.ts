@@ -215,6 +215,7 @@ async function withFitter<Result>(
 
 /** A learner takes the first alarm of an expert's rule for the failure, so its warnings are graded against that too. */
 function asGraded(fleet: Fleet, goal: PaperGoal): Fleet {
+  if (!goal.expert && !goal.from) return fleet;
   const prior = priorOf(fleet, goal);
   return prior.expert ? prior.fleet : fleet;
 }
