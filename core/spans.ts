@@ -1,4 +1,5 @@
 /** A number of frames in the user's own terms: as a time where that of a frame is known. */
+import { DAY_MS, HOUR_MS } from "./times.ts";
 import { grouped } from "./wording.ts";
 
 /** How long a frame is, or what it counts. */
@@ -9,13 +10,12 @@ export interface Pace {
   readonly frameUnit?: string;
 }
 
-const DAY_MS = 86_400_000;
 export const YEAR_MS = 365.25 * DAY_MS;
 
 const TIME_UNITS = [
   { one: "year", many: "years", ms: YEAR_MS },
   { one: "day", many: "days", ms: DAY_MS },
-  { one: "h", many: "h", ms: 3_600_000 },
+  { one: "h", many: "h", ms: HOUR_MS },
   { one: "min", many: "min", ms: 60_000 },
   { one: "s", many: "s", ms: 1000 },
 ];

@@ -20,7 +20,8 @@ const UNREAD_FORMS: readonly [signature: RegExp, advice: string][] = [
   ],
   [
     /^(d4c3b2a1|a1b2c3d4|4d3cb2a1|a1b23c4d|0a0d0d0a....0000)/,
-    "this is a pcap capture. Convert it with Wireshark: tshark -r IN.pcap -T fields -E header=y -e frame.time_epoch -e can.id -e can.flags.xtd -e data.data > OUT.csv",
+    "this is a pcap capture. Convert it with Wireshark: " +
+      "tshark -r IN.pcap -T fields -E header=y -e frame.time_epoch -e can.id -e can.flags.xtd -e data.data > OUT.csv",
   ],
 ];
 

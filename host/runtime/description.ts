@@ -33,6 +33,19 @@ export interface Component {
   readonly estimate?: Estimate;
 }
 
+export function channelsOfEstimate(estimate: Estimate | undefined): string[] {
+  return estimate ? [estimate.channel, ...(estimate.interval ?? [])] : [];
+}
+
+/** A component's estimate, or the whole machine's where there is no such component. */
+export function estimateFor(
+  { estimate, components }: Pick<Description, "estimate" | "components">,
+  component?: string,
+): Estimate | undefined {
+  const part = components?.find(({ name }) => name === component);
+  return part ? part.estimate : estimate;
+}
+
 /** The channel that holds what a signal would read in a healthy machine, under the same conditions. */
 export interface Expectation {
   readonly signal: string;

@@ -2,7 +2,7 @@
 import { EngineField, Header, RowField } from "../../assembly/layout.ts";
 import { InputError } from "../../core/input-error.ts";
 import { collect, gather, type Results, sample, type Trace } from "./blocks.ts";
-import type { Description } from "./description.ts";
+import { channelsOfEstimate, type Description } from "./description.ts";
 import { citedBy, explain, type Reason, type Row } from "./explain.ts";
 import type { Machine } from "./wasm.ts";
 
@@ -130,9 +130,7 @@ export class Engine {
       component === undefined ? description : description.components?.find(({ name }) => name === component);
     const estimate = owner?.estimate;
     if (!estimate) return { rul: Number.NaN };
-    const [rul, low, high] = [estimate.channel, ...(estimate.interval ?? [])].map((name) =>
-      this.channel(name, component),
-    );
+    const [rul, low, high] = channelsOfEstimate(estimate).map((name) => this.channel(name, component));
     return { rul, interval: estimate.interval && [low, high] };
   }
 

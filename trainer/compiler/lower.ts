@@ -1,8 +1,10 @@
 /** A whole pool to a graph. */
+
 import { Op } from "../../assembly/layout.ts";
 import { InputError } from "../../core/input-error.ts";
+import { channelsOfEstimate } from "../../host/runtime/description.ts";
 import { placeOf } from "../logic/syntax/places.ts";
-import { type Channel, channelsOfEstimate, type Formula, type Pool, type Quantity } from "../logic/syntax/syntax.ts";
+import type { Channel, Formula, Pool, Quantity } from "../logic/syntax/syntax.ts";
 import { lowerQuantity } from "./channels.ts";
 import { lowerFormula, lowerRule } from "./formulas.ts";
 import { any } from "./gates.ts";

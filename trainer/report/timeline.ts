@@ -1,10 +1,12 @@
 /** One life as a chart: the remaining life, the alarm, and the sensors that it blames, each against its normal band. */
+
 import { Status } from "../../assembly/layout.ts";
 import type { Html } from "../../core/html.ts";
 import { formatHeading } from "../../core/names.ts";
 import { spellSpan } from "../../core/spans.ts";
 import { quantile } from "../../core/statistics.ts";
 import type { Gauge } from "../../host/runtime/account/clues.ts";
+import { channelsOfEstimate, estimateFor } from "../../host/runtime/description.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/lives/frames.ts";
@@ -49,13 +51,13 @@ export function timelineHtml(monitor: Monitor, fleet: Fleet, life: Life, scene: 
 export function lanesOf(monitor: Monitor, fleet: Fleet, life: Life, scene: Scene): Lane[] {
   const { description } = monitor;
   const { signals, channels } = description;
-  const { estimate } = description.components?.find(({ name }) => name === life.component) ?? description;
+  const estimate = estimateFor(description, life.component);
   const frames = framesFor(signals, fleet, life).subarray(0, scene.last * signals.length);
   const columnOf = (signal: number) =>
     new Float32Array(scene.last).map((_, frame) => frames[frame * signals.length + signal]);
   const channelAt = (place?: number) =>
     channels.find(({ at, copies }) => at === place || copies?.some((copy) => copy.at === place));
-  const estimates = estimate ? [estimate.channel, ...(estimate.interval ?? [])] : [];
+  const estimates = channelsOfEstimate(estimate);
   const names = [...new Set([...estimates, ...scene.gauges.flatMap(({ at }) => channelAt(at)?.name ?? [])])];
   const engine = monitor.engine();
   const trace = engine.trace(frames, names, life.component);

@@ -1,6 +1,7 @@
 /** Runs a compiled monitor over recorded lives, so that what is measured is what a gateway would do. */
 import { Status } from "../../assembly/layout.ts";
-import type { Description } from "../../host/runtime/description.ts";
+import { setBit } from "../../host/runtime/bits.ts";
+import { channelsOfEstimate, type Description, estimateFor } from "../../host/runtime/description.ts";
 import type { Trace } from "../../host/runtime/engine.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
@@ -66,12 +67,11 @@ export function rulesJudging({ rules }: Description, component?: string): number
 }
 
 function judgeOf(description: Description, component?: string): Judge {
-  const { estimate } = description.components?.find(({ name }) => name === component) ?? description;
-  const channels = estimate ? [estimate.channel, ...(estimate.interval ?? [])] : [];
+  const channels = channelsOfEstimate(estimateFor(description, component));
   const positions = rulesJudging(description, component);
   if (positions.length === description.rules.length) return { estimate: channels };
   const mask = new Uint32Array(Math.ceil(description.rules.length / 32));
-  for (const position of positions) mask[position >> 5] |= 1 << position;
+  for (const position of positions) setBit(mask, position, true);
   return { mask, estimate: channels };
 }
 

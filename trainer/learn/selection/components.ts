@@ -1,5 +1,7 @@
 /** Each component is learned on its own lives, with its own budgets, and the pools are merged. */
+
 import { counted, quoted } from "../../../core/wording.ts";
+import { estimateFor } from "../../../host/runtime/description.ts";
 import { type Fleet, fleetOf } from "../../data/fleet.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
 import type { Goal, Learned } from "../goal/goal.ts";
@@ -45,7 +47,7 @@ function unlearned(failures: number, component: string | undefined, deployed?: P
 function partOf(pool: Pool, component?: string): Pool | undefined {
   const own = <Owned extends { component?: string }>(all: readonly Owned[] = []) =>
     all.filter((one) => one.component === component).map(({ component: _, ...rest }) => rest as Owned);
-  const { estimate } = pool.components?.find(({ name }) => name === component) ?? pool;
+  const estimate = estimateFor(pool, component);
   const part = { ...pool, rules: own(pool.rules), cautions: own(pool.cautions), estimate, components: undefined };
   return part.rules.length > 0 ? withoutUnused(part) : undefined;
 }

@@ -1,17 +1,11 @@
 /** What each name of a pool means to its user. A channel that the learner made is told by what it is made of. */
+
 import type { Signal } from "../../../core/signal.ts";
 import { spellSpan } from "../../../core/spans.ts";
 import { list } from "../../../core/wording.ts";
 import { SINCE_START } from "../../../firmware-bridge/frames/since-start.ts";
-import {
-  type Argument,
-  channelsBeneath,
-  channelsOfEstimate,
-  formulasOf,
-  namesIn,
-  type Pool,
-  type Quantity,
-} from "../syntax/syntax.ts";
+import { channelsOfEstimate } from "../../../host/runtime/description.ts";
+import { type Argument, channelsBeneath, formulasOf, namesIn, type Pool, type Quantity } from "../syntax/syntax.ts";
 import { phrase } from "./english-quantity.ts";
 import { influencesOn } from "./influence.ts";
 

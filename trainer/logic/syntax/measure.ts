@@ -1,9 +1,8 @@
 /** How much there is to read in a pool. */
-import { PARTS, type Part } from "../../../host/runtime/description.ts";
+import { channelsOfEstimate, PARTS, type Part } from "../../../host/runtime/description.ts";
 import { printFormula, printQuantity } from "./print.ts";
 import {
   channelsBeneath,
-  channelsOfEstimate,
   formulasOf,
   namesIn,
   type Pool,

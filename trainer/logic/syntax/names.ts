@@ -1,10 +1,12 @@
 /** Checks that each name in a parsed pool fits its uses. */
+
 import type { Signal } from "../../../core/signal.ts";
 import { quoted } from "../../../core/wording.ts";
+import { channelsOfEstimate } from "../../../host/runtime/description.ts";
 import { MAX_NESTING } from "./cursor.ts";
 import { refuse } from "./places.ts";
 import { SignalList } from "./signal-list.ts";
-import { type Atom, type Channel, channelsOfEstimate, type Pool } from "./syntax.ts";
+import type { Atom, Channel, Pool } from "./syntax.ts";
 import { type Definition, tooDeep, type Use, usesOf } from "./uses.ts";
 import { bandLetters, printName, suggestion } from "./words.ts";
 

@@ -110,10 +110,6 @@ export interface Pool extends Settings {
   readonly cautions?: readonly Caution[];
 }
 
-export function channelsOfEstimate(estimate: Estimate | undefined): string[] {
-  return estimate ? [estimate.channel, ...(estimate.interval ?? [])] : [];
-}
-
 export function operandsOf(formula: Formula): Formula[] {
   if ("operand" in formula) return [formula.operand];
   return "left" in formula ? [formula.left, formula.right] : [];
