@@ -31,8 +31,8 @@ export class Watch {
   readonly engine: Engine;
   readonly alarms: Alarms;
   readonly healthTracker: HealthTracker;
+  readonly explainer: Explainer;
   readonly #parts: Parts;
-  readonly #explainer: Explainer;
   /** Room for a frame with its ages filled in, where the monitor has parts. */
   readonly #aged: Float32Array | undefined;
 
@@ -43,8 +43,8 @@ export class Watch {
     { delaysOf, saved }: WatchOptions = {},
   ) {
     this.engine = monitor.engine();
-    this.#explainer = new Explainer(monitor, this.engine, saved?.explainer);
-    this.alarms = new Alarms(unit, monitor, this.engine, this.#explainer, emit, delaysOf, saved);
+    this.explainer = new Explainer(monitor, this.engine, saved?.explainer);
+    this.alarms = new Alarms(unit, monitor, this.engine, this.explainer, emit, delaysOf, saved);
     this.healthTracker = new HealthTracker(unit, monitor, this.engine, emit, saved);
     this.#parts = new Parts(monitor, this.engine, saved?.parts);
     this.#aged = this.#parts.matter ? new Float32Array(monitor.signals.length) : undefined;
@@ -55,7 +55,7 @@ export class Watch {
     const { engine, healthTracker, alarms } = this;
     const frame = this.#aged?.length === given.length ? this.#prepare(given, this.#aged) : given;
     const allOk = engine.step(frame) === "ok";
-    this.#explainer.recollection.note();
+    this.explainer.recollection.note();
     healthTracker.update(frame, allOk);
     if (!allOk || !alarms.quiet) alarms.update(at);
   }
@@ -63,7 +63,7 @@ export class Watch {
   /** Takes the engine through frames of the past, end to end, with no events. Parts are replaced where they were. */
   catchUp(frames: Float32Array): void {
     const width = this.monitor.signals.length;
-    const { recollection } = this.#explainer;
+    const { recollection } = this.explainer;
     // The next alarm's account may speak of the last frames, so those are taken one by one.
     const recent = frames.length - recollection.plan.reach * width;
     for (let start = 0; start < frames.length; ) {
@@ -117,7 +117,7 @@ export class Watch {
   apply(event: EngineEvent): void {
     if (isEnding(event)) {
       this.engine.reset();
-      this.#explainer.recollection.forget();
+      this.explainer.recollection.forget();
       this.alarms.endLife();
       this.#parts.renewAll();
     } else if (isOfPart(event)) {
@@ -132,7 +132,7 @@ export class Watch {
       ...this.alarms.save(),
       ...this.healthTracker.save(),
       parts: this.#parts.save(),
-      explainer: this.#explainer.save(),
+      explainer: this.explainer.save(),
     };
   }
 
