@@ -33,8 +33,17 @@ export interface Refusal {
   readonly place: Place;
 }
 
-export async function runJob({ learner, fleet, goal }: Job): Promise<Fit | Refusal> {
+/** A job that several threads are asked to do. `taken` is shared between them. */
+export interface Offer {
+  readonly job: Job;
+  readonly taken: Int32Array;
+}
+
+/** Undefined if another thread has taken it. */
+export async function takeOffer({ job, taken }: Offer): Promise<Fit | Refusal | undefined> {
+  const { learner, fleet, goal } = job;
   const learn = await LEARNERS[learner]();
+  if (Atomics.exchange(taken, 0, 1) === 1) return undefined;
   try {
     const learned = learn(fleet, goal);
     return { ...learned, bytes: compile(learned.pool) };

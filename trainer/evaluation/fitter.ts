@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import Tinypool from "tinypool";
 import { InputError } from "../../core/input-error.ts";
-import type { Fit, Job, Refusal } from "./fit.ts";
+import type { Fit, Job, Offer, Refusal } from "./fit.ts";
 
 export interface FitProgress {
   readonly done: number;
@@ -21,14 +21,12 @@ export interface FitterOptions {
 const MAX_THREADS = 6;
 
 export class Fitter {
-  readonly #threads: number;
   readonly #workers?: Tinypool;
   readonly #onProgress: FitterOptions["onProgress"];
   readonly #progress = { done: 0, jobs: 0 };
 
   /** Make it before reading the data: its workers load the learner meanwhile. */
   constructor({ threads = Math.min(availableParallelism(), MAX_THREADS), onProgress }: FitterOptions = {}) {
-    this.#threads = threads;
     this.#onProgress = onProgress;
     if (threads === 1) return;
     this.#workers = new Tinypool({
@@ -41,11 +39,14 @@ export class Fitter {
     });
   }
 
-  /** Jobs are dealt to the threads in turn. This one takes its share, as it has the code loaded and warm. */
+  /** A job is offered to a worker and to this thread. Whichever is free first takes it. */
   async fit(job: Job): Promise<Fit> {
-    const workers = this.#progress.jobs % this.#threads === 0 ? undefined : this.#workers;
     this.#count("jobs");
-    const result: Fit | Refusal = await (workers?.run(job) ?? runHere(job));
+    const offer = { job, taken: new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT)) };
+    const atWorker: Promise<Fit | Refusal> | undefined = this.#workers?.run(offer);
+    // A worker may be closed before it has turned down what was done here.
+    atWorker?.catch(() => {});
+    const result = ((await takeHere(offer)) ?? (await atWorker)) as Fit | Refusal;
     this.#count("done");
     if ("reason" in result) throw new InputError(result.reason, result.place);
     return result;
@@ -61,8 +62,8 @@ export class Fitter {
   }
 }
 
-/** After the workers have been given theirs. */
-async function runHere(job: Job): Promise<Fit | Refusal> {
-  const [{ runJob }] = await Promise.all([import("./fit.ts"), setImmediate()]);
-  return runJob(job);
+/** After the workers have been offered all that is asked for at once. */
+async function takeHere(offer: Offer): Promise<Fit | Refusal | undefined> {
+  const [{ takeOffer }] = await Promise.all([import("./fit.ts"), setImmediate()]);
+  return takeOffer(offer);
 }

@@ -1,5 +1,5 @@
 /** A worker thread. It loads the learner at once, while the main thread reads the data. */
-import { runJob } from "./fit.ts";
+import { takeOffer } from "./fit.ts";
 import "../learn/warmup.ts";
 
-export default runJob;
+export default takeOffer;

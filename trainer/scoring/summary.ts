@@ -80,14 +80,18 @@ export function leadOf({ frameCount, alarmFrame = frameCount }: Outcome): number
 }
 
 export function gradeOf(outcome: Outcome, wanted: Wanted): Grade {
-  const lead = leadOf(outcome);
-  if (outcome.ending === "failed") {
-    if (lead === 0) return "missed";
+  return gradeOfLead(outcome.ending, outcome.alarmFrame === undefined ? undefined : leadOf(outcome), wanted);
+}
+
+/** `lead` is undefined where there was no alarm. */
+export function gradeOfLead(ending: Life["ending"], lead: number | undefined, wanted: Wanted): Grade {
+  if (ending === "failed") {
+    if (!lead) return "missed";
     if (3 * Math.abs(lead - wanted.lead) <= wanted.lead) return "on time";
     return lead > wanted.lead ? "early" : "late";
   }
-  if (outcome.alarmFrame === undefined) return "quiet";
-  return outcome.ending === "repaired" && lead <= wanted.horizon ? "heeded" : "false alarm";
+  if (lead === undefined) return "quiet";
+  return ending === "repaired" && lead <= wanted.horizon ? "heeded" : "false alarm";
 }
 
 export function summarise(outcomes: readonly Outcome[], wanted: Wanted): Summary {

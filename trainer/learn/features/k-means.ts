@@ -15,9 +15,11 @@ export function kMeans(axes: readonly Float32Array[], most: number): Clustering[
   let centres = axes.map(() => [0]);
   for (let count = 1; count <= most; count++) {
     let furthest = -1;
-    for (let pass = 0; pass < PASSES; pass++) {
-      furthest = assign(axes, centres, groups);
+    for (let pass = 0, hasMoved = true; pass < PASSES && hasMoved; pass++) {
+      furthest = assign(axes, Float64Array.from(centres.flat()), groups);
+      const before = centres;
       centres = axes.map((values) => meansBy({ count, groups }, values));
+      hasMoved = centres.some((means, axis) => means.some((mean, group) => mean !== before[axis][group]));
     }
     if (centres[0].some(Number.isNaN)) break;
     if (count > 1) found.push({ count, groups: groups.slice() });
@@ -28,20 +30,27 @@ export function kMeans(axes: readonly Float32Array[], most: number): Clustering[
 }
 
 /** Puts each row in the group of its nearest centre, and returns the row that is furthest from one. */
-function assign(axes: readonly Float32Array[], centres: readonly number[][], groups: Int32Array): number {
+function assign(axes: readonly Float32Array[], centresByAxis: Float64Array, groups: Int32Array): number {
+  const count = centresByAxis.length / axes.length;
+  const distances = new Float64Array(count);
   let furthest = -1;
   let greatest = Number.EPSILON;
   for (let row = 0; row < groups.length; row++) {
-    let least = Number.POSITIVE_INFINITY;
-    groups[row] = -1;
-    for (let group = 0; group < centres[0].length; group++) {
-      let distance = 0;
-      for (let axis = 0; axis < axes.length; axis++) distance += (axes[axis][row] - centres[axis][group]) ** 2;
-      if (!(distance < least)) continue;
-      least = distance;
-      groups[row] = group;
+    for (let axis = 0, at = 0; axis < axes.length; axis++) {
+      const value = axes[axis][row];
+      for (let group = 0; group < count; group++) distances[group] += (value - centresByAxis[at++]) ** 2;
     }
-    if (groups[row] < 0 || least <= greatest) continue;
+    let least = Number.POSITIVE_INFINITY;
+    let nearest = -1;
+    for (let group = 0; group < count; group++) {
+      if (distances[group] < least) {
+        least = distances[group];
+        nearest = group;
+      }
+      distances[group] = 0;
+    }
+    groups[row] = nearest;
+    if (nearest < 0 || least <= greatest) continue;
     furthest = row;
     greatest = least;
   }

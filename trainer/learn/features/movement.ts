@@ -1,5 +1,4 @@
 /** How one signal moves in each life: the one pass over its readings that conditioning rests on. */
-import { sum } from "../../../core/statistics.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 
 export interface Movement {
@@ -20,19 +19,27 @@ export function movementsOf({ signals, lives }: Fleet, position: number): Moveme
   return lives.map((life) => movementOf(life, position, signals.length)).filter(({ readings }) => readings > 0);
 }
 
-function movementOf({ frames, frameCount }: Life, position: number, width: number): Movement {
+function movementOf({ frames }: Life, position: number, width: number): Movement {
   let low = Number.POSITIVE_INFINITY;
   let high = Number.NEGATIVE_INFINITY;
   let last = Number.NaN;
-  let [jump, rises, falls, readings, span, rest, firstAt, changedAt] = [0, 0, 0, 0, 0, 0, 0, 0];
-  for (let frame = 0; frame < frameCount; frame++) {
-    const value = frames[frame * width + position];
+  let jump = 0;
+  let rises = 0;
+  let falls = 0;
+  let readings = 0;
+  let rest = 0;
+  // Places in `frames`.
+  let firstAt = 0;
+  let lastAt = -width;
+  let changedAt = 0;
+  for (let at = position; at < frames.length; at += width) {
+    const value = frames[at];
     if (Number.isNaN(value)) continue;
-    if (readings++ === 0) firstAt = frame;
-    span = frame - firstAt + 1;
-    if (frame - changedAt > rest && readings > 1) rest = frame - changedAt;
+    if (readings++ === 0) firstAt = changedAt = at;
+    lastAt = at;
     if (value === last) continue;
-    changedAt = frame;
+    rest = Math.max(rest, at - changedAt);
+    changedAt = at;
     if (value < low) low = value;
     if (value > high) high = value;
     if (Math.abs(value - last) > jump) jump = Math.abs(value - last);
@@ -40,11 +47,12 @@ function movementOf({ frames, frameCount }: Life, position: number, width: numbe
     falls += +(value < last);
     last = value;
   }
-  return { low, high, jump, rises, falls, readings, span, rest };
+  const span = (lastAt - firstAt) / width + 1;
+  return { low, high, jump, rises, falls, readings, span, rest: Math.max(rest, lastAt - changedAt) / width };
 }
 
 export function totalOf(movements: readonly Movement[], key: keyof Movement): number {
-  return sum(movements.map((movement) => movement[key]));
+  return movements.reduce((total, movement) => total + movement[key], 0);
 }
 
 export function greatestOf(movements: readonly Movement[], key: keyof Movement): number {

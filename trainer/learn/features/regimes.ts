@@ -85,7 +85,11 @@ function standardise(values: Float32Array, { low, high, mean, deviation }: Sprea
 class Search {
   /** Healthy rows that follow one of the same run. The change between the two is free of what sets units apart. */
   private readonly pairs: Int32Array;
-  private readonly isNear: boolean[];
+  /** What each row adds to its group's share of the frames near a failure, less its share of the others. */
+  private readonly excesses: Float64Array;
+  /** Room for one column's, by row and by pair. */
+  private readonly offsets: Float32Array;
+  private readonly changes: Float32Array;
   readonly numbers: readonly Column[];
 
   constructor(
@@ -93,8 +97,14 @@ class Search {
     numbers: readonly Column[],
   ) {
     const { rows, goal } = sample;
-    this.isNear = rows.map(({ left }) => left <= goal.lead);
-    this.pairs = Int32Array.from(rows.keys()).filter((at) => rows[at].run === rows[at - 1]?.run && !this.isNear[at]);
+    const isNear = rows.map(({ left }) => left <= goal.lead);
+    const near = isNear.filter(Boolean).length;
+    this.excesses = new Float64Array(isNear.map((is) => (is ? 1 / near : -1 / (rows.length - near))));
+    this.pairs = new Int32Array(
+      [...rows.keys()].filter((at) => at > 0 && rows[at].run === rows[at - 1].run && !isNear[at]),
+    );
+    this.offsets = new Float32Array(rows.length);
+    this.changes = new Float32Array(this.pairs.length);
     const most = settingsOf(goal, "features").regimeSignals;
     this.numbers =
       numbers.length > most
@@ -107,6 +117,7 @@ class Search {
   /** The one that best explains the signals other than `by`. It must at least halve the deviation of one. */
   bestOf(groupings: readonly Grouping[], by: readonly Column[]): Grouping | undefined {
     const { regimeCost, regimeShift } = settingsOf(this.sample.goal, "features");
+    if (groupings.length === 0) return undefined;
     const others = this.numbers.filter((column) => !by.includes(column));
     const variances = others.map((column) => squaresOf(this.changesOf(column)));
     const gainOf = (grouping: Grouping) =>
@@ -143,29 +154,26 @@ class Search {
       .map((at) => ({ column: columns[at], changes: changes[at] }));
   }
 
-  /** Over each pair, less the change in its group's mean. */
+  /** Over each pair, less the change in its group's mean. It lasts until the next call. */
   private changesOf({ values }: Column, grouping?: Grouping): Float32Array {
-    const { pairs } = this;
-    const offsets = grouping ? offsetsOf(values, grouping) : values;
-    const changes = new Float32Array(pairs.length);
+    const { pairs, changes } = this;
+    const offsets = grouping ? offsetsOf(values, grouping, this.offsets) : values;
     for (let pair = 0; pair < pairs.length; pair++) changes[pair] = offsets[pairs[pair]] - offsets[pairs[pair] - 1];
     return changes;
   }
 
   /** The share of the frames near a failure that would have to change group for the mix to be the healthy one. */
   private shiftOf({ count, groups }: Grouping): number {
-    const near = this.isNear.filter(Boolean).length;
     const excess = new Float64Array(count);
-    for (const [row, isNear] of this.isNear.entries()) {
-      if (groups[row] >= 0) excess[groups[row]] += isNear ? 1 / near : -1 / (groups.length - near);
-    }
+    for (let row = 0; row < groups.length; row++) if (groups[row] >= 0) excess[groups[row]] += this.excesses[row];
     return sum(excess.map(Math.abs)) / 2;
   }
 }
 
 /** The mean square of those that are present. */
 function squaresOf(values: Float32Array): number {
-  let [total, count] = [0, 0];
+  let total = 0;
+  let count = 0;
   for (let at = 0; at < values.length; at++) {
     if (Number.isNaN(values[at])) continue;
     total += values[at] * values[at];
@@ -175,9 +183,9 @@ function squaresOf(values: Float32Array): number {
 }
 
 /** From the mean of each value's group. */
-function offsetsOf(values: Float32Array, clustering: Clustering): Float32Array {
-  const [{ groups }, means] = [clustering, meansBy(clustering, values)];
-  const offsets = new Float32Array(values.length);
+function offsetsOf(values: Float32Array, clustering: Clustering, offsets: Float32Array = values.slice()): Float32Array {
+  const { groups } = clustering;
+  const means = Float64Array.from(meansBy(clustering, values));
   for (let row = 0; row < values.length; row++)
     offsets[row] = groups[row] < 0 ? Number.NaN : values[row] - means[groups[row]];
   return offsets;

@@ -4,6 +4,12 @@ import { quantile, sum } from "../../../core/statistics.ts";
 /** A reading is wild if the gap between it and the rest is this many times their whole range. */
 const WILD_GAP = 2;
 
+const SIGN_BIT = 1 << 31;
+
+/** Room for sorting, kept between calls: how many keys have each value in each of their four bytes, and the keys. */
+const tallies = new Int32Array(4 * 256);
+let spare = new Int32Array(0);
+
 export interface Spread {
   readonly low: number;
   readonly high: number;
@@ -13,31 +19,37 @@ export interface Spread {
 
 /** By radix, a byte at a time, which is several times as fast as the built-in sort. */
 export function sortedPresent(values: Float32Array): Float32Array {
-  const keys = flipNegatives(new Int32Array(present(values).buffer));
-  const spare = new Int32Array(keys.length);
-  for (let shift = 0; shift < 32; shift += 16) {
-    sortByByte(keys, shift, spare);
-    sortByByte(spare, shift + 8, keys);
+  if (spare.length < values.length) spare = new Int32Array(values.length);
+  const keys = keysOf(values);
+  for (let byte = 0; byte < 4; byte += 2) {
+    sortByByte(keys, keys.length, byte, spare);
+    sortByByte(spare, keys.length, byte + 1, keys);
   }
-  return new Float32Array(flipNegatives(keys).buffer);
+  for (let at = 0; at < keys.length; at++) keys[at] ^= (~keys[at] >> 31) | SIGN_BIT;
+  return new Float32Array(keys.buffer, 0, keys.length);
 }
 
-function present(values: Float32Array): Float32Array {
-  return values.includes(Number.NaN) ? values.filter((value) => !Number.isNaN(value)) : values.slice();
+/** The bits of the values that are present, as unsigned integers of the same order. It tallies their bytes. */
+function keysOf(values: Float32Array): Int32Array {
+  const keys = new Int32Array(values.slice().buffer);
+  let count = 0;
+  tallies.fill(0);
+  for (let at = 0; at < keys.length; at++) {
+    if (Number.isNaN(values[at])) continue;
+    const key = keys[at] ^ ((keys[at] >> 31) | SIGN_BIT);
+    keys[count++] = key;
+    tallies[key & 255]++;
+    tallies[256 + ((key >> 8) & 255)]++;
+    tallies[512 + ((key >> 16) & 255)]++;
+    tallies[768 + (key >>> 24)]++;
+  }
+  return keys.subarray(0, count);
 }
 
-/** Turns the bits of floats into integers of the same order, and back. */
-function flipNegatives(bits: Int32Array): Int32Array {
-  for (let at = 0; at < bits.length; at++) bits[at] ^= (bits[at] >> 31) >>> 1;
-  return bits;
-}
-
-function sortByByte(keys: Int32Array, shift: number, sorted: Int32Array): void {
-  const sign = shift === 24 ? 128 : 0;
-  const starts = new Int32Array(257);
-  for (let at = 0; at < keys.length; at++) starts[(((keys[at] >> shift) & 255) ^ sign) + 1]++;
-  for (let byte = 1; byte < 256; byte++) starts[byte] += starts[byte - 1];
-  for (let at = 0; at < keys.length; at++) sorted[starts[((keys[at] >> shift) & 255) ^ sign]++] = keys[at];
+function sortByByte(keys: Int32Array, count: number, byte: number, sorted: Int32Array): void {
+  const [first, shift] = [256 * byte, 8 * byte];
+  for (let at = first + 1; at < first + 256; at++) tallies[at] += tallies[at - 1];
+  for (let at = count - 1; at >= 0; at--) sorted[--tallies[first + ((keys[at] >> shift) & 255)]] = keys[at];
 }
 
 /** Of the values that are present and not wild. All NaN if there are none. */

@@ -64,22 +64,33 @@ export function lengthOf({ life, start }: Run): number {
 }
 
 /** The frame of the life that a run shows at `frame`. */
-export function shownFrame({ healthyFrames = 0 }: Run, frame: number): number {
+export function shownFrame(run: Run, frame: number): number {
   if (frame >= 0) return frame;
+  const { healthyFrames = 0 } = run;
   const turn = (-frame - 1) % (2 * healthyFrames);
   return Math.min(turn, 2 * healthyFrames - 1 - turn);
 }
 
 /** The run's frames, with only the signals at these rising positions. */
-export function framesOf(run: Run, positions: readonly number[]): Float32Array {
+export function framesOf(run: Run, positions: Int32Array): Float32Array {
   const { life, start } = run;
   const width = life.frames.length / life.frameCount;
-  if (start >= 0 && positions.length === width) return life.frames.subarray(start * width);
-  const kept = Int32Array.from(positions);
-  const frames = new Float32Array(lengthOf(run) * kept.length);
-  for (let frame = start, to = 0; frame < life.frameCount; frame++) {
-    const from = shownFrame(run, frame) * width;
-    for (let at = 0; at < kept.length; at++) frames[to++] = life.frames[from + kept[at]];
+  const real = life.frames.subarray(Math.max(start, 0) * width);
+  const kept = positions.length === width ? real : columnsOf(real, width, positions);
+  if (start >= 0) return kept;
+  const frames = new Float32Array(lengthOf(run) * positions.length);
+  frames.set(kept, -start * positions.length);
+  for (let frame = start; frame < 0; frame++) {
+    const from = (shownFrame(run, frame) - start) * positions.length;
+    frames.copyWithin((frame - start) * positions.length, from, from + positions.length);
   }
   return frames;
+}
+
+function columnsOf(frames: Float32Array, width: number, positions: Int32Array): Float32Array {
+  const kept = new Float32Array((frames.length / width) * positions.length);
+  for (let from = 0, to = 0; from < frames.length; from += width) {
+    for (let at = 0; at < positions.length; at++) kept[to++] = frames[from + positions[at]];
+  }
+  return kept;
 }

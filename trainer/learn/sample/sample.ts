@@ -33,7 +33,8 @@ export class Sample {
   /** The frames to which smoothing and the like are scaled: the lead, unless that is much of a life. */
   private readonly timeScale: number;
   /** Each run's rows, as frames from its start. */
-  private readonly picks: ReadonlyMap<Run, Int32Array>;
+  private readonly picks: readonly Int32Array[];
+  private wholeLives?: Sample;
 
   constructor(
     readonly fleet: Fleet,
@@ -49,16 +50,24 @@ export class Sample {
     this.reach = Math.max(goal.horizon, 2 * goal.lead) + Math.round(overreach * goal.lead);
     this.timeScale = Math.min(goal.lead, lifeShare * median(lengths) || goal.lead);
     const byRun = this.drawRows();
-    this.rows = byRun.flat();
-    this.picks = new Map(runs.map((run, at) => [run, Int32Array.from(byRun[at], ({ frame }) => frame - run.start)]));
+    const rows: Row[] = [];
+    for (const own of byRun) for (const row of own) rows.push(row);
+    this.rows = rows;
+    this.picks = byRun.map((own) => new Int32Array(own.map(({ frame, run }) => frame - run.start)));
     const positions = new Map(lives.map((life, position) => [life, position]));
-    this.groups = new Int32Array(this.rows.map(({ run }) => positions.get(run.life) ?? 0));
+    this.groups = new Int32Array(rows.length);
+    let first = 0;
+    for (const [at, { life }] of runs.entries()) {
+      this.groups.fill(positions.get(life) ?? 0, first, first + byRun[at].length);
+      first += byRun[at].length;
+    }
   }
 
   /** A sample of the same lives, with none of their variants. */
   withoutVariants(): Sample {
-    const runs = this.runs.filter(({ variant }) => !variant);
-    return new Sample(this.fleet, this.goal, runs);
+    const isWhole = ({ variant }: Run) => !variant;
+    this.wholeLives ??= new Sample(this.fleet, this.goal, this.runs.filter(isWhole));
+    return this.wholeLives;
   }
 
   /** A span of frames, as a share of the time scale. */
@@ -75,14 +84,18 @@ export class Sample {
 
   /** A signal at each row, or that many frames from it. NaN where it is missing or outside the run. */
   readings(signal: number, offset = 0): Float32Array {
-    const { rows } = this;
     const width = this.fleet.signals.length;
-    const values = new Float32Array(rows.length);
-    for (let at = 0; at < rows.length; at++) {
-      const { run } = rows[at];
-      const frame = rows[at].frame + offset;
-      const isSeen = frame >= run.start && frame < run.life.frameCount;
-      values[at] = isSeen ? run.life.frames[shownFrame(run, frame) * width + signal] : Number.NaN;
+    const values = new Float32Array(this.rows.length);
+    for (let position = 0, row = 0; position < this.runs.length; position++) {
+      const run = this.runs[position];
+      const picks = this.picks[position];
+      const { start } = run;
+      const { frames, frameCount } = run.life;
+      for (let pick = 0; pick < picks.length; pick++) {
+        const frame = start + picks[pick] + offset;
+        const isSeen = frame >= start && frame < frameCount;
+        values[row++] = isSeen ? frames[shownFrame(run, frame) * width + signal] : Number.NaN;
+      }
     }
     return values;
   }
@@ -92,8 +105,8 @@ export class Sample {
     const columns = names.map(() => new Float32Array(this.rows.length));
     if (names.length === 0) return columns;
     let first = 0;
-    eachRun(this.fleet, this.runs, channels, names, (run, engine, frames) => {
-      const picks = (this.picks.get(run) as Int32Array).map((frame) => frame + offset);
+    eachRun(this.fleet, this.runs, channels, names, (position, engine, frames) => {
+      const picks = offset === 0 ? this.picks[position] : this.picks[position].map((frame) => frame + offset);
       scatter(engine.sample(frames, names, picks), columns, first);
       first += picks.length;
     });
@@ -132,15 +145,19 @@ export class Sample {
     return runs.map((run) => {
       const [near, end] = [nearFrames(run), run.life.frameCount];
       const share = run.weight / (wholeWeights.get(run.life) ?? run.weight);
+      const rows: Row[] = [];
       const spread = (from: number, frames: number, density: number) => {
         const picks = Math.min(frames, Math.ceil(counted(frames) * density * share));
-        const [phase, weight] = [random(), (run.weight * counted(frames)) / picks];
-        return Array.from({ length: picks }, (_, pick): Row => {
+        const phase = random();
+        const weight = (run.weight * counted(frames)) / picks;
+        for (let pick = 0; pick < picks; pick++) {
           const frame = from + Math.floor(((pick + phase) * frames) / picks);
-          return { run, frame, left: near > 0 ? end - 1 - frame : Number.POSITIVE_INFINITY, weight };
-        });
+          rows.push({ run, frame, left: near > 0 ? end - 1 - frame : Number.POSITIVE_INFINITY, weight });
+        }
       };
-      return [...spread(run.start, farFrames(run), farDensity), ...spread(end - near, near, nearDensity)];
+      spread(run.start, farFrames(run), farDensity);
+      spread(end - near, near, nearDensity);
+      return rows;
     });
   }
 }

@@ -4,9 +4,10 @@ import { trialEngine } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { framesFor } from "../../data/lives/frames.ts";
 import type { Pool } from "../../logic/syntax/syntax.ts";
-import { type Grade, gradeOf, type Wanted } from "../../scoring/summary.ts";
+import { type Grade, gradeOfLead, type Wanted } from "../../scoring/summary.ts";
 import type { Goal } from "../goal/goal.ts";
 import { withoutUnused } from "../pool/names.ts";
+import { signalsFor } from "../sample/replay.ts";
 import { settingsOf } from "../settings/settings.ts";
 
 /** For each life, the frames left at its first alarm; -1 if it has none. */
@@ -46,8 +47,8 @@ export function leadsOf(lifeCount: number, rules: readonly Alarms[]): Leads {
   return first;
 }
 
-export function gradeAt({ unit, ending, frameCount }: Life, lead: number, wanted: Wanted): Grade {
-  return gradeOf({ unit, ending, frameCount, alarmFrame: lead < 0 ? undefined : frameCount - lead }, wanted);
+export function gradeAt({ ending }: Life, lead: number, wanted: Wanted): Grade {
+  return gradeOfLead(ending, lead < 0 ? undefined : lead, wanted);
 }
 
 /** Of each rule, through the compiled table. */
@@ -55,15 +56,16 @@ export function replayRules(pool: Pool, fleet: Fleet): Alarms[] {
   if (pool.rules.length === 0) return [];
   const alarms = pool.rules.map(() => ({ lives: [] as number[], leads: [] as number[] }));
   const used = withoutUnused({ signals: pool.signals, channels: pool.channels, bands: pool.bands, rules: pool.rules });
-  // A monitor needs a signal to count frames by, even if it reads none.
-  const signals = used.signals.length > 0 ? used.signals : fleet.signals.slice(0, 1);
+  const signals = signalsFor(used.signals, fleet.signals);
   const engine = trialEngine({ ...used, signals });
   const words = Math.ceil(alarms.length / 32);
+  const seen = new Int32Array(words);
   for (const [position, life] of fleet.lives.entries()) {
     engine.reset();
     const verdicts = engine.run(framesFor(signals, fleet, life)).rules;
-    const seen = new Int32Array(words);
+    seen.fill(0);
     for (let at = 0; at < verdicts.length; at++) {
+      if (verdicts[at] === 0) continue;
       for (let fresh = verdicts[at] & ~seen[at % words]; fresh !== 0; fresh &= fresh - 1) {
         const { lives, leads } = alarms[32 * (at % words) + 31 - Math.clz32(fresh & -fresh)];
         lives.push(position);

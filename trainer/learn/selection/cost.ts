@@ -4,7 +4,7 @@
  */
 import { shareInterval } from "../../../core/statistics.ts";
 import type { Life } from "../../data/fleet.ts";
-import { type Grade, gradeOf } from "../../scoring/summary.ts";
+import { type Grade, gradeOfLead } from "../../scoring/summary.ts";
 import type { Goal } from "../goal/goal.ts";
 import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
 import type { Alarms, Leads } from "./alarms.ts";
@@ -23,7 +23,8 @@ export class Cost {
   /** The survivors that may alarm. */
   readonly allowed: number;
   private readonly repaired: Uint8Array;
-  private readonly ceiling: number;
+  /** Of a warning at each lead, up to one that costs the ceiling. */
+  private readonly costs: Float64Array;
 
   constructor(
     readonly lives: readonly Life[],
@@ -36,13 +37,15 @@ export class Cost {
     this.failures = lives.filter(({ ending }) => ending === "failed").length;
     this.survivors = lives.length - this.failures;
     this.allowed = binomialBound(this.survivors, goal.falseAlarms, confidence);
-    this.ceiling = this.survivors >= witnesses ? untimely : nuisance;
+    const ceiling = this.survivors >= witnesses ? untimely : nuisance;
+    this.costs = new Float64Array(2 + Math.ceil(goal.lead * (1 + Math.sqrt(ceiling)))).map((_, lead) =>
+      lead > 0 ? Math.min((lead / goal.lead - 1) ** 2, ceiling) : 1,
+    );
   }
 
   /** Of one failure. */
   at(lead: number): number {
-    const error = lead / this.goal.lead - 1;
-    return lead > 0 ? Math.min(error * error, this.ceiling) : 1;
+    return this.costs[Math.min(Math.max(lead, 0), this.costs.length - 1)];
   }
 
   falseAlarmsOf(leads: Leads): number {
@@ -120,11 +123,14 @@ export class Cost {
     const { failed, repaired, goal, settings } = this;
     let timely = 0;
     let foretold = 0;
+    let cutShort = 0;
     for (let at = 0; at < lives.length; at++) {
       const grade = this.gradeOf(leads[at]);
       if (failed[lives[at]]) timely += +(grade === "on time");
       else if (!repaired[lives[at]] && grade !== "early") foretold += grade === "on time" ? 1 : -1;
+      cutShort += +(!failed[lives[at]] && leads[at] <= goal.horizon);
     }
+    if (cutShort === 0) return alarms;
     const doubtsOpen = timely > settings.trusted * this.failures && foretold <= settings.leastFailures;
     const isUnknown = (life: number, at: number) =>
       !failed[life] && leads[at] <= goal.horizon && (doubtsOpen || repaired[life]);
@@ -136,7 +142,7 @@ export class Cost {
 
   /** Of a warning, were its life to end in failure. */
   private gradeOf(lead: number): Grade {
-    return gradeOf({ unit: "", ending: "failed", frameCount: Math.max(lead, 0), alarmFrame: 0 }, this.goal);
+    return gradeOfLead("failed", Math.max(lead, 0), this.goal);
   }
 }
 
