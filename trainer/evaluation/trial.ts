@@ -25,14 +25,18 @@ export interface Trial {
 }
 
 export function runTrial(splits: readonly Split[], { lead, horizon }: Wanted): Trial {
-  const run = splits.map((split) => {
-    const test = { ...split.test, lives: gradedLives(split) };
-    const outcomes = firstAlarms(split.monitor, test).map((outcome, at) =>
-      withoutExplained(outcome, test.lives[at], split.test, horizon),
-    );
-    return { ...split, test, outcomes };
-  });
-  return trialOf(run, { lead, horizon });
+  return trialOf(
+    splits.map((split) => tested(split, horizon)),
+    { lead, horizon },
+  );
+}
+
+function tested(split: Split, horizon: number): Trial["splits"][number] {
+  const test = { ...split.test, lives: gradedLives(split) };
+  const outcomes = firstAlarms(split.monitor, test).map((outcome, at) =>
+    withoutExplained(outcome, test.lives[at], split.test, horizon),
+  );
+  return { ...split, test, outcomes };
 }
 
 export function trialOf(splits: Trial["splits"], wanted: Wanted): Trial {
@@ -99,9 +103,9 @@ export async function crossValidate(
       if (!(error instanceof InputError)) throw error;
       throw new InputError(`with fold ${position + 1} held out, ${error.reason}`, error.place);
     });
-    return { monitor: Monitor.loadSync(fit.bytes), test, fit, inTime };
+    return tested({ monitor: Monitor.loadSync(fit.bytes), test, fit, inTime }, goal.horizon);
   });
-  return runTrial(await Promise.all(splits), goal);
+  return trialOf(await Promise.all(splits), { lead: goal.lead, horizon: goal.horizon });
 }
 
 /** For a trial that is an extra: data too scant for it must not stop the rest. */
