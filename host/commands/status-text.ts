@@ -12,7 +12,7 @@ export function statusText(status: Status): string {
   const paragraphs = [
     lines([`${headline(status)} ${verdict(status)}`, ...status.problems.map((problem) => `  ${problem}`)]),
     table({
-      header: ["Engine", "State", "HealthTracker", "Frame", "Remaining", "Alarms", "Signals"],
+      header: ["Engine", "State", "Health", "Frame", "Remaining", "Alarms", "Signals"],
       rows: engines.map(engineRow),
     }),
     lines(engines.flatMap(reasons)),

@@ -27,8 +27,10 @@ const MIN_WAIT_MS = 10_000;
 const WAIT_PERIODS = 3;
 /** How long an output gets to finish, on the way out. */
 const PARTING_MS = 2000;
-/** A file is read no further ahead of the disk than this share of the write queue; a pipe, which may be live, than that. */
-const MAX_LOAD = { file: 1 / 64, pipe: 1 / 2 };
+/** An input is read no further ahead of the disk than this share of the write queue. */
+const MAX_LOAD = 1 / 64;
+/** But a pipe may be live. Until the queue is half full, it waits only as long as a quick disk takes. */
+const PIPE_PATIENCE_MS = 20;
 
 export class Gateway implements Services {
   readonly faults = new Faults((reason) => this.#announce(reason));
@@ -136,14 +138,15 @@ export class Gateway implements Services {
     }, FLUSH_MS);
   }
 
-  /** A file waits for a slow disk or reader. A pipe may be live, so it waits only if its data has nowhere else to go. */
+  /** A file waits for a slow disk or reader; a pipe, only if its data has nowhere else to go. */
   drain(pipeline: Pipeline): Promise<void> | undefined {
     const { writes } = this;
     const fromFile = readsFile(pipeline);
     if (!this.folder) void this.outbox.commit();
     const waitForReader = () => (fromFile || this.#printsOnly ? this.#printed() : undefined);
-    const isAhead = !writes.stalled && writes.load > MAX_LOAD[fromFile ? "file" : "pipe"];
-    return isAhead ? writes.settled().then(waitForReader) : waitForReader();
+    if (writes.stalled || writes.load <= MAX_LOAD) return waitForReader();
+    const patience = fromFile || writes.load > 1 / 2 ? [] : [sleep(PIPE_PATIENCE_MS)];
+    return Promise.race([writes.settled(), ...patience]).then(waitForReader);
   }
 
   /** Resolves when standard output has taken every event, or on `stop`; undefined if there is no need to wait. */

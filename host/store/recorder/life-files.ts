@@ -25,6 +25,8 @@ const MAX_SEGMENT_BYTES = 1 << 20;
 const FAIR_SHARE = 1 / 16;
 /** With more, their files stay open from one audit of the folder to the next. Only then is a deletion noticed. */
 const MANY_LIVES = 32;
+/** And this many are written at once, as waking a thread for each write costs five times the write. */
+const LIVES_AT_ONCE = 64;
 
 export interface LifeFilesHooks {
   /** Names a life that begins now. */
@@ -58,26 +60,17 @@ export class LifeFiles {
     }
   }
 
-  async append(life: RecordedLife, stretch: Stretch): Promise<void> {
-    const { firstFrame, layout } = stretch;
-    this.#begin(life);
-    if (life.segments.length === 0 && hasLongName(life)) await this.writeNotes(life, life.marks);
-    const segment = await this.#segmentFor(life, firstFrame);
-    const tail = this.#tails.get(life);
-    const frames = framesRecord(firstFrame, stretch.frames);
-    const bytes =
-      tail?.segment === segment && tail.layout === layout ? frames : Buffer.concat([layoutRecord(layout), frames]);
-    // A write that fails may leave a part behind, so the file is then read afresh.
-    this.#tails.delete(life);
-    if (!(await writeAt(segment.path, segment.bytes, bytes, { keepOpen: this.#running.size > MANY_LIVES }))) {
-      this.onLoss(deleted(segment.path));
-      this.#resize(segment, 0);
-      life.segments.pop();
-      return this.append(life, stretch);
-    }
-    this.#tails.set(life, { segment, layout });
-    this.#resize(segment, segment.bytes + bytes.length);
+  /** How many lives `append` should be given. */
+  get livesAtOnce(): number {
+    return this.#running.size > MANY_LIVES ? LIVES_AT_ONCE : 1;
+  }
+
+  /** Writes the oldest queued stretch of each. One goes ahead, so that a disk that has hung holds only one thread. */
+  async append([first, ...others]: readonly RecordedLife[]): Promise<void> {
+    const write = (life: RecordedLife) => this.#append(life, life.queued[0]).finally(() => life.queued.shift());
+    const results = [...(await Promise.allSettled([write(first)])), ...(await Promise.allSettled(others.map(write)))];
     while (this.bytes > this.maxBytes && (await this.#makeRoom()));
+    for (const result of results) if (result.status === "rejected") throw result.reason;
   }
 
   async writeNotes(life: RecordedLife, marks: EngineEvent[]): Promise<void> {
@@ -92,6 +85,27 @@ export class LifeFiles {
     await writeAt(endingPath(this.#folder, life), 0, new Uint8Array());
     await syncFolder(this.#folder);
     if (this.lives.size - this.#running.size > MAX_ENDED_LIVES) await this.#dropOldestEnded();
+  }
+
+  async #append(life: RecordedLife, stretch: Stretch): Promise<void> {
+    const { firstFrame, layout } = stretch;
+    this.#begin(life);
+    if (life.segments.length === 0 && hasLongName(life)) await this.writeNotes(life, life.marks);
+    const segment = await this.#segmentFor(life, firstFrame);
+    const tail = this.#tails.get(life);
+    const frames = framesRecord(firstFrame, stretch.frames);
+    const bytes =
+      tail?.segment === segment && tail.layout === layout ? frames : Buffer.concat([layoutRecord(layout), frames]);
+    // A write that fails may leave a part behind, so the file is then read afresh.
+    this.#tails.delete(life);
+    if (!(await writeAt(segment.path, segment.bytes, bytes, { keepOpen: this.#running.size > MANY_LIVES }))) {
+      this.onLoss(deleted(segment.path));
+      this.#resize(segment, 0);
+      life.segments.pop();
+      return this.#append(life, stretch);
+    }
+    this.#tails.set(life, { segment, layout });
+    this.#resize(segment, segment.bytes + bytes.length);
   }
 
   #begin(life: RecordedLife): void {

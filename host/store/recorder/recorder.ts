@@ -3,22 +3,26 @@
  * `flush` and are not synced: a power cut loses what the kernel had not yet written back.
  */
 import { isDeepStrictEqual } from "node:util";
+import { sum } from "../../../core/statistics.ts";
 import type { Ending, EngineEvent } from "../../runtime/events.ts";
 import type { StoredFile } from "../disk/inventory.ts";
 import type { WriteQueue } from "../disk/write-queue.ts";
+import type { Stretch } from "./frame-file.ts";
 import type { Layout } from "./layout.ts";
 import { LifeFiles, type LifeFilesHooks } from "./life-files.ts";
 import type { RecordedLife } from "./lives.ts";
 import { WaitingFrames } from "./waiting-frames.ts";
 
 const SUBJECT = "the recorder";
+/** What a waiting stretch costs in memory, beside its frames. */
+const STRETCH_BYTES = 256;
 
 /** A life in progress, and the places of its frames that wait for the next flush. */
 interface Recording {
   readonly life: RecordedLife;
   readonly places: number[];
   firstFrame: number;
-  layout?: Layout;
+  layout: Layout;
 }
 
 export class Recorder {
@@ -71,7 +75,7 @@ export class Recorder {
       this.flush();
       this.#waiting.clear(engines * frame.length);
     }
-    if (recording.layout !== layout) this.#queue(recording);
+    if (recording.layout !== layout) this.flush(unit);
     if (recording.places.push(this.#waiting.add(frame)) > 1) return;
     recording.firstFrame = frameNumber;
     recording.layout = layout;
@@ -97,8 +101,9 @@ export class Recorder {
 
   /** Queues the waiting frames of one unit, or of all. */
   flush(unit?: string): void {
-    const recordings = unit === undefined ? this.#unflushed : [this.#recordings.get(unit)];
-    for (const recording of recordings) if (recording) this.#queue(recording);
+    const own = unit === undefined ? undefined : this.#recordings.get(unit);
+    const due = unit === undefined ? [...this.#unflushed] : own && this.#unflushed.has(own) ? [own] : [];
+    while (due.length > 0) this.#queue(due.splice(0, this.#files.livesAtOnce));
     if (this.#unflushed.size === 0) this.#waiting.clear();
   }
 
@@ -108,23 +113,27 @@ export class Recorder {
   }
 
   #open(life: RecordedLife): Recording {
-    const recording = { life, places: [], firstFrame: 0 };
+    const recording = { life, places: [], firstFrame: 0, layout: { signals: [] } };
     this.#recordings.set(life.unit, recording);
     return recording;
   }
 
-  #queue(recording: Recording): void {
-    const { life, layout, firstFrame, places } = recording;
-    if (!this.#unflushed.delete(recording) || !layout) return;
-    const stretch = { firstFrame, layout, frames: this.#waiting.gather(places, layout.signals.length) };
-    places.length = 0;
+  #queue(recordings: readonly Recording[]): void {
+    const stretches = recordings.map((recording) => this.#take(recording));
     if (this.writes.load > 1) {
       this.writes.faults.begin(SUBJECT, "the disk is too slow, and some frames are not recorded");
       return;
     }
-    life.queued.push(stretch);
-    this.writtenBytes += stretch.frames.byteLength;
-    const write = () => this.#files.append(life, stretch).finally(() => life.queued.shift());
-    void this.writes.add(SUBJECT, write, stretch.frames.byteLength);
+    const lives = recordings.map(({ life }) => life);
+    for (const [position, life] of lives.entries()) life.queued.push(stretches[position]);
+    const bytes = sum(stretches.map(({ frames }) => frames.byteLength));
+    this.writtenBytes += bytes;
+    void this.writes.add(SUBJECT, () => this.#files.append(lives), bytes + lives.length * STRETCH_BYTES);
+  }
+
+  #take(recording: Recording): Stretch {
+    const { layout, firstFrame, places } = recording;
+    this.#unflushed.delete(recording);
+    return { firstFrame, layout, frames: this.#waiting.gather(places.splice(0), layout.signals.length) };
   }
 }
