@@ -1,7 +1,31 @@
-import { closeSync, fsyncSync, lstatSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
+import { InputError } from "./input-error.ts";
 
 type Piece = string | Uint8Array;
+
+/** Node's own error for reading a folder does not say which. */
+export function refuseFolder(file: string): void {
+  if (statSync(file || ".", { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError("this is a folder; name a file", { file });
+  }
+}
+
+/** A file that the user has named. */
+export function readWhole(file: string): Buffer {
+  refuseFolder(file);
+  return readFileSync(file);
+}
 
 /** Writes a file whole or not at all, even through a power cut. `content` may come in pieces. */
 export function writeWhole(path: string, content: Piece | Iterable<Piece>, mode = 0o666): void {

@@ -3,8 +3,8 @@
  * that signal is wanted. Statements that do not bear on decoding are skipped.
  */
 import { isUtf8 } from "node:buffer";
-import { readFileSync } from "node:fs";
 import { InputError } from "../../core/input-error.ts";
+import { readWhole } from "../../core/whole-file.ts";
 import { MAX_EXTENDED_ID, MAX_STANDARD_ID } from "./frame.ts";
 import { PLACEHOLDER_ADDRESS, pgnOf } from "./j1939.ts";
 import { isNmea2000 } from "./nmea2000.ts";
@@ -228,6 +228,6 @@ export function parseDbc(text: string, file: string, j1939?: boolean): Message[]
 
 /** The format's own encoding is Windows-1252, but editors save UTF-8. */
 export function readDbc(file: string, j1939?: boolean): Message[] {
-  const bytes = readFileSync(file);
+  const bytes = readWhole(file);
   return parseDbc(bytes.toString(isUtf8(bytes) ? "utf8" : "latin1"), file, j1939);
 }

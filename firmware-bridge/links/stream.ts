@@ -1,6 +1,6 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { addAbortSignal } from "node:stream";
-import { InputError } from "../../core/input-error.ts";
+import { refuseFolder } from "../../core/whole-file.ts";
 import { textChunks } from "../../table/bytes.ts";
 import type { Session } from "./link.ts";
 
@@ -22,6 +22,7 @@ async function* readChunks(file: FileHandle, signal: AbortSignal): AsyncGenerato
 
 /** A file, or standard input for "-". Either may be gzipped or UTF-16. */
 export function streamSession(path: string, encoding?: string): Session {
+  if (path !== "-") refuseFolder(path);
   return async (receiver, signal) => {
     const raw = path === "-" ? addAbortSignal(signal, process.stdin) : readChunks(await open(path), signal);
     receiver.opened();
@@ -32,7 +33,6 @@ export function streamSession(path: string, encoding?: string): Session {
         await receiver.drain();
       }
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "EISDIR") throw new InputError("is a folder", { file: path });
       if (!signal.aborted) throw error;
     }
   };

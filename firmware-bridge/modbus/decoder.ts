@@ -1,5 +1,4 @@
 /** The `modbus` protocol: polls the wanted registers of a map. It only ever reads. */
-import { InputError } from "../../core/input-error.ts";
 import { list } from "../../core/wording.ts";
 import type { Decoder } from "../driver/over-link.ts";
 import type { Framer } from "../frames/framer.ts";
@@ -7,7 +6,6 @@ import type { Route } from "../frames/routes.ts";
 import { type Connection, DEFAULT_BAUD, pause } from "../links/link.ts";
 import { gatheredAsOffered, type Offer, type Wanted } from "../source/source.ts";
 import { type Block, Blocks } from "./blocks.ts";
-import { readRegisterMap } from "./map.ts";
 import type { Master } from "./master.ts";
 import { isModbusTcp, type ModbusSource } from "./options.ts";
 import { qualityOf, type Register, readStored, valueIn } from "./register.ts";
@@ -29,7 +27,6 @@ function spellBlock({ registers, address }: Block): string {
 }
 
 export class ModbusDecoder implements Decoder {
-  private readonly registers: readonly Register[];
   private readonly offers: readonly Offer[];
   private readonly master: Master;
   private readonly pollMs: number;
@@ -37,12 +34,13 @@ export class ModbusDecoder implements Decoder {
   private routesByName = new Map<string, Route[]>();
   private polling = Promise.resolve();
 
-  constructor(private readonly framer: Framer) {
+  constructor(
+    private readonly framer: Framer,
+    private readonly registers: readonly Register[],
+  ) {
     const source: ModbusSource = framer.source;
-    const { registers, baud = DEFAULT_BAUD, timeoutMs = DEFAULT_TIMEOUT_MS, periodMs, pollMs } = source;
-    if (registers === undefined) throw new InputError("modbus needs a register map (registers)");
-    this.registers = readRegisterMap(registers, isModbusTcp(source));
-    const offers = this.registers.map(({ name, unit, labels, gather }) => ({ name, unit, labels, gather }));
+    const { baud = DEFAULT_BAUD, timeoutMs = DEFAULT_TIMEOUT_MS, periodMs, pollMs } = source;
+    const offers = registers.map(({ name, unit, labels, gather }) => ({ name, unit, labels, gather }));
     this.offers = [...new Map(offers.map((offer) => [offer.name, offer])).values()];
     const drop = (reason: string) => framer.drop(reason);
     this.master = isModbusTcp(source) ? new TcpMaster(timeoutMs, drop) : new RtuMaster(timeoutMs, drop, baud);

@@ -1,10 +1,10 @@
 /** Reads a register map: a table with a row for each value, as one is copied from a device's manual. */
-import { readFileSync } from "node:fs";
-import Papa from "papaparse";
-import { cellText, parseNumber, provenMark } from "../../core/cells.ts";
-import { InputError } from "../../core/input-error.ts";
+import { InputError, type Place } from "../../core/input-error.ts";
 import { nameKey } from "../../core/names.ts";
+import { SEPARATORS, SPACE } from "../../table/cells/cutter.ts";
+import { textRows } from "../../table/cells/rows.ts";
 import { parseBitField } from "../source/bit-field.ts";
+import { checkText, numbersOf, type ReadNumber, readTable } from "../source/small-table.ts";
 import { holdsBits, TABLES } from "./pdu.ts";
 import { asStored, ORDERS, type Register, sizeOf, TYPES } from "./register.ts";
 
@@ -26,7 +26,8 @@ const ADDRESSES = 0x10000;
 class MapRow {
   constructor(
     private readonly cells: ReadonlyMap<string, string>,
-    private readonly place: { file: string; line: number },
+    private readonly place: Place,
+    private readonly readNumber: ReadNumber,
   ) {}
 
   fail(reason: string): never {
@@ -34,12 +35,13 @@ class MapRow {
   }
 
   text(column: string): string {
-    return this.cells.get(column) ?? "";
+    return checkText(this.cells.get(column) ?? "", this.place);
   }
 
   number(column: string, text: string): number {
-    const mark = provenMark(text) ?? (text.includes(",") ? "," : ".");
-    const value = /^0x[\da-f]+$/i.test(text) ? Number(text) : parseNumber(text, mark);
+    const value = /^0x[\da-f]+$/i.test(text)
+      ? Number(text)
+      : this.readNumber(text, COLUMNS.indexOf(column), this.place);
     return value !== undefined && Number.isFinite(value)
       ? value
       : this.fail(`${column} must be a number, not "${text}"`);
@@ -155,30 +157,33 @@ function assignEngines(registers: Register[], rows: readonly MapRow[]): Register
   });
 }
 
-function splitTable(text: string): { table: string[][]; headerAt: number } | undefined {
-  for (const delimiter of [",", ";", "\t", "|"]) {
-    const table = Papa.parse<string[]>(text, { delimiter }).data.map((cells) => cells.map(cellText));
-    const headerAt = table.findIndex((cells) => cells.length > 1 && cells.map(nameKey).includes("name"));
-    if (headerAt >= 0) return { table, headerAt };
+function splitTable(bytes: Buffer, file: string) {
+  for (const separator of SEPARATORS.filter((separator) => separator !== SPACE)) {
+    const rows = [...textRows(bytes, 0, separator)];
+    const headerAt = rows.findIndex(({ cells }) => cells.length > 1 && cells.map(nameKey).includes("name"));
+    if (headerAt >= 0) return { separator, head: rows[headerAt], body: rows.slice(headerAt + 1) };
   }
-  return undefined;
+  throw new InputError("a register map needs a header with name, and register or address", { file });
 }
 
-export function parseRegisterMap(text: string, file: string, isTcp = false): Register[] {
-  const split = splitTable(text.replace(/\r\n?/g, "\n"));
-  if (!split) throw new InputError("a register map needs a header with name, and register or address", { file });
-  const { table, headerAt } = split;
-  const header = table[headerAt].map(nameKey);
+/** `bytes` end with a line end. */
+export function parseRegisterMap(bytes: Buffer, file: string, isTcp = false): Register[] {
+  const { separator, head, body } = splitTable(bytes, file);
+  const header = head.cells.map(nameKey);
   const stranger = header.find(
     (column, at) => !REMARKS.test(column) && (!COLUMNS.includes(column) || header.indexOf(column) < at),
   );
   if (stranger) {
     const reason = `the column "${stranger}" is unknown or repeated; the columns are ${COLUMNS.join(", ")} and comment`;
-    throw new InputError(reason, { file, line: headerAt + 1 });
+    throw new InputError(reason, { file, line: head.line });
   }
-  const rows = table.flatMap((cells, index) => {
-    if (index <= headerAt || cells.every((cell) => cell === "") || cells[0].startsWith("#")) return [];
-    const row = new MapRow(new Map(header.map((column, at) => [column, cells[at]])), { file, line: index + 1 });
+  const readNumber = numbersOf(
+    body.map(({ cells }) => cells),
+    separator,
+  );
+  const rows = body.flatMap(({ cells, line }) => {
+    if (cells[0].startsWith("#")) return [];
+    const row = new MapRow(new Map(header.map((column, at) => [column, cells[at]])), { file, line }, readNumber);
     return cells.slice(header.length).some(Boolean) ? row.fail("the row has more cells than the header") : [row];
   });
   if (rows.length === 0) throw new InputError("the register map has no rows", { file });
@@ -188,6 +193,6 @@ export function parseRegisterMap(text: string, file: string, isTcp = false): Reg
   );
 }
 
-export function readRegisterMap(file: string, isTcp?: boolean): Register[] {
-  return parseRegisterMap(readFileSync(file, "utf8"), file, isTcp);
+export async function readRegisterMap(file: string, isTcp?: boolean): Promise<Register[]> {
+  return parseRegisterMap(await readTable(file), file, isTcp);
 }

@@ -1,6 +1,7 @@
+import { InputError } from "../../core/input-error.ts";
 import type { Protocol } from "../driver/driver.ts";
 import { loadLink, overLink } from "../driver/over-link.ts";
-import { MODBUS_OPTIONS, type ModbusSource } from "./options.ts";
+import { isModbusTcp, MODBUS_OPTIONS, type ModbusSource } from "./options.ts";
 
 /** Modbus TCP on a socket, and RTU on a serial port. */
 export const modbus = {
@@ -8,7 +9,9 @@ export const modbus = {
   usualOn: ["serial", "tcp"],
   async load(framer) {
     const source: ModbusSource = framer.source;
-    const [{ ModbusDecoder }, link] = await Promise.all([import("./decoder.ts"), loadLink(source)]);
-    return { ...overLink(framer, new ModbusDecoder(framer), link), intervalMs: source.pollMs };
+    if (source.registers === undefined) throw new InputError("modbus needs a register map (registers)");
+    const [{ ModbusDecoder }, { readRegisterMap }] = await Promise.all([import("./decoder.ts"), import("./map.ts")]);
+    const decoder = new ModbusDecoder(framer, await readRegisterMap(source.registers, isModbusTcp(source)));
+    return { ...overLink(framer, decoder, await loadLink(source)), intervalMs: source.pollMs };
   },
 } satisfies Protocol;

@@ -1,6 +1,5 @@
 /** Plays rows as Modbus devices, which speak only when they are polled. */
 import { FrameFinder, type Framing, transactionOf } from "../modbus/framing.ts";
-import { readRegisterMap } from "../modbus/map.ts";
 import { holdsBits, REPLIES, REQUESTS, type Reply, type Request } from "../modbus/pdu.ts";
 import { asStored, isFieldCode, type Register, writeRegister } from "../modbus/register.ts";
 import { castParts, type Part, type PlayedRow, type PlayedSignal } from "./script.ts";
@@ -20,13 +19,15 @@ function storedValue(register: Register, value: number): number {
 
 /** All the devices of a register map, showing one row at a time. */
 export class ModbusDevices {
-  private readonly registers: readonly Register[];
   private readonly parts = new Map<string, Part>();
   /** By device, function and address. */
   private readonly words = new Map<string, number>();
 
-  constructor(signals: readonly PlayedSignal[], mapFile: string) {
-    this.registers = readRegisterMap(mapFile, true);
+  constructor(
+    signals: readonly PlayedSignal[],
+    private readonly registers: readonly Register[],
+    mapFile: string,
+  ) {
     const offers = [...new Map(this.registers.map((register) => [register.name, register])).values()];
     for (const part of castParts(signals, offers, mapFile)) this.parts.set(offers[part.offer].name, part);
   }

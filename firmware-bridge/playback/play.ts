@@ -4,6 +4,7 @@ import { InputError } from "../../core/input-error.ts";
 import type { ProtocolName } from "../feed/protocols.ts";
 import { Port, type PortSettings } from "../links/port.ts";
 import { RTU, TCP } from "../modbus/framing.ts";
+import { readRegisterMap } from "../modbus/map.ts";
 import { isModbusTcp } from "../modbus/options.ts";
 import type { Broker } from "../source/options.ts";
 import { type CanStyle, canSpeaker } from "./can.ts";
@@ -40,6 +41,11 @@ function speakerFor(playback: Playback): Speaker {
     throw new InputError("Modbus devices speak only when polled, so they need --serial or --tcp");
   if (protocol === "mqtt") return mqttSpeaker(signals, playback.mqtt as Broker);
   return protocol === "lines" ? linesSpeaker(signals, playback) : canSpeaker(signals, protocol, playback);
+}
+
+async function devicesFor({ signals, registers }: Playback): Promise<ModbusDevices> {
+  if (registers === undefined) throw new InputError("modbus needs --registers or --describe");
+  return new ModbusDevices(signals, await readRegisterMap(registers, true), registers);
 }
 
 /** Each row's records, and when they are due from the start. */
@@ -93,9 +99,7 @@ function openOutlet(path: string, playback: Playback): Promise<Outlet> {
 
 /** `path` is the serial port, unless the playback has `tcp` or `mqtt`. */
 export async function playOnPort(path: string, playback: Playback, onOpen?: () => void): Promise<void> {
-  const { protocol, signals, registers } = playback;
-  if (protocol === "modbus" && registers === undefined) throw new InputError("modbus needs --registers or --describe");
-  const player = protocol === "modbus" ? new ModbusDevices(signals, registers as string) : speakerFor(playback);
+  const player = playback.protocol === "modbus" ? await devicesFor(playback) : speakerFor(playback);
   const port = await openOutlet(path, playback);
   try {
     onOpen?.();

@@ -2,6 +2,7 @@
  * The settings of a source, each declared once. Its type, its check, its flag and its key in a config file all follow
  * from that: `timeoutMs` is `--timeout` and "timeout", and `stopBits` is `--stop-bits` and "stopBits".
  */
+import { InputError } from "../../core/input-error.ts";
 
 /** The value of each type of option. */
 interface Values {
@@ -46,6 +47,20 @@ export interface Broker {
   readonly caFile?: string;
   readonly certFile?: string;
   readonly keyFile?: string;
+}
+
+/** Throws if its settings do not go together. No message repeats the URL, which may hold a password. */
+export function checkBroker(broker: Broker): Broker {
+  const { url, username, password, passwordFile, caFile, certFile, keyFile } = broker;
+  if (!/^(mqtts?|wss?):\/\/[^@]+$/.test(url) || !URL.canParse(url)) {
+    throw new InputError("a broker's URL is like mqtts://broker:8883. Give credentials as username and passwordFile");
+  }
+  if (!certFile !== !keyFile) throw new InputError("a broker needs certFile and keyFile together");
+  if ((password ?? passwordFile) && !username) throw new InputError("a broker needs a username with a password");
+  if ((caFile ?? certFile) && !/^(mqtts|wss):/.test(url)) {
+    throw new InputError("a broker with certificates needs a URL of mqtts:// or wss://");
+  }
+  return broker;
 }
 
 const FOR_EVER = Number.MAX_SAFE_INTEGER;

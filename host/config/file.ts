@@ -1,10 +1,11 @@
 /** Reads a config file: JSON, with comments and trailing commas. Each mistake is named by its key and line. */
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type { JSONPath, Node, ParseError } from "jsonc-parser";
 import { safeParse } from "valibot";
 import { InputError, type Place } from "../../core/input-error.ts";
+import { readWhole } from "../../core/whole-file.ts";
 import type { ConfigFile } from "./config.ts";
 import { configSchema } from "./schema.ts";
 
@@ -15,10 +16,8 @@ const MAX_CONFIG_BYTES = 1 << 20;
 const MAX_DEPTH = 32;
 
 export function parseConfigFile(file: string): ConfigFile {
-  const stats = statSync(file);
-  if (stats.isDirectory()) throw new InputError("is a folder, and not a config file", { file });
-  if (stats.size > MAX_CONFIG_BYTES) throw new InputError("a config file has at most 1 MiB", { file });
-  const text = new TextDecoder().decode(readFileSync(file));
+  if (statSync(file).size > MAX_CONFIG_BYTES) throw new InputError("a config file has at most 1 MiB", { file });
+  const text = new TextDecoder().decode(readWhole(file));
   if (text.includes("\0")) throw new InputError("this is not UTF-8 text. Save it as UTF-8", { file });
   const placeAt = (offset: number): Place => {
     const lines = text.slice(0, offset).split(/\r\n?|\n/);

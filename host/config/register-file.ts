@@ -1,27 +1,30 @@
 /** Reads an asset register, the same table that training took: a row for each unit. */
-import { createReadStream } from "node:fs";
-import { buffer } from "node:stream/consumers";
-import { isMissing } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
-import { textChunks } from "../../table/bytes.ts";
+import { checkText, numbersOf, readTable } from "../../firmware-bridge/source/small-table.ts";
 import { textRows } from "../../table/cells/rows.ts";
 import { readLayout } from "../../table/layout/layout.ts";
 import { findRoles } from "../../table/roles.ts";
 import type { Register } from "./config.ts";
 
 export async function readRegisterFile(file: string): Promise<Register> {
-  const bytes = Buffer.concat([await buffer(textChunks(createReadStream(file), file)), Buffer.from("\n")]);
+  const bytes = await readTable(file);
   const layout = readLayout(bytes, file, {});
   const unitColumn = findRoles(layout, file, {}).unit;
   if (unitColumn === undefined) throw new InputError('no column names the units. Head one "unit"', { file });
+  const readNumber = numbersOf(layout.sample, layout.separator);
   const register = new Map<string, Register[string]>();
   for (const { cells, line } of textRows(bytes, layout.head.length, layout.separator)) {
-    const unit = cells[unitColumn];
+    const place = { file, line: layout.bodyLine + line - 1 };
+    const unit = checkText(cells[unitColumn] ?? "", place);
     if (!unit) continue;
-    if (register.has(unit))
-      throw new InputError(`${unit} has a row already`, { file, line: layout.bodyLine + line - 1 });
-    const values = layout.headings.map(({ name }, column) => [name, cells[column] ?? ""]);
-    register.set(unit, Object.fromEntries(values.filter(([, cell]) => !isMissing(cell))));
+    if (register.has(unit)) throw new InputError(`${unit} has a row already`, place);
+    const values = layout.headings.flatMap(({ name }, column) => {
+      const text = cells[column] ?? "";
+      // Digits alone may be a category, such as the model 007.
+      const value = column === unitColumn || /^\d+$/.test(text) ? text : (readNumber(text, column, place) ?? text);
+      return Number.isNaN(value) ? [] : [[name, value]];
+    });
+    register.set(unit, Object.fromEntries(values));
   }
   return Object.fromEntries(register);
 }

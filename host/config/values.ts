@@ -3,9 +3,7 @@ import { createRequire } from "node:module";
 import * as v from "valibot";
 import { InputError } from "../../core/input-error.ts";
 import { parseDuration } from "../../core/units.ts";
-import type { Broker } from "../../firmware-bridge/source/options.ts";
-
-const BROKER_URL = /^(mqtts?|wss?):\/\/[^@]+$/;
+import { type Broker, checkBroker } from "../../firmware-bridge/source/options.ts";
 
 /** Makes a path in the file absolute. */
 export type PathSchema = v.GenericSchema<string>;
@@ -57,14 +55,11 @@ export const duration = v.pipe(
   v.string('must be a length of time in double quotes, such as "10s"'),
   through((input: string) => parseDuration(input, "it")),
 );
+
 /** How to reach an MQTT broker. `topic` is what may be given as its topic. */
 export function broker(path: PathSchema, topic: v.GenericSchema<string>): v.GenericSchema<unknown, Broker> {
-  const url = 'must be like "mqtts://broker:8883". Give credentials as "username" and "passwordFile"';
   const keys = section({
-    url: v.pipe(
-      text,
-      v.check((input) => BROKER_URL.test(input) && URL.canParse(input), url),
-    ),
+    url: text,
     version: v.optional(oneOf(["5", "3.1.1"])),
     clientId: v.optional(text),
     username: v.optional(text),
@@ -75,16 +70,5 @@ export function broker(path: PathSchema, topic: v.GenericSchema<string>): v.Gene
     keyFile: v.optional(path),
     topic: v.optional(topic),
   });
-  return v.pipe(
-    keys,
-    through((settings: v.InferOutput<typeof keys>) => {
-      const { url, username, password, passwordFile, caFile, certFile, keyFile } = settings;
-      if (!certFile !== !keyFile) throw new InputError('needs "certFile" and "keyFile" together');
-      if ((password ?? passwordFile) && !username) throw new InputError('needs a "username" with a password');
-      if ((caFile ?? certFile) && !/^(mqtts|wss):/.test(url)) {
-        throw new InputError('has certificates, so its "url" must begin with mqtts:// or wss://');
-      }
-      return settings;
-    }),
-  );
+  return v.pipe(keys, through<v.InferOutput<typeof keys>, Broker>(checkBroker));
 }

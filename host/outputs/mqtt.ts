@@ -6,9 +6,8 @@ import type { Broker } from "../../firmware-bridge/source/options.ts";
 import type { Faults } from "../health/faults.ts";
 import { log } from "../health/log.ts";
 import type { Identity } from "../store/identity.ts";
-import type { Cursor } from "../store/journal/cursor.ts";
 import type { Entry } from "../store/journal/journal.ts";
-import type { Outbox } from "../store/journal/outbox.ts";
+import type { StateFolder } from "../store/state-folder.ts";
 import { Output, RETRY_MS } from "./output.ts";
 
 /** At most this many events are in the client's memory, and so at most this many can arrive twice. */
@@ -24,16 +23,20 @@ export function topicOf({ topic }: Broker, { id, plainTopic }: Identity): string
 
 export class MqttOutput extends Output {
   readonly #client: MqttClient;
-  readonly #topic: string;
-  /** Tells apart gateways that share a topic, as older state folders on one hostname do. */
+  #topic: string;
   readonly #properties: { userProperties: { gateway: string } };
   readonly #will: { topic: string; payload: Buffer; qos: 1; retain: boolean };
   /** Whether the broker or the network has said anything to this attempt to connect. */
   #answered = false;
   #refusesEvents = false;
 
-  constructor(outbox: Outbox, cursor: Cursor, faults: Faults, broker: Broker, identity: Identity) {
-    super("mqtt", outbox, cursor, faults);
+  constructor(
+    private readonly folder: StateFolder,
+    faults: Faults,
+    private readonly broker: Broker,
+  ) {
+    super("mqtt", folder.outbox, folder.mqttCursor, faults);
+    const { identity } = folder;
     this.#topic = topicOf(broker, identity);
     this.#properties = { userProperties: { gateway: identity.id } };
     this.#will = { topic: `${this.#topic}/status`, payload: Buffer.from("offline"), qos: 1, retain: true };
@@ -45,13 +48,15 @@ export class MqttOutput extends Output {
       keepalive: 30,
       reconnectPeriod: RETRY_MS,
       reconnectOnConnackError: true,
+      resubscribe: false,
     })
       .on("connect", ({ properties }) => this.#connected(properties?.retainAvailable))
+      .on("message", (_, status, { properties }) => this.#heard(String(status), properties?.userProperties?.gateway))
       .on("error", (error) => this.#failed(error))
       .on("disconnect", ({ reasonCode }) =>
         this.#tell(`the broker has disconnected it, with reason code ${reasonCode}`),
       )
-      .on("close", () => this.#closed(broker));
+      .on("close", () => this.#closed());
   }
 
   protected get open(): boolean {
@@ -92,9 +97,11 @@ export class MqttOutput extends Output {
 
   async #sayStatus(status: string): Promise<void> {
     const { topic, qos, retain } = this.#will;
-    await this.#client.publishAsync(topic, status, { qos, retain }).catch(({ message }) => {
-      log(`the MQTT broker refuses ${topic} (${message})`);
-    });
+    await this.#client
+      .publishAsync(topic, status, { qos, retain, properties: this.#properties })
+      .catch(({ message }) => {
+        log(`the MQTT broker refuses ${topic} (${message})`);
+      });
   }
 
   #connected(retainAvailable = true): void {
@@ -103,7 +110,31 @@ export class MqttOutput extends Output {
     if (!this.#refusesEvents) this.trouble = undefined;
     log("connected to the MQTT broker");
     if (!this.#will.retain) log(`the MQTT broker refuses retained messages, so ${this.#will.topic} is not retained`);
+    // Only MQTT 5 says whose a status is, and refuses a subscription without hanging up.
+    if (this.#mayShareTopic && this.broker.version !== "3.1.1") this.#client.subscribe(this.#will.topic, () => {});
     void this.#sayStatus("online");
+  }
+
+  get #mayShareTopic(): boolean {
+    return this.broker.topic === undefined && this.folder.identity.plainTopic;
+  }
+
+  /** Subscribers would drop one gateway's events as repeats of another's, so of two on a topic the greater id leaves. */
+  #heard(status: string, gateway: string | string[] | undefined): void {
+    const { folder } = this;
+    if (!this.#mayShareTopic || gateway === folder.identity.id || this.#client.disconnecting) return;
+    if (status === "online" && gateway === undefined) return;
+    if (status !== "online" || String(gateway) > folder.identity.id) return void this.#sayStatus("online");
+    const shared = this.#topic;
+    folder.keepIdentity({ ...folder.identity, plainTopic: false });
+    this.#topic = topicOf(this.broker, folder.identity);
+    this.#will.topic = `${this.#topic}/status`;
+    const reason = `another gateway has the MQTT topic ${shared}, so this one has moved to ${this.#topic}`;
+    this.faults.loss(reason);
+    // The will changes only with the connection.
+    const notice = JSON.stringify({ event: "fault", reason });
+    const options = { qos: 1, properties: this.#properties } as const;
+    this.#client.publish(`${shared}/events`, notice, options, () => this.#client.stream.destroy());
   }
 
   #failed({ message, code }: Error & { code?: number | string }): void {
@@ -117,10 +148,10 @@ export class MqttOutput extends Output {
       );
   }
 
-  #closed({ version }: Broker): void {
+  #closed(): void {
     if (this.#client.disconnecting) return;
     if (this.#answered) this.#tell(this.trouble ?? "no connection");
-    else if (version !== "3.1.1") this.#tell(`it hangs up without an answer; ${ONLY_OLD_VERSION}`);
+    else if (this.broker.version !== "3.1.1") this.#tell(`it hangs up without an answer; ${ONLY_OLD_VERSION}`);
     else {
       // MQTT 3.1.1 has no code for refusing a retained will, so every other attempt is made without one.
       this.#will.retain = !this.#will.retain;

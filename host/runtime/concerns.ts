@@ -1,5 +1,5 @@
 /** What keeps an engine from counting as healthy, in an operator's words. */
-import { list } from "../../core/wording.ts";
+import { list, quoted } from "../../core/wording.ts";
 import type { Description } from "./description.ts";
 import type { Engine } from "./engine.ts";
 import type { Novelty } from "./novelty.ts";
@@ -29,7 +29,9 @@ export function concernsOf({ signals }: Description, engine: Engine, novelty: No
       "stuck at one value:",
     ),
     ...about("range", [...novelty.outOfRange], "far outside the range seen in training:"),
-    ...about("category", [...novelty.unseen.keys()], "a value never seen in training, in"),
+    ...[...novelty.unseen].flatMap(([name, { text }]) =>
+      about("category", [name], `a value${text === undefined ? "" : ` ${quoted(text)}`} never seen in training, in`),
+    ),
     ...engine.cautions.map(({ reason }): Concern => ({ kind: "caution", reason })),
   ];
 }

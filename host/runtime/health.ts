@@ -4,7 +4,7 @@ import { type Concern, concernsOf, inOneSentence } from "./concerns.ts";
 import type { Engine } from "./engine.ts";
 import type { Emit, HealthEvent } from "./events.ts";
 import type { Monitor } from "./monitor.ts";
-import { Novelty } from "./novelty.ts";
+import { Novelty, type TextOf } from "./novelty.ts";
 
 export type Health = "ok" | "degraded" | "blind";
 
@@ -42,13 +42,14 @@ export class HealthTracker {
     private readonly engine: Engine,
     private readonly emit: Emit,
     { health = "ok", outOfRange = [], unseen = [] }: Partial<SavedHealth> = {},
+    textOf?: TextOf,
   ) {
     const { description } = monitor;
     this.health = health;
-    this.#novelty = new Novelty(description, (position, value) => this.#tellRange(position, value));
+    this.#novelty = new Novelty(description, (position, value) => this.#tellRange(position, value), textOf);
     const signalOf = (name: string) => description.signals[monitor.signals.indexOf(name)];
     for (const name of outOfRange) if (signalOf(name)?.range) this.outOfRange.add(name);
-    for (const [name, frames] of unseen) if (signalOf(name)?.categories) this.#novelty.unseen.set(name, frames);
+    for (const [name, frames] of unseen) if (signalOf(name)?.categories) this.#novelty.unseen.set(name, { frames });
     this.#vital = new Uint32Array(Math.ceil(description.rules.length / 32));
     for (const [index, { part }] of description.rules.entries()) setBit(this.#vital, index, part !== "normal");
   }
@@ -105,7 +106,8 @@ export class HealthTracker {
   }
 
   save(): SavedHealth {
-    return { health: this.health, outOfRange: [...this.outOfRange], unseen: [...this.#novelty.unseen] };
+    const unseen: SavedHealth["unseen"] = [...this.#novelty.unseen].map(([name, { frames }]) => [name, frames]);
+    return { health: this.health, outOfRange: [...this.outOfRange], unseen };
   }
 
   /** One vital rule with no verdict is enough to be blind, and so is having no verdict at all. */

@@ -10,11 +10,14 @@ const RANGE_TESTS = 3;
 /** An unknown category may have stood for one that a rule looks back for, so the doubt outlasts it by this long. */
 const UNSEEN_FRAMES = 100;
 
+/** What the frame being stepped says at a position whose category the monitor does not list. */
+export type TextOf = (position: number) => string | undefined;
+
 export class Novelty {
   /** Names of the signals that are reported as out of range. */
   readonly outOfRange = new Set<string>();
-  /** Names of those that lately had an unknown category, with the frames for which that still counts. */
-  readonly unseen = new Map<string, number>();
+  /** Names of those that lately had an unknown category, with its text and the frames for which it still counts. */
+  readonly unseen = new Map<string, { frames: number; text?: string }>();
   readonly #contraryTests: Uint8Array;
   readonly #categories: readonly number[];
   /** The first frame is tested, so a feed whose columns are in another order shows at once. */
@@ -23,6 +26,7 @@ export class Novelty {
   constructor(
     private readonly description: Description,
     private readonly onTurn: (position: number, value: number) => void,
+    private readonly textOf?: TextOf,
   ) {
     const { signals, rules } = description;
     this.#contraryTests = new Uint8Array(signals.length);
@@ -42,14 +46,10 @@ export class Novelty {
 
   #testCategories(frame: Float32Array): void {
     const { unseen } = this;
-    if (unseen.size > 0) {
-      for (const [name, frames] of unseen) {
-        if (frames > 1) unseen.set(name, frames - 1);
-        else unseen.delete(name);
-      }
-    }
+    if (unseen.size > 0) for (const [name, doubt] of unseen) if (--doubt.frames === 0) unseen.delete(name);
     for (const position of this.#categories) {
-      if (frame[position] === OTHER_CATEGORY) unseen.set(this.description.signals[position].name, UNSEEN_FRAMES);
+      if (frame[position] !== OTHER_CATEGORY) continue;
+      unseen.set(this.description.signals[position].name, { frames: UNSEEN_FRAMES, text: this.textOf?.(position) });
     }
   }
 

@@ -6,6 +6,7 @@ import { type Emit, type Ending, type EngineEvent, isEnding, isOfPart } from "./
 import { Explainer, type SavedExplainer } from "./explainer.ts";
 import { HealthTracker, type SavedHealth } from "./health.ts";
 import type { Monitor } from "./monitor.ts";
+import type { TextOf } from "./novelty.ts";
 import { Parts, type SavedParts } from "./parts.ts";
 
 /** What a watch knows beside its engine's state. It is plain JSON, and holds for any monitor. */
@@ -17,6 +18,7 @@ export interface SavedWatch extends SavedAlarms, SavedHealth {
 export interface WatchOptions {
   readonly delaysOf?: (rule: string) => Delays;
   readonly saved?: SavedWatch;
+  readonly textOf?: TextOf;
 }
 
 /** In frames. What is not known is left out. */
@@ -40,12 +42,12 @@ export class Watch {
     readonly monitor: Monitor,
     readonly unit: string,
     private readonly emit: Emit,
-    { delaysOf, saved }: WatchOptions = {},
+    { delaysOf, saved, textOf }: WatchOptions = {},
   ) {
     this.engine = monitor.engine();
     this.explainer = new Explainer(monitor, this.engine, saved?.explainer);
     this.alarms = new Alarms(unit, monitor, this.engine, this.explainer, emit, delaysOf, saved);
-    this.healthTracker = new HealthTracker(unit, monitor, this.engine, emit, saved);
+    this.healthTracker = new HealthTracker(unit, monitor, this.engine, emit, saved, textOf);
     this.#parts = new Parts(monitor, this.engine, saved?.parts);
     this.#aged = this.#parts.matter ? new Float32Array(monitor.signals.length) : undefined;
   }

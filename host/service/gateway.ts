@@ -72,7 +72,7 @@ export class Gateway implements Services {
     if (!folder) return;
     if (config.mqtt) {
       const { MqttOutput } = await import("../outputs/mqtt.ts");
-      this.outputs.push(new MqttOutput(outbox, folder.mqttCursor, faults, config.mqtt, folder.identity));
+      this.outputs.push(new MqttOutput(folder, faults, config.mqtt));
     }
     for (const { name, configured } of plans) folder.installed.forgetOvertaken(name, configured);
     folder.installed.save(this.writes);

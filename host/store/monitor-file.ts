@@ -1,6 +1,7 @@
 /** A monitor as it is handed to a gateway, and the checks that it must pass there. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { InputError } from "../../core/input-error.ts";
+import { readWhole, refuseFolder } from "../../core/whole-file.ts";
 import { Monitor } from "../runtime/monitor.ts";
 
 export interface MonitorFile {
@@ -31,7 +32,7 @@ export function signaturePath(monitorPath: string): string {
 
 export function readMonitorFile(file: string): MonitorFile {
   const signed = existsSync(signaturePath(file));
-  return { file, bytes: readFileSync(file), signature: signed ? readFileSync(signaturePath(file)) : undefined };
+  return { file, bytes: readWhole(file), signature: signed ? readWhole(signaturePath(file)) : undefined };
 }
 
 /** With a public key, nothing of a monitor is parsed until its signature has been checked. */
@@ -50,6 +51,7 @@ export async function admission(publicKeyFile: string | undefined): Promise<Moni
 
 async function signatureCheck(publicKeyFile: string): Promise<(candidate: MonitorFile) => void> {
   const { checkSignature, readKey } = await import("../runtime/signature.ts");
+  refuseFolder(publicKeyFile);
   const key = readKey(publicKeyFile, "public");
   return ({ bytes, signature }) => checkSignature(bytes, signature, key);
 }

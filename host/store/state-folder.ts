@@ -32,7 +32,7 @@ export class StateFolder {
   readonly openPeriods: OpenPeriodsFile;
   readonly stdoutCursor: Cursor;
   readonly mqttCursor: Cursor;
-  readonly identity: Identity;
+  identity: Identity;
   /** What was found deleted or damaged on opening. */
   readonly losses: string[] = [];
   readonly #inventory: Inventory;
@@ -73,11 +73,15 @@ export class StateFolder {
     void writes.add("the recorder", () => makeFolder(livesFolder(path)));
     const identity = identityFile(path).read(onLoss);
     this.identity = identity ?? newIdentity(this.mqttCursor.found);
-    if (!identity && config.mqtt)
-      void writes.add("the gateway's identity", () => identityFile(path).write(this.identity));
+    if (!identity && config.mqtt) this.keepIdentity(this.identity);
     // With its cursor lost, printing the whole journal again would raise old alarms twice.
     if (!this.stdoutCursor.found) this.stdoutCursor.create(lastId, writes);
     if (!this.mqttCursor.found && config.mqtt) this.mqttCursor.create(this.journal.droppedUpTo, writes);
+  }
+
+  keepIdentity(identity: Identity): void {
+    this.identity = identity;
+    void this.writes.add("the gateway's identity", () => identityFile(this.path).write(identity));
   }
 
   /** The snapshot that was there on opening. It is given once, and not kept. */

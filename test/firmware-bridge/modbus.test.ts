@@ -7,10 +7,10 @@ import { FrameFinder, RTU, TCP, transactionOf } from "../../firmware-bridge/modb
 import { parseRegisterMap } from "../../firmware-bridge/modbus/map.ts";
 import { REPLIES, REQUESTS } from "../../firmware-bridge/modbus/pdu.ts";
 import { readStored } from "../../firmware-bridge/modbus/register.ts";
-import { check, named, recorder, scratchFile, someCuts } from "../support/feeds.ts";
+import { check, named, recorder, someCuts } from "../support/feeds.ts";
 
 const NONE = Number.NaN;
-const parse = (text) => parseRegisterMap(text, "map.csv");
+const parse = (text) => parseRegisterMap(Buffer.from(`${text}\n`), "map.csv");
 
 const formatRequest = (request) => RTU.wrap(REQUESTS.write(request));
 const formatReply = (reply) => RTU.wrap(REPLIES.write(reply));
@@ -48,6 +48,9 @@ test("a map reads the same as a spreadsheet saves it", () => {
 test.each([
   ["name,register\nrpm,100", "map.csv:2: register counts from 40001"],
   ["name,address,scael\nrpm,1,2", 'map.csv:1: the column "scael" is unknown'],
+  ["name;address;scale\nrpm;1;1.250", 'map.csv:2: "1.250" may have decimals or thousands'],
+  ["name,address,labels\nmode,1,0=\ufffdko", "map.csv:2: this is not UTF-8"],
+  ['name,address,comment\nrpm,1,"two\nlines"\noil,x', "map.csv:4: address must be a number"],
   ["name,address,type\nrpm,1,real", "map.csv:2: type must be one of"],
   ["name,address\nrpm,1\nrpm,2", "map.csv:3: rpm is given twice"],
   ["name,address,scale\nrpm,1,0,5", "more cells than the header"],
@@ -94,8 +97,8 @@ test("replies are found among noise however the bytes are split, and a changed o
 async function pollDevice(map, names, seconds, respond, source = { serial: "port" }) {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "setImmediate", "performance"] });
   const { heard, listener } = recorder();
-  const framer = new Framer({ ...source, registers: scratchFile("map.csv", map) }, listener);
-  const decoder = new ModbusDecoder(framer);
+  const framer = new Framer(source, listener);
+  const decoder = new ModbusDecoder(framer, parse(map));
   const framing = source.tcp ? TCP : RTU;
   const push = (bytes, delayMs) => setTimeout(() => decoder.push(bytes), delayMs);
   const requests = [];

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { seeded } from "../../core/random.ts";
+import { parseRegisterMap } from "../../firmware-bridge/modbus/map.ts";
 import { WIRE_FAULTS } from "../../firmware-bridge/playback/faults.ts";
 import { ModbusDevices } from "../../firmware-bridge/playback/modbus.ts";
 import { playedBytes } from "../../firmware-bridge/playback/play.ts";
@@ -52,7 +53,7 @@ test.each([false, true])("lines with checksums (JSON: %s) lose rows to every fau
 
 test("a Modbus device shows no reading as its fault code, or refuses", () => {
   const map = "name,address,scale,unit,invalid\nEngineSpeed,0,,,0xFFFF\noil_pressure,1,0.1,kPa,\n";
-  const devices = new ModbusDevices(signals, scratchFile("map.csv", map));
+  const devices = new ModbusDevices(signals, parseRegisterMap(Buffer.from(map), "map.csv"), "map.csv");
   const ask = (count) => devices.answer({ device: 1, functionCode: 3, address: 0, count }).answer;
   devices.show(rows[0]);
   expect(ask(2)).toEqual(Buffer.from("02890fa0", "hex"));
@@ -62,7 +63,11 @@ test("a Modbus device shows no reading as its fault code, or refuses", () => {
 
 test("played bits share their register, and coils are packed", () => {
   const map = "name,address,table,bit\nlow,0,,0\nmode,0,,4-7\nspare,0,,9\nrun,0,coil,\nfan,1,coil,\n";
-  const devices = new ModbusDevices(named("low", "mode", "run", "fan"), scratchFile("map.csv", map));
+  const devices = new ModbusDevices(
+    named("low", "mode", "run", "fan"),
+    parseRegisterMap(Buffer.from(map), "map.csv"),
+    "map.csv",
+  );
   devices.show(rowsOf([1, 5, 0, 1])[0]);
   const ask = (functionCode, count) =>
     devices.answer({ device: 1, functionCode, address: 0, count }).answer.toString("hex");

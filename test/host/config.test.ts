@@ -44,7 +44,7 @@ test.each([
   ["[]", "the config: must be an object"],
   ["[".repeat(100_000), "nested too deeply"],
   ['{ "monitor": "a", "sources": [{ "input": "-" }], "mqtt": { "url": "mqtt://b" } }', '"mqtt" needs a state folder'],
-  ['{ "mqtt": { "url": "mqtt://b", "caFile": "ca" } }', "must begin with mqtts://"],
+  ['{ "mqtt": { "url": "mqtt://b", "caFile": "ca" } }', "needs a URL of mqtts://"],
 ])("mistake %# is named by its key and place", async (text, message) => {
   await expect(load(text)).rejects.toThrow(message);
 });

@@ -115,7 +115,7 @@ test.each([
     "an unknown category",
     'signal code: categories ["A"]\nlearned alarm coded: code != "A" && x > 99',
     "0,Z",
-    /never seen.*code/,
+    /"Z" never seen.*code/,
   ],
   ["a caution", 'caution cold saying "it is colder than in training": x < 0', "-1,A", /colder than in training/],
 ])("%s is unhealthy, and the status says why", async (_, rules, row, reason) => {

@@ -91,6 +91,7 @@ test("with no monitor, a second source's events are counted into the export, and
 test.each([
   ["as exported", '"machineID","model","power"\n1,"big",2.5\n2,"small",2.5\n3,"big",'],
   ["from a spreadsheet", "Assets\r\n\r\nPOWER;Model;Unit\r\n2,5;big;1\r\n;;\r\n2,5;small;2\r\n;big;3\r\n"],
+  ["with three decimals", "unit;model;power\n1;big;2,500\n2;small;2,5\n3;big;"],
 ])("the register may be a table, %s", async (_, table) => {
   const rules =
     'signal model: fixed\nsignal power: fixed\nchannel spare = power - x\nalarm hot: spare < 0 && model == "big"';

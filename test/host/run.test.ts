@@ -5,7 +5,7 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { forewarnHost } from "../support/programs.ts";
+import { forewarnHost, scratchFolder } from "../support/programs.ts";
 import { brief, eventsIn, launchHost, site } from "../support/running-host.ts";
 
 const HOT = "alarm hot: x > 5";
@@ -206,4 +206,18 @@ test("a life that is shorter than a period still ends", async () => {
   host.send("time [s],x,failed", "0,1,0", "1,1,1", "10,9,1", "20,1,0", "21,1,1", "30,9,0");
   await host.stop();
   expect(host.story()).toEqual(["failure 1@1", "failure 1@1", "alarm 1@1 hot"]);
+});
+
+test.each([
+  [(folder) => ({ monitor: folder })],
+  [(folder) => ({ publicKey: folder })],
+  [(folder) => ({ register: folder })],
+  [(folder) => ({ sources: [{ input: folder }] })],
+  [(folder) => ({ sources: [{ input: "-", dbc: folder, period: "1s" }] })],
+  [(folder) => ({ sources: [{ serial: "port", registers: folder }] })],
+  [(folder) => ({ mqtt: { url: "mqtt://127.0.0.1", username: "me", passwordFile: folder } })],
+])("a folder that is given for a file is named: %s", (settings) => {
+  const folder = scratchFolder();
+  const { status, stderr } = forewarnHost(["check", "--config", site("alarm hot: x > 5", settings(folder)).config]);
+  expect([status, stderr]).toEqual([2, `forewarn-host: ${folder}: this is a folder; name a file\n`]);
 });

@@ -26,7 +26,7 @@ test("the bundle runs on its own, has ARM and x64 bindings and no trainer, and i
   expect(spawnSync(join(bundle, "forewarn-host"), ["ack", "--state", place.state]).status).toBe(0);
   const [url] = await host.until(() => /http:\S+/.exec(host.log));
   for (const page of ["", "metrics"]) expect(await (await fetch(url + page)).text()).toContain("hot");
-  const lazy = spawnSync(process.execPath, ["-e", 'require("mqtt"); require("papaparse")'], {
+  const lazy = spawnSync(process.execPath, ["-e", 'require("mqtt")'], {
     cwd: bundle,
     encoding: "utf8",
   });

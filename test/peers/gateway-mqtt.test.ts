@@ -178,11 +178,30 @@ test("a broker that has only MQTT 3.1.1 gets a message that says what to set", a
   await host.until(async () => (await host.status()).problems.join().includes('set "version": "3.1.1"'));
 });
 
+function wasDelivering({ state }) {
+  cpSync(new URL("../host/state-v1", import.meta.url), state, { recursive: true });
+  cpSync(join(state, "stdout.cursor"), join(state, "mqtt.cursor"));
+}
+
+test("of two that were delivering to one topic, one moves for good, and says so there", async () => {
+  const broker = await mosquitto();
+  const places = [1, 2].map(() => site(HOT, { mqtt: { ...broker.settings, topic: undefined } }));
+  places.forEach(wasDelivering);
+  const hosts = await Promise.all(places.map((place) => place.start()));
+  await until(() => broker.events.filter(({ reason }) => /has moved to/.test(reason)).length === 2);
+  await until(() => [...broker.topics].filter((topic) => topic.endsWith("/status")).length === 2);
+  for (const host of hosts) await host.stop("SIGTERM");
+  const topics = places.map(
+    ({ config }) => /topic (\S+)\./.exec(forewarnHost(["check", "--config", config]).stdout)[1],
+  );
+  expect(topics.toSorted()).toEqual([...broker.topics].filter((topic) => topic.endsWith("/events")).sort());
+  expect(topics).toContain(`forewarn/${hostname()}/events`);
+});
+
 test("gateways with one hostname have their own topics, and one that was delivering keeps its", async () => {
   const broker = await mosquitto();
   const places = [1, 2, 3].map(() => site(HOT, { mqtt: { ...broker.settings, topic: undefined } }));
-  cpSync(new URL("../host/state-v1", import.meta.url), places[2].state, { recursive: true });
-  cpSync(join(places[2].state, "stdout.cursor"), join(places[2].state, "mqtt.cursor"));
+  wasDelivering(places[2]);
   const eventTopics = () => [...broker.topics].filter((topic) => topic.endsWith("/events"));
   for (const run of [1, 2]) {
     const hosts = await Promise.all(places.map((place) => place.start()));

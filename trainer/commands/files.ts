@@ -1,19 +1,15 @@
 /** The files that commands name, other than data. */
-import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../core/input-error.ts";
+import { readWhole, refuseFolder } from "../../core/whole-file.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 
-export function refuseFolder(file: string): void {
-  if (statSync(file || ".", { throwIfNoEntry: false })?.isDirectory()) {
-    throw new InputError("this is a folder; name a file", { file });
-  }
-}
+export { refuseFolder };
 
 export function loadMonitor(file: string): Monitor {
-  refuseFolder(file);
   try {
-    return Monitor.loadSync(readFileSync(file));
+    return Monitor.loadSync(readWhole(file));
   } catch (error) {
     throw error instanceof InputError ? new InputError(error.reason, { file }) : error;
   }

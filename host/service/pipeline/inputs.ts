@@ -36,6 +36,8 @@ export class Inputs {
   /** The positions of the parts' ages. */
   readonly #ages: { position: number; component: string }[] = [];
   readonly #monitorFrame: Float32Array;
+  /** The feed's frame that it was last made of. */
+  #fed: Float32Array | undefined;
   /** For each category, the monitor's code of each text that is known here. Later ones are unknown to it. */
   readonly #recodings: { position: number; codes: number[] }[] = [];
 
@@ -98,11 +100,17 @@ export class Inputs {
   forMonitor(frame: Float32Array): Float32Array {
     const own = this.#monitorFrame;
     if (frame.length === own.length && this.#recodings.length === 0) return frame;
+    this.#fed = frame;
     for (let position = 0; position < own.length; position++) own[position] = frame[position];
     for (const { position, codes } of this.#recodings) {
       if (!Number.isNaN(own[position])) own[position] = codes[own[position]] ?? OTHER_CATEGORY;
     }
     return own;
+  }
+
+  /** The text of a category in the monitor's frame, listed or not. */
+  textOf(position: number): string | undefined {
+    return this.#fed && this.#slots[position].categories?.[this.#fed[position]];
   }
 
   get layout(): Layout {
@@ -179,7 +187,7 @@ export class Inputs {
   #code(slot: Slot, text: string, limit: number): number {
     const code = categoryCode(slot, text);
     const { categories = [] } = slot;
-    if (code !== OTHER_CATEGORY || !this.plan.recording) return code;
+    if (code !== OTHER_CATEGORY) return code;
     if (categories.length >= limit || text.length > MAX_CATEGORY_CHARS) return code;
     this.#layout = undefined;
     return categories.push(text) - 1;

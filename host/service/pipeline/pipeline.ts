@@ -55,8 +55,10 @@ export class Pipeline {
     this.loaded = plan.loaded;
     this.inputs = new Inputs(plan.loaded.monitor.description, plan, earlier);
     this.link = new LinkState(plan.name, (event) => services.publish(event));
+    const publish = (event: EngineEvent) => this.#publish(event);
+    const options = { delaysOf: plan.delaysOf, textOf: (position: number) => this.inputs.textOf(position) };
     this.roster = new Roster(plan, services.faults, (unit, saved) => {
-      return new TrackedEngine(unit, this.loaded.monitor, (event) => this.#publish(event), plan.delaysOf, saved);
+      return new TrackedEngine(unit, this.loaded.monitor, publish, options, saved);
     });
   }
 

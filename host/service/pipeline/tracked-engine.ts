@@ -1,9 +1,8 @@
 import { LifeEnds } from "../../../firmware-bridge/frames/life-ends.ts";
 import type { EngineState } from "../../../firmware-bridge/source/source.ts";
-import type { Delays } from "../../runtime/alarms.ts";
 import { type Emit, type EngineEvent, isEnding } from "../../runtime/events.ts";
 import type { Monitor } from "../../runtime/monitor.ts";
-import { Watch } from "../../runtime/watch.ts";
+import { Watch, type WatchOptions } from "../../runtime/watch.ts";
 import type { AlarmStretch, SavedEngine } from "../../store/snapshot.ts";
 import { Trend } from "./trend.ts";
 
@@ -26,10 +25,10 @@ export class TrackedEngine {
     readonly unit: string,
     monitor: Monitor,
     private readonly publish: Emit,
-    private readonly delaysOf: (rule: string) => Delays,
+    private readonly options: WatchOptions,
     saved?: SavedEngine,
   ) {
-    this.watch = new Watch(monitor, unit, this.#emit, { delaysOf, saved: saved?.watch });
+    this.watch = new Watch(monitor, unit, this.#emit, { ...options, saved: saved?.watch });
     const latched = saved?.watch.latches.map(([rule, { frame }]) => [rule, { from: frame }] as const);
     this.lastAlarms = new Map(saved?.lastAlarms ?? latched);
     this.trend = saved?.trend && Trend.restore(monitor, saved.trend);
@@ -37,7 +36,7 @@ export class TrackedEngine {
 
   /** A watch with this one's latches and parts, and no history yet. */
   successor(monitor: Monitor): Watch {
-    return new Watch(monitor, this.unit, this.#emit, { delaysOf: this.delaysOf, saved: this.watch.save() });
+    return new Watch(monitor, this.unit, this.#emit, { ...this.options, saved: this.watch.save() });
   }
 
   doubt(reason: string | undefined): void {

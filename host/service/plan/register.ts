@@ -3,6 +3,7 @@ import { parseAnyNumber } from "../../../core/cells.ts";
 import { InputError } from "../../../core/input-error.ts";
 import { nameKey } from "../../../core/names.ts";
 import { categoryCode, type Signal } from "../../../core/signal.ts";
+import { quoted } from "../../../core/wording.ts";
 import type { Register } from "../../config/config.ts";
 
 /** One unit's values, by the key of each signal's name. */
@@ -27,10 +28,12 @@ export function fillRegistered(frames: Float32Array, signals: readonly Signal[],
 }
 
 export function checkRegister(register: ReadonlyMap<string, Registered>, signals: readonly Signal[]): void {
-  for (const { name } of signals.filter(({ fixed, categories }) => fixed && !categories)) {
+  for (const { name, categories } of signals.filter(({ fixed }) => fixed)) {
     for (const [unit, values] of register) {
-      if (Number.isNaN(parseAnyNumber(values.get(nameKey(name)) ?? "0")))
-        throw new InputError(`register.${unit}.${name}: must be a number`);
+      const value = values.get(nameKey(name)) ?? "0";
+      const refuse = (reason: string) => new InputError(`register.${unit}.${name}: ${quoted(value)} ${reason}`);
+      if (value.includes("\ufffd")) throw refuse("is not UTF-8 text. Save the register as UTF-8");
+      if (!categories && Number.isNaN(parseAnyNumber(value))) throw refuse("must be a number");
     }
   }
 }
