@@ -2,6 +2,7 @@
  * What a user would do without a pool: alarm on one smoothed signal, or service at a fixed age. Each is a learner
  * whose result is a pool of one rule, so it is compiled and measured exactly as ours is.
  */
+import { least } from "d3-array";
 import { InputError } from "../../core/input-error.ts";
 import { sum } from "../../core/statistics.ts";
 import type { Fleet } from "../data/fleet.ts";
@@ -14,7 +15,7 @@ import { replay } from "../learn/sample/replay.ts";
 import { type Run, wholeRunsOf } from "../learn/sample/runs.ts";
 import { Sample } from "../learn/sample/sample.ts";
 import type { Channel, Formula, Rule } from "../logic/syntax/syntax.ts";
-import { gradeOf, leadOf } from "../scoring/summary.ts";
+import { gradeOfLead } from "../scoring/summary.ts";
 import { failuresOf } from "./folds.ts";
 
 const SMOOTHING_FRAMES = 7;
@@ -147,11 +148,11 @@ class LevelSweep {
   }
 
   /** Counts one outcome for each level from the next to below `end`. */
-  private count({ life: { unit, ending, frameCount }, weight }: Run, alarmFrame: number | undefined, end: number) {
+  private count({ life: { ending, frameCount }, weight }: Run, alarmFrame: number | undefined, end: number) {
     const { goal, squaredErrors, misses, falseAlarms } = this;
-    const outcome = { unit, ending, frameCount, alarmFrame };
-    const grade = gradeOf(outcome, goal);
-    const squaredError = ending === "failed" ? weight * (leadOf(outcome) - goal.lead) ** 2 : 0;
+    const lead = alarmFrame && frameCount - alarmFrame;
+    const grade = gradeOfLead(ending, lead, goal);
+    const squaredError = ending === "failed" ? weight * ((lead ?? 0) - goal.lead) ** 2 : 0;
     const faults = grade === "missed" ? misses : grade === "false alarm" ? falseAlarms : undefined;
     for (let level = this.next; level < end; level++) {
       squaredErrors[level] += squaredError;
@@ -174,8 +175,6 @@ function choose(settings: readonly Setting[], { runs, goal }: Sample, toleratedM
     sum(runs.map(({ life, weight }) => ((life.ending === "failed") === failed ? weight : 0)));
   const [failures, survivors] = [lives(true), lives(false)];
   const excess = ({ misses }: Setting) => Math.max(0, misses - toleratedMisses * failures);
-  return settings
-    .filter(({ falseAlarms }) => falseAlarms <= goal.falseAlarms * survivors)
-    .sort((one, other) => excess(one) - excess(other) || one.squaredError - other.squaredError)
-    .at(0);
+  const allowed = settings.filter(({ falseAlarms }) => falseAlarms <= goal.falseAlarms * survivors);
+  return least(allowed, (one, other) => excess(one) - excess(other) || one.squaredError - other.squaredError);
 }

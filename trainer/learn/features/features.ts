@@ -9,7 +9,7 @@ import { settingsOf } from "../settings/settings.ts";
 import { credible } from "./cleaning.ts";
 import { jumpsOnLogScale } from "./logarithm.ts";
 import { findRegimes } from "./regimes.ts";
-import { type Spread, sortedPresent, spreadOf, spreadsBy } from "./spread.ts";
+import { type Spread, sortedPresent, spreadOf, spreadOfSorted, spreadsBy } from "./spread.ts";
 
 /** Of the size of a standard normal deviate. */
 const HALF_NORMAL = { mean: Math.sqrt(2 / Math.PI), deviation: Math.sqrt(1 - 2 / Math.PI) };
@@ -124,7 +124,7 @@ function numberFeatures({ name: signal }: Signal, plain: Float32Array[], context
     name: claimName(`${signal}_${suffix}`, taken),
     value: standardised(call("abs", of), scale * HALF_NORMAL.mean, scale * HALF_NORMAL.deviation),
   });
-  const jumpDeviation = spreadOf(jumps).mean / HALF_NORMAL.mean;
+  const jumpDeviation = spreadOfSorted(jumps).mean / HALF_NORMAL.mean;
   return [
     level,
     sizeOf("stray", quantity(level.name), 1, Math.max(-low, high)),

@@ -54,7 +54,11 @@ function sortByByte(keys: Int32Array, count: number, byte: number, sorted: Int32
 
 /** Of the values that are present and not wild. All NaN if there are none. */
 export function spreadOf(values: Float32Array): Spread {
-  const usual = withoutWild(sortedPresent(values));
+  return spreadOfSorted(sortedPresent(values));
+}
+
+export function spreadOfSorted(sorted: Float32Array): Spread {
+  const usual = withoutWild(sorted);
   const mean = sum(usual) / usual.length;
   const deviation = Math.sqrt(squaresAbout(mean, usual) / usual.length);
   return { low: quantile(usual, 0), high: quantile(usual, 1), mean, deviation };

@@ -96,12 +96,22 @@ function candidatesOf({ sample, features, channels }: Features, wear: Target): C
 /** Both are centred. */
 function linkOf({ groups, lives }: Sample, column: Float64Array, target: Float64Array): Link {
   const byLife = new Float64Array(lives);
-  for (let row = 0; row < groups.length; row++) byLife[groups[row]] += column[row] * target[row];
+  let size = 0;
+  let targetSize = 0;
+  for (let row = 0; row < groups.length; ) {
+    const life = groups[row];
+    let product = 0;
+    for (; row < groups.length && groups[row] === life; row++) {
+      product += column[row] * target[row];
+      size += column[row] * column[row];
+      targetSize += target[row] * target[row];
+    }
+    byLife[life] += product;
+  }
   const squared = sum(byLife) ** 2;
   const agreement = Math.min(1, squared / dot(byLife, byLife) / lives);
-  const size = dot(column, column);
   // What is left of a feature that repeats another exactly is only rounding.
-  const share = size > Math.sqrt(Number.EPSILON) ? squared / size / dot(target, target) || 0 : 0;
+  const share = size > Math.sqrt(Number.EPSILON) ? squared / size / targetSize || 0 : 0;
   return { share, evidence: -lives * Math.log(1 - agreement) };
 }
 
