@@ -9,9 +9,9 @@
  * Where the states are many and W is short, W staggered copies cost less.
  */
 import { markUnsettled, railGap, rowBytes, storeTruth } from "./block";
-import { acceptingOf, classOf, stateCountOf, usedBits } from "./dfa";
-import { DfaField, Field, MAX_DFA_STATES, Op, VECTOR_BYTES, WindowState } from "./layout";
-import { gatherBits, windowOf } from "./operand";
+import { acceptingOf, classOf, letterCount, letterOf, stateCountOf, successorsOf } from "./dfa";
+import { DfaField, Field, MAX_DFA_STATES, Op, OperandField, VECTOR_BYTES, WindowState } from "./layout";
+import { gatherBy, windowOf } from "./operand";
 
 const spareMap = memory.data(2 * MAX_DFA_STATES);
 
@@ -90,52 +90,105 @@ function advanceStaggered(copies: u32, frames: u32, successors: u32, stateCount:
   return load<u16>(copies + 2 * frames - 2);
 }
 
-function slide(op: Op, record: u32, state: u32, rows: u32, end: u32, gap: u32, windowed: bool): void {
+/** Leaves each row's class of letter where its result will go. */
+function classify(record: u32, rows: u32, end: u32): void {
+  for (let row = rows; row < end; row += rowBytes()) {
+    store<u8>(row + load<u32>(record, Field.Out), classOf(record, letterOf(record, row, 0)));
+  }
+}
+
+/** Writes whether the automaton accepts each row's window, and returns the next position in the lap. */
+function slideLarge(op: Op, record: u32, body: u32, position: u32, rows: u32, end: u32): u32 {
   const out = load<u32>(record, Field.Out);
   const frames = load<u32>(record, DfaField.Frames);
   const stateCount = stateCountOf(record);
-  const used = inline.always(usedBits(record));
+  const successors = successorsOf(record);
+  let at = position;
+  for (let result = rows + out; result < end; result += rowBytes()) {
+    const letterClass = u32(load<u8>(result));
+    const reached =
+      op === Op.LargeWindow
+        ? advanceLarge(record, body, frames, successors, letterClass, at)
+        : advanceStaggered(body, frames, successors + 2 * letterClass * stateCount, stateCount);
+    store<u8>(result, load<u8>(successors - stateCount + reached));
+    if (++at === frames) at = 0;
+  }
+  return at;
+}
+
+/**
+ * Like `slideLarge`, but reads letters for itself where one vector reaches the inputs. The end of a lap is left to
+ * the outer loop, as V8 unrolls only an innermost one.
+ */
+function slideSmall(record: u32, body: u32, position: u32, rows: u32, end: u32): u32 {
+  const out = load<u32>(record, Field.Out);
+  const frames = load<u32>(record, DfaField.Frames);
+  const inputs = record + DfaField.Inputs;
+  const window = windowOf(inputs);
+  const picks = v128.load(inputs, OperandField.Picks);
+  const masks = v128.load(inputs, OperandField.Masks);
+  const expected = v128.load(inputs, OperandField.Expected);
+  const used = inline.always(letterCount(record)) - 1;
   const accepting = inline.always(acceptingOf(record));
-  const successors = accepting + stateCount;
-  const body = state + WindowState.Body;
+  const accepts = v128.load(accepting);
+  const successors = accepting + stateCountOf(record);
   const stride = rowBytes();
-  let position = min(load<u32>(state, WindowState.Position), frames - 1);
-  let full = load<u32>(state, WindowState.Full) & 1;
-  let doubtLeft = gap ? load<u32>(state, WindowState.DoubtLeft) : 0;
-  let smallMap = op === Op.SmallWindow ? v128.load(body) : i8x16.splat(0);
+  const lap = body + VECTOR_BYTES;
+  const lapEnd = lap + frames;
+  let map = v128.load(body);
+  let at = lap + position;
   let row = rows;
   do {
-    const letter = inline.always(gatherBits(record + DfaField.Inputs, row, gap, windowed)) & used;
-    const letterClass = inline.always(classOf(record, letter));
-    const lapEnds = position + 1 === frames;
-    const next = lapEnds ? 0 : position + 1;
-    let reached: u32;
-    if (op === Op.SmallWindow) {
-      const lap = body + VECTOR_BYTES;
-      store<u8>(lap + position, letterClass);
-      if (lapEnds) smallMap = inline.always(endSmallLap(record, lap, frames, successors));
-      else smallMap = i8x16.swizzle(v128.load(successors + letterClass * VECTOR_BYTES), smallMap);
-      reached = i8x16.extract_lane_u(i8x16.swizzle(smallMap, v128.load8_splat(lap + next)), 0);
-    } else if (op === Op.LargeWindow) reached = advanceLarge(record, body, frames, successors, letterClass, position);
-    else reached = advanceStaggered(body, frames, successors + 2 * letterClass * stateCount, stateCount);
-    position = next;
-    full |= u32(lapEnds);
-    if (gap) doubtLeft = letter >> 16 ? frames : doubtLeft - u32(doubtLeft !== 0);
-    const accepted = u32(load<u8>(accepting + reached) !== 0);
-    const inDoubt = u32(doubtLeft !== 0);
-    inline.always(storeTruth(row + out, gap, bool(full & accepted & ~inDoubt), bool(full & (accepted | inDoubt))));
+    do {
+      let letterClass: u32;
+      if (window < 0) letterClass = load<u8>(row + out);
+      else {
+        const truths = inline.always(gatherBy(inputs, row, true, window, picks, masks, expected));
+        letterClass = inline.always(classOf(record, i8x16.bitmask(truths) & used));
+      }
+      store<u8>(at++, letterClass);
+      if (at === lapEnd) break;
+      map = i8x16.swizzle(v128.load(successors + letterClass * VECTOR_BYTES), map);
+      v128.store8_lane(row + out, i8x16.swizzle(accepts, i8x16.swizzle(map, v128.load8_splat(at))), 0);
+      row += stride;
+    } while (row < end);
+    if (at < lapEnd) break;
+    map = inline.always(endSmallLap(record, lap, frames, successors));
+    at = lap;
+    store<u8>(row + out, load<u8>(accepting + load<u8>(lap)));
     row += stride;
   } while (row < end);
-  if (op === Op.SmallWindow) v128.store(body, smallMap);
-  store<u32>(state, position, WindowState.Position);
-  store<u32>(state, full, WindowState.Full);
+  v128.store(body, map);
+  return at - lap;
+}
+
+/** Overrules the automaton: a window is false until it is full, and unknown while it holds an unknown letter. */
+function overrule(record: u32, state: u32, position: u32, rows: u32, end: u32): void {
+  const frames = load<u32>(record, DfaField.Frames);
+  const gap = railGap;
+  let lacking = load<u32>(state, WindowState.Full) ? 0 : frames - position;
+  let doubtLeft = gap ? load<u32>(state, WindowState.DoubtLeft) : 0;
+  for (let row = rows; row < end; row += rowBytes()) {
+    doubtLeft = letterOf(record, row, gap) >> 16 ? frames : doubtLeft - u32(doubtLeft !== 0);
+    lacking -= u32(lacking !== 0);
+    const result = row + load<u32>(record, Field.Out);
+    const accepted = u32(load<u8>(result));
+    const full = u32(!lacking);
+    storeTruth(result, gap, bool(full & accepted & u32(!doubtLeft)), bool(full & (accepted | u32(doubtLeft !== 0))));
+  }
+  store<u32>(state, u32(!lacking), WindowState.Full);
   store<u32>(state, doubtLeft, WindowState.DoubtLeft);
   if (doubtLeft) markUnsettled();
 }
 
 export function stepWindow(op: Op, record: u32, state: u32, rows: u32, end: u32): void {
-  // The common case is inlined with constant flags, which leaves no call in its loop.
-  const common = op === Op.SmallWindow && !railGap && windowOf(record + DfaField.Inputs) >= 0;
-  if (common) inline.always(slide(Op.SmallWindow, record, state, rows, end, 0, true));
-  else slide(op, record, state, rows, end, railGap, false);
+  const body = state + WindowState.Body;
+  const position = min(load<u32>(state, WindowState.Position), load<u32>(record, DfaField.Frames) - 1);
+  const isSmall = op === Op.SmallWindow;
+  if (!isSmall || windowOf(record + DfaField.Inputs) < 0) classify(record, rows, end);
+  const next = isSmall
+    ? inline.always(slideSmall(record, body, position, rows, end))
+    : slideLarge(op, record, body, position, rows, end);
+  store<u32>(state, next, WindowState.Position);
+  if (railGap || !load<u32>(state, WindowState.Full)) overrule(record, state, position, rows, end);
 }

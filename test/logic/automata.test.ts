@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { requireDfa, windowDfa } from "../../trainer/logic/automata/automata.ts";
-import { parseFormula, parsePool } from "../../trainer/logic/syntax/parse.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { finiteTruths, traceOf, truthsOf, verdictsOf } from "../support/definition.ts";
-import { chance, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames } from "./formulas.ts";
+import { chance, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, parseFormula, randomFrames } from "./formulas.ts";
 
 const POOL = parsePool(MIXED_SIGNALS);
 const sizeOf = (make, text) => {

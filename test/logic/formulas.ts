@@ -1,5 +1,15 @@
 /** Seeded random formulas and traces, as text, for the proofs. */
 import { seeded } from "../../core/random.ts";
+import { Cursor } from "../../trainer/logic/syntax/cursor.ts";
+import { formula } from "../../trainer/logic/syntax/parse-formula.ts";
+
+/** One formula by itself. Its names are not looked up, and future operators may stand anywhere. */
+export function parseFormula(text) {
+  const cursor = new Cursor(text);
+  const parsed = formula(cursor);
+  if (cursor.peek().kind !== "end") cursor.expected("the end");
+  return parsed;
+}
 
 /** Each is 0 or 1 in a trace, and none says anything about another. */
 export const FREE_ATOMS = ["p > 0.5", "q > 0.5", "r > 0.5"];

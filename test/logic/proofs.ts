@@ -2,8 +2,9 @@
 import { expect } from "vitest";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
+import { windowDfa } from "../../trainer/logic/automata/automata.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
-import { printRule } from "../../trainer/logic/syntax/print.ts";
+import { printPool } from "../../trainer/logic/syntax/print.ts";
 import { traceOf, truthsOf, UNKNOWN, verdictsOf, verdictsOfPart } from "../support/definition.ts";
 import { chance, FREE_ATOMS, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames, sequences } from "./formulas.ts";
 
@@ -25,6 +26,8 @@ export function monitored(monitor, frames) {
   return truths;
 }
 
+const ruleText = (rule) => printPool({ signals: [], channels: [], bands: [], rules: [rule] });
+
 /** Compares every verdict of every life, and returns how many there were. */
 export function prove(pool, lives) {
   const monitor = Monitor.loadSync(compile(pool));
@@ -36,7 +39,7 @@ export function prove(pool, lives) {
       verdicts += found[at].length;
       if (frame < 0) return;
       const lately = frames.slice(Math.max(0, frame - 8) * pool.signals.length, (frame + 1) * pool.signals.length);
-      expect(found[at][frame], `${printRule(rule)} at frame ${frame + 1}, after ${lately}`).toBe(defined[at][frame]);
+      expect(found[at][frame], `${ruleText(rule)} at frame ${frame + 1}, after ${lately}`).toBe(defined[at][frame]);
     });
   }
   return verdicts;
@@ -153,7 +156,7 @@ export function randomPlant(seed, { pools, rules, frames: frameCount }) {
       const given = found.map(({ truths }) => truths[at]);
       // A require tries its unknown conditions apart, so where they are related it may stay in doubt for longer.
       const mayDoubt = rule.kind === "require" && given.includes(UNKNOWN) && defined.includes(UNKNOWN);
-      expect(given, printRule(rule)).toEqual(
+      expect(given, ruleText(rule)).toEqual(
         defined.map((truth, frame) => (mayDoubt && given[frame] === UNKNOWN ? UNKNOWN : truth)),
       );
       verdicts += frameCount;
@@ -204,6 +207,8 @@ export function longWindows(length) {
     "always (p > 0.5 -> eventually[0,20] q > 0.5)",
     "always (p < 0.5 -> q > 0.5 until[0,18] p > 0.5) || eventually[3,19] next always[0,2] q > 0.5",
     "eventually (q > 0.5 && always (p > 0.5 -> eventually[0,18] q < 0.5))",
+    "always (p > 0.5 -> eventually[0,18] always q > 0.5)",
+    "eventually (q > 0.5 && always[0,9] eventually[0,7] p > 0.5)",
   ].map((formula) => ["alarm", `window[${length}] (${formula})`]);
   const pool = parsePool(
     FREE_SIGNALS + named([...windows, ["require", `always (p > 0.5 -> eventually[0,${deadline}] (q > 0.5))`]]),
@@ -214,25 +219,28 @@ export function longWindows(length) {
   return prove(pool, [life(0), life(0.1)]);
 }
 
-/** Such windows are mostly compiled to past operators. */
+/** Windows of any shape whose automata are too large for one vector. They are mostly compiled to past operators. */
 export function boundedWindows(seed, count) {
   const dice = chance(seed);
-  const atom = () => `(${dice.pick(["p > 0.5", "q > 0.5", "p < 0.5", "q < 0.5"])})`;
-  const span = () => `[${dice.pick([0, 0, 0, 1, 2])},${dice.pick([16, 17, 22])}]`;
-  const bounded = () =>
-    dice.pick([
-      `eventually${span()} ${atom()}`,
-      `always${span()} ${atom()}`,
-      `(${atom()} until${span()} ${atom()})`,
-      `next eventually${span()} ${atom()}`,
-    ]);
-  const body = () => dice.pick([bounded(), `(${atom()} ${dice.pick(["->", "&&", "||"])} ${bounded()})`]);
-  const rule = () =>
-    `window[${dice.pick([16, 17, 18, 23, 24, 40])}] (${dice.pick(["", "always", "eventually", "!always", `${atom()} until`, `${atom()} release`])} (${body()}))`;
-  const pool = parsePool(FREE_SIGNALS + named(Array.from({ length: count }, () => ["alarm", rule()])));
-  const life = (missing) =>
-    randomFrames(dice, pool.signals, 300, { values: [0, 1], runs: [1, 2, 5, 16, 18, 24], missing });
-  return prove(pool, [life(0), life(0.03)]);
+  const { future } = formulaMakers(dice, { atoms: FREE_ATOMS, futureBounds: [1, 2, 3, 6, 15, 17], windows: [2] });
+  const rules = [];
+  while (rules.length < count) {
+    const outer = dice.pick(["", "always", "always", "eventually", "p > 0.5 until", "q > 0.5 release"]);
+    const rule = ["alarm", `window[${dice.pick([7, 16, 18, 19, 24, 45])}] (${outer} (${future(1 + dice.below(4))}))`];
+    if (statesOf(parsePool(named([rule]))) > 16) rules.push(rule);
+  }
+  const pool = parsePool(`${FREE_SIGNALS}signal r: hold 0\n${named(rules)}`);
+  const life = (runs, missing) => randomFrames(dice, pool.signals, 300, { values: [0, 1], runs, missing });
+  return prove(pool, [life([1, 2, 5, 16, 18, 24], 0), life([1, 1, 2, 3, 7], 0), life([1, 2, 5, 16, 18, 24], 0.03)]);
+}
+
+/** Of the window that is a pool's only rule; 0 if it has too many. */
+function statesOf(pool) {
+  try {
+    return windowDfa(pool.rules[0].formula.operand, pool).stateCount;
+  } catch {
+    return 0;
+  }
 }
 
 /** Many rules over many signals, so that a rule's inputs lie far apart in the table. */

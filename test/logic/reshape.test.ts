@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { regrouped } from "../../trainer/logic/automata/reshape.ts";
-import { parseFormula, parsePool } from "../../trainer/logic/syntax/parse.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { finiteTruths, traceOf, truthsOf } from "../support/definition.ts";
 import { monitorOf } from "../support/monitors.ts";
-import { chance, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, randomFrames } from "./formulas.ts";
+import { chance, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, parseFormula, randomFrames } from "./formulas.ts";
 
 const firings = (text, frames) => [...monitorOf(text).engine().run(Float32Array.from(frames.flat())).status];
 

@@ -3,7 +3,7 @@ import { MAX_PAST_FRAMES, MAX_WINDOW_FRAMES, Op, VECTOR_BYTES } from "../../asse
 import { InputError } from "../../core/input-error.ts";
 import { requireDfa, windowDfa } from "../logic/automata/automata.ts";
 import type { Dfa } from "../logic/automata/dfa.ts";
-import { lookingBack } from "../logic/automata/looking-back.ts";
+import { lookingBack, runsInLaps } from "../logic/automata/looking-back.ts";
 import { regrouped } from "../logic/automata/reshape.ts";
 import { printFormula } from "../logic/syntax/print.ts";
 import {
@@ -12,7 +12,6 @@ import {
   type Comparison,
   chainOf,
   type Formula,
-  partsOf,
   type Rule,
   type Tree,
 } from "../logic/syntax/syntax.ts";
@@ -93,13 +92,6 @@ function automaton(scope: Scope, op: Op, dfa: Dfa, formula: Formula, frames = 0)
   return scope.graph.addTruth({ op, dfa, literals, count: frames }, printFormula(formula));
 }
 
-/** Leaves aside any that lie within `inputs`. */
-function hasOnlySmallWindows({ pool }: Scope, formula: Formula, inputs: readonly Formula[]): boolean {
-  const given = new Set(inputs.flatMap(partsOf));
-  const isSmall = (part: Formula) => part.kind !== "window" || windowDfa(part.operand, pool).stateCount <= VECTOR_BYTES;
-  return partsOf(formula).every((part) => given.has(part) || isSmall(part));
-}
-
 /** False until `frames` have come, and unknown while any input was unknown in the last so many. */
 function asWindow(scope: Scope, verdict: Literal, inputs: readonly Formula[], frames: number): Literal {
   const { graph } = scope;
@@ -112,11 +104,16 @@ function lowerWindow(scope: Scope, frames: number, formula: Formula): Literal {
   if (frames > MAX_WINDOW_FRAMES) throw new InputError(`a window is at most ${MAX_WINDOW_FRAMES} frames`);
   const dfa = windowDfa(formula, scope.pool);
   if (dfa.stateCount <= VECTOR_BYTES) return automaton(scope, Op.SmallWindow, dfa, formula, frames);
-  const twin = lookingBack(regrouped(formula), frames);
-  if (hasOnlySmallWindows(scope, twin, dfa.inputs)) return asWindow(scope, scope.literalOf(twin), dfa.inputs, frames);
-  // Laps pass over the states twice a frame, and staggered copies over the window once.
-  const large = 2 * dfa.stateCount < frames ? Op.LargeWindow : Op.StaggeredWindow;
-  return automaton(scope, large, dfa, formula, frames);
+  const twin = lookingBack(regrouped(formula), frames, scope.pool);
+  const isSimpler = twin.kind !== "window" || windowDfa(twin.operand, scope.pool).stateCount < dfa.stateCount;
+  if (isSimpler) return asWindow(scope, scope.literalOf(twin), dfa.inputs, frames);
+  return automaton(
+    scope,
+    runsInLaps(dfa.stateCount, frames) ? Op.LargeWindow : Op.StaggeredWindow,
+    dfa,
+    formula,
+    frames,
+  );
 }
 
 export function lowerFormula(scope: Scope, formula: Formula): Literal {

@@ -1,8 +1,8 @@
 /** What a gateway would have said at one frame of a life. */
 import { findingsOf } from "../../host/runtime/account/blame.ts";
 import { remainingLife } from "../../host/runtime/alarms.ts";
-import { Explainer } from "../../host/runtime/explainer.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";
+import { Watch } from "../../host/runtime/watch.ts";
 import type { Fleet, Life } from "../data/fleet.ts";
 import { framesFor } from "../data/lives/frames.ts";
 import { rulesJudging } from "../scoring/leads.ts";
@@ -19,23 +19,16 @@ const MOST_SENSORS = 4;
 
 export function testimonyAt(frame: number, monitor: Monitor, fleet: Fleet, life: Life): Testimony {
   const { description } = monitor;
-  const width = description.signals.length;
-  const frames = framesFor(description.signals, fleet, life);
-  const engine = monitor.engine();
-  const explainer = new Explainer(monitor, engine);
+  const watch = new Watch(monitor, life.unit, () => {});
+  watch.catchUp(framesFor(description.signals, fleet, life).subarray(0, frame * description.signals.length));
+  const { engine, explainer } = watch;
   const { recollection } = explainer;
-  const recent = Math.max(0, frame - recollection.plan.reach);
-  engine.run(frames.subarray(0, recent * width));
-  for (let at = recent; at < frame; at++) {
-    engine.step(frames.subarray(at * width, (at + 1) * width));
-    recollection.note();
-  }
   const { gauges } = recollection.plan.clues;
   const rule = rulesJudging(description, life.component).find((position) => engine.verdict(position) === "alarm");
   const alarm =
     rule === undefined ? undefined : { rule, ...explainer.accountOf(rule, remainingLife(engine, life.component)) };
   const blame = rule === undefined ? undefined : explainer.blame(rule);
-  engine.dispose();
+  watch.dispose();
   const oddest = [...gauges.keys()].sort((one, other) => recollection.oddityOf(other) - recollection.oddityOf(one));
   const blamed =
     blame && findingsOf(blame).map(({ signal, gauge = -1, value }) => ({ ...gauges[gauge], signal, value }));

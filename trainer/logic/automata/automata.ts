@@ -2,7 +2,8 @@
 import { MAX_DFA_CLASSES, MAX_DFA_INPUTS, MAX_DFA_STATES } from "../../../assembly/layout.ts";
 import { InputError } from "../../../core/input-error.ts";
 import { printFormula } from "../syntax/print.ts";
-import { type Bounds, type Formula, isFuture, operandsOf, type Pool, partsOf } from "../syntax/syntax.ts";
+import { type Formula, isFuture, operandsOf, type Pool, partsOf } from "../syntax/syntax.ts";
+import { FALSE, inBasis } from "./basis.ts";
 import type { Dfa } from "./dfa.ts";
 import { ALWAYS, type Condition, Diagrams, ifTractable, NEVER, numberOf, TooComplex } from "./diagram.ts";
 import { type Merged, minimise, sourcesOf, type Transitions } from "./minimise.ts";
@@ -59,7 +60,8 @@ class Skeleton {
   private readonly inputNumbers = new Map<string, number>();
   private readonly lookingAhead = new Set<Formula>();
 
-  constructor(formula: Formula) {
+  constructor(written: Formula) {
+    const formula = inBasis(written);
     for (const part of partsOf(formula).reverse()) {
       const inherits = part.kind !== "window" && operandsOf(part).some((operand) => this.lookingAhead.has(operand));
       if (inherits || isFuture(part)) this.lookingAhead.add(part);
@@ -69,47 +71,22 @@ class Skeleton {
   }
 
   private termOf(formula: Formula): number {
-    if (formula.kind === "constant") return formula.value ? this.truth() : this.not(this.truth());
-    if (formula.kind === "not") return this.not(this.termOf(formula.operand));
+    if (formula.kind === "constant") return formula.value ? this.add({ kind: "true" }) : this.termOf(FALSE);
+    if (formula.kind === "not") return this.add({ kind: "not", operand: this.termOf(formula.operand) });
     if (!this.lookingAhead.has(formula)) {
       const bit = numberOf(this.inputNumbers, printFormula(formula));
       this.inputs[bit] ??= formula;
       return this.add({ kind: "input", bit });
     }
-    const [first, second] = operandsOf(formula).map((operand) => this.termOf(operand));
-    switch (formula.kind) {
-      case "and":
-        return this.add({ kind: "and", left: first, right: second });
-      case "or":
-        return this.not(this.add({ kind: "and", left: this.not(first), right: this.not(second) }));
-      case "implies":
-        return this.not(this.add({ kind: "and", left: first, right: this.not(second) }));
-      case "next":
-        return this.until(this.truth(), first, { from: 1, to: 1 });
-      case "eventually":
-        return this.until(this.truth(), first, formula.bounds);
-      case "always":
-        return this.not(this.until(this.truth(), this.not(first), formula.bounds));
-      case "until":
-        return this.until(first, second, formula.bounds);
-      case "release":
-        return this.not(this.until(this.not(first), this.not(second)));
-      default:
-        throw new InputError(`a future operator inside "${formula.kind}" needs a window[N] of its own`);
-    }
-  }
-
-  private truth(): number {
-    return this.add({ kind: "true" });
-  }
-
-  private not(operand: number): number {
-    const term = this.terms[operand];
-    return term.kind === "not" ? term.operand : this.add({ kind: "not", operand });
-  }
-
-  private until(left: number, right: number, { from, to }: Bounds = { from: 0, to: UNBOUNDED }): number {
-    return this.add({ kind: "until", left, right, from, to });
+    const [left, right] = operandsOf(formula).map((operand) => this.termOf(operand));
+    if (formula.kind !== "until") return this.add({ kind: "and", left, right });
+    return this.add({
+      kind: "until",
+      left,
+      right,
+      from: formula.bounds?.from ?? 0,
+      to: formula.bounds?.to ?? UNBOUNDED,
+    });
   }
 
   private add(term: Term): number {

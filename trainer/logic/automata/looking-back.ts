@@ -1,21 +1,29 @@
 /**
  * A window's formula, said in the past. An automaton counts a bound out in states, and a window pays for each state,
- * where a past operator counts for nothing. A bounded formula is settled once its horizon has gone by, so only the
- * window's last few frames are still open, and there its bounds may no longer bite.
+ * where a past operator counts for nothing.
+ *
+ * A bounded part is settled once its horizon has gone by, and is then only a delayed input. So a window is cut in two.
+ * The head has no bounds left, and is read that many frames late. The tail is too short for the longest bound to bite,
+ * and is cut again for the next. An `until` that is still waiting where the head ends takes its truth from the tail.
  */
-import { chained, type Formula, looksAhead, operandsOf } from "../syntax/syntax.ts";
+import { VECTOR_BYTES } from "../../../assembly/layout.ts";
+import { InputError } from "../../../core/input-error.ts";
+import { printFormula } from "../syntax/print.ts";
+import { type Formula, looksAhead, operandsOf, type Pool } from "../syntax/syntax.ts";
+import { windowDfa } from "./automata.ts";
+import { always, and, FALSE, inBasis, later, not, or, TRUE, until } from "./basis.ts";
+import { asLatch } from "./latch.ts";
 
-/** How many frames ahead the formula can look. */
-function horizonOf(formula: Formula): number {
-  if (!looksAhead(formula)) return 0;
-  const inner = Math.max(...operandsOf(formula).map(horizonOf));
-  if (formula.kind === "next") return inner + 1;
-  if (isConnective(formula)) return inner;
-  return inner + (("bounds" in formula ? formula.bounds?.to : undefined) ?? Number.POSITIVE_INFINITY);
-}
+const NEVER = Number.POSITIVE_INFINITY;
+const AT_LAST_FRAME = not(later(TRUE, 1));
 
-function isConnective({ kind }: Formula): boolean {
-  return kind === "not" || kind === "and" || kind === "or" || kind === "implies";
+/** What a frame costs, against one past operator or connective: for a window, and for each state or copy that it moves. */
+const WINDOW_COST = 20;
+const MOVE_COST = 3;
+
+/** Laps pass over the states twice a frame, and staggered copies over the window once. */
+export function runsInLaps(stateCount: number, frames: number): boolean {
+  return 2 * stateCount < frames;
 }
 
 function withOperands(formula: Formula, change: (operand: Formula) => Formula): Formula {
@@ -23,66 +31,126 @@ function withOperands(formula: Formula, change: (operand: Formula) => Formula): 
   return "left" in formula ? { ...formula, left: change(formula.left), right: change(formula.right) } : formula;
 }
 
-/** A window, without the bounds that reach to its end from anywhere in it. */
-function windowOf(frames: number, formula: Formula): Formula {
-  const loosened = (part: Formula): Formula => {
-    if (!looksAhead(part)) return part;
-    const isIdle = "bounds" in part && part.bounds?.from === 0 && part.bounds.to >= frames - 1;
-    return withOperands(isIdle ? { ...part, bounds: undefined } : part, loosened);
-  };
-  const operand = loosened(formula);
-  return answeredWithin(frames, operand) ?? { kind: "window", frames, operand };
+/** Leaves no bound that reaches past a window of so many frames, and no lower bound but that of a `later`. */
+function fitted(formula: Formula, frames: number): Formula {
+  if (!looksAhead(formula)) return formula;
+  if (formula.kind !== "until") return withOperands(formula, (operand) => fitted(operand, frames));
+  const { left, right, bounds: { from, to } = { from: 0, to: NEVER } } = formula;
+  if (from >= frames) return FALSE;
+  if (from === 0) return until(fitted(left, frames), fitted(right, frames), to < frames - 1 ? { from, to } : undefined);
+  const rest = later(fitted(to > from ? until(left, right, { from: 0, to: to - from }) : right, frames - from), from);
+  return left === TRUE ? rest : and(fitted(always(left, { from: 0, to: from - 1 }), frames), rest);
 }
 
-/** `always (p -> eventually q)` needs no automaton at all: it fails just where the latest p still waits. */
-function answeredWithin(frames: number, formula: Formula): Formula | undefined {
-  if (formula.kind !== "always" || formula.bounds || formula.operand.kind !== "implies") return undefined;
-  const { left: trigger, right: response } = formula.operand;
-  if (response.kind !== "eventually" || response.bounds || [trigger, response.operand].some(looksAhead))
-    return undefined;
-  const waiting: Formula = { kind: "not", operand: response.operand };
-  const bounds = { from: 0, to: frames - 1 };
-  return { kind: "not", operand: { kind: "since", bounds, left: waiting, right: chained("and", [trigger, waiting]) } };
+/** How many frames ahead the formula can look. */
+function horizonOf(formula: Formula): number {
+  if (!looksAhead(formula)) return 0;
+  const own = formula.kind === "until" ? (formula.bounds?.to ?? NEVER) : 0;
+  return own + Math.max(...operandsOf(formula).map(horizonOf));
 }
 
-function once(from: number, to: number, operand: Formula): Formula {
-  return { kind: "once", bounds: { from, to }, operand };
+/** How late the formula must be read for all its bounds to be settled. One over an unbounded `until` never is. */
+function lagOf(formula: Formula): number {
+  const bounds = formula.kind === "until" ? formula.bounds : undefined;
+  if (!looksAhead(formula) || bounds?.from === 0) return horizonOf(formula);
+  return (bounds?.from ?? 0) + Math.max(...operandsOf(formula).map(lagOf));
 }
 
-/** The formula as it stood `ago` frames ago, which is no less than its horizon. */
-function settled(formula: Formula, ago: number): Formula {
-  const horizon = horizonOf(formula);
-  if (!looksAhead(formula)) return once(ago, ago, formula);
-  if (isConnective(formula)) return withOperands(formula, (operand) => settled(operand, ago));
-  if (formula.kind === "next") return settled(formula.operand, ago - 1);
-  if ((formula.kind === "eventually" || formula.kind === "always") && formula.bounds) {
-    const { from, to } = formula.bounds;
-    const bounds = { from: ago - horizon, to: ago - horizon + to - from };
-    return {
-      kind: formula.kind === "always" ? "historically" : "once",
-      bounds,
-      operand: settled(formula.operand, horizon - to),
-    };
+/** The formula as a disjunction, in which each part looks ahead in fewer ways. */
+function alternativesOf(formula: Formula): Formula[] {
+  if (!looksAhead(formula)) return [formula];
+  if (formula.kind === "and") {
+    const [present, future] = looksAhead(formula.left) ? [formula.right, formula.left] : [formula.left, formula.right];
+    return looksAhead(present) ? [formula] : alternativesOf(future).map((part) => and(present, part));
   }
-  return once(ago - horizon, ago - horizon, windowOf(horizon + 1, formula));
+  const denied = not(formula);
+  if (denied.kind === "and") return operandsOf(denied).map(not).flatMap(alternativesOf);
+  if (denied.kind !== "until" || !denied.bounds || denied.left === TRUE) return [formula];
+  return [not(until(denied.left, denied.right)), not(until(TRUE, denied.right, denied.bounds))];
 }
 
-/** The same as `window[frames] formula`, once that many frames have come and while none of its inputs is unknown. */
-export function lookingBack(formula: Formula, frames: number): Formula {
-  if (horizonOf(formula) < frames) return settled(formula, frames - 1);
-  if (isConnective(formula)) return withOperands(formula, (operand) => lookingBack(operand, frames));
-  const horizon = Math.max(...operandsOf(formula).map(horizonOf));
-  const isUnbounded = formula.kind !== "next" && !("bounds" in formula && formula.bounds);
-  if (!isUnbounded || horizon === 0 || horizon >= frames) return windowOf(frames, formula);
-  // The window's settled frames decide it, or leave it to the open ones.
-  const open = windowOf(horizon, formula);
-  const bounds = { from: 0, to: frames - 1 - horizon };
-  if (formula.kind === "always") return chained("and", [settled({ ...formula, bounds }, frames - 1), open]);
-  if (formula.kind === "eventually") return chained("or", [settled({ ...formula, bounds }, frames - 1), open]);
-  const early = withOperands(formula, (operand) => settled(operand, horizon));
-  const decided = windowOf(frames - horizon, early);
-  const [left] = operandsOf(early);
-  return formula.kind === "until"
-    ? chained("or", [decided, chained("and", [{ kind: "historically", bounds, operand: left }, open])])
-    : chained("and", [decided, chained("or", [{ kind: "once", bounds, operand: left }, open])]);
+class Rewriter {
+  private readonly windows = new Map<string, Formula>();
+  private readonly costs: Map<Formula, number>;
+
+  constructor(
+    private readonly pool: Pool,
+    inputs: readonly Formula[],
+  ) {
+    this.costs = new Map(inputs.map((input) => [input, 0]));
+  }
+
+  /** The cheapest way found to say `window[frames] formula`. */
+  window(frames: number, formula: Formula): Formula {
+    const operand = fitted(formula, frames);
+    if (!looksAhead(operand)) return { kind: "once", bounds: { from: frames - 1, to: frames - 1 }, operand };
+    const key = `${frames} ${printFormula(operand)}`;
+    let cheapest = this.windows.get(key);
+    if (!cheapest) {
+      const ways = [this.automaton(frames, operand), ...this.takenApart(frames, operand)];
+      cheapest = ways.reduce((best, way) => (this.costOf(way) < this.costOf(best) ? way : best));
+      this.windows.set(key, cheapest);
+    }
+    return cheapest;
+  }
+
+  private costOf(formula: Formula): number {
+    const cost = this.costs.get(formula) ?? this.totalCost(operandsOf(formula), formula.kind === "not" ? 0 : 1);
+    this.costs.set(formula, cost);
+    return cost;
+  }
+
+  private totalCost(formulas: readonly Formula[], own: number): number {
+    return formulas.reduce((sum, formula) => sum + this.costOf(formula), own);
+  }
+
+  private automaton(frames: number, operand: Formula): Formula {
+    const window: Formula = { kind: "window", frames, operand };
+    try {
+      const dfa = windowDfa(operand, this.pool);
+      const latch = asLatch(dfa, frames);
+      if (latch) return latch;
+      const moves = dfa.stateCount <= VECTOR_BYTES ? 0 : Math.min(2 * dfa.stateCount, frames);
+      this.costs.set(window, this.totalCost(dfa.inputs, WINDOW_COST + MOVE_COST * moves));
+    } catch (error) {
+      // A head has more inputs than the formula that it is cut from, so it may be past the limits.
+      if (!(error instanceof InputError)) throw error;
+      this.costs.set(window, NEVER);
+    }
+    return window;
+  }
+
+  /** Ways to say it with shorter windows, or with windows on smaller formulas. */
+  private takenApart(frames: number, formula: Formula): Formula[] {
+    if (formula.kind !== "until") return [withOperands(formula, (operand) => this.window(frames, operand))];
+    const { left, right, bounds: { from, to } = { from: 0, to: frames - 1 } } = formula;
+    if (from > 0) return [this.window(frames - from, right)];
+    const goals = alternativesOf(right).map((goal) => until(left, goal, formula.bounds));
+    const ways = goals.length > 1 ? [goals.map((goal) => this.window(frames, goal)).reduce(or)] : [];
+    const lag = Math.max(lagOf(left), lagOf(right), frames - 1 - to);
+    if (lag === 0 || lag >= frames) return ways;
+    const [head, waiting] = [frames - lag, this.readLate(left, lag)];
+    const decided = this.automaton(head, until(waiting, this.readLate(right, lag)));
+    const tail = to < head ? FALSE : this.window(lag, until(left, right, { from, to: to - head }));
+    return [...ways, or(decided, and(this.automaton(head, always(waiting)), tail))];
+  }
+
+  /** A formula with no bounds that holds at each frame just when `formula` does `lag` frames before. */
+  private readLate(formula: Formula, lag: number): Formula {
+    if (formula.kind === "constant") return formula;
+    if (horizonOf(formula) <= lag) return this.window(lag + 1, formula);
+    if (formula.kind !== "until") return withOperands(formula, (operand) => this.readLate(operand, lag));
+    if (formula.bounds) return this.readLate(formula.right, lag - formula.bounds.from);
+    if (lag === 0) return formula;
+    const [left, right] = operandsOf(formula).map((operand) => this.readLate(operand, lag));
+    return until(left, or(right, and(AT_LAST_FRAME, and(left, this.window(lag, formula)))));
+  }
+}
+
+/**
+ * The same as `window[frames] formula`, once that many frames have come and while none of its inputs is unknown.
+ * It is a window again where nothing is cheaper.
+ */
+export function lookingBack(formula: Formula, frames: number, pool: Pool): Formula {
+  return new Rewriter(pool, windowDfa(formula, pool).inputs).window(frames, inBasis(formula));
 }
