@@ -52,3 +52,11 @@ test.each([
 ])("the parameters %j are refused", async (params, reason) => {
   await expect(train(makeFleet(PLAN), params, { fitter: new Fitter({ threads: 1 }) })).rejects.toThrow(reason);
 });
+
+test("a name that a user gives cannot steer the terminal", () => {
+  const { cwd, run } = desk({ ...PLAN, units: 1 });
+  const { stdout, stderr } = run("train fleet.csv --lead 15 --out \u001b[2J\u202e.fwm");
+  expect(readFileSync(join(cwd, "\u001b[2J\u202e.fwm")).length).toBeGreaterThan(0);
+  expect(stdout).toContain("Wrote \\u001b[2J\\u202e.fwm");
+  expect(stdout + stderr).not.toContain("\u001b");
+});

@@ -5,8 +5,6 @@ import { InputError } from "../../core/input-error.ts";
 import { readWhole, refuseFolder } from "../../core/whole-file.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 
-export { refuseFolder };
-
 export function loadMonitor(file: string): Monitor {
   try {
     return Monitor.loadSync(readWhole(file));

@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { InputError } from "../../core/input-error.ts";
+import { refuseFolder } from "../../core/whole-file.ts";
 import { openTexts } from "../data/read/files/files.ts";
 import { checkPool } from "../logic/checks/checks.ts";
 import { parsePool } from "../logic/syntax/parse.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
-import { refuseFolder } from "./files.ts";
 
 /** A user's rule file, parsed and checked. */
 export async function readRules(file: string): Promise<{ pool: Pool; warnings: string[] }> {

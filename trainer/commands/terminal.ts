@@ -1,5 +1,6 @@
 /** Results go to standard output and remarks to standard error. Progress is shown only on a terminal. */
 import { once } from "node:events";
+import { printable } from "../../core/cells.ts";
 
 const CHUNK_CHARACTERS = 1 << 16;
 
@@ -14,7 +15,7 @@ export function showProgress(text: string): void {
 
 /** Names from a user's file must not steer the terminal. */
 function inert(text: string): string {
-  return text.replace(/[^\P{Cc}\n]/gu, "?");
+  return text.split("\n").map(printable).join("\n");
 }
 
 /** Prints each group of lines as a paragraph. */

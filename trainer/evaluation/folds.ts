@@ -15,6 +15,8 @@ export interface Fold {
 export const USUAL_FOLDS = 5;
 /** A check in time order begins by learning from this share of the failures. */
 const FIRST_SHARE = 1 / 3;
+/** Enough to tell a good pool from a poor one. */
+const ENOUGH_FAILURES = 20;
 
 /** The fleet's units, in the order of their first rows. */
 export function unitsOf(fleet: Fleet): string[] {
@@ -52,6 +54,16 @@ export function evenFoldsOf(fleet: Fleet, horizon: number): Fold[] {
     return timeFoldsOf(fleet, horizon);
   const units = [...failed, ...unitsOf(fleet).filter((unit) => !failed.has(unit))];
   return units.length > 1 ? deal(fleet, units, Math.min(USUAL_FOLDS, units.length)) : [];
+}
+
+/** The first folds, as many as it takes to test enough failures. */
+export function enoughOf(folds: readonly Fold[]): Fold[] {
+  let tested = 0;
+  return folds.filter(({ test }) => {
+    const needed = tested < ENOUGH_FAILURES;
+    tested += failuresOf(test);
+    return needed;
+  });
 }
 
 /** When a frame of a life came, on a scale that all lives share. */

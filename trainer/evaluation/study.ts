@@ -1,18 +1,19 @@
 /** What `train` and `evaluate` do between reading the data and telling the results. */
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../core/input-error.ts";
-import { Monitor } from "../../host/runtime/monitor.ts";
-import { compile } from "../compiler/compile.ts";
+import type { Monitor } from "../../host/runtime/monitor.ts";
 import { withoutLeaks } from "../data/audit/audit.ts";
-import { type Fleet, fleetOf } from "../data/fleet.ts";
+import type { Fleet } from "../data/fleet.ts";
 import type { PaperGoal } from "../learn/paper/goal.ts";
 import { priorOf } from "../learn/selection/prior.ts";
 import type { Pool } from "../logic/syntax/syntax.ts";
 import type { Summary } from "../scoring/summary.ts";
-import type { Baseline, Fit, Method } from "./fit.ts";
+import { amongOthers, tryBaselines, tryDeployed, tryMonitor, tryOtherLeads } from "./comparisons.ts";
+import type { Fit, Method } from "./fit.ts";
 import { Fitter } from "./fitter.ts";
 import {
   cutStarts,
+  enoughOf,
   evenFoldsOf,
   type Fold,
   failuresOf,
@@ -23,15 +24,11 @@ import {
   unitsOf,
 } from "./folds.ts";
 import { goalOf, type TrainParams } from "./params.ts";
-import { crossValidate, ifPossible, runTrial, type Trial, trialOf } from "./trial.ts";
+import { crossValidate, ifPossible, type Trial, trialOf } from "./trial.ts";
 
-/** Enough to tell a good pool from a poor one. */
-const ENOUGH_FAILURES = 20;
 const NEARLY_ALL = 0.95;
 /** With more signals than this a fit takes many seconds, so a quick check makes do with one fold. */
 const WIDE_SIGNALS = 500;
-/** The other leads that a thorough study tries, as multiples of the wanted one. */
-const LEAD_MULTIPLES = [0.5, 1.5, 2];
 
 export interface Study {
   readonly goal: PaperGoal;
@@ -128,16 +125,6 @@ function isConclusive({ failures, onTime, misses, falseAlarms }: Summary): boole
   return misses === 0 && falseAlarms === 0 && onTime >= NEARLY_ALL * failures;
 }
 
-/** The first folds, as many as it takes to test enough failures. */
-function enoughOf(folds: readonly Fold[]): Fold[] {
-  let tested = 0;
-  return folds.filter(({ test }) => {
-    const needed = tested < ENOUGH_FAILURES;
-    tested += failuresOf(test);
-    return needed;
-  });
-}
-
 /** Tests a method on lives that it did not learn from: every unit by a monitor learned without its fold, or a backtest. */
 export function evaluateMethod(
   fleet: Fleet,
@@ -228,72 +215,4 @@ function hasSameLogic(one: Pool, other: Pool): boolean {
 function withCutStarts(folds: readonly Fold[], { cutStart = 0 }: EvaluationOptions): Fold[] {
   if (!(cutStart >= 0 && cutStart < 1)) throw new InputError("--cut-start takes a share from 0 to below 1");
   return cutStart === 0 ? [...folds] : folds.map((fold) => ({ ...fold, test: cutStarts(fold.test, cutStart) }));
-}
-
-function tryMonitor(monitor: Monitor, folds: readonly Fold[], goal: PaperGoal): Trial {
-  const splits = folds.map(({ test, inTime }) => ({ monitor, test, inTime }));
-  return runTrial(splits, goal);
-}
-
-function tryDeployed(folds: readonly Fold[], goal: PaperGoal): Trial | undefined {
-  return goal.from && folds.length > 0 ? tryMonitor(Monitor.loadSync(compile(goal.from)), folds, goal) : undefined;
-}
-
-async function tryBaselines(fitter: Fitter, folds: readonly Fold[], goal: PaperGoal) {
-  if (!folds.some(({ test }) => failuresOf(test) > 0)) return {};
-  const [threshold, interval] = await Promise.all([
-    ifPossible(tryBaseline(fitter, "threshold", folds, goal)),
-    ifPossible(tryBaseline(fitter, "interval", folds, goal)),
-  ]);
-  return { threshold, interval };
-}
-
-/** Each component that fails gets a baseline of its own, which takes that component for the whole machine. */
-async function tryBaseline(
-  fitter: Fitter,
-  baseline: Baseline,
-  folds: readonly Fold[],
-  goal: PaperGoal,
-): Promise<Trial> {
-  const failed = folds.flatMap(({ test }) => test.lives.filter(({ ending }) => ending === "failed"));
-  const trials = [...new Set(failed.map(({ component }) => component))].map((part) => {
-    const own = folds.map((fold) => ({
-      ...fold,
-      train: asMachines(fold.train, part),
-      test: asMachines(fold.test, part),
-    }));
-    return crossValidate(fitter, baseline, own, goal);
-  });
-  const done = await Promise.all(trials);
-  return trialOf(
-    done.flatMap(({ splits }) => splits),
-    done[0].wanted,
-  );
-}
-
-function asMachines(fleet: Fleet, part?: string): Fleet {
-  const lives = fleetOf(fleet, part).lives.map((life) => ({ ...life, component: undefined }));
-  return { ...fleet, components: undefined, lives };
-}
-
-async function tryOtherLeads(
-  fitter: Fitter,
-  method: Method,
-  folds: readonly Fold[],
-  goal: PaperGoal,
-): Promise<Trial[]> {
-  const leads = new Set(LEAD_MULTIPLES.map((multiple) => Math.ceil(multiple * goal.lead)));
-  leads.delete(goal.lead);
-  if (folds.length === 0) return [];
-  const trials = [...leads].map((lead) => {
-    const horizon = Math.round((goal.horizon * lead) / goal.lead);
-    return ifPossible(crossValidate(fitter, method, enoughOf(folds), { ...goal, lead, horizon }));
-  });
-  return (await Promise.all(trials)).filter((trial) => trial !== undefined);
-}
-
-/** The wanted lead joins the others, on only the folds that they were tested on. */
-function amongOthers({ splits, wanted }: Trial, others: readonly Trial[], folds: readonly Fold[]): Trial[] {
-  const own = trialOf(splits.slice(0, enoughOf(folds).length), wanted);
-  return [own, ...others].sort((one, other) => one.wanted.lead - other.wanted.lead);
 }
