@@ -9,7 +9,7 @@ import type { Fit, Job } from "../trainer/evaluation/fit.ts";
 import { Fitter } from "../trainer/evaluation/fitter.ts";
 import { DEFAULT_SETTINGS } from "../trainer/learn/settings/settings.ts";
 import { MissingData, useDataFolder } from "./support/shared.ts";
-import { breaches } from "./support/table.ts";
+import { ablation, breaches } from "./support/table.ts";
 
 type Part = (fitter: Fitter) => Promise<void>;
 
@@ -22,18 +22,17 @@ const { values, positionals } = parseArgs({
   options: { data: { type: "string" }, set: { type: "string", multiple: true } },
   allowPositionals: true,
 });
-const settings: Record<string, Record<string, number>> = {};
 for (const override of values.set ?? []) {
   const [, stage, name, value] = /^(\w+)\.(\w+)=(.+)$/.exec(override) ?? [];
   if (Reflect.get(DEFAULT_SETTINGS, stage)?.[name] === undefined || Number.isNaN(Number(value))) {
     refuse(`--set takes STAGE.SETTING=NUMBER. The defaults are ${JSON.stringify(DEFAULT_SETTINGS, null, 2)}`);
   }
-  settings[stage] = { ...settings[stage], [name]: Number(value) };
+  ablation[stage] = { ...ablation[stage], [name]: Number(value) };
 }
 
 class AblatingFitter extends Fitter {
   override fit(job: Job): Promise<Fit> {
-    return super.fit({ ...job, goal: { settings, ...job.goal } });
+    return super.fit({ ...job, goal: { settings: ablation, ...job.goal } });
   }
 }
 

@@ -29,44 +29,57 @@ export function times(matrix: Matrix, vector: Float64Array): Float64Array {
 /** The sums of the products of each pair of columns. */
 export function gram(columns: readonly Float64Array[]): Matrix {
   const matrix = zeros(columns.length);
-  const sums = new Float64Array(4);
-  for (let row = 0; row < columns.length; row++) {
-    const upToRow = (column: number) => columns[Math.min(column, row)];
-    for (let column = 0; column <= row; column++) {
-      if (column % 4 === 0) {
-        fourDots(sums, columns[row], columns[column], upToRow(column + 1), upToRow(column + 2), upToRow(column + 3));
+  const sums = new Float64Array(8);
+  for (let top = 0; top < columns.length; top += 2) {
+    for (let left = 0; left <= top; left += 4) {
+      sumTile(sums, columns, top, left);
+      for (let at = 0; at < sums.length; at++) {
+        const row = top + (at >> 2);
+        const column = left + (at & 3);
+        if (column <= row && row < columns.length) matrix[row][column] = matrix[column][row] = sums[at];
       }
-      matrix[row][column] = matrix[column][row] = sums[column % 4];
     }
   }
   return matrix;
 }
 
-/** Four at once share the reading of `own`, and keep four chains of additions going. */
-function fourDots(
-  sums: Float64Array,
-  own: Float64Array,
-  first: Float64Array,
-  second: Float64Array,
-  third: Float64Array,
-  fourth: Float64Array,
-): void {
-  let withFirst = 0;
-  let withSecond = 0;
-  let withThird = 0;
-  let withFourth = 0;
-  for (let at = 0; at < own.length; at++) {
-    const value = own[at];
-    if (value === 0) continue;
-    withFirst += value * first[at];
-    withSecond += value * second[at];
-    withThird += value * third[at];
-    withFourth += value * fourth[at];
+/** Two rows of the matrix by four columns: six reads serve eight sums, which is all that the registers hold. */
+function sumTile(sums: Float64Array, columns: readonly Float64Array[], top: number, left: number): void {
+  const upper = columns[top];
+  const lower = columns[top + 1] ?? upper;
+  const a = columns[left];
+  const b = columns[left + 1] ?? a;
+  const c = columns[left + 2] ?? a;
+  const d = columns[left + 3] ?? a;
+  let upperA = 0;
+  let upperB = 0;
+  let upperC = 0;
+  let upperD = 0;
+  let lowerA = 0;
+  let lowerB = 0;
+  let lowerC = 0;
+  let lowerD = 0;
+  for (let at = 0; at < upper.length; at++) {
+    const above = upper[at];
+    const below = lower[at];
+    if (above === 0 && below === 0) continue;
+    upperA += above * a[at];
+    lowerA += below * a[at];
+    upperB += above * b[at];
+    lowerB += below * b[at];
+    upperC += above * c[at];
+    lowerC += below * c[at];
+    upperD += above * d[at];
+    lowerD += below * d[at];
   }
-  sums[0] = withFirst;
-  sums[1] = withSecond;
-  sums[2] = withThird;
-  sums[3] = withFourth;
+  sums[0] = upperA;
+  sums[1] = upperB;
+  sums[2] = upperC;
+  sums[3] = upperD;
+  sums[4] = lowerA;
+  sums[5] = lowerB;
+  sums[6] = lowerC;
+  sums[7] = lowerD;
 }
 
 /** Weighted covariances. A missing value counts as its column's mean. */

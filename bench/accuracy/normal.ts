@@ -5,13 +5,14 @@ import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import type { Fleet, Life } from "../../trainer/data/fleet.ts";
 import { goalOf } from "../../trainer/evaluation/params.ts";
+import type { Goal } from "../../trainer/learn/goal/goal.ts";
 import { learnFleet } from "../../trainer/learn/warmup.ts";
 import { firstAlarms } from "../../trainer/scoring/leads.ts";
 import { gradeOf } from "../../trainer/scoring/summary.ts";
 import { before, readEngine, scoreTrips } from "../support/normal/engine.ts";
 import { alarmsIn, firing, framesAt } from "../support/normal/lives.ts";
 import { dataPath } from "../support/shared.ts";
-import { figure, heading, readShared, row } from "../support/table.ts";
+import { ablation, figure, heading, readShared, row } from "../support/table.ts";
 
 const TEP_ONSET = 160;
 /** No method tells these from normal running. */
@@ -19,9 +20,13 @@ const TEP_UNSEEN = ["3", "9", "15"];
 const SKAB_TRAINING_FRAMES = 400;
 const HOUR_MS = 3_600_000;
 
+function goalFor(lead: number): Goal {
+  return { ...goalOf({ lead }), settings: ablation };
+}
+
 function monitorOf(fleet: Fleet, lead = 0): Monitor {
   const lives = fleet.lives.map((life): Life => ({ ...life, ending: lead > 0 ? "failed" : "open" }));
-  return Monitor.loadSync(compile(learnFleet({ ...fleet, lives }, goalOf({ lead })).pool));
+  return Monitor.loadSync(compile(learnFleet({ ...fleet, lives }, goalFor(lead)).pool));
 }
 
 function percent(flags: readonly boolean[]): number {
@@ -109,7 +114,7 @@ export async function unseenFailures(): Promise<void> {
   const [known, mixed] = await Promise.all(
     ["FD001", "FD003"].map((set) => readShared(`cmapss/train_${set}.txt`, { runToFailure: true })),
   );
-  const goal = goalOf({ lead: 30 });
+  const goal = goalFor(30);
   const { pool } = learnFleet(known, goal);
   const [alone, withNet] = [pool.rules.filter(({ part }) => part !== "normal"), pool.rules].map((rules) =>
     firstAlarms(Monitor.loadSync(compile({ ...pool, rules })), mixed),

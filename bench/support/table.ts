@@ -20,6 +20,9 @@ export function row(...cells: (string | number)[]): void {
   console.log(`| ${cells.join(" | ")} |`);
 }
 
+/** The settings that `--set` overrides, by stage. */
+export const ablation: Record<string, Record<string, number>> = {};
+
 /** The figures that were past their bounds. */
 export const breaches: string[] = [];
 

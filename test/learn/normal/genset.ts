@@ -56,6 +56,7 @@ export function train(lives, params = {}) {
     ...learned,
     text: monitor.description.text,
     watch: (life) => watch(monitor, life.unit, framesOf(life)),
+    channelAtEnd: (life, name) => monitor.engine().trace(framesOf(life), [name]).channels[0].at(-1),
     lastFiring: (life) => monitor.engine().run(framesOf(life)).status.lastIndexOf(1),
   };
 }

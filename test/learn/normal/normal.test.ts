@@ -78,6 +78,16 @@ describe("faults", () => {
     expect(learned.lastFiring(lifeOf(9, 600, burst))).toBe(13);
   });
 
+  test("nor does a spike that is no larger than some units' offsets", () => {
+    const learned = train([-6, 3, 0].map((offset, unit) => lifeOf(unit, 600, shifted("coolant", offset))));
+    for (const at of [0, 1, 2, 10]) {
+      const spike = (row, frame) => shifted("coolant", frame === at ? 45 : -5)(row);
+      const life = lifeOf(9, 600, spike);
+      expectQuiet(learned, life);
+      expect(learned.channelAtEnd(life, "coolant_expected")).toBeCloseTo(80, 0);
+    }
+  });
+
   test("the smallest that is stated is noticed, and a quarter of it is not", () => {
     for (const { signal, up, down } of usual.normal.smallestFaults.filter(({ signal }) =>
       /coolant|voltage|oil/.test(signal),
@@ -243,11 +253,41 @@ describe("what a plant does", () => {
     expect(reasons.join()).toMatch(/ambient was always 15/);
   });
 
-  test("a load never seen is reported, and is no alarm", () => {
-    expect(usual.watch(lifeOf(2, 600, undefined, () => ({ load: 110 })))).toMatchObject({
-      alarms: [],
-      health: "degraded",
-    });
+  test("a load never seen is reported, though the speed is usual, and is no alarm", () => {
+    const { alarms, health, reasons } = usual.watch(lifeOf(2, 600, undefined, () => ({ load: 130 })));
+    expect([alarms, health]).toEqual([[], "degraded"]);
+    expect(reasons.join()).toMatch(/are all outside their ranges/);
+  });
+});
+
+describe("little history", () => {
+  const SEEDS = [1, 2, 3, 4];
+
+  test("of a few lives allows for gains that differ more than theirs", () => {
+    const geared = (gain) => (row) => Object.assign(row, { exhaust: 250 + gain * (row.exhaust - 250) });
+    for (const seed of SEEDS) {
+      const learned = train([0.99, 1, 1.01].map((gain, unit) => lifeOf(10 * seed + unit, 150, geared(gain))));
+      for (const gain of [0.95, 1.05]) expectQuiet(learned, lifeOf(9, 1000, geared(gain)));
+      expectCaught(learned, lifeOf(9, 400, from(ONSET, shifted("exhaust", 40))), "exhaust");
+    }
+  });
+
+  test("of lives that differ in one signal allows an offset in one where they chanced to agree", () => {
+    const learned = train([-2, 0, 2].map((offset, unit) => lifeOf(unit, 400, shifted("coolant", offset))));
+    const sister = (fault) => (row, frame) => shifted("oil", frame < ONSET ? 25 : 25 + fault)(row);
+    expectQuiet(learned, lifeOf(9, 1000, sister(0)));
+    expectCaught(learned, lifeOf(9, 400, sister(-20)), "oil");
+  });
+
+  test("of an analyser that reports every fifth frame is not taken to show how noisy it can be", () => {
+    const sampled = () => {
+      let held = 0;
+      return (row, frame) => {
+        if (frame % 5 === 0) held = row.voltage;
+        row.voltage = held;
+      };
+    };
+    for (const seed of SEEDS) expectQuiet(train([lifeOf(seed, 220, sampled())]), lifeOf(9, 2000, sampled()));
   });
 });
 

@@ -32,10 +32,16 @@ export interface LaterCheck {
   readonly signals: readonly string[];
 }
 
+/** A signal that has no rule. */
+export interface Unjudged {
+  readonly signal: string;
+  readonly reason: string;
+}
+
 export interface NormalCheck {
   /** Absent if the history has failures, or is too short to split. */
   readonly later?: LaterCheck;
   readonly smallestFaults: readonly SmallestFault[];
-  readonly unjudged: readonly { readonly signal: string; readonly reason: string }[];
+  readonly unjudged: readonly Unjudged[];
   readonly setAside: readonly SetAside[];
 }

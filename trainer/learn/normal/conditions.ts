@@ -6,13 +6,15 @@ import type { Behaviour } from "./behaviour/behaviour.ts";
 import type { Design } from "./behaviour/design.ts";
 import { compare, type Drafts, lasting } from "./history/drafts.ts";
 import type { Sensor } from "./history/sensors.ts";
-import { masked, momentsOf } from "./history/series.ts";
+import { momentsOf } from "./history/series.ts";
 
 /** In whole ranges outside the one seen: where conditions are called new, and where no equation is trusted any more. */
 export const NEW_CONDITIONS = 0.1;
 const FOREIGN = 3;
 /** The signals that tell the operating point. One sensor's fault moves one of them; a new load moves them all. */
 const TELLERS = 3;
+/** The share of its variance that a teller has in common with the first. */
+const MOVES_WITH = 0.25;
 
 /** The channels that all rules share. */
 export interface Shared {
@@ -64,7 +66,7 @@ export function writeConditions(
     const excess = choice(chained("or", known), 0, FOREIGN + 1);
     excesses.push(call("within", watch(name, excess, `${name} is in a state never seen in training`), 0, FOREIGN));
   }
-  const tellers = tellersOf(behaviours);
+  const tellers = tellersOf(design, behaviours);
   if (tellers.length > 1) {
     const least = fold(
       "min",
@@ -82,18 +84,18 @@ export function writeConditions(
   return { unfamiliar: drafts.channel("unfamiliar", warmUp > 0 ? weighted : greatest), cautions };
 }
 
-/** Those that move most beside their own errors, and so with the load. */
-function tellersOf(behaviours: readonly Behaviour[]): Sensor[] {
-  return behaviours
+/** Those that move most beside their own errors, and together, and so with the load. */
+function tellersOf(design: Design, behaviours: readonly Behaviour[]): Sensor[] {
+  const clear = behaviours
     .map(({ equation: { target }, deviation, limits }) => ({ target, clarity: deviation / limits.deviation }))
     .filter(({ target, clarity }) => target.explains && clarity > 3)
     .sort((first, second) => second.clarity - first.clarity)
-    .slice(0, TELLERS)
     .map(({ target }) => target);
+  return clear.filter((sensor) => design.sharedBy(sensor, clear[0]) >= MOVES_WITH).slice(0, TELLERS);
 }
 
-function rangeOf({ excluded }: Design, { values }: Sensor): [number, number] {
-  const { low, high } = momentsOf(masked(values, excluded, 0));
+function rangeOf(design: Design, { values }: Sensor): [number, number] {
+  const { low, high } = momentsOf(design.included(values));
   return low < high
     ? [roundedFor(high - low, low), roundedFor(high - low, high)]
     : [significant(low, 7), significant(low, 7)];

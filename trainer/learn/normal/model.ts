@@ -4,7 +4,7 @@ import type { Pool } from "../../logic/syntax/syntax.ts";
 import type { NormalCheck } from "../goal/normal-check.ts";
 import { withoutUnused } from "../pool/names.ts";
 import { call } from "../pool/writing.ts";
-import { type Behaviour, behaviourOf } from "./behaviour/behaviour.ts";
+import { type Behaviour, behavioursOf } from "./behaviour/behaviour.ts";
 import { Design } from "./behaviour/design.ts";
 import { SetAsideFrames, type Suspect } from "./behaviour/set-aside.ts";
 import { writeConditions } from "./conditions.ts";
@@ -38,8 +38,8 @@ export function learnModel(history: History, doubted: readonly Suspect[] = []): 
   setAside.add(doubted);
   for (let round = 1; ; round++) {
     const excluded = stops ? stops.mask.map((stopped, at) => stopped | setAside.mask[at]) : setAside.mask;
-    const design = new Design(history, [...sensors, ...states], groupings, excluded);
-    const found = judged.map((sensor) => behaviourOf(design, sensor));
+    const design = new Design(history, [...sensors, ...states], groupings, excluded.includes(1) ? excluded : undefined);
+    const found = behavioursOf(design, judged);
     const behaviours = found.flatMap((one) => ("reason" in one ? [] : one));
     if (round < ROUNDS && setAside.add(behaviours.flatMap(({ suspects }) => suspects))) continue;
     return {

@@ -9,8 +9,12 @@ import { type Design, LAGS_TO_FORGET, type Term } from "./behaviour/design.ts";
 import type { Envelope } from "./behaviour/envelope.ts";
 import type { Equation } from "./behaviour/equation.ts";
 import { primingFrames } from "./behaviour/limits.ts";
+import type { Sides } from "./behaviour/start-up.ts";
 import { NEW_CONDITIONS, type Shared } from "./conditions.ts";
 import { compare, type Drafts, lasting } from "./history/drafts.ts";
+
+/** In the first frames after a start, a spike has nothing before it to be told from. */
+const UNSURE_FRAMES = 2;
 
 export function writeRule(
   drafts: Drafts,
@@ -57,9 +61,10 @@ export function writeRule(
 function expectedOf(
   design: Design,
   shared: Shared,
-  { equation, waits, offset }: Behaviour,
+  behaviour: Behaviour,
   channel: (suffix: string, value: Quantity) => string,
 ): Quantity {
+  const { equation, offset } = behaviour;
   const { target, terms, weights, levels, grouping } = equation;
   const parts = terms.map((term, at) => [weights[at], termOf(design, term)] as const);
   const level = grouping ? [[1, grouping.levelOf(levels)] as const] : [];
@@ -69,8 +74,9 @@ function expectedOf(
   const [constant, varying] = model.kind === "number" ? [model.value, []] : [0, [channel("typical", model)]];
   const less = weightedSum(-constant + 0, [[1, target.reading], ...varying.map((name) => [-1, name] as const)]);
   // A wild reading does not count, or it would set the offset for life.
-  const gap = call("within", less, -offset.most, offset.most);
-  const tests = testsOfUse(shared, waits.low);
+  const despiked = offset.spike ? call("despike", less, offset.spike, -offset.most, offset.most) : less;
+  const gap = call("within", despiked, -offset.most, offset.most);
+  const tests = testsOfUse(shared, waitOf(behaviour, "low"));
   const counted = tests.length > 0 ? choice(chained("and", tests), gap, Number.NaN) : gap;
   const own = channel("offset", call("otherwise", call(offset.name, counted, offset.frames), 0));
   return weightedSum(
@@ -86,12 +92,8 @@ function termOf({ history }: Design, { sensors: [first, second], lagFrames }: Te
 }
 
 /** Less what new conditions excuse, and bounded. The bound is 0 in a stop, and on a side that is still settling. */
-function errorOf(
-  design: Design,
-  shared: Shared,
-  { equation, waits, offset, allowance, limits }: Behaviour,
-  expected: string,
-): Quantity {
+function errorOf(design: Design, shared: Shared, behaviour: Behaviour, expected: string): Quantity {
+  const { equation, offset, allowance, limits } = behaviour;
   const { target } = equation;
   const { unfamiliar } = shared;
   const gap = difference(target.reading, expected);
@@ -99,14 +101,19 @@ function errorOf(
   const excused = excuse ? call("shrink", gap, excuse) : gap;
   // What makes a warm-up long also keeps a running machine cool. A short wait is no warm-up.
   const familiar = unfamiliar && !offset ? [compare(unfamiliar, "<=", NEW_CONDITIONS)] : [];
-  const boundAfter = (wait: number, bound: number) => {
+  const boundOn = (side: keyof Sides, bound: number) => {
+    const wait = waitOf(behaviour, side);
     const tests = [
       ...testsOfUse(shared, wait),
       ...(wait > LAGS_TO_FORGET * design.history.longLagFrames ? familiar : []),
     ];
     return tests.length > 0 ? choice(chained("and", tests), bound, 0) : bound;
   };
-  return call("clamp", excused, boundAfter(waits.low, -limits.bound), boundAfter(waits.high, limits.bound));
+  return call("clamp", excused, boundOn("low", -limits.bound), boundOn("high", limits.bound));
+}
+
+function waitOf({ waits, offset }: Behaviour, side: keyof Sides): number {
+  return Math.max(waits[side], offset?.spike ? UNSURE_FRAMES : 0);
 }
 
 /** That the machine is not stopped, and has run for longer than `wait`. */

@@ -57,8 +57,8 @@ export function findStops(history: History, sensors: readonly Sensor[]): Stops |
 }
 
 /** Undefined unless the signal, which is no flag, comes down to zero. */
-function restOf({ signal: { name }, values, resolution }: Sensor): Rest | undefined {
-  const { low, high, mean } = momentsOf(values);
+function restOf({ signal: { name }, values, moments, resolution }: Sensor): Rest | undefined {
+  const { low, high, mean } = moments;
   if (Math.abs(low) > AT_REST * high || resolution > PASSING * high) return undefined;
   const inUse = momentsOf(values.filter((value) => value > mean / 2)).mean;
   const level = significant(PASSING * inUse, 2);

@@ -11,7 +11,7 @@ export const EMPTY_POOL: Pool = { signals: [], channels: [], bands: [], rules: [
 
 /** The signals of both lists. Where both have one, `first` decides its unit and keeps its category codes. */
 export function mergeSignals(first: readonly Signal[], second: readonly Signal[]): Signal[] {
-  const merged = new Map(first.map((signal) => [signal.name, signal]));
+  const merged = byName(first);
   for (const signal of second) {
     const known = merged.get(signal.name);
     merged.set(signal.name, known ? mergeSignal(known, signal) : signal);
@@ -52,15 +52,15 @@ export function mergePools(base: Pool, added: Pool): Pool {
   const updated = (known: Component) => ({ ...known, ...renamed.components?.find(({ name }) => name === known.name) });
   const components = [...(base.components ?? []).map(updated), ...(renamed.components ?? []).filter(isNew)];
   const cautions = appended(base.cautions, renamed.cautions);
-  const expectations = [...(base.expectations ?? []), ...(renamed.expectations ?? [])].filter(
-    ({ signal }, at, all) => all.findLastIndex((other) => other.signal === signal) === at,
-  );
+  const expected = new Set(renamed.expectations?.map(({ signal }) => signal));
+  const older = base.expectations?.filter(({ signal }) => !expected.has(signal)) ?? [];
+  const expectations = [...older, ...(renamed.expectations ?? [])];
   return {
     ...base,
     ...renamed,
-    signals: merger.signals,
+    signals: [...merger.signals.values()],
     channels: merger.channels,
-    bands: merger.bands,
+    bands: [...merger.bands.values()],
     rules: appended(base.rules, renamed.rules),
     estimate: renamed.estimate ?? base.estimate,
     ...(components.length > 0 && { components }),
@@ -89,33 +89,46 @@ function appended<Named extends { name: string }>(base: readonly Named[] = [], a
   return [...base, ...added.map((one) => ({ ...one, name: claimName(one.name, taken) }))];
 }
 
+function byName<Named extends { name: string }>(all: readonly Named[]): Map<string, Named> {
+  return new Map(all.map((one) => [one.name, one]));
+}
+
 /** Finds a place among the definitions of `base` for each of those of `added`. */
 class Merger {
-  readonly signals: Signal[];
+  readonly signals: ReadonlyMap<string, Signal>;
   readonly channels: Channel[];
-  readonly bands: Bands[];
+  readonly bands: Map<string, Bands>;
+  private readonly addedSignals: ReadonlyMap<string, Signal>;
+  private readonly addedBands: ReadonlyMap<string, Bands>;
+  private readonly baseChannels: ReadonlyMap<string, Channel>;
+  /** The channels of `base`, by the names that they read. */
+  private readonly readers = new Map<string, Channel[]>();
   private readonly taken: Set<string>;
   private readonly newNames = new Map<string, string>();
 
-  constructor(
-    private readonly base: Pool,
-    private readonly added: Pool,
-  ) {
-    this.signals = mergeSignals(base.signals, added.signals);
+  constructor(base: Pool, added: Pool) {
+    this.signals = byName(mergeSignals(base.signals, added.signals));
     this.channels = [...base.channels];
-    this.bands = [...base.bands];
-    this.taken = new Set([...this.signals, ...base.channels].map(({ name }) => name));
+    this.bands = byName(base.bands);
+    this.addedSignals = byName(added.signals);
+    this.addedBands = byName(added.bands);
+    this.baseChannels = byName(base.channels);
+    this.taken = new Set([...this.signals.keys(), ...this.baseChannels.keys()]);
+    for (const channel of base.channels) {
+      const key = inputsOf(channel.value);
+      this.readers.set(key, [...(this.readers.get(key) ?? []), channel]);
+    }
   }
 
   readonly rename: Rename = (name) => this.newNames.get(name) ?? name;
 
   addSignal(signal: Signal): void {
     const { name } = signal;
-    if (this.base.channels.some((channel) => channel.name === name)) {
+    if (this.baseChannels.has(name)) {
       throw new InputError(`"${name}" is the name of both a signal and a channel; rename the channel`);
     }
-    const known = this.base.signals.find((other) => other.name === name);
-    if (known && unitsDiffer(known, signal)) {
+    const known = this.signals.get(name) as Signal;
+    if (unitsDiffer(known, signal)) {
       throw new InputError(`"${name}" is in ${known.unit} in one pool and in ${signal.unit} in the other`);
     }
     // A signal has one set of bands, so a second set goes on a channel that copies it.
@@ -125,7 +138,7 @@ class Merger {
 
   addChannel({ name, value }: Channel): void {
     const renamed = renameInQuantity(value, this.rename, this.renameValue);
-    const twins = this.base.channels.filter(
+    const twins = (this.readers.get(inputsOf(renamed)) ?? []).filter(
       (channel) => isDeepStrictEqual(channel.value, renamed) && this.bandsFit(name, channel.name),
     );
     const twin = twins.find((channel) => channel.name === name) ?? twins.at(0);
@@ -141,24 +154,30 @@ class Merger {
 
   private settle(name: string, newName: string): void {
     this.newNames.set(name, newName);
-    const cuts = cutsOf(this.added.bands, name);
-    if (cuts && !cutsOf(this.bands, newName)) this.bands.push({ name: newName, cuts });
+    const cuts = this.addedBands.get(name)?.cuts;
+    if (cuts && !this.bands.has(newName)) this.bands.set(newName, { name: newName, cuts });
   }
 
   private bandsFit(name: string, newName: string): boolean {
-    const [wanted, present] = [cutsOf(this.added.bands, name), cutsOf(this.bands, newName)];
-    return !wanted || !present || isDeepStrictEqual(wanted, present);
+    const [wanted, present] = [this.addedBands.get(name), this.bands.get(newName)];
+    return !wanted || !present || isDeepStrictEqual(wanted.cuts, present.cuts);
   }
 
   /** What takes a category's code as a number, as `normalise` does, must go on seeing the codes of its own pool. */
   private readonly renameValue: Rename = (name) => {
-    const own = categoriesOf(this.added.signals, name);
-    const merged = categoriesOf(this.signals, name);
+    const own = this.addedSignals.get(name)?.categories ?? [];
+    const merged = this.signals.get(name)?.categories ?? [];
     if (own.every((category, code) => merged[code] === category)) return this.rename(name);
     const codeName = `${name} as a code`;
     if (!this.newNames.has(codeName)) this.define(codeName, codeAmong(name, own), `${name}_code`);
     return this.rename(codeName);
   };
+}
+
+function inputsOf(value: Quantity): string {
+  let names = "";
+  renameInQuantity(value, (name) => (names += `${name}\n`));
+  return names;
 }
 
 function codeAmong(name: string, categories: readonly string[]): Quantity {
@@ -168,12 +187,4 @@ function codeAmong(name: string, categories: readonly string[]): Quantity {
     leaf(OTHER_CATEGORY),
   );
   return { kind: "tree", tree };
-}
-
-function categoriesOf(signals: readonly Signal[], name: string): readonly string[] {
-  return signals.find((signal) => signal.name === name)?.categories ?? [];
-}
-
-function cutsOf(bands: readonly Bands[], name: string): readonly number[] | undefined {
-  return bands.find((entry) => entry.name === name)?.cuts;
 }

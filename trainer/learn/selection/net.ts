@@ -46,10 +46,12 @@ export function withNet(learned: Learned, propose: Proposer, fleet: Fleet, goal:
 /** The machines' lives, cut wherever a part failed or was replaced, so that an alarm before that is not taken for false. */
 function betweenReplacements(fleet: Fleet): Fleet {
   const width = fleet.signals.length;
-  const ended = fleet.lives.filter(({ component, ending }) => component !== undefined && ending !== "open");
+  const ended = new Map<string, Life[]>(fleet.lives.map(({ unit }) => [unit, []]));
+  for (const life of fleet.lives)
+    if (life.component !== undefined && life.ending !== "open") ended.get(life.unit)?.push(life);
   const lives = fleetOf(fleet).lives.flatMap((machine) => {
     const endings = new Map([[machine.frameCount, machine.ending]]);
-    for (const { firstFrame = 0, frameCount, ending } of ended.filter(({ unit }) => unit === machine.unit)) {
+    for (const { firstFrame = 0, frameCount, ending } of ended.get(machine.unit) ?? []) {
       const end = firstFrame + frameCount - (machine.firstFrame ?? 0);
       if (end > 0 && end <= machine.frameCount && endings.get(end) !== "failed") endings.set(end, ending);
     }

@@ -26,16 +26,20 @@ export const NORMAL = {
   noiseMargin: 6.5,
   /** Gains differ and curves bend, so an error must also pass this share of the deviation that its equation explains. */
   misfit: 0.04,
-  /** Where lives differ, limits are wider by this over their number, less one. */
+  /** Where lives differ, the next may differ more: by this over their number, less one. */
   fewLives: 4,
+  /** A signal with this few independent values showed only part of its curve, which doubles the misfit allowed. */
+  fewSwings: 8,
+  /** In fewer frames, the blocks are too short for their peaks to be independent, so limits widen in proportion. */
+  fewFrames: 400,
   /** A floor or ceiling is worth its words if the fault that it notices is at most this share of the equation's. */
   envelopeGain: 0.85,
   /** An error wanders if it correlates by more than this with itself half a block later. */
   wandering: 0.6,
   /** And it drifts beneath its noise if, once smoothed, it does by more than this. */
   drifting: 0.8,
-  /** It takes this many frames to show how fast such an error may change. */
-  changeFrames: 1000,
+  /** It takes this many frames to show how fast such an error may change, or that a signal has a floor. */
+  enoughFrames: 1000,
   /** Beside failure rules a false alarm also spoils a warning, so the limits are this much wider. */
   netMargin: 1.5,
   /** A random walk's range grows as the root of time, so this many times the range seen lasts 64 histories. */

@@ -1,14 +1,14 @@
 /** All that is learned of one signal: its equation, its start-up, its units' offsets and its limits. */
 
-import { sum } from "../../../../core/statistics.ts";
-import type { NormalCheck } from "../../goal/normal-check.ts";
+import { mean, sum } from "../../../../core/statistics.ts";
+import type { Unjudged } from "../../goal/normal-check.ts";
 import { type History, MANY } from "../history/history.ts";
 import type { Sensor } from "../history/sensors.ts";
-import { autocorrelation, masked, momentsOf } from "../history/series.ts";
+import { autocorrelation, momentsOf } from "../history/series.ts";
 import { type Design, LAGS_TO_FORGET } from "./design.ts";
 import { type Envelope, envelopesOf } from "./envelope.ts";
 import type { Equation } from "./equation.ts";
-import { fitSettled, heldOutOf } from "./fit.ts";
+import { type Fitted, fitSettled, heldOutOf } from "./fit.ts";
 import { type Limits, limitsOf, roamingOf, smoothed } from "./limits.ts";
 import { aboutLives, lessOffsets, mostOffsetOf, type Reference } from "./offsets.ts";
 import { type Suspect, suspectsIn } from "./set-aside.ts";
@@ -21,8 +21,8 @@ export interface Behaviour {
   readonly equation: Equation;
   /** The frames after a start for which it is not judged on each side. */
   readonly waits: Sides;
-  /** If present, what it gives is taken off the error, up to `most`. */
-  readonly offset?: Reference & { readonly most: number };
+  /** If present, what it gives is taken off the error, up to `most`. A lone step past `spike` does not count. */
+  readonly offset?: Reference & { readonly most: number; readonly spike?: number };
   /** Of its readings, once it has settled. */
   readonly deviation: number;
   /** What its error is excused for each whole range by which conditions leave those seen. */
@@ -35,12 +35,22 @@ export interface Behaviour {
 /** An error that drifts keeps its limits, but the next life may begin anywhere. One that wanders has no level at all. */
 type Level = "steady" | "drifts" | "wanders";
 
-/** Or why the signal cannot be judged. */
-export function behaviourOf(design: Design, target: Sensor): Behaviour | NormalCheck["unjudged"][number] {
-  const { history, excluded } = design;
+/** Among few lives, a signal may be alike in all by chance. If more than this share differ, so may the rest. */
+const TELLING_SHARE = 0.1;
+
+/** For each target, its behaviour or why it cannot be judged. */
+export function behavioursOf(design: Design, targets: readonly Sensor[]): (Behaviour | Unjudged)[] {
+  const { lifeCount, settings } = design.history;
+  const fits = targets.map((target) => fitSettled(design, target));
+  const mayDiffer = lifeCount < settings.blocks && mean(fits.map(({ differ }) => Number(differ))) > TELLING_SHARE;
+  return fits.map((fitted) => behaviourOf(design, mayDiffer ? { ...fitted, differ: true } : fitted));
+}
+
+function behaviourOf(design: Design, fitted: Fitted): Behaviour | Unjudged {
+  const { history } = design;
   const { isNet, settings } = history;
-  const fitted = fitSettled(design, target);
   const { equation, errors, settling, differ } = fitted;
+  const { target } = equation;
   const scarce = { signal: target.signal.name, reason: "it has too few readings" };
   if (fitted.rows.length < settings.blocks) return scarce;
   if (isFreeFlag(target, errors)) return { ...scarce, reason: "it is a flag that no other signal foretells" };
@@ -51,7 +61,7 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | NormalC
   // An offset is not known until both sides have settled. Limits cover the tail of a start-up, though rules wait longer.
   const starts = hasOffset ? { low: slowest, high: slowest } : settling;
   // What has no level is judged by its changes, once the history has shown enough of those.
-  const follows = level === "wanders" && !isNet && history.length >= settings.changeFrames;
+  const follows = level === "wanders" && !isNet && history.length >= settings.enoughFrames;
   const first: Reference = { name: "baseline", frames: history.baselineFrames };
   const reference: Reference = follows ? { name: "smooth", frames: history.slowFrames } : first;
   const asJudged = (values: Float32Array, by: Reference) => {
@@ -61,22 +71,33 @@ export function behaviourOf(design: Design, target: Sensor): Behaviour | NormalC
   // A net must be quiet under the very equation that will run, and a level that moves cannot be held out.
   const holdsOut = !isNet && level === "steady" && (!differ || history.lifeCount >= MANY);
   const heldOut = asJudged(holdsOut ? heldOutOf(design, fitted) : errors, reference);
-  const readings = masked(settledAfter(history, slowest, target.values), excluded, 0);
-  const { deviation } = momentsOf(readings);
-  const misfit = settings.misfit * Math.sqrt(Math.max(deviation ** 2 - momentsOf(settled).deviation ** 2, 0));
-  const limits = limitsOf(history, heldOut, target, { misfit, differ, wanders: level === "wanders" && !follows });
+  const readings = design.included(settledAfter(history, slowest, target.values));
+  const { deviation } = readings === target.values ? target.moments : momentsOf(readings);
+  const explained = Math.sqrt(Math.max(deviation ** 2 - momentsOf(settled).deviation ** 2, 0));
+  const doubt = design.doubtOf(target);
+  const limits = limitsOf(history, heldOut, target, {
+    explained,
+    doubt,
+    differ,
+    wanders: level === "wanders" && !follows,
+  });
   if (!limits) return scarce;
   const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
-  const most = hasOffset ? mostOffsetOf(history, settled, Math.max(limits.bound, roaming)) : limits.bound;
+  const least = Math.max(history.doubtOfLives * limits.bound, roaming);
+  const most = hasOffset ? mostOffsetOf(history, settled, least) : limits.bound;
+  // One reading that is not quite wild would move a baseline for life.
+  const isSwayed = !follows && most / first.frames > Math.min(limits.headroom.low, limits.headroom.high) / 4;
+  const offset = { ...reference, most, spike: isSwayed ? limits.bound : undefined };
+  const hasEnvelopes = !hasOffset && !isNet && !target.isCounter && history.length >= settings.enoughFrames;
   const searched = isNet ? [] : [asJudged(errors, first), ...(isLed(equation) ? [] : [readings])];
   return {
     equation,
     waits: waitsOf(history, equation, starts),
-    offset: hasOffset || (slowest === 0 && maySister(history, target, limits)) ? { ...reference, most } : undefined,
+    offset: hasOffset || (slowest === 0 && maySister(history, target, limits)) ? offset : undefined,
     deviation,
-    allowance: settings.widening * deviation + settings.extrapolation * swingByContext(equation),
+    allowance: doubt * settings.widening * deviation + settings.extrapolation * swingByContext(equation),
     limits,
-    envelopes: hasOffset || isNet || target.isCounter ? [] : envelopesOf(design, equation, limits.headroom),
+    envelopes: hasEnvelopes ? envelopesOf(design, equation, limits.headroom) : [],
     suspects: searched.flatMap((values) => suspectsIn(history, target, values)),
   };
 }

@@ -1,11 +1,11 @@
 /** The design matrix: the rows that equations are fitted on, and the terms that are worth trying for each signal. */
-import { covariances, type Matrix } from "../../../../core/least-squares.ts";
+import { covariances } from "../../../../core/least-squares.ts";
 import { type Spread, spreadOf } from "../../features/spread.ts";
 import type { Grouping } from "../history/groupings.ts";
 import type { History } from "../history/history.ts";
 import type { Sensor } from "../history/sensors.ts";
-import { autocorrelation, momentsOf } from "../history/series.ts";
-import { selectForward } from "./stepwise.ts";
+import { independentIn, masked, momentsOf } from "../history/series.ts";
+import { Covariances, selectForward } from "./stepwise.ts";
 
 /** A signal, the product of two, or a signal as it was lately: a temperature follows its load with a lag. */
 export interface Term {
@@ -14,8 +14,16 @@ export interface Term {
   readonly lagFrames?: number;
 }
 
+/** The rows, sorted into groups. */
+export interface Groups {
+  readonly count: number;
+  /** -1 where the group is not known, or changes within the row. */
+  readonly ofRow: Int32Array;
+}
+
 /** A sensor at the rows. */
 interface Column {
+  readonly position: number;
   readonly values: Float32Array;
   readonly spread: Spread;
   /** How many of its values are independent. */
@@ -36,6 +44,8 @@ export const LAGS_TO_FORGET = 4;
 
 /** The products that the covariances of all signals may take. */
 const MOST_PRODUCTS = 1e9;
+/** A net is wide, so this share of the rows serves it. */
+const NET_ROWS = 1 / 8;
 /** However slow two signals are, one that leaves a twentieth of the other's variance is believed. */
 const BEYOND_CHANCE = Math.log(20);
 
@@ -45,39 +55,77 @@ export class Design {
   readonly rowFrames: number;
   /** The positions of all rows. */
   readonly rows: Int32Array;
-  /** For each row, the position of its piece of the history. */
-  readonly pieces: Int32Array;
+  /** By their pieces of the history. */
+  readonly lives: Groups;
   readonly #columns: ReadonlyMap<Sensor, Column>;
-  readonly #covariances: Matrix;
+  readonly #groups: Map<Grouping | undefined, Groups>;
+  readonly #covariances: Covariances;
   /** What each sensor must gain to be tried as a term. Among many, the best would gain more than this by chance. */
-  readonly #screening: readonly number[];
+  readonly #screening: Float64Array;
+  /** The context and the states, which are tried for every signal. */
+  readonly #causes: readonly Sensor[];
 
-  /** `excluded` is 1 at the frames that are not to be learned from. */
+  /** `excluded` is 1 at the frames that are not to be learned from, if there are any. */
   constructor(
     readonly history: History,
     readonly sensors: readonly Sensor[],
     readonly groupings: readonly Grouping[],
-    readonly excluded: Uint8Array,
+    private readonly excluded?: Uint8Array,
   ) {
     const { length, slowFrames, sinceStart, settings, isNet } = history;
-
     this.rowFrames = Math.max(Math.floor(slowFrames * settings.rowSpan), 1);
-    const rows = Math.min(settings.rows / (isNet ? 8 : 1), (2 * MOST_PRODUCTS) / sensors.length ** 2);
-    const stride = Math.max(length / rows, this.rowFrames);
+    const affordable = Math.min(settings.rows, (2 * MOST_PRODUCTS) / sensors.length ** 2);
+    const stride = Math.max(
+      length / Math.max(affordable * (isNet ? NET_ROWS : 1), 6 * settings.blocks),
+      this.rowFrames,
+    );
     this.frames = Int32Array.from({ length: length / stride }, (_, row) => (row + 1) * stride - 1).filter(
-      (at) => sinceStart[at] >= this.rowFrames && !excluded[at] && !excluded[at - this.rowFrames + 1],
+      (at) => sinceStart[at] >= this.rowFrames && !excluded?.[at] && !excluded?.[at - this.rowFrames + 1],
     );
     this.rows = Int32Array.from(this.frames.keys());
-    this.pieces = new Int32Array(this.frames.length);
-    for (let row = 0, piece = 0; row < this.frames.length; row++) {
-      while (history.pieces[piece + 1]?.at <= this.frames[row]) piece++;
-      this.pieces[row] = piece;
-    }
-    this.#columns = new Map(sensors.map((sensor) => [sensor, this.describe(sensor, stride)]));
-    const columns = [...this.#columns.values()].map(({ values }) => values);
-    this.#covariances = covariances(columns, new Float32Array(this.frames.length).fill(1));
+    let piece = 0;
+    const pieceOf = (frame: number) => {
+      while (history.pieces[piece + 1]?.at <= frame) piece++;
+      return piece;
+    };
+    this.lives = { count: history.pieces.length, ofRow: this.frames.map(pieceOf) };
+    this.#groups = new Map(groupings.map((grouping) => [grouping, this.groupsAtRows(grouping)]));
+    this.#groups.set(undefined, { count: 1, ofRow: new Int32Array(this.frames.length) });
+    this.#columns = new Map(sensors.map((sensor, position) => [sensor, this.describe(sensor, position, stride)]));
+    const columns = [...this.#columns.values()];
+    const weights = new Float32Array(this.frames.length).fill(1);
+    this.#covariances = new Covariances(
+      covariances(
+        columns.map(({ values }) => values),
+        weights,
+      ),
+    );
     const gain = Math.max(settings.termGain / 10, (2 * Math.log(sensors.length)) / this.frames.length);
-    this.#screening = sensors.map((sensor) => (this.columnOf(sensor).isUsable ? gain : Number.POSITIVE_INFINITY));
+    this.#screening = new Float64Array(columns.map(({ isUsable }) => (isUsable ? gain : Number.POSITIVE_INFINITY)));
+    this.#causes = sensors.filter(({ signal }, at) => (signal.context || signal.categories) && columns[at].isUsable);
+  }
+
+  /** Values at each frame, with NaN at those that are not to be learned from. */
+  included(values: Float32Array): Float32Array {
+    return this.excluded ? masked(values, this.excluded, 0) : values;
+  }
+
+  /** With no grouping, all rows are of one group. */
+  groupsOf(grouping?: Grouping): Groups {
+    return this.#groups.get(grouping) as Groups;
+  }
+
+  /** How many times a usual misfit to allow for, since a slow signal may have shown little of its range. */
+  doubtOf(sensor: Sensor): number {
+    const { fewSwings, wanderMargin } = this.history.settings;
+    return Math.min(1 + (fewSwings / this.columnOf(sensor).independent) ** 2, wanderMargin);
+  }
+
+  /** The share of one's variance that the other explains. */
+  sharedBy(first: Sensor, second: Sensor): number {
+    const { matrix, variances } = this.#covariances;
+    const [row, column] = [first, second].map((sensor) => this.columnOf(sensor).position);
+    return matrix[row][column] ** 2 / (variances[row] * variances[column]);
   }
 
   spreadOf(sensor: Sensor): Spread {
@@ -117,14 +165,11 @@ export class Design {
     const { sensors } = this;
     const { settings, lagFrames, longLagFrames, runFrames, isNet } = this.history;
     const { mostTerms } = settings;
-    const position = sensors.indexOf(target);
-    const costs = [...this.#screening];
+    const { position } = this.columnOf(target);
+    const costs = this.#screening.slice();
     for (const barred of [position, this.laterTwinOf(position) ?? position]) costs[barred] = Number.POSITIVE_INFINITY;
-    const best = selectForward(this.#covariances, position, costs, mostTerms + (isNet ? 0 : 2)).map(
-      (at) => sensors[at],
-    );
-    const causes = sensors.filter(({ signal }, at) => (signal.context || signal.categories) && costs[at] < Infinity);
-    const chosen = [...new Set([...best, ...causes.slice(0, mostTerms)])];
+    const best = selectForward(this.#covariances, position, costs, mostTerms + (isNet ? 0 : 2));
+    const chosen = [...new Set([...best.map((at) => sensors[at]), ...this.#causes.slice(0, mostTerms)])];
     // Products extrapolate worst, and it is the context that leaves its range.
     const factors = chosen.filter(({ signal }) => !signal.context || signal.categories).slice(0, isNet ? 2 : undefined);
     const lags = isNet ? [] : [lagFrames, ...(runFrames < 3 * LAGS_TO_FORGET * longLagFrames ? [] : [longLagFrames])];
@@ -138,10 +183,13 @@ export class Design {
 
   /** Two sensors of one thing would vouch for each other whatever it did, so only the later may rest on the earlier. */
   private laterTwinOf(position: number): number | undefined {
-    const matrix = this.#covariances;
-    let [twin, least, next] = [position, 1, 1];
-    for (let at = 0; at < matrix.length; at++) {
-      const left = 1 - matrix[position][at] ** 2 / (matrix[at][at] * matrix[position][position]);
+    const { matrix, variances } = this.#covariances;
+    const shared = matrix[position];
+    let twin = position;
+    let least = 1;
+    let next = 1;
+    for (let at = 0; at < shared.length; at++) {
+      const left = 1 - (shared[at] * shared[at]) / (variances[at] * variances[position]);
       if (at === position || !(left < next)) continue;
       if (left < least) [twin, least, next] = [at, left, least];
       else next = left;
@@ -171,22 +219,29 @@ export class Design {
     return this.#columns.get(sensor) as Column;
   }
 
-  private describe(sensor: Sensor, stride: number): Column {
-    const means = this.atRows(sensor.values);
-    const spread = spreadOf(means);
-    const values = means.map((mean) => (mean >= spread.low && mean <= spread.high ? mean : Number.NaN));
-    const isUsable = sensor.explains && momentsOf(values).count > 0.8 * values.length;
-    return { values, spread, independent: this.independentIn(sensor, values, stride), isUsable, lags: new Map() };
+  private groupsAtRows({ count, groups }: Grouping): Groups {
+    const ofRow = this.frames.map((last) => {
+      for (let at = last - this.rowFrames + 1; at <= last; at++) if (groups[at] !== groups[last]) return -1;
+      return groups[last];
+    });
+    return { count, ofRow };
   }
 
-  /** By how fast it forgets, as if it did so exponentially. Noise hides a slow drift, so that is looked for apart. */
-  private independentIn(sensor: Sensor, values: Float32Array, stride: number): number {
+  private describe(sensor: Sensor, position: number, stride: number): Column {
+    const values = this.atRows(sensor.values);
+    const spread = spreadOf(values);
+    for (let row = 0; row < values.length; row++) {
+      if (values[row] < spread.low || values[row] > spread.high) values[row] = Number.NaN;
+    }
+    const isUsable = sensor.explains && momentsOf(values).count > 0.8 * values.length;
+    // Noise hides a slow drift, so that is looked for apart.
     const { history } = this;
-    const countAt = (series: Float32Array, lag: number) =>
-      (-Math.log(Math.min(Math.max(autocorrelation(series, lag), 1e-3), 0.9999)) * series.length) / lag;
-    const quick = countAt(values, Math.ceil(10 / stride));
     const drifts = this.atRows(history.apply("smooth", sensor.values, history.slowFrames));
-    return Math.min(quick, countAt(drifts, Math.ceil(drifts.length / history.settings.blocks / 2)));
+    const independent = Math.min(
+      independentIn(values, Math.ceil(10 / stride)),
+      independentIn(drifts, Math.ceil(drifts.length / history.settings.blocks / 2)),
+    );
+    return { position, values, spread, independent, isUsable, lags: new Map() };
   }
 
   private atRows(first: Float32Array, second?: Float32Array): Float32Array {

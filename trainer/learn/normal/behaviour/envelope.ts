@@ -6,7 +6,7 @@ import { quantile } from "../../../../core/statistics.ts";
 import { sortedPresent } from "../../features/spread.ts";
 import { roundedFor } from "../../pool/writing.ts";
 import type { Sensor } from "../history/sensors.ts";
-import { masked, momentsOf, sustained } from "../history/series.ts";
+import { momentsOf, sustained } from "../history/series.ts";
 import type { Design } from "./design.ts";
 import type { Equation } from "./equation.ts";
 import { type Limit, limitOf } from "./limits.ts";
@@ -29,7 +29,7 @@ const CLEARANCE = 0.1;
 
 /** `headroom` is what the equation's limits leave, which an envelope must beat. */
 export function envelopesOf(design: Design, equation: Equation, headroom: Sides): Envelope[] {
-  const { history, excluded } = design;
+  const { history } = design;
   const { target, terms } = equation;
   const spread = design.spreadOf(target);
   // The tail of plain noise is no floor, so the room must also be more than a usual step.
@@ -40,7 +40,7 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
   return [-1, 1].flatMap((sign) => {
     let needed = history.settings.envelopeGain * (sign < 0 ? headroom.low : headroom.high);
     if (clearance > needed) return [];
-    const levels = masked(sustained(target.values, sign, history.briefFrames), excluded, 0);
+    const levels = design.included(sustained(target.values, sign, history.briefFrames));
     const others = [...new Set(terms.flatMap(({ sensors }) => sensors))].filter(({ isJudged }) => isJudged);
     let best: Envelope[] = [];
     const exceptions = others.flatMap((other) => [-1, 1].flatMap((side) => usualSide(design, other, side) ?? []));

@@ -3,8 +3,8 @@ import { gram, solver } from "../../../../core/least-squares.ts";
 import { roundedFor } from "../../pool/writing.ts";
 import type { Grouping } from "../history/groupings.ts";
 import type { Sensor } from "../history/sensors.ts";
-import type { Design, Term } from "./design.ts";
-import { selectStepwise } from "./stepwise.ts";
+import type { Design, Groups, Term } from "./design.ts";
+import { Covariances, selectStepwise } from "./stepwise.ts";
 
 /** Levels by group are many numbers to read, so they must halve the error's variance. */
 const GROUPING_COST = Math.LN2;
@@ -28,18 +28,18 @@ export function chooseForm(design: Design, widest: Form, given: Int32Array, diff
   const { target, terms: candidates, byLife } = widest;
   const columns = columnsOf(design, target, candidates);
   const rows = complete(columns, given);
-  const costs = [...candidates.map((term) => design.costOf(target, term, differ)), Number.POSITIVE_INFINITY];
+  const costs = new Float64Array(candidates.map((term) => design.costOf(target, term, differ)));
   const { mostTerms, blocks } = design.history.settings;
   let best = { form: { target, terms: [], byLife } as Form, loss: Number.POSITIVE_INFINITY };
   if (rows.length < blocks) return best.form;
   for (const grouping of [undefined, ...design.groupings]) {
-    const matrix = gram(centred(design, columns, rows, { grouping, byLife }));
-    const { chosen, loss } = selectStepwise(matrix, candidates.length, costs, mostTerms - (grouping ? 1 : 0));
-    const known = groupsOf(design, rows, grouping).filter((group) => group >= 0).length;
+    const known = countKnown(design.groupsOf(grouping), rows);
+    if (known <= rows.length / 4) continue;
+    const covariances = new Covariances(gram(centred(design, columns, rows, { grouping, byLife })));
+    const { chosen, loss } = selectStepwise(covariances, candidates.length, costs, mostTerms - (grouping ? 1 : 0));
     const charged = loss - Math.log(known) + (grouping ? GROUPING_COST : 0);
     const terms = chosen.map((at) => candidates[at]);
-    if (known > rows.length / 4 && charged < best.loss)
-      best = { form: { target, terms, grouping, byLife }, loss: charged };
+    if (charged < best.loss) best = { form: { target, terms, grouping, byLife }, loss: charged };
   }
   return best.form;
 }
@@ -56,7 +56,7 @@ export function fitEquation(design: Design, form: Form, given: Int32Array): Equa
   const spreads = form.terms.map((_, at) => Math.sqrt(matrix[at][at] / rows.length));
   const weights = spreads.map((spread, at) => (spread > 0 ? roundedFor(error / spread / 2, exact[at], 2) : 0));
   const rest = remainderOf(columns, weights, rows);
-  const levels = meansBy(rest, groupsOf(design, rows, form.grouping), form.grouping?.count ?? 1);
+  const levels = meansBy(design.groupsOf(form.grouping), rows, rest);
   const order = [...weights.keys()].sort(
     (a, b) => Math.abs(weights[b]) * spreads[b] - Math.abs(weights[a]) * spreads[a],
   );
@@ -64,7 +64,7 @@ export function fitEquation(design: Design, form: Form, given: Int32Array): Equa
     ...form,
     terms: order.map((at) => form.terms[at]),
     weights: order.map((at) => weights[at]),
-    levels: Array.from(levels, (level) => roundedFor(error / 2, level, 2)),
+    levels: levels.map((level) => roundedFor(error / 2, level, 2)),
   };
 }
 
@@ -72,14 +72,26 @@ export function fitEquation(design: Design, form: Form, given: Int32Array): Equa
 export function errorsOf(design: Design, equation: Equation, from = 0, to = design.history.length): Float32Array {
   const { target, terms, weights, levels, grouping } = equation;
   const errors = new Float64Array(target.values.subarray(from, to));
-  for (let at = from; at < to; at++)
-    errors[at - from] -= grouping ? (levels[grouping.groups[at]] ?? Number.NaN) : levels[0];
+  if (grouping) takeOffLevels(errors, levels, grouping.groups.subarray(from, to));
   for (const [position, term] of terms.entries()) {
     const [first, second] = design.factorsOf(term);
-    const weight = weights[position];
-    for (let at = from; at < to; at++) errors[at - from] -= weight * (second ? first[at] * second[at] : first[at]);
+    takeOffTerm(errors, weights[position], first.subarray(from, to), second?.subarray(from, to));
   }
-  return new Float32Array(errors);
+  return lessLevel(errors, grouping ? 0 : levels[0]);
+}
+
+function takeOffLevels(errors: Float64Array, levels: readonly number[], groups: Float32Array): void {
+  for (let at = 0; at < errors.length; at++) errors[at] -= groups[at] >= 0 ? levels[groups[at] | 0] : Number.NaN;
+}
+
+function takeOffTerm(errors: Float64Array, weight: number, first: Float32Array, second?: Float32Array): void {
+  for (let at = 0; at < errors.length; at++) errors[at] -= weight * (second ? first[at] * second[at] : first[at]);
+}
+
+function lessLevel(errors: Float64Array, level: number): Float32Array {
+  const rest = new Float32Array(errors.length);
+  for (let at = 0; at < errors.length; at++) rest[at] = errors[at] - level;
+  return rest;
 }
 
 /**
@@ -92,7 +104,7 @@ export function heldOutErrors(design: Design, form: Form, rows: Int32Array, diff
   const edge = (fold: number) => {
     if (fold >= folds) return length;
     const row = rows[Math.floor((fold * rows.length) / folds)];
-    return differ ? pieces[design.pieces[row]].at : design.frames[row];
+    return differ ? pieces[design.lives.ofRow[row]].at : design.frames[row];
   };
   const errors = new Float32Array(length);
   for (let fold = 0, from = 0; fold < folds; from = edge(++fold)) {
@@ -124,7 +136,8 @@ function columnsOf(design: Design, target: Sensor, terms: readonly Term[]): Floa
   return [...terms, { sensors: [target] }].map((term) => design.rowsOf(term));
 }
 
-function complete(columns: readonly Float32Array[], rows: Int32Array): Int32Array {
+/** The rows at which no column is missing. */
+export function complete(columns: readonly Float32Array[], rows: Int32Array): Int32Array {
   return columns.reduce(
     (kept, column) => (column.includes(Number.NaN) ? kept.filter((row) => !Number.isNaN(column[row])) : kept),
     rows,
@@ -138,37 +151,39 @@ function centred(
   rows: Int32Array,
   { grouping, byLife }: Pick<Form, "grouping" | "byLife">,
 ): Float64Array[] {
-  const byGroup = [groupsOf(design, rows, grouping), grouping?.count ?? 1] as const;
-  const lives = byLife && ([rows.map((row) => design.pieces[row]), design.history.pieces.length] as const);
+  const byGroup = design.groupsOf(grouping);
+  const turns = byLife ? (grouping ? [byGroup, design.lives, byGroup] : [design.lives]) : [byGroup];
   return columns.map((column) => {
     const values = picked(column, rows);
-    for (const [groups, count] of lives ? [byGroup, lives, byGroup] : [byGroup]) centre(values, groups, count);
+    for (const groups of turns) centre(groups, rows, values);
     return values;
   });
 }
 
-function centre(values: Float64Array, groups: Int32Array, count: number): void {
-  const means = meansBy(values, groups, count);
-  for (let row = 0; row < values.length; row++) values[row] = groups[row] < 0 ? 0 : values[row] - means[groups[row]];
+/** `values` are those at the `rows`. */
+function centre(groups: Groups, rows: Int32Array, values: Float64Array): void {
+  const means = meansBy(groups, rows, values);
+  const { ofRow } = groups;
+  for (let at = 0; at < rows.length; at++) {
+    const group = ofRow[rows[at]];
+    values[at] = group < 0 ? 0 : values[at] - means[group];
+  }
 }
 
-/** -1 where a row's group is not known, or changes within the row. */
-function groupsOf({ frames, rowFrames }: Design, rows: Int32Array, grouping?: Grouping): Int32Array {
-  if (!grouping) return new Int32Array(rows.length);
-  const { groups } = grouping;
-  return rows.map((row) => {
-    for (let at = frames[row] - rowFrames + 1; at <= frames[row]; at++)
-      if (groups[at] !== groups[frames[row]]) return -1;
-    return groups[frames[row]];
-  });
-}
-
-function meansBy(values: Float64Array, groups: Int32Array, count: number): Float64Array {
-  const [totals, sizes] = [new Float64Array(count), new Int32Array(count)];
-  for (let row = 0; row < values.length; row++) {
-    if (groups[row] < 0) continue;
-    totals[groups[row]] += values[row];
-    sizes[groups[row]]++;
+function meansBy({ count, ofRow }: Groups, rows: Int32Array, values: Float64Array): number[] {
+  const totals = new Array<number>(count).fill(0);
+  const sizes = new Array<number>(count).fill(0);
+  for (let at = 0; at < rows.length; at++) {
+    const group = ofRow[rows[at]];
+    if (group < 0) continue;
+    totals[group] += values[at];
+    sizes[group]++;
   }
   return totals.map((total, group) => total / sizes[group]);
+}
+
+function countKnown({ ofRow }: Groups, rows: Int32Array): number {
+  let known = 0;
+  for (let at = 0; at < rows.length; at++) if (ofRow[rows[at]] >= 0) known++;
+  return known;
 }

@@ -1,8 +1,7 @@
 /** A signal's equation, fitted without its start-ups and its units' offsets, and the errors that it leaves. */
 import type { Sensor } from "../history/sensors.ts";
-import { masked } from "../history/series.ts";
 import type { Design } from "./design.ts";
-import { chooseForm, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
+import { chooseForm, complete, type Equation, errorsOf, fitEquation, heldOutErrors } from "./equation.ts";
 import { aboutLives, livesDiffer } from "./offsets.ts";
 import { type Sides, settlingOf } from "./start-up.ts";
 
@@ -17,22 +16,23 @@ export interface Fitted {
 
 /** Start-up and offsets show in a fit's errors, and bend that fit, so it is made again until they stay the same. */
 export function fitSettled(design: Design, target: Sensor): Fitted {
-  const { history, frames, excluded } = design;
-  const present = design.rows.filter((row) => !Number.isNaN(target.values[frames[row]]));
+  const { history, frames } = design;
   // Across a few lives, any term can fit their offsets by chance.
   const hasFewLives = history.lifeCount > 1 && history.lifeCount < history.settings.blocks;
   const terms = design.candidatesFor(target);
   let [wait, differed] = [0, false];
   for (let round = 1; ; round++) {
-    const rows = wait > 0 ? present.filter((row) => history.sinceStart[frames[row]] > wait) : present;
+    const rows = wait > 0 ? design.rows.filter((row) => history.sinceStart[frames[row]] > wait) : design.rows;
     const form = chooseForm(design, { target, terms, byLife: hasFewLives || differed }, rows, differed);
     const equation = fitEquation(design, form, rows);
-    const errors = masked(errorsOf(design, equation), excluded, 0);
+    const errors = design.included(errorsOf(design, equation));
     const differ: boolean = (differed && !hasFewLives) || livesDiffer(history, errors);
     const settling = settlingOf(design, target, differ ? aboutLives(history, errors) : errors);
     const longest = Math.max(settling.low, settling.high);
     const isBent = differ && !differed && (!form.byLife || form.terms.some(({ sensors }) => sensors.length > 1));
-    if (round === 3 || (longest <= wait && !isBent)) return { equation, rows, errors, settling, differ };
+    if (round === 3 || (longest <= wait && !isBent)) {
+      return { equation, rows: complete([design.rowsOf({ sensors: [target] })], rows), errors, settling, differ };
+    }
     [wait, differed] = [Math.max(wait, longest), differed || differ];
   }
 }

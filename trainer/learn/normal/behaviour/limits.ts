@@ -4,8 +4,11 @@ import { deviation, mean, median } from "../../../../core/statistics.ts";
 import { roundedFor, significant } from "../../pool/writing.ts";
 import type { History } from "../history/history.ts";
 import type { Sensor } from "../history/sensors.ts";
-import { masked, momentsOf, peaksOf, sustained } from "../history/series.ts";
+import { masked, meanStepOf, meansOfBlocks, momentsOf, peaksOf, sustained } from "../history/series.ts";
 import type { Sides } from "./start-up.ts";
+
+/** Sizes of steps have a longer tail than the errors themselves. */
+const STEP_TAIL = 1.25;
 
 export interface Limit {
   readonly value: number;
@@ -36,7 +39,7 @@ export function primingFrames({ slowFrames }: History): number {
 
 /**
  * A limit on `sign` times the values, at least `least` beyond `centre`. Whatever the sensitivity, it clears all that
- * was vouched for. `doubt` widens what the peaks ask for. Undefined if there are too few values to tell.
+ * was vouched for. `widening` multiplies what the peaks ask for. Undefined if there are too few values to tell.
  */
 export function limitOf(
   history: History,
@@ -44,7 +47,7 @@ export function limitOf(
   sign: number,
   centre: number,
   least: number,
-  doubt = 1,
+  widening = 1,
 ): Limit | undefined {
   const { settings, goal, vouched } = history;
   const peaks = peaksOf(history.ordinary(values), sign, settings.blocks).sort((first, second) => second - first);
@@ -58,7 +61,7 @@ export function limitOf(
     { low: settings.lowSensitivity, normal: 1, high: settings.highSensitivity }[goal.sensitivity ?? "normal"];
   const cleared = factor < 1 || history.hasExceptions ? peaksOf(masked(values, vouched, 1), sign, 1) : [];
   const reach = Math.max(
-    factor * Math.max(doubt * (extreme - centre), least),
+    factor * Math.max(widening * (extreme - centre), least),
     ...cleared.map((peak) => peak + Math.max(2 * scatter, least / 2) - centre),
   );
   // Rounded outward, by a twentieth at most.
@@ -85,8 +88,10 @@ export function roamingOf({ settings }: History, values: Float32Array): number {
 }
 
 interface Trust {
-  /** How far the equation itself may be off. */
-  readonly misfit: number;
+  /** The deviation of what the equation explains. It may be off by a share of that. */
+  readonly explained: number;
+  /** How many times the usual share, if its errors show that it does not fit exactly. */
+  readonly doubt: number;
   /** Whether the lives differ, so that the next may be unlike all of them. */
   readonly differ: boolean;
   /** Such an error has no known level, so it is only held to a multiple of the range that it covered. */
@@ -96,36 +101,31 @@ interface Trust {
 export function limitsOf(
   history: History,
   errors: Float32Array,
-  { resolution, signal, values: readings, hasBlanks }: Sensor,
-  { misfit, differ, wanders }: Trust,
+  { resolution, signal, values: readings, moments, hasBlanks }: Sensor,
+  { explained, doubt, differ, wanders }: Trust,
 ): Limits | undefined {
   const { briefFrames, slowFrames, lagFrames, settings } = history;
   const { noiseMargin } = settings;
   // A net should catch a signal that is halfway to where a known failure took it.
   const widest = history.isNet && signal.range ? (signal.range[1] - signal.range[0]) / 2 : Number.POSITIVE_INFINITY;
   const spread = momentsOf(errors).deviation;
-  // Where units differ by more than an offset, one life's peaks are alike. As with Student's t, few need a wider margin.
-  const isOwn = differ && !isWhite(history, smoothed(history, errors), spread);
-  const doubt = isOwn ? 1 + settings.fewLives / (history.lifeCount - 1) : 1;
-  const limitOn = (values: Float32Array, sign: number, centre: number, least: number) =>
-    limitOf(
-      history,
-      values,
-      sign,
-      centre,
-      wanders ? Math.max(least, Math.min(roamingOf(history, values), widest)) : least,
-      doubt,
-    );
+  const isExact = isWhite(history, meansOfBlocks(errors, 2 * slowFrames - 1), spread);
+  const ofLives = differ ? history.doubtOfLives : 1;
+  const misfit = settings.misfit * explained * Math.max(isExact ? 1 : doubt, ofLives);
+  const limitOn = (values: Float32Array, sign: number, centre: number, least: number, tail = 1) => {
+    // Where units differ by more than an offset, one life's peaks are alike.
+    const widening = (isExact ? 1 : ofLives) * Math.max((tail * settings.fewFrames) / history.length, 1);
+    const roaming = wanders ? Math.min(roamingOf(history, values), widest) : 0;
+    return limitOf(history, values, sign, centre, Math.max(least, roaming), widening);
+  };
 
   // Where a signal and its terms move fast, a sensor that has just died seems wrong for as long as it is held.
-  const [moves, errs] = [readings, errors].map(
-    (values) => momentsOf(stepsOf(values, Number.POSITIVE_INFINITY, 1)).mean,
-  );
-  const isQuick = moves > 1.5 * errs;
+  const move = meanStepOf(readings);
+  const isQuick = move > 1.5 * meanStepOf(errors);
   const freshFrames = isQuick ? Math.max(briefFrames, DEFAULT_HOLD_FRAMES + 1) : briefFrames;
   // One stray reading that is held over blanks is no shift.
   const shiftFrames = hasBlanks ? Math.max(freshFrames, DEFAULT_HOLD_FRAMES + 2) : freshFrames;
-  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(freshFrames + 1), 1.5 * resolution) + doubt * misfit;
+  const leastShift = Math.max((noiseMargin * spread) / Math.sqrt(freshFrames + 1), 1.5 * resolution) + misfit;
   const [under, over] = [-1, 1].map((sign) => limitOn(sustained(errors, sign, shiftFrames), 1, 0, leastShift));
   if (!under || !over) return undefined;
   const shift = Math.max(under.value, over.value);
@@ -138,9 +138,10 @@ export function limitsOf(
   const least = Math.max((noiseMargin * jitter) / Math.sqrt(2 * slowFrames - 1), resolution / (history.isNet ? 1 : 2));
   const drifts = smoothed(history, errors, bound);
   const bias = momentsOf(history.ordinary(drifts)).mean;
-  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, Math.max(sign * bias, 0), least + doubt * misfit));
-  // Sizes of steps have a longer tail than the errors themselves.
-  const noise = limitOn(smoothed(history, steps), 1, step.mean, 1.25 * least);
+  const [low, high] = [-1, 1].map((sign) => limitOn(drifts, sign, Math.max(sign * bias, 0), least + misfit));
+  // A gain that is off also shows in each step that the signal takes.
+  const leastNoise = STEP_TAIL * least + (misfit * move) / moments.deviation;
+  const noise = limitOn(smoothed(history, steps), 1, step.mean, leastNoise, STEP_TAIL);
   if (!low || !high || !noise) return undefined;
   return {
     shift,
@@ -160,7 +161,7 @@ function isWhite({ slowFrames }: History, drifts: Float32Array, noise: number): 
 }
 
 function stepsOf(errors: Float32Array, bound: number, frames: number): Float32Array {
-  const steps = new Float32Array(errors.length).fill(Number.NaN);
+  const steps = new Float32Array(errors.length).fill(Number.NaN, 0, frames);
   for (let at = frames; at < errors.length; at++) {
     steps[at] = Math.abs(within(errors[at], bound) - within(errors[at - frames], bound));
   }

@@ -1,30 +1,31 @@
 /** A unit's own offset: where lives differ by more than a fault would, each is judged against its first frames. */
-import { deviation, mean } from "../../../../core/statistics.ts";
+import { deviation, mean, sum } from "../../../../core/statistics.ts";
 import { roundedFor } from "../../pool/writing.ts";
 import type { History } from "../history/history.ts";
-import { momentsOf } from "../history/series.ts";
-import { smoothed } from "./limits.ts";
+import { type Moments, meanOf, meansOfBlocks, momentsOf } from "../history/series.ts";
 
 /** The errors, each less the mean of its life. */
-export function aboutLives(history: History, errors: Float32Array): Float32Array {
-  const centred = new Float32Array(errors.length);
-  const means = meansOfLives(history, errors);
-  for (const [piece, { at: first, length }] of history.pieces.entries()) {
-    for (let at = first; at < first + length; at++) centred[at] = errors[at] - means[piece];
+export function aboutLives({ length, pieces }: History, errors: Float32Array): Float32Array {
+  const centred = new Float32Array(length);
+  for (const { at: first, length } of pieces) {
+    const centre = meanOf(errors, first, first + length);
+    for (let at = first; at < first + length; at++) centred[at] = errors[at] - centre;
   }
   return centred;
 }
 
 /** Whether lives differ by so much more than the error drifts within one that a baseline, with its own noise, gains. */
-export function livesDiffer(history: History, errors: Float32Array): boolean {
-  if (history.lifeCount < 2) return false;
-  const centred = aboutLives(history, errors);
-  const between = momentsOf(errors).deviation ** 2 - momentsOf(centred).deviation ** 2;
+export function livesDiffer({ pieces, lifeCount, slowFrames, settings }: History, errors: Float32Array): boolean {
+  if (lifeCount < 2) return false;
+  const lives = pieces
+    .map(({ at, length }) => momentsOf(meansOfBlocks(errors.subarray(at, at + length), slowFrames)))
+    .filter(({ count }) => count > 0);
+  const pooled = (of: (life: Moments) => number) =>
+    sum(lives.map((life) => life.count * of(life))) / sum(lives.map(({ count }) => count));
+  const centre = pooled(({ mean }) => mean);
   // The next life may differ by far more than a few did.
-  return (
-    between >
-    (history.lifeCount < history.settings.blocks ? 0.5 : 2) * momentsOf(smoothed(history, centred)).deviation ** 2
-  );
+  const share = lifeCount < settings.blocks ? 0.25 : 1;
+  return pooled(({ mean }) => (mean - centre) ** 2) > share * pooled(({ deviation }) => deviation ** 2);
 }
 
 /** A function of the rule language that gives an offset from the errors: their first frames, or their latest. */
@@ -46,13 +47,14 @@ export function lessOffsets(
 }
 
 /** The largest offset that is no fault. Like Student's t, its margin is far wider where there were few lives. */
-export function mostOffsetOf(history: History, errors: Float32Array, least: number): number {
-  const offsets = meansOfLives(history, errors).filter((offset) => !Number.isNaN(offset));
+export function mostOffsetOf({ pieces }: History, errors: Float32Array, least: number): number {
+  const offsets = pieces
+    .map(({ at, length }) => meanOf(errors, at, at + length))
+    .filter((offset) => !Number.isNaN(offset));
   const margin = 4 + 20 / Math.max(offsets.length - 1, 1);
-  const most = Math.max(Math.abs(mean(offsets)) + margin * deviation(offsets) || 0, ...offsets.map(Math.abs), least);
+  const most = Math.max(
+    Math.abs(mean(offsets)) + margin * deviation(offsets),
+    ...offsets.map((offset) => Math.abs(offset) + least),
+  );
   return roundedFor(most, most, 2);
-}
-
-function meansOfLives({ pieces }: History, errors: Float32Array): number[] {
-  return pieces.map(({ at, length }) => momentsOf(errors.subarray(at, at + length)).mean);
 }

@@ -8,6 +8,7 @@ import { settingsOf } from "../../settings/settings.ts";
 import type { Drafts } from "./drafts.ts";
 import type { History } from "./history.ts";
 import type { Sensor } from "./sensors.ts";
+import { momentsOf } from "./series.ts";
 
 /** The states of a category with more than this get levels, but no weights of their own. */
 const MOST_STATES = 4;
@@ -34,16 +35,12 @@ export function groupingsOf(history: History, drafts: Drafts): Grouping[] {
 /** A term that is 1 in one state and 0 in the others, so that a weight can differ by state, as a governor's droop does. */
 export function statesOf({ signal, groups, count, levelOf }: Grouping, drafts: Drafts): Sensor[] {
   if (!signal?.categories || count > MOST_STATES) return [];
-  return signal.categories.map((value, state, all) => ({
-    signal,
-    reading: quantity(drafts.channel(`${signal.name}_${value}`, levelOf(all.map((other) => Number(other === value))))),
-    values: groups.map((group) => (Number.isNaN(group) ? group : Number(group === state))),
-    resolution: 1,
-    isCounter: false,
-    hasBlanks: false,
-    isJudged: false,
-    explains: true,
-  }));
+  return signal.categories.map((value, state, all) => {
+    const name = drafts.channel(`${signal.name}_${value}`, levelOf(all.map((other) => Number(other === value))));
+    const values = groups.map((group) => (Number.isNaN(group) ? group : Number(group === state)));
+    const role = { isCounter: false, hasBlanks: false, isJudged: false, explains: true };
+    return { signal, reading: quantity(name), values, moments: momentsOf(values), resolution: 1, ...role };
+  });
 }
 
 /** The categories that are states: `conditionSignals` holds those, and not events. */

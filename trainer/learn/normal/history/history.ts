@@ -23,6 +23,14 @@ export interface Piece {
   readonly at: number;
 }
 
+/** The time after a start in which a signal may still be settling, cut up. */
+export interface StartWindows {
+  /** In frames since the start. */
+  readonly ends: readonly number[];
+  /** -1 past the last. */
+  readonly ofFrame: Int8Array;
+}
+
 export class History {
   readonly settings: LearnerSettings["normal"];
   readonly pieces: readonly Piece[];
@@ -33,6 +41,7 @@ export class History {
   readonly runFrames: number;
   readonly runCount: number;
   readonly lifeCount: number;
+  readonly startWindows: StartWindows;
   /** 1 where no rule may fire: an operator called the frame healthy, or a known failure was still far off. */
   readonly vouched: Uint8Array;
   /** The frames that drift and noise are smoothed over, and those for which a sudden fault must last. */
@@ -72,7 +81,7 @@ export class History {
           .fill(1, Math.max(stretch.from - from, 0), Math.max(stretch.to - from, 0));
       }
     }
-    const runs = Array.from(this.sinceStart.filter((frames, at, all) => all[at + 1] !== frames + 1));
+    const runs = runLengthsOf(this.sinceStart);
     this.runCount = runs.length;
     this.lifeCount = new Set(this.pieces.map(({ life }) => life)).size;
     this.runFrames = weightedMedian(runs);
@@ -84,11 +93,18 @@ export class History {
     this.longLagFrames = Math.min(5 * this.lagFrames, this.slowFrames);
     this.baselineFrames = Math.max(Math.min(4 * this.slowFrames, Math.round(lifeFrames / 4)), this.slowFrames);
     this.briefFrames = Math.max(Math.floor(this.lagFrames / 2), 2);
+    const longestStart = this.runFrames / (this.runCount < MANY ? 8 : 2);
+    this.startWindows = windowsOf(this.sinceStart, 4 * this.briefFrames, longestStart);
   }
 
   /** Whether the rules will stand beside those for known failures. */
   get isNet(): boolean {
     return this.goal.lead > 0;
+  }
+
+  /** Where lives differ, the next may be unlike all of them. As with Student's t, few need a wider margin. */
+  get doubtOfLives(): number {
+    return this.lifeCount > 1 ? 1 + this.settings.fewLives / (this.lifeCount - 1) : 1;
   }
 
   /** Whether an operator has called a few frames healthy, against a rule. Limits must clear those, and no more. */
@@ -162,6 +178,22 @@ function piecesOf({ lives }: Fleet, ends: readonly number[], mostFrames: number)
     }
   }
   return pieces;
+}
+
+function runLengthsOf(sinceStart: Float32Array): number[] {
+  const lengths: number[] = [];
+  for (let at = 0; at < sinceStart.length; at++) {
+    if (at + 1 === sinceStart.length || sinceStart[at + 1] !== sinceStart[at] + 1) lengths.push(sinceStart[at]);
+  }
+  return lengths;
+}
+
+/** Each ends √2 times as long after the start as the one before. */
+function windowsOf(sinceStart: Float32Array, first: number, longest: number): StartWindows {
+  const windowOf = (frames: number) => Math.max(Math.ceil(2 * Math.log2(frames / first)), 0);
+  const ofFrame = new Int8Array(sinceStart.length).fill(-1);
+  for (let at = 0; at < ofFrame.length; at++) if (sinceStart[at] <= longest) ofFrame[at] = windowOf(sinceStart[at]);
+  return { ends: Array.from({ length: windowOf(longest) + 1 }, (_, window) => first * Math.SQRT2 ** window), ofFrame };
 }
 
 /** The length that the middle frame belongs to, so that many short ones have little say. */

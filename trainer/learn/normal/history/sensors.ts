@@ -2,10 +2,10 @@
 import type { Signal } from "../../../../core/signal.ts";
 import type { Quantity } from "../../../logic/syntax/syntax.ts";
 import { isCounter, movementsOf, totalOf } from "../../features/movement.ts";
-import type { NormalCheck } from "../../goal/normal-check.ts";
+import type { Unjudged } from "../../goal/normal-check.ts";
 import { call, quantity } from "../../pool/writing.ts";
 import type { History } from "./history.ts";
-import { momentsOf } from "./series.ts";
+import { type Moments, momentsOf } from "./series.ts";
 
 /** Nearly all its changes: a temperature that climbs slowly after each start also rises more often than it falls. */
 const COUNTER_RISES = 0.97;
@@ -23,6 +23,7 @@ export interface Sensor {
   readonly reading: Quantity;
   /** The reading at each frame of the history. */
   readonly values: Float32Array;
+  readonly moments: Moments;
   /** The least change that it can show. */
   readonly resolution: number;
   /** Whether readings are missing here and there, so that the one before is held. */
@@ -34,20 +35,21 @@ export interface Sensor {
 
 export interface Roles {
   readonly sensors: readonly Sensor[];
-  readonly unjudged: NormalCheck["unjudged"];
+  readonly unjudged: readonly Unjudged[];
 }
 
 export function rolesOf(history: History): Roles {
   const { fleet, isNet, settings } = history;
-  const unjudged: { signal: string; reason: string }[] = [];
+  const unjudged: Unjudged[] = [];
   const leaveOut = ({ name, context }: Signal, reason: string) => {
     if (!context) unjudged.push({ signal: name, reason });
     return [];
   };
+  const taken = { ...fleet, lives: history.runs().map(({ life }) => life) };
   const read = fleet.signals.flatMap((signal, position) => {
     if (signal.categories) return leaveOut(signal, "it is a category");
     if (signal.ageOf !== undefined) return leaveOut(signal, "it is an age");
-    const movements = movementsOf(fleet, position);
+    const movements = movementsOf(taken, position);
     const counts = isCounter(movements, COUNTER_RISES);
     if (isNet && (counts || signal.event !== undefined)) return leaveOut(signal, "it counts events");
     const reading = counts ? call("max", call("increase", signal.name, 1), 0) : quantity(signal.name);
@@ -58,7 +60,8 @@ export function rolesOf(history: History): Roles {
   const sensors = read.flatMap((own, position): Sensor[] => {
     const { signal } = own;
     const values = columns[position];
-    const { count, low, high } = momentsOf(values);
+    const moments = momentsOf(values);
+    const { count, low, high } = moments;
     if (count < 2 * settings.blocks) return leaveOut(signal, "it has too few readings");
     if (low === high && (own.isCounter || !signal.context))
       return leaveOut(signal, own.isCounter ? "it is a clock" : "it never changed");
@@ -68,7 +71,7 @@ export function rolesOf(history: History): Roles {
       leaveOut(signal, signal.fixed ? "it is fixed for each unit" : "it has only a few values");
     const isJudged = !signal.context && !signal.fixed && !isCoarse;
     const explains = !own.isCounter && signal.event === undefined;
-    return [{ ...own, values, resolution, isJudged, explains }];
+    return [{ ...own, values, moments, resolution, isJudged, explains }];
   });
   return { sensors, unjudged };
 }

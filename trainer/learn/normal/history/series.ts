@@ -30,7 +30,7 @@ export function momentsOf(values: Float32Array): Moments {
 
 /** 0 where there is nothing to compare. */
 export function autocorrelation(values: Float32Array, lag: number): number {
-  const { mean } = momentsOf(values);
+  const mean = meanOf(values, 0, values.length);
   let shared = 0;
   let earlier = 0;
   let later = 0;
@@ -45,9 +45,45 @@ export function autocorrelation(values: Float32Array, lag: number): number {
   return shared / Math.sqrt(earlier * later) || 0;
 }
 
+/** How many of the values are independent, by how much they forget over `lag`, as if they did so exponentially. */
+export function independentIn(values: Float32Array, lag: number): number {
+  return (-Math.log(Math.min(Math.max(autocorrelation(values, lag), 1e-3), 0.9999)) * values.length) / lag;
+}
+
+/** Of each `size` values in a row. Those that are left over are dropped. */
+export function meansOfBlocks(values: Float32Array, size: number): Float32Array {
+  const means = new Float32Array(values.length / size);
+  for (let block = 0; block < means.length; block++) means[block] = meanOf(values, block * size, (block + 1) * size);
+  return means;
+}
+
+export function meanOf(values: Float32Array, from: number, to: number): number {
+  let count = 0;
+  let total = 0;
+  for (let at = from; at < to; at++) {
+    if (Number.isNaN(values[at])) continue;
+    count++;
+    total += values[at];
+  }
+  return total / count;
+}
+
+/** The mean size of the change from one frame to the next. */
+export function meanStepOf(values: Float32Array): number {
+  let count = 0;
+  let total = 0;
+  for (let at = 1; at < values.length; at++) {
+    const step = Math.abs(values[at] - values[at - 1]);
+    if (Number.isNaN(step)) continue;
+    count++;
+    total += step;
+  }
+  return total / count;
+}
+
 /** The level that `sign` times the value has kept up for the last `frames` frames, as `historically` would test it. */
 export function sustained(values: Float32Array, sign: number, frames: number): Float32Array {
-  const levels = new Float32Array(values.length).fill(Number.NaN);
+  const levels = new Float32Array(values.length).fill(Number.NaN, 0, frames - 1);
   for (let at = frames - 1; at < values.length; at++) {
     let level = sign * values[at];
     for (let ago = 1; ago < frames; ago++) level = Math.min(level, sign * values[at - ago]);
@@ -58,18 +94,20 @@ export function sustained(values: Float32Array, sign: number, frames: number): F
 
 /** The greatest of `sign` times the value in each of about `count` stretches, which have equally many values. */
 export function peaksOf(values: Float32Array, sign: number, count: number): number[] {
-  let present = 0;
-  for (let at = 0; at < values.length; at++) if (!Number.isNaN(values[at])) present++;
-  const size = Math.ceil(present / count);
+  let left = 0;
+  for (let at = 0; at < values.length; at++) if (!Number.isNaN(values[at])) left++;
+  const size = Math.ceil(left / count);
   const peaks: number[] = [];
-  for (let at = 0, seen = 0, peak = Number.NEGATIVE_INFINITY; at < values.length; at++) {
-    if (Number.isNaN(values[at])) continue;
-    if (sign * values[at] > peak) peak = sign * values[at];
-    seen++;
+  for (let at = 0; left > 0; ) {
     // A short last stretch joins the one before it.
-    if (seen < present && (seen % size > 0 || present - seen < size / 2)) continue;
+    const rest = left < 1.5 * size ? 0 : left - size;
+    let peak = Number.NEGATIVE_INFINITY;
+    for (; left > rest; at++) {
+      const value = sign * values[at];
+      if (value > peak) peak = value;
+      if (!Number.isNaN(value)) left--;
+    }
     peaks.push(peak);
-    peak = Number.NEGATIVE_INFINITY;
   }
   return peaks;
 }
