@@ -42,14 +42,35 @@ function bitField(word: v128, shift: v128, size: v128): v128 {
   return onlyWhere(inline.always(remainder(f32x4.floor(f32x4.mul(word, shift)), size)), isExact);
 }
 
-function combine(op: Op, record: u32, x: v128, y: v128): v128 {
-  const a = v128.load(record, LaneField.A);
-  const b = v128.load(record, LaneField.B);
+function parameter(record: u32, field: LaneField): v128 {
+  return v128.load(record + field);
+}
+
+/** The ops that each sensor of a learned pool has. `op` must be a constant, so that only its case is compiled. */
+function combineCommon(op: Op, record: u32, x: v128, yAt: u32): v128 {
   switch (op) {
-    case Op.Mix:
-      return f32x4.add(f32x4.add(f32x4.mul(a, x), f32x4.mul(b, y)), v128.load(record, LaneField.C));
+    case Op.Mix: {
+      const first = f32x4.mul(parameter(record, LaneField.A), x);
+      const second = f32x4.mul(parameter(record, LaneField.B), v128.load(yAt));
+      return f32x4.add(f32x4.add(first, second), parameter(record, LaneField.C));
+    }
     case Op.Within:
-      return onlyWhere(x, v128.and(f32x4.ge(x, a), f32x4.le(x, b)));
+      return onlyWhere(
+        x,
+        v128.and(f32x4.ge(x, parameter(record, LaneField.A)), f32x4.le(x, parameter(record, LaneField.B))),
+      );
+    case Op.Abs:
+      return f32x4.abs(x);
+    case Op.Clamp:
+      // These keep a NaN in their first input.
+      return f32x4.pmin(f32x4.pmax(x, parameter(record, LaneField.A)), parameter(record, LaneField.B));
+    default:
+      return orElse(x, parameter(record, LaneField.A));
+  }
+}
+
+function combineRare(op: Op, record: u32, x: v128, y: v128): v128 {
+  switch (op) {
     case Op.Product:
       return f32x4.mul(x, y);
     case Op.Ratio:
@@ -61,29 +82,28 @@ function combine(op: Op, record: u32, x: v128, y: v128): v128 {
     case Op.Sqrt:
       return f32x4.sqrt(x);
     case Op.Bits:
-      return inline.always(bitField(x, a, b));
+      return inline.always(bitField(x, parameter(record, LaneField.A), parameter(record, LaneField.B)));
     case Op.Mod:
       return inline.always(remainder(x, y));
-    case Op.Abs:
-      return f32x4.abs(x);
-    case Op.Clamp:
-      // These keep a NaN in their first input.
-      return f32x4.pmin(f32x4.pmax(x, a), b);
-    case Op.Fill:
-      return orElse(x, a);
     default:
       return orElse(x, y);
   }
 }
 
-export function stepCombine(op: Op, record: u32, rows: u32, end: u32): void {
-  const x = load<u32>(record, LaneField.X);
-  const y = load<u32>(record, LaneField.Y);
+export function stepCombine(op: Op, record: u32, rows: u32, end: u32, isCommon: bool = true): void {
+  const input = load<u32>(record, LaneField.X);
   const out = load<u32>(record, Field.Out);
   const stride = rowBytes();
   let row = rows;
   do {
-    v128.store(row + out, inline.always(combine(op, record, v128.load(row + x), v128.load(row + y))));
+    const x = v128.load(row + input);
+    const yAt = isCommon && op !== Op.Mix ? 0 : row + load<u32>(record, LaneField.Y);
+    v128.store(
+      row + out,
+      isCommon
+        ? inline.always(combineCommon(op, record, x, yAt))
+        : inline.always(combineRare(op, record, x, v128.load(yAt))),
+    );
     row += stride;
   } while (row < end);
 }

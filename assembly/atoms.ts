@@ -45,7 +45,7 @@ export function compare(record: u32, rows: u32, end: u32, equal: bool): bool {
     store<u16>(row + out, bits);
     row += stride;
   } while (row < end);
-  return !isNaN(f32x4.extract_lane(total, 0));
+  return i32x4.bitmask(f32x4.ne(total, total)) === 0;
 }
 
 export function stepAtoms(record: u32, rows: u32, end: u32, equal: bool): void {
@@ -59,7 +59,7 @@ function isMissing(at: u32): v128 {
 }
 
 /** A comparison with a missing value is possibly true. */
-export function markMissing(record: u32, rows: u32, end: u32, anyMissing: bool): void {
+function markMissing(record: u32, rows: u32, end: u32, anyMissing: bool): void {
   beginDoubt(rows, end);
   const out = load<u32>(record, Field.Out);
   const possiblyOut = out + railGap;

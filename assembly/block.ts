@@ -2,7 +2,7 @@
  * The block of frames being stepped. Each record runs over all of a block's rows before the next one starts, which
  * keeps its parameters and state in registers. A single step is a block of one row; none is empty.
  */
-import { Header, VECTOR_BYTES } from "./layout";
+import { Field, Header, VECTOR_BYTES } from "./layout";
 
 /** Where the host puts the file. Static data lies below it. */
 export const FILE: u32 = 16384;
@@ -18,6 +18,11 @@ export function header(field: Header): u32 {
 
 export function rowBytes(): u32 {
   return header(Header.RowBytes);
+}
+
+/** A record's op and length, which begin it. */
+export function kindOf(record: u32): u64 {
+  return load<u64>(record, Field.Op);
 }
 
 export function beginBlock(inDoubt: bool): void {

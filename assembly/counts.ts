@@ -16,7 +16,8 @@ function tally(record: u32, counts: u32, offset: u32, change: v128): v128 {
 }
 
 /** On the rail that lies `toRail` into a row. An unknown input is false on the first rail, and true on the second. */
-function countRail(record: u32, counts: u32, rows: u32, end: u32, gap: u32, toRail: u32): void {
+function countRail(record: u32, counts: u32, rows: u32, end: u32, toRail: u32): void {
+  const inDoubt = railGap !== 0;
   const out = load<u32>(record, Field.Out) + toRail;
   const guess = i8x16.splat(toRail ? -1 : 0);
   const stride = rowBytes();
@@ -24,8 +25,8 @@ function countRail(record: u32, counts: u32, rows: u32, end: u32, gap: u32, toRa
   do {
     // A true lane is -1.
     const change = i8x16.sub(
-      inline.always(gatherOrGuess(record + CountField.Leaving, row, gap, guess)),
-      inline.always(gatherOrGuess(record + CountField.Entering, row, gap, guess)),
+      inline.always(gatherOrGuess(record + CountField.Leaving, row, inDoubt, guess)),
+      inline.always(gatherOrGuess(record + CountField.Entering, row, inDoubt, guess)),
     );
     const low = i16x8.extend_low_i8x16_s(change);
     const high = i16x8.extend_high_i8x16_s(change);
@@ -40,8 +41,8 @@ function countRail(record: u32, counts: u32, rows: u32, end: u32, gap: u32, toRa
 
 export function stepCounts(record: u32, state: u32, rows: u32, end: u32): void {
   const gap = railGap;
-  countRail(record, state, rows, end, gap, 0);
-  if (gap) countRail(record, state + COUNTS_BYTES, rows, end, gap, gap);
+  countRail(record, state, rows, end, 0);
+  if (gap) countRail(record, state + COUNTS_BYTES, rows, end, gap);
   for (let at = state; at < state + COUNTS_BYTES; at += VECTOR_BYTES) {
     if (!gap) v128.store(at, v128.load(at), COUNTS_BYTES);
     else if (v128.any_true(v128.xor(v128.load(at), v128.load(at, COUNTS_BYTES)))) markUnsettled();

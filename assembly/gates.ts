@@ -9,7 +9,7 @@
  */
 import { markUnsettled, railGap, rowBytes } from "./block";
 import { Field, GateField, OperandField, PLANE_BYTES, VECTOR_BYTES, WIDE_PLANES } from "./layout";
-import { gatherBy, gatherOrGuess, held, windowOf } from "./operand";
+import { gather, gatherBy, gatherOrGuess, held, windowOf } from "./operand";
 
 const MIDDLE = PLANE_BYTES;
 const HIGH = 2 * PLANE_BYTES;
@@ -51,8 +51,9 @@ export function countNarrow(record: u32, state: u32, rows: u32, end: u32, gap: u
   const rMasks = inline.always(held(r, OperandField.Masks, windowed));
   const rExpected = inline.always(held(r, OperandField.Expected, windowed));
   const stride = rowBytes();
-  const one = loadCounters(record, state);
-  const other = gap ? loadCounters(record, state + VECTOR_BYTES) : one;
+  const initial = v128.load(record, GateField.Initial);
+  const one = v128.xor(v128.load(state), initial);
+  const other = gap ? v128.xor(v128.load(state, VECTOR_BYTES), initial) : one;
   let least = gap ? i8x16.min_u(one, other) : one;
   let most = i8x16.max_u(one, other);
   let row = rows;
@@ -61,9 +62,15 @@ export function countNarrow(record: u32, state: u32, rows: u32, end: u32, gap: u
     let first = inline.always(gatherBy(q, row, windowed, qWindow, qPicks, qMasks, qExpected));
     let second = inline.always(gatherBy(r, row, windowed, rWindow, rPicks, rMasks, rExpected));
     if (gap) {
-      const otherKeep = inline.always(gatherBy(p, row + gap, windowed, pWindow, pPicks, pMasks, pExpected));
-      const otherFirst = inline.always(gatherBy(q, row + gap, windowed, qWindow, qPicks, qMasks, qExpected));
-      const otherSecond = inline.always(gatherBy(r, row + gap, windowed, rWindow, rPicks, rMasks, rExpected));
+      const otherKeep = windowed
+        ? inline.always(gatherBy(p, row + gap, windowed, pWindow, pPicks, pMasks, pExpected))
+        : gather(p, row + gap, false);
+      const otherFirst = windowed
+        ? inline.always(gatherBy(q, row + gap, windowed, qWindow, qPicks, qMasks, qExpected))
+        : gather(q, row + gap, false);
+      const otherSecond = windowed
+        ? inline.always(gatherBy(r, row + gap, windowed, rWindow, rPicks, rMasks, rExpected))
+        : gather(r, row + gap, false);
       const mayStart = v128.and(v128.or(first, otherFirst), v128.or(second, otherSecond));
       most = inline.always(nextCount(most, v128.or(keep, otherKeep), mayStart, reload, decay));
       keep = v128.and(keep, otherKeep);
@@ -79,8 +86,8 @@ export function countNarrow(record: u32, state: u32, rows: u32, end: u32, gap: u
     } else store<u16>(row + out, bits);
     row += stride;
   } while (row < end);
-  inline.always(storeCounters(record, state, least, false));
-  inline.always(storeCounters(record, state + VECTOR_BYTES, gap ? most : least, false));
+  v128.store(state, v128.xor(least, initial));
+  v128.store(state, v128.xor(gap ? most : least, initial), VECTOR_BYTES);
 }
 
 function nextCount(counters: v128, keep: v128, start: v128, reload: v128, decay: v128): v128 {
@@ -95,7 +102,7 @@ function negatedLanes(record: u32): v128 {
 }
 
 /** Counters of three bytes, on the rail that lies `toRail` into a row. An unknown input takes its lane of `guess`. */
-function countWide(record: u32, state: u32, rows: u32, end: u32, gap: u32, toRail: u32, guess: v128): void {
+function countWide(record: u32, state: u32, rows: u32, end: u32, inDoubt: bool, toRail: u32, guess: v128): void {
   const out = load<u32>(record, Field.Out) + toRail;
   const negated = ~load<u32>(record, GateField.Plain);
   const decay = v128.load(record, GateField.Decay);
@@ -106,9 +113,9 @@ function countWide(record: u32, state: u32, rows: u32, end: u32, gap: u32, toRai
   let idle = isZero(v128.or(low, v128.or(middle, high)));
   let row = rows;
   do {
-    const keep = inline.always(gatherOrGuess(record + GateField.Keep, row, gap, guess));
-    const first = inline.always(gatherOrGuess(record + GateField.First, row, gap, guess));
-    const start = v128.and(first, inline.always(gatherOrGuess(record + GateField.Second, row, gap, guess)));
+    const keep = inline.always(gatherOrGuess(record + GateField.Keep, row, inDoubt, guess));
+    const first = inline.always(gatherOrGuess(record + GateField.First, row, inDoubt, guess));
+    const start = v128.and(first, inline.always(gatherOrGuess(record + GateField.Second, row, inDoubt, guess)));
     const running = v128.andnot(keep, idle);
     const borrow = v128.and(isZero(low), i8x16.neg(decay));
     const highLeft = v128.and(running, i8x16.add(high, v128.and(borrow, isZero(middle))));
@@ -121,9 +128,9 @@ function countWide(record: u32, state: u32, rows: u32, end: u32, gap: u32, toRai
     store<u16>(row + out, i8x16.bitmask(v128.not(idle)) ^ negated);
     row += stride;
   } while (row < end);
-  inline.always(storeCounters(record, state, low, !gap));
-  inline.always(storeCounters(record + MIDDLE, state + MIDDLE, middle, !gap));
-  inline.always(storeCounters(record + HIGH, state + HIGH, high, !gap));
+  inline.always(storeCounters(record, state, low, !inDoubt));
+  inline.always(storeCounters(record + MIDDLE, state + MIDDLE, middle, !inDoubt));
+  inline.always(storeCounters(record + HIGH, state + HIGH, high, !inDoubt));
 }
 
 /** The size of a record's planes, and of its state. */
@@ -140,12 +147,12 @@ function settle(state: u32, wide: bool): void {
 export function stepWideGates(record: u32, state: u32, rows: u32, end: u32): void {
   const gap = railGap;
   if (!gap) {
-    inline.always(countWide(record, state, rows, end, 0, 0, i8x16.splat(0)));
+    inline.always(countWide(record, state, rows, end, false, 0, i8x16.splat(0)));
     return;
   }
   const negated = negatedLanes(record);
-  countWide(record, state, rows, end, gap, 0, negated);
-  countWide(record, state + VECTOR_BYTES, rows, end, gap, gap, v128.not(negated));
+  countWide(record, state, rows, end, true, 0, negated);
+  countWide(record, state + VECTOR_BYTES, rows, end, true, gap, v128.not(negated));
   settle(state, true);
 }
 

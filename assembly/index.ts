@@ -1,7 +1,7 @@
 /** The monitor: validates one table, then steps any number of engines through it without allocating. */
 import { stepCombine, stepLog, stepNormalise, stepPick } from "./arithmetic";
-import { compare, markMissing, stepAtoms } from "./atoms";
-import { beginBlock, FILE, header, railGap, rowBytes, unsettled } from "./block";
+import { compare, stepAtoms } from "./atoms";
+import { beginBlock, FILE, header, kindOf, railGap, rowBytes, unsettled } from "./block";
 import { stepAverage, stepDespike, stepIncrease, stepMean } from "./channels";
 import { stepCounts } from "./counts";
 import { stepDelays } from "./delays";
@@ -41,25 +41,13 @@ function judge(rows: u32, end: u32): Status {
   return status;
 }
 
-/**
- * Comparisons and gates are the bulk of a pool, and for a single frame it costs as much to find a record's code as to
- * run it. So this takes one row through a run of them, while nothing is in doubt. Returns the first record left.
- */
-function stepPlainRun(first: u32, states: u32, row: u32): u32 {
-  const recordsEnd = FILE + header(Header.TableBytes);
-  let record = first;
-  do {
-    const op = load<u32>(record, Field.Op);
-    if (op === Op.Gates)
-      inline.always(countNarrow(record, states + load<u32>(record, Field.State), row, ONE_ROW, 0, true));
-    else if (op !== Op.Above) break;
-    else if (!inline.always(compare(record, row, ONE_ROW, false))) {
-      markMissing(record, row, row + rowBytes(), true);
-      return record + load<u32>(record, Field.Bytes);
-    }
-    record += load<u32>(record, Field.Bytes);
-  } while (record < recordsEnd);
-  return record;
+/** One row with nothing in doubt, which is what a gateway nearly always steps. */
+function isPlainFrame(count: u32): bool {
+  return ((count - 1) | railGap) === 0;
+}
+
+function stateOf(record: u32, states: u32): u32 {
+  return states + load<u32>(record, Field.State);
 }
 
 /**
@@ -73,60 +61,84 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
   beginBlock(load<u32>(engine, EngineField.Unsettled) !== 0);
   let record = FILE + Header.Size;
   while (record < recordsEnd) {
-    const op: Op = load<u32>(record, Field.Op);
-    const state = states + load<u32>(record, Field.State);
-    // The order makes a jump table. Cases are inlined, as a call costs a single frame as much as a record does.
+    const kind = kindOf(record);
+    const op = u32(kind) as Op;
+    const bytes = u32(kind >> 32);
+    const state = stateOf(record, states);
+    // For a single frame it costs as much to find a record's code as to run it. So cases are inlined, and the common
+    // ones go on through the records of their kind.
     switch (op) {
       case Op.Mean:
-        inline.always(stepMean(record, state, rows, end));
+        for (; kindOf(record) === kind; record += bytes)
+          inline.always(stepMean(record, stateOf(record, states), rows, end));
+        continue;
+      case Op.Increase:
+        for (; kindOf(record) === kind; record += bytes)
+          inline.always(stepIncrease(record, stateOf(record, states), rows, end));
+        continue;
+      case Op.Despike:
+        for (; kindOf(record) === kind; record += bytes)
+          inline.always(stepDespike(record, stateOf(record, states), rows, end));
+        continue;
+      case Op.Normalise:
+        for (; kindOf(record) === kind; record += bytes) inline.always(stepNormalise(record, rows, end));
+        continue;
+      case Op.Pick:
+        for (; kindOf(record) === kind; record += bytes) inline.always(stepPick(record, rows, end));
+        continue;
+      case Op.Mix:
+        for (; kindOf(record) === kind; record += bytes) inline.always(stepCombine(Op.Mix, record, rows, end));
+        continue;
+      case Op.Within:
+        for (; kindOf(record) === kind; record += bytes) inline.always(stepCombine(Op.Within, record, rows, end));
+        continue;
+      case Op.Abs:
+        for (; kindOf(record) === kind; record += bytes) inline.always(stepCombine(Op.Abs, record, rows, end));
+        continue;
+      case Op.Clamp:
+        for (; kindOf(record) === kind; record += bytes) inline.always(stepCombine(Op.Clamp, record, rows, end));
+        continue;
+      case Op.Fill:
+        for (; kindOf(record) === kind; record += bytes) inline.always(stepCombine(Op.Fill, record, rows, end));
+        continue;
+      case Op.Curve:
+        for (; kindOf(record) === kind; record += bytes) inline.always(stepCurve(record, rows, end));
+        continue;
+      case Op.Above:
+        if (isPlainFrame(count)) {
+          for (; kindOf(record) === kind; record += bytes)
+            if (!inline.always(compare(record, rows, ONE_ROW, false))) break;
+          if (kindOf(record) !== kind) continue;
+        }
+        inline.always(stepAtoms(record, rows, end, false));
+        break;
+      case Op.Gates:
+        if (isPlainFrame(count)) {
+          for (; kindOf(record) === kind; record += bytes)
+            inline.always(countNarrow(record, stateOf(record, states), rows, ONE_ROW, 0, true));
+          continue;
+        }
+        stepGates(record, state, rows, end, true);
         break;
       case Op.Average:
         inline.always(stepAverage(record, state, rows, end));
         break;
-      case Op.Increase:
-        inline.always(stepIncrease(record, state, rows, end));
-        break;
-      case Op.Despike:
-        inline.always(stepDespike(record, state, rows, end));
-        break;
-      case Op.Normalise:
-        inline.always(stepNormalise(record, rows, end));
-        break;
-      case Op.Mix:
-        inline.always(stepCombine(Op.Mix, record, rows, end));
-        break;
       case Op.Readings:
-        store<u32>(engine, u32(inline.always(stepReadings(record, state, frames, rows, end))), EngineField.Degraded);
-        break;
-      case Op.Pick:
-        inline.always(stepPick(record, rows, end));
+        if (count === 1) inline.always(stepReadings(record, engine, state, frames, rows, ONE_ROW));
+        else inline.always(stepReadings(record, engine, state, frames, rows, end));
         break;
       case Op.Age:
         stepAge(record, load<f64>(engine, EngineField.Age), rows, end);
         break;
       case Op.Sum:
-        stepSum(record, rows, end, false);
-        break;
       case Op.Index:
-        stepSum(record, rows, end, true);
-        break;
-      case Op.Curve:
-        inline.always(stepCurve(record, rows, end));
+        inline.always(stepSum(record, rows, end));
         break;
       case Op.Regime:
         inline.always(stepRegime(record, rows, end));
         break;
       case Op.Trees:
         inline.always(stepTrees(record, rows, end));
-        break;
-      case Op.Above:
-      case Op.Gates:
-        if (count === 1 && !railGap) {
-          record = inline.always(stepPlainRun(record, states, rows));
-          continue;
-        }
-        if (op === Op.Gates) stepGates(record, state, rows, end, true);
-        else inline.always(stepAtoms(record, rows, end, false));
         break;
       case Op.Equal:
         inline.always(stepAtoms(record, rows, end, true));
@@ -157,9 +169,9 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
         break;
       default:
         if (isWindow(op)) inline.always(stepWindow(op, record, state, rows, end));
-        else inline.always(stepCombine(op, record, rows, end));
+        else inline.always(stepCombine(op, record, rows, end, false));
     }
-    record += load<u32>(record, Field.Bytes);
+    record += bytes;
   }
   store<f64>(engine, load<f64>(engine, EngineField.Age) + f64(count), EngineField.Age);
   store<u32>(engine, u32(unsettled), EngineField.Unsettled);

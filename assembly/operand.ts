@@ -1,11 +1,11 @@
 /** Gathering sixteen literals from a rail into the lanes of one vector. */
+import { railGap } from "./block";
 import { OperandField } from "./layout";
 
 /** Each lane's byte, from anywhere in the rail. Small pools never need this: a swizzle reaches all of theirs. */
 function pickScattered(operand: u32, rail: u32): v128 {
-  let low = i8x16.splat(0);
-  let high = low;
-  low = v128.load8_lane(rail + load<u16>(operand, 0), low, 0);
+  let low = v128.load8_splat(rail + load<u16>(operand, 0));
+  let high = v128.load8_splat(rail + load<u16>(operand, 16));
   low = v128.load8_lane(rail + load<u16>(operand, 2), low, 1);
   low = v128.load8_lane(rail + load<u16>(operand, 4), low, 2);
   low = v128.load8_lane(rail + load<u16>(operand, 6), low, 3);
@@ -13,7 +13,6 @@ function pickScattered(operand: u32, rail: u32): v128 {
   low = v128.load8_lane(rail + load<u16>(operand, 10), low, 5);
   low = v128.load8_lane(rail + load<u16>(operand, 12), low, 6);
   low = v128.load8_lane(rail + load<u16>(operand, 14), low, 7);
-  high = v128.load8_lane(rail + load<u16>(operand, 16), high, 8);
   high = v128.load8_lane(rail + load<u16>(operand, 18), high, 9);
   high = v128.load8_lane(rail + load<u16>(operand, 20), high, 10);
   high = v128.load8_lane(rail + load<u16>(operand, 22), high, 11);
@@ -21,7 +20,7 @@ function pickScattered(operand: u32, rail: u32): v128 {
   high = v128.load8_lane(rail + load<u16>(operand, 26), high, 13);
   high = v128.load8_lane(rail + load<u16>(operand, 28), high, 14);
   high = v128.load8_lane(rail + load<u16>(operand, 30), high, 15);
-  return v128.or(low, high);
+  return v128.shuffle<u64>(low, high, 0, 3);
 }
 
 export function windowOf(operand: u32): i32 {
@@ -64,14 +63,14 @@ export function gatherBy(
   return decide(i8x16.swizzle(v128.load(rail + window), picks), masks, expected);
 }
 
-function gatherInDoubt(operand: u32, row: u32, gap: u32, guess: v128): v128 {
+/** Like `gather`, but an unknown lane takes its value from `guess`. */
+function gatherInDoubt(operand: u32, row: u32, guess: v128): v128 {
   const surely = inline.always(gather(operand, row, false));
-  return v128.bitselect(guess, surely, v128.xor(surely, inline.always(gather(operand, row + gap, false))));
+  return v128.bitselect(guess, surely, v128.xor(surely, inline.always(gather(operand, row + railGap, false))));
 }
 
-/** Like `gather`, but where `gap` is not 0 an unknown lane takes its value from `guess`. */
-export function gatherOrGuess(operand: u32, row: u32, gap: u32, guess: v128): v128 {
-  return gap ? gatherInDoubt(operand, row, gap, guess) : inline.always(gather(operand, row, false));
+export function gatherOrGuess(operand: u32, row: u32, inDoubt: bool, guess: v128): v128 {
+  return inDoubt ? gatherInDoubt(operand, row, guess) : inline.always(gather(operand, row, false));
 }
 
 /** A bit for each lane that is surely true, and above those sixteen, for each that is unknown. */

@@ -1,13 +1,17 @@
 /** From a frame to the signals' values: a missing reading takes the last good one for a while, and is then NaN. */
 import { header, rowBytes } from "./block";
-import { Field, Header, MAX_READING, VECTOR_BYTES } from "./layout";
+import { EngineField, Field, Header, MAX_READING, VECTOR_BYTES } from "./layout";
 
 // In memory, since V8 would rebuild a vector constant at every turn of the loop.
 const READING_LIMIT = memory.data<f32>([f32(MAX_READING)]);
 
+function frameBytes(): u32 {
+  return 4 * header(Header.SignalCount);
+}
+
 /** The signals' values, padded to whole vectors. The record's body holds, for each, its hold in frames plus one. */
 export function readingsBytes(): u32 {
-  return (4 * header(Header.SignalCount) + VECTOR_BYTES - 1) & -VECTOR_BYTES;
+  return (frameBytes() + VECTOR_BYTES - 1) & -VECTOR_BYTES;
 }
 
 function isReading(values: v128, limit: v128): v128 {
@@ -19,15 +23,15 @@ function isReading(values: v128, limit: v128): v128 {
  * a run nor adds to it. The record's body holds each signal's longest sound run plus one, or 0 where any run is sound.
  */
 export function stepStuck(record: u32, state: u32, frames: u32, count: u32): void {
-  const frameBytes = header(Header.SignalCount) * 4;
+  const width = frameBytes();
   const limit = v128.load32_splat(READING_LIMIT);
   const one = i32x4.splat(1);
-  for (let offset: u32 = 0; offset < frameBytes; offset += VECTOR_BYTES) {
+  for (let offset: u32 = 0; offset < width; offset += VECTOR_BYTES) {
     const tooLong = v128.load(record + offset, Field.Body);
     const lastAt = state + readingsBytes() + offset;
     let run = v128.load(state + offset);
     let last = v128.load(lastAt);
-    for (let frame = frames + offset; frame < frames + count * frameBytes; frame += frameBytes) {
+    for (let frame = frames + offset; frame < frames + count * width; frame += width) {
       const reading = v128.load(frame);
       const present = isReading(reading, limit);
       const longer = i32x4.min_u(i32x4.add(v128.and(run, f32x4.eq(reading, last)), one), tooLong);
@@ -41,41 +45,59 @@ export function stepStuck(record: u32, state: u32, frames: u32, count: u32): voi
   }
 }
 
-/** Reads up to a vector past the last frame. Returns whether a signal is stale there. */
-export function stepReadings(record: u32, state: u32, frames: u32, rows: u32, end: u32): bool {
-  const frameBytes = header(Header.SignalCount) * 4;
-  const out = load<u32>(record, Field.Out);
-  const stride = rowBytes();
+/** Four signals, of which some reading in the block is missing. Returns whether one is stale at its end. */
+function hold(state: u32, lifetime: v128, frames: u32, rows: u32, end: u32): bool {
   const zero = i32x4.splat(0);
   const limit = v128.load32_splat(READING_LIMIT);
-  let stale = zero;
-  for (let offset: u32 = 0; offset < frameBytes; offset += VECTOR_BYTES) {
-    const own = state + 2 * offset;
-    const lifetime = v128.load(record + offset, Field.Body);
-    let last = v128.load(own);
-    let framesLeft = v128.load(own, VECTOR_BYTES);
+  let last = v128.load(state);
+  let framesLeft = v128.load(state, VECTOR_BYTES);
+  let frame = frames;
+  let row = rows;
+  do {
+    const reading = v128.load(frame);
+    const present = isReading(reading, limit);
+    framesLeft = v128.bitselect(lifetime, i32x4.add(framesLeft, i32x4.gt_s(framesLeft, zero)), present);
+    // All bits set is a NaN.
+    last = v128.or(v128.bitselect(reading, last, present), i32x4.eq(framesLeft, zero));
+    v128.store(row, last);
+    frame += frameBytes();
+    row += rowBytes();
+  } while (row < end);
+  v128.store(state, last);
+  v128.store(state, framesLeft, VECTOR_BYTES);
+  // Padding lanes have no lifetime, and are not signals.
+  return v128.any_true(v128.and(i32x4.eq(framesLeft, zero), lifetime));
+}
+
+/** Reads up to a vector past the last frame. Tells the engine whether a signal is stale there. */
+export function stepReadings(record: u32, engine: u32, state: u32, frames: u32, rows: u32, end: u32): void {
+  const width = frameBytes();
+  const out = load<u32>(record, Field.Out);
+  const stride = rowBytes();
+  const limit = v128.load32_splat(READING_LIMIT);
+  let stale: u32 = 0;
+  for (let offset: u32 = 0; offset < width; offset += VECTOR_BYTES) {
+    const to = out + offset;
     let frame = frames + offset;
     let row = rows;
+    let reading: v128;
+    let largest = limit;
     do {
-      const reading = v128.load(frame);
-      // Tested twice, as a bitmask's input must not be read again: see `countWide`.
-      if (i32x4.bitmask(isReading(reading, limit)) === 15) {
-        last = reading;
-        framesLeft = lifetime;
-      } else {
-        const present = isReading(reading, limit);
-        framesLeft = v128.bitselect(lifetime, i32x4.add(framesLeft, i32x4.gt_s(framesLeft, zero)), present);
-        // All bits set is a NaN.
-        last = v128.or(v128.bitselect(reading, last, present), i32x4.eq(framesLeft, zero));
-      }
-      v128.store(row + out + offset, last);
-      frame += frameBytes;
+      reading = v128.load(frame);
+      // Floats that are not negative order as their bits do, with NaN last.
+      largest = i32x4.max_s(largest, f32x4.abs(reading));
+      v128.store(row + to, reading);
+      frame += width;
       row += stride;
     } while (row < end);
-    v128.store(own, last);
-    v128.store(own, framesLeft, VECTOR_BYTES);
-    // Padding lanes have no lifetime, and are not signals.
-    stale = v128.or(stale, v128.and(i32x4.eq(framesLeft, zero), lifetime));
+    const own = state + 2 * offset;
+    const lifetime = v128.load(record + offset, Field.Body);
+    if (i32x4.bitmask(i32x4.gt_s(largest, limit)))
+      stale |= u32(hold(own, lifetime, frames + offset, rows + to, end + to));
+    else {
+      v128.store(own, reading);
+      v128.store(own, lifetime, VECTOR_BYTES);
+    }
   }
-  return v128.any_true(stale);
+  store<u32>(engine, stale, EngineField.Degraded);
 }

@@ -6,6 +6,7 @@ import {
   ListField,
   LookupField,
   MAX_REGIMES,
+  Op,
   POINT_BYTES,
   TERM_BYTES,
   VALUE_LEAF,
@@ -38,7 +39,7 @@ function sumOfPresent(record: u32, row: u32): f32 {
   return presentWeight < allWeight / 2 ? f32.NaN : (sum * allWeight) / presentWeight;
 }
 
-export function stepSum(record: u32, rows: u32, end: u32, isIndex: bool): void {
+export function stepSum(record: u32, rows: u32, end: u32): void {
   const out = load<u32>(record, Field.Out);
   const constant = load<f32>(record, ListField.Constant);
   const termsEnd = inline.always(itemsEnd(record, TERM_BYTES));
@@ -49,7 +50,7 @@ export function stepSum(record: u32, rows: u32, end: u32, isIndex: bool): void {
     for (let term = record + ListField.Items; term < termsEnd; term += TERM_BYTES) {
       sum += load<f32>(term, 4) * load<f32>(row + load<u32>(term));
     }
-    if (isIndex && isNaN(sum)) sum = sumOfPresent(record, row);
+    if (isNaN(sum) && load<u32>(record, Field.Op) === u32(Op.Index)) sum = sumOfPresent(record, row);
     store<f32>(row + out, constant + sum);
     row += stride;
   } while (row < end);
@@ -59,15 +60,17 @@ export function stepCurve(record: u32, rows: u32, end: u32): void {
   const out = load<u32>(record, Field.Out);
   const input = load<u32>(record, ListField.Extra);
   const first = record + ListField.Items;
-  const last = inline.always(itemsEnd(record, POINT_BYTES)) - POINT_BYTES;
+  const pointsEnd = inline.always(itemsEnd(record, POINT_BYTES));
   const stride = rowBytes();
   let row = rows;
   do {
     const x = load<f32>(row + input);
-    let point = last;
-    while (point > first && x < load<f32>(point)) point -= POINT_BYTES;
-    const beyond = x - load<f32>(point);
-    store<f32>(row + out, load<f32>(point, 4) + (beyond < 0 ? 0 : beyond * load<f32>(point, 8)));
+    // With no branch, as one on a noisy value is often mispredicted.
+    let point = first;
+    for (let next = first + POINT_BYTES; next < pointsEnd; next += POINT_BYTES)
+      point = select(next, point, x >= load<f32>(next));
+    const beyond = f32x4.pmax(f32x4.splat(x - load<f32>(point)), f32x4.splat(0));
+    store<f32>(row + out, load<f32>(point, 4) + f32x4.extract_lane(beyond, 0) * load<f32>(point, 8));
     row += stride;
   } while (row < end);
 }

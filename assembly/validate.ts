@@ -2,7 +2,7 @@
  * Proves every length and index of a file in range, so that stepping can trust them and cannot trap.
  * Counts are bounded before they are multiplied, and lengths are checked before what they cover is read.
  */
-import { FILE, header } from "./block";
+import { FILE, header, kindOf } from "./block";
 import { channelStateBytes, hasRing } from "./channels";
 import { delayStateBytes, ringBits, tapsEnd } from "./delays";
 import { letterCount, successorsOf } from "./dfa";
@@ -285,7 +285,7 @@ function isHeader(): bool {
   );
 }
 
-/** Checks the `fileBytes` at `FILE`. Linear in their number. */
+/** Checks the `fileBytes` at `FILE`. The vector after them must stay zero. Linear in their number. */
 export function validate(fileBytes: u32): Refusal {
   if (fileBytes < 4 || header(Header.Magic) !== u32(MAGIC)) return Refusal.Foreign;
   if (fileBytes < u32(Header.Size)) return Refusal.WrongLength;
@@ -298,6 +298,8 @@ export function validate(fileBytes: u32): Refusal {
     const bytes = field(record, Field.Bytes);
     if (!between(bytes, Field.Body, end - record) || bytes % VECTOR_BYTES || !isRecord(record))
       return Refusal.BadRecord;
+    // A run of records ends where their kind does, so the description must not look like one more.
+    if (record + bytes === end && kindOf(end) === kindOf(record)) return Refusal.BadRecord;
   }
   return Refusal.None;
 }

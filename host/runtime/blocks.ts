@@ -27,7 +27,7 @@ function stepBlock(machine: Machine, at: number, frames: Float32Array, first: nu
   const { signalCount, rowBytes, rowsAt, framesAt, blockFrames } = machine;
   const block = frames.subarray(first * signalCount, (first + blockFrames) * signalCount);
   const count = block.length / signalCount;
-  machine.floats.set(block, framesAt >> 2);
+  machine.frames.set(block);
   machine.step(at, framesAt, rowsAt, count);
   machine.bytes.copyWithin(at + EngineField.Row, rowsAt + (count - 1) * rowBytes, rowsAt + count * rowBytes);
   return count;

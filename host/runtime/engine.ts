@@ -44,9 +44,9 @@ export class Engine {
   /** Takes one frame, in the order of `monitor.signals` and with NaN for missing. Reads it during the call only. */
   step(frame: Float32Array): Verdict {
     const { machine, at } = this;
-    const { floats, framesAt, signalCount } = machine;
+    const { framesAt, signalCount } = machine;
     if (frame.length !== signalCount) throw new RangeError(`a frame has ${signalCount} values, not ${frame.length}`);
-    floats.set(frame, framesAt >> 2);
+    machine.frames.set(frame);
     return VERDICTS[machine.step(at, framesAt, at + ROW, 1)];
   }
 

@@ -71,10 +71,13 @@ export class Machine {
   words!: Uint32Array;
   floats!: Float32Array;
   doubles!: Float64Array;
+  /** From `framesAt` on. */
+  frames!: Float32Array;
 
   constructor(file: Uint8Array) {
     if (file.length > MAX_FILE_BYTES) throw new InputError(`a monitor is at most ${MAX_FILE_BYTES >> 20} MiB`);
     this.allocate(file.length + Header.Size);
+    this.view();
     this.bytes.set(file, this.fileAt);
     const refusal = this.exports.validate(file.length);
     if (refusal !== Refusal.None) throw new InputError(this.reasonFor(refusal, file.length));
@@ -86,6 +89,7 @@ export class Machine {
     this.blockFrames = Math.max(MIN_BLOCK_FRAMES, Math.floor(BLOCK_BYTES / this.rowBytes));
     this.framesAt = this.allocate(4 * this.signalCount * this.blockFrames + VECTOR_BYTES);
     this.rowsAt = this.allocate(this.rowBytes * this.blockFrames);
+    this.view();
   }
 
   header(field: Header): number {
@@ -109,15 +113,22 @@ export class Machine {
     const at = Math.ceil(this.end / VECTOR_BYTES) * VECTOR_BYTES;
     if (at + size > MAX_MEMORY_BYTES) throw new InputError("one monitor's engines may take at most 2 GiB together");
     this.end = at + size;
-    if (this.end > memory.buffer.byteLength || !this.bytes) {
-      // Pages cost nothing until they are touched, so doubling is free and keeps growth rare.
+    // Growing detaches a buffer, after which V8 checks every typed array of the process for that at each access. So
+    // the module starts with room for most uses. Pages cost nothing until they are touched, so doubling is free.
+    if (this.end > memory.buffer.byteLength) {
       memory.grow(Math.ceil((Math.min(2 * this.end, MAX_MEMORY_BYTES) - memory.buffer.byteLength) / PAGE_BYTES));
-      this.bytes = new Uint8Array(memory.buffer);
-      this.words = new Uint32Array(memory.buffer);
-      this.floats = new Float32Array(memory.buffer);
-      this.doubles = new Float64Array(memory.buffer);
+      this.view();
     }
     return at;
+  }
+
+  private view(): void {
+    const { buffer } = this.exports.memory;
+    this.bytes = new Uint8Array(buffer);
+    this.words = new Uint32Array(buffer);
+    this.floats = new Float32Array(buffer);
+    this.doubles = new Float64Array(buffer);
+    this.frames = this.floats.subarray(this.framesAt >> 2);
   }
 
   private reasonFor(refusal: Refusal, length: number): string {

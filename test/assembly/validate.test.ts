@@ -38,6 +38,11 @@ test.each([
   ["a later format", resealed((file) => file.writeUInt32LE(7, Header.Version)), /format 7.*reads up to format 2/],
   ["extra bytes", Buffer.concat([good, Buffer.from("\n")]), /after its end/],
   ["an unknown record", resealed((file) => file.writeUInt32LE(99, records[1])), /a record is out of range/],
+  [
+    "a description that begins like the last record",
+    resealed((file) => file.copy(file, tableBytes, records.at(-1), records.at(-1) + Field.Out)),
+    /a record is out of range/,
+  ],
   ["too many rules", resealed((file) => file.writeUInt32LE(1e6, Header.RuleCount)), /its header is out of range/],
   ["a description of another table", resealed((file) => file.writeUInt32LE(4, Header.RuleCount)), /description/],
 ])("%s is refused with the reason", async (_, file, reason) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MAX_RULES } from "../../assembly/layout.ts";
+import { LaneField, MAX_RULES, VECTOR_BYTES } from "../../assembly/layout.ts";
 import { Monitor } from "../../host/runtime/monitor.ts";
 import { compile } from "../../trainer/compiler/compile.ts";
 import { parsePool } from "../../trainer/logic/syntax/parse.ts";
@@ -16,6 +16,20 @@ test("rules share their equal parts, however those are written", () => {
   const alone = monitorOf(rules.slice(0, 2).join("\n"));
   const repeated = monitorOf([...rules, `alarm again: !${spellings[0]}`].join("\n"));
   expect([repeated.tableBytes, repeated.stateBytes]).toEqual([alone.tableBytes, alone.stateBytes]);
+});
+
+test("chains that end alike keep their lanes, however they begin", () => {
+  const starts = ["2 * x + y", "x + y + z", "y * z", "z"];
+  const tableBytes = (wrap) => {
+    const rules = Array.from({ length: 8 }, (_, at) => {
+      return `channel c${at} = ${wrap(`abs(s${at} - (${at} + ${starts[at % 4]}))`)}\nalarm r${at}: c${at} > 1`;
+    });
+    return monitorOf(rules.join("\n")).tableBytes;
+  };
+  const bare = tableBytes((start) => start);
+  const longer = tableBytes((start) => `smooth(otherwise(increase(clamp(${start}, 0, 9), 5), 0), 9)`);
+  // Four more operations on two vectors, and no record to pick their inputs.
+  expect(longer - bare).toBe(4 * 2 * (LaneField.C + VECTOR_BYTES));
 });
 
 test("a past bound costs no state, unless frames must be remembered", () => {

@@ -3,7 +3,8 @@ import { MAX_RAIL_BYTES, MAX_ROW_BYTES, MAX_STATE_BYTES, Op, VECTOR_BYTES } from
 import { InputError } from "../../core/input-error.ts";
 import { writeAutomaton } from "./automaton-records.ts";
 import { isGate, wire } from "./gates.ts";
-import { type Graph, inputsOf, isNegated, type Literal, type NodeId, nodeOf, runsInLanes } from "./graph.ts";
+import { type Graph, inputsOf, isNegated, type Literal, nodeOf, runsInLanes } from "./graph.ts";
+import { type Batch, packLanes } from "./lanes.ts";
 import type { LoweredPool } from "./lower.ts";
 import { schedule } from "./schedule.ts";
 import { chunks, TableWriter } from "./table-writer.ts";
@@ -23,9 +24,10 @@ export function refusePast(limit: number, size: number, what: string): void {
   if (size > limit) throw new InputError(`the pool needs ${size} ${what}, and the limit is ${limit}`);
 }
 
-function writeBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
+function writeBatch(table: TableWriter, graph: Graph, batch: Batch): void {
+  const [ids] = batch;
   const node = graph.nodes[ids[0]];
-  if (runsInLanes(node.op)) writeLaneBatch(table, graph, ids);
+  if (runsInLanes(node.op)) writeLaneBatch(table, graph, batch);
   else if (node.op <= Op.Trees) for (const id of ids) writeScore(table, graph, id);
   else if (node.op <= Op.Equal) writeAtomBatch(table, graph, ids);
   else if (isGate(node)) writeGateBatch(table, graph, ids);
@@ -36,7 +38,7 @@ function writeBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): v
 }
 
 /** A component's records keep their state together, so that one stretch of zeros makes the part new. */
-function writePart(table: TableWriter, graph: Graph, batches: readonly NodeId[][]): Assembled["histories"][number] {
+function writePart(table: TableWriter, graph: Graph, batches: readonly Batch[]): Assembled["histories"][number] {
   const at = table.state.take(VECTOR_BYTES);
   table.partAt = at;
   for (const batch of batches) writeBatch(table, graph, batch);
@@ -59,8 +61,10 @@ export function assemble(lowered: LoweredPool, cited: readonly Literal[]): Assem
     ...outputs.flatMap(({ gate }) => inputsOf(gate)),
     ...cited.map(nodeOf).filter((id) => !ruleOf.has(id)),
   ];
-  const batchesOfParts = (lowered.pool.components ?? []).map(({ name }) => schedule(graph, wanted, name));
-  const batches = schedule(graph, wanted);
+  const batchesOfParts = (lowered.pool.components ?? []).map(({ name }) =>
+    packLanes(graph, schedule(graph, wanted, name)),
+  );
+  const batches = packLanes(graph, schedule(graph, wanted));
 
   const layOut = (railBytes: number) => {
     const table = new TableWriter(railBytes);

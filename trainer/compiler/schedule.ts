@@ -1,6 +1,7 @@
 /**
  * Orders a graph's nodes into batches that can share vectors: nodes of one kind whose inputs are all computed.
- * The kind on the longest remaining path goes first, which lets the other kinds gather and fill their lanes.
+ * Batches are chosen from the last to the first. Chains that end alike, as each sensor's channels do, then keep in step
+ * however they began. The kind on the longest path goes next, which lets the other kinds gather and fill their lanes.
  */
 import { Op } from "../../assembly/layout.ts";
 import { type Graph, inputsOf, type Node, type NodeId, runsInLanes } from "./graph.ts";
@@ -8,53 +9,57 @@ import { type Graph, inputsOf, type Node, type NodeId, runsInLanes } from "./gra
 /** Delays up to this share a ring, however unlike they are. A longer one shares only with those of about its length. */
 const SHORT_DELAY_FRAMES = 127;
 
-/** Channels that run four to a record, and delays, must agree in more than their op. */
+/** Nodes that share a record must agree in more than their op. Windows of one length tend to be read together. */
 function kindOf(node: Node): string {
   if (node.op === Op.Delays) return `${node.op} ${Math.clz32(node.numbers[0] | SHORT_DELAY_FRAMES)}`;
-  if (!runsInLanes(node.op)) return `${node.op}`;
   return `${node.op} ${node.count} ${node.op === Op.Normalise ? node.values[1] : ""}`;
 }
 
-/** For each node that `wanted` rests on, the longest path from it to one of them; -1 for the rest. */
-function heightsAbove({ nodes }: Graph, wanted: readonly NodeId[]): Int32Array {
-  const heights = new Int32Array(nodes.length).fill(-1);
-  for (const id of wanted) heights[id] = 0;
-  for (let id = nodes.length - 1; id > 0; id--) {
-    if (heights[id] < 0) continue;
-    for (const input of inputsOf(nodes[id])) heights[input] = Math.max(heights[input], heights[id] + 1);
-  }
-  return heights;
+/** Logic is put last and comparisons just before it, so that the bits that a gate reads lie near each other. */
+function stageOf({ op }: Node): number {
+  if (op <= Op.Trees || runsInLanes(op)) return 0;
+  return op <= Op.Equal ? 1 : 2;
 }
 
-/** One life's share of the batches that compute `wanted`, in order. All else is taken to be there from the start. */
-export function schedule(graph: Graph, wanted: readonly NodeId[], component?: string): NodeId[][] {
-  const { nodes } = graph;
-  const heights = heightsAbove(graph, wanted);
+/** The longest path to each node. */
+function depthsOf(nodes: readonly Node[]): number[] {
+  const depths: number[] = [];
+  for (const node of nodes) depths.push(inputsOf(node).reduce((most, input) => Math.max(most, depths[input] + 1), 0));
+  return depths;
+}
+
+/**
+ * One life's share of the batches that compute `wanted`, in order. All else is taken to be there from the start.
+ * Within a batch, nodes come in the order in which they are first used.
+ */
+export function schedule({ nodes }: Graph, wanted: readonly NodeId[], component?: string): NodeId[][] {
+  const depths = depthsOf(nodes);
   const isComputed = (id: NodeId) => nodes[id].op !== Op.Readings && nodes[id].component === component;
-  const users = nodes.map((): NodeId[] => []);
-  const inputsLeft = new Int32Array(nodes.length);
-  const ready = new Map<string, { ids: NodeId[]; height: number }>();
+  const needed = new Set(wanted.toReversed());
+  const usersLeft = new Int32Array(nodes.length);
+  const ready = new Map<string, { ids: NodeId[]; lateness: number }>();
   const makeReady = (id: NodeId) => {
     const kind = kindOf(nodes[id]);
-    const batch = ready.get(kind) ?? { ids: [], height: 0 };
+    const batch = ready.get(kind) ?? { ids: [], lateness: 0 };
     batch.ids.push(id);
-    batch.height = Math.max(batch.height, heights[id]);
+    batch.lateness = Math.max(batch.lateness, stageOf(nodes[id]) * nodes.length + depths[id]);
     ready.set(kind, batch);
   };
-  for (const [id, node] of nodes.entries()) {
-    if (heights[id] < 0 || !isComputed(id)) continue;
-    for (const input of inputsOf(node).filter(isComputed)) {
-      users[input].push(id);
-      inputsLeft[id]++;
+  for (const id of needed) {
+    for (const input of inputsOf(nodes[id])) {
+      needed.add(input);
+      if (isComputed(id)) usersLeft[input]++;
     }
-    if (inputsLeft[id] === 0) makeReady(id);
   }
+  for (const id of needed) if (usersLeft[id] === 0 && isComputed(id)) makeReady(id);
   const batches: NodeId[][] = [];
   while (ready.size > 0) {
-    const [kind, { ids }] = [...ready].reduce((best, next) => (next[1].height > best[1].height ? next : best));
+    const [kind, { ids }] = [...ready].reduce((best, next) => (next[1].lateness > best[1].lateness ? next : best));
     ready.delete(kind);
-    batches.push(ids.sort((a, b) => a - b));
-    for (const user of ids.flatMap((id) => users[id])) if (--inputsLeft[user] === 0) makeReady(user);
+    batches.push(ids.toReversed());
+    for (const input of ids.flatMap((id) => inputsOf(nodes[id]))) {
+      if (--usersLeft[input] === 0 && isComputed(input)) makeReady(input);
+    }
   }
-  return batches;
+  return batches.reverse();
 }

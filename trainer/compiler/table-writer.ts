@@ -61,6 +61,8 @@ export class TableWriter {
   readonly state = new Region(0);
   /** A value's byte in a row, or a truth's bit in a rail. */
   readonly places = new Map<NodeId, number>([[0, 0]]);
+  /** Where values have been picked together, by the places that they came from. */
+  readonly picks = new Map<string, number>();
 
   /** Where the state of the component being written begins, if one is. */
   partAt: number | undefined;

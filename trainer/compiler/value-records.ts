@@ -18,6 +18,7 @@ import {
 } from "../../assembly/layout.ts";
 import { DEFAULT_HOLD_FRAMES, type Signal } from "../../core/signal.ts";
 import type { Graph, Node, NodeId } from "./graph.ts";
+import type { Batch } from "./lanes.ts";
 import { writeOperand } from "./operand.ts";
 import { chunks, padded, type RecordWriter, roundUp, type TableWriter } from "./table-writer.ts";
 
@@ -40,8 +41,11 @@ function vectorOf(table: TableWriter, values: readonly NodeId[]): number {
   const places = values.map((id) => table.placeOf(id));
   const adjacent = places.every((place, lane) => place === places[0] + 4 * lane);
   if (adjacent) return places[0];
-  const out = table.row.take(VECTOR_BYTES);
-  table.record(Op.Pick, Field.Body + VECTOR_BYTES, out).words(Field.Body, ...padded(places, VALUE_LANES, places[0]));
+  const key = `${places}`;
+  const out = table.picks.get(key) ?? table.row.take(VECTOR_BYTES);
+  if (!table.picks.has(key))
+    table.record(Op.Pick, Field.Body + VECTOR_BYTES, out).words(Field.Body, ...padded(places, VALUE_LANES, places[0]));
+  table.picks.set(key, out);
   return out;
 }
 
@@ -53,17 +57,15 @@ function laneStateBytes({ op, count }: Node): number {
   return op === Op.Mean || op === Op.Despike ? 2 * VECTOR_BYTES : 0;
 }
 
-function writeLanes(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
-  const nodes = ids.map((id) => graph.nodes[id]);
-  const [{ op, count, values, numbers }] = nodes;
-  const inputVector = (input: number) =>
-    vectorOf(
-      table,
-      nodes.map((node) => node.values[input]),
-    );
-  const x = inputVector(0);
-  const hasY = nodes.some((node) => node.values.length > 1 && node.values[1] !== node.values[0]);
-  const y = op === Op.Normalise ? table.placeOf(values[1]) : hasY ? inputVector(1) : x;
+/** Where a vector of nodes finds its X and its Y. */
+function inputsFor(table: TableWriter, nodes: readonly Node[]): number[] {
+  const [{ op, values }] = nodes;
+  const [x, y] = [0, values.length - 1].map((input) => nodes.map((node) => node.values[input]));
+  return [vectorOf(table, x), op === Op.Normalise ? table.placeOf(values[1]) : vectorOf(table, y)];
+}
+
+function writeLanes(table: TableWriter, nodes: readonly Node[], [x, y]: readonly number[]): number {
+  const [{ op, count, numbers }] = nodes;
   const out = table.row.take(VECTOR_BYTES);
   const size = LaneField.A + Math.max(numbers.length, op === Op.Normalise ? 2 : 3) * VECTOR_BYTES;
   const record = table.record(op, size, out, laneStateBytes(nodes[0])).words(LaneField.X, x, y, count);
@@ -72,21 +74,17 @@ function writeLanes(table: TableWriter, graph: Graph, ids: readonly NodeId[]): v
     const lanes = nodes.map((node) => node.numbers[parameter]);
     record.floats(LaneField.A + parameter * VECTOR_BYTES, padded(lanes, VALUE_LANES, Number.NaN));
   }
-  for (const [lane, id] of ids.entries()) table.places.set(id, out + 4 * lane);
+  return out;
 }
 
-/** Nodes go in the order of their inputs, so that a chain of channels keeps its lanes and needs no picking. */
-export function writeLaneBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
-  const inputPlace = (id: NodeId) => table.placeOf(graph.nodes[id].values[0]);
-  const repeats = new Map<number, number>();
-  const ranked = ids.map((id) => {
-    const repeat = repeats.get(inputPlace(id)) ?? 0;
-    repeats.set(inputPlace(id), repeat + 1);
-    return { id, repeat };
-  });
-  ranked.sort((a, b) => a.repeat - b.repeat || inputPlace(a.id) - inputPlace(b.id));
-  const ordered = ranked.map(({ id }) => id);
-  for (const lanes of chunks(ordered, VALUE_LANES)) writeLanes(table, graph, lanes);
+/** All picking comes first, as the module is quickest over records of one op. */
+export function writeLaneBatch(table: TableWriter, graph: Graph, batch: Batch): void {
+  const vectors = batch.map((ids) => ids.map((id) => graph.nodes[id]));
+  const inputs = vectors.map((nodes) => inputsFor(table, nodes));
+  for (const [position, ids] of batch.entries()) {
+    const out = writeLanes(table, vectors[position], inputs[position]);
+    for (const [lane, id] of ids.entries()) table.places.set(id, out + 4 * lane);
+  }
 }
 
 function listRecord(table: TableWriter, op: Op, out: number, count: number, itemBytes: number): RecordWriter {
