@@ -11,7 +11,6 @@ import { WriteQueue } from "../store/disk/write-queue.ts";
 import { Cursor } from "../store/journal/cursor.ts";
 import { Outbox } from "../store/journal/outbox.ts";
 import type { MonitorLoader } from "../store/monitor-file.ts";
-import type { Layout } from "../store/recorder/layout.ts";
 import { isMark } from "../store/recorder/lives.ts";
 import type { Recorder } from "../store/recorder/recorder.ts";
 import type { StateFolder } from "../store/state-folder.ts";
@@ -21,8 +20,6 @@ import { Pipeline, type Services } from "./pipeline/pipeline.ts";
 import { checkRuleNames, planSources } from "./plan/plan.ts";
 import { Recovery } from "./recovery.ts";
 
-/** The most that a crash of the host loses of the frames. */
-const FLUSH_MS = 200;
 const MIN_WAIT_MS = 10_000;
 const WAIT_PERIODS = 3;
 /** How long an output gets to finish, on the way out. */
@@ -42,7 +39,6 @@ export class Gateway implements Services {
   readonly #stopping = new AbortController();
   /** Standard output is all that this run is for. */
   readonly #printsOnly: boolean;
-  #flushDue = false;
   readonly #checkpoints: Checkpoints | undefined;
 
   constructor(
@@ -124,18 +120,6 @@ export class Gateway implements Services {
     void outbox.commit();
     if (isEnding(event)) recorder.end(event.unit, event.event);
     else recorder.mark(event);
-  }
-
-  record(unit: string, frameNumber: number, frame: Float32Array, layout: Layout): void {
-    this.recorder?.record(unit, frameNumber, frame, layout);
-    if (this.#flushDue) return;
-    this.#flushDue = true;
-    setTimeout(async () => {
-      // A slow disk gets fewer and larger writes.
-      await this.writes.settled();
-      this.#flushDue = false;
-      this.recorder?.flush();
-    }, FLUSH_MS);
   }
 
   /** A file waits for a slow disk or reader; a pipe, only if its data has nowhere else to go. */

@@ -114,7 +114,11 @@ export class Inputs {
   }
 
   get layout(): Layout {
-    if (this.#layout) return this.#layout;
+    this.#layout ??= this.#layOut();
+    return this.#layout;
+  }
+
+  #layOut(): Layout {
     const { names: _, ...columns } = this.description.columns ?? {};
     this.#recorded = [...this.#slots.keys()].filter((position) => !this.#slots[position].undecided);
     this.#recordedFrame = new Float32Array(this.#recorded.length);
@@ -122,8 +126,7 @@ export class Inputs {
       const { name, unit, sentIn, gather, event, categories } = this.#slots[position];
       return { name, unit: unit ?? sentIn, gather, event, categories: categories?.slice() };
     });
-    this.#layout = { signals, periodMs: this.plan.link.periodMs, columns };
-    return this.#layout;
+    return { signals, periodMs: this.plan.link.periodMs, columns };
   }
 
   wanted(): Wanted {

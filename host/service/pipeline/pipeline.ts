@@ -11,7 +11,6 @@ import type { When } from "../../runtime/alarms.ts";
 import type { Settings } from "../../runtime/description.ts";
 import { type EngineEvent, type Event, isOfPart } from "../../runtime/events.ts";
 import { type LoadedMonitor, NO_MONITOR } from "../../store/monitor-file.ts";
-import type { Layout } from "../../store/recorder/layout.ts";
 import type { Recorder } from "../../store/recorder/recorder.ts";
 import type { SourcePlan } from "../plan/plan.ts";
 import { EventSource } from "./event-source.ts";
@@ -33,7 +32,6 @@ export interface Services {
   readonly faults: Faults;
   publish(event: Event): void;
   checkpoint(): Promise<void>;
-  record(unit: string, frameNumber: number, frame: Float32Array, layout: Layout): void;
   drain(pipeline: Pipeline): Promise<void> | undefined;
 }
 
@@ -211,7 +209,7 @@ export class Pipeline {
     const { inputs, plan } = this;
     const { watch, unit } = tracked;
     inputs.complete(frame, watch);
-    if (plan.recording) this.services.record(unit, watch.engine.frame + 1, inputs.forRecorder(frame), inputs.layout);
+    this.services.recorder?.record(unit, watch.engine.frame + 1, inputs.forRecorder(frame), inputs.layout);
     watch.step(inputs.forMonitor(frame), at);
     if (!plan.keepsTrends) return;
     if (!tracked.trend) {

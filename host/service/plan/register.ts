@@ -18,12 +18,12 @@ export function indexRegister(register: Register): Map<string, Registered> {
 /** Writes a unit's values into frames of `signals`, laid end to end. */
 export function fillRegistered(frames: Float32Array, signals: readonly Signal[], values?: Registered): Float32Array {
   if (!values) return frames;
-  signals.forEach((signal, position) => {
+  for (const [position, signal] of signals.entries()) {
     const value = signal.fixed ? values.get(nameKey(signal.name)) : undefined;
-    if (value === undefined) return;
+    if (value === undefined) continue;
     const code = signal.categories ? categoryCode(signal, value) : parseAnyNumber(value);
     for (let at = position; at < frames.length; at += signals.length) frames[at] = code;
-  });
+  }
   return frames;
 }
 

@@ -56,7 +56,8 @@ export async function writeAt(
     }
     if (sync) await fdatasync(file);
   } finally {
-    if (isBlocking || !keepOpen || !keepIdle(path, file)) await close(file);
+    // An alarm may be waiting, and closing adds nothing to what is written.
+    if (isBlocking || !keepOpen || !keepIdle(path, file)) close(file).catch(() => {});
   }
   return true;
 }
@@ -78,6 +79,7 @@ export async function replaceFile(path: string, content: string | Uint8Array): P
   await remove(draft);
   await writeAt(draft, 0, Buffer.from(content), { sync: true });
   await rename(draft, path);
+  closeIdle([path]);
   await syncFolder(dirname(path));
 }
 

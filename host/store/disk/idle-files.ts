@@ -1,4 +1,4 @@
-/** Files that stay open between writes. With many engines, opening and closing would be most of the recorder's work. */
+/** Files that stay open between writes. Where those are many, opening and closing would be most of the work. */
 import { close, existsSync, readFileSync } from "node:fs";
 
 const LIMITS = "/proc/self/limits";
@@ -18,8 +18,9 @@ function affordableFiles(): number {
 /** False if there is no room for it. */
 export function keepIdle(path: string, file: number): boolean {
   maxIdle ??= affordableFiles();
-  if (idle.size < maxIdle) idle.set(path, file);
-  return idle.has(path);
+  const hasRoom = idle.size < maxIdle && !idle.has(path);
+  if (hasRoom) idle.set(path, file);
+  return hasRoom;
 }
 
 /** Undefined if the file is not open. */

@@ -84,7 +84,7 @@ export class Cursor {
     while (this.#moved) {
       this.#moved = false;
       // The journal reports a full disk. A stale cursor costs only repeats.
-      await writeAt(file.path, 0, file.lineOf(this.#position)).catch(() => {});
+      await writeAt(file.path, 0, file.lineOf(this.#position), { keepOpen: true }).catch(() => {});
     }
     this.#writing = undefined;
   }

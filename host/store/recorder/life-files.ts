@@ -2,7 +2,7 @@
 import type { Ending, EngineEvent } from "../../runtime/events.ts";
 import { remove, syncFolder, truncate, writeAt } from "../disk/files.ts";
 import { deleted } from "../disk/inventory.ts";
-import { framesRecord, layoutRecord, readFrameFile, type Stretch } from "./frame-file.ts";
+import { framesRecord, layoutRecord, readFrameFile } from "./frame-file.ts";
 import type { Layout } from "./layout.ts";
 import {
   endingPath,
@@ -67,10 +67,11 @@ export class LifeFiles {
 
   /** Writes the oldest queued stretch of each. One goes ahead, so that a disk that has hung holds only one thread. */
   async append([first, ...others]: readonly RecordedLife[]): Promise<void> {
-    const write = (life: RecordedLife) => this.#append(life, life.queued[0]).finally(() => life.queued.shift());
-    const results = [...(await Promise.allSettled([write(first)])), ...(await Promise.allSettled(others.map(write)))];
+    const failures: unknown[] = [];
+    await this.#appendQueued(first, failures);
+    for (const write of others.map((life) => this.#appendQueued(life, failures))) await write;
     while (this.bytes > this.maxBytes && (await this.#makeRoom()));
-    for (const result of results) if (result.status === "rejected") throw result.reason;
+    if (failures.length > 0) throw failures[0];
   }
 
   async writeNotes(life: RecordedLife, marks: EngineEvent[]): Promise<void> {
@@ -87,25 +88,31 @@ export class LifeFiles {
     if (this.lives.size - this.#running.size > MAX_ENDED_LIVES) await this.#dropOldestEnded();
   }
 
-  async #append(life: RecordedLife, stretch: Stretch): Promise<void> {
-    const { firstFrame, layout } = stretch;
-    this.#begin(life);
-    if (life.segments.length === 0 && hasLongName(life)) await this.writeNotes(life, life.marks);
-    const segment = await this.#segmentFor(life, firstFrame);
-    const tail = this.#tails.get(life);
-    const frames = framesRecord(firstFrame, stretch.frames);
-    const bytes =
-      tail?.segment === segment && tail.layout === layout ? frames : Buffer.concat([layoutRecord(layout), frames]);
-    // A write that fails may leave a part behind, so the file is then read afresh.
-    this.#tails.delete(life);
-    if (!(await writeAt(segment.path, segment.bytes, bytes, { keepOpen: this.#running.size > MANY_LIVES }))) {
-      this.onLoss(deleted(segment.path));
-      this.#resize(segment, 0);
-      life.segments.pop();
-      return this.#append(life, stretch);
+  async #appendQueued(life: RecordedLife, failures: unknown[]): Promise<void> {
+    const { firstFrame, layout, frames } = life.queued[0];
+    const record = framesRecord(firstFrame, frames);
+    try {
+      for (;;) {
+        const tail = this.#tails.get(life);
+        const segment = tail && this.#hasRoom(tail.segment) ? tail.segment : await this.#segmentFor(life, firstFrame);
+        const goesOn = tail?.segment === segment && tail.layout === layout;
+        const bytes = goesOn ? record : Buffer.concat([layoutRecord(layout), record]);
+        if (await writeAt(segment.path, segment.bytes, bytes, { keepOpen: this.#running.size > MANY_LIVES })) {
+          if (!goesOn) this.#tails.set(life, { segment, layout });
+          return this.#resize(segment, segment.bytes + bytes.length);
+        }
+        this.onLoss(deleted(segment.path));
+        this.#tails.delete(life);
+        this.#resize(segment, 0);
+        life.segments.pop();
+      }
+    } catch (error) {
+      // A write that fails may leave a part behind, so the file is then read afresh.
+      this.#tails.delete(life);
+      failures.push(error);
+    } finally {
+      life.queued.shift();
     }
-    this.#tails.set(life, { segment, layout });
-    this.#resize(segment, segment.bytes + bytes.length);
   }
 
   #begin(life: RecordedLife): void {
@@ -115,12 +122,17 @@ export class LifeFiles {
     this.#running.add(life);
   }
 
-  async #segmentFor(life: RecordedLife, firstFrame: number): Promise<Segment> {
-    const last = life.segments.at(-1);
+  #hasRoom({ bytes }: Segment): boolean {
     const share = (this.maxBytes * FAIR_SHARE) / this.#running.size;
-    const room = Math.min(Math.max(share, MIN_SEGMENT_BYTES), MAX_SEGMENT_BYTES);
+    return bytes < Math.min(Math.max(share, MIN_SEGMENT_BYTES), MAX_SEGMENT_BYTES);
+  }
+
+  async #segmentFor(life: RecordedLife, firstFrame: number): Promise<Segment> {
+    this.#begin(life);
+    const last = life.segments.at(-1);
+    if (!last && hasLongName(life)) await this.writeNotes(life, life.marks);
     const mustGoOn = last !== undefined && last.firstFrame >= firstFrame;
-    if (last && (mustGoOn || last.bytes < room) && (this.#tails.has(life) || (await this.#reopen(last, mustGoOn))))
+    if (last && (mustGoOn || this.#hasRoom(last)) && (this.#tails.has(life) || (await this.#reopen(last, mustGoOn))))
       return last;
     const segment = { firstFrame, path: segmentPath(this.#folder, life, firstFrame), bytes: 0 };
     life.segments.push(segment);

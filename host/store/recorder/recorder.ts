@@ -1,19 +1,20 @@
 /**
- * Keeps each engine's frames, for retraining and for rebuilding an engine's state. They join the write queue at each
- * `flush` and are not synced: a power cut loses what the kernel had not yet written back.
+ * Keeps each engine's frames, for retraining and for rebuilding an engine's state. They are written several times
+ * a second, and not synced: a power cut loses what the kernel had not yet written back.
  */
 import { isDeepStrictEqual } from "node:util";
 import { sum } from "../../../core/statistics.ts";
 import type { Ending, EngineEvent } from "../../runtime/events.ts";
 import type { StoredFile } from "../disk/inventory.ts";
 import type { WriteQueue } from "../disk/write-queue.ts";
-import type { Stretch } from "./frame-file.ts";
 import type { Layout } from "./layout.ts";
 import { LifeFiles, type LifeFilesHooks } from "./life-files.ts";
 import type { RecordedLife } from "./lives.ts";
 import { WaitingFrames } from "./waiting-frames.ts";
 
 const SUBJECT = "the recorder";
+/** The most that a crash of the host loses of the frames. */
+const FLUSH_MS = 200;
 /** What a waiting stretch costs in memory, beside its frames. */
 const STRETCH_BYTES = 256;
 
@@ -31,6 +32,7 @@ export class Recorder {
   readonly #recordings = new Map<string, Recording>();
   readonly #unflushed = new Set<Recording>();
   readonly #waiting = new WaitingFrames();
+  #flushTimer: NodeJS.Timeout | undefined;
   /** Since it was opened, whatever has been dropped. */
   writtenBytes = 0;
 
@@ -80,6 +82,7 @@ export class Recorder {
     recording.firstFrame = frameNumber;
     recording.layout = layout;
     this.#unflushed.add(recording);
+    this.#flushSoon();
   }
 
   /** Keeps an event with the life in progress, beyond the journal's reach. Told twice, it keeps it once. */
@@ -101,10 +104,17 @@ export class Recorder {
 
   /** Queues the waiting frames of one unit, or of all. */
   flush(unit?: string): void {
-    const own = unit === undefined ? undefined : this.#recordings.get(unit);
-    const due = unit === undefined ? [...this.#unflushed] : own && this.#unflushed.has(own) ? [own] : [];
-    while (due.length > 0) this.#queue(due.splice(0, this.#files.livesAtOnce));
-    if (this.#unflushed.size === 0) this.#waiting.clear();
+    const due = unit === undefined ? [...this.#unflushed] : [this.#recordings.get(unit) ?? []].flat();
+    while (due.length > 0) this.#queueNext(due);
+  }
+
+  /** A few at a time, so that no event waits for a whole fleet's frames, and a slow disk gets fewer and larger writes. */
+  #flushSoon(): void {
+    this.#flushTimer ??= setTimeout(async () => {
+      for (const due = [...this.#unflushed]; due.length > 0; this.#queueNext(due)) await this.writes.settled();
+      this.#flushTimer = undefined;
+      if (this.#unflushed.size > 0) this.#flushSoon();
+    }, FLUSH_MS);
   }
 
   #lifeBefore(unit: string, eventId: number): RecordedLife | undefined {
@@ -118,8 +128,14 @@ export class Recorder {
     return recording;
   }
 
-  #queue(recordings: readonly Recording[]): void {
-    const stretches = recordings.map((recording) => this.#take(recording));
+  /** Takes as many off the list as are written at once. */
+  #queueNext(due: Recording[]): void {
+    const recordings = due.splice(0, this.#files.livesAtOnce).filter((recording) => this.#unflushed.delete(recording));
+    if (recordings.length === 0) return;
+    const stretches = recordings.map(({ firstFrame, layout, places }) => {
+      return { firstFrame, layout, frames: this.#waiting.gather(places.splice(0), layout.signals.length) };
+    });
+    if (this.#unflushed.size === 0) this.#waiting.clear();
     if (this.writes.load > 1) {
       this.writes.faults.begin(SUBJECT, "the disk is too slow, and some frames are not recorded");
       return;
@@ -129,11 +145,5 @@ export class Recorder {
     const bytes = sum(stretches.map(({ frames }) => frames.byteLength));
     this.writtenBytes += bytes;
     void this.writes.add(SUBJECT, () => this.#files.append(lives), bytes + lives.length * STRETCH_BYTES);
-  }
-
-  #take(recording: Recording): Stretch {
-    const { layout, firstFrame, places } = recording;
-    this.#unflushed.delete(recording);
-    return { firstFrame, layout, frames: this.#waiting.gather(places.splice(0), layout.signals.length) };
   }
 }
