@@ -11,7 +11,7 @@ import { joinPools, mergePools } from "./pool/merge.ts";
 import { withoutUnused } from "./pool/names.ts";
 import { Sample } from "./sample/sample.ts";
 import { adviceOn } from "./selection/advice.ts";
-import { gradeAt, leadsOf, someLives } from "./selection/alarms.ts";
+import { gradeAt, type Leads, leadsOf, someLives } from "./selection/alarms.ts";
 import { Cost } from "./selection/cost.ts";
 import { isMined, type Member, Selection } from "./selection/loop.ts";
 import type { Prior } from "./selection/prior.ts";
@@ -47,8 +47,15 @@ export function learnFailures(prior: Prior, goal: Goal, onRound?: (round: Round)
     rounds,
     stopped: "no further rule would help",
     byAgeAlone: fresh && !prior.deployed && withoutUnused(fresh).signals.every(({ ageOf }) => ageOf !== undefined),
+    leads: fleet.lives.length === prior.fleet.lives.length ? withCensored(selection) : undefined,
     warnings: adviceOn(selection, fleet),
   };
+}
+
+/** An alarm whose outcome is unknown came within the horizon of its life's end, and is taken to come that early. */
+function withCensored({ leads, members, cost }: Selection): Leads {
+  const censored = new Set(members.flatMap(({ alarms }) => alarms.censored ?? []));
+  return leads.map((lead, life) => (censored.has(life) ? Math.max(lead, cost.goal.horizon) : lead));
 }
 
 /** Wear shows in sensors. Where there are only events, ages and registers, it is the last resort. */

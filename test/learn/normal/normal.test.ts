@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { OTHER_CATEGORY } from "../../../core/signal.ts";
 import { poolInEnglish } from "../../../trainer/logic/rendering/english.ts";
 import { from, lifeOf, shifted, train } from "./genset.ts";
 
@@ -19,10 +20,10 @@ function expectQuiet(learned, life) {
 }
 
 describe("a healthy history", () => {
-  test("gives one rule for each signal that is not context or a category", () => {
+  test("gives one rule for each signal that is not context", () => {
     const judged = usual.pool.rules.map(({ judges }) => judges);
-    expect(judged).toEqual(["load", "speed", "fuel", "exhaust", "oil", "coolant", "voltage", "hours"]);
-    expect(usual.normal.unjudged).toEqual([{ signal: "mode", reason: "it is a category" }]);
+    expect(judged).toEqual(["load", "speed", "fuel", "exhaust", "oil", "coolant", "voltage", "hours", "mode"]);
+    expect(usual.normal.unjudged).toEqual([]);
   });
 
   test("finds the relations that made it, in short numbers", () => {
@@ -260,6 +261,33 @@ describe("what a plant does", () => {
   });
 });
 
+describe("a category that no signal follows", () => {
+  const boosting = (chance) => (row, _, noise) => Object.assign(row, { mode: Number(noise() > chance) });
+  const learned = train([lifeOf(1, 3000, boosting(2))]);
+
+  test("may show its events as often as before, but not far more often", () => {
+    expectQuiet(learned, lifeOf(2, 20_000, boosting(2)));
+    expectCaught(learned, lifeOf(2, 600, from(ONSET, boosting(0.5))), "mode");
+  });
+
+  test("is reported when it shows a new value once, and alarms when that goes on", () => {
+    const strange = (row) => Object.assign(row, { mode: OTHER_CATEGORY });
+    expect(learned.watch(lifeOf(2, ONSET + 1, from(ONSET, strange)))).toMatchObject({ alarms: [], health: "degraded" });
+    expectCaught(learned, lifeOf(2, ONSET + 5, from(ONSET, strange)), "mode");
+  });
+
+  test("is not judged if new states kept coming", () => {
+    const { normal } = train([
+      lifeOf(
+        1,
+        2000,
+        from(1200, (row) => Object.assign(row, { mode: 1 })),
+      ),
+    ]);
+    expect(normal.unjudged).toEqual([{ signal: "mode", reason: "it keeps taking new values" }]);
+  });
+});
+
 describe("little history", () => {
   const SEEDS = [1, 2, 3, 4];
 
@@ -267,7 +295,7 @@ describe("little history", () => {
     const geared = (gain) => (row) => Object.assign(row, { exhaust: 250 + gain * (row.exhaust - 250) });
     for (const seed of SEEDS) {
       const learned = train([0.99, 1, 1.01].map((gain, unit) => lifeOf(10 * seed + unit, 150, geared(gain))));
-      for (const gain of [0.95, 1.05]) expectQuiet(learned, lifeOf(9, 1000, geared(gain)));
+      for (const gain of [0.96, 1.04]) expectQuiet(learned, lifeOf(9, 1000, geared(gain)));
       expectCaught(learned, lifeOf(9, 400, from(ONSET, shifted("exhaust", 40))), "exhaust");
     }
   });

@@ -40,6 +40,8 @@ export interface Learned {
   readonly stopped: string;
   /** No signal tells of the failures, so the warnings go by age alone. The user is to be told that first. */
   readonly byAgeAlone?: boolean;
+  /** For each whole machine's life, the frames left at its first alarm, or -1. Absent unless all were replayed. */
+  readonly leads?: Int32Array;
   readonly normal?: NormalCheck;
   /** What the user should know about the data or the result, in plain words. */
   readonly warnings: readonly string[];

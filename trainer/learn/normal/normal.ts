@@ -5,6 +5,7 @@
  *     history -> sensors -> design -> equation, start-up, offsets -> limits -> rules -> check on later time
  */
 import { InputError } from "../../../core/input-error.ts";
+import { sum } from "../../../core/statistics.ts";
 import { list, quoted } from "../../../core/wording.ts";
 import type { Fleet } from "../../data/fleet.ts";
 import type { Goal } from "../goal/goal.ts";
@@ -19,11 +20,13 @@ import { learnModel } from "./model.ts";
 export function normalProposer(fleet: Fleet, goal: Goal): Proposer {
   return ({ leads }): Candidate[] => {
     const ends = quietFrames(fleet, goal, leads);
-    const history = new History(fleet, goal, ends);
     const deployed = goal.from && rulesOf(goal.from, ({ learned, part }) => learned && part === "normal");
-    if (deployed?.rules.length) return [extended(deployed, history, ends)];
+    if (deployed?.rules.length) return [extended(deployed, new History(fleet, goal, ends), ends)];
+    if (goal.lead > 0 && fleet.signals.every(({ categories }) => categories)) return [];
+    const history = new History(fleet, goal, ends);
     const { pool, warnings, ...found } = learnModel(history);
-    if (history.isNet) return pool.rules.length > 0 ? [{ pool, warnings, check: found }] : [];
+    if (history.isNet)
+      return pool.rules.length > 0 ? [{ pool, warnings, check: found, isQuiet: history.length === sum(ends) }] : [];
     if (pool.rules.length === 0) {
       const reasons = found.unjudged.map(({ signal, reason }) => `${quoted(signal)} (${reason})`);
       throw new InputError(`no signal shows what is normal: ${list(reasons) || "all are context"}`);

@@ -1,7 +1,7 @@
 /** A signal's behaviour as rule text. Every rule has the one shape that docs/normal.md shows. */
 import { DEFAULT_HOLD_FRAMES } from "../../../core/signal.ts";
 import type { Expectation } from "../../../host/runtime/description.ts";
-import { chained, type Formula, type Quantity, type Rule } from "../../logic/syntax/syntax.ts";
+import { chained, type Formula, type Quantity } from "../../logic/syntax/syntax.ts";
 import { credibleReading } from "../features/cleaning.ts";
 import { call, choice, difference, quantity, significant, weightedSum } from "../pool/writing.ts";
 import type { Behaviour } from "./behaviour/behaviour.ts";
@@ -16,12 +16,14 @@ import { compare, type Drafts, lasting } from "./history/drafts.ts";
 /** In the first frames after a start, a spike has nothing before it to be told from. */
 const UNSURE_FRAMES = 2;
 
-export function writeRule(
-  drafts: Drafts,
-  design: Design,
-  shared: Shared,
-  behaviour: Behaviour,
-): { rule: Rule; expectation?: Expectation } {
+/** When a signal is abnormal. */
+export interface Judgement {
+  readonly signal: string;
+  readonly formula: Formula;
+  readonly expectation?: Expectation;
+}
+
+export function writeRule(drafts: Drafts, design: Design, shared: Shared, behaviour: Behaviour): Judgement {
   const { slowFrames, briefFrames } = design.history;
   const { equation, limits, envelopes } = behaviour;
   const { signal, isCounter } = equation.target;
@@ -51,9 +53,9 @@ export function writeRule(
       ? [lasting(stuckFrames, inUse(compare(channel("step", call("increase", signal.name, 1)), "==", 0)))]
       : []),
   ]);
-  const name = drafts.ruleName(`${signal.name}_abnormal`);
   return {
-    rule: { kind: "alarm", name, learned: true, part: "normal", judges: signal.name, formula },
+    signal: signal.name,
+    formula,
     expectation: isCounter ? undefined : { signal: signal.name, channel: expected },
   };
 }

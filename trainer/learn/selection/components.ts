@@ -32,6 +32,7 @@ export function byComponent(
     rounds: parts.flatMap(({ rounds }) => rounds).map((round, at) => ({ ...round, round: at + 1 })),
     stopped: (parts.findLast(({ rounds }) => rounds.length > 0) ?? parts[0]).stopped,
     byAgeAlone: taught.length > 0 && taught.every(({ byAgeAlone }) => byAgeAlone),
+    leads: parts[0].leads,
     warnings: parts.flatMap(({ warnings }) => warnings),
   };
 }

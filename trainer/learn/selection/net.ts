@@ -13,14 +13,12 @@ export function withNet(learned: Learned, propose: Proposer, fleet: Fleet, goal:
   const rules = learned.pool.rules.filter(({ component }) => component === undefined);
   const leadsIn = (own: Fleet) =>
     leadsOf(own.lives.length, goal.lead > 0 ? replayRules({ ...learned.pool, rules }, own) : []);
-  const leads = leadsIn(fleetOf(fleet));
+  const leads = learned.leads ?? leadsIn(fleetOf(fleet));
   const [net] = propose({ leads, room: { formulas: Infinity, indexTerms: Infinity } });
   if (!net) return learned;
   const judged = fleet.components?.length ? betweenReplacements(fleet) : undefined;
-  const kept =
-    goal.lead > 0 && learned.pool.rules.length > 0
-      ? harmless(net.pool, judged ? leadsIn(judged) : leads, judged ?? fleet, goal)
-      : net.pool.rules;
+  const mayHarm = goal.lead > 0 && learned.pool.rules.length > 0 && (judged || !net.isQuiet);
+  const kept = mayHarm ? harmless(net.pool, judged ? leadsIn(judged) : leads, judged ?? fleet, goal) : net.pool.rules;
   const dropped = net.pool.rules.filter((rule) => !kept.includes(rule)).map(({ name, judges }) => judges ?? name);
   const isWatched = ({ signal }: { signal: string }) => !dropped.includes(signal);
   const cautions = net.pool.cautions?.map((caution) => ({ ...caution, part: "normal" as const }));

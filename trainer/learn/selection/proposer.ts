@@ -32,6 +32,8 @@ export interface Candidate {
   readonly variants?: readonly Run[];
   /** The pool's estimates at the sample's rows, as they would be had this not learned from each row's life. */
   readonly heldOut?: (estimates: Float32Array) => Float32Array;
+  /** Its limits clear every frame of every life until the pool alarms or a warning is due, so it needs no replay. */
+  readonly isQuiet?: boolean;
   /** What the rules of normal behaviour found out about themselves. */
   readonly check?: NormalCheck;
   /** What the user should know if it is chosen. */

@@ -47,7 +47,7 @@ export function rolesOf(history: History): Roles {
   };
   const taken = { ...fleet, lives: history.runs().map(({ life }) => life) };
   const read = fleet.signals.flatMap((signal, position) => {
-    if (signal.categories) return leaveOut(signal, "it is a category");
+    if (signal.categories) return [];
     if (signal.ageOf !== undefined) return leaveOut(signal, "it is an age");
     const movements = movementsOf(taken, position);
     const counts = isCounter(movements, COUNTER_RISES);

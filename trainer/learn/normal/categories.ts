@@ -1,0 +1,97 @@
+/** A category is judged by how often it shows a value: one that the history never had, or an event that was rare. */
+import type { Signal } from "../../../core/signal.ts";
+import { chained, type Formula } from "../../logic/syntax/syntax.ts";
+import type { Unjudged } from "../goal/normal-check.ts";
+import { quantity } from "../pool/writing.ts";
+import { binomialBound } from "../selection/cost.ts";
+import type { Behaviour } from "./behaviour/behaviour.ts";
+import { limitOf } from "./behaviour/limits.ts";
+import type { History } from "./history/history.ts";
+import { masked, momentsOf } from "./history/series.ts";
+import type { Judgement } from "./rules.ts";
+
+/** Each event is a clause of the rule, so a category with more values is only watched for new ones. */
+const MOST_EVENTS = 12;
+/** A category with more values names things, such as batches or drivers, and has no normal. */
+const MOST_VALUES = 100;
+/** The chance that events which come at random pass their limit in one window. */
+const BY_CHANCE = 1e-8;
+
+/** `setAside` is 1 at the frames that are not healthy. */
+export function judgeCategories(
+  history: History,
+  setAside: Uint8Array,
+  behaviours: readonly Behaviour[],
+): (Judgement | Unjudged)[] {
+  const modes = new Set(
+    behaviours.flatMap(({ equation: { grouping, terms } }) => [
+      grouping?.signal,
+      ...terms.flatMap(({ sensors }) => sensors.map(({ signal }) => signal)),
+    ]),
+  );
+  return history.fleet.signals
+    .filter(({ categories, context }) => categories && !context)
+    .map((signal) => {
+      const because = (reason: string) => ({ signal: signal.name, reason });
+      if (history.isNet) return because("it is a category");
+      if (signal.fixed) return because("it is fixed for each unit");
+      if (modes.has(signal)) return because("it is a mode that other signals follow");
+      const codes = masked(history.trace([quantity(signal.name)])[0], setAside, 0);
+      if (momentsOf(codes).count < Math.max(codes.length / 2, 2 * history.settings.blocks)) {
+        return because("it has too few readings");
+      }
+      const clauses = clausesOf(history, signal, codes);
+      return clauses.length > 0
+        ? { signal: signal.name, formula: chained("or", clauses) }
+        : because("it keeps taking new values");
+    });
+}
+
+function clausesOf(history: History, { name, categories = [], holdFrames }: Signal, codes: Float32Array): Formula[] {
+  const seen = [...new Set(codes)].filter((code) => code >= 0).sort((first, second) => first - second);
+  if (seen.length > MOST_VALUES) return [];
+  const test = (comparison: "==" | "!=", code: number): Formula => ({
+    kind: "category",
+    name,
+    comparison,
+    value: categories[code],
+  });
+  // The values that were new in the later half show how often a sound machine brings a new one.
+  const earlier = new Set(codes.subarray(0, codes.length / 2));
+  const isNew = chained(
+    "and",
+    seen.map((code) => test("!=", code)),
+  );
+  // A state that is held may last for any time.
+  const events = holdFrames || seen.length > MOST_EVENTS ? [] : seen;
+  return [
+    ...tooOften(
+      history,
+      isNew,
+      codes.map((code) => Number(code >= 0 && !earlier.has(code))),
+    ),
+    ...events.flatMap((event) =>
+      tooOften(
+        history,
+        test("==", event),
+        codes.map((code) => Number(code === event)),
+      ),
+    ),
+  ];
+}
+
+/** `marks` are 1 where the like of `operand` held in the history. Empty if it may hold throughout a window. */
+function tooOften(history: History, operand: Formula, marks: Float32Array): Formula[] {
+  const frames = history.baselineFrames;
+  const counts = new Float32Array(marks.length);
+  for (let at = 0, count = 0; at < marks.length; at++) {
+    count += marks[at] - (at >= frames ? marks[at - frames] : 0);
+    counts[at] = count;
+  }
+  const { mean, high } = momentsOf(counts);
+  // Events come in bursts, and the next may be twice the largest.
+  const least = Math.max(binomialBound(frames, mean / frames, BY_CHANCE), 2 * high) + 2;
+  const limit = Math.floor(limitOf(history, counts, 1, 0, least)?.value ?? frames);
+  if (limit >= frames) return [];
+  return [{ kind: "count", bounds: { from: 0, to: frames - 1 }, operand, comparison: ">", value: limit }];
+}
