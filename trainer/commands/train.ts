@@ -94,7 +94,7 @@ function describeNormal(check: NormalCheck, { rules, lead }: Pool, fleet: Fleet)
     rows.length > MOST_SIGNALS_TOLD ? [`And ${rows.length - MOST_SIGNALS_TOLD} more; --json lists all.`] : [];
   return [
     describeOmissions(check, fleet),
-    [textTable([header, ...rows.slice(0, MOST_SIGNALS_TOLD)]), ...rest],
+    rows.length > 0 ? [textTable([header, ...rows.slice(0, MOST_SIGNALS_TOLD)]), ...rest] : [],
     [describeLaterCheck(check, fleet), "--sensitivity high notices smaller faults, and low gives fewer false alarms."],
   ];
 }
