@@ -10,7 +10,6 @@ import { FLAG_ROLES, type FlagRole, flagOf } from "./flags.ts";
 import { neededNames, type TableOptions } from "./options.ts";
 import { type TagSplitter, tagSplitter } from "./tag-pattern.ts";
 
-/** `date` and `zone` complete a `time` that lacks them. `until` is a log's end of downtime. */
 /** Of a time that is spread over columns. The year's is also the `time`, unless there is a time of day. */
 const CALENDAR_NAMES = {
   year: /^(year|yr|yyyy)$/,
@@ -24,6 +23,7 @@ const CALENDAR_ROLES = Object.keys(CALENDAR_NAMES) as (keyof typeof CALENDAR_NAM
 const DATE_PARTS = 3;
 export const TIME_ROLES = ["time", "date", "zone", ...CALENDAR_ROLES] as const;
 
+/** `date` and `zone` complete a `time` that lacks them. `until` is a log's end of downtime. */
 export type Role =
   "unit" | (typeof TIME_ROLES)[number] | FlagRole | "component" | "falseAlarm" | "until" | LongFormatRole;
 type LongFormatRole = "tag" | "value" | "measure" | "quality";

@@ -38,6 +38,7 @@ export function asideOf(
   isKnownUnit: (name: string) => boolean,
 ): Aside | undefined {
   const fits = fitsLayout(cells, layout);
+  if (fits && roles.unit === 0 && opensWithSerial(cells, layout)) return undefined;
   const texts = cells.texts();
   const filled = texts.filter(Boolean);
   if (filled.length === 0) return cells.count > 0 ? "empty" : "wrong-length";
@@ -57,6 +58,14 @@ export function asideOf(
   if (leadsWithReading && !isFlagged(texts, roles) && isSelfReport(texts, layout.headerRows.length > 0))
     return "remark";
   return !cells.hasNumber() && isMessage(texts, layout, roles, isKnownUnit) ? "remark" : undefined;
+}
+
+/** A name with a digit, beside a number, is neither totals nor a remark. A fleet may have a million such to ask of. */
+function opensWithSerial(cells: Cutter, { headerRows }: Layout): boolean {
+  const name = cells.text(0);
+  return (
+    /\d/.test(name) && cells.hasNumber() && cells.filledCount() > 1 && headerRows.every(([first]) => first !== name)
+  );
 }
 
 /** In a column of text, "Average" may be a value like any other. */

@@ -79,7 +79,8 @@ function chooseSeparator(bytes: Buffer, cut: (separator: number) => Head, known:
     if (isTable && readings.length > (best?.shape.readings.length ?? -1)) best = head;
   }
   // In a table of one column, a comma is a decimal mark, and a space may stand before a unit.
-  const lone = best?.shape.findHeader().header === -1 && cut(TAB);
+  const mayBeLone = usualWidth === 1 || known.needed.length === 1 || best?.shape.readings.length === 1;
+  const lone = mayBeLone && best?.shape.findHeader().header === -1 && cut(TAB);
   if (lone && lone.shape.width === 1 && lone.shape.readings.length === 1) {
     const isNamed = known.needed.length === 1 && known.areIn(lone.rows[0]);
     const hasUnits = usualWidth === 0 && best?.shape.readings.length === 1 && lone.shape.findHeader().header >= 0;

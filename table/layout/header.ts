@@ -19,6 +19,7 @@ export class Shape {
   readonly readings: readonly number[];
   /** How many columns hold anything. */
   private readonly used: number;
+  private found: { header: number; body: number } | undefined;
 
   /** A live feed cannot be looked ahead in, so there the last row `isFirstData`. */
   constructor(
@@ -36,6 +37,11 @@ export class Shape {
 
   /** The positions of the header, which is -1 if there is none, and of the first row of data. */
   findHeader(): { header: number; body: number } {
+    this.found ??= this.search();
+    return this.found;
+  }
+
+  private search(): { header: number; body: number } {
     const { rows } = this;
     if (this.readings.length === 0) {
       const header = rows.findIndex((row) => filled(row) >= this.used);
@@ -97,18 +103,19 @@ export class Shape {
   private hasNumberedHeader(): boolean {
     const [first] = this.rows;
     return (
-      this.isFull(first) && this.wordsIn(first) > 0 && first.every((cell) => /^\d+$/.test(cell) || !isReading(cell))
+      this.isFull(first) &&
+      wordsIn(
+        first,
+        this.readings.filter((column) => !isReading(first[column])),
+      ) > 0 &&
+      first.every((cell) => /^\d+$/.test(cell) || !isReading(cell))
     );
   }
 
   isData(row: Row): boolean {
     if (row.every((cell) => /^-*$/.test(cell))) return false;
-    return this.wordsIn(row) <= this.readings.filter((column) => isReading(row[column])).length;
-  }
-
-  /** Where the data has readings. */
-  private wordsIn(row: Row): number {
-    return this.readings.filter((column) => !isReading(row[column]) && !isMissing(row[column] ?? "")).length;
+    const others = this.readings.filter((column) => !isReading(row[column]));
+    return wordsIn(row, others) <= this.readings.length - others.length;
   }
 
   private isFull(row: Row): boolean {
@@ -132,6 +139,11 @@ export function isReading(cell = ""): boolean {
 
 export function looksLikeUnit(cell: string): boolean {
   return BRACKETED.test(cell) || /^[-°%]/.test(cell) || isUnit(cell);
+}
+
+/** Of these cells, which hold no readings, how many do not stand for a missing one either. */
+function wordsIn(row: Row, columns: readonly number[]): number {
+  return columns.filter((column) => !isMissing(row[column] ?? "")).length;
 }
 
 function filled(row: Row): number {

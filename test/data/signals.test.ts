@@ -132,13 +132,14 @@ describe("data for a monitor", () => {
   const text = table("OIL [bar],other,Event / 2,1,E9 / 2,2,E5 / 3,3, / 3,4,7");
   const FRAMES = [3, 200, OTHER_CATEGORY, 200, 0, 300, 1, 300];
 
-  test("is read in its order, codes and units", async () => {
+  test("is read in its order and units, with a category that it lacks listed after its own", async () => {
     const { fleet } = await read(text, { monitor: { signals }, replaying: true });
-    expect([...fleet.lives[0].frames]).toEqual(FRAMES);
-    expect(framesFor(signals, fleet, fleet.lives[0])).toBe(fleet.lives[0].frames);
+    expect(fleet.signals[0].categories).toEqual([...signals[0].categories, "E5"]);
+    expect([...fleet.lives[0].frames]).toEqual(FRAMES.with(2, 4));
   });
 
   test.each([
+    ["for a replay", { monitor: { signals }, replaying: true }],
     ["for it", { monitor: { signals } }],
     ["without it", {}],
   ])("is brought to them after being read %s", async (_, options) => {

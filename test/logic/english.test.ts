@@ -135,3 +135,11 @@ test("learned wear is told by its sensors, their normal values and their weights
   expect(english).toMatch(/flow +1 g\/s +75% falling +2 +manifold, speed\nspeed +1480 rpm +25% rising/);
   expect(english).not.toMatch(/_z|_line|rul\b|Infinity/);
 });
+
+test.each([
+  ['learned alarm a judging e from normal: count[0,9] (e == "A") > 2', /^Fires when e was "A" in more than 2/],
+  ["channel c = within(x, 0, 9)\nlearned alarm a judging x from normal: c > 5", /Also if x is above 5/],
+])("a rule of normal behaviour with no equation is still told: %s", (text, english) => {
+  const pool = parsePool(text);
+  expect(ruleInEnglish(pool.rules[0], pool)).toMatch(english);
+});

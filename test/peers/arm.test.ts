@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { seeded } from "../../core/random.ts";
-import { printRule } from "../../trainer/logic/syntax/print.ts";
-import { chance, MIXED_SIGNALS } from "../logic/formulas.ts";
+import { printPool } from "../../trainer/logic/syntax/print.ts";
+import { chance } from "../logic/formulas.ts";
 import { randomPool } from "../logic/proofs.ts";
 import { EVERY_RECORD, fileOf, monitorOf, noisyFrames } from "../support/monitors.ts";
 import { forewarn, scratchFolder } from "../support/programs.ts";
@@ -46,8 +46,8 @@ function bundled() {
 
 test.each(MACHINES)("on %s, the library gives x64's results for every kind of record", (_, ...machine) => {
   const { run, write } = bundled();
-  const { rules } = randomPool(chance(1), 150, { pastBounds: [0, 1, 3, 20, 260, 400], windows: [1, 5, 17, 40] });
-  const texts = [EVERY_RECORD, MIXED_SIGNALS + rules.map(printRule).join("\n"), "alarm long: once[0,400] (x > 1.5)"];
+  const random = randomPool(chance(1), 150, { pastBounds: [0, 1, 3, 20, 260, 400], windows: [1, 5, 17, 40] });
+  const texts = [EVERY_RECORD, printPool(random), "alarm long: once[0,400] (x > 1.5)"];
   const names = texts.flatMap((text, pool) =>
     [0, 0.01, 0.3].map((missing) => {
       const name = `${pool}-${missing}`;

@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { requireDfa, windowDfa } from "../../trainer/logic/automata/automata.ts";
-import { parseFormula, parsePool } from "../../trainer/logic/syntax/parse.ts";
-import { chance, FREE_ATOMS, formulaMakers, sequences } from "../logic/formulas.ts";
+import { parsePool } from "../../trainer/logic/syntax/parse.ts";
+import { chance, FREE_ATOMS, formulaMakers, parseFormula, sequences } from "../logic/formulas.ts";
 import { traceOf, truthsOf } from "../support/definition.ts";
 
 const NAMES = ["p", "q", "r"];

@@ -3,7 +3,7 @@ import { rollups, ticks } from "d3-array";
 import type { Html } from "../../core/html.ts";
 import { figure, unitFor } from "../../core/spans.ts";
 import { quantile } from "../../core/statistics.ts";
-import { counted } from "../../core/wording.ts";
+import { grouped } from "../../core/wording.ts";
 import { outcomesOf, type Trial } from "../evaluation/trial.ts";
 import type { Round } from "../learn/goal/goal.ts";
 import { falseOnsetsOf, gradeOf, leadOf, type Outcome } from "../scoring/summary.ts";
@@ -84,7 +84,7 @@ export function falseAlarmChart(trial: Trial): Html {
   );
   const lane: Lane = {
     name: "False alarms so far",
-    note: counted(onsets.length, "in all", "in all"),
+    note: `${grouped(onsets.length)} in all`,
     height: LANE_HEIGHT,
     spanning: [0, 1],
     marks: [{ look: "false-alarm", line: [[from, 0], ...steps, [to, onsets.length]] }],

@@ -64,7 +64,7 @@ export function describeShortcomings(study: Study): string[] {
   ];
 }
 
-/** No worse in misses or false alarms, and better in its timing or in one of those. */
+/** No worse in misses or false alarms, and better in its timing. */
 export function beats(one: Summary, other: Summary): boolean {
   if (one.falseAlarms > other.falseAlarms || one.recall < other.recall || !(one.recall > 0)) return false;
   return one.onTime === other.onTime ? one.leadError < other.leadError : one.onTime > other.onTime;

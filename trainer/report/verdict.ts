@@ -22,7 +22,8 @@ export function verdictHtml(study: Study): Html {
   const { heldOut, fit, fleet, goal } = study;
   if (heldOut) return testedHtml(heldOut, study);
   if (!fit?.normal || !fleet || goal.lead > 0) return html`<h1>This monitor is untested</h1><p>${TOO_FEW_TO_CHECK}</p>`;
-  return html`<h1>Learned what is normal for ${counted(fit.normal.smallestFaults.length, "signal")}</h1>
+  const judged = fit.pool.rules.filter(({ judges }) => judges !== undefined);
+  return html`<h1>Learned what is normal for ${counted(judged.length, "signal")}</h1>
 <p class="verdict">${describeLaterCheck(fit.normal, fleet)}</p>
 <p class="note">The history has no failure, so nothing shows how early it warns.</p>`;
 }

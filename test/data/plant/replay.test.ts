@@ -57,3 +57,9 @@ test.each([[[]], [["--frames"]], [["--json"]]])("replay %j prints no control byt
   expect(stdout).toContain("[2J");
   expect(stdout + stderr).not.toMatch(/(?!\n)\p{Cc}/u);
 });
+
+test("a replay names a category that training never saw", () => {
+  const pool = parsePool('signal mode: categories ["run"]\nlearned alarm odd: x > 99 && mode == "run"');
+  const [monitor, data] = saved({ "pool.fwm": compile(pool), "data.csv": "x,mode\n1,run\n2,Purge\n3,run\n" });
+  expect(forewarn(["replay", monitor, data]).stdout).toMatch(/"Purge" never seen/);
+});

@@ -27,8 +27,11 @@ export function countsDown(failed: readonly Life[], position: number, width: num
     }
     return mean(readings);
   };
-  const lives = failed
-    .filter(({ frameCount }) => frameCount >= 3 * third)
+  const long = failed.filter(({ frameCount }) => frameCount >= 3 * third);
+  // The last third of a count is a fifth of the first. A few lives show that nearly any sensor's is not.
+  const staysUp = (life: Life) => Math.abs(meanOf(life, 0)) >= Math.abs(meanOf(life, 2)) / 2;
+  if (long.slice(0, 2 * LEAST_FAILURES).every(staysUp)) return false;
+  const lives = long
     .map((life) => ({ length: life.frameCount, thirds: [0, 1, 2].map((part) => meanOf(life, part)) }))
     .filter(({ thirds }) => thirds.every(Number.isFinite))
     .map((life) => ({ ...life, level: mean(life.thirds) }))

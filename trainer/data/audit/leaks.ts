@@ -3,13 +3,14 @@
  * sensor that wears smoothly is exactness: no sensor moves one way without a tremor to the same last value in every life.
  */
 
+import type { Signal } from "../../../core/signal.ts";
 import { correlation, median } from "../../../core/statistics.ts";
 import { type Fleet, fleetOf, type Life } from "../fleet.ts";
 import { countsDown } from "./countdown.ts";
+import { sampleOf } from "./sample.ts";
 
 /** Fewer failures cannot show a pattern. Only an exact count down to zero is then told from a sensor. */
 const LEAST_FAILURES = 3;
-const MAX_LIVES = 200;
 /** The share of lives that must show it, since a dirty history has a few that were cut short or joined. */
 const MOST = 0.85;
 /** Straight but for rounding, and for uneven times between frames. */
@@ -37,22 +38,19 @@ export function findLeaks(fleet: Fleet): Leak[] {
 }
 
 function leaksIn({ signals, lives }: Fleet): Leak[] {
-  const [failed, survivors] = [true, false].map((fails) => {
-    const kind = lives.filter(({ ending }) => (ending === "failed") === fails);
-    return kind.filter((_, at) => at % Math.ceil(kind.length / MAX_LIVES) === 0);
-  });
-  return signals.flatMap(({ name, categories, ageOf, event }, position) => {
+  const failed = sampleOf(lives.filter(({ ending }) => ending === "failed"));
+  const survivors = sampleOf(lives.filter(({ ending }) => ending !== "failed"));
+  return signals.flatMap((signal, position) => {
+    const { name, categories, ageOf, event } = signal;
     // We made these ourselves, of what had already happened.
     if (ageOf !== undefined || event !== undefined) return [];
-    const tracksOf = (among: readonly Life[]) =>
-      among.flatMap((life) => oneWayTrack(life, position, signals.length, categories !== undefined) ?? []);
+    const tracksOf = (among: readonly Life[]) => oneWayTracks(among, signal, position, signals.length);
     const tracks = tracksOf(failed);
     if (failed.length < LEAST_FAILURES) {
       const isExact = !categories && failed.length > 0 && tracks.length === failed.length && tracks.every(runsOut);
       return isExact ? [{ signal: name, reason: "counts down to the failure" }] : [];
     }
-    const isOneWay = tracks.length >= Math.max(LEAST_FAILURES, MOST * failed.length);
-    if (!isOneWay) {
+    if (tracks.length < LEAST_FAILURES) {
       const isNoisy = !categories && countsDown(failed, position, signals.length);
       return isNoisy ? [{ signal: name, reason: "counts down to the failure, but for noise" }] : [];
     }
@@ -63,11 +61,28 @@ function leaksIn({ signals, lives }: Fleet): Leak[] {
   });
 }
 
+/** None unless most of the lives have one. */
+function oneWayTracks(lives: readonly Life[], signal: Signal, position: number, width: number): Track[] {
+  const tracks: Track[] = [];
+  let possible = lives.length;
+  for (const life of lives) {
+    const track = oneWayTrack(life, signal, position, width);
+    if (track) tracks.push(track);
+    else if (--possible < MOST * lives.length) return [];
+  }
+  return tracks;
+}
+
 /** Nothing if a number ever turns back, or a category returns, which a real signal does within a few frames. */
-function oneWayTrack({ frames, frameCount }: Life, position: number, width: number, coded: boolean): Track | undefined {
+function oneWayTrack(
+  { frames, frameCount }: Life,
+  { categories: coded, fixed }: Signal,
+  position: number,
+  width: number,
+) {
   const track = { values: [] as number[], left: [] as number[], frameCount };
   const passed = new Set<number>();
-  for (let left = 0, way = 0; left < frameCount; left++) {
+  for (let left = 0, way = 0; left < (fixed ? 1 : frameCount); left++) {
     const value = frames[(frameCount - 1 - left) * width + position];
     if (Number.isNaN(value)) continue;
     const step = Math.sign(value - (track.values.at(-1) ?? value));

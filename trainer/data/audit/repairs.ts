@@ -4,12 +4,14 @@
  * signals). A repair is a sudden and lasting fall in it, far beyond the falls that this fleet usually shows.
  */
 
-import { covariances, dot, solver } from "../../../core/least-squares.ts";
+import { covariances, solver } from "../../../core/least-squares.ts";
 import { median, quantile } from "../../../core/statistics.ts";
 import type { Fleet, Life } from "../fleet.ts";
+import { sampleOf } from "./sample.ts";
 
 const LEAST_FAILURES = 5;
 const SAMPLED_ROWS = 1200;
+const CLOCK_ROWS = 100;
 /** Its multiples, less their whole parts, spread evenly. */
 const GOLDEN = (1 + Math.sqrt(5)) / 2;
 const MAX_SIGNALS = 100;
@@ -41,11 +43,13 @@ export function findRepairs(fleet: Fleet): Repair[] {
   const failed = fleet.lives.filter(({ ending }) => ending === "failed");
   if (failed.length < LEAST_FAILURES) return [];
   const terms = wearTerms(fleet, failed);
+  if (terms.length === 0) return [];
   const usualLife = median(failed.map(({ frameCount }) => frameCount));
   const step = Math.ceil(usualLife / POINTS);
   const side = Math.min(MOST_SIDE, Math.max(3, Math.round(usualLife / 12)));
-  const curves = new Map(fleet.lives.map((life) => [life, wearCurve(life, fleet.signals.length, terms, step)]));
-  const failing = failed.flatMap((life) => curves.get(life) ?? []).filter((curve) => curve.length >= 2 * side);
+  const curveOf = (life: Life) => wearCurve(life, fleet.signals.length, terms, step);
+  const sampled = new Map(sampleOf(failed).map((life) => [life, curveOf(life)]));
+  const failing = [...sampled.values()].filter((curve) => curve.length >= 2 * side);
   const rises = failing.map((curve) => median(curve.subarray(-side)) - median(curve.subarray(0, side)) || 0);
   const changes = failing.flatMap((curve) =>
     [0.2, 0.35, 0.5, 0.65].map((share) => Math.abs(fallAt(curve, Math.ceil(share * curve.length), side))),
@@ -54,8 +58,8 @@ export function findRepairs(fleet: Fleet): Repair[] {
   const leastFall = Math.max(LEAST_FALL * median(rises), UNUSUAL * usualChange);
   // Unless most failures follow gradual wear, there is nothing that a repair would undo.
   if (!(usualChange > 0) || rises.filter((rise) => rise > leastFall).length < WEARING * rises.length) return [];
-  const repairs = [...curves].flatMap(([life, curve]) =>
-    fallsIn(curve, side, leastFall).map((at) => ({ life, frame: at * step })),
+  const repairs = fleet.lives.flatMap((life) =>
+    fallsIn(sampled.get(life) ?? curveOf(life), side, leastFall).map((at) => ({ life, frame: at * step })),
   );
   return new Set(repairs.map(({ life }) => life)).size > MOST_REPAIRED * fleet.lives.length ? [] : repairs;
 }
@@ -67,40 +71,51 @@ function wearTerms({ signals }: Fleet, failed: readonly Life[]): Term[] {
     const spread = (row * Math.SQRT2) % 1;
     return { frames, at: Math.floor(frameCount * (row % 2 ? 0.9 + spread / 10 : spread / 5)) * signals.length };
   });
-  // A clock tells the ends of lives from their starts better than any sensor, and runs on through a repair.
-  const isClock = (position: number) => {
-    const steps = rows
-      .slice(0, 400)
-      .map(({ frames, at }) => frames[at + position] - frames[at + position - signals.length])
-      .filter(Number.isFinite);
-    const usual = median(steps);
-    return steps.filter((step) => Math.abs(step - usual) < usual / 10).length > 0.8 * steps.length;
-  };
-  const sensors = [...signals.keys()].filter((position) => !signals[position].categories && !isClock(position));
-  const limited = sensors.slice(0, MAX_SIGNALS).map((position) => {
-    const values = new Float32Array(rows.map(({ frames, at }) => frames[at + position]));
-    const sorted = values.filter(Number.isFinite).sort();
-    const [low, high] = [quantile(sorted, 0.005), quantile(sorted, 0.995)];
-    return { position, low, high, values: values.map((value) => Math.min(Math.max(value, low), high)) };
-  });
+  const limited: (Omit<Term, "weight"> & { values: Float32Array })[] = [];
+  for (let position = 0; position < signals.length && limited.length < MAX_SIGNALS; position++) {
+    if (signals[position].categories) continue;
+    const values = readingsAt(rows, position);
+    if (isClock(values, readingsAt(rows.slice(0, CLOCK_ROWS), position - signals.length))) continue;
+    const sorted = values.toSorted();
+    const present = sorted.subarray(0, sorted.findLastIndex(Number.isFinite) + 1);
+    const [low, high] = [quantile(present, 0.005), quantile(present, 0.995)];
+    limited.push({ position, low, high, values: clamped(values, low, high) });
+  }
   const isLate = Float32Array.from(rows, (_, row) => row % 2);
   const matrix = covariances([...limited.map(({ values }) => values), isLate], new Float32Array(rows.length).fill(1));
   const weights = solver(matrix.slice(0, -1), 1e-9)(matrix[limited.length]);
   return limited.map((term, at) => ({ ...term, weight: weights[at] })).filter(({ weight }) => weight !== 0);
 }
 
+function readingsAt(rows: readonly { frames: Float32Array; at: number }[], offset: number): Float32Array {
+  const values = new Float32Array(rows.length);
+  for (let row = 0; row < rows.length; row++) values[row] = rows[row].frames[rows[row].at + offset];
+  return values;
+}
+
+/** In place. */
+function clamped(values: Float32Array, low: number, high: number): Float32Array {
+  for (let row = 0; row < values.length; row++) values[row] = Math.min(Math.max(values[row], low), high);
+  return values;
+}
+
+/** A clock tells the ends of lives from their starts better than any sensor, and runs on through a repair. */
+function isClock(values: Float32Array, earlier: Float32Array): boolean {
+  const steps = Array.from(earlier, (value, row) => values[row] - value).filter(Number.isFinite);
+  const usual = median(steps);
+  return steps.filter((step) => Math.abs(step - usual) < usual / 10).length > 0.8 * steps.length;
+}
+
 /** The wear at every `step`-th frame. A missing reading keeps its last value; the curve is NaN until all have one. */
 function wearCurve({ frames, frameCount }: Life, width: number, terms: readonly Term[], step: number): Float64Array {
-  const weights = Float64Array.from(terms, ({ weight }) => weight);
-  const readings = new Float64Array(terms.length).fill(Number.NaN);
   const curve = new Float64Array(Math.ceil(frameCount / step));
-  for (let point = 0; point < curve.length; point++) {
-    for (let at = 0; at < terms.length; at++) {
-      const { position, low, high } = terms[at];
+  for (const { position, low, high, weight } of terms) {
+    const [least, most] = [low - (high - low), high + (high - low)];
+    for (let point = 0, reading = Number.NaN; point < curve.length; point++) {
       const value = frames[point * step * width + position];
-      if (value >= low - (high - low) && value <= high + (high - low)) readings[at] = value;
+      if (value >= least && value <= most) reading = value;
+      curve[point] += weight * reading;
     }
-    curve[point] = dot(weights, readings);
   }
   return curve;
 }

@@ -2,11 +2,9 @@
  * The values that a channel can take whatever the readings, by interval arithmetic. A signal can take any: its range
  * in training is no promise. Each range allows all that can happen and perhaps more, rounding included.
  */
-import { inputsOf, type Pool, type Quantity, type Term } from "../syntax/syntax.ts";
+import { type Call, inputsOf, type Pool, type Quantity, type Term } from "../syntax/syntax.ts";
 
 export type Range = readonly [least: number, greatest: number];
-
-type Call = Extract<Quantity, { kind: "call" }>;
 
 const ANY: Range = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
 /** Of a value that is always missing. */

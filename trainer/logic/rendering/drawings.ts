@@ -4,6 +4,7 @@ import { possibleLetters, requireDfa, windowDfa } from "../automata/automata.ts"
 import type { Dfa } from "../automata/dfa.ts";
 import { printFormula, printQuantity } from "../syntax/print.ts";
 import {
+  chained,
   type Formula,
   formulasOf,
   type Pool,
@@ -158,7 +159,7 @@ function guard(inputs: readonly Formula[], letters: readonly number[], taken: (l
     const tests = inputs
       .map((input, bit): Formula => ((letter >> bit) & 1 ? input : { kind: "not", operand: input }))
       .filter((_, bit) => (tested >> bit) & 1);
-    cases.push(printFormula(tests.reduce((left, right) => ({ kind: "and", left, right }))));
+    cases.push(printFormula(chained("and", tests)));
   }
   return cases.join("\nor ");
 }

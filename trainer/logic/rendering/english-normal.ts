@@ -3,6 +3,7 @@ import { spellSpan } from "../../../core/spans.ts";
 import { series } from "../../../core/wording.ts";
 import {
   type Argument,
+  type Compare,
   chained,
   chainOf,
   type Formula,
@@ -18,12 +19,10 @@ import { formulaInEnglish } from "./english-formula.ts";
 import type { Glossary } from "./glossary.ts";
 import { influencesOn } from "./influence.ts";
 
-type Test = Extract<Formula, { kind: "compare" }>;
-
 /** What one alternative of such a rule looks for. */
 export interface Symptom {
   readonly kind: "shift" | "drift" | "noise" | "stuck" | "limit";
-  readonly test: Test;
+  readonly test: Compare;
   /** How long it must last or, for a drift, what it is averaged over. */
   readonly frames: number;
   readonly formula: Formula;
@@ -35,7 +34,7 @@ const short = (value: number) => String(Number(Math.abs(value).toPrecision(3)));
 
 /** It is told by the functions between the test and the judged signal. None for a test of something else, such as age. */
 export function symptomOf(formula: Formula, judges: string, glossary: Glossary): Symptom | undefined {
-  const isOfSignal = (part: Formula): part is Test =>
+  const isOfSignal = (part: Formula): part is Compare =>
     part.kind === "compare" && influencesOn({ kind: "name", name: part.name }, glossary).has(judges);
   const test = partsOf(formula).find(isOfSignal);
   if (!test) return undefined;
@@ -80,7 +79,7 @@ export function symptomsOf(rule: Rule, glossary: Glossary): Symptom[] {
 export function toleranceOf(symptoms: readonly Symptom[], kind: Symptom["kind"], unit?: string): string {
   const own = symptoms.filter((symptom) => symptom.kind === kind).map(({ test }) => test);
   const [below, above] = ["<", ">"].map((side) => own.find(({ comparison }) => comparison.startsWith(side)));
-  const amount = ({ value }: Test) => short(value) + (unit ? ` ${unit}` : "");
+  const amount = ({ value }: Compare) => short(value) + (unit ? ` ${unit}` : "");
   if (above && (!below || short(below.value) === short(above.value))) return amount(above);
   return below ? `${amount(below)} below${above ? ` or ${amount(above)} above` : ""}` : "";
 }
@@ -118,10 +117,8 @@ export function normalRuleInEnglish(rule: Rule, judges: string, glossary: Glossa
 
 /** A limit's tests of readings, without how long they must last or whether the machine runs. */
 function ofReadings(formula: Formula, { signals }: Glossary): Formula {
-  return chained(
-    "and",
-    partsOf(formula).filter((part) => "name" in part && signals.has(part.name)),
-  );
+  const tests = partsOf(formula).filter((part) => "name" in part && signals.has(part.name));
+  return tests.length > 0 ? chained("and", tests) : formula;
 }
 
 /** The learner marks a stop with a channel that is 0 while some test of the readings holds. */

@@ -2,18 +2,16 @@
 import { spellSpan } from "../../../core/spans.ts";
 import { sum } from "../../../core/statistics.ts";
 import { list, series } from "../../../core/wording.ts";
-import { channelsBeneath, type Formula, partsOf, quantitiesOf, type Rule } from "../syntax/syntax.ts";
+import { type Compare, channelsBeneath, type Formula, partsOf, quantitiesOf, type Rule } from "../syntax/syntax.ts";
 import { expectationOf, symptomsOf, toleranceOf } from "./english-normal.ts";
 import type { Glossary } from "./glossary.ts";
 import { type Influence, influencesOn } from "./influence.ts";
 
-type Test = Extract<Formula, { kind: "compare" }>;
-
 const MOST_NAMED = 3;
 
 /** The test by which a learned rule fires on a low estimate, if it is such a rule. */
-export function wearTestOf(rule: Rule, glossary: Glossary): Test | undefined {
-  const isEstimate = (part: Formula): part is Test =>
+export function wearTestOf(rule: Rule, glossary: Glossary): Compare | undefined {
+  const isEstimate = (part: Formula): part is Compare =>
     part.kind === "compare" && part.comparison === "<=" && glossary.meaningOf(part.name).isScore === true;
   return rule.learned && rule.kind === "alarm" && rule.judges === undefined
     ? partsOf(rule.formula).find(isEstimate)
@@ -27,7 +25,7 @@ interface Weighed extends Influence {
 }
 
 /** The weightiest first. */
-function weighed({ name }: Test, glossary: Glossary): Weighed[] {
+function weighed({ name }: Compare, glossary: Glossary): Weighed[] {
   const all = [...influencesOn({ kind: "name", name }, glossary)].map(([signal, influence]) => {
     return { signal, ...influence, share: Math.abs(influence.slope) * (influence.normal?.deviation ?? 1) };
   });
@@ -35,7 +33,7 @@ function weighed({ name }: Test, glossary: Glossary): Weighed[] {
   return all.map((one) => ({ ...one, share: one.share / total })).sort((one, other) => other.share - one.share);
 }
 
-export function wearRuleInEnglish(rule: Rule, test: Test, glossary: Glossary): string {
+export function wearRuleInEnglish(rule: Rule, test: Compare, glossary: Glossary): string {
   const { pool } = glossary;
   const sensors = weighed(test, glossary).map(({ signal }) => glossary.meaningOf(signal).words);
   const parts = channelsBeneath(pool, [test.name]).flatMap(({ value }) => quantitiesOf(value));

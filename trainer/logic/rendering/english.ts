@@ -2,6 +2,7 @@
 
 import { textTable } from "../../../core/text-table.ts";
 import { counted, series } from "../../../core/wording.ts";
+import { indented } from "../syntax/layout.ts";
 import {
   type Channel,
   chained,
@@ -42,9 +43,9 @@ export function tellPool(pool: Pool): Telling {
   const glossary = glossaryOf(pool);
   const net = pool.rules.filter(({ judges }) => judges !== undefined);
   // Beside rules for known failures, the table says enough of the net.
-  const isNet = pool.rules.some(({ learned, judges }) => learned && judges === undefined);
+  const hasKnownFailures = pool.rules.some(({ learned, judges }) => learned && judges === undefined);
   const rules = pool.rules
-    .filter(({ judges }) => !isNet || judges === undefined)
+    .filter(({ judges }) => !hasKnownFailures || judges === undefined)
     .map((rule) => ({ name: rule.name, english: ruleInEnglish(rule, pool) }));
   const netInEnglish =
     `For failures of other kinds, ${counted(net.length, "sensor has", "sensors each have")} a rule that fires when ` +
@@ -52,8 +53,8 @@ export function tellPool(pool: Pool): Telling {
   const isEstimate = (channel: Channel) => Number(roleOf(channel, pool) !== undefined);
   const written = pool.channels.filter(({ name }) => !glossary.isLearned(name));
   return {
-    rules: isNet && net.length > 0 ? [...rules, { name: "Normal behaviour", english: netInEnglish }] : rules,
-    sensors: isNet ? sensorTable(glossary) : [],
+    rules: hasKnownFailures && net.length > 0 ? [...rules, { name: "Normal behaviour", english: netInEnglish }] : rules,
+    sensors: hasKnownFailures ? sensorTable(glossary) : [],
     channels: written
       .toSorted((a, b) => isEstimate(b) - isEstimate(a))
       .map((channel) => channelAndTreesInEnglish(channel, pool)),
@@ -108,7 +109,8 @@ function channelAndTreesInEnglish(channel: Channel, pool: Pool): string {
 
 export function ruleInEnglish(rule: Rule, pool: Pool): string {
   const glossary = glossaryOf(pool);
-  if (rule.judges !== undefined && rule.learned) return normalRuleInEnglish(rule, rule.judges, glossary);
+  const judged = rule.learned ? glossary.signals.get(rule.judges ?? "") : undefined;
+  if (judged && !judged.categories) return normalRuleInEnglish(rule, judged.name, glossary);
   const wear = wearTestOf(rule, glossary);
   if (wear) return wearRuleInEnglish(rule, wear, glossary);
   const fires = rule.component === undefined ? "Fires when" : `Warns of ${rule.component} when`;
@@ -152,8 +154,6 @@ function roleOf({ name }: Channel, { estimate }: Pool): string | undefined {
 function sentence(opening: string, clause: string): string {
   return `${opening}${leadsWithTime(clause) ? "," : ""} ${clause}.`;
 }
-
-const indented = (line: string) => `  ${line}`;
 
 /** Nested like the tree itself. */
 function treeLines(tree: Tree<Quantity>, pool: Pool, trees: readonly Tree<Quantity>[], opening = "If"): string[] {

@@ -3,7 +3,7 @@
  * is enough to rank sensors and to say which way each must go.
  */
 import { mean } from "../../../core/statistics.ts";
-import { type Argument, namesIn, nodesOf, type Quantity, testsOf } from "../syntax/syntax.ts";
+import { type Argument, inputsOf, namesIn, type Quantity, testsOf } from "../syntax/syntax.ts";
 import type { Glossary } from "./glossary.ts";
 
 export interface Influence {
@@ -37,10 +37,9 @@ export function influencesOn(quantity: Argument, glossary: Glossary): Influences
     case "call":
       return throughCall(quantity.name, quantity.inputs, glossary);
     case "tree": {
-      const leaves = nodesOf(quantity.tree).flatMap((node) => ("leaf" in node ? [node.leaf] : []));
       const tested = [...namesIn(testsOf(quantity.tree))].map((name) => influencesOn({ kind: "name", name }, glossary));
       return combined([
-        ...leaves.map((leaf) => influencesOn(leaf, glossary)),
+        ...inputsOf(quantity).map((leaf) => influencesOn(leaf, glossary)),
         ...tested.map((one) => scaled(one, 1, true)),
       ]);
     }

@@ -1,5 +1,6 @@
 /** The functions that channels are made of. All are causal: they see this life up to this frame. */
 import { MAX_BIT, MAX_INCREASE_FRAMES, MAX_PAST_FRAMES, MAX_REGIMES } from "../../../assembly/layout.ts";
+import { counted } from "../../../core/wording.ts";
 import type { Argument } from "./syntax.ts";
 
 /** `value` is any quantity, `frames` a whole number from 1, `bit` one from 0, and `list` a list of numbers. */
@@ -63,7 +64,7 @@ export function checkArguments(name: string, inputs: readonly Argument[]): strin
   const fits = repeats
     ? inputs.length > 0 && inputs.length % parameters.length === 0
     : inputs.length === parameters.length || (optionally && inputs.length === parameters.length - 1);
-  if (!fits) return `${usage} cannot take ${inputs.length} argument${inputs.length === 1 ? "" : "s"}`;
+  if (!fits) return `${usage} cannot take ${counted(inputs.length, "argument")}`;
   const mostFrames = name === "increase" || name === "average" ? MAX_INCREASE_FRAMES : MAX_PAST_FRAMES;
   for (const [position, input] of inputs.entries()) {
     const wanted = unmet(parameterOf(name, position), input, mostFrames);
@@ -82,6 +83,8 @@ export function checkArguments(name: string, inputs: readonly Argument[]): strin
   return undefined;
 }
 
+const HIGHER_BITS = 'give a higher bit its own signal, with "bit" in the register map or the gateway\'s config';
+
 function unmet(parameter: Parameter, input: Argument, mostFrames: number): string | false {
   switch (parameter) {
     case "value":
@@ -95,7 +98,7 @@ function unmet(parameter: Parameter, input: Argument, mostFrames: number): strin
     case "frames":
       return !isWhole(input, 1, mostFrames) && `a whole number of frames from 1 to ${mostFrames}`;
     case "bit":
-      return !isWhole(input, 0, MAX_BIT) && `a bit's number from 0, the lowest, to ${MAX_BIT}`;
+      return !isWhole(input, 0, MAX_BIT) && `a bit's number from 0, the lowest, to ${MAX_BIT} (${HIGHER_BITS})`;
   }
 }
 

@@ -12,7 +12,6 @@ const inFrames = new Printer();
 /** A part by itself, with its bounds and spans in frames. */
 export const printFormula = (formula: Formula): string => inFrames.formula(formula);
 export const printQuantity = (quantity: Quantity): string => inFrames.quantity(quantity);
-export const printRule = (rule: Rule): string => ruleText(rule, inFrames);
 
 export function printPool(pool: Pool): string {
   const { estimate, components = [], expectations = [], cautions = [] } = pool;
@@ -24,7 +23,7 @@ export function printPool(pool: Pool): string {
     pool.bands.map(({ name, cuts }) => `bands ${printName(name)}: ${list(cuts.map(printNumber))}`),
     expectations.map(({ signal, channel }) => `expect ${printName(signal)} = ${printName(channel)}`),
     [...(estimate ? [printEstimate(estimate)] : []), ...components.map(printComponent)],
-    pool.rules.map((rule) => ruleText(rule, printer)),
+    pool.rules.map((rule) => printRule(rule, printer)),
     cautions.map((caution) => printCaution(caution, printer)),
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? [`${lines.join("\n")}\n`] : [])).join("\n");
@@ -74,7 +73,7 @@ function printComponent({ name, estimate }: Component): string {
   return `component ${printName(name)}${estimate ? `: ${printEstimate(estimate)}` : ""}`;
 }
 
-function ruleText(rule: Rule, printer: Printer): string {
+function printRule(rule: Rule, printer: Printer): string {
   const { learned, kind, name, component, judges, part } = rule;
   const head = `${learned ? "learned " : ""}${kind} ${printName(name)}`;
   const marks = clause("for", component) + clause("judging", judges) + clause("from", part);

@@ -2,10 +2,17 @@
 import { formatDuration } from "../../../core/units.ts";
 import { FUNCTIONS, parameterOf } from "./functions.ts";
 import { headed, indented, list, onLines, parenthesised, printNumber } from "./layout.ts";
-import { type Argument, type Bounds, type Formula, leftRun, type Quantity, type Term, type Tree } from "./syntax.ts";
+import {
+  type Argument,
+  type Bounds,
+  type Call,
+  type Formula,
+  leftRun,
+  type Quantity,
+  type Term,
+  type Tree,
+} from "./syntax.ts";
 import { bandLetters, printName, printText } from "./words.ts";
-
-type Call = Extract<Quantity, { kind: "call" }>;
 
 const MOST_TIME_UNITS = 999;
 

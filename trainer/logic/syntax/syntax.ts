@@ -18,6 +18,8 @@ export type Atom =
   /** Band 0 is written A, and lies below the first cut. A cut belongs to the band above it. */
   | { readonly kind: "band"; readonly name: string; readonly band: number };
 
+export type Compare = Extract<Atom, { kind: "compare" }>;
+
 export type Formula =
   | Atom
   | { readonly kind: "constant"; readonly value: boolean }
@@ -57,6 +59,8 @@ export type Quantity =
   /** One of `FUNCTIONS`. */
   | { readonly kind: "call"; readonly name: string; readonly inputs: readonly Argument[] }
   | { readonly kind: "tree"; readonly tree: Tree<Quantity> };
+
+export type Call = Extract<Quantity, { kind: "call" }>;
 
 export type Argument = Quantity | { readonly kind: "list"; readonly values: readonly number[] };
 

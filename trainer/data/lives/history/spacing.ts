@@ -42,11 +42,13 @@ export function measureSpacing(stretches: readonly Stretch[], table: Table): Spa
     }
   }
   // The golden ratio keeps the sample out of step with any rhythm in the data.
-  const pick = (_: unknown, nth: number) =>
-    steps[count > SAMPLE_SIZE ? Math.floor(((nth * 0.618034) % 1) * count) : nth];
-  const sample = Float32Array.from({ length: Math.min(count, SAMPLE_SIZE) }, pick).filter((step) => step > 0);
+  const sample: number[] = [];
+  for (let nth = 0; nth < Math.min(count, SAMPLE_SIZE); nth++) {
+    const step = steps[count > SAMPLE_SIZE ? Math.floor(((nth * 0.618034) % 1) * count) : nth];
+    if (step > 0) sample.push(step);
+  }
   if (sample.length === 0) return undefined;
-  const usual = sample.sort()[(sample.length - 1) >> 1];
+  const usual = new Float32Array(sample).sort()[(sample.length - 1) >> 1];
   let [regular, gaps] = [0, 0];
   for (let at = 0; at < count; at++) {
     if (steps[at] > usual * TOLERANCE) gaps++;

@@ -3,7 +3,7 @@ import { InputError, type Place } from "../../../../core/input-error.ts";
 import { formatDuration } from "../../../../core/units.ts";
 import { quoted } from "../../../../core/wording.ts";
 import { periodAt } from "../../../../firmware-bridge/frames/periods.ts";
-import type { Table } from "../../read/columns/table.ts";
+import { MAX_ROWS, type Table } from "../../read/columns/table.ts";
 import type { DataOptions } from "../../read/options.ts";
 import type { Tally } from "../../read/tally.ts";
 import type { Entry } from "../logs/maintenance-log.ts";
@@ -11,8 +11,6 @@ import { timesAs } from "../rows/clocks.ts";
 import { inTimeOrder, unitFinder } from "../rows/join.ts";
 import { findLives, type Span } from "../rows/spans.ts";
 
-/** As many rows as a table may have. */
-const MAX_PERIODS = 500_000_000;
 /** A log entry this share of the record's length past the last event shows that the record went on. */
 const MOST_LENGTHENING = 0.05;
 
@@ -62,7 +60,7 @@ export function timelineOfEvents(
       (end, period) => (period - lastEvent <= (lastEvent - first) * MOST_LENGTHENING ? Math.max(end, period) : end),
       lastEvent,
     );
-  if ((last - first + 1) * extents.length > MAX_PERIODS) {
+  if ((last - first + 1) * extents.length > MAX_ROWS) {
     throw new InputError(
       `these events span too many periods of ${formatDuration(periodMs)}; choose a longer --period`,
       place,

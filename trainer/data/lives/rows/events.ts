@@ -1,15 +1,14 @@
 /** A log of events as signals: one for each kind of event, which counts its rows in a frame. */
 import { columnFinder, nameKey, typedKey } from "../../../../core/names.ts";
-import { categoryCode, type Signal } from "../../../../core/signal.ts";
+import type { Signal } from "../../../../core/signal.ts";
 import { isTime } from "../../../../core/times.ts";
+import { flawOfVariety, goTogether, isBlank } from "../../read/columns/categories.ts";
 import { Column } from "../../read/columns/column.ts";
 import type { Table } from "../../read/columns/table.ts";
 
 export const EVENT_COLUMN = /event|error|alarm|alert|fault|warning|code|message|fehler|meldung|ereignis/;
 /** Each is a value of every frame. */
 const MAX_EVENTS_A_COLUMN = 200;
-/** A few rows say little about how often a text recurs. */
-const FEW_TEXTS = 20;
 
 /** The text of each of a column's cells, commonest first. */
 export function textsOf(column: Column, rowCount: number): Map<number, string> {
@@ -19,7 +18,6 @@ export function textsOf(column: Column, rowCount: number): Map<number, string> {
     if (entry) entry.count++;
     else seen.set(column.values[row], { count: 1, text: column.spell(row) });
   }
-  const isBlank = (text: string) => Number.isNaN(categoryCode({ name: "" }, text));
   const commonestFirst = [...seen].filter(([, { text }]) => !isBlank(text)).sort(([, a], [, b]) => b.count - a.count);
   return new Map(commonestFirst.map(([cell, { text }]) => [cell, text]));
 }
@@ -31,12 +29,10 @@ export function eventSignals(table: Table, leaveOut: (name: string, reason: stri
   const anyVaries = table.inputs.some(({ words }) => words.length > 3);
   return table.inputs.flatMap((column) => {
     const texts = [...textsOf(column, table.rowCount).values()];
-    const isConstant =
-      anyVaries &&
-      texts.length === 1 &&
-      column.values.subarray(0, table.rowCount).every((cell) => cell === column.values[0]);
+    const cells = column.values.subarray(0, table.rowCount);
+    const isConstant = anyVaries && texts.length === 1 && cells.every((cell) => cell === cells[0]);
     const isCode = !hasCodes || column.words.length > 2 || EVENT_COLUMN.test(nameKey(column.name));
-    const twin = used.find((other) => goTogether(column, other, table.rowCount));
+    const twin = used.find((other) => goTogether(column.values, other.values, cells.keys()));
     const flaw =
       (!isCode && "numbers in a log of events") ||
       (isConstant && "constant") ||
@@ -58,17 +54,7 @@ export function eventSignals(table: Table, leaveOut: (name: string, reason: stri
 function flawOf(texts: readonly string[], { rowCount }: Table): string | undefined {
   if (texts.length === 0) return "no events";
   if (texts.every((text) => /\D/.test(text) && isTime(text))) return "dates or times";
-  return texts.length > Math.max(FEW_TEXTS, rowCount / 2) ? "a new text in most rows, like an identifier" : undefined;
-}
-
-/** Whether the cells of two columns match one to one, as a code and its message do. */
-function goTogether(column: Column, other: Column, rowCount: number): boolean {
-  const partners = new Map<number, number>();
-  for (let row = 0; row < rowCount; row++) {
-    if (!partners.has(column.values[row])) partners.set(column.values[row], other.values[row]);
-    if (!Object.is(partners.get(column.values[row]), other.values[row])) return false;
-  }
-  return new Set(partners.values()).size === partners.size;
+  return flawOfVariety(texts.length, rowCount);
 }
 
 /** An event is called by its text, unless that is a number or is taken. */

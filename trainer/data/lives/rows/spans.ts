@@ -48,7 +48,7 @@ export function findLives(table: Table, options: DataOptions, tally: Tally): Spa
 /** Where a column names the part that failed or was replaced, the machine's life goes on. */
 function markParts(stretch: Stretch, table: Table, failed: Flag | undefined, repaired: Flag | undefined, tally: Tally) {
   const { component } = table.roles;
-  const whole: Span = { ...stretch, ending: "open" };
+  const whole: Span = { unit: stretch.unit, rows: stretch.rows, ending: "open" };
   if (!component) return { stretch: whole };
   const lastRow = stretch.rows[stretch.rows.length - 1];
   const failsAtEnd = failed ? stretch.rows.every(failed) : table.partOf(lastRow).runsToFailure;

@@ -100,7 +100,7 @@ export class FrameMaker {
       times[at] = rowTimes[rows[at]];
       if (counter.next(times[at] * this.playlist.stepMs, spacingMs) === 1) starts.push(at);
     }
-    return { frames, frameCount: rows.length, ...(times && { times }), starts, firstRowOf: (frame) => frame };
+    return { frames, frameCount: rows.length, times, starts, firstRowOf: (frame) => frame };
   }
 
   private play(span: Span): Made {
@@ -114,7 +114,7 @@ export class FrameMaker {
     const times = this.recipe.timeline.times && store.times(growing.count);
     times?.set(growing.times.subarray(0, growing.count));
     const firstRowOf = (frame: number) => growing.firstRows[frame];
-    return { frames, frameCount: growing.count, ...(times && { times }), starts: this.starts, firstRowOf };
+    return { frames, frameCount: growing.count, times, starts: this.starts, firstRowOf };
   }
 
   private playerFor(unit: string): Player {

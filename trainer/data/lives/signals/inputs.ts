@@ -1,4 +1,5 @@
 /** Chooses a fleet's signals from what its tables offer. Afterwards the cells of each are the values of frames. */
+import { group } from "d3-array";
 import { InputError } from "../../../../core/input-error.ts";
 import { columnFinder, nameKey, splitHeading } from "../../../../core/names.ts";
 import { GATHERS, type Gather, type Signal } from "../../../../core/signal.ts";
@@ -38,6 +39,7 @@ export class Inputs {
   private readonly wanted: readonly Signal[];
   private readonly gathers: readonly (readonly [name: string, how: Gather])[];
   private readonly offered: string[] = [];
+  private readonly findContext: (name: string) => number;
 
   constructor(
     private readonly options: DataOptions,
@@ -45,16 +47,17 @@ export class Inputs {
   ) {
     this.wanted = options.monitor?.signals.filter(({ name }) => name !== SINCE_START) ?? [];
     this.gathers = options.gather?.flatMap(readGather) ?? [];
+    this.findContext = columnFinder(options.context?.map((heading) => splitHeading(heading).name) ?? []);
   }
 
   /** Of a history, or with `fixed` of a register. */
   addReadings(offers: readonly Offer[], fixed = false): void {
     const find = this.offer(offers);
-    const params = groupByOffer(
+    const params = group(
       this.wanted.filter(({ event }) => event === undefined),
       ({ name, of }) => find(of ?? name),
     );
-    const gathers = groupByOffer(this.gathers, ([name]) => find(name));
+    const gathers = group(this.gathers, ([name]) => find(name));
     const flagsOf = this.flagFinder(find);
     for (const signal of this.wantedEvents(find)) {
       const offer = offers[find(signal.of ?? "")];
@@ -225,19 +228,13 @@ export class Inputs {
   }
 
   private isContext(name: string): boolean {
-    return columnFinder(this.options.context?.map((heading) => splitHeading(heading).name) ?? [])(name) >= 0;
+    return this.findContext(name) >= 0;
   }
 }
 
 interface Flags {
   readonly isIgnored: boolean;
   readonly isCode: boolean;
-}
-
-function groupByOffer<Item>(items: readonly Item[], positionOf: (item: Item) => number): Map<number, Item[]> {
-  const groups = new Map<number, Item[]>();
-  for (const item of items) groups.set(positionOf(item), [...(groups.get(positionOf(item)) ?? []), item]);
-  return groups;
 }
 
 /** "vibration=rms,peak" */

@@ -23,18 +23,19 @@ export function offersOf(table: Table, used: Iterable<Uint32Array>, options: Dat
   for (const rows of used) for (let at = 0; at < rows.length; at++) isKept[rows[at]] = 1;
   const { tag, value } = table.roles;
   if (tag && value) return tagsOf(table, tag, value, isKept, options);
-  const rows = keptOf(
-    new Uint32Array(table.rowCount).map((_, row) => row),
-    isKept,
-  );
+  const rows = keptOf(isKept);
   return table.inputs.map((column) => ({ name: column.name, unit: column.unit, table, column, rows }));
 }
 
-/** In place: a typed array's own `filter` goes through a list of doubles. */
-function keptOf(rows: Uint32Array, isKept: Uint8Array): Uint32Array {
+/** Of some rows, or of all. A typed array's own `filter` goes through a list of doubles. */
+function keptOf(isKept: Uint8Array, among?: Uint32Array): Uint32Array {
+  const kept = new Uint32Array((among ?? isKept).length);
   let count = 0;
-  for (let at = 0; at < rows.length; at++) if (isKept[rows[at]]) rows[count++] = rows[at];
-  return rows.subarray(0, count);
+  for (let at = 0; at < kept.length; at++) {
+    const row = among ? among[at] : at;
+    if (isKept[row]) kept[count++] = row;
+  }
+  return kept.subarray(0, count);
 }
 
 function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, options: DataOptions): Offer[] {
@@ -47,7 +48,7 @@ function tagsOf(table: Table, tags: Column, column: Column, isKept: Uint8Array, 
   const flags = [flagTag(table, "failed", options), flagTag(table, "repaired", options)];
   return readHeadings(tags.words).flatMap(({ name, unit }, tag) => {
     if (groups[tag].length === 0 || flags.includes(tag)) return [];
-    const rows = keptOf(groups[tag], isKept);
+    const rows = keptOf(isKept, groups[tag]);
     return [{ name, unit: unit ?? (measure && soleUnit(name, measure, rows, table)), table, column, rows, tag }];
   });
 }

@@ -17,7 +17,7 @@ const FEW_TEXTS = 20;
 const TRUTH_WORDS = /^(true|false|yes|no|wahr|falsch|vrai|faux)$/i;
 const NUMBER_WITH_TEXT = /^[-+<>~]?\d+([.,]\d+)? ?(\D{0,6})$/;
 
-const isBlank = (word: string) => Number.isNaN(categoryCode({ name: "", categories: [] }, word));
+export const isBlank = (word: string) => Number.isNaN(categoryCode({ name: "", categories: [] }, word));
 
 export function looksLikeCategory({ column: { values, words }, rows }: Cells, { numbers, texts, counts }: Census) {
   const present = words.filter((_, word) => counts[word] > 0);
@@ -52,34 +52,39 @@ export function flawOfText(cells: Cells, { texts, counts }: Census, table: Table
   }
   if (spelt.length > 0 && spelt.every((word) => isTime(words[word]))) return "dates or times";
   if (counts[OVERFLOW] > 0) return `over ${grouped(MAX_CATEGORIES)} different texts, like an identifier`;
-  if (spelt.length > Math.max(FEW_TEXTS, cells.rows.length / 2)) return "a new text in most rows, like an identifier";
-  return spelt.length > 2 && namesTheUnit(cells, table) ? "another name for the unit" : undefined;
+  const namesUnits = spelt.length > 2 && goTogether(cells.column.values, table.roles.unit?.values ?? [], cells.rows);
+  return flawOfVariety(spelt.length, cells.rows.length) ?? (namesUnits ? "another name for the unit" : undefined);
 }
 
-/** Whether texts and units match one to one. */
-function namesTheUnit({ column, rows }: Cells, table: Table): boolean {
-  const units = table.roles.unit?.values ?? [];
-  const owners = new Map<number, number>();
-  const isOwned = rows.every((row) => {
-    if (!owners.has(column.values[row])) owners.set(column.values[row], units[row]);
-    return owners.get(column.values[row]) === units[row];
-  });
-  return isOwned && new Set(owners.values()).size === owners.size;
+export function flawOfVariety(textCount: number, rowCount: number): string | undefined {
+  return textCount > Math.max(FEW_TEXTS, rowCount / 2) ? "a new text in most rows, like an identifier" : undefined;
 }
 
-/** Rewrites the cells as codes. Those of `known` stand; other texts are listed after them, unless it is `closed`. */
-export function settleCategory(cells: Cells, census: Census, known: Signal, closed: boolean) {
+/** Whether the cells of two columns match one to one in these rows, as a code and its message do. */
+export function goTogether(cells: Float32Array, others: ArrayLike<number>, rows: Iterable<number>): boolean {
+  const partners = new Map<number, number>();
+  for (const row of rows) {
+    if (!partners.has(cells[row])) partners.set(cells[row], others[row]);
+    if (!Object.is(partners.get(cells[row]), others[row])) return false;
+  }
+  return new Set(partners.values()).size === partners.size;
+}
+
+/** Rewrites the cells as codes. Those of `known` stand, and other texts are listed after them. */
+export function settleCategory(cells: Cells, census: Census, known: Signal, isReplayed: boolean) {
   const { column, rows } = cells;
   const { values, words } = column;
   if (census.numbers > 0) {
     for (const row of rows) if (values[row] < FIRST_WORD) values[row] = column.intern(column.spell(row));
   }
   const { counts } = census.numbers > 0 ? takeCensus(cells) : census;
-  if (counts[OVERFLOW] > 0 && !closed) {
+  if (counts[OVERFLOW] > 0 && !isReplayed) {
     throw new InputError(`${quoted(cells.name)} has over ${grouped(MAX_CATEGORIES)} values, too many for a category`);
   }
   const listed = known.categories ?? [];
-  const categories = closed ? listed : [...listed, ...newCategories(words, counts, listed, rows.length)];
+  // In a replay, the monitor has settled what a blank means.
+  const mostMissing = isReplayed ? rows.length : rows.length * NO_EVENT_SHARE;
+  const categories = [...listed, ...newCategories(words, counts, listed, mostMissing)];
   const signal: Signal = { ...known, categories };
   const codes = words.map((word, position) => (position === OVERFLOW ? OTHER_CATEGORY : categoryCode(signal, word)));
   let missing = 0;
@@ -92,8 +97,8 @@ export function settleCategory(cells: Cells, census: Census, known: Signal, clos
 }
 
 /** Of spellings that a monitor takes as one, the commonest is listed. Sorted, so the rows' order is no matter. */
-function newCategories(words: readonly string[], counts: Uint32Array, listed: readonly string[], rowCount: number) {
-  const isWorthListing = (word: number) => counts[word] > (isBlank(words[word]) ? rowCount * NO_EVENT_SHARE : 0);
+function newCategories(words: readonly string[], counts: Uint32Array, listed: readonly string[], mostMissing: number) {
+  const isWorthListing = (word: number) => counts[word] > (isBlank(words[word]) ? mostMissing : 0);
   const commonestFirst = [...words.keys()]
     .filter(isWorthListing)
     .sort((a, b) => counts[b] - counts[a] || (words[a] < words[b] ? -1 : 1));

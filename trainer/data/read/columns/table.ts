@@ -5,7 +5,7 @@ import type { Role } from "../../../../table/roles.ts";
 import type { Column } from "./column.ts";
 import type { TimeColumn } from "./time-column.ts";
 
-const MAX_ROWS = 500_000_000;
+export const MAX_ROWS = 500_000_000;
 const FIRST_CAPACITY = 1 << 10;
 
 /** The rows that came from one file. */
@@ -55,6 +55,10 @@ export class Table {
     if (rows <= this.lines.length) return;
     if (this.rowCount >= MAX_ROWS) throw new InputError(`at most ${grouped(MAX_ROWS)} rows can be read`);
     const capacity = Math.min(Math.max(rows, this.lines.length * 2), MAX_ROWS);
+    const copied = <Values extends Uint32Array | Float32Array | Float64Array>(from: Values, to: Values) => {
+      to.set(from.subarray(0, this.rowCount));
+      return to;
+    };
     this.lines = copied(this.lines, new Uint32Array(capacity));
     for (const column of this.columns) column.values = copied(column.values, new Float32Array(capacity));
     if (this.time) this.time.values = copied(this.time.values, new Float64Array(capacity));
@@ -73,9 +77,4 @@ export class Table {
   placeOf(row: number): Place {
     return { file: this.partOf(row).file, line: this.lines[row] };
   }
-}
-
-function copied<Values extends Uint32Array | Float32Array | Float64Array>(from: Values, to: Values): Values {
-  to.set(from);
-  return to;
 }

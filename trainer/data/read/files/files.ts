@@ -9,6 +9,7 @@ import type { DataOptions } from "../options.ts";
 import type { Tally } from "../tally.ts";
 
 const CHUNK_BYTES = 1 << 20;
+const PIPE_BYTES = 1 << 16;
 const TABLE_ENDING = /\.((csv|tsv|txt|dat|lvm|jsonl|ndjson)(\.gz)?|xlsx|parquet)$/i;
 
 /** A file's text, or that of one sheet in it. */
@@ -69,9 +70,12 @@ async function* chunksOf(file: string): AsyncGenerator<Buffer> {
   const descriptor = file === "/dev/stdin" ? 0 : openSync(file, "r");
   try {
     // A pipe has no size.
-    const chunk = Buffer.allocUnsafe(Math.min(fstatSync(descriptor).size || CHUNK_BYTES, CHUNK_BYTES));
-    for (let length = readSync(descriptor, chunk); length > 0; length = readSync(descriptor, chunk)) {
-      yield Buffer.from(chunk.subarray(0, length));
+    const size = Math.min(fstatSync(descriptor).size || PIPE_BYTES, CHUNK_BYTES);
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(size);
+      const length = readSync(descriptor, chunk);
+      if (length === 0) return;
+      yield chunk.subarray(0, length);
     }
   } finally {
     if (descriptor > 0) closeSync(descriptor);
