@@ -39,9 +39,8 @@ class Sequence {
     const step = time > this.last ? "next" : this.stepBack(time, isDated, values, flags);
     this.rows++;
     if (step === "repeat") return step;
-    if (values.length !== this.values.length) this.values = new Float64Array(values.length);
-    const kept = this.values;
-    for (let slot = 0; slot < kept.length; slot++) kept[slot] = values[slot];
+    if (values.length === this.values.length) this.values.set(values);
+    else this.values = values.slice();
     if (!(time >= this.last)) this.first = time;
     this.beforeLast = this.last;
     this.last = time;

@@ -9,17 +9,24 @@ import { mappingFinder, type Route, routeValue } from "../frames/routes.ts";
 const ANY = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
 const NONE = [Number.NaN, Number.NaN];
 
+/** A route from a column. A plain number from `low` to `high` needs only its scale and offset. */
+interface ColumnRoute {
+  readonly route: Route;
+  readonly column: number;
+  readonly slot: number;
+  readonly scale: number;
+  readonly offset: number;
+  readonly low: number;
+  readonly high: number;
+}
+
 export class ValueReader {
   /** Those of the last row, in the order of the framer's signals. */
   readonly values: Float64Array;
-  readonly routes: readonly Route[];
   /** How many cells of the last row held words in place of a number, and how many numbers were outside their range. */
   oddCells = 0;
   outliers = 0;
-  private readonly columns: Int32Array;
-  private readonly slots: Int32Array;
-  /** For each route: its scale, its offset, and the ends of the range within which a number needs nothing else. */
-  private readonly terms: Float64Array;
+  private readonly routes: readonly ColumnRoute[];
 
   /** By the framer's routes as they are now. `offerColumns` has the column of each of its offers. */
   constructor(
@@ -28,13 +35,12 @@ export class ValueReader {
     private readonly numbers: NumberReader,
   ) {
     const { routes, signals, offers, source } = framer;
-    this.routes = routes;
-    this.columns = Int32Array.from(routes, ({ offer }) => offerColumns[offer]);
     this.values = new Float64Array(signals.length).fill(Number.NaN);
-    this.slots = Int32Array.from(routes, ({ slot }) => slot);
-    this.terms = Float64Array.from(
-      routes.flatMap(({ scale, offset, plain, signal }) => [scale, offset, ...(plain ? (signal.range ?? ANY) : NONE)]),
-    );
+    this.routes = routes.map((route) => {
+      const { offer, slot, scale, offset, plain, signal } = route;
+      const [low, high] = plain ? (signal.range ?? ANY) : NONE;
+      return { route, column: offerColumns[offer], slot, scale, offset, low, high };
+    });
     const mappingOf = mappingFinder(source);
     for (const { offer, signal } of routes) {
       const unit = mappingOf(signal.name).unit ?? offers[offer].unit ?? signal.unit;
@@ -43,22 +49,22 @@ export class ValueReader {
   }
 
   read(cells: Cells): void {
-    const { columns, slots, values, terms } = this;
+    const { routes, values } = this;
     this.oddCells = this.outliers = 0;
-    for (let index = 0, at = 0; index < columns.length; index++, at += 4) {
-      const value = cells.plainNumber(columns[index]) * terms[at] + terms[at + 1];
-      if (value >= terms[at + 2] && value <= terms[at + 3]) values[slots[index]] = value;
-      else values[slots[index]] = this.readUnusual(cells, this.routes[index], columns[index]);
+    for (let index = 0; index < routes.length; index++) {
+      const { route, column, slot, scale, offset, low, high } = routes[index];
+      const value = cells.plainNumber(column) * scale + offset;
+      if (value >= low && value <= high) values[slot] = value;
+      else values[slot] = this.readUnusual(cells, route, column);
     }
   }
 
   /** Tells the listener of each reading of the last row. */
   tell(engine: string, cells: Cells): void {
     const { listener, position } = this.framer;
-    for (const [index, { slot }] of this.routes.entries()) {
+    for (const { column, slot } of this.routes) {
       const value = this.values[slot];
-      if (cells.has(this.columns[index]))
-        listener.reading?.(engine, slot, value, Number.isNaN(value) ? "na" : "ok", position);
+      if (cells.has(column)) listener.reading?.(engine, slot, value, Number.isNaN(value) ? "na" : "ok", position);
     }
   }
 

@@ -3,7 +3,7 @@
  * Every lasting change is made by applying an event, so that the journal alone can bring a saved state up to date.
  * A chattering rule says `alarm`, `clear`, `recur`, and then nothing more until someone acknowledges it.
  */
-import { hasBit, setBit } from "./bits.ts";
+import { hasBit, lowestBit, noRules, setBit } from "./bits.ts";
 import type { Engine } from "./engine.ts";
 import type { Account, AlarmEvent, Emit, FrameTime } from "./events.ts";
 import type { Explainer } from "./explainer.ts";
@@ -51,9 +51,9 @@ export class Alarms {
   quiet = false;
 
   /** Verdicts after their delays, a bit a rule, as are the two masks. */
-  readonly #firing: Uint32Array;
-  readonly #shelved: Uint32Array;
-  readonly #waiting: Uint32Array;
+  readonly #firing: number[];
+  readonly #shelved: number[];
+  readonly #waiting: number[];
   readonly #waitedFrames = new Map<number, number>();
   private readonly rules: readonly string[];
 
@@ -67,10 +67,9 @@ export class Alarms {
     saved?: SavedAlarms,
   ) {
     this.rules = monitor.rules;
-    const words = Math.ceil(this.rules.length / 32);
-    this.#firing = new Uint32Array(words);
-    this.#shelved = new Uint32Array(words);
-    this.#waiting = new Uint32Array(words);
+    this.#firing = noRules(this.rules.length);
+    this.#shelved = noRules(this.rules.length);
+    this.#waiting = noRules(this.rules.length);
     this.latches = new Map(saved?.latches);
     this.shelves = new Map(saved?.shelves);
     for (const rule of [...this.latches.keys(), ...this.shelves.keys()]) this.#setBits(rule);
@@ -89,7 +88,7 @@ export class Alarms {
       let due = (differing | this.#waiting[word]) & ~(engine.unknownWord(word) | this.#shelved[word]);
       for (; due !== 0; due &= due - 1) {
         const bit = due & -due;
-        this.#follow(word * 32 + 31 - Math.clz32(bit), (differing & bit) !== 0, (fired & bit) !== 0, when);
+        this.#follow(word * 32 + lowestBit(bit), (differing & bit) !== 0, (fired & bit) !== 0, when);
       }
       busy |= this.#firing[word] | this.#waiting[word];
     }

@@ -18,7 +18,7 @@ export interface Trace extends Omit<Results, "rul"> {
   readonly channels: Float32Array[];
 }
 
-export function gather(floats: Float32Array, row: number, places: Int32Array, values: Float32Array, to: number): void {
+function gather(floats: Float32Array, row: number, places: Int32Array, values: Float32Array, to: number): void {
   for (let place = 0; place < places.length; place++) values[to + place] = floats[row + places[place]];
 }
 
@@ -27,7 +27,7 @@ function stepBlock(machine: Machine, at: number, frames: Float32Array, first: nu
   const { signalCount, rowBytes, rowsAt, framesAt, blockFrames } = machine;
   const block = frames.subarray(first * signalCount, (first + blockFrames) * signalCount);
   const count = block.length / signalCount;
-  machine.frames.set(block);
+  machine.putFrames(block);
   machine.step(at, framesAt, rowsAt, count);
   machine.bytes.copyWithin(at + EngineField.Row, rowsAt + (count - 1) * rowBytes, rowsAt + count * rowBytes);
   return count;

@@ -1,7 +1,7 @@
 /** One machine's life under a monitor. All its state, the last frame's results included, lies in the WASM memory. */
 import { EngineField, Header, RowField } from "../../assembly/layout.ts";
 import { InputError } from "../../core/input-error.ts";
-import { collect, gather, type Results, sample, type Trace } from "./blocks.ts";
+import { collect, type Results, sample, type Trace } from "./blocks.ts";
 import { channelsOfEstimate, type Description } from "./description.ts";
 import { citedBy, explain, type Reason, type Row } from "./explain.ts";
 import type { Machine } from "./wasm.ts";
@@ -46,7 +46,7 @@ export class Engine {
     const { machine, at } = this;
     const { framesAt, signalCount } = machine;
     if (frame.length !== signalCount) throw new RangeError(`a frame has ${signalCount} values, not ${frame.length}`);
-    machine.frames.set(frame);
+    machine.putFrames(frame);
     return VERDICTS[machine.step(at, framesAt, at + ROW, 1)];
   }
 
@@ -181,9 +181,14 @@ export class Engine {
     return 2 * this.machine.header(Header.RailBytes) + 4 * signal;
   }
 
-  /** Copies the last frame's values at `places`, which count floats. */
-  copyValues(places: Int32Array, into: Float32Array): void {
-    gather(this.machine.floats, (this.at + ROW) >> 2, places, into, 0);
+  /** The memory that the last frame's row lies in. It is replaced when it grows. */
+  get floats(): Float32Array {
+    return this.machine.floats;
+  }
+
+  /** Where that row begins. */
+  get firstFloat(): number {
+    return (this.at + ROW) >> 2;
   }
 
   /** Thirty-two of the last frame's truths, set where they surely hold or, if `negated`, surely do not. */

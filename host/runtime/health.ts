@@ -1,5 +1,5 @@
 /** How well one engine is seen, and whether what is seen is like what the monitor learned. */
-import { setBit } from "./bits.ts";
+import { lowestBit } from "./bits.ts";
 import { type Concern, concernsOf, inOneSentence } from "./concerns.ts";
 import type { Engine } from "./engine.ts";
 import type { Emit, HealthEvent } from "./events.ts";
@@ -29,8 +29,6 @@ export class HealthTracker {
   readonly #doubts = new Map<string, string>();
   /** Causes that have been reported since health was last ok. */
   readonly #reported = new Set<number | string>();
-  /** All rules but those of normal behaviour, each of which stands for just its own signal. */
-  readonly #vital: Uint32Array;
   #resting = false;
   #relapses = 0;
   #improvedAtFrame = Number.NEGATIVE_INFINITY;
@@ -50,8 +48,6 @@ export class HealthTracker {
     const signalOf = (name: string) => description.signals[monitor.signals.indexOf(name)];
     for (const name of outOfRange) if (signalOf(name)?.range) this.outOfRange.add(name);
     for (const [name, frames] of unseen) if (signalOf(name)?.categories) this.#novelty.unseen.set(name, { frames });
-    this.#vital = new Uint32Array(Math.ceil(description.rules.length / 32));
-    for (const [index, { part }] of description.rules.entries()) setBit(this.#vital, index, part !== "normal");
   }
 
   /** Names of the signals that are reported as out of range. */
@@ -110,15 +106,17 @@ export class HealthTracker {
     return { health: this.health, outOfRange: [...this.outOfRange], unseen };
   }
 
-  /** One vital rule with no verdict is enough to be blind, and so is having no verdict at all. */
+  /** One rule with no verdict is enough to be blind, unless it stands for just one signal's normal behaviour. */
   #healthOfRules(): Health {
+    const { rules } = this.monitor.description;
     let unknownCount = 0;
-    for (let word = 0; word < this.#vital.length; word++) {
-      let unknown = this.engine.unknownWord(word);
-      if (unknown & this.#vital[word]) return "blind";
-      for (; unknown !== 0; unknown &= unknown - 1) unknownCount++;
+    for (let first = 0; first < rules.length; first += 32) {
+      for (let unknown = this.engine.unknownWord(first >> 5); unknown !== 0; unknown &= unknown - 1) {
+        if (rules[first + lowestBit(unknown)]?.part !== "normal") return "blind";
+        unknownCount++;
+      }
     }
-    return unknownCount === 0 ? "ok" : unknownCount < this.monitor.rules.length ? "degraded" : "blind";
+    return unknownCount === 0 ? "ok" : unknownCount < rules.length ? "degraded" : "blind";
   }
 
   /** Whether to report this frame's health. Getting worse is never held back. */

@@ -21,6 +21,9 @@ const MAX_MEMORY_BYTES = 2 ** 31 - PAGE_BYTES;
 const BLOCK_BYTES = 24 << 10;
 const MIN_BLOCK_FRAMES = 16;
 
+/** V8 would look this method up at every call. */
+const setFloats = Float32Array.prototype.set;
+
 interface Exports {
   readonly memory: WebAssembly.Memory;
   readonly FILE: WebAssembly.Global;
@@ -71,8 +74,7 @@ export class Machine {
   words!: Uint32Array;
   floats!: Float32Array;
   doubles!: Float64Array;
-  /** From `framesAt` on. */
-  frames!: Float32Array;
+  private frames!: Float32Array;
 
   constructor(file: Uint8Array) {
     if (file.length > MAX_FILE_BYTES) throw new InputError(`a monitor is at most ${MAX_FILE_BYTES >> 20} MiB`);
@@ -82,11 +84,11 @@ export class Machine {
     const refusal = this.exports.validate(file.length);
     if (refusal !== Refusal.None) throw new InputError(this.reasonFor(refusal, file.length));
     this.signalCount = this.header(Header.SignalCount);
-    this.ruleWords = Math.ceil(this.header(Header.RuleCount) / 32);
+    this.ruleWords = (this.header(Header.RuleCount) + 31) >> 5;
     this.rowBytes = this.header(Header.RowBytes);
     this.verdictsAt = this.header(Header.VerdictsAt);
     this.engineBytes = EngineField.Row + this.rowBytes + this.header(Header.StateBytes);
-    this.blockFrames = Math.max(MIN_BLOCK_FRAMES, Math.floor(BLOCK_BYTES / this.rowBytes));
+    this.blockFrames = Math.max(MIN_BLOCK_FRAMES, (BLOCK_BYTES / this.rowBytes) | 0);
     this.framesAt = this.allocate(4 * this.signalCount * this.blockFrames + VECTOR_BYTES);
     this.rowsAt = this.allocate(this.rowBytes * this.blockFrames);
     this.view();
@@ -94,6 +96,11 @@ export class Machine {
 
   header(field: Header): number {
     return this.words[(this.fileAt + field) >> 2];
+  }
+
+  /** Copies at most a block of frames to `framesAt`. */
+  putFrames(frames: Float32Array): void {
+    setFloats.call(this.frames, frames);
   }
 
   /** The address of a new engine, at the start of a life. */
@@ -110,7 +117,7 @@ export class Machine {
 
   private allocate(size: number): number {
     const { memory } = this.exports;
-    const at = Math.ceil(this.end / VECTOR_BYTES) * VECTOR_BYTES;
+    const at = (this.end + VECTOR_BYTES - 1) & -VECTOR_BYTES;
     if (at + size > MAX_MEMORY_BYTES) throw new InputError("one monitor's engines may take at most 2 GiB together");
     this.end = at + size;
     // Growing detaches a buffer, after which V8 checks every typed array of the process for that at each access. So

@@ -98,25 +98,24 @@ function mostToBlame(cues: readonly Cue[], recollection: Recollection): number[]
   for (const { suspects } of cues) {
     const own = suspects.map(({ gauge, slope, eitherWay }) => {
       const push = slope * recollection.departureOf(gauge);
-      if (Number.isNaN(findingOf(gauge, recollection).expected)) return Math.abs(slope);
+      if (Number.isNaN(recollection.normalOf(gauge))) return Math.abs(slope);
       return eitherWay ? Math.abs(push) : Math.max(0, push);
     });
     // Tests have their own units, so each has one whole to share out.
     const total = sum(own);
-    for (const [at, { gauge }] of suspects.entries())
-      pushes.set(gauge, (pushes.get(gauge) ?? 0) + (own[at] / total || 0));
+    suspects.forEach(({ gauge }, at) => void pushes.set(gauge, (pushes.get(gauge) ?? 0) + (own[at] / total || 0)));
   }
+  const pushOf = (gauge: number) => pushes.get(gauge) ?? 0;
   let unexplained = EXPLAINED_SHARE * sum([...pushes.values()]);
-  const ranked = [...pushes].sort(([, one], [, other]) => other - one).slice(0, MOST_BLAMED);
-  return ranked.flatMap(([gauge, push]) => {
-    unexplained -= push;
-    return unexplained + push > 0 ? [gauge] : [];
+  const ranked = [...pushes.keys()].sort((one, other) => pushOf(other) - pushOf(one)).slice(0, MOST_BLAMED);
+  return ranked.filter((gauge) => {
+    unexplained -= pushOf(gauge);
+    return unexplained + pushOf(gauge) > 0;
   });
 }
 
 function findingOf(gauge: number, recollection: Recollection): Finding {
-  const { plan } = recollection;
-  const { signal, at, normals } = plan.clues.gauges[gauge];
-  const expected = at === undefined && !normals ? Number.NaN : plan.normalOf(gauge);
-  return { signal, gauge, value: plan.values[2 * gauge], expected, direction: recollection.directionOf(gauge) };
+  const { signal } = recollection.plan.clues.gauges[gauge];
+  const [value, expected] = [recollection.readingOf(gauge), recollection.normalOf(gauge)];
+  return { signal, gauge, value, expected, direction: recollection.directionOf(gauge) };
 }

@@ -2,15 +2,17 @@
  * What an engine's state does not keep, and an alarm's account needs: when each cue last held, and how each sensor has
  * been moving against its normal value. It is of an unbroken run of frames, and starts afresh after a break.
  */
+import { lowestBit } from "../bits.ts";
 import { type Clues, WHOLE_LIFE } from "./clues.ts";
 
 /** The last frame's results. */
 export interface Results {
   readonly frame: number;
+  /** The memory that the row of values lies in, and the float at which it begins. */
+  readonly floats: Float32Array;
+  readonly firstFloat: number;
   /** Where a signal's value lies in a row, in bytes. */
   placeOfSignal(signal: number): number;
-  /** Copies the values at `places`, which count floats. */
-  copyValues(places: Int32Array, into: Float32Array): void;
   /** Thirty-two truths, set where they surely hold or, if `negated`, surely do not. */
   truthWord(word: number, negated: number): number;
 }
@@ -36,7 +38,6 @@ const SETTLED_SPANS = 12;
 /** No more than this is stepped singly to recall an operator with no bound. */
 const LONGEST_RECALL = 10_000;
 const STILL_HOLDS = -1;
-const SPELL_FIELDS = 3;
 
 /** The fields of each gauge in `means`, all of its departure from normal. */
 const LAST = 0;
@@ -45,24 +46,37 @@ const SLOW = 2;
 const JITTER = 3;
 const FIELDS = 4;
 
+/** Where a gauge finds its numbers in a row, in floats. */
+interface Dial {
+  readonly readingAt: number;
+  /** Of its normal value or, with `normals`, of the regime that picks one. -1 where `level` is always normal. */
+  readonly normalAt: number;
+  readonly level: number;
+  readonly normals: Float32Array | undefined;
+}
+
+/** A word of truths that holds cues of the past, and the cues of each of its bits. */
+interface CueWord {
+  readonly word: number;
+  readonly negated: number;
+  mask: number;
+  readonly cues: number[][];
+}
+
+function normalIn(floats: Float32Array, row: number, { normalAt, level, normals }: Dial): number {
+  if (normalAt < 0) return level;
+  const found = floats[row + normalAt];
+  if (normals === undefined) return found;
+  return found >= 0 && found < normals.length ? normals[found | 0] : Number.NaN;
+}
+
 /** All that is the same for each engine of a monitor. */
 export class RecallPlan {
   readonly span: number;
   /** The frames that must be seen one by one before an alarm, for its account to be whole. */
   readonly reach: number;
-  /** A reading and its `at` for each gauge, in floats, with room for their values. */
-  readonly places: Int32Array;
-  readonly values: Float32Array;
-  /** For each word of truths that holds cues of the past: its place and rail, and the cue of each bit. */
-  readonly words: { word: number; negated: number; mask: number; cues: number[][] }[] = [];
-  readonly furthest: number[];
-  /** By gauge: a normal value that never changes, or NaN where it must be looked up. */
-  readonly levels: Float32Array;
-  /** By gauge: its normal value in each regime, if it has several. */
-  readonly tables: (Float32Array | undefined)[];
-  /** By cue: where its reading lies in `values`, or -1. */
-  readonly readings: Int32Array;
-  readonly blankMeans: readonly number[];
+  readonly dials: readonly Dial[];
+  readonly words: readonly CueWord[];
 
   constructor(
     readonly clues: Clues,
@@ -71,72 +85,55 @@ export class RecallPlan {
   ) {
     const { gauges, cues, lookbacks } = clues;
     this.span = Math.max(LEAST_SPAN, lead || USUAL_SPAN);
-    const places = gauges.flatMap(({ signal, at = 0 }) => [results.placeOfSignal(signal) >> 2, at >> 2]);
-    this.places = Int32Array.from(places);
-    this.values = new Float32Array(places.length);
-    this.levels = Float32Array.from(gauges, ({ at, normals }) => (at === undefined ? (normals?.[0] ?? 0) : Number.NaN));
-    this.tables = gauges.map(({ normals }) => normals && Float32Array.from(normals));
-    this.readings = Int32Array.from(cues, ({ isReading, suspects }) => (isReading ? 2 * suspects[0].gauge : -1));
-    this.blankMeans = Array.from({ length: FIELDS * gauges.length }, () => Number.NaN);
-    this.furthest = cues.map(() => 0);
-    for (const { cue, furthest } of lookbacks.flat()) this.furthest[cue] = Math.max(this.furthest[cue], furthest);
-    const bounded = this.furthest.map((frames) => (frames >= WHOLE_LIFE ? LONGEST_RECALL : frames + 1));
+    this.dials = gauges.map(({ signal, at, normals }) => ({
+      readingAt: results.placeOfSignal(signal) >> 2,
+      normalAt: at === undefined ? -1 : at >> 2,
+      level: Math.fround(normals?.[0] ?? 0),
+      normals: normals && Float32Array.from(normals),
+    }));
+    const reaches = cues.map(() => 0);
+    for (const { cue, furthest } of lookbacks.flat()) reaches[cue] = Math.max(reaches[cue], furthest);
+    const bounded = reaches.map((frames) => (frames >= WHOLE_LIFE ? LONGEST_RECALL : frames + 1));
     this.reach = bounded.reduce((most, frames) => Math.max(most, frames), SETTLED_SPANS * this.span);
-    const byPlace = new Map<number, RecallPlan["words"][number]>();
+    const byPlace = new Map<number, CueWord>();
     for (const [cue, { literal, subject }] of cues.entries()) {
-      if (subject === undefined || this.furthest[cue] === 0) continue;
+      if (subject === undefined || reaches[cue] === 0) continue;
       const [word, negated, bit] = [literal >> 6, literal & 1, (literal >> 1) & 31];
-      const found: RecallPlan["words"][number] = byPlace.get(2 * word + negated) ?? {
+      const found = byPlace.get(2 * word + negated) ?? {
         word,
         negated,
         mask: 0,
-        cues: Array.from({ length: 32 }, () => []),
+        cues: Array.from({ length: 32 }, (): number[] => []),
       };
       byPlace.set(2 * word + negated, found);
       found.mask |= 1 << bit;
       found.cues[bit].push(cue);
     }
-    this.words.push(...byPlace.values());
-  }
-
-  /** What the gauge should read, once `values` has been filled. 0 if that is not known. */
-  normalOf(gauge: number): number {
-    const level = this.levels[gauge];
-    if (!Number.isNaN(level)) return level;
-    const table = this.tables[gauge];
-    const found = this.values[2 * gauge + 1];
-    if (!table) return found;
-    return found >= 0 && found < table.length ? table[found | 0] : Number.NaN;
+    this.words = [...byPlace.values()];
   }
 }
 
 export class Recollection {
   #frame = 0;
-  /** For each cue, its spells as triples in a ring, and how many it has had. */
-  #spells: (number[] | undefined)[] = [];
-  readonly #counts: number[];
+  /** For each cue that has held, its latest spells. */
+  #spells: (Spell[] | undefined)[] = [];
   readonly #held: number[];
-  readonly #means: number[];
+  readonly #means: Float64Array;
 
   constructor(
     readonly plan: RecallPlan,
     private readonly results: Results,
     saved?: SavedRecollection,
   ) {
-    this.#counts = plan.furthest.map(() => 0);
     this.#held = plan.words.map(() => 0);
-    this.#means = plan.blankMeans.slice();
+    this.#means = new Float64Array(FIELDS * plan.dials.length).fill(Number.NaN);
     if (!saved) return;
     this.#frame = saved.frame;
     this.#means = this.#means.map((blank, at) => saved.means[at] ?? blank);
+    this.#spells = saved.spells.map((spells) => (spells.length > 0 ? structuredClone(spells) : undefined));
     for (const [position, { cues }] of plan.words.entries()) {
-      for (const [bit, sharing] of cues.entries()) {
-        for (const cue of sharing) {
-          const spells = saved.spells[cue] ?? [];
-          this.#spells[cue] = spells.flat().map((field) => field ?? Number.NaN);
-          this.#counts[cue] = spells.length;
-          if (spells.at(-1)?.[1] === STILL_HOLDS) this.#held[position] |= 1 << bit;
-        }
+      for (const [bit, [cue]] of cues.entries()) {
+        if (this.#spells[cue]?.at(-1)?.[1] === STILL_HOLDS) this.#held[position] |= 1 << bit;
       }
     }
   }
@@ -147,22 +144,33 @@ export class Recollection {
     const { frame } = results;
     if (frame !== this.#frame + 1) this.forget();
     this.#frame = frame;
-    results.copyValues(plan.places, plan.values);
     this.#noteDepartures();
     for (let position = 0; position < plan.words.length; position++) {
       const { word, negated, mask, cues } = plan.words[position];
       const held = results.truthWord(word, negated) & mask;
       for (let turned = held ^ this.#held[position]; turned !== 0; turned &= turned - 1) {
-        const bit = 31 - Math.clz32(turned & -turned);
+        const bit = lowestBit(turned);
         for (let at = 0; at < cues[bit].length; at++) this.#turn(cues[bit][at], (held >>> bit) & 1);
       }
       this.#held[position] = held;
     }
   }
 
+  /** What a gauge read at the last frame. */
+  readingOf(gauge: number): number {
+    return this.results.floats[this.results.firstFloat + this.plan.dials[gauge].readingAt];
+  }
+
+  /** What it should have read; NaN if that is not known. */
+  normalOf(gauge: number): number {
+    const { at, normals } = this.plan.clues.gauges[gauge];
+    const { floats, firstFloat } = this.results;
+    return at === undefined && !normals ? Number.NaN : normalIn(floats, firstFloat, this.plan.dials[gauge]);
+  }
+
   /** The parts of a cue's spells that lie from `nearest` to `furthest` frames ago, the earliest first. */
   spellsOf(cue: number, nearest: number, furthest: number): Spell[] {
-    return this.#allSpellsOf(cue)
+    return (this.#spells[cue] ?? [])
       .map(([first, last, reading]): Spell => {
         const end = last === STILL_HOLDS ? this.#frame : last;
         return [Math.max(first, this.#frame - furthest), Math.min(end, this.#frame - nearest), reading];
@@ -189,35 +197,27 @@ export class Recollection {
   }
 
   save(): SavedRecollection {
-    const spells = this.#counts.map((_, cue) => this.#allSpellsOf(cue));
-    return { frame: this.#frame, spells, means: this.#means.map((mean) => (Number.isFinite(mean) ? mean : null)) };
+    const spells = this.plan.clues.cues.map((_, cue) => (this.#spells[cue] ?? []).map((spell): Spell => [...spell]));
+    const means = Array.from(this.#means, (mean) => (Number.isFinite(mean) ? mean : null));
+    return { frame: this.#frame, spells, means };
   }
 
   forget(): void {
     this.#spells = [];
-    this.#counts.fill(0);
     this.#held.fill(0);
     this.#means.fill(Number.NaN);
   }
 
-  #allSpellsOf(cue: number): Spell[] {
-    const ring = this.#spells[cue] ?? [];
-    const spells: Spell[] = [];
-    for (let count = Math.max(0, this.#counts[cue] - MOST_SPELLS); count < this.#counts[cue]; count++) {
-      const at = SPELL_FIELDS * (count % MOST_SPELLS);
-      spells.push([ring[at], ring[at + 1], Number.isFinite(ring[at + 2]) ? ring[at + 2] : null]);
-    }
-    return spells;
-  }
-
   #noteDepartures(): void {
-    const { plan } = this;
-    const { values, levels } = plan;
+    const { dials, span } = this.plan;
+    const { floats, firstFloat } = this.results;
     const means = this.#means;
-    const slow = 1 / plan.span;
+    const slow = 1 / span;
     const fast = slow / FAST_SHARE;
-    for (let gauge = 0, at = 0; gauge < levels.length; gauge++, at += FIELDS) {
-      const departure = values[2 * gauge] - plan.normalOf(gauge);
+    for (let gauge = 0; gauge < dials.length; gauge++) {
+      const dial = dials[gauge];
+      const at = FIELDS * gauge;
+      const departure = floats[firstFloat + dial.readingAt] - normalIn(floats, firstFloat, dial);
       const step = Math.abs(departure - means[at + LAST]);
       if (step < Number.POSITIVE_INFINITY) {
         means[at + LAST] = departure;
@@ -225,9 +225,7 @@ export class Recollection {
         means[at + SLOW] += slow * (departure - means[at + SLOW]);
         means[at + JITTER] += slow * (step - means[at + JITTER]);
       } else if (Number.isFinite(departure)) {
-        means[at + LAST] = departure;
-        means[at + FAST] = departure;
-        means[at + SLOW] = departure;
+        means[at + LAST] = means[at + FAST] = means[at + SLOW] = departure;
         means[at + JITTER] = 0;
       }
     }
@@ -235,13 +233,13 @@ export class Recollection {
 
   #turn(cue: number, holds: number): void {
     this.#spells[cue] ??= [];
-    const ring = this.#spells[cue];
-    const at = SPELL_FIELDS * ((holds ? this.#counts[cue]++ : this.#counts[cue] - 1) % MOST_SPELLS);
-    if (holds) {
-      const { readings, values } = this.plan;
-      ring[at] = this.#frame;
-      ring[at + 1] = STILL_HOLDS;
-      ring[at + 2] = readings[cue] < 0 ? Number.NaN : values[readings[cue]];
-    } else ring[at + 1] = this.#frame - 1;
+    const spells = this.#spells[cue];
+    if (!holds) spells[spells.length - 1][1] = this.#frame - 1;
+    else {
+      const { isReading, suspects } = this.plan.clues.cues[cue];
+      const reading = isReading ? this.readingOf(suspects[0].gauge) : Number.NaN;
+      if (spells.push([this.#frame, STILL_HOLDS, Number.isFinite(reading) ? reading : null]) > MOST_SPELLS)
+        spells.shift();
+    }
   }
 }
