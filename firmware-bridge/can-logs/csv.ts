@@ -9,8 +9,7 @@ import { parseFlag, parseNumber, provenMark } from "../../core/cells.ts";
 import { nameKey } from "../../core/names.ts";
 import { Cutter, SEPARATORS, SPACE } from "../../table/cells/cutter.ts";
 import { type CanFrame, FD_LENGTHS, MAX_STANDARD_ID, type Outcome } from "../can/frame.ts";
-import { parseLogTime } from "./candump.ts";
-import { LineScanner } from "./scanner.ts";
+import { LineScanner, parseLogTime } from "./scanner.ts";
 
 const [POINT, ZERO, LETTER_X] = Buffer.from(".0x");
 const LOWER_CASE = 0x20;

@@ -6,7 +6,6 @@ import { AscLines } from "./asc.ts";
 import { CandumpLines } from "./candump.ts";
 import { CsvLines } from "./csv.ts";
 import { MarineLines } from "./marine.ts";
-import { PlainLogLines } from "./plain-log.ts";
 import { LineScanner } from "./scanner.ts";
 import { TrcLines } from "./trc.ts";
 
@@ -18,14 +17,13 @@ export interface LogContext {
   doubtTimes(reason: string): void;
 }
 
-/** Reads the scanner's line into the frame. Undefined if the line is of another kind. */
+/** Reads the scanner's line, which `words` views too, into the frame. Undefined if the line is of another kind. */
 interface Form {
-  read(): Outcome | undefined;
+  read(words: DataView): Outcome | undefined;
 }
 
 export class LogReader implements LineReader {
   private readonly frame = new CanFrame();
-  private readonly plain = new PlainLogLines(this.frame);
   private readonly scanner = new LineScanner();
   private readonly asc: AscLines;
   private readonly candump: CandumpLines;
@@ -51,7 +49,9 @@ export class LogReader implements LineReader {
   }
 
   line(bytes: Buffer, start: number, end: number, words: DataView): void {
-    const outcome = this.plain.read(bytes, start, end, words) || this.read(bytes, start, end);
+    this.scanner.begin(bytes, start, end);
+    const usual = this.forms[0].read(words);
+    const outcome = usual === true || this.readOther(usual, words);
     if (outcome === true) this.receiver.frame(this.frame);
     else if (outcome) this.drop(outcome);
   }
@@ -60,19 +60,18 @@ export class LogReader implements LineReader {
     this.candump.end();
   }
 
-  private read(bytes: Buffer, start: number, end: number): Outcome {
+  /** `verdict` is that of the usual form. */
+  private readOther(verdict: Outcome | undefined, words: DataView): Outcome {
     const { scanner, forms } = this;
-    scanner.begin(bytes, start, end);
-    let verdict: Outcome | undefined;
-    for (const form of forms) {
-      const outcome = form.read();
-      if (outcome === true) {
-        if (form !== forms[0]) this.forms = [form, ...forms.filter((other) => other !== form)];
-        return true;
-      }
-      verdict ??= outcome;
+    for (const form of forms.slice(1)) {
       scanner.rewind();
+      const outcome = form.read(words);
+      verdict ??= outcome;
+      if (outcome !== true) continue;
+      this.forms = [form, ...forms.filter((other) => other !== form)];
+      return true;
     }
+    scanner.rewind();
     const text = scanner.rest();
     const lost = /^DROPCOUNT: dropped (\d+)/.exec(text);
     if (lost) this.receiver.drop("overrun", Number(lost[1]));

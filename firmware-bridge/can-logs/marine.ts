@@ -7,8 +7,7 @@
 import { DAY_MS } from "../../core/times.ts";
 import type { CanFrame, Outcome } from "../can/frame.ts";
 import { identifier } from "../can/j1939.ts";
-import { parseLogTime } from "./candump.ts";
-import type { LineScanner } from "./scanner.ts";
+import { type LineScanner, parseLogTime } from "./scanner.ts";
 
 const [COLON, LETTER_R, LETTER_T] = Buffer.from(":rt");
 const CANBOAT = /^([\dT:.Z-]+),(\d,\d+,\d+,\d+,\d+)((?:,[\da-f]{2})*)$/i;

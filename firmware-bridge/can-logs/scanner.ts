@@ -7,8 +7,14 @@ const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 /** A fraction of a second with this many digits, over this, is milliseconds. */
 export const FRACTION_UNITS = Float64Array.from({ length: 20 }, (_, digits) => 10 ** digits / 1000);
 
+/** Seconds, or a date and time, which is taken as UTC. */
+export function parseLogTime(text: string): number {
+  const [, day, clock, fraction = "0"] = /^(\d{4}-\d\d-\d\d)[ T-](\d\d:\d\d:\d\d)(\.\d+)?Z?$/.exec(text) ?? [];
+  return day ? Date.parse(`${day}T${clock}Z`) + Number(fraction) * 1000 : Number(text || "none") * 1000;
+}
+
 export class LineScanner {
-  /** How many digits the last number had; of a time, before its point. */
+  /** How many digits the last number had. */
   digits = 0;
   at = 0;
   bytes: Buffer = Buffer.alloc(0);
@@ -77,13 +83,6 @@ export class LineScanner {
     while (this.peek() > SPACE) this.at++;
   }
 
-  /** The text up to this byte, and then past it. */
-  until(byte: number): string {
-    const from = this.at;
-    while (!this.isDone && this.peek() !== byte) this.at++;
-    return this.bytes.toString("latin1", from, this.at++);
-  }
-
   rest(): string {
     return this.bytes.toString("utf8", this.at, this.end).trim();
   }
@@ -107,32 +106,14 @@ export class LineScanner {
   timeMs(): number {
     const from = this.at;
     const seconds = this.number(10);
-    const { digits } = this;
-    if (digits === 0 || !this.take(POINT)) {
+    if (this.digits === 0 || !this.take(POINT)) {
       this.at = from;
       return Number.NaN;
     }
-    const timeMs = seconds * 1000 + (this.number(10) || 0) / FRACTION_UNITS[this.digits];
-    this.digits = digits;
-    return timeMs;
+    return seconds * 1000 + (this.number(10) || 0) / FRACTION_UNITS[this.digits];
   }
 
-  /** Pairs of hex digits, with or without points between. Gives how many. */
-  packedBytes(target: Uint8Array): number {
-    const { bytes, end } = this;
-    let count = 0;
-    let { at } = this;
-    while (at + 2 <= end) {
-      const byte = readHexPair(bytes[at], bytes[at + 1]);
-      if (byte < 0 && bytes[at] !== POINT) break;
-      if (byte >= 0) target[count++] = byte;
-      at += byte < 0 ? 1 : 2;
-    }
-    this.at = at;
-    return count;
-  }
-
-  /** As many bytes as follow, in pairs of hex digits, with or without blanks between. */
+  /** As many bytes as follow, in pairs of hex digits, with or without blanks or points between. */
   restOfBytes(target: Uint8Array): number {
     const { bytes, end } = this;
     let count = 0;
@@ -141,6 +122,7 @@ export class LineScanner {
       if (byte < 0) break;
       target[count++] = byte;
       this.at += 2;
+      this.take(POINT);
     }
     return count;
   }

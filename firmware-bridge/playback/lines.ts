@@ -10,6 +10,7 @@ export interface LinesStyle {
 
 /** A listener that joins late needs a header. */
 const ROWS_PER_HEADER = 100;
+const MS_PER_HEADER = 5000;
 
 export function linesSpeaker(signals: readonly PlayedSignal[], { json, checksum }: LinesStyle): Speaker {
   const names = ["unit", ...signals.map(formatHeading), "failed", "repaired"];
@@ -24,13 +25,16 @@ export function linesSpeaker(signals: readonly PlayedSignal[], { json, checksum 
     Number(failed),
     Number(repaired),
   ];
-  let rows = 0;
+  let rowsLeft = 0;
+  let headerDueMs = 0;
   return {
-    say(row) {
+    say(row, timeMs) {
       const cells = cellsOf(row);
       if (json) return [record(JSON.stringify(Object.fromEntries(names.map((name, column) => [name, cells[column]]))))];
       const line = record(cells.map((cell) => csvCell(String(cell ?? ""))).join(","));
-      return rows++ % ROWS_PER_HEADER === 0 ? [header, line] : [line];
+      if (--rowsLeft > 0 && timeMs < headerDueMs) return [line];
+      [rowsLeft, headerDueMs] = [ROWS_PER_HEADER, timeMs + MS_PER_HEADER];
+      return [header, line];
     },
   };
 }

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CommandModule } from "yargs";
 import { InputError } from "../../core/input-error.ts";
-import { writeWhole } from "../../core/whole-file.ts";
+import { refuseFolder, writeWhole } from "../../core/whole-file.ts";
 import { log } from "../health/log.ts";
 import { livesFolder } from "../store/recorder/lives.ts";
 import { type HostArguments, hostOptions, NAMES_MAY_HAVE_DASHES, stateFolderFrom } from "./options.ts";
@@ -23,6 +23,7 @@ export const exportCommand: CommandModule<object, HostArguments & { out?: string
       })
       .example("$0 export --state state --out lives.csv", ""),
   async handler({ out, unit: units, ...host }) {
+    if (out !== undefined) refuseFolder(out);
     const folder = await existingFolder(host);
     const [{ ask }, { exportLives }] = await Promise.all([
       import("../control/socket.ts"),

@@ -1,4 +1,5 @@
 /** What the gateway is told to do, from its config file and its flags together. */
+import { statSync } from "node:fs";
 import { InputError } from "../../core/input-error.ts";
 import type { Broker } from "../../firmware-bridge/source/options.ts";
 import type { Source } from "../../firmware-bridge/source/source.ts";
@@ -84,6 +85,9 @@ export async function loadConfig(flags: Flags): Promise<Config> {
     throw new InputError("the config file has several sources, so give their settings there and not as flags");
   }
   const state = flags.state ?? file.state;
+  if (state !== undefined && statSync(state, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new InputError("is not a folder", { file: state });
+  }
   const config: Config = {
     ...file,
     sources: sources.map(({ name = DEFAULT_SOURCE, monitor: own, link, eventsFor, record = [] }) => {

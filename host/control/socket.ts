@@ -84,8 +84,6 @@ async function listenInSpare(server: Server, folder: string, name: string): Prom
 
 /** Makes the folder if need be, locks it, and answers requests until the function that it returns is called. */
 export async function serve<Request>(folder: string, answer: (request: Request) => unknown): Promise<() => void> {
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
-    throw new InputError("is not a folder", { file: folder });
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const own = `host-${process.pid}_${Math.random().toString(36).slice(2, 8)}.sock`;
   const server = createServer({ allowHalfOpen: true }, (socket) => void converse(socket, answer));

@@ -53,7 +53,8 @@ class Board {
     const cells = [...this.rows.values()].map(({ engine, signal, unit, firstMs, lastMs, count, shown }) => [
       engine,
       signal,
-      typeof shown === "number" ? formatFloat32(shown) : shown,
+      // A status word needs every digit.
+      typeof shown === "string" || Number.isSafeInteger(shown) ? String(shown) : formatFloat32(shown),
       unit,
       String(count),
       lastMs > firstMs ? String(Number((((count - 1) * 1000) / (lastMs - firstMs)).toPrecision(3))) : "-",

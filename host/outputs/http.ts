@@ -37,12 +37,8 @@ function healthReply({ healthy, problems, sources }: Status): Reply {
 export async function serveHttp({ port, host }: HttpSettings, source: StatusSource): Promise<void> {
   const local = /^(127\.|::1$|localhost$)/.test(host);
   const server = createServer({ requestTimeout: TIMEOUT_MS, headersTimeout: TIMEOUT_MS }, async (request, response) => {
-    const {
-      code = 200,
-      type = "text/plain",
-      policy = "default-src 'none'",
-      body,
-    } = await reply(request, source, local);
+    const answer = await reply(request, source, local).catch(failed);
+    const { code = 200, type = "text/plain", policy = "default-src 'none'", body } = answer;
     response.writeHead(code, {
       "content-type": `${type}; charset=utf-8`,
       "content-security-policy": policy,
@@ -60,11 +56,17 @@ export async function serveHttp({ port, host }: HttpSettings, source: StatusSour
   log(`status page at http://${isIP(host) === 6 ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/`);
 }
 
-function reply(
+/** A page that cannot be made, as when its code cannot be read from the disk, must not stop the monitoring. */
+function failed({ message }: Error): Reply {
+  log(`http: ${message}`);
+  return { code: 500, body: "This page cannot be made. The host's log says why.\n" };
+}
+
+async function reply(
   { method, url = "", headers }: IncomingMessage,
   source: StatusSource,
   local: boolean,
-): Reply | Promise<Reply> {
+): Promise<Reply> {
   // A web site can point a name of its own at loopback, and so read it through a browser.
   const name = (headers.host ?? "localhost").replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1");
   if (local && name !== "localhost" && !isIP(name)) return { code: 403, body: "Use localhost or an address.\n" };

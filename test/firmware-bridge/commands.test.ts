@@ -67,6 +67,11 @@ test("data played as CAN with a made-up DBC decodes as it was", () => {
   );
 });
 
+test("probe shows every digit of a status word", () => {
+  const { stdout } = forewarnHost(["probe", "--input", scratchFile("in.csv", "word,oil\n3221225481,4.1\n")]);
+  expect(stdout).toMatch(/word +3221225481 .*\n.*oil +4\.1 /);
+});
+
 test("probe shows each signal's latest value and rate", () => {
   const { stdout } = forewarnHost(["probe", "--input", scratchFile("bus.log", LOG), "--protocol", "candump"]);
   expect(stdout).toMatch(/^can0:0 +EngineSpeed +650 +rpm +2 +0\.8$/m);

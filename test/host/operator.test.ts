@@ -103,6 +103,7 @@ test("each part has its own age, remaining life and latch, in the status, the me
   command("failure", "1", "--component", "pump");
   host.send("3,0", "4,0");
   await host.took(4);
+  expect(command("status").stdout).toMatch(/^Engine +State +Health +Frame/m);
   expect(command("status").stdout).toMatch(/^1 +pump +1 h +over 60 h +none\n1 +fan +not stated +- +rattled$/m);
   const metrics = await (await fetch(`${/http:\S+/.exec(host.log)[0]}metrics`)).text();
   expect(metrics).toContain('forewarn_component_remaining_frames{unit="1",component="pump"} 60');

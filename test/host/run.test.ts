@@ -221,3 +221,23 @@ test.each([
   const { status, stderr } = forewarnHost(["check", "--config", site("alarm hot: x > 5", settings(folder)).config]);
   expect([status, stderr]).toEqual([2, `forewarn-host: ${folder}: this is a folder; name a file\n`]);
 });
+
+test("a bit of a 32-bit word is exact once it is a signal, and the host says so where it is not", () => {
+  const run = (rules, signals) => {
+    const { config } = site(rules, { sources: [{ input: "-", signals }] });
+    return forewarnHost(["run", "--config", config], { input: `word\n${0xc0000009}\n` });
+  };
+  const bits = { low: { from: "word", bit: 0 }, high: { from: "word", bit: "30-31" } };
+  expect(run("alarm set: low == 1 && high == 3", bits).stdout).toContain('"alarm"');
+  expect(run("channel low = bit(word, 0)\nalarm set: low == 1").stderr).toContain("word has over 24 bits");
+});
+
+test("check finds what is wrong with a log of events, and with the state folder", () => {
+  const check = (settings) => forewarnHost(["check", "--config", site(HOT, settings).config]).stderr;
+  const sources = [
+    { name: "engine", input: "-" },
+    { name: "panel", input: "absent.csv", eventsFor: "engine" },
+  ];
+  expect(check({ sources })).toContain("absent.csv: no such file");
+  expect(check({ state: "engine.fwm" })).toContain("engine.fwm: is not a folder");
+});

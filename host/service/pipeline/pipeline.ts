@@ -230,6 +230,16 @@ export class Pipeline {
   #publish(event: EngineEvent): void {
     this.services.publish(event);
     if (isOfPart(event)) this.#recordAgeOf(event.component);
+    if (event.event === "blind") this.#explainWideWords(event.unit);
+  }
+
+  /** `bit()` has no value for a word that a frame cannot hold exactly, and nothing else would say why. */
+  #explainWideWords(unit: string): void {
+    const watch = this.roster.engines.get(unit)?.watch;
+    watch?.monitor.description.signals.forEach(({ name, gather }, position) => {
+      if (gather !== "last" || !(Math.abs(watch.engine.reading(position)) >= 2 ** 24)) return;
+      this.#say(`${name} has over 24 bits. To test one, make it a signal, with bit in the register map or the config`);
+    });
   }
 
   #recordAgeOf(component: string): void {
