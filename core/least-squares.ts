@@ -1,5 +1,8 @@
 /** Weighted least squares on a hundred or so unknowns: normal equations, and dropping the unknowns that do little. */
+import { combination, gram, productsWith } from "./columns.ts";
 import { sum } from "./statistics.ts";
+
+export { gram };
 
 /** Square, symmetric and positive definite, as rows. */
 export type Matrix = Float64Array[];
@@ -24,62 +27,6 @@ export function dot(left: Float64Array, right: Float64Array, length = left.lengt
 
 export function times(matrix: Matrix, vector: Float64Array): Float64Array {
   return new Float64Array(matrix.map((row) => dot(vector, row)));
-}
-
-/** The sums of the products of each pair of columns. */
-export function gram(columns: readonly Float64Array[]): Matrix {
-  const matrix = zeros(columns.length);
-  const sums = new Float64Array(8);
-  for (let top = 0; top < columns.length; top += 2) {
-    for (let left = 0; left <= top; left += 4) {
-      sumTile(sums, columns, top, left);
-      for (let at = 0; at < sums.length; at++) {
-        const row = top + (at >> 2);
-        const column = left + (at & 3);
-        if (column <= row && row < columns.length) matrix[row][column] = matrix[column][row] = sums[at];
-      }
-    }
-  }
-  return matrix;
-}
-
-/** Two rows of the matrix by four columns: six reads serve eight sums, which is all that the registers hold. */
-function sumTile(sums: Float64Array, columns: readonly Float64Array[], top: number, left: number): void {
-  const upper = columns[top];
-  const lower = columns[top + 1] ?? upper;
-  const a = columns[left];
-  const b = columns[left + 1] ?? a;
-  const c = columns[left + 2] ?? a;
-  const d = columns[left + 3] ?? a;
-  let upperA = 0;
-  let upperB = 0;
-  let upperC = 0;
-  let upperD = 0;
-  let lowerA = 0;
-  let lowerB = 0;
-  let lowerC = 0;
-  let lowerD = 0;
-  for (let at = 0; at < upper.length; at++) {
-    const above = upper[at];
-    const below = lower[at];
-    if (above === 0 && below === 0) continue;
-    upperA += above * a[at];
-    lowerA += below * a[at];
-    upperB += above * b[at];
-    lowerB += below * b[at];
-    upperC += above * c[at];
-    lowerC += below * c[at];
-    upperD += above * d[at];
-    lowerD += below * d[at];
-  }
-  sums[0] = upperA;
-  sums[1] = upperB;
-  sums[2] = upperC;
-  sums[3] = upperD;
-  sums[4] = lowerA;
-  sums[5] = lowerB;
-  sums[6] = lowerC;
-  sums[7] = lowerD;
 }
 
 /** Weighted covariances. A missing value counts as its column's mean. */
@@ -123,13 +70,11 @@ export function addScaled(total: Float64Array, share: number, column: Float64Arr
 }
 
 /** Leaves in each column only what `known` does not explain, and gives the multiples that were taken out. */
-export function takeOut(known: Float64Array, columns: readonly Float64Array[]): number[] {
+export function takeOut(known: Float64Array, columns: readonly Float64Array[]): Float64Array {
   const size = dot(known, known);
-  return columns.map((column) => {
-    const share = dot(known, column) / size || 0;
-    addScaled(column, -share, known);
-    return share;
-  });
+  const shares = productsWith(known, columns).map((product) => product / size || 0);
+  for (const [at, column] of columns.entries()) addScaled(column, -shares[at], known);
+  return shares;
 }
 
 const POWER_ITERATIONS = 12;
@@ -139,9 +84,7 @@ export function principalComponent(columns: readonly Float64Array[]): Float64Arr
   // Unequal weights to start from, so that two opposite columns cannot cancel.
   let weights: Float64Array = Float64Array.from(columns, (_, at) => 1 + at / columns.length);
   for (let pass = 0; pass < POWER_ITERATIONS; pass++) {
-    const scores = new Float64Array(columns[0]?.length);
-    for (const [at, column] of columns.entries()) addScaled(scores, weights[at], column);
-    weights = normalised(Float64Array.from(columns, (column) => dot(column, scores)));
+    weights = normalised(productsWith(combination(columns, weights), columns));
   }
   return weights;
 }

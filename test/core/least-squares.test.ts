@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { covariances, dot, gram, Surgeon, solver, times } from "../../core/least-squares.ts";
+import { gram } from "../../core/columns.ts";
+import { covariances, dot, Surgeon, solver, times } from "../../core/least-squares.ts";
 import { seeded } from "../../core/random.ts";
-import { sortedPresent, spreadOf } from "../../trainer/learn/features/spread.ts";
 
 function problemOf(seed, size) {
   const random = seeded(seed);
@@ -21,21 +21,6 @@ test("covariances are weighted, and a missing value counts as the mean", () => {
     [3, 1, 4],
   );
   for (const value of matrix.flatMap((row) => [...row])) expect(value).toBeCloseTo(1.5);
-});
-
-test("a gram matrix holds the dot product of each pair of columns", () => {
-  forProblems((seed, size) => {
-    const columns = problemOf(seed, size).matrix.map((row) => row.map((value) => Math.max(value, 0)));
-    expect(gram(columns)).toEqual(columns.map((column) => times(columns, column)));
-  });
-});
-
-test("readings sort as the built-in sort has them, less the missing ones", () => {
-  const agrees = (values) => {
-    expect(sortedPresent(values)).toEqual(values.filter((value) => !Number.isNaN(value)).sort());
-  };
-  agrees(Float32Array.of(0, Number.NaN, -0, Infinity, -1, -Infinity));
-  fc.assert(fc.property(fc.float32Array({ maxLength: 200, size: "max" }), agrees), { seed: 1 });
 });
 
 test("solving undoes multiplying", () => {

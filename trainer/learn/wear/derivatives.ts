@@ -1,8 +1,9 @@
 /** How a scorecard's loss changes with its parameters: the two sides of the normal equations. */
-import { gram, type Matrix } from "../../../core/least-squares.ts";
+import { gram, productsWith } from "../../../core/columns.ts";
+import type { Matrix } from "../../../core/least-squares.ts";
 import { sum } from "../../../core/statistics.ts";
 import type { Errors } from "./loss.ts";
-import { CONSTANT, type Placing, type Reading, wholeWeightOf } from "./scorecard.ts";
+import { CONSTANT, columnsOf, type Placing, type Reading, wholeWeightOf } from "./scorecard.ts";
 
 /** The curvature only steers the steps, and costs the most, so it is taken from about this many rows. */
 const CURVATURE_ROWS = 500;
@@ -17,9 +18,10 @@ export function descentOf(parameters: Float64Array, { placings }: Reading, { des
     // A weight also moves the scale that makes up for missing terms: up where its own is missing, else down.
     const ofScales = descentOfScales(bySum, values, scales);
     const whole = wholeWeightOf(index.terms, parameters);
-    for (const { at, input } of index.terms) {
+    const products = productsWith(bySum, columnsOf(index.terms, curve.view));
+    for (const [term, { at, input }] of index.terms.entries()) {
       const throughScale = (ofScales + productsAt(bySum, values, input.missingRows)) / whole;
-      result[at] += sumOfProducts(bySum, input.columns[curve.view]) + Math.sign(parameters[at]) * throughScale;
+      result[at] += products[term] + Math.sign(parameters[at]) * throughScale;
     }
   }
   return result;
@@ -60,9 +62,9 @@ function weightyRows(curvature: Float32Array): { rows: Int32Array; sizes: Float6
 }
 
 /** A row feels the whole of each step before it, and a share of its own. Returns its descent by the sum of terms. */
-function setStepDescents(steps: Float64Array, placing: Placing, descent: Float32Array): Float32Array {
+function setStepDescents(steps: Float64Array, placing: Placing, descent: Float32Array): Float64Array {
   const { curve, knots, shares, slopes, scales } = placing;
-  const bySum = new Float32Array(descent.length);
+  const bySum = new Float64Array(descent.length);
   const within = new Float64Array(curve.knots.length);
   for (let row = 0; row < descent.length; row++) {
     within[knots[row]] += descent[row];
@@ -90,19 +92,13 @@ function setStepDerivatives(
   return bySum;
 }
 
-function descentOfScales(bySum: Float32Array, values: Float32Array, scales: Float32Array): number {
+function descentOfScales(bySum: Float64Array, values: Float32Array, scales: Float32Array): number {
   let total = 0;
   for (let row = 0; row < bySum.length; row++) total += bySum[row] * values[row] * (1 / scales[row] - 1);
   return total;
 }
 
-function sumOfProducts(first: Float32Array, second: Float32Array): number {
-  let total = 0;
-  for (let row = 0; row < first.length; row++) total += first[row] * second[row];
-  return total;
-}
-
-function productsAt(first: Float32Array, second: Float32Array, rows: Int32Array): number {
+function productsAt(first: Float64Array, second: Float32Array, rows: Int32Array): number {
   let total = 0;
   for (let at = 0; at < rows.length; at++) total += first[rows[at]] * second[rows[at]];
   return total;

@@ -3,6 +3,7 @@
  * read at one view of an index, which is a weighted sum of inputs. This file holds the parameters, for fitting. What a
  * finished pool gives is always worked out by the monitor.
  */
+import { combination } from "../../../core/columns.ts";
 import { centring, dot } from "../../../core/least-squares.ts";
 import { quantile, sum } from "../../../core/statistics.ts";
 import { sortedPresent } from "../features/spread.ts";
@@ -181,14 +182,15 @@ function subtractAt(values: Float32Array, rows: Int32Array, amount: number): voi
 }
 
 function viewOf(terms: readonly Term[], view: number, parameters: Float64Array, scales: Float32Array): Float32Array {
-  const total = new Float32Array(scales.length);
-  for (const { at, input } of terms) addWeighted(total, parameters[at], input.columns[view]);
-  for (let row = 0; row < total.length; row++) total[row] *= scales[row];
-  return total;
+  const weights = terms.map(({ at }) => parameters[at]);
+  const total = combination(columnsOf(terms, view), weights);
+  const values = new Float32Array(scales.length);
+  for (let row = 0; row < values.length; row++) values[row] = total[row] * scales[row];
+  return values;
 }
 
-function addWeighted(total: Float32Array, weight: number, column: Float32Array): void {
-  for (let row = 0; row < total.length; row++) total[row] += weight * column[row];
+export function columnsOf(terms: readonly Term[], view: number): Float32Array[] {
+  return terms.map(({ input }) => input.columns[view]);
 }
 
 /** Takes the curve off `health`, and fills in `placing`. It is level beyond its ends. */

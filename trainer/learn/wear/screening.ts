@@ -1,5 +1,6 @@
 /** Narrows the features to those worth fitting, and makes a first guess at the weights of the indices. */
-import { addScaled, centring, dot, gram, principalComponent, solver, takeOut } from "../../../core/least-squares.ts";
+import { combination, gram, productsWith } from "../../../core/columns.ts";
+import { addScaled, centring, dot, principalComponent, solver, takeOut } from "../../../core/least-squares.ts";
 import { sum } from "../../../core/statistics.ts";
 import type { Feature, Features } from "../features/features.ts";
 import { call } from "../pool/writing.ts";
@@ -64,7 +65,7 @@ export function shortlist(all: Features, weights: Float32Array, formulas: number
   const guesses = guessesFor(sample, kept, wear, countdown);
   const features = kept.map(({ feature }) => feature);
   const columns = kept.map(({ values }) => wear.centred(values));
-  return { features: withStandIns(features, columns, combined(columns, guesses[0])), guesses };
+  return { features: withStandIns(features, columns, combination(columns, guesses[0])), guesses };
 }
 
 function targetOf(weights: Float32Array, values: Float32Array): Target {
@@ -139,25 +140,19 @@ function guessesFor(sample: Sample, kept: readonly Candidate[], wear: Target, co
   const { secondIndexFailures, leastAdded } = settingsOf(sample.goal, "wear");
   const columns = kept.map(({ values }) => wear.centred(values));
   // A ridge as large as the least that counts shares the weight among sensors that say the same.
-  const guesses = [solver(gram(columns), leastAdded)(columns.map((column) => dot(column, wear.values)))];
+  const guesses = [solver(gram(columns), leastAdded)(productsWith(wear.values, columns))];
   if (kept.length > 1 && sample.failures >= secondIndexFailures) {
     const near = kept.map(({ values }) => countdown.centred(values));
-    const shares = takeOut(combined(near, guesses[0]), near);
+    const shares = takeOut(combination(near, guesses[0]), near);
     const widest = principalComponent(near);
-    addScaled(widest, -dot(widest, Float64Array.from(shares)), guesses[0]);
+    addScaled(widest, -dot(widest, shares), guesses[0]);
     guesses.push(widest);
   }
   return guesses.map((guess) => {
-    const index = combined(columns, guess);
+    const index = combination(columns, guess);
     const deviation = Math.sqrt(dot(index, index));
     return guess.map((weight) => weight / deviation || 0);
   });
-}
-
-function combined(columns: readonly Float64Array[], weights: Float64Array): Float64Array {
-  const total = new Float64Array(columns[0].length);
-  for (const [at, column] of columns.entries()) addScaled(total, weights[at], column);
-  return total;
 }
 
 function missingIn(column: Float32Array): number {

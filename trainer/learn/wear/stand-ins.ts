@@ -2,7 +2,7 @@
  * An index makes up for a dead sensor by scaling the rest. That fails for one that goes its own way, so where such a
  * sensor has a twin, the twin is read in its place.
  */
-import { dot } from "../../../core/least-squares.ts";
+import { gram } from "../../../core/columns.ts";
 import type { Quantity } from "../../logic/syntax/syntax.ts";
 import type { Feature } from "../features/features.ts";
 import { call, quantity, weightedSum } from "../pool/writing.ts";
@@ -22,12 +22,13 @@ export function withStandIns(
   columns: readonly Float64Array[],
   index: Float64Array,
 ): Addend[] {
-  const variances = columns.map((column) => dot(column, column));
+  const covariances = gram([...columns, index]);
+  const variances = covariances.map((row, at) => row[at]);
   return features.map((feature, at) => {
-    const unexplained = variances[at] - dot(columns[at], index) ** 2 / dot(index, index);
+    const unexplained = variances[at] - covariances[at][columns.length] ** 2 / variances[columns.length];
     const [twin] = features
       .map(({ name, signal }, other) => {
-        const shared = dot(columns[at], columns[other]);
+        const shared = covariances[at][other];
         return {
           name,
           signal,
