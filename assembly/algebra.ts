@@ -1,6 +1,6 @@
 /**
- * The trainer's two products of a matrix and a vector, as a module of their own. The matrix is `count` columns end to
- * end, each of `bytes`, which is a whole number of strides. Sums are in double precision and in a fixed order.
+ * The trainer's inner loops, as a module of their own: two products of a matrix and a vector, and a sort. A matrix is
+ * `count` columns end to end, each of `bytes`, which is a whole number of strides. Sums are in double precision.
  */
 
 /** Four vectors of two rows, so that four chains of additions are under way at once. */
@@ -64,4 +64,40 @@ export function productsOf(valueBytes: u32, matrix: u32, count: u32, bytes: u32,
 export function combinationOf(valueBytes: u32, matrix: u32, count: u32, bytes: u32, vector: u32, out: u32): void {
   if (valueBytes === 8) combination<f64>(matrix, count, bytes, vector, out);
   else combination<f32>(matrix, count, bytes, vector, out);
+}
+
+/** Sorts the floats from 0 to `bytes` by radix, without the NaNs, and gives their count. It needs as much again, and 1 KiB. */
+export function sortPresent(bytes: u32): u32 {
+  let end: u32 = 0;
+  for (let at: u32 = 0; at < bytes; at += 4) {
+    const bits = load<i32>(at);
+    // An unsigned integer of the same order.
+    store<i32>(end, bits ^ ((bits >> 31) | i32.MIN_VALUE));
+    if (!isNaN(reinterpret<f32>(bits))) end += 4;
+  }
+  for (let byte: u32 = 0; byte < 4; byte += 2) {
+    sortByByte(0, end, byte, bytes, 2 * bytes);
+    sortByByte(bytes, bytes + end, byte + 1, 0, 2 * bytes);
+  }
+  for (let at: u32 = 0; at < end; at += 4) store<i32>(at, load<i32>(at) ^ ((~load<i32>(at) >> 31) | i32.MIN_VALUE));
+  return end / 4;
+}
+
+/** `places` first counts the keys that have each value of the byte, and then holds where the next of them goes. */
+function sortByByte(from: u32, end: u32, byte: u32, to: u32, places: u32): void {
+  memory.fill(places, 0, 4 * 256);
+  for (let at = from; at < end; at += 4) advance(places + 4 * u32(load<u8>(at + byte)));
+  for (let place = places; place < places + 4 * 256; place += 4) {
+    const bytes = load<u32>(place);
+    store<u32>(place, to);
+    to += bytes;
+  }
+  for (let at = from; at < end; at += 4) store<u32>(advance(places + 4 * u32(load<u8>(at + byte))), load<u32>(at));
+}
+
+/** Adds the bytes of one key, and gives what was there before. */
+function advance(place: u32): u32 {
+  const before = load<u32>(place);
+  store<u32>(place, before + 4);
+  return before;
 }

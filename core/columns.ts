@@ -1,5 +1,5 @@
 /**
- * Products of long columns, by assembly/algebra.ts. Copying them there costs little beside what SIMD saves, and WASM is
+ * Work on long columns, by assembly/algebra.ts. Copying them there costs little beside what SIMD saves, and WASM is
  * fast from its first call, where most of a short run would pass before JavaScript is.
  */
 import { compileModule, PAGE_BYTES } from "./wasm.ts";
@@ -14,13 +14,23 @@ interface Algebra {
   readonly STRIDE_ROWS: WebAssembly.Global;
   readonly productsOf: Kernel;
   readonly combinationOf: Kernel;
+  sortPresent(bytes: number): number;
 }
 
 const DOUBLE_BYTES = Float64Array.BYTES_PER_ELEMENT;
 /** So many columns stay in the cache while all the others pass by. */
 const TILE_COLUMNS = 32;
+const SORTING_BYTES = 1024;
 
-let algebra: Algebra | undefined;
+let loaded: Algebra | undefined;
+
+/** With at least that much memory. */
+function algebraWith(bytes: number): Algebra {
+  loaded ??= new WebAssembly.Instance(compileModule("algebra")).exports as unknown as Algebra;
+  const lacking = bytes - loaded.memory.buffer.byteLength;
+  if (lacking > 0) loaded.memory.grow(Math.ceil(lacking / PAGE_BYTES));
+  return loaded;
+}
 
 /** Columns in the module's memory, with room for a vector and a result. Making the next one overwrites it. */
 class Layout {
@@ -32,16 +42,14 @@ class Layout {
   readonly out: Float64Array;
 
   constructor(columns: Columns) {
-    algebra ??= new WebAssembly.Instance(compileModule("algebra")).exports as unknown as Algebra;
-    const { memory, STRIDE_ROWS } = algebra;
+    const stride: number = algebraWith(0).STRIDE_ROWS.value;
     const [first = new Float64Array()] = columns;
-    const rows = Math.ceil(first.length / STRIDE_ROWS.value) * STRIDE_ROWS.value;
-    this.algebra = algebra;
+    const rows = Math.ceil(first.length / stride) * stride;
     this.valueBytes = first.BYTES_PER_ELEMENT;
     this.bytes = rows * this.valueBytes;
     const [end, room] = [columns.length * this.bytes, Math.max(rows, columns.length)];
-    const lacking = end + 2 * room * DOUBLE_BYTES - memory.buffer.byteLength;
-    if (lacking > 0) memory.grow(Math.ceil(lacking / PAGE_BYTES));
+    this.algebra = algebraWith(end + 2 * room * DOUBLE_BYTES);
+    const { memory } = this.algebra;
     const values = new (first instanceof Float64Array ? Float64Array : Float32Array)(memory.buffer);
     for (const [at, column] of columns.entries()) {
       values.set(column, at * rows);
@@ -81,4 +89,12 @@ export function gram(columns: readonly Float64Array[]): Float64Array[] {
     }
   }
   return matrix;
+}
+
+/** Without the missing values. It is several times as fast as the built-in sort. */
+export function sortedPresent(values: Float32Array): Float32Array {
+  const { memory, sortPresent } = algebraWith(2 * values.byteLength + SORTING_BYTES);
+  const floats = new Float32Array(memory.buffer);
+  floats.set(values);
+  return floats.slice(0, sortPresent(values.byteLength));
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { combination, gram, productsWith } from "../../core/columns.ts";
+import { combination, gram, productsWith, sortedPresent } from "../../core/columns.ts";
 import { seeded } from "../../core/random.ts";
 
 const dot = (left, right) => [...left].reduce((total, value, at) => total + value * right[at], 0);
@@ -41,4 +41,12 @@ test("missing values in one call do not reach the next", () => {
   const missing = new Float64Array(100_000).fill(Number.NaN);
   expect([...productsWith(missing, [missing, missing])]).toEqual([Number.NaN, Number.NaN]);
   expect([...productsWith(Float64Array.of(1, 2, 3), [Float32Array.of(4, 5, 6)])]).toEqual([32]);
+});
+
+test("readings sort as the built-in sort has them, less the missing ones", () => {
+  const agrees = (values) => {
+    expect(sortedPresent(values)).toEqual(values.filter((value) => !Number.isNaN(value)).sort());
+  };
+  agrees(Float32Array.of(0, Number.NaN, -0, Infinity, -1, -Infinity));
+  fc.assert(fc.property(fc.float32Array({ maxLength: 200, size: "max" }), agrees), { seed: 1 });
 });

@@ -43,8 +43,3 @@ test("the surgeon leaves the best fit without the dropped unknowns, at the cost 
     for (const zero of [pruned[0], pruned[1], ...slopes.slice(2)]) expect(zero).toBeCloseTo(0, 8);
   });
 });
-
-test("a spread leaves out missing readings and distant codes, and keeps a long tail", () => {
-  const body = Array.from({ length: 100 }, (_, at) => at % 10);
-  expect(spreadOf(Float32Array.of(...body, -9999, -9999, Number.NaN, 20, 50))).toMatchObject({ low: 0, high: 50 });
-});

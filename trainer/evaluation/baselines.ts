@@ -3,11 +3,11 @@
  * whose result is a pool of one rule, so it is compiled and measured exactly as ours is.
  */
 import { least } from "d3-array";
+import { sortedPresent } from "../../core/columns.ts";
 import { InputError } from "../../core/input-error.ts";
 import { sum } from "../../core/statistics.ts";
 import type { Fleet } from "../data/fleet.ts";
 import { featuresOf } from "../learn/features/features.ts";
-import { sortedPresent } from "../learn/features/spread.ts";
 import type { Goal, Learned, Learner } from "../learn/goal/goal.ts";
 import { claimName, withoutUnused } from "../learn/pool/names.ts";
 import { call } from "../learn/pool/writing.ts";

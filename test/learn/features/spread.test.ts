@@ -1,11 +1,7 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sortedPresent } from "../../../trainer/learn/features/spread.ts";
+import { spreadOf } from "../../../trainer/learn/features/spread.ts";
 
-test("readings sort as the built-in sort has them, less the missing ones", () => {
-  const agrees = (values) => {
-    expect(sortedPresent(values)).toEqual(values.filter((value) => !Number.isNaN(value)).sort());
-  };
-  agrees(Float32Array.of(0, Number.NaN, -0, Infinity, -1, -Infinity));
-  fc.assert(fc.property(fc.float32Array({ maxLength: 200, size: "max" }), agrees), { seed: 1 });
+test("a spread leaves out missing readings and distant codes, and keeps a long tail", () => {
+  const body = Array.from({ length: 100 }, (_, at) => at % 10);
+  expect(spreadOf(Float32Array.of(...body, -9999, -9999, Number.NaN, 20, 50))).toMatchObject({ low: 0, high: 50 });
 });

@@ -1,4 +1,5 @@
 /** The channels that an index may add up. Each is in deviations from a healthy machine's, whatever the regime. */
+import { sortedPresent } from "../../../core/columns.ts";
 import type { Signal } from "../../../core/signal.ts";
 import { quantile } from "../../../core/statistics.ts";
 import type { Channel, Formula, Quantity } from "../../logic/syntax/syntax.ts";
@@ -9,7 +10,7 @@ import { settingsOf } from "../settings/settings.ts";
 import { credible } from "./cleaning.ts";
 import { jumpsOnLogScale } from "./logarithm.ts";
 import { findRegimes } from "./regimes.ts";
-import { type Spread, sortedPresent, spreadOf, spreadOfSorted, spreadsBy } from "./spread.ts";
+import { type Spread, spreadOf, spreadOfSorted, spreadsBy } from "./spread.ts";
 
 /** Of the size of a standard normal deviate. */
 const HALF_NORMAL = { mean: Math.sqrt(2 / Math.PI), deviation: Math.sqrt(1 - 2 / Math.PI) };

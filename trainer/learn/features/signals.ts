@@ -1,12 +1,12 @@
 /** What every kind of pool knows of its signals: their range and usual value, how long one is held, when it is stuck. */
 import { formatFloat32 } from "../../../core/cells.ts";
+import { sortedPresent } from "../../../core/columns.ts";
 import { DEFAULT_HOLD_FRAMES, type Signal } from "../../../core/signal.ts";
 import { sum } from "../../../core/statistics.ts";
 import { type Fleet, fleetOf } from "../../data/fleet.ts";
 import type { Goal } from "../goal/goal.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { greatestOf, isCounter, type Movement, movementsOf, totalOf } from "./movement.ts";
-import { sortedPresent } from "./spread.ts";
 
 /** The fleet with its signals described by what the whole machines' lives show. */
 export function conditionSignals(fleet: Fleet, goal: Goal): Fleet {

@@ -1,7 +1,8 @@
 /** A fitted model as channels: the indices, their views, and the health that is read from those. */
+
+import { sortedPresent } from "../../../core/columns.ts";
 import { quantile } from "../../../core/statistics.ts";
 import type { Channel, Quantity } from "../../logic/syntax/syntax.ts";
-import { sortedPresent } from "../features/spread.ts";
 import { claimName } from "../pool/names.ts";
 import { call, quantity, roundedFor, weightedSum } from "../pool/writing.ts";
 import type { Model } from "./model.ts";

@@ -3,10 +3,9 @@
  * read at one view of an index, which is a weighted sum of inputs. This file holds the parameters, for fitting. What a
  * finished pool gives is always worked out by the monitor.
  */
-import { combination } from "../../../core/columns.ts";
+import { combination, sortedPresent } from "../../../core/columns.ts";
 import { centring, dot } from "../../../core/least-squares.ts";
 import { quantile, sum } from "../../../core/statistics.ts";
-import { sortedPresent } from "../features/spread.ts";
 import { roundedFor } from "../pool/writing.ts";
 import type { Sample } from "../sample/sample.ts";
 import { type LearnerSettings, settingsOf } from "../settings/settings.ts";
