@@ -22,10 +22,10 @@ const list =
   (check: Check, length?: number): Check =>
   (value) =>
     Array.isArray(value) && value.every(check) && value.length === (length ?? value.length);
-const record =
-  (fields: Record<string, Check>): Check =>
-  (value) =>
-    value instanceof Object && Object.entries(fields).every(([key, check]) => check(Reflect.get(value, key)));
+const record = (fields: Record<string, Check>): Check => {
+  const keys = Object.keys(fields);
+  return (value) => value instanceof Object && keys.every((key) => fields[key](Reflect.get(value, key)));
+};
 
 const nameIn = (known: readonly { name: string }[]): Check => {
   const names = new Set<unknown>(known.map(({ name }) => name));

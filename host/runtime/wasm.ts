@@ -121,7 +121,7 @@ export class Machine {
     if (at + size > MAX_MEMORY_BYTES) throw new InputError("one monitor's engines may take at most 2 GiB together");
     this.end = at + size;
     // Growing detaches a buffer, after which V8 checks every typed array of the process for that at each access. So
-    // the module starts with room for most uses. Pages cost nothing until they are touched, so doubling is free.
+    // the module starts with room for a usual monitor. Pages cost nothing until they are touched, so doubling is free.
     if (this.end > memory.buffer.byteLength) {
       memory.grow(Math.ceil((Math.min(2 * this.end, MAX_MEMORY_BYTES) - memory.buffer.byteLength) / PAGE_BYTES));
       this.view();

@@ -81,8 +81,9 @@ export function assemble(lowered: LoweredPool, cited: readonly Literal[]): Assem
     table.row.take(VECTOR_BYTES - 4, 4);
     return { table, verdictsAt, histories };
   };
-  // The first pass finds the rails' size, which moves every value.
-  const { table, verdictsAt, histories } = layOut(layOut(0).table.rail.size);
+  // Longer rails move every value, so a pool with truths takes a second pass.
+  const first = layOut(VECTOR_BYTES);
+  const { table, verdictsAt, histories } = first.table.rail.size > VECTOR_BYTES ? layOut(first.table.rail.size) : first;
   refusePast(MAX_RAIL_BYTES, table.railBytes, "bytes of truths");
   refusePast(MAX_ROW_BYTES, table.row.size, "bytes of values");
   refusePast(MAX_STATE_BYTES, table.state.size, "bytes of state for each engine");

@@ -48,11 +48,11 @@ export class Graph {
   ) {}
 
   /** `identity` tells apart nodes that differ only in their automaton or lookups. */
-  add({ op, values = [], literals = [], numbers = [], count = 0, ...rest }: Sketch, identity = ""): NodeId {
+  add({ op, values = [], literals = [], numbers = [], count = 0, dfa, lookups }: Sketch, identity = ""): NodeId {
     const key = `${op} ${values} ${literals} ${numbers} ${count} ${identity}`;
     let id = this.ids.get(key);
     if (id === undefined) {
-      id = this.nodes.push({ op, values, literals, numbers, count, component: this.component, ...rest }) - 1;
+      id = this.nodes.push({ op, values, literals, numbers, count, component: this.component, dfa, lookups }) - 1;
       this.ids.set(key, id);
     }
     return id;
@@ -68,6 +68,6 @@ export function runsInLanes(op: Op): boolean {
   return op <= Op.Otherwise || (op >= Op.Sqrt && op <= Op.Fill);
 }
 
-export function inputsOf(node: Node): NodeId[] {
-  return [...node.values, ...node.literals.map(nodeOf)];
+export function inputsOf(node: Node): readonly NodeId[] {
+  return node.literals.length === 0 ? node.values : [...node.values, ...node.literals.map(nodeOf)];
 }

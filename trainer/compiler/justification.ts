@@ -85,9 +85,9 @@ export class JustificationFinder {
     const weightAt = (id: NodeId) => weights.get(id) ?? 0;
     const usersFirst = [...weights.keys()].sort((a, b) => b - a);
     for (const id of usersFirst) {
-      for (const [position, input] of inputsAt(id).entries()) {
+      inputsAt(id).forEach((input, position) => {
         weights.set(input, weightAt(input) + weightAt(id) * weightOfInput(nodes[id], position));
-      }
+      });
     }
     const signals = usersFirst.filter((id) => id > 0 && nodes[id].op === Op.Readings);
     return signals.sort((a, b) => weightAt(b) - weightAt(a) || a - b).map((id) => nodes[id].count);

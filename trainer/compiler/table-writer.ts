@@ -7,11 +7,13 @@ export function roundUp(size: number, multiple: number): number {
 }
 
 export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+  const found: Item[][] = [];
+  for (let at = 0; at < items.length; at += size) found.push(items.slice(at, at + size));
+  return found;
 }
 
 export function padded<Item>(items: readonly Item[], length: number, filler: Item): Item[] {
-  return Array.from({ length }, (_, at) => items[at] ?? filler);
+  return items.concat(Array(length - items.length).fill(filler));
 }
 
 /** Hands out consecutive parts of a region. */
@@ -33,19 +35,19 @@ export class RecordWriter {
   readonly bytes: Buffer;
 
   constructor(size: number) {
-    this.bytes = Buffer.alloc(roundUp(size, VECTOR_BYTES));
+    // From Node's pool, as a buffer of its own costs more than the rest of a record.
+    this.bytes = Buffer.allocUnsafe(roundUp(size, VECTOR_BYTES)).fill(0);
   }
 
   words(at: number, ...values: number[]): this {
-    for (const [position, value] of values.entries()) this.bytes.writeInt32LE(value | 0, at + 4 * position);
+    for (let word = 0; word < values.length; word++) this.bytes.writeInt32LE(values[word] | 0, at + 4 * word);
     return this;
   }
 
   floats(at: number, values: readonly number[]): this {
     // A NaN's bits depend on the processor that made it, and a table's bytes must not.
-    for (const [position, value] of values.entries()) {
-      this.bytes.writeFloatLE(Number.isNaN(value) ? Number.NaN : value, at + 4 * position);
-    }
+    for (let word = 0; word < values.length; word++)
+      this.bytes.writeFloatLE(Number.isNaN(values[word]) ? Number.NaN : values[word], at + 4 * word);
     return this;
   }
 }
