@@ -22,13 +22,15 @@ const DOUBLE_BYTES = Float64Array.BYTES_PER_ELEMENT;
 const TILE_COLUMNS = 32;
 const SORTING_BYTES = 1024;
 
+let compiled: WebAssembly.Module | undefined;
 let loaded: Algebra | undefined;
 
-/** With at least that much memory. */
+/** With at least that much memory. Growing one would detach its buffer, and V8 would then slow every typed array. */
 function algebraWith(bytes: number): Algebra {
-  loaded ??= new WebAssembly.Instance(compileModule("algebra")).exports as unknown as Algebra;
-  const lacking = bytes - loaded.memory.buffer.byteLength;
-  if (lacking > 0) loaded.memory.grow(Math.ceil(lacking / PAGE_BYTES));
+  if (loaded && bytes <= loaded.memory.buffer.byteLength) return loaded;
+  compiled ??= compileModule("algebra");
+  const memory = new WebAssembly.Memory({ initial: Math.ceil((2 * bytes + 1) / PAGE_BYTES) });
+  loaded = new WebAssembly.Instance(compiled, { env: { memory } }).exports as unknown as Algebra;
   return loaded;
 }
 
