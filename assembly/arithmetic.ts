@@ -46,12 +46,16 @@ function parameter(record: u32, field: LaneField): v128 {
   return v128.load(record + field);
 }
 
+function secondInput(record: u32, row: u32): v128 {
+  return v128.load(row + load<u32>(record, LaneField.Y));
+}
+
 /** The ops that each sensor of a learned pool has. `op` must be a constant, so that only its case is compiled. */
-function combineCommon(op: Op, record: u32, x: v128, yAt: u32): v128 {
+function combineCommon(op: Op, record: u32, row: u32, x: v128): v128 {
   switch (op) {
     case Op.Mix: {
       const first = f32x4.mul(parameter(record, LaneField.A), x);
-      const second = f32x4.mul(parameter(record, LaneField.B), v128.load(yAt));
+      const second = f32x4.mul(parameter(record, LaneField.B), secondInput(record, row));
       return f32x4.add(f32x4.add(first, second), parameter(record, LaneField.C));
     }
     case Op.Within:
@@ -64,12 +68,13 @@ function combineCommon(op: Op, record: u32, x: v128, yAt: u32): v128 {
     case Op.Clamp:
       // These keep a NaN in their first input.
       return f32x4.pmin(f32x4.pmax(x, parameter(record, LaneField.A)), parameter(record, LaneField.B));
-    default:
+    default: // Fill
       return orElse(x, parameter(record, LaneField.A));
   }
 }
 
-function combineRare(op: Op, record: u32, x: v128, y: v128): v128 {
+function combineRare(op: Op, record: u32, row: u32, x: v128): v128 {
+  const y = secondInput(record, row);
   switch (op) {
     case Op.Product:
       return f32x4.mul(x, y);
@@ -85,7 +90,7 @@ function combineRare(op: Op, record: u32, x: v128, y: v128): v128 {
       return inline.always(bitField(x, parameter(record, LaneField.A), parameter(record, LaneField.B)));
     case Op.Mod:
       return inline.always(remainder(x, y));
-    default:
+    default: // Otherwise
       return orElse(x, y);
   }
 }
@@ -97,13 +102,8 @@ export function stepCombine(op: Op, record: u32, rows: u32, end: u32, isCommon: 
   let row = rows;
   do {
     const x = v128.load(row + input);
-    const yAt = isCommon && op !== Op.Mix ? 0 : row + load<u32>(record, LaneField.Y);
-    v128.store(
-      row + out,
-      isCommon
-        ? inline.always(combineCommon(op, record, x, yAt))
-        : inline.always(combineRare(op, record, x, v128.load(yAt))),
-    );
+    if (isCommon) v128.store(row + out, inline.always(combineCommon(op, record, row, x)));
+    else v128.store(row + out, inline.always(combineRare(op, record, row, x)));
     row += stride;
   } while (row < end);
 }

@@ -66,7 +66,7 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
     const bytes = u32(kind >> 32);
     const state = stateOf(record, states);
     // For a single frame it costs as much to find a record's code as to run it. So cases are inlined, and the common
-    // ones go on through the records of their kind.
+    // ones go on through the records of their kind. Validation has proved that none seems to follow the last.
     switch (op) {
       case Op.Mean:
         for (; kindOf(record) === kind; record += bytes)

@@ -190,8 +190,8 @@ class LinkedFeed implements Feed, LinkWatch {
 
   /** Ticks just after each period ends, so that its frame does not wait for the next reading. */
   private schedule(): void {
-    const { periodMs = MAX_TICK_MS, source } = this.framer;
-    const untilPeriodEnds = periodMs - (performance.now() % periodMs) + 1;
+    const { periodMs = MAX_TICK_MS, clockOffsetMs, source } = this.framer;
+    const untilPeriodEnds = periodMs - ((performance.now() + clockOffsetMs) % periodMs) + 1;
     const tick = (readToMs: number) => {
       if (this.closing.signal.aborted) return;
       try {

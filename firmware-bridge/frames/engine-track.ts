@@ -50,7 +50,7 @@ const NO_ENDS: readonly PartEnd[] = [];
 
 export class EngineTrack {
   /** For each signal, when its last good reading arrived. */
-  heardAt = new Float64Array(0);
+  heardAt: Float64Array;
   readonly pace = new Pace();
   readonly sampler: Sampler;
   /** The time by the clock of the periods, and when it last changed. */

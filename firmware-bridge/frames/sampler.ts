@@ -49,7 +49,7 @@ export class Sampler {
   private readonly starts = new StartCounter();
   /** The slots of signals that have a value for "no event", and a copy of a row in which to set them. */
   private eventSlots: readonly number[] = [];
-  private row = new Float64Array(0);
+  private row: Float64Array | undefined;
   private timeMs = Number.NaN;
   private byArrival = false;
   /** The last reading of the condition's signal, and whether the open period holds one made while running. */
@@ -84,7 +84,7 @@ export class Sampler {
       this.cadence = spacingMs && !periodMs ? new Cadence(spacingMs) : undefined;
     this.stopCheck = running && new StopCheck(signals, periodMs ?? spacingMs);
     this.eventSlots = [...signals.keys()].filter((slot) => signals[slot].noEvent !== undefined);
-    this.row = new Float64Array(this.eventSlots.length > 0 ? signals.length : 0);
+    this.row = this.eventSlots.length > 0 ? new Float64Array(signals.length) : undefined;
     this.events.takeUp(this.events.waiting, from);
   }
 
@@ -217,9 +217,11 @@ export class Sampler {
     const { timeMs, stopCheck, eventSlots, row, sampling } = this;
     if (stopCheck) this.level = values[values.length - 1];
     if (this.isStopped) for (const [slot, value] of values.entries()) stopCheck?.read(slot, value);
-    if (eventSlots.length > 0) row.set(values);
-    for (const slot of eventSlots) if (Number.isNaN(row[slot])) row[slot] = sampling.signals[slot].noEvent as number;
-    this.close(eventSlots.length > 0 ? row : values, timeMs, timeMs - (sampling.spacingMs ?? INSTANT_MS), timeMs);
+    if (row) {
+      row.set(values);
+      for (const slot of eventSlots) if (Number.isNaN(row[slot])) row[slot] = sampling.signals[slot].noEvent as number;
+    }
+    this.close(row ?? values, timeMs, timeMs - (sampling.spacingMs ?? INSTANT_MS), timeMs);
   }
 
   /** The frame stands for the time after `afterMs`, up to `lastMs`. */

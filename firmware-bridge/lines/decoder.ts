@@ -13,7 +13,7 @@ import type { Connection } from "../links/link.ts";
 import { type LineReader, LineSplitter } from "../links/splitter.ts";
 import type { Wanted } from "../source/source.ts";
 import { CHECKSUM_BYTES, checksumMatches } from "./checksum.ts";
-import { type JoinedReader, LineJoiner } from "./joiner.ts";
+import { type JoinedReader, LINE_FEED, LineJoiner } from "./joiner.ts";
 import { tableOptions } from "./options.ts";
 import { RecordReader } from "./records.ts";
 import { SeparatedLines } from "./separated.ts";
@@ -22,7 +22,6 @@ const MAX_LINE_BYTES = 65_536;
 /** A file is held back this far for a date that shows whether its day or its month comes first. */
 const MAX_HEAD_BYTES = 32 << 20;
 const OPEN_BRACE = 0x7b;
-const LINE_FEED = Buffer.from("\n");
 
 export class LinesDecoder implements Decoder, LineReader, JoinedReader {
   /** A control byte is noise on a wire. In a file it is left to the cells, as the trainer leaves it. */
@@ -139,8 +138,10 @@ export class LinesDecoder implements Decoder, LineReader, JoinedReader {
   private readLine(bytes: Buffer, lineStart: number, lineEnd: number, mayRunOn: boolean): string | undefined {
     const matches = checksumMatches(bytes, lineStart, lineEnd);
     this.needsChecksum ||= matches === true;
-    const marked = bytes[lineStart] === BYTE_ORDER_MARK[0] && bytes.indexOf(BYTE_ORDER_MARK, lineStart) === lineStart;
-    const start = marked ? lineStart + BYTE_ORDER_MARK.length : lineStart;
+    const afterMark = lineStart + BYTE_ORDER_MARK.length;
+    const marked =
+      bytes[lineStart] === BYTE_ORDER_MARK[0] && BYTE_ORDER_MARK.equals(bytes.subarray(lineStart, afterMark));
+    const start = marked ? afterMark : lineStart;
     const end = matches ? lineEnd - CHECKSUM_BYTES : lineEnd;
     let first = start;
     while (first < end && bytes[first] <= SPACE) first++;

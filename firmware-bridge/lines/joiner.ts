@@ -8,7 +8,7 @@ export interface JoinedReader {
   read(line: Buffer, mayRunOn: boolean): void;
 }
 
-const LINE_FEED = Buffer.from("\n");
+export const LINE_FEED = Buffer.from("\n");
 
 export function hasOpenQuote(line: Uint8Array): boolean {
   return line.reduce((open, byte) => open !== (byte === QUOTE), false);

@@ -13,14 +13,13 @@ import { namesARole } from "../../table/roles.ts";
 import type { Framer } from "../frames/framer.ts";
 import type { Wanted } from "../source/source.ts";
 import { cast } from "./columns.ts";
-import { hasOpenQuote } from "./joiner.ts";
+import { hasOpenQuote, LINE_FEED } from "./joiner.ts";
 import { tableOptions } from "./options.ts";
 import { RowReader } from "./row.ts";
 import { arrange } from "./side-by-side.ts";
 
 /** A header, with the titles above it or the units below. */
 const MAX_HELD_LINES = 8;
-const LINE_FEED = Buffer.from("\n");
 
 export class SeparatedLines {
   private readonly cells = new Cutter();

@@ -1,6 +1,4 @@
 /** One instance of the WASM monitor holding one table, and the memory that its engines live in. */
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { instantiateSync } from "@assemblyscript/loader";
 import {
   EngineField,
@@ -11,10 +9,9 @@ import {
   type Status,
   VECTOR_BYTES,
 } from "../../assembly/layout.ts";
-import { Failure } from "../../core/failure.ts";
 import { InputError } from "../../core/input-error.ts";
+import { compileModule, PAGE_BYTES } from "../../core/wasm.ts";
 
-const PAGE_BYTES = 1 << 16;
 /** Addresses stay positive in JavaScript's 32-bit arithmetic. */
 const MAX_MEMORY_BYTES = 2 ** 31 - PAGE_BYTES;
 /** A block's rows should stay in the first-level cache, yet be enough to pay for a call. */
@@ -31,24 +28,12 @@ interface Exports {
   step(engine: number, frames: number, rows: number, count: number): Status;
 }
 
-export class UnsupportedCpu extends Failure {}
+export { UnsupportedCpu } from "../../core/wasm.ts";
 
 let compiled: WebAssembly.Module | undefined;
 
-function compileModule(): WebAssembly.Module {
-  const code = readFileSync(createRequire(import.meta.url).resolve("#dist/assembly/monitor.wasm"));
-  try {
-    return new WebAssembly.Module(code);
-  } catch (error) {
-    if (!/SIMD/i.test(String(error))) throw error;
-    throw new UnsupportedCpu(
-      "this CPU cannot run the monitor: it needs SSE4.1 on x86, or NEON on ARM. In a virtual machine, pass the host's CPU through",
-    );
-  }
-}
-
 function instantiate(): Exports {
-  compiled ??= compileModule();
+  compiled ??= compileModule("monitor");
   return instantiateSync(compiled).instance.exports as unknown as Exports;
 }
 

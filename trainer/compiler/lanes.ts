@@ -1,7 +1,7 @@
 /**
  * Which channels share a vector. A record reads four adjacent values, and any others must first be picked together.
  * So, from the last batch to the first, each vector asks that its inputs be computed as one vector too, lane for lane.
- * This is superword-level packing, after Larsen and Amarasinghe.
+ * Compilers call this superword-level packing.
  */
 import { VALUE_LANES } from "../../assembly/layout.ts";
 import { type Graph, type NodeId, runsInLanes } from "./graph.ts";

@@ -41,11 +41,11 @@ function vectorOf(table: TableWriter, values: readonly NodeId[]): number {
   const places = values.map((id) => table.placeOf(id));
   const adjacent = places.every((place, lane) => place === places[0] + 4 * lane);
   if (adjacent) return places[0];
-  const key = `${places}`;
-  const out = table.picks.get(key) ?? table.row.take(VECTOR_BYTES);
-  if (!table.picks.has(key))
-    table.record(Op.Pick, Field.Body + VECTOR_BYTES, out).words(Field.Body, ...padded(places, VALUE_LANES, places[0]));
-  table.picks.set(key, out);
+  const picked = table.picks.get(`${places}`);
+  if (picked !== undefined) return picked;
+  const out = table.row.take(VECTOR_BYTES);
+  table.record(Op.Pick, Field.Body + VECTOR_BYTES, out).words(Field.Body, ...padded(places, VALUE_LANES, places[0]));
+  table.picks.set(`${places}`, out);
   return out;
 }
 
