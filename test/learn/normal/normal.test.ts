@@ -20,10 +20,10 @@ function expectQuiet(learned, life) {
 }
 
 describe("a healthy history", () => {
-  test("gives one rule for each signal that is not context", () => {
+  test("gives one rule for each signal that is not context or a category at rest", () => {
     const judged = usual.pool.rules.map(({ judges }) => judges);
-    expect(judged).toEqual(["load", "speed", "fuel", "exhaust", "oil", "coolant", "voltage", "hours", "mode"]);
-    expect(usual.normal.unjudged).toEqual([]);
+    expect(judged).toEqual(["load", "speed", "fuel", "exhaust", "oil", "coolant", "voltage", "hours"]);
+    expect(usual.normal.unjudged).toEqual([{ signal: "mode", reason: "it has no usual value" }]);
   });
 
   test("finds the relations that made it, in short numbers", () => {
@@ -273,18 +273,22 @@ describe("a category that no signal follows", () => {
   test("is reported when it shows a new value once, and alarms when that goes on", () => {
     const strange = (row) => Object.assign(row, { mode: OTHER_CATEGORY });
     expect(learned.watch(lifeOf(2, ONSET + 1, from(ONSET, strange)))).toMatchObject({ alarms: [], health: "degraded" });
-    expectCaught(learned, lifeOf(2, ONSET + 5, from(ONSET, strange)), "mode");
+    expectCaught(learned, lifeOf(2, ONSET + 10, from(ONSET, strange)), "mode");
   });
 
-  test("is not judged if new states kept coming", () => {
-    const { normal } = train([
-      lifeOf(
-        1,
-        2000,
-        from(1200, (row) => Object.assign(row, { mode: 1 })),
-      ),
-    ]);
-    expect(normal.unjudged).toEqual([{ signal: "mode", reason: "it keeps taking new values" }]);
+  const ROTAS = {
+    "two shifts": (frame) => Math.floor(frame / 200) % 2,
+    "a batch that changed early": (frame) => Number(frame > 200),
+    "a batch that changed late": (frame) => Number(frame > 1900),
+  };
+  test.each(Object.entries(ROTAS))("is not judged if it names %s", (_, modeAt) => {
+    const { normal } = train([lifeOf(1, 2000, (row, frame) => Object.assign(row, { mode: modeAt(frame) }))]);
+    expect(normal.unjudged).toEqual([{ signal: "mode", reason: "it has no usual value" }]);
+  });
+
+  test("may stay for long in a state that was rare", () => {
+    const testing = (last) => (row, frame) => Object.assign(row, { mode: Number(frame >= 100 && frame < last) });
+    expectQuiet(train([lifeOf(1, 2000, testing(120))]), lifeOf(2, 2000, testing(1500)));
   });
 });
 

@@ -1,18 +1,22 @@
 /** A category is judged by how often it shows a value: one that the history never had, or an event that was rare. */
 import type { Signal } from "../../../core/signal.ts";
+import { median, sum } from "../../../core/statistics.ts";
 import { chained, type Formula } from "../../logic/syntax/syntax.ts";
 import type { Unjudged } from "../goal/normal-check.ts";
 import { quantity } from "../pool/writing.ts";
 import { binomialBound } from "../selection/cost.ts";
 import type { Behaviour } from "./behaviour/behaviour.ts";
 import { limitOf } from "./behaviour/limits.ts";
+import { stretchesOf } from "./behaviour/set-aside.ts";
 import type { History } from "./history/history.ts";
 import { masked, momentsOf } from "./history/series.ts";
 import type { Judgement } from "./rules.ts";
 
+/** The share of the frames that have the usual value. */
+const RESTING = 0.8;
 /** Each event is a clause of the rule, so a category with more values is only watched for new ones. */
 const MOST_EVENTS = 12;
-/** A category with more values names things, such as batches or drivers, and has no normal. */
+/** More than this are free text. */
 const MOST_VALUES = 100;
 /** The chance that events which come at random pass their limit in one window. */
 const BY_CHANCE = 1e-8;
@@ -40,11 +44,20 @@ export function judgeCategories(
       if (momentsOf(codes).count < Math.max(codes.length / 2, 2 * history.settings.blocks)) {
         return because("it has too few readings");
       }
+      if (!hasRestingValue(codes)) return because("it has no usual value");
       const clauses = clausesOf(history, signal, codes);
       return clauses.length > 0
         ? { signal: signal.name, formula: chained("or", clauses) }
         : because("it keeps taking new values");
     });
+}
+
+/** A status or an event code has one that it comes back to. A shift, a batch or a driver has none, and may be anything. */
+function hasRestingValue(codes: Float32Array): boolean {
+  const present = codes.filter((code) => code >= 0);
+  const usual = median(present);
+  const spells = stretchesOf(Uint8Array.from(present, (code) => Number(code === usual)));
+  return spells.length > 1 && sum(spells.map(({ from, to }) => to - from)) > RESTING * present.length;
 }
 
 function clausesOf(history: History, { name, categories = [], holdFrames }: Signal, codes: Float32Array): Formula[] {
@@ -89,8 +102,10 @@ function tooOften(history: History, operand: Formula, marks: Float32Array): Form
     counts[at] = count;
   }
   const { mean, high } = momentsOf(counts);
-  // Events come in bursts, and the next may be twice the largest.
-  const least = Math.max(binomialBound(frames, mean / frames, BY_CHANCE), 2 * high) + 2;
+  // By the rule of three, what was never seen may still come three times in a history of this length.
+  const chance = mean / frames + 3 / marks.length;
+  // Events also come in bursts, and the next may be twice the largest.
+  const least = Math.max(binomialBound(frames, chance, BY_CHANCE), 2 * high) + 1;
   const limit = Math.floor(limitOf(history, counts, 1, 0, least)?.value ?? frames);
   if (limit >= frames) return [];
   return [{ kind: "count", bounds: { from: 0, to: frames - 1 }, operand, comparison: ">", value: limit }];

@@ -32,7 +32,7 @@ export function learnModel(history: History, doubted: readonly Suspect[] = []): 
   const drafts = new Drafts(history.fleet.signals);
   const setAside = new SetAsideFrames(history);
   if (judged.length === 0 && history.isNet) return { pool: EMPTY_POOL, unjudged, smallestFaults: [], setAside: [] };
-  const groupings = groupingsOf(history, drafts);
+  const groupings = groupingsOf(history);
   const states = history.isNet ? [] : groupings.flatMap((grouping) => statesOf(grouping, drafts));
   const stops = findStops(history, sensors);
   setAside.add(doubted);

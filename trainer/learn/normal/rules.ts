@@ -12,6 +12,7 @@ import { primingFrames } from "./behaviour/limits.ts";
 import type { Sides } from "./behaviour/start-up.ts";
 import { NEW_CONDITIONS, type Shared } from "./conditions.ts";
 import { compare, type Drafts, lasting } from "./history/drafts.ts";
+import { levelBy } from "./history/groupings.ts";
 
 /** In the first frames after a start, a spike has nothing before it to be told from. */
 const UNSURE_FRAMES = 2;
@@ -69,7 +70,7 @@ function expectedOf(
   const { equation, offset } = behaviour;
   const { target, terms, weights, levels, grouping } = equation;
   const parts = terms.map((term, at) => [weights[at], termOf(design, term)] as const);
-  const level = grouping ? [[1, grouping.levelOf(levels)] as const] : [];
+  const level = grouping ? [[1, levelBy(grouping, levels)] as const] : [];
   const model =
     grouping || parts.length > 0 ? weightedSum(grouping ? 0 : levels[0], [...level, ...parts]) : quantity(levels[0]);
   if (!offset) return model;

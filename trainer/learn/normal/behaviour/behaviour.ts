@@ -118,7 +118,7 @@ function waitsOf({ settings, lagFrames, longLagFrames }: History, { terms }: Equ
  * too. But not those that a set point or a mode leads, which may rightly be anywhere.
  */
 function isLed({ grouping, terms }: Equation): boolean {
-  return grouping?.signal !== undefined || terms.some(({ sensors }) => sensors.some(({ isJudged }) => !isJudged));
+  return grouping !== undefined || terms.some(({ sensors }) => sensors.some(({ isJudged }) => !isJudged));
 }
 
 /** How far the context moves what is expected, from one end of its range to the other. */

@@ -219,12 +219,12 @@ export class Design {
     return this.#columns.get(sensor) as Column;
   }
 
-  private groupsAtRows({ count, groups }: Grouping): Groups {
+  private groupsAtRows({ states, groups }: Grouping): Groups {
     const ofRow = this.frames.map((last) => {
       for (let at = last - this.rowFrames + 1; at <= last; at++) if (groups[at] !== groups[last]) return -1;
       return groups[last];
     });
-    return { count, ofRow };
+    return { count: states.length, ofRow };
   }
 
   private describe(sensor: Sensor, position: number, stride: number): Column {

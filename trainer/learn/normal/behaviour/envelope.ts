@@ -2,8 +2,9 @@
  * A floor or a ceiling that a signal often touches and never passes, such as an idling speed. Where its equation is
  * loose, that shows a far smaller fault. One term may lift it: a manifold is below the air's pressure only when throttled.
  */
+
+import { sortedPresent } from "../../../../core/columns.ts";
 import { quantile } from "../../../../core/statistics.ts";
-import { sortedPresent } from "../../features/spread.ts";
 import { roundedFor } from "../../pool/writing.ts";
 import type { Sensor } from "../history/sensors.ts";
 import { momentsOf, sustained } from "../history/series.ts";

@@ -1,5 +1,6 @@
 /** A signal's equation: a few terms and a level, chosen stepwise and fitted by least squares. */
-import { gram, solver } from "../../../../core/least-squares.ts";
+import { gram } from "../../../../core/columns.ts";
+import { solver } from "../../../../core/least-squares.ts";
 import { roundedFor } from "../../pool/writing.ts";
 import type { Grouping } from "../history/groupings.ts";
 import type { Sensor } from "../history/sensors.ts";

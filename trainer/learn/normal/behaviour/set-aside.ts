@@ -1,7 +1,8 @@
 /** Stretches of a history that do not look healthy. Learning from them would make their fault normal. */
+
+import { sortedPresent } from "../../../../core/columns.ts";
 import { quantile } from "../../../../core/statistics.ts";
 import type { Stretch } from "../../../data/fleet.ts";
-import { sortedPresent } from "../../features/spread.ts";
 import type { SetAside } from "../../goal/normal-check.ts";
 import type { History } from "../history/history.ts";
 import type { Sensor } from "../history/sensors.ts";

@@ -162,7 +162,8 @@ function operator(value: Quantity): Engine {
 
 /** Whole lives if they fit. Otherwise pieces spread evenly over them, and all that an operator has called healthy. */
 function piecesOf({ lives }: Fleet, ends: readonly number[], mostFrames: number): Piece[] {
-  const share = mostFrames / sum(ends);
+  // A few more frames cost less than the check on those that were left out.
+  const share = sum(ends) < 1.25 * mostFrames ? 1 : mostFrames / sum(ends);
   const longest = share < 1 ? Math.ceil(mostFrames / MANY) : Number.POSITIVE_INFINITY;
   const pieces: Piece[] = [];
   let [at, passed] = [0, 0];
