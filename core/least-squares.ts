@@ -2,8 +2,6 @@
 import { combination, gram, productsWith } from "./columns.ts";
 import { sum } from "./statistics.ts";
 
-export { gram };
-
 /** Square, symmetric and positive definite, as rows. */
 export type Matrix = Float64Array[];
 

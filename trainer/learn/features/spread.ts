@@ -12,8 +12,6 @@ export interface Spread {
   readonly deviation: number;
 }
 
-export { sortedPresent };
-
 /** Of the values that are present and not wild. All NaN if there are none. */
 export function spreadOf(values: Float32Array): Spread {
   return spreadOfSorted(sortedPresent(values));
