@@ -5,11 +5,12 @@ import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
 import { learnFleet } from "../../../trainer/learn/warmup.ts";
 import { checkPool } from "../../../trainer/logic/checks/checks.ts";
-import { parseFormula, parsePool } from "../../../trainer/logic/syntax/parse.ts";
+import { parsePool } from "../../../trainer/logic/syntax/parse.ts";
 import { printFormula, printPool } from "../../../trainer/logic/syntax/print.ts";
 import { formulasOf } from "../../../trainer/logic/syntax/syntax.ts";
 import { firstAlarms } from "../../../trainer/scoring/leads.ts";
 import { summarise } from "../../../trainer/scoring/summary.ts";
+import { parseFormula } from "../../logic/formulas.ts";
 
 const goal = { lead: 10, horizon: 20, falseAlarms: 0.01, maxFormulas: 32, seed: 1 };
 const usual = { form: "category", delay: [8, 12], failures: 50, survivors: 0, seed: 1 };

@@ -83,14 +83,14 @@ test("formulas on lanes hold at just the frames where the compiled table fires",
       return Array.from(engine.run(frames).status, (status) => +(status === 1));
     });
     engine.dispose();
-    const bits = truths.of(keep ? truths.keep(formula) : formula);
+    const truth = truths.of(keep ? truths.keep(formula) : formula);
     for (const strip of lanes.strips) {
       strip.lives.forEach((life, lane) => {
-        const held = Array.from(bits.subarray(strip.start, strip.end), (word) => (word >>> lane) & 1);
+        const held = Array.from(truth.bits.subarray(strip.start, strip.end), (word) => (word >>> lane) & 1);
         expect(held.join(""), printFormula(formula)).toBe(fired[life].join("").padStart(held.length, "0"));
       });
     }
-    const alarms = lanes.alarmsOf(bits);
+    const alarms = lanes.alarmsOf(truth);
     const leads = lives.map((_, life) => alarms.leads[alarms.lives.indexOf(life)] ?? -1);
     expect(leads).toEqual(fired.map((frames) => frames.toReversed().lastIndexOf(1)));
   };

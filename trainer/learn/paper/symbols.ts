@@ -8,6 +8,7 @@ import type { Signal } from "../../../core/signal.ts";
 import type { Fleet } from "../../data/fleet.ts";
 import type { Atom, Bands, Channel, Pool } from "../../logic/syntax/syntax.ts";
 import { Columns } from "../patterns/columns.ts";
+import { valuesOf } from "../patterns/tracks.ts";
 import { claimName } from "../pool/names.ts";
 import { call, difference } from "../pool/writing.ts";
 import { breakpointsOf } from "./breakpoints.ts";
@@ -78,7 +79,7 @@ function deployedCuts(channel: Channel, deployed?: Pool): readonly number[] | un
 function columnOf({ signals, lives }: Fleet, signal: Signal, channel?: Channel): Column {
   const { name } = channel ?? signal;
   const columns = new Columns(signals, [{ name, signal, kind: "level", value: channel && (() => channel.value) }]);
-  return columns.of(name, lives).map(({ values }) => values);
+  return columns.of(name, lives).map(valuesOf);
 }
 
 /** A signal that stands still drifts by the rounding errors of its two means. No band must tell those apart. */

@@ -1,10 +1,10 @@
 /** A long lead is searched in steps of many frames, so that it takes no longer than a short one. */
 import type { Life } from "../../data/fleet.ts";
 import type { Formula } from "../../logic/syntax/syntax.ts";
-import { type Columns, type Track, trackOf } from "./columns.ts";
+import type { Columns } from "./columns.ts";
 import { Lanes } from "./lanes.ts";
 import { Search } from "./search.ts";
-import { lasting } from "./shapes.ts";
+import { type Track, trackOf, valuesOf } from "./tracks.ts";
 import { Truths } from "./truths.ts";
 import { timeScales, type Vocabulary } from "./vocabulary.ts";
 
@@ -17,7 +17,7 @@ export function coarseSearch(
 ): Search {
   const of = (name: string) => {
     const [usual, isCategory] = [vocabulary.terms.get(name)?.usual ?? 0, columns.get(name).kind === "category"];
-    return columns.of(name, lives).map((track) => coarsened(track, step, usual, isCategory));
+    return columns.of(name, lives).map((track) => coarsened(valuesOf(track), step, usual, isCategory));
   };
   const shortened = lives.map((life) => ({ ...life, frameCount: Math.ceil(life.frameCount / step) }));
   const coarse = { ...vocabulary, ...timeScales(shortened, lead / step, vocabulary.settings) };
@@ -28,7 +28,7 @@ export function coarseSearch(
  * One value for each step, counted back from the end: the last that lies farthest from the usual, so that a brief
  * event is not lost. All other categories lie equally far.
  */
-function coarsened({ values }: Track, step: number, usual: number, isCategory: boolean): Track {
+function coarsened(values: Float32Array, step: number, usual: number, isCategory: boolean): Track {
   const peaks = new Float32Array(Math.ceil(values.length / step)).fill(Number.NaN);
   for (let at = peaks.length - 1, end = values.length; at >= 0; at--, end -= step) {
     for (let frame = end - 1, farthest = -1; frame >= Math.max(0, end - step); frame--) {
@@ -40,17 +40,16 @@ function coarsened({ values }: Track, step: number, usual: number, isCategory: b
 }
 
 export function inFrames(formula: Formula, step: number, truths: Truths): Formula {
-  return step > 1 ? rescaled(formula, step, (operand) => runOf(operand, step, truths)) : formula;
+  return step > 1 ? rescaled(formula, step, (operand) => framesPerStep(operand, step, truths)) : formula;
 }
 
 export function inSteps(formula: Formula, step: number, truths: Truths): Formula {
-  return step > 1 ? rescaled(formula, 1 / step, (operand) => 1 / runOf(operand, step, truths)) : formula;
+  return step > 1 ? rescaled(formula, 1 / step, (operand) => 1 / framesPerStep(operand, step, truths)) : formula;
 }
 
-/** How long a formula usually holds on end, up to a step: the frames that one step of it stands for in a count. */
-function runOf(formula: Formula, step: number, truths: Truths): number {
-  const [frames, further] = [formula, lasting(2, formula)].map((one) => truths.framesOf(one));
-  return Math.min(step, Math.round(frames / (frames - further)) || 1);
+/** The frames that one step of a formula stands for in a count. */
+function framesPerStep(formula: Formula, step: number, truths: Truths): number {
+  return Math.min(step, Math.round(truths.runOf(formula)) || 1);
 }
 
 function rescaled(formula: Formula, scale: number, countScale: (operand: Formula) => number): Formula {

@@ -1,6 +1,5 @@
 /** The values that atoms read. They are made only for the lives and signals asked for, by the WASM monitor. */
 import type { Signal } from "../../../core/signal.ts";
-import { sum } from "../../../core/statistics.ts";
 import type { Engine } from "../../../host/runtime/engine.ts";
 import { trialEngine } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
@@ -11,6 +10,7 @@ import { claimName } from "../pool/names.ts";
 import { call, difference, quantity, weightedSum } from "../pool/writing.ts";
 import { scheduleOf } from "./schedule.ts";
 import { dullSignals } from "./screening.ts";
+import { type Track, trackOf, valuesOf } from "./tracks.ts";
 
 /** A signal, or a channel that is made of one. */
 export interface Column {
@@ -24,17 +24,6 @@ export interface Column {
   readonly span?: number;
   /** The frames in which a schedule repeats. */
   readonly period?: number;
-}
-
-/** One column in one life. */
-export interface Track {
-  readonly values: Float32Array;
-  readonly least: number;
-  readonly greatest: number;
-  /** No value is missing. */
-  readonly whole: boolean;
-  /** No value is missing, nor below the one before: an age, or a counter. */
-  readonly rising: boolean;
 }
 
 /** Each reading as the conditioning stage cleans it, and a counter's rise over each of the `spans`. */
@@ -78,17 +67,20 @@ function riseOf(counter: Quantity, span: number, { name, holdFrames }: Signal): 
   return call("product", rise, call("within", call("increase", readAt, 1), 0, 1));
 }
 
+type Tracer = (life: Life) => Track[];
+
 export class Columns {
-  readonly byName: ReadonlyMap<string, Column>;
-  private readonly tracks = new Map<Column, Map<Life, Track>>();
-  private readonly engines = new Map<Signal, Engine>();
+  private readonly byName: ReadonlyMap<string, Column>;
+  private readonly tracers = new Map<Signal, Tracer>();
 
   constructor(
-    private readonly signals: readonly Signal[],
+    signals: readonly Signal[],
     readonly all: readonly Column[],
   ) {
     this.byName = new Map(all.map((column) => [column.name, column]));
-    for (const column of all) this.tracks.set(column, new Map());
+    for (const signal of new Set(all.map(({ signal }) => signal))) {
+      this.tracers.set(signal, tracerOf(this.madeOf(signal), signals));
+    }
   }
 
   get(name: string): Column {
@@ -97,63 +89,45 @@ export class Columns {
 
   /** One track for each life. */
   of(name: string, lives: readonly Life[]): Track[] {
-    const known = this.tracks.get(this.get(name)) as Map<Life, Track>;
-    const missing = lives.filter((life) => !known.has(life));
-    if (missing.length > 0) this.trace(this.get(name).signal, missing);
-    return lives.map((life) => known.get(life) as Track);
+    const column = this.get(name);
+    const [tracer, position] = [this.tracers.get(column.signal) as Tracer, this.madeOf(column.signal).indexOf(column)];
+    return lives.map((life) => tracer(life)[position]);
   }
 
-  /** All the columns of a signal at once. */
-  private trace(signal: Signal, lives: readonly Life[]): void {
-    const [position, width] = [this.signals.indexOf(signal), this.signals.length];
-    const columns = this.all.filter((column) => column.signal === signal);
-    const names = columns.map(({ name }) => `\0${name}`);
-    const isRaw = columns.every(({ value }) => !value);
-    const all = new Float32Array(sum(lives.map(({ frameCount }) => frameCount)));
-    // A fault counter stands still in most lives, and at the same few values.
-    const still = new Map<string | Life, Track[]>();
-    let end = 0;
-    for (const life of lives) {
-      const { frames, frameCount } = life;
-      for (let frame = 0; frame < frameCount; frame++) all[end++] = frames[frame * width + position];
-      const readings = trackOf(all.subarray(end - frameCount, end));
-      const key = readings.whole && readings.least === readings.greatest ? `${readings.least} ${frameCount}` : life;
-      if (!still.has(key)) {
-        const isAsRead = isRaw && readings.whole;
-        still.set(
-          key,
-          isAsRead ? [readings] : this.engineOf(columns).trace(readings.values, names).channels.map(trackOf),
-        );
-      }
-      for (const [at, track] of (still.get(key) as Track[]).entries()) this.tracks.get(columns[at])?.set(life, track);
-    }
+  /** Makes every column ahead of need. Life by life, its frames are fetched from memory once. */
+  trace(lives: readonly Life[]): void {
+    for (const life of lives) for (const tracer of this.tracers.values()) tracer(life);
   }
 
-  /** At the start of a life, for the columns of one signal. */
-  private engineOf(columns: readonly Column[]): Engine {
-    const [{ signal }] = columns;
-    let engine = this.engines.get(signal);
-    if (!engine) {
-      const channels = columns.map(({ name, value }) => ({ name: `\0${name}`, value: value?.() ?? quantity(name) }));
-      engine = trialEngine({ signals: [signal], channels, bands: [], rules: [] });
-      this.engines.set(signal, engine);
-    }
-    engine.reset();
-    return engine;
+  private madeOf(signal: Signal): Column[] {
+    return this.all.filter((column) => column.signal === signal);
   }
 }
 
-export function trackOf(values: Float32Array): Track {
-  let least = Infinity;
-  let greatest = -Infinity;
-  let whole = true;
-  let falls = false;
-  for (let frame = 0; frame < values.length; frame++) {
-    const value = values[frame];
-    if (value < least) least = value;
-    if (value >= greatest) greatest = value;
-    else if (value < greatest) falls = true;
-    else whole = false;
-  }
-  return { values, least, greatest, whole, rising: whole && !falls };
+/** For the columns of one signal. It traces each life once. */
+function tracerOf(columns: readonly Column[], signals: readonly Signal[]): Tracer {
+  const [{ signal }] = columns;
+  const [position, width] = [signals.indexOf(signal), signals.length];
+  const channels = columns.map(({ name, value }) => ({ name: `\0${name}`, value: value?.() ?? quantity(name) }));
+  let engine: Engine | undefined;
+  const tracksOf = (readings: Track) => {
+    // The monitor holds a reading over blanks, so only a whole one is as read.
+    const traced = channels.filter((_, at) => columns[at].value || !readings.whole).map(({ name }) => name);
+    if (traced.length === 0) return [readings];
+    engine ??= trialEngine({ signals: [signal], channels, bands: [], rules: [] });
+    engine.reset();
+    const values = engine.trace(valuesOf(readings), traced).channels;
+    return channels.map(({ name }) => (traced.includes(name) ? trackOf(values[traced.indexOf(name)]) : readings));
+  };
+  const known = new Map<Life | string, Track[]>();
+  return (life) => {
+    let tracks = known.get(life);
+    if (tracks) return tracks;
+    const readings = trackOf(life.frames, position, width);
+    // A fault counter stands still in most lives, and at the same few values.
+    const key = readings.values.length === 1 ? `${readings.least} ${readings.frames}` : life;
+    tracks = known.get(key) ?? tracksOf(readings);
+    known.set(key, tracks).set(life, tracks);
+    return tracks;
+  };
 }

@@ -3,14 +3,17 @@
  * first alarms, it also rewards part of a cause: an event that comes before every failure, though at other times too.
  * That gives the search a slope to climb.
  */
+import { sum } from "../../../core/statistics.ts";
 import type { Formula } from "../../logic/syntax/syntax.ts";
-import { type Bits, popcount, type Strip } from "./lanes.ts";
+import { type Bits, popcount, type Strip, type Truth } from "./lanes.ts";
 import { once } from "./operators.ts";
 import { warmUpOf } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 
 export interface Finding {
   readonly nats: number;
+  /** The most that it or a narrower formula could have, given the failures in which it fires at all. */
+  readonly ceiling: number;
   /** The share of failures that have a firing in the best window. */
   readonly covered: number;
   /** It never fires before that window, nor in a survivor. */
@@ -35,7 +38,11 @@ export class Evidence {
   private readonly windows = [1];
   private readonly failing: readonly Strip[];
   private readonly surviving: readonly Strip[];
+  /** For each word, the end of its block. */
+  private readonly blockEnds: Int32Array;
   private readonly hits: Tally;
+  /** By the failures in which a formula fires: its evidence, were that at one lead and at no other time. */
+  private readonly ceilings: readonly number[];
   /** By the frames that a formula needs before it can hold. */
   private readonly exposures: Tally[] = [];
 
@@ -52,21 +59,46 @@ export class Evidence {
     this.failing = truths.lanes.strips.filter(({ failed }) => failed);
     this.surviving = truths.lanes.strips.filter(({ failed }) => !failed);
     this.hits = this.blankTally();
+    this.blockEnds = truths.lanes.blank();
+    for (const { start, end, failed } of truths.lanes.strips) {
+      const near = failed ? Math.max(start, end - 1 - this.hits.onsets.length) : end;
+      const { blockEnds, blockFrames } = this;
+      for (let at = start; at < near; at += blockFrames)
+        blockEnds.fill(Math.min(at + blockFrames, near), at, at + blockFrames);
+      for (let at = end - 1; at > near; at -= blockFrames) blockEnds.fill(at, Math.max(near, at - blockFrames), at);
+    }
+    const { failures, survivors, near, far, onsets } = this.exposureAfter(0);
+    const frames = (far + sum(near)) * this.blockFrames;
+    this.ceilings = Array.from({ length: failures + 1 }, (_, hits) =>
+      Math.max(contrast(hits, failures, 0, survivors), contrast(hits, failures, 0, frames) - Math.log(onsets.length)),
+    );
   }
 
-  /** The best of: failures against survivors, and a window before the failure against all the time before it. */
-  of(formula: Formula): Finding {
+  /** The most that any formula could have. */
+  get ceiling(): number {
+    return this.ceilings[this.ceilings.length - 1];
+  }
+
+  /**
+   * The best of: failures against survivors, and a window before the failure against all the time before it. Windows
+   * are skipped unless its ceiling is above `wanted`.
+   */
+  of(formula: Formula, wanted = 0): Finding {
     const { blockFrames } = this;
-    const [{ failures, survivors }, exposure] = [this.exposureAfter(0), this.exposureAfter(warmUpOf(formula))];
-    const bits = this.truths.of(formula);
-    const hits = this.count(bits, this.hits);
+    const { failures, survivors } = this.exposureAfter(0);
+    const exposure = this.exposureAfter(warmUpOf(formula));
+    const truth = this.truths.of(formula);
+    const { bits } = truth;
+    const hits = this.count(truth, this.hits);
+    const ceiling = this.ceilings[hits.failures];
     const overall = contrast(hits.failures, exposure.failures, hits.survivors, exposure.survivors);
-    let best = { nats: overall, covered: hits.failures / failures, clean: false };
-    if (hits.failures === 0) return best;
+    let best = { nats: overall, ceiling, covered: hits.failures / failures, clean: false };
+    if (ceiling <= wanted) return best;
     for (const frames of this.windows) {
       const from = densest(hits.onsets, frames);
       // The rest of the block in which the window ends counts as a block of its own.
-      const [beyond, next] = [from + frames, Math.ceil((from + frames) / blockFrames)];
+      const beyond = from + frames;
+      const next = Math.ceil(beyond / blockFrames);
       const rest = next * blockFrames - beyond;
       let before = hits.far + livesWithin(this.failing, bits, beyond, rest);
       let blocks = exposure.far + (exposure.near[next - 1] * rest) / blockFrames;
@@ -83,7 +115,7 @@ export class Evidence {
       if (nats <= best.nats) continue;
       // What survivors show at that time too tells where records end, not that they end in failure.
       const marksEnds = 2 * livesWithin(this.surviving, bits, from, frames) * failures > caught * survivors;
-      if (!marksEnds) best = { nats, covered: caught / failures, clean: before === 0 };
+      if (!marksEnds) best = { nats, ceiling, covered: caught / failures, clean: before === 0 };
     }
     return best;
   }
@@ -92,7 +124,7 @@ export class Evidence {
   private exposureAfter(warmUp: number): Tally {
     const { lanes } = this.truths;
     this.exposures[warmUp] ??= this.count(
-      once(lanes, lanes.alive, { from: warmUp, to: warmUp }, lanes.blank()),
+      lanes.anywhere(once(lanes, lanes.alive, { from: warmUp, to: warmUp }, lanes.blank())),
       this.blankTally(),
     );
     return this.exposures[warmUp];
@@ -103,44 +135,39 @@ export class Evidence {
     return { near: new Int32Array(this.nearBlocks), far: 0, onsets, failures: 0, survivors: 0 };
   }
 
-  private count(bits: Bits, tally: Tally): Tally {
-    const { blockFrames } = this;
+  private count({ bits, places }: Truth, tally: Tally): Tally {
+    const { blockFrames, blockEnds } = this;
     const { near, onsets } = tally;
     near.fill(0);
     onsets.fill(0);
     tally.far = tally.failures = tally.survivors = 0;
-    for (const { start, end } of this.failing) {
+    let next = 0;
+    for (const { start, end, failed } of this.truths.lanes.strips) {
+      const last = failed ? end - 2 : end - 1;
       let ever = 0;
-      let at = end - 2;
-      for (let block = 0; block < this.nearBlocks && at >= start; block++) {
-        let fired = 0;
-        for (const stop = Math.max(at - blockFrames, start - 1); at > stop; at--) {
-          if (bits[at] === 0) continue;
-          fired |= bits[at];
-          onsets[end - 2 - at] += popcount(at > start ? bits[at] & ~bits[at - 1] : bits[at]);
+      while (next < places.length && places[next] < end) {
+        const first = places[next];
+        if (bits[first] === 0 || first > last) {
+          next++;
+          continue;
         }
-        near[block] += popcount(fired);
+        const stop = blockEnds[first];
+        let fired = 0;
+        for (; next < places.length && places[next] < stop; next++) fired |= bits[places[next]];
         ever |= fired;
+        if (!failed || last - first >= onsets.length) {
+          tally.far += popcount(fired);
+          continue;
+        }
+        near[((last - first) / blockFrames) | 0] += popcount(fired);
+        for (let at = first, earlier = first > start ? bits[first - 1] : 0; at < stop; earlier = bits[at++]) {
+          onsets[last - at] += popcount(bits[at] & ~earlier);
+        }
       }
-      tally.failures += popcount(ever | this.countFar(bits, start, at + 1, tally));
+      if (failed) tally.failures += popcount(ever);
+      else tally.survivors += popcount(ever);
     }
-    for (const { start, end } of this.surviving) tally.survivors += popcount(this.countFar(bits, start, end, tally));
     return tally;
-  }
-
-  /** Returns the lanes that fire at all. */
-  private countFar(bits: Bits, start: number, end: number, tally: Tally): number {
-    const { blockFrames } = this;
-    let ever = 0;
-    let far = 0;
-    for (let at = start; at < end; ) {
-      let fired = 0;
-      for (const stop = Math.min(at + blockFrames, end); at < stop; at++) fired |= bits[at];
-      far += popcount(fired);
-      ever |= fired;
-    }
-    tally.far += far;
-    return ever;
   }
 }
 
@@ -157,10 +184,10 @@ function livesWithin(strips: readonly Strip[], bits: Bits, from: number, frames:
 /** The start of the first window with the greatest sum. It slides by frames, so that a mere delay gains nothing. */
 function densest(counts: Int32Array, width: number): number {
   let best = 0;
-  for (let at = 0, sum = 0, most = 0; at < counts.length; at++) {
-    sum += counts[at] - (at >= width ? counts[at - width] : 0);
-    if (sum <= most) continue;
-    most = sum;
+  for (let at = 0, total = 0, most = 0; at < counts.length; at++) {
+    total += counts[at] - (at >= width ? counts[at - width] : 0);
+    if (total <= most) continue;
+    most = total;
     best = Math.max(0, at + 1 - width);
   }
   return best;

@@ -5,12 +5,18 @@
  */
 import type { Life } from "../../data/fleet.ts";
 import type { Alarms } from "../selection/alarms.ts";
-import type { Track } from "./columns.ts";
+import { firstFrom, type Track, valuesOf } from "./tracks.ts";
 
 const LANES = 32;
 
 /** One truth for each frame of each life. Bits before the start of a life are 0. */
 export type Bits = Int32Array;
+
+export interface Truth {
+  readonly bits: Bits;
+  /** Rising. All other words are 0, so that what rests on a rare event costs little. */
+  places: Int32Array;
+}
 
 export interface Strip {
   /** Its words run from `start` to just before `end`. */
@@ -33,6 +39,9 @@ export class Lanes {
   readonly words: number;
   /** 1 at every frame that exists. */
   readonly alive: Bits;
+  /** The place of every word. */
+  readonly everywhere: Int32Array;
+  private readonly gathered: Int32Array;
 
   constructor(readonly lives: readonly Life[]) {
     let start = 0;
@@ -48,6 +57,8 @@ export class Lanes {
       }
     }
     this.words = start;
+    this.everywhere = this.blank().map((_, at) => at);
+    this.gathered = this.blank();
     this.alive = this.blank();
     for (const strip of this.strips) {
       for (const [lane, life] of strip.lives.entries()) this.alive[strip.end - lives[life].frameCount] |= 1 << lane;
@@ -59,60 +70,88 @@ export class Lanes {
     return new Int32Array(this.words);
   }
 
-  /** True where a life's value is from `low` to `high`, so never where it is missing. */
-  between(column: readonly Track[], low: number, high: number): Bits {
+  /** Any of its words may be set. */
+  anywhere(bits: Bits): Truth {
+    return { bits, places: this.everywhere };
+  }
+
+  /** Finds the words that are set, which pays for a truth that is used again. */
+  pinpoint(truth: Truth): Truth {
+    const { gathered, everywhere } = this;
+    const { bits } = truth;
+    if (truth.places !== everywhere) return truth;
+    let count = 0;
+    for (let at = 0; at < bits.length; at++) if (bits[at] !== 0) gathered[count++] = at;
+    // A view takes no memory, and shows that this was done.
+    truth.places = 2 * count > bits.length ? everywhere.subarray() : gathered.slice(0, count);
+    return truth;
+  }
+
+  /** True where a life's value is at least `least`, so never where it is missing. `out` must be blank. */
+  from(column: readonly Track[], least: number, out: Bits): Bits {
     // Each lane is marked where its truth changes, and one pass over the strip then fills in the rest.
-    const bits = this.blank();
     for (const { start, end, lives } of this.strips) {
+      let isMarked = false;
       for (let lane = 0; lane < lives.length; lane++) {
         const track = column[lives[lane]];
-        const { values, least, greatest, whole } = track;
-        if (whole && least >= low && greatest <= high) bits[end - values.length] ^= 1 << lane;
-        else if (greatest >= low && least <= high) markChanges(track, low, high, bits, end - values.length, 1 << lane);
+        if (track.greatest < least) continue;
+        markChanges(track, least, out, end - track.frames, 1 << lane);
+        isMarked = true;
       }
-      for (let at = start + 1; at < end; at++) bits[at] ^= bits[at - 1];
+      for (let at = start, word = 0; isMarked && at < end; at++) out[at] = word ^= out[at];
     }
-    return bits;
+    return out;
+  }
+
+  /** Where the value is `first`, where it is one more, and so on for 32. None for a value that never occurs. */
+  byCode(column: readonly Track[], first: number, blank: () => Bits): Bits[] {
+    const codes: Bits[] = Array(32);
+    for (const { end, lives } of this.strips) {
+      for (let lane = 0; lane < lives.length; lane++) {
+        const values = valuesOf(column[lives[lane]]);
+        for (let frame = 0, at = end - values.length; at < end; at++) {
+          const offset = values[frame++] - first;
+          const code = offset & 31;
+          if (code !== offset) continue;
+          codes[code] ??= blank();
+          codes[code][at] |= 1 << lane;
+        }
+      }
+    }
+    return codes;
   }
 
   /** The first true frame of each life that has one. */
-  alarmsOf(bits: Bits): Alarms {
+  alarmsOf({ bits, places }: Truth): Alarms {
     const alarms = { lives: [] as number[], leads: [] as number[] };
-    for (const { start, end, lives } of this.strips) {
-      for (let at = start, seen = 0; at < end; seen |= bits[at++]) {
+    let next = 0;
+    for (const { end, lives } of this.strips) {
+      for (let seen = 0; next < places.length && places[next] < end; next++) {
+        const at = places[next];
         for (let fresh = bits[at] & ~seen; fresh !== 0; fresh &= fresh - 1) {
           alarms.lives.push(lives[31 - Math.clz32(fresh & -fresh)]);
           alarms.leads.push(end - 1 - at);
         }
+        seen |= bits[at];
       }
     }
     return alarms;
   }
 }
 
-function markChanges({ values, rising }: Track, low: number, high: number, bits: Bits, first: number, lane: number) {
-  if (rising) {
-    for (const frame of [firstFrame(values, (value) => value >= low), firstFrame(values, (value) => value > high)]) {
-      if (frame < values.length) bits[first + frame] ^= lane;
-    }
+function markChanges(track: Track, least: number, bits: Bits, first: number, lane: number): void {
+  const { values, starts } = track;
+  if (track.rising || (track.whole && track.least >= least)) {
+    const run = track.least >= least ? 0 : firstFrom(values, least);
+    bits[first + (starts ? starts[run] : run)] ^= lane;
     return;
   }
-  for (let frame = 0, inside = false; frame < values.length; frame++) {
-    if ((values[frame] >= low && values[frame] <= high) === inside) continue;
-    inside = !inside;
-    bits[first + frame] ^= lane;
+  // With no branch on the value, which noise would make slow.
+  for (let run = 0, held = 0; run < values.length; run++) {
+    const holds = lane & -(values[run] >= least);
+    bits[first + (starts ? starts[run] : run)] ^= holds ^ held;
+    held = holds;
   }
-}
-
-/** By bisection, for a test that holds from some frame on. */
-function firstFrame(values: Float32Array, holds: (value: number) => boolean): number {
-  let low = 0;
-  for (let high = values.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (holds(values[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 /** 53 bits, equal for equal truth vectors. */

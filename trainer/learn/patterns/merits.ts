@@ -10,6 +10,7 @@ import type { Score } from "./tuning.ts";
 
 interface Replayed {
   readonly alarms: Alarms;
+  readonly failures: number;
   waits?: ReturnType<typeof waitsOf>;
 }
 
@@ -28,13 +29,16 @@ export class Merits {
 
   /** The failed lives in which it fires. */
   failuresOf(formula: Formula): number {
-    return this.alarmsOf(formula).lives.reduce((failures, life) => failures + this.cost.failed[life], 0);
+    return this.replayed(formula).failures;
+  }
+
+  survivorsOf(formula: Formula): number {
+    return this.alarmsOf(formula).lives.length - this.failuresOf(formula);
   }
 
   /** The evidence that it fires in failed lives more often than in survivors, in nats. */
   contrastOf(formula: Formula): number {
-    const failures = this.failuresOf(formula);
-    return contrast(failures, this.cost.failures, this.alarmsOf(formula).lives.length - failures, this.cost.survivors);
+    return contrast(this.failuresOf(formula), this.cost.failures, this.survivorsOf(formula), this.cost.survivors);
   }
 
   /** Of adding it to the rules that alarmed `before`: at once, and after a wait. */
@@ -62,9 +66,14 @@ export class Merits {
     const seen = this.byFormula.get(formula);
     if (seen) return seen;
     const text = JSON.stringify(formula);
-    const replayed = this.byText.get(text) ?? { alarms: this.truths.lanes.alarmsOf(this.truths.of(formula)) };
+    const replayed = this.byText.get(text) ?? this.replay(formula);
     this.byText.set(text, replayed);
     this.byFormula.set(formula, replayed);
     return replayed;
+  }
+
+  private replay(formula: Formula): Replayed {
+    const alarms = this.truths.lanes.alarmsOf(this.truths.of(formula));
+    return { alarms, failures: alarms.lives.reduce((failures, life) => failures + this.cost.failed[life], 0) };
   }
 }

@@ -28,8 +28,8 @@ export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
   let miner: Miner | undefined;
   return ({ leads, room, isMined = false }) => {
     // More rules can only make a first alarm earlier.
-    const open = fleet.lives.filter((life, at) =>
-      ["quiet", "late", "missed"].includes(gradeAt(life, leads[at], cost.goal)),
+    const open = fleet.lives.filter(
+      (life, at) => leads[at] < 0 || ["late", "missed"].includes(gradeAt(life, leads[at], cost.goal)),
     );
     const failures = open.filter(({ ending }) => ending === "failed").length;
     // The countdown takes a formula too.
@@ -76,24 +76,35 @@ class Miner {
     );
     this.truths = new Truths(new Lanes(fleet.lives), this.columns);
     this.merits = new Merits(this.truths, cost);
-    const terms = termsOf(this.columns, this.sampleOf(fleet.lives), settings);
+    const sample = this.sampleOf(fleet.lives);
+    // Narrowing, which a budget of false alarms calls for, reads every column.
+    this.columns.trace(cost.allowed > 0 ? [...sample, ...fleet.lives] : sample);
+    const terms = termsOf(this.columns, sample, settings);
     this.vocabulary = { terms, signals: fleet.signals.length, spans, reach, settings };
   }
 
   /** The best formula within the budget, or else the best that it forbids, so that the user can be told. */
   propose(open: readonly Life[], failures: number, before: Leads, isMined: boolean): Candidate[] {
-    if (failures < this.settings.stale * this.searchedAmong) {
-      this.searchedAmong = failures;
-      this.search = this.searchAmong(this.sampleOf([...open, ...this.witnesses(before)]), areFew(failures, this.cost));
-      // Where the rules so far are loose, so are the causes. If those are patterns, a deep search has been made in vain.
-      const areLoose = this.cost.onTimeOf(before) < this.settings.stale * (this.cost.failures - failures);
-      this.admit(this.search.fromAtoms(areLoose && isMined));
-      if (!areLoose && this.mayHideCause(failures, before)) this.admit(this.search.fromPairs());
-    }
+    if (failures < this.settings.stale * this.searchedAmong) this.searchAgain(open, failures, before, isMined);
     const best =
       this.bestBeside(before) ??
       ranked(this.found, this.merits.scoreBeside(before, Infinity)).find((formula) => this.isReal(formula));
     return best ? [this.candidateOf(best, before)] : [];
+  }
+
+  private searchAgain(open: readonly Life[], failures: number, before: Leads, isMined: boolean): void {
+    const { cost } = this;
+    this.searchedAmong = failures;
+    this.search = this.searchAmong(this.sampleOf([...open, ...this.witnesses(before)]), areFew(failures, cost));
+    // Where the rules so far are loose, so are the causes. If those are patterns, a deep search has been made in vain.
+    const areTimely = cost.onTimeOf(before) >= this.settings.stale * (cost.failures - failures);
+    // But patterns with no false alarm are exact, however loose the delay, and so may be the cause of those they miss.
+    const areExact = isMined && cost.falseAlarmsOf(before) === 0;
+    this.admit(this.search.fromAtoms(isMined && !areTimely && !areExact));
+    const missed = before.filter((lead, life) => lead <= 0 && cost.failed[life]).length;
+    if ((areTimely || areExact) && this.mayHideCause(areTimely ? failures : missed, before)) {
+      this.admit(this.search.fromPairs());
+    }
   }
 
   /**
@@ -121,11 +132,8 @@ class Miner {
   }
 
   private admit(found: readonly Formula[]): void {
-    const best = fewOfEachShape(found, 1).slice(0, this.step > 1 ? 2 * this.settings.beam : Infinity);
-    this.found = fewOfEachShape(
-      [...best.map((formula) => inFrames(formula, this.step, this.truths)), ...this.found],
-      1,
-    );
+    const best = fewOfEachShape(found, this.step > 1 ? 2 * this.settings.beam : Infinity);
+    this.found = fewOfEachShape([...best.map((formula) => inFrames(formula, this.step, this.truths)), ...this.found]);
   }
 
   /** Whether many failures are left that may follow an exact cause, which no formula so far comes near. */
@@ -141,8 +149,11 @@ class Miner {
   private bestBeside(before: Leads): Formula | undefined {
     const { vocabulary, settings } = this;
     const score = this.merits.scoreBeside(before, this.cost.spareBeside(before));
+    const unrestrained = this.merits.scoreBeside(before, Infinity);
     const best = [this.found, this.narrowedBeside(before)]
-      .flatMap((formulas) => fewOfEachShape(ranked(formulas, score), 1).slice(0, settings.beam))
+      .flatMap((formulas) => fewOfEachShape(ranked(formulas, score), settings.beam))
+      // Tuning on all lives is dear. It mends false alarms, but makes no cause of chance.
+      .filter((formula) => unrestrained(formula) > 0 && this.netEvidenceOf(formula) > 0)
       .map((formula) => tune(formula, score, vocabulary, settings.leastStep))
       .sort(byScore)
       .find(({ formula, score }) => score > 0 && this.isReal(formula));
@@ -162,17 +173,27 @@ class Miner {
     if (cost.allowed === 0 || this.found.slice(0, this.settings.beam).some(isWhole)) return [];
     const width = 2 * this.settings.beam;
     const atoms = this.search.atoms.slice(0, this.settings.work / (width * truths.lanes.words));
+    const singles = atoms.filter((atom) => isAllowed(atom, vocabulary));
     const promise: Score = (formula) => {
       const { gain, falseAlarms } = cost.changeBy(merits.alarmsOf(formula), before);
       return falseAlarms > 0 ? gain / (falseAlarms + cost.allowed) : 0;
     };
-    for (const wide of fewOfEachShape(ranked([...this.found, ...atoms], promise), 1).slice(0, width)) {
-      if (this.narrowed.has(wide)) continue;
-      const all = atoms.map((atom) => both(truths.keep(wide), truths.keep(atom)));
-      const telling = (one: Formula) => isAllowed(one, vocabulary) && this.netOf(merits.contrastOf(one), one) > 0;
-      this.narrowed.set(wide, all.filter(telling));
+    for (const wide of fewOfEachShape(ranked([...this.found, ...singles], promise), width)) {
+      if (!this.narrowed.has(wide)) this.narrowed.set(wide, this.narrowingsOf(wide, atoms));
     }
-    return [atoms, ...this.narrowed.values()].flat();
+    return [singles, ...this.narrowed.values()].flat();
+  }
+
+  /** With each atom that spares some of its survivors, where the two together say more than chance would. */
+  private narrowingsOf(wide: Formula, atoms: readonly Formula[]): Formula[] {
+    const { truths, merits } = this;
+    return atoms.flatMap((atom) => {
+      const narrow = both(truths.keep(wide), truths.keep(atom));
+      if (!isAllowed(narrow, this.vocabulary)) return [];
+      return merits.survivorsOf(narrow) < merits.survivorsOf(wide) && this.netOf(merits.contrastOf(narrow), narrow) > 0
+        ? narrow
+        : [];
+    });
   }
 
   /**
@@ -180,11 +201,9 @@ class Miner {
    * no less than a plainer one, since a chance condition can always be found that spares the last few survivors.
    */
   private isReal(formula: Formula): boolean {
-    const scoreOf = (one: Formula) =>
-      this.netOf(Math.max(this.search.natsOf(inSteps(one, this.step, this.truths)), this.merits.contrastOf(one)), one);
-    const score = scoreOf(formula);
+    const score = this.netEvidenceOf(formula);
     const isPlainest = () =>
-      rewrites(formula, reworded).every((one) => scoreOf(one) < score + this.settings.choiceNats);
+      rewrites(formula, reworded).every((one) => this.netEvidenceOf(one) < score + this.settings.choiceNats);
     return score > 0 && !this.isStopwatch(formula) && (this.cost.allowed > 0 || isPlainest());
   }
 
@@ -194,6 +213,12 @@ class Miner {
     const soonest = this.settings.fineRatio * (warmUpOf(formula) + 1);
     const prompt = lives.filter((life, at) => this.cost.lives[life].frameCount - leads[at] <= soonest);
     return 2 * prompt.length > this.cost.lives.length;
+  }
+
+  /** From the search's sample or from all lives, whichever says more. */
+  private netEvidenceOf(formula: Formula): number {
+    const inSample = this.search.natsOf(inSteps(formula, this.step, this.truths));
+    return this.netOf(Math.max(inSample, this.merits.contrastOf(formula)), formula);
   }
 
   /** Evidence, beyond what the best of all formulas like this would get by chance. */

@@ -5,8 +5,13 @@
 import type { Bounds } from "../../logic/syntax/syntax.ts";
 import type { Bits, Lanes } from "./lanes.ts";
 
-export function and(left: Bits, right: Bits, out: Bits): Bits {
-  for (let at = 0; at < out.length; at++) out[at] = left[at] & right[at];
+/** `places` are those of either. */
+export function and(left: Bits, right: Bits, places: Int32Array, out: Bits): Bits {
+  if (places.length === out.length) for (let at = 0; at < out.length; at++) out[at] = left[at] & right[at];
+  else {
+    out.fill(0);
+    for (let next = 0; next < places.length; next++) out[places[next]] = left[places[next]] & right[places[next]];
+  }
   return out;
 }
 
@@ -67,7 +72,7 @@ export function since(lanes: Lanes, held: Bits, trigger: Bits, { from, to }: Bou
       out[at] &= open;
     }
   }
-  return from > 0 ? and(out, historically(lanes, held, { from: 0, to: from - 1 }, spare), out) : out;
+  return from > 0 ? and(out, historically(lanes, held, { from: 0, to: from - 1 }, spare), lanes.everywhere, out) : out;
 }
 
 /** `count[from,to] operand >= least`, for `least` from 1, by 32 binary counters with one word for each digit. */

@@ -11,7 +11,7 @@ import {
 import type { Goal } from "../goal/goal.ts";
 import { channelMaker } from "../pool/names.ts";
 import { call, choice, flagOf, significant, weightedSum } from "../pool/writing.ts";
-import { lasting, within } from "./shapes.ts";
+import { within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 import type { Terms, Vocabulary } from "./vocabulary.ts";
 
@@ -22,14 +22,12 @@ export function channelsOf(formula: Formula, truths: Truths, { terms }: Vocabula
     part.kind === "historically" ? part.operand : part.kind === "since" ? part.left : [],
   );
   const states = namesIn(held.filter((condition) => !truths.isUsual(condition)));
-  const isBrief = (atom: Formula) => {
-    const event = truths.rarerOf(atom);
-    return 2 * truths.framesOf(lasting(2, event)) < truths.framesOf(event);
-  };
+  const isBrief = (atom: Formula) => truths.runOf(truths.rarerOf(atom)) < 2;
   return [...namesIn([formula])].flatMap((name) => {
     const { column, usual } = terms.get(name) as Terms;
     const { value } = column;
-    const rests = !states.has(name) && parts.filter((part) => "name" in part && part.name === name).every(isBrief);
+    const atoms = parts.filter((part) => "name" in part && part.name === name);
+    const rests = column.kind === "level" && !states.has(name) && atoms.every(isBrief);
     return value ? { name, value: value(rests ? significant(usual, 6) : undefined) } : [];
   });
 }

@@ -3,16 +3,19 @@ import { DEFAULT_HOLD_FRAMES } from "../../../core/signal.ts";
 import { sum } from "../../../core/statistics.ts";
 import type { Fleet } from "../../data/fleet.ts";
 import type { Goal } from "../goal/goal.ts";
+import { someLives } from "../selection/alarms.ts";
 import { settingsOf } from "../settings/settings.ts";
 
 /** A held reading could make or prolong an event. So where blanks are rare, a rule takes them as unknown instead. */
 export function withoutHolds(fleet: Fleet, goal: Goal): Fleet {
   const width = fleet.signals.length;
+  const { rareBlanks, searchedFrames, searchedLives } = settingsOf(goal, "patterns");
+  const lives = someLives(fleet.lives, goal, searchedFrames, searchedLives);
   const blanks = new Int32Array(width);
-  for (const { frames } of fleet.lives) {
+  for (const { frames } of lives) {
     for (let at = 0; at < frames.length; at++) if (Number.isNaN(frames[at])) blanks[at % width]++;
   }
-  const few = settingsOf(goal, "patterns").rareBlanks * sum(fleet.lives.map(({ frameCount }) => frameCount));
+  const few = rareBlanks * sum(lives.map(({ frameCount }) => frameCount));
   const signals = fleet.signals.map((signal, at) => {
     const isBridged = (signal.holdFrames ?? 0) > DEFAULT_HOLD_FRAMES;
     return blanks[at] > 0 && blanks[at] < few && !isBridged ? { ...signal, holdFrames: 0 } : signal;

@@ -101,19 +101,27 @@ export function isAllowed(formula: Formula, { reach, settings, terms }: Vocabula
  * required to be high, so that no rule falls silent in a part older than any in training.
  */
 function misusesContext(formula: Formula, terms: Vocabulary["terms"]): boolean {
-  const columnOf = (part: Formula) => ("name" in part ? terms.get(part.name)?.column : undefined);
-  const isContext = (part: Formula) => {
-    const column = columnOf(part);
-    return column !== undefined && (column.kind === "age" || column.kind === "phase" || column.signal.fixed === true);
-  };
-  const mentions = (part: Formula): boolean => isContext(part) || operandsOf(part).some(mentions);
-  if (!mentions(formula)) return false;
+  if (!mentionsContext(formula, terms)) return false;
   const conditions = formula.kind === "and" ? chainOf(formula) : [formula];
-  const rest = conditions.filter((part) => !isContext(part));
-  const fades = (part: Formula) => columnOf(part)?.kind === "age" && "comparison" in part && part.comparison !== ">";
-  // Beside only what came earlier, a phase would be a roundabout way to wait.
-  const waits = rest.length > 0 && rest.every(({ kind }) => kind === "once" || kind === "previously");
-  return rest.some(mentions) || conditions.some(fades) || waits;
+  const rest = conditions.filter((part) => !isContext(part, terms));
+  const kindOf = (part: Formula) => ("name" in part ? terms.get(part.name)?.column.kind : undefined);
+  const fades = (part: Formula) => part.kind === "compare" && part.comparison !== ">" && kindOf(part) === "age";
+  // Beside only what came earlier, a condition would be a roundabout way to wait. Beside nothing, a phase is a clock.
+  const waits =
+    rest.every(({ kind }) => kind === "once" || kind === "previously") &&
+    (rest.length > 0 || conditions.some((part) => kindOf(part) === "phase"));
+  return waits || conditions.some(fades) || rest.some((part) => mentionsContext(part, terms));
+}
+
+function mentionsContext(formula: Formula, terms: Vocabulary["terms"]): boolean {
+  if ("operand" in formula) return mentionsContext(formula.operand, terms);
+  if ("left" in formula) return mentionsContext(formula.left, terms) || mentionsContext(formula.right, terms);
+  return isContext(formula, terms);
+}
+
+export function isContext(formula: Formula, terms: Vocabulary["terms"]): boolean {
+  const column = "name" in formula ? terms.get(formula.name)?.column : undefined;
+  return column !== undefined && (column.kind === "age" || column.kind === "phase" || column.signal.fixed === true);
 }
 
 /** The length of a formula's description: how much evidence the best of all formulas like it would get by chance. */
@@ -155,12 +163,16 @@ export function shapeOf(formula: Formula): string {
   return `${formula.kind}(${formula.kind === "and" ? operands.sort() : operands})`;
 }
 
-export function fewOfEachShape<Kind extends Formula>(formulas: readonly Kind[], most: number): Kind[] {
+/** The first formula of each shape, or the first few of `each`; and `most` in all. */
+export function fewOfEachShape(formulas: readonly Formula[], most = Infinity, each = 1): Formula[] {
   const counts = new Map<string, number>();
-  return formulas.filter((formula) => {
+  const few: Formula[] = [];
+  for (const formula of formulas) {
+    if (few.length >= most) break;
     const shape = shapeOf(formula);
     const before = counts.get(shape) ?? 0;
     counts.set(shape, before + 1);
-    return before < most;
-  });
+    if (before < each) few.push(formula);
+  }
+  return few;
 }

@@ -4,15 +4,18 @@ import { both, denied, lasting, previously, repeated, rewrites, unbroken, within
 import type { Truths } from "./truths.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
-/** What can be said about a formula. The lists have one entry for each span. */
+/** None fires in a life in which the one before does not, so once one fires in too few, the rest can be skipped. */
+export type Series = readonly Formula[];
+
+/** What can be said about a formula. Each series has one entry for each span. */
 interface Relatives {
   readonly not: Formula;
   /** It held in the frames before this one. */
-  readonly before: readonly Formula[];
+  readonly before: Series;
   /** It has not held in the last frames. */
-  readonly absent: readonly Formula[];
+  readonly absent: Series;
   /** It has held at most of them, as a noisy reading does after a shift. */
-  readonly mostly: readonly Formula[];
+  readonly mostly: Series;
 }
 
 export class Templates {
@@ -34,91 +37,106 @@ export class Templates {
     );
   }
 
-  /** It lasts, it stays away, or it is repeated. In each list, a formula implies the one before. */
-  overTime(formula: Formula, spans = this.spans): Formula[][] {
-    const not = this.truths.keep(denied(formula));
-    return [
-      this.fineSpans.map((span) => lasting(span, formula)),
-      spans.map((span) => lasting(span, not)),
-      ...spans.map((span) =>
-        this.repeats.filter((times) => times < span).map((times) => repeated(times, span, formula)),
-      ),
-    ];
+  /** It lasts, it stays away, or it is repeated. */
+  overTime(formula: Formula): Series[] {
+    return [...this.runs(formula, this.spans), ...this.counts(formula, this.spans)];
   }
 
   /** The event comes after another, or another fails to answer it. */
-  pairs(event: Formula, others: readonly Formula[]): Formula[] {
-    return others.flatMap((other) => [...this.inOrder(other, event), ...this.unanswered(event, other, this.spans)]);
+  pairs(event: Formula, others: readonly Formula[]): Series[] {
+    return others.flatMap((other) => [this.inOrder(other, event), this.unanswered(event, other, this.spans)]);
   }
 
   /** The event is either of the two in a pair, and deadlines lie closer together. */
-  around(event: Formula, others: readonly Formula[]): Formula[] {
+  around(event: Formula, others: readonly Formula[]): Series[] {
     return others.flatMap((other) => [
-      ...this.inOrder(other, event),
-      ...this.inOrder(event, other),
-      ...this.unanswered(event, other, this.fineSpans),
-      ...this.unanswered(other, event, this.fineSpans),
+      this.inOrder(other, event),
+      this.inOrder(event, other),
+      this.unanswered(event, other, this.fineSpans),
+      this.unanswered(other, event, this.fineSpans),
     ]);
   }
 
   /** By kind: lasting, repeated, in order, unanswered, and in order with nothing between. */
-  among(atoms: readonly Formula[]): Formula[][] {
-    const each = (make: (atom: Formula) => Formula[]) => atoms.flatMap(make);
-    const not = (atom: Formula) => this.relativesOf(atom).not;
-    const timed = each((atom) => this.overTime(atom, this.fineSpans).flat());
+  among(atoms: readonly Formula[]): Series[][] {
+    const each = (make: (atom: Formula) => Series[]) => atoms.flatMap(make);
     const unbrokenBefore = each((first) =>
-      each((breaker) =>
-        this.spans.map((span) => this.truths.keep(previously(unbroken(0, span - 1, not(breaker), first)))),
-      ),
+      atoms.map((breaker) => {
+        const { not } = this.relativesOf(breaker);
+        return this.bySpan((span) => previously(unbroken(0, span - 1, not, first))).reverse();
+      }),
     );
     return [
-      timed.filter(({ kind }) => kind === "historically"),
-      timed.filter(({ kind }) => kind === "count"),
-      each((first) => each((last) => this.inOrder(first, last))),
-      each((request) => each((answer) => this.unanswered(request, answer, this.fineSpans))),
-      each((last) => unbrokenBefore.map((earlier) => both(last, earlier))),
+      each((atom) => this.runs(atom, this.fineSpans)),
+      each((atom) => this.counts(atom, this.fineSpans)),
+      each((first) => atoms.map((last) => this.inOrder(first, last))),
+      each((request) => atoms.map((answer) => this.unanswered(request, answer, this.fineSpans))),
+      each((last) => unbrokenBefore.map((earlier) => joined(last, earlier))),
     ];
   }
 
   /** The formula with one more thing said: about an atom, or about one of the `others`, which are good formulas. */
-  grown(formula: Formula, atoms: readonly Formula[], others: readonly Formula[]): Formula[] {
-    const { before: earlier } = this.relativesOf(formula);
-    const grown = this.overTime(formula).flat();
-    for (const other of others) grown.push(both(other, formula), ...earlier.map((before) => both(other, before)));
+  grown(formula: Formula, atoms: readonly Formula[], others: readonly Formula[]): Series[] {
+    const grown = this.overTime(formula);
+    for (const other of others) grown.push([both(other, formula)], this.inOrder(formula, other));
     for (const atom of atoms) {
       const { not, before, absent, mostly } = this.relativesOf(atom);
-      for (const context of [atom, not, ...before, ...absent, ...mostly]) grown.push(both(formula, context));
-      for (const context of earlier) grown.push(both(atom, context));
+      for (const contexts of [[not, ...absent], before, mostly]) grown.push(joined(formula, contexts));
+      grown.push(this.inOrder(formula, atom));
     }
     return grown;
   }
 
-  /** The formula with one more condition inside it. These are few, so every atom can be tried. */
-  narrowed(formula: Formula, atoms: readonly Formula[]): Formula[] {
+  /** The formula with one more condition beside it or inside it. These are few, so every atom can be tried. */
+  narrowed(formula: Formula, atoms: readonly Formula[]): Series[] {
     for (const part of partsOf(formula)) this.truths.keep(part);
-    return atoms.flatMap((atom) => rewrites(formula, (part) => narrowedPart(part, atom, this.relativesOf(atom).not)));
+    const narrowed = atoms.flatMap((atom) => [
+      both(formula, atom),
+      ...rewrites(formula, (part) => narrowedPart(part, atom, this.relativesOf(atom).not)),
+    ]);
+    return narrowed.map((one) => [one]);
   }
 
-  private inOrder(first: Formula, last: Formula): Formula[] {
-    return this.relativesOf(first).before.map((earlier) => both(last, earlier));
+  private runs(formula: Formula, absences: readonly number[]): Series[] {
+    const { not } = this.relativesOf(formula);
+    return [this.fineSpans.map((span) => lasting(span, formula)), absences.map((span) => lasting(span, not))];
   }
 
-  private unanswered(request: Formula, answer: Formula, deadlines: readonly number[]): Formula[] {
+  private counts(formula: Formula, spans: readonly number[]): Series[] {
+    // Where one run outlasts every count, to count it says only that it lasts.
+    if (this.truths.runOf(formula) >= Math.max(...this.repeats)) return [];
+    return spans.map((span) =>
+      this.repeats.filter((times) => times < span).map((times) => repeated(times, span, formula)),
+    );
+  }
+
+  private inOrder(first: Formula, last: Formula): Series {
+    return joined(last, this.relativesOf(first).before);
+  }
+
+  private unanswered(request: Formula, answer: Formula, deadlines: readonly number[]): Series {
     const { not } = this.relativesOf(answer);
     return deadlines.map((frames) => unbroken(frames, frames, not, request));
   }
 
   private relativesOf(formula: Formula): Relatives {
-    const kept = (make: (span: number) => Formula) => this.spans.map((span) => this.truths.keep(make(span)));
     const relatives = this.relatives.get(formula) ?? {
       not: this.truths.keep(denied(this.truths.keep(formula))),
-      before: kept((span) => within(1, span, formula)),
-      absent: kept((span) => denied(within(0, span, formula))),
-      mostly: kept((span) => repeated(Math.ceil(this.vocabulary.settings.mostly * span), span, formula)),
+      before: this.bySpan((span) => within(1, span, formula)).reverse(),
+      absent: this.bySpan((span) => denied(within(0, span, formula))),
+      mostly: this.bySpan((span) => repeated(Math.ceil(this.vocabulary.settings.mostly * span), span, formula)),
     };
     this.relatives.set(formula, relatives);
     return relatives;
   }
+
+  private bySpan(make: (span: number) => Formula): Formula[] {
+    return this.spans.map((span) => this.truths.keep(make(span)));
+  }
+}
+
+function joined(formula: Formula, contexts: Series): Series {
+  return contexts.map((context) => both(formula, context));
 }
 
 /** A part with one more condition inside it: nothing of the kind in between, or that too at each frame. */

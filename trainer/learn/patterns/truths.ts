@@ -4,9 +4,11 @@
  */
 import { categoryCode } from "../../../core/signal.ts";
 import { type Atom, type Formula, opposite } from "../../logic/syntax/syntax.ts";
-import type { Columns, Track } from "./columns.ts";
-import { type Bits, fingerprint, type Lanes, popcount } from "./lanes.ts";
+import type { Columns } from "./columns.ts";
+import { type Bits, fingerprint, type Lanes, popcount, type Truth } from "./lanes.ts";
 import { and, andNot, atLeast, historically, once, or, since } from "./operators.ts";
+import { lasting } from "./shapes.ts";
+import type { Track } from "./tracks.ts";
 
 /** Beyond this, the truths that are kept for reuse are dropped and made again. */
 const MAX_KEPT_WORDS = 1 << 24;
@@ -14,9 +16,11 @@ const MAX_KEPT_WORDS = 1 << 24;
 export class Truths {
   private readonly spares: Bits[] = [];
   private readonly wanted = new WeakSet<Formula>();
-  private readonly kept = [new Map<Formula, Bits>(), new Map<Formula, Bits>()];
+  /** Strictly and leniently. Atoms are kept by their text too, since tuning makes the same ones again. */
+  private readonly kept = [new Map<Formula | string, Truth>(), new Map<Formula | string, Truth>()];
+  private readonly codes = new Map<string, Bits[]>();
   private readonly tracks = new Map<string, Track[]>();
-  private readonly ranges = new Map<string, Bits>();
+  private keptWords = 0;
 
   constructor(
     readonly lanes: Lanes,
@@ -24,15 +28,22 @@ export class Truths {
   ) {}
 
   /** Where the formula is true, and neither false nor unknown. Valid until the next call. */
-  of(formula: Formula): Bits {
-    if ((this.kept[0].size + this.kept[1].size + this.ranges.size) * this.lanes.words > MAX_KEPT_WORDS) {
-      for (const store of [...this.kept, this.ranges]) store.clear();
+  of(formula: Formula): Truth {
+    if (this.keptWords > MAX_KEPT_WORDS) {
+      for (const store of [...this.kept, this.codes]) store.clear();
+      this.keptWords = 0;
     }
     return this.evaluate(formula, false, 0);
   }
 
-  framesOf(formula: Formula): number {
-    return framesIn(this.of(formula));
+  private framesOf(formula: Formula): number {
+    return framesIn(this.of(formula).bits);
+  }
+
+  /** The frames for which it holds on end, on average. NaN if it never does. */
+  runOf(formula: Formula): number {
+    const frames = this.framesOf(formula);
+    return frames / (frames - this.framesOf(lasting(2, formula)));
   }
 
   /** Whether it holds at most frames. */
@@ -48,7 +59,7 @@ export class Truths {
   /** Keeps the first of those that hold at the same frames, and none that holds at all frames or at none. */
   distinct(atoms: readonly Atom[]): Atom[] {
     const prints = new Set([this.lanes.blank(), this.lanes.alive].map(fingerprint));
-    return atoms.filter((atom) => prints.size < prints.add(fingerprint(this.of(this.keep(atom)))).size);
+    return atoms.filter((atom) => prints.size < prints.add(fingerprint(this.of(this.keep(atom)).bits)).size);
   }
 
   /** Marks a formula that many candidates will contain, so that it is worked out once. */
@@ -61,65 +72,90 @@ export class Truths {
    * Every operator but negation is monotone, so three-valued truth needs just two readings of a formula: with unknown
    * atoms as false, or, `leniently`, as true. Spare vectors below `depth` are in use.
    */
-  private evaluate(formula: Formula, leniently: boolean, depth: number): Bits {
+  private evaluate(formula: Formula, leniently: boolean, depth: number): Truth {
     const kept = this.kept[+leniently];
     const known = kept.get(formula);
     if (known) return known;
-    if (!this.wanted.has(formula)) return this.apply(formula, leniently, depth, this.spare(depth));
-    const bits = this.apply(formula, leniently, depth, this.lanes.blank());
-    kept.set(formula, bits);
-    return bits;
+    const isWanted = this.wanted.has(formula);
+    const truth =
+      "name" in formula
+        ? this.atom(formula, leniently)
+        : this.apply(formula, leniently, depth, isWanted ? this.blank() : this.spare(depth));
+    if (isWanted) kept.set(formula, this.lanes.pinpoint(truth));
+    return truth;
   }
 
-  private apply(formula: Formula, leniently: boolean, depth: number, out: Bits): Bits {
+  private apply(formula: Exclude<Formula, Atom>, leniently: boolean, depth: number, out: Bits): Truth {
     const { lanes } = this;
-    if ("name" in formula) return this.atom(formula, leniently, out);
-    if (formula.kind === "not") return andNot(lanes.alive, this.evaluate(formula.operand, !leniently, depth + 1), out);
     const bounds = "bounds" in formula ? formula.bounds : formula.kind === "previously" && { from: 1, to: 1 };
     if ("left" in formula) {
       const left = this.evaluate(formula.left, leniently, depth + 1);
       const right = this.evaluate(formula.right, leniently, depth + 2);
-      if (formula.kind === "and") return and(left, right, out);
-      if (formula.kind === "or") return or(left, right, out);
-      if (formula.kind === "since" && bounds) return since(lanes, left, right, bounds, out, this.spare(depth + 3));
-    } else if ("operand" in formula && bounds) {
-      const operand = this.evaluate(formula.operand, leniently, depth + 1);
-      if (formula.kind === "once" || formula.kind === "previously") return once(lanes, operand, bounds, out);
-      if (formula.kind === "historically") return historically(lanes, operand, bounds, out);
-      if (formula.kind === "count" && formula.comparison === ">=") {
-        return atLeast(lanes, operand, bounds, formula.value, out);
+      if (formula.kind === "and") {
+        const { places } = left.places.length < right.places.length ? left : right;
+        return { bits: and(left.bits, right.bits, places, out), places };
+      }
+      if (formula.kind === "or") return lanes.anywhere(or(left.bits, right.bits, out));
+      if (formula.kind === "since" && bounds) {
+        return lanes.anywhere(since(lanes, left.bits, right.bits, bounds, out, this.spare(depth + 3)));
+      }
+    } else if ("operand" in formula) {
+      const { kind } = formula;
+      const { bits } = this.evaluate(formula.operand, leniently !== (kind === "not"), depth + 1);
+      if (kind === "not") return lanes.anywhere(andNot(lanes.alive, bits, out));
+      if (bounds && (kind === "once" || kind === "previously")) return lanes.anywhere(once(lanes, bits, bounds, out));
+      if (bounds && kind === "historically") return lanes.anywhere(historically(lanes, bits, bounds, out));
+      if (bounds && kind === "count" && formula.comparison === ">=") {
+        return lanes.anywhere(atLeast(lanes, bits, bounds, formula.value, out));
       }
     }
     throw new Error(`The miner makes no such "${formula.kind}" formula`);
   }
 
-  private atom(atom: Atom, leniently: boolean, out: Bits): Bits {
+  private atom(atom: Atom, leniently: boolean): Truth {
     if (atom.kind === "band") throw new Error("The miner makes no bands");
+    const [kept, text] = [this.kept[+leniently], `${atom.comparison} ${atom.value} ${atom.name}`];
+    const known = kept.get(text);
+    if (known) return this.lanes.pinpoint(known);
     const { name, comparison } = atom;
-    const { signal } = this.columns.get(name);
-    const value = atom.kind === "category" ? categoryCode(signal, atom.value) : Math.fround(atom.value);
-    const present = this.between(name, -Infinity, Infinity);
-    // Readings are 32-bit, so none lies between a value and this.
-    const justAbove = value + Math.abs(value) * 1e-12 + Number.MIN_VALUE;
-    const low = comparison === ">" || comparison === "<=" ? justAbove : value;
-    const inside = this.between(name, low, comparison === "==" || comparison === "!=" ? value : Infinity);
-    const negated = comparison === "<" || comparison === "<=" || comparison === "!=";
-    // Where a reading is missing, it is neither inside nor outside.
-    const decisive = negated === leniently ? inside : andNot(present, inside, out);
-    if (leniently) return andNot(this.lanes.alive, decisive, out);
-    out.set(decisive);
-    return out;
+    const isDenial = comparison === "<" || comparison === "<=" || comparison === "!=";
+    let bits: Bits;
+    if (leniently || isDenial) {
+      // Where a reading is missing, neither an atom nor its opposite holds.
+      const present = { kind: "compare", name, comparison: ">=", value: -Infinity } as const;
+      const among = leniently ? this.lanes.alive : this.atom(present, false).bits;
+      bits = andNot(among, this.atom(opposite(atom) as Atom, false).bits, this.blank());
+    } else {
+      const { signal } = this.columns.get(name);
+      const value = atom.kind === "category" ? categoryCode(signal, atom.value) : Math.fround(atom.value);
+      // Readings are 32-bit, so none lies between a value and this.
+      const least = comparison === ">" ? value + Math.abs(value) * 1e-12 + Number.MIN_VALUE : value;
+      bits =
+        comparison === "==" ? this.equalTo(name, value) : this.lanes.from(this.tracksOf(name), least, this.blank());
+    }
+    const truth = this.lanes.anywhere(bits);
+    kept.set(text, truth);
+    return truth;
   }
 
-  private between(name: string, low: number, high: number): Bits {
-    const key = `${low} ${high} ${name}`;
-    const known = this.ranges.get(key);
-    if (known) return known;
-    const column = this.tracks.get(name) ?? this.columns.of(name, this.lanes.lives);
-    const bits = this.lanes.between(column, low, high);
-    this.tracks.set(name, column);
-    this.ranges.set(key, bits);
-    return bits;
+  /** Where one code of a column is wanted, so are the others, and one pass finds 32 of them. */
+  private equalTo(name: string, value: number): Bits {
+    const [first, key] = [value - (value & 31), `${value - (value & 31)} ${name}`];
+    const codes = this.codes.get(key) ?? this.lanes.byCode(this.tracksOf(name), first, () => this.blank());
+    this.codes.set(key, codes);
+    return codes[value & 31] ?? this.blank();
+  }
+
+  private tracksOf(name: string): Track[] {
+    const tracks = this.tracks.get(name) ?? this.columns.of(name, this.lanes.lives);
+    this.tracks.set(name, tracks);
+    return tracks;
+  }
+
+  /** For a truth that is kept. */
+  private blank(): Bits {
+    this.keptWords += this.lanes.words;
+    return this.lanes.blank();
   }
 
   private spare(depth: number): Bits {

@@ -3,7 +3,10 @@ import { median, sum } from "../../../core/statistics.ts";
 import type { Life } from "../../data/fleet.ts";
 import type { Atom, Comparison } from "../../logic/syntax/syntax.ts";
 import type { LearnerSettings } from "../settings/settings.ts";
-import type { Column, Columns, Track } from "./columns.ts";
+import type { Column, Columns } from "./columns.ts";
+import { firstFrom, type Track, valuesOf } from "./tracks.ts";
+
+const READINGS_PER_CUT = 5;
 
 export type Settings = LearnerSettings["patterns"];
 
@@ -65,7 +68,7 @@ export function termsOf(columns: Columns, lives: readonly Life[], settings: Sett
 function ofCategory({ name, signal }: Column, tracks: readonly Track[], lives: readonly Life[]): Omit<Terms, "column"> {
   const { categories = [] } = signal;
   const sightings = categories.map(() => 0);
-  for (const { values } of tracks.filter((_, at) => lives[at].ending === "failed")) {
+  for (const values of tracks.filter((_, at) => lives[at].ending === "failed").map(valuesOf)) {
     for (let frame = 0; frame < values.length; frame++) if (values[frame] >= 0) sightings[values[frame]]++;
   }
   const seen = categories.filter((_, code) => sightings[code] > 0);
@@ -78,7 +81,7 @@ function ofNumber(
   tracks: readonly Track[],
   settings: Settings,
 ): Omit<Terms, "column"> | undefined {
-  const sorted = sampleOf(tracks, settings.focus * settings.cuts, kind === "count" ? 0 : -Infinity);
+  const sorted = sampleOf(tracks, READINGS_PER_CUT * settings.cuts, kind === "count" ? 0 : -Infinity);
   const distinct = sorted.filter((value, at) => value !== sorted[at - 1]);
   if (distinct.length < 2) return undefined;
   const known = { usual: sorted[sorted.length >> 1], cuts: cutsOf(distinct, settings.cuts) };
@@ -106,15 +109,15 @@ function ofNumber(
 
 /** Sorted, from `floor` up. It has each life's greatest value, which an even sample would lose. */
 function sampleOf(tracks: readonly Track[], count: number, floor: number): Float32Array {
-  const stride = Math.ceil(sum(tracks.map(({ values }) => values.length)) / count) | 1;
+  const stride = Math.ceil(sum(tracks.map(({ frames }) => frames)) / count) | 1;
   const sample = new Float32Array(count + tracks.length);
   let [size, frame] = [0, 0];
   const take = (value: number) => {
     if (Number.isFinite(value) && value >= floor) sample[size++] = value;
   };
-  for (const { values, greatest } of tracks) {
-    for (; frame < values.length; frame += stride) take(values[frame]);
-    frame -= values.length;
+  for (const { frames, values, starts, greatest } of tracks) {
+    for (; frame < frames; frame += stride) take(values[starts ? firstFrom(starts, frame + 1) - 1 : frame]);
+    frame -= frames;
     if (stride > 1) take(greatest);
   }
   return sample.subarray(0, size).sort();
@@ -141,8 +144,7 @@ export function roundestBetween(low: number, high: number): number {
 
 /** The position of the first cut that is not below the value, or of the last cut. */
 export function placeAmong(cuts: readonly number[], value: number): number {
-  const place = cuts.findIndex((cut) => cut >= value);
-  return place < 0 ? cuts.length - 1 : place;
+  return Math.min(firstFrom(cuts, value), cuts.length - 1);
 }
 
 /** Noise thins out toward its ends, so a gap counts by its width times the values that lie beyond it. */

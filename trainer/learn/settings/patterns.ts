@@ -40,7 +40,7 @@ export const PATTERNS = {
   /** The atoms that may narrow a formula, those that may be joined to it, and those tried in every pattern together. */
   atoms: 512,
   partners: 80,
-  focus: 5,
+  focus: 4,
   /** The pairs that are tried with a third atom between them. */
   likelyPairs: 24,
   /** The words of 32 lives that one stage of a search may read. */
