@@ -48,6 +48,7 @@ export function stepStuck(record: u32, state: u32, frames: u32, count: u32): voi
 /** Four signals, of which some reading in the block is missing. Returns whether one is stale at its end. */
 function hold(state: u32, lifetime: v128, frames: u32, rows: u32, end: u32): bool {
   const zero = i32x4.splat(0);
+  const one = i32x4.splat(1);
   const limit = v128.load32_splat(READING_LIMIT);
   let last = v128.load(state);
   let framesLeft = v128.load(state, VECTOR_BYTES);
@@ -56,7 +57,7 @@ function hold(state: u32, lifetime: v128, frames: u32, rows: u32, end: u32): boo
   do {
     const reading = v128.load(frame);
     const present = isReading(reading, limit);
-    framesLeft = v128.bitselect(lifetime, i32x4.add(framesLeft, i32x4.gt_s(framesLeft, zero)), present);
+    framesLeft = i32x4.max_s(i32x4.sub(framesLeft, one), v128.and(lifetime, present));
     // All bits set is a NaN.
     last = v128.or(v128.bitselect(reading, last, present), i32x4.eq(framesLeft, zero));
     v128.store(row, last);

@@ -52,14 +52,17 @@ export class Engine {
 
   /** Takes frames laid end to end, going on from where the engine is. The same as a `step` for each, but faster. */
   run(frames: Float32Array): Results {
-    const { status, rules, channels } = collect(
-      this.machine,
-      this.at,
-      frames,
-      this.rulAt === undefined ? [] : [this.rulAt],
-      false,
-    );
-    return { status, rules, rul: channels[0] ?? new Float32Array(status.length).fill(Number.NaN) };
+    const places = this.rulAt === undefined ? [] : [this.rulAt];
+    const { status, rules, channels } = collect(this.machine, this.at, frames, places, false);
+    return {
+      status,
+      rules,
+      // With no estimate it is seldom read, and would be the largest of the three.
+      get rul() {
+        channels[0] ??= new Float32Array(status.length).fill(Number.NaN);
+        return channels[0];
+      },
+    };
   }
 
   /** Like `run`, and also gives which rules are unknown, and the values of named channels, as `component` has them. */
