@@ -208,6 +208,7 @@ export function longWindows(length) {
     "always (p < 0.5 -> q > 0.5 until[0,18] p > 0.5) || eventually[3,19] next always[0,2] q > 0.5",
     "eventually (q > 0.5 && always (p > 0.5 -> eventually[0,18] q < 0.5))",
     "always (p > 0.5 -> eventually[0,18] always q > 0.5)",
+    "always (q < 0.5 -> eventually[0,18] (p > 0.5 && always q > 0.5))",
     "eventually (q > 0.5 && always[0,9] eventually[0,7] p > 0.5)",
   ].map((formula) => ["alarm", `window[${length}] (${formula})`]);
   const pool = parsePool(

@@ -4,6 +4,7 @@ import { parsePool } from "../../trainer/logic/syntax/parse.ts";
 import { finiteTruths, traceOf, truthsOf } from "../support/definition.ts";
 import { monitorOf } from "../support/monitors.ts";
 import { chance, formulaMakers, MIXED_ATOMS, MIXED_SIGNALS, parseFormula, randomFrames } from "./formulas.ts";
+import { prove } from "./proofs.ts";
 
 const firings = (text, frames) => [...monitorOf(text).engine().run(Float32Array.from(frames.flat())).status];
 
@@ -55,4 +56,10 @@ test.each([
 
 test("a response that can only ask for another is a bad prefix at once", () => {
   expect(firings("require it: always (p > 0 -> eventually[5,70] (p > 1))", [0, 1, 0])).toEqual([0, 1, 0]);
+});
+
+test("a window keeps its own automaton where those of its parts would be past the limits", () => {
+  const pool = parsePool("alarm it: window[70] always (p > 0 || eventually[0,5] always[0,60] (p > 0 -> q > 0))");
+  const frames = randomFrames(chance(4), pool.signals, 600, { values: [0, 1], runs: [1, 4, 70] });
+  expect(prove(pool, [frames])).toBe(600);
 });

@@ -23,8 +23,8 @@ estimate rul between low and rul
 alarm soon: rul < 28 || event == "E7"
 alarm long: once[0,1000] (x > 1) && count[2,9] (y > 0) >= 3
 alarm shape: window[20] ((x > 0) until (y > 0))
-alarm late: window[24] always (y > 1 -> eventually[0,18] always (x > 0))
-alarm slow: window[120] always (y > 1 -> eventually[0,18] always (x > 0))
+alarm late: window[24] always (y > 1 -> eventually[0,18] (y < 0 && eventually (x > 0)))
+alarm slow: window[200] always (y > 1 -> eventually[0,18] (y < 0 && eventually (x > 0)))
 require answered: always (x > 1 -> eventually[0,3] (y > 0))
 alarm many: ${Array.from({ length: 150 }, (_, step) => `y > ${2 + ((step * 67) % 150)}`).join(" || ")} || x > 2
 `;

@@ -3,8 +3,7 @@ import { MAX_PAST_FRAMES, MAX_WINDOW_FRAMES, Op, VECTOR_BYTES } from "../../asse
 import { InputError } from "../../core/input-error.ts";
 import { requireDfa, windowDfa } from "../logic/automata/automata.ts";
 import type { Dfa } from "../logic/automata/dfa.ts";
-import { lookingBack, runsInLaps } from "../logic/automata/looking-back.ts";
-import { regrouped } from "../logic/automata/reshape.ts";
+import { lookingBack, MOVES_IN_LAPS } from "../logic/automata/looking-back.ts";
 import { printFormula } from "../logic/syntax/print.ts";
 import {
   type Atom,
@@ -104,16 +103,10 @@ function lowerWindow(scope: Scope, frames: number, formula: Formula): Literal {
   if (frames > MAX_WINDOW_FRAMES) throw new InputError(`a window is at most ${MAX_WINDOW_FRAMES} frames`);
   const dfa = windowDfa(formula, scope.pool);
   if (dfa.stateCount <= VECTOR_BYTES) return automaton(scope, Op.SmallWindow, dfa, formula, frames);
-  const twin = lookingBack(regrouped(formula), frames, scope.pool);
-  const isSimpler = twin.kind !== "window" || windowDfa(twin.operand, scope.pool).stateCount < dfa.stateCount;
-  if (isSimpler) return asWindow(scope, scope.literalOf(twin), dfa.inputs, frames);
-  return automaton(
-    scope,
-    runsInLaps(dfa.stateCount, frames) ? Op.LargeWindow : Op.StaggeredWindow,
-    dfa,
-    formula,
-    frames,
-  );
+  const twin = lookingBack(formula, frames, dfa, scope.pool);
+  if (twin) return asWindow(scope, scope.literalOf(twin), dfa.inputs, frames);
+  const large = MOVES_IN_LAPS * dfa.stateCount < frames ? Op.LargeWindow : Op.StaggeredWindow;
+  return automaton(scope, large, dfa, formula, frames);
 }
 
 export function lowerFormula(scope: Scope, formula: Formula): Literal {

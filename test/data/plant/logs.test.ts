@@ -47,6 +47,19 @@ test("words that are not known are told of, as is a column that may name parts",
   expect(account).toContain('add --component "failure"');
 });
 
+test("a log's entry with no unit stops training, and one of a strange unit is told of where it stands", async () => {
+  const data = hourly(10, ["A", "B"]);
+  await expect(readPlant({ data, failures: "unit,time / A,@2 / ,@5" })).rejects.toThrow(/failures.csv:3: .*merged/);
+  const { account } = await readPlant({ data, failures: "unit,time / A,@2", repairs: "unit,time / B,@1 / C,@5" });
+  expect(account).toMatch(/no data \("C"\): 1 \(at .*repairs.csv:3\)/);
+});
+
+test("numbers that may be a spreadsheet's dates are not taken for seconds", async () => {
+  await expect(readPlant({ data: "time,x / 45352.25,1 / 45352.5,2" }, { period: "6h" })).rejects.toThrow(
+    /data.csv:2: .*--time-unit, d if/,
+  );
+});
+
 test("a log of dates ends the lives of data in Unix times, and one with no entries ends none", async () => {
   const data = "timestamp,x / 1709251200,0 / 1709254800,1 / 1709258400,2";
   expect(extents((await readPlant({ data, failures: "date / @1" })).fleet)).toBe("0-1 failed, 2-2 open");

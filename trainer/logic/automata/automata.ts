@@ -12,8 +12,8 @@ import { Propositions, type Temporal } from "./propositions.ts";
 import { delayedResponse, regrouped } from "./reshape.ts";
 
 /** Accepts the traces that satisfy the formula, which is what stands under `window[W]`. */
-export function windowDfa(formula: Formula, pool: Pool): Dfa {
-  return automaton(formula, pool, "window", satisfying);
+export function windowDfa(formula: Formula, pool: Pool, mostStates = MAX_DFA_STATES): Dfa {
+  return automaton(formula, pool, "window", satisfying, mostStates);
 }
 
 /** Accepts at the frame that completes a bad prefix, and goes on from there as from the start. */
@@ -31,8 +31,14 @@ const shapes = new Map<string, Omit<Dfa, "inputs">>();
 
 const REMEDY = "shorten its bounds, split it, or say it with past operators, whose bounds cost nothing";
 
-/** `purpose` tells one way to `finish` from another. */
-function automaton(formula: Formula, pool: Pool, purpose: string, finish: (table: Transitions) => Merged): Dfa {
+/** `purpose` tells one way to `finish` from another. The search may give up on more than `mostStates`. */
+function automaton(
+  formula: Formula,
+  pool: Pool,
+  purpose: string,
+  finish: (table: Transitions) => Merged,
+  mostStates = MAX_DFA_STATES,
+): Dfa {
   const asWritten = new Skeleton(formula);
   const { terms, inputs } = asWritten.inputs.length > MAX_DFA_INPUTS ? new Skeleton(regrouped(formula)) : asWritten;
   if (inputs.length > MAX_DFA_INPUTS) {
@@ -40,11 +46,11 @@ function automaton(formula: Formula, pool: Pool, purpose: string, finish: (table
     throw new InputError(`${reason}, and the limit is ${MAX_DFA_INPUTS}; split it`);
   }
   const letters = possibleLetters(inputs, pool);
-  const key = JSON.stringify([purpose, terms, letters]);
+  const key = JSON.stringify([purpose, terms, letters, mostStates]);
   let shape = shapes.get(key);
   if (!shape) {
     const tooLong = terms.some((term) => term.kind === "until" && term.to > MAX_DFA_STATES && term.to !== UNBOUNDED);
-    const table = tooLong ? undefined : ifTractable(() => finish(explore(terms, inputs.length, letters)));
+    const table = tooLong ? undefined : ifTractable(() => finish(explore(terms, inputs.length, letters, mostStates)));
     shape = packed(table, inputs.length, letters);
     if (shapes.size === MAX_REMEMBERED_SHAPES) shapes.clear();
     shapes.set(key, shape);

@@ -12,18 +12,21 @@ import { printFormula } from "../syntax/print.ts";
 import { type Formula, looksAhead, operandsOf, type Pool } from "../syntax/syntax.ts";
 import { windowDfa } from "./automata.ts";
 import { always, and, FALSE, inBasis, later, not, or, TRUE, until } from "./basis.ts";
+import type { Dfa } from "./dfa.ts";
 import { asLatch } from "./latch.ts";
+import { regrouped } from "./reshape.ts";
 
-const NEVER = Number.POSITIVE_INFINITY;
+const ENDLESS = Number.POSITIVE_INFINITY;
 const AT_LAST_FRAME = not(later(TRUE, 1));
 
 /** What a frame costs, against one past operator or connective: for a window, and for each state or copy that it moves. */
 const WINDOW_COST = 20;
 const MOVE_COST = 3;
+/** Laps pass over the states twice a frame, where staggered copies pass over the window once. */
+export const MOVES_IN_LAPS = 2;
 
-/** Laps pass over the states twice a frame, and staggered copies over the window once. */
-export function runsInLaps(stateCount: number, frames: number): boolean {
-  return 2 * stateCount < frames;
+function costOfWindow({ stateCount }: Dfa, frames: number): number {
+  return WINDOW_COST + (stateCount <= VECTOR_BYTES ? 0 : MOVE_COST * Math.min(MOVES_IN_LAPS * stateCount, frames));
 }
 
 function withOperands(formula: Formula, change: (operand: Formula) => Formula): Formula {
@@ -35,17 +38,33 @@ function withOperands(formula: Formula, change: (operand: Formula) => Formula): 
 function fitted(formula: Formula, frames: number): Formula {
   if (!looksAhead(formula)) return formula;
   if (formula.kind !== "until") return withOperands(formula, (operand) => fitted(operand, frames));
-  const { left, right, bounds: { from, to } = { from: 0, to: NEVER } } = formula;
+  const { left, right, bounds: { from, to } = { from: 0, to: ENDLESS } } = formula;
   if (from >= frames) return FALSE;
-  if (from === 0) return until(fitted(left, frames), fitted(right, frames), to < frames - 1 ? { from, to } : undefined);
+  if (to === 0) return fitted(right, frames);
+  if (from === 0) {
+    const [held, goal] = [fitted(left, frames), fitted(right, frames)];
+    if (to >= frames - 1) return until(held, goal);
+    return (held === TRUE && soonOrAtDeadline(goal, to, frames)) || until(held, goal, { from, to });
+  }
   const rest = later(fitted(to > from ? until(left, right, { from: 0, to: to - from }) : right, frames - from), from);
   return left === TRUE ? rest : and(fitted(always(left, { from: 0, to: from - 1 }), frames), rest);
+}
+
+/**
+ * `eventually[0,deadline] goal`, where the goal is an unbounded `until` or its denial, which no delay settles. It is
+ * met by a frame that decides the goal there and then, or else at the deadline itself.
+ */
+function soonOrAtDeadline(goal: Formula, deadline: number, frames: number): Formula | undefined {
+  const open = goal.kind === "not" ? goal.operand : goal;
+  if (open.kind !== "until" || open.bounds) return undefined;
+  const decisive = open === goal ? open.right : and(not(open.right), or(not(open.left), AT_LAST_FRAME));
+  return fitted(or(until(TRUE, decisive, { from: 0, to: deadline }), later(goal, deadline)), frames);
 }
 
 /** How many frames ahead the formula can look. */
 function horizonOf(formula: Formula): number {
   if (!looksAhead(formula)) return 0;
-  const own = formula.kind === "until" ? (formula.bounds?.to ?? NEVER) : 0;
+  const own = formula.kind === "until" ? (formula.bounds?.to ?? ENDLESS) : 0;
   return own + Math.max(...operandsOf(formula).map(horizonOf));
 }
 
@@ -75,9 +94,9 @@ class Rewriter {
 
   constructor(
     private readonly pool: Pool,
-    inputs: readonly Formula[],
+    private readonly original: Dfa,
   ) {
-    this.costs = new Map(inputs.map((input) => [input, 0]));
+    this.costs = new Map(original.inputs.map((input) => [input, 0]));
   }
 
   /** The cheapest way found to say `window[frames] formula`. */
@@ -94,7 +113,7 @@ class Rewriter {
     return cheapest;
   }
 
-  private costOf(formula: Formula): number {
+  costOf(formula: Formula): number {
     const cost = this.costs.get(formula) ?? this.totalCost(operandsOf(formula), formula.kind === "not" ? 0 : 1);
     this.costs.set(formula, cost);
     return cost;
@@ -107,15 +126,14 @@ class Rewriter {
   private automaton(frames: number, operand: Formula): Formula {
     const window: Formula = { kind: "window", frames, operand };
     try {
-      const dfa = windowDfa(operand, this.pool);
+      const dfa = windowDfa(operand, this.pool, this.original.stateCount);
       const latch = asLatch(dfa, frames);
       if (latch) return latch;
-      const moves = dfa.stateCount <= VECTOR_BYTES ? 0 : Math.min(2 * dfa.stateCount, frames);
-      this.costs.set(window, this.totalCost(dfa.inputs, WINDOW_COST + MOVE_COST * moves));
+      this.costs.set(window, this.totalCost(dfa.inputs, costOfWindow(dfa, frames)));
     } catch (error) {
-      // A head has more inputs than the formula that it is cut from, so it may be past the limits.
+      // A part may have more inputs than the whole, or far more states. It is then of no use.
       if (!(error instanceof InputError)) throw error;
-      this.costs.set(window, NEVER);
+      this.costs.set(window, Number.POSITIVE_INFINITY);
     }
     return window;
   }
@@ -149,8 +167,10 @@ class Rewriter {
 
 /**
  * The same as `window[frames] formula`, once that many frames have come and while none of its inputs is unknown.
- * It is a window again where nothing is cheaper.
+ * Undefined if that would cost no less than running its automaton, `dfa`.
  */
-export function lookingBack(formula: Formula, frames: number, pool: Pool): Formula {
-  return new Rewriter(pool, windowDfa(formula, pool).inputs).window(frames, inBasis(formula));
+export function lookingBack(formula: Formula, frames: number, dfa: Dfa, pool: Pool): Formula | undefined {
+  const rewriter = new Rewriter(pool, dfa);
+  const twin = rewriter.window(frames, inBasis(regrouped(formula)));
+  return rewriter.costOf(twin) < costOfWindow(dfa, frames) ? twin : undefined;
 }

@@ -25,21 +25,26 @@ interface Until {
 
 export const UNBOUNDED = 0x7fffffff;
 
-/** Minimising may shrink an automaton a lot, so the search goes some way past the limit on states. */
-const MAX_EXPLORED_STATES = 8 * MAX_DFA_STATES;
+/** Minimising may shrink an automaton a lot, so the search goes this many times past the limit on states. */
+const OVERSHOOT = 8;
 /** Of work on diagrams, and of cells in the table. */
 const MAX_STEPS = 3_000_000;
 /** A delayed `eventually` up to this bound is promised frame by frame, so that overlapping spans merge. */
 const MAX_SPELLED_OUT = 128;
 
 /** One column for each of `letters`. Throws `TooComplex` when the automaton grows far past the limits. */
-export function explore(terms: readonly Term[], inputCount: number, letters: readonly number[]): Transitions {
+export function explore(
+  terms: readonly Term[],
+  inputCount: number,
+  letters: readonly number[],
+  mostStates: number,
+): Transitions {
   const progression = new Progression(terms, inputCount);
   const { diagrams } = progression;
   const states = new Map([[progression.start, 0]]);
   const columns = letters.map((): number[] => []);
   for (const state of states.keys()) {
-    if (states.size > MAX_EXPLORED_STATES) throw new TooComplex();
+    if (states.size > OVERSHOOT * mostStates) throw new TooComplex();
     diagrams.spend(letters.length);
     const byLetter = progression.advance(state);
     letters.forEach((letter, column) => {

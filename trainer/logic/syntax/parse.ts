@@ -17,7 +17,7 @@ import { formula } from "./parse-formula.ts";
 import { quantity, verdictTree } from "./parse-quantity.ts";
 import { signalProperty } from "./parse-signal.ts";
 import { placed, refuse } from "./places.ts";
-import type { Bands, Caution, Channel, Formula, Pool, Rule } from "./syntax.ts";
+import type { Bands, Caution, Channel, Pool, Rule } from "./syntax.ts";
 import type { Token } from "./tokens.ts";
 import type { Definition } from "./uses.ts";
 import { INFIX_OPERATORS, ROLES, STATEMENTS, suggestion, UNRESERVED_STATEMENTS } from "./words.ts";
@@ -25,14 +25,6 @@ import { INFIX_OPERATORS, ROLES, STATEMENTS, suggestion, UNRESERVED_STATEMENTS }
 /** Throws an `InputError` that names the file, line and column of the first mistake. */
 export function parsePool(text: string, file?: string): Pool {
   return new PoolParser(new Cursor(text, file)).parse();
-}
-
-/** One formula by itself. Its names are not looked up, and future operators may stand anywhere. */
-export function parseFormula(text: string): Formula {
-  const cursor = new Cursor(text);
-  const result = formula(cursor);
-  if (cursor.peek().kind !== "end") cursor.expected("an operator", INFIX_OPERATORS);
-  return result;
 }
 
 type Draft<Whole> = { -readonly [Key in keyof Whole]: Whole[Key] };

@@ -1,4 +1,5 @@
 /** Ends lives, of machines and of their parts, at the failures and repairs of maintenance logs. */
+import { group } from "d3-array";
 import { InputError } from "../../../../core/input-error.ts";
 import type { PartEnd } from "../../../../firmware-bridge/frames/life-ends.ts";
 import type { Tally } from "../../read/tally.ts";
@@ -51,14 +52,10 @@ function entriesByUnit(entries: readonly Entry[], units: readonly string[], tall
   if (unnamed && units.length > 1) {
     throw new InputError("the log needs a unit column, named as in the data", unnamed.place);
   }
-  const named = new Map<string, Entry[]>();
-  for (const entry of entries) {
-    const { unit = units[0] } = entry;
-    if (!named.get(unit)?.push(entry)) named.set(unit, [entry]);
-  }
+  const named = group(entries, ({ unit = units[0] }) => unit);
   const inOrder = (a: Entry, b: Entry) =>
     a.latest - b.latest || Number(b.kind === "failed") - Number(a.kind === "failed");
-  const matched = matchUnits(named, units, "Log entries", { file: entries[0].place.file }, tally);
+  const matched = matchUnits(named, units, "Log entries", ([{ place }]) => place, tally);
   return new Map([...matched].map(([unit, lists]) => [unit, lists.flat().sort(inOrder)]));
 }
 

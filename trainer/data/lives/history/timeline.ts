@@ -7,7 +7,7 @@ import { MAX_ROWS, type Table } from "../../read/columns/table.ts";
 import type { DataOptions } from "../../read/options.ts";
 import type { Tally } from "../../read/tally.ts";
 import type { Entry } from "../logs/maintenance-log.ts";
-import { timesAs } from "../rows/clocks.ts";
+import { epochOf, timesAs } from "../rows/clocks.ts";
 import { inTimeOrder, unitFinder } from "../rows/join.ts";
 import { findLives, type Span } from "../rows/spans.ts";
 
@@ -34,9 +34,14 @@ export function unitsOf(timelines: readonly Timeline[]): string[] {
 }
 
 /** Milliseconds for each 1 in the time column. */
-export function stepMsOf({ time }: Table): number {
+export function stepMsOf(table: Table): number {
+  const { time } = table;
   if (!time || time.stepMs) return time?.stepMs ?? 1;
-  throw new InputError(`a period needs the unit of ${quoted(time.heading.name)}: add --time-unit, such as s`);
+  const advice = epochOf(table)?.lacksZone ? "d if these are a spreadsheet's dates, or else such as s" : "such as s";
+  throw new InputError(
+    `a period needs the unit of ${quoted(time.heading.name)}: add --time-unit, ${advice}`,
+    table.placeOf(0),
+  );
 }
 
 /** Every unit that has an event was watched from the first event of any unit to the last, unless it ran to failure. */

@@ -8,6 +8,7 @@ import type { Layout } from "../../../../table/layout/layout.ts";
 import { findRoles, noSuchColumn, type Roles } from "../../../../table/roles.ts";
 import { TimeZone } from "../../../../table/time/calendar.ts";
 import type { Column } from "../../read/columns/column.ts";
+import { noUnit } from "../../read/columns/order.ts";
 import type { Table } from "../../read/columns/table.ts";
 import { listFiles } from "../../read/files/files.ts";
 import type { DataOptions } from "../../read/options.ts";
@@ -74,6 +75,8 @@ function entriesOf(log: Table, usual: Kind, main: Table, options: DataOptions, t
     const kind = kindOf(row);
     if (!kind) return [];
     const unit = log.roles.unit?.name ? log.roles.unit.spell(row) : undefined;
+    // Passed over, a failure would be learned as a life that went well.
+    if (log.roles.unit && unit === "" && !options.replaying) throw noUnit(log.roles.unit, log.placeOf(row));
     const entry: Entry = {
       unit,
       kind,

@@ -34,7 +34,7 @@ export function matchUnits<List extends ArrayLike<unknown>>(
   lists: ReadonlyMap<string, List>,
   units: readonly string[],
   what: string,
-  place: Place,
+  placeOf: (list: List) => Place,
   tally: Tally,
 ): Map<string, List[]> {
   const find = unitFinder(units);
@@ -44,7 +44,9 @@ export function matchUnits<List extends ArrayLike<unknown>>(
     if (unit !== undefined) matched.set(unit, [...(matched.get(unit) ?? []), list]);
   }
   const strangers = [...lists].filter(([name]) => find(name) < 0);
-  if (matched.size === 0 && strangers.length > 0) {
+  if (strangers.length === 0) return matched;
+  const place = placeOf(strangers[0][1]);
+  if (matched.size === 0) {
     const reason = `this has units such as ${quoted(strangers[0][0])}, but the data has ${quotedList(units, 3)}`;
     throw new InputError(units.length > 1 ? reason : `${reason}. Name its units with --unit or --tag-pattern`, place);
   }
@@ -76,7 +78,7 @@ export function join(
     lists.length === 1
       ? lists[0]
       : Uint32Array.from(lists.flatMap((rows) => [...rows])).sort((a, b) => times[a] - times[b]);
-  const matched = matchUnits(own, units, "Rows", place, tally);
+  const matched = matchUnits(own, units, "Rows", ([row]) => table.placeOf(row), tally);
   return { table, times, rows: new Map([...matched].map(([unit, lists]) => [unit, merged(lists)])) };
 }
 

@@ -1,12 +1,12 @@
 /** Puts a table's rows in order: unit by unit, and each unit's by time. */
-import { InputError } from "../../../../core/input-error.ts";
+import { InputError, type Place } from "../../../../core/input-error.ts";
 import { typedKey } from "../../../../core/names.ts";
 import { endsSummerTime } from "../../../../core/times.ts";
 import { grouped, quoted } from "../../../../core/wording.ts";
 import { MOST_CLASHES } from "../../../../firmware-bridge/lines/sequence.ts";
 import { restartsCounter, runName } from "../../../../table/time/clock.ts";
 import type { Tally } from "../tally.ts";
-import { EMPTY, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
+import { type Column, EMPTY, MAX_UNITS, OVERFLOW, wordOf } from "./column.ts";
 import { byExport } from "./exports.ts";
 import type { Table } from "./table.ts";
 import { areJoined, dropRepeats, refuseUnclaimedKey } from "./ties.ts";
@@ -41,14 +41,15 @@ export function groupByUnit(table: Table): Stretch[] {
   const column = table.roles.unit;
   if (!column) return [];
   const groups = groupByWord(column.values, column.words.length, table.rowCount);
-  if (column.name && groups[EMPTY].length > 0) {
-    const reason = `this row's ${quoted(column.name)} is empty. Every row needs one, so fill merged cells down`;
-    throw new InputError(reason, table.placeOf(groups[EMPTY][0]));
-  }
+  if (column.name && groups[EMPTY].length > 0) throw noUnit(column, table.placeOf(groups[EMPTY][0]));
   if (groups[OVERFLOW].length > 0) throw new InputError(`at most ${grouped(MAX_UNITS)} units can be read`);
   return groups
     .map((rows, word) => ({ unit: column.words[word], rows }))
     .filter(({ unit, rows }) => unit && rows.length > 0);
+}
+
+export function noUnit({ name }: Column, place: Place): InputError {
+  return new InputError(`this row's ${quoted(name)} is empty. Every row needs one, so fill merged cells down`, place);
 }
 
 /** A counting sort: the rows that hold each word, in their order. */
