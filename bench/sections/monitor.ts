@@ -80,6 +80,14 @@ const OTHER_SHAPES: Record<string, Shape> = {
     "alarm",
     `window[1024] always (${atom()} -> eventually always[0,20] ${atom()})`,
   ],
+  "nested bounds in a window": (atom) => [
+    "alarm",
+    `window[1024] always (${atom()} -> eventually[0,20] always[0,5] ${atom()})`,
+  ],
+  "a bound over an unbounded operator": (atom) => [
+    "alarm",
+    `window[1024] always (${atom()} -> eventually[0,20] (${atom()} && eventually ${atom()}))`,
+  ],
 };
 
 async function otherOperators(): Promise<void> {
