@@ -1,6 +1,6 @@
 /** Events to an MQTT broker at QoS 1, straight from the journal. TOPIC/status is a retained "online" or "offline". */
 import { hostname } from "node:os";
-import type { MqttClient } from "mqtt";
+import type { IClientPublishOptions, MqttClient } from "mqtt";
 import { clientOptions, connectBroker } from "../../firmware-bridge/mqtt/broker.ts";
 import type { Broker } from "../../firmware-bridge/source/options.ts";
 import type { Faults } from "../health/faults.ts";
@@ -24,7 +24,7 @@ export function topicOf({ topic }: Broker, { id, plainTopic }: Identity): string
 export class MqttOutput extends Output {
   readonly #client: MqttClient;
   #topic: string;
-  readonly #properties: { userProperties: { gateway: string } };
+  readonly #options: IClientPublishOptions;
   readonly #will: { topic: string; payload: Buffer; qos: 1; retain: boolean };
   /** Whether the broker or the network has said anything to this attempt to connect. */
   #answered = false;
@@ -38,7 +38,7 @@ export class MqttOutput extends Output {
     super("mqtt", folder.outbox, folder.mqttCursor, faults);
     const { identity } = folder;
     this.#topic = topicOf(broker, identity);
-    this.#properties = { userProperties: { gateway: identity.id } };
+    this.#options = { qos: 1, properties: { userProperties: { gateway: identity.id } } };
     this.#will = { topic: `${this.#topic}/status`, payload: Buffer.from("offline"), qos: 1, retain: true };
     this.#client = connectBroker(broker.url, {
       // A broker drops a client when another comes with the same id.
@@ -51,7 +51,10 @@ export class MqttOutput extends Output {
       resubscribe: false,
     })
       .on("connect", ({ properties }) => this.#connected(properties?.retainAvailable))
-      .on("message", (_, status, { properties }) => this.#heard(String(status), properties?.userProperties?.gateway))
+      .on("message", (_, status, { retain, properties }) => {
+        // A retained status may be that of a gateway which has long gone.
+        if (!retain) this.#heard(String(status), properties?.userProperties?.gateway);
+      })
       .on("error", (error) => this.#failed(error))
       .on("disconnect", ({ reasonCode }) =>
         this.#tell(`the broker has disconnected it, with reason code ${reasonCode}`),
@@ -64,15 +67,14 @@ export class MqttOutput extends Output {
   }
 
   protected async deliver(entries: readonly Entry[]): Promise<void> {
-    const topic = `${this.#topic}/events`;
-    const options = { qos: 1, properties: this.#properties } as const;
     for (let first = 0; first < entries.length; ) {
       if (!this.#client.connected) await new Promise((resolve) => this.#client.once("connect", resolve));
+      const topic = `${this.#topic}/events`;
       const limit = Math.min(this.#client.serverProperties?.receiveMaximum ?? IN_FLIGHT, IN_FLIGHT);
       const batch = entries.slice(first, first + (this.#refusesEvents ? 1 : limit));
       try {
         // If the link drops now, the client sends these again, in order, when it is back.
-        await Promise.all(batch.map(({ json }) => this.#client.publishAsync(topic, json, options)));
+        await Promise.all(batch.map(({ json }) => this.#client.publishAsync(topic, json, this.#options)));
       } catch (error) {
         this.#refusesEvents = true;
         const reason = `the broker refuses events on ${topic} (${(error as Error).message})`;
@@ -96,9 +98,9 @@ export class MqttOutput extends Output {
   }
 
   async #sayStatus(status: string): Promise<void> {
-    const { topic, qos, retain } = this.#will;
+    const { topic, retain } = this.#will;
     await this.#client
-      .publishAsync(topic, status, { qos, retain, properties: this.#properties })
+      .publishAsync(topic, status, { ...this.#options, retain })
       .catch(({ message }) => {
         log(`the MQTT broker refuses ${topic} (${message})`);
       });
@@ -131,10 +133,9 @@ export class MqttOutput extends Output {
     this.#will.topic = `${this.#topic}/status`;
     const reason = `another gateway has the MQTT topic ${shared}, so this one has moved to ${this.#topic}`;
     this.faults.loss(reason);
-    // The will changes only with the connection.
     const notice = JSON.stringify({ event: "fault", reason });
-    const options = { qos: 1, properties: this.#properties } as const;
-    this.#client.publish(`${shared}/events`, notice, options, () => this.#client.stream.destroy());
+    // The will changes only with the connection.
+    this.#client.publish(`${shared}/events`, notice, this.#options, () => this.#client.stream.destroy());
   }
 
   #failed({ message, code }: Error & { code?: number | string }): void {

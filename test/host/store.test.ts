@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Faults } from "../../host/health/faults.ts";
@@ -9,6 +9,7 @@ import { OPENING_FRAMES } from "../../host/store/recorder/life-files.ts";
 import { framesAfter, listLives } from "../../host/store/recorder/lives.ts";
 import { Recorder } from "../../host/store/recorder/recorder.ts";
 import { scratchFolder } from "../support/programs.ts";
+import { until } from "../support/pty.ts";
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 const entries = (first, last) => range(first, last).map((id) => ({ id, json: JSON.stringify({ unit: "Ö", id }) }));
@@ -111,6 +112,20 @@ test("a large fleet is recorded whole through files that stay open", async () =>
   const recorder = openRecorder(state);
   for (const frame of range(1, 3)) for (const unit of range(1, 40)) await record(recorder, `${unit}`, frame, frame);
   expect(listLives(join(state, "lives")).map((life) => recorded(life))).toEqual(Array(40).fill([1, 2, 3]));
+});
+
+test("a fleet's frames reach the disk unasked, and one file that cannot be written costs no other", async () => {
+  const [state, faults] = [scratchFolder(), []];
+  const queue = new WriteQueue(new Faults((reason) => faults.push(reason)));
+  const recorder = new Recorder(state, 1e9, queue, { ...hooks, lastEventId: () => 0 });
+  mkdirSync(join(state, "lives", `${Buffer.from("100").toString("hex")}.0.1.v1.frames`), { recursive: true });
+  const written = () => listLives(join(state, "lives")).filter((life) => recorded(life).length === frame);
+  let frame = 1;
+  for (; frame <= 2; frame++) {
+    for (const unit of range(1, 150)) recorder.record(`${unit}`, frame, new Float32Array(8).fill(frame), LAYOUT);
+    await until(() => written().length === 149);
+  }
+  expect(faults).toEqual([expect.stringContaining("the recorder cannot be written")]);
 });
 
 test("a full recorder keeps each life's opening and its latest frames", async () => {

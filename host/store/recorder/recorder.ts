@@ -104,8 +104,9 @@ export class Recorder {
 
   /** Queues the waiting frames of one unit, or of all. */
   flush(unit?: string): void {
-    const due = unit === undefined ? [...this.#unflushed] : [this.#recordings.get(unit) ?? []].flat();
-    while (due.length > 0) this.#queueNext(due);
+    const own = unit === undefined ? undefined : this.#recordings.get(unit);
+    if (own) this.#queueNext([own]);
+    if (unit === undefined) for (const due = [...this.#unflushed]; due.length > 0; ) this.#queueNext(due);
   }
 
   /** A few at a time, so that no event waits for a whole fleet's frames, and a slow disk gets fewer and larger writes. */
