@@ -28,7 +28,7 @@ export async function run(argv: RunArguments): Promise<never> {
     await runGateway(config);
   } catch (error) {
     reportError("forewarn-host", error);
-    const { UnsupportedCpu } = await import("../runtime/wasm.ts");
+    const { UnsupportedCpu } = await import("../../core/wasm.ts");
     if (error instanceof UnsupportedCpu) process.exitCode = HOPELESS;
   }
   // An output that is stalled, or a broker that is away, must not keep the process alive.

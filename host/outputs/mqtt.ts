@@ -99,11 +99,9 @@ export class MqttOutput extends Output {
 
   async #sayStatus(status: string): Promise<void> {
     const { topic, retain } = this.#will;
-    await this.#client
-      .publishAsync(topic, status, { ...this.#options, retain })
-      .catch(({ message }) => {
-        log(`the MQTT broker refuses ${topic} (${message})`);
-      });
+    await this.#client.publishAsync(topic, status, { ...this.#options, retain }).catch(({ message }) => {
+      log(`the MQTT broker refuses ${topic} (${message})`);
+    });
   }
 
   #connected(retainAvailable = true): void {

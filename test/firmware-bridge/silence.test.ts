@@ -102,3 +102,11 @@ test("bytes that came while the process was held up are read before silence is j
   sender.destroy();
   server.close();
 });
+
+test("after a restart, a period's frame still comes as the period ends", async () => {
+  const { send, feed, frames } = await pipedFeed({ periodMs: 1000, clock: "arrival" });
+  const saved = feed.framing.save();
+  feed.framing.restore({ ...saved, clockMs: saved.clockMs + 250 });
+  await send("a,1", 0.7);
+  expect(frames).toEqual([["a", 1]]);
+});
