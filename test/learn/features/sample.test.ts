@@ -29,7 +29,8 @@ test("a long life begins with frames from the first sixth of the life, and goes 
 });
 
 test("nothing is learned from the last horizon of a life that is right-censored", () => {
-  const { rows } = new Sample({ ...fleet, lives: fleet.lives.map((life) => ({ ...life, ending: "open" })) }, goal);
+  const lives = fleet.lives.map((life, at) => (at > 0 ? { ...life, ending: "open" } : life));
+  const rows = new Sample({ ...fleet, lives }, goal).rows.filter(({ run }) => run.life.ending === "open");
   expect(Math.min(...rows.map(({ run, frame }) => run.life.frameCount - frame))).toBeGreaterThan(goal.horizon);
   expect(new Set(rows.map(({ left }) => left))).toEqual(new Set([Number.POSITIVE_INFINITY]));
 });

@@ -19,6 +19,7 @@ export interface Row {
   readonly weight: number;
 }
 
+/** Some life of the fleet has failed. */
 export class Sample {
   /** In the order of the runs, and of the frames within each. */
   readonly rows: readonly Row[];
@@ -48,7 +49,7 @@ export class Sample {
     this.failures = lengths.length;
     this.scarce = lengths.length < enoughLives;
     this.reach = Math.max(goal.horizon, 2 * goal.lead) + Math.round(overreach * goal.lead);
-    this.timeScale = Math.min(goal.lead, lifeShare * median(lengths) || goal.lead);
+    this.timeScale = Math.min(goal.lead, lifeShare * median(lengths));
     const byRun = this.drawRows();
     const rows: Row[] = [];
     for (const own of byRun) for (const row of own) rows.push(row);
@@ -136,9 +137,9 @@ export class Sample {
     const nearFrames = (run: Run) => (run.life.ending === "failed" ? Math.min(reach, lengthOf(run)) : 0);
     // Right-censoring: the last frames before a repair or the end of a record may have been close to a failure.
     const farFrames = (run: Run) => Math.max(0, lengthOf(run) - (nearFrames(run) || goal.horizon));
-    const counted = (frames: number) => Math.min(frames, farReaches * reach || frames);
+    const counted = (frames: number) => Math.min(frames, farReaches * reach);
     const whole = runs.filter(({ variant }) => !variant);
-    const count = rowsPerLife * Math.sqrt(this.failures || this.lives);
+    const count = rowsPerLife * Math.sqrt(this.failures);
     const nearDensity = ((1 - farRows) * count) / sum(whole.map(nearFrames));
     const farDensity = (farRows * count) / sum(whole.map((run) => counted(farFrames(run))));
     const wholeWeights = new Map(whole.map(({ life, weight }) => [life, weight]));

@@ -20,7 +20,7 @@ import type { Scorecard } from "./scorecard.ts";
 export function wearProposer(sample: Sample): Proposer {
   let proposals: Candidate[] | undefined;
   return ({ room }) => {
-    proposals ??= sample.failures > 0 && room.formulas > 0 ? propose(sample, room) : [];
+    proposals ??= room.formulas > 0 ? propose(sample, room) : [];
     return proposals;
   };
 }
