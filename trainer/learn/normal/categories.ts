@@ -71,25 +71,15 @@ function clausesOf(history: History, { name, categories = [], holdFrames }: Sign
   });
   // The values that were new in the later half show how often a sound machine brings a new one.
   const earlier = new Set(codes.subarray(0, codes.length / 2));
-  const isNew = chained(
-    "and",
-    seen.map((code) => test("!=", code)),
-  );
+  const unseen = seen.map((code) => test("!=", code));
+  const marksOf = (isMarked: (code: number) => boolean) => codes.map((code) => Number(code >= 0 && isMarked(code)));
+  const novelties = marksOf((code) => !earlier.has(code));
   // A state that is held may last for any time.
   const events = holdFrames || seen.length > MOST_EVENTS ? [] : seen;
+  const occurrences = events.map((event) => marksOf((code) => code === event));
   return [
-    ...tooOften(
-      history,
-      isNew,
-      codes.map((code) => Number(code >= 0 && !earlier.has(code))),
-    ),
-    ...events.flatMap((event) =>
-      tooOften(
-        history,
-        test("==", event),
-        codes.map((code) => Number(code === event)),
-      ),
-    ),
+    ...tooOften(history, chained("and", unseen), novelties),
+    ...events.flatMap((event, at) => tooOften(history, test("==", event), occurrences[at])),
   ];
 }
 

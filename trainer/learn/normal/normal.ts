@@ -22,11 +22,12 @@ export function normalProposer(fleet: Fleet, goal: Goal): Proposer {
     const ends = quietFrames(fleet, goal, leads);
     const deployed = goal.from && rulesOf(goal.from, ({ learned, part }) => learned && part === "normal");
     if (deployed?.rules.length) return [extended(deployed, new History(fleet, goal, ends), ends)];
+    // A net judges no category.
     if (goal.lead > 0 && fleet.signals.every(({ categories }) => categories)) return [];
     const history = new History(fleet, goal, ends);
     const { pool, warnings, ...found } = learnModel(history);
-    if (history.isNet)
-      return pool.rules.length > 0 ? [{ pool, warnings, check: found, isQuiet: history.length === sum(ends) }] : [];
+    const isQuiet = history.length === sum(ends);
+    if (history.isNet) return pool.rules.length > 0 ? [{ pool, warnings, check: found, isQuiet }] : [];
     if (pool.rules.length === 0) {
       const reasons = found.unjudged.map(({ signal, reason }) => `${quoted(signal)} (${reason})`);
       throw new InputError(`no signal shows what is normal: ${list(reasons) || "all are context"}`);

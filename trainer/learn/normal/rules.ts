@@ -76,7 +76,7 @@ function expectedOf(
   if (!offset) return model;
   const [constant, varying] = model.kind === "number" ? [model.value, []] : [0, [channel("typical", model)]];
   const less = weightedSum(-constant + 0, [[1, target.reading], ...varying.map((name) => [-1, name] as const)]);
-  // A wild reading does not count, or it would set the offset for life.
+  // A spike or a wild reading does not count, or it would set the offset for life.
   const despiked = offset.spike ? call("despike", less, offset.spike, -offset.most, offset.most) : less;
   const gap = call("within", despiked, -offset.most, offset.most);
   const tests = testsOfUse(shared, waitOf(behaviour, "low"));

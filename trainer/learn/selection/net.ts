@@ -19,16 +19,15 @@ export function withNet(learned: Learned, propose: Proposer, fleet: Fleet, goal:
   const judged = fleet.components?.length ? betweenReplacements(fleet) : undefined;
   const mayHarm = goal.lead > 0 && learned.pool.rules.length > 0 && (judged || !net.isQuiet);
   const kept = mayHarm ? harmless(net.pool, judged ? leadsIn(judged) : leads, judged ?? fleet, goal) : net.pool.rules;
-  const dropped = net.pool.rules.filter((rule) => !kept.includes(rule)).map(({ name, judges }) => judges ?? name);
-  const isWatched = ({ signal }: { signal: string }) => !dropped.includes(signal);
-  const cautions = net.pool.cautions?.map((caution) => ({ ...caution, part: "normal" as const }));
-  const pool = withoutUnused({
-    ...net.pool,
-    rules: kept,
-    cautions,
-    expectations: net.pool.expectations?.filter(isWatched),
-  });
-  const unjudged = dropped.map((signal) => ({ signal, reason: "its rule would alarm too early, or in sound lives" }));
+  const watched = new Set(kept.map(({ judges }) => judges));
+  const isWatched = ({ signal }: { signal: string }) => watched.has(signal);
+  const pool = withoutUnused({ ...net.pool, rules: kept, expectations: net.pool.expectations?.filter(isWatched) });
+  const unjudged = net.pool.rules
+    .filter(({ judges }) => !watched.has(judges))
+    .map(({ name, judges = name }) => ({
+      signal: judges,
+      reason: "its rule would alarm too early, or in sound lives",
+    }));
   return {
     ...learned,
     pool: kept.length > 0 ? mergePools(learned.pool, pool) : learned.pool,
@@ -45,8 +44,9 @@ export function withNet(learned: Learned, propose: Proposer, fleet: Fleet, goal:
 function betweenReplacements(fleet: Fleet): Fleet {
   const width = fleet.signals.length;
   const ended = new Map<string, Life[]>(fleet.lives.map(({ unit }) => [unit, []]));
-  for (const life of fleet.lives)
+  for (const life of fleet.lives) {
     if (life.component !== undefined && life.ending !== "open") ended.get(life.unit)?.push(life);
+  }
   const lives = fleetOf(fleet).lives.flatMap((machine) => {
     const endings = new Map([[machine.frameCount, machine.ending]]);
     for (const { firstFrame = 0, frameCount, ending } of ended.get(machine.unit) ?? []) {

@@ -32,8 +32,6 @@ export const NORMAL = {
   fewSwings: 8,
   /** In fewer frames, the blocks are too short for their peaks to be independent, so limits widen in proportion. */
   fewFrames: 400,
-  /** A floor or ceiling is worth its words if the fault that it notices is at most this share of the equation's. */
-  envelopeGain: 0.85,
   /** An error wanders if it correlates by more than this with itself half a block later. */
   wandering: 0.6,
   /** And it drifts beneath its noise if, once smoothed, it does by more than this. */
@@ -48,8 +46,6 @@ export const NORMAL = {
   startMargin: 2,
   /** For each whole range by which conditions leave those seen, a rule allows this share of its signal's deviation. */
   widening: 0.25,
-  /** And this share of what a term in the context adds out there, as a line fits a curve only nearby. */
-  extrapolation: 0.15,
   /** A new load takes every term outside its range, so it counts this many times as much as new weather. */
   loadWidening: 3,
   /** And this many times as much while the machine warms up, when they tell most. */

@@ -1,6 +1,5 @@
 /** All that is learned of one signal: its equation, its start-up, its units' offsets and its limits. */
-
-import { mean, sum } from "../../../../core/statistics.ts";
+import { mean } from "../../../../core/statistics.ts";
 import type { Unjudged } from "../../goal/normal-check.ts";
 import { type History, MANY } from "../history/history.ts";
 import type { Sensor } from "../history/sensors.ts";
@@ -10,7 +9,7 @@ import { type Envelope, envelopesOf } from "./envelope.ts";
 import type { Equation } from "./equation.ts";
 import { type Fitted, fitSettled, heldOutOf } from "./fit.ts";
 import { type Limits, limitsOf, roamingOf, smoothed } from "./limits.ts";
-import { aboutLives, lessOffsets, mostOffsetOf, type Reference } from "./offsets.ts";
+import { aboutLives, lessOffsets, type Offset, offsetOf, type Reference } from "./offsets.ts";
 import { type Suspect, suspectsIn } from "./set-aside.ts";
 import { excusingStarts, type Sides, settledAfter } from "./start-up.ts";
 
@@ -21,8 +20,8 @@ export interface Behaviour {
   readonly equation: Equation;
   /** The frames after a start for which it is not judged on each side. */
   readonly waits: Sides;
-  /** If present, what it gives is taken off the error, up to `most`. A lone step past `spike` does not count. */
-  readonly offset?: Reference & { readonly most: number; readonly spike?: number };
+  /** What is taken off the error. */
+  readonly offset?: Offset;
   /** Of its readings, once it has settled. */
   readonly deviation: number;
   /** What its error is excused for each whole range by which conditions leave those seen. */
@@ -40,9 +39,8 @@ const TELLING_SHARE = 0.1;
 
 /** For each target, its behaviour or why it cannot be judged. */
 export function behavioursOf(design: Design, targets: readonly Sensor[]): (Behaviour | Unjudged)[] {
-  const { lifeCount, settings } = design.history;
   const fits = targets.map((target) => fitSettled(design, target));
-  const mayDiffer = lifeCount < settings.blocks && mean(fits.map(({ differ }) => Number(differ))) > TELLING_SHARE;
+  const mayDiffer = design.history.hasFewLives && mean(fits.map(({ differ }) => Number(differ))) > TELLING_SHARE;
   return fits.map((fitted) => behaviourOf(design, mayDiffer ? { ...fitted, differ: true } : fitted));
 }
 
@@ -57,11 +55,11 @@ function behaviourOf(design: Design, fitted: Fitted): Behaviour | Unjudged {
   const slowest = Math.max(settling.low, settling.high);
   const settled = settledAfter(history, settings.startMargin * slowest, errors);
   const level = levelOf(history, history.ordinary(differ ? aboutLives(history, settled) : settled));
-  const hasOffset = differ || level !== "steady";
+  const [hasOffset, wanders] = [differ || level !== "steady", level === "wanders"];
   // An offset is not known until both sides have settled. Limits cover the tail of a start-up, though rules wait longer.
   const starts = hasOffset ? { low: slowest, high: slowest } : settling;
   // What has no level is judged by its changes, once the history has shown enough of those.
-  const follows = level === "wanders" && !isNet && history.length >= settings.enoughFrames;
+  const follows = wanders && !isNet && history.length >= settings.enoughFrames;
   const first: Reference = { name: "baseline", frames: history.baselineFrames };
   const reference: Reference = follows ? { name: "smooth", frames: history.slowFrames } : first;
   const asJudged = (values: Float32Array, by: Reference) => {
@@ -75,29 +73,19 @@ function behaviourOf(design: Design, fitted: Fitted): Behaviour | Unjudged {
   const { deviation } = readings === target.values ? target.moments : momentsOf(readings);
   const explained = Math.sqrt(Math.max(deviation ** 2 - momentsOf(settled).deviation ** 2, 0));
   const doubt = design.doubtOf(target);
-  const limits = limitsOf(history, heldOut, target, {
-    explained,
-    doubt,
-    differ,
-    wanders: level === "wanders" && !follows,
-  });
+  const limits = limitsOf(history, heldOut, target, { explained, doubt, differ, wanders: wanders && !follows });
   if (!limits) return scarce;
   const roaming = level === "steady" ? 0 : roamingOf(history, smoothed(history, settled));
-  const least = Math.max(history.doubtOfLives * limits.bound, roaming);
-  const most = hasOffset ? mostOffsetOf(history, settled, least) : limits.bound;
-  // One reading that is not quite wild would move a baseline for life.
-  const isSwayed = !follows && most / first.frames > Math.min(limits.headroom.low, limits.headroom.high) / 4;
-  const offset = { ...reference, most, spike: isSwayed ? limits.bound : undefined };
-  const hasEnvelopes = !hasOffset && !isNet && !target.isCounter && history.length >= settings.enoughFrames;
+  const ofSister = slowest === 0 && maySister(history, target, limits) ? { ...first, most: limits.bound } : undefined;
   const searched = isNet ? [] : [asJudged(errors, first), ...(isLed(equation) ? [] : [readings])];
   return {
     equation,
     waits: waitsOf(history, equation, starts),
-    offset: hasOffset || (slowest === 0 && maySister(history, target, limits)) ? offset : undefined,
+    offset: hasOffset ? offsetOf(history, settled, reference, limits, roaming) : ofSister,
     deviation,
-    allowance: doubt * settings.widening * deviation + settings.extrapolation * swingByContext(equation),
+    allowance: doubt * settings.widening * deviation,
     limits,
-    envelopes: hasEnvelopes ? envelopesOf(design, equation, limits.headroom) : [],
+    envelopes: hasOffset ? [] : envelopesOf(design, equation, limits.headroom),
     suspects: searched.flatMap((values) => suspectsIn(history, target, values)),
   };
 }
@@ -119,15 +107,6 @@ function waitsOf({ settings, lagFrames, longLagFrames }: History, { terms }: Equ
  */
 function isLed({ grouping, terms }: Equation): boolean {
   return grouping !== undefined || terms.some(({ sensors }) => sensors.some(({ isJudged }) => !isJudged));
-}
-
-/** How far the context moves what is expected, from one end of its range to the other. */
-function swingByContext({ terms, weights }: Equation): number {
-  const swings = terms.map(({ sensors: [{ signal }] }, at) => {
-    const [low, high] = (signal.context && signal.range) || [0, 0];
-    return Math.abs(weights[at]) * (high - low);
-  });
-  return sum(swings);
 }
 
 /** Either of its values is then normal, for however long. */

@@ -46,8 +46,15 @@ export const LAGS_TO_FORGET = 4;
 const MOST_PRODUCTS = 1e9;
 /** A net is wide, so this share of the rows serves it. */
 const NET_ROWS = 1 / 8;
+/** With fewer, a term among thousands of signals would have to explain over an eighth of the variance to be tried. */
+const LEAST_ROWS = 120;
 /** However slow two signals are, one that leaves a twentieth of the other's variance is believed. */
 const BEYOND_CHANCE = Math.log(20);
+
+function mostRowsOf({ settings, isNet }: History, sensorCount: number): number {
+  const affordable = Math.min(settings.rows, (2 * MOST_PRODUCTS) / sensorCount ** 2);
+  return Math.max(isNet ? NET_ROWS * affordable : affordable, LEAST_ROWS);
+}
 
 export class Design {
   /** The last frame of each row. A row is a mean over `rowFrames`, so that noise and lags do not bias the weights. */
@@ -72,13 +79,9 @@ export class Design {
     readonly groupings: readonly Grouping[],
     private readonly excluded?: Uint8Array,
   ) {
-    const { length, slowFrames, sinceStart, settings, isNet } = history;
+    const { length, slowFrames, sinceStart, settings } = history;
     this.rowFrames = Math.max(Math.floor(slowFrames * settings.rowSpan), 1);
-    const affordable = Math.min(settings.rows, (2 * MOST_PRODUCTS) / sensors.length ** 2);
-    const stride = Math.max(
-      length / Math.max(affordable * (isNet ? NET_ROWS : 1), 6 * settings.blocks),
-      this.rowFrames,
-    );
+    const stride = Math.max(length / mostRowsOf(history, sensors.length), this.rowFrames);
     this.frames = Int32Array.from({ length: length / stride }, (_, row) => (row + 1) * stride - 1).filter(
       (at) => sinceStart[at] >= this.rowFrames && !excluded?.[at] && !excluded?.[at - this.rowFrames + 1],
     );
@@ -93,13 +96,8 @@ export class Design {
     this.#groups.set(undefined, { count: 1, ofRow: new Int32Array(this.frames.length) });
     this.#columns = new Map(sensors.map((sensor, position) => [sensor, this.describe(sensor, position, stride)]));
     const columns = [...this.#columns.values()];
-    const weights = new Float32Array(this.frames.length).fill(1);
-    this.#covariances = new Covariances(
-      covariances(
-        columns.map(({ values }) => values),
-        weights,
-      ),
-    );
+    const atRows = columns.map(({ values }) => values);
+    this.#covariances = new Covariances(covariances(atRows, new Float32Array(this.frames.length).fill(1)));
     const gain = Math.max(settings.termGain / 10, (2 * Math.log(sensors.length)) / this.frames.length);
     this.#screening = new Float64Array(columns.map(({ isUsable }) => (isUsable ? gain : Number.POSITIVE_INFINITY)));
     this.#causes = sensors.filter(({ signal }, at) => (signal.context || signal.categories) && columns[at].isUsable);
@@ -234,8 +232,8 @@ export class Design {
       if (values[row] < spread.low || values[row] > spread.high) values[row] = Number.NaN;
     }
     const isUsable = sensor.explains && momentsOf(values).count > 0.8 * values.length;
-    // Noise hides a slow drift, so that is looked for apart.
     const { history } = this;
+    // Noise hides a slow drift, so that is looked for apart.
     const drifts = this.atRows(history.apply("smooth", sensor.values, history.slowFrames));
     const independent = Math.min(
       independentIn(values, Math.ceil(10 / stride)),

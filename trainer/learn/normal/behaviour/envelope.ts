@@ -32,6 +32,7 @@ const CLEARANCE = 0.1;
 export function envelopesOf(design: Design, equation: Equation, headroom: Sides): Envelope[] {
   const { history } = design;
   const { target, terms } = equation;
+  if (history.isNet || target.isCounter || history.length < history.settings.enoughFrames) return [];
   const spread = design.spreadOf(target);
   // The tail of plain noise is no floor, so the room must also be more than a usual step.
   const steps = sortedPresent(
@@ -39,7 +40,7 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
   );
   const clearance = Math.max(CLEARANCE * spread.deviation, 1.5 * target.resolution, 1.25 * quantile(steps, 0.5));
   return [-1, 1].flatMap((sign) => {
-    let needed = history.settings.envelopeGain * (sign < 0 ? headroom.low : headroom.high);
+    let needed = sign < 0 ? headroom.low : headroom.high;
     if (clearance > needed) return [];
     const levels = design.included(sustained(target.values, sign, history.briefFrames));
     const others = [...new Set(terms.flatMap(({ sensors }) => sensors))].filter(({ isJudged }) => isJudged);
@@ -50,8 +51,7 @@ export function envelopesOf(design: Design, equation: Equation, headroom: Sides)
       // A floor below zero says nothing about what cannot be negative.
       if (!limit || limit.headroom >= needed || (sign < 0 && limit.value > 0 && spread.low >= 0)) continue;
       best = [[{ sensor: target, sign, level: limit.value }, ...(usual ? [usual] : [])]];
-      // An exception must earn its words.
-      needed = limit.headroom * (usual ? 1 : history.settings.envelopeGain);
+      needed = limit.headroom;
     }
     return best;
   });

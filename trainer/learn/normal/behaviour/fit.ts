@@ -18,7 +18,7 @@ export interface Fitted {
 export function fitSettled(design: Design, target: Sensor): Fitted {
   const { history, frames } = design;
   // Across a few lives, any term can fit their offsets by chance.
-  const hasFewLives = history.lifeCount > 1 && history.lifeCount < history.settings.blocks;
+  const hasFewLives = history.lifeCount > 1 && history.hasFewLives;
   const terms = design.candidatesFor(target);
   let [wait, differed] = [0, false];
   for (let round = 1; ; round++) {

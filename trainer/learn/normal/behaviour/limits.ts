@@ -111,8 +111,8 @@ export function limitsOf(
   const spread = momentsOf(errors).deviation;
   const isExact = isWhite(history, meansOfBlocks(errors, 2 * slowFrames - 1), spread);
   const ofLives = differ ? history.doubtOfLives : 1;
-  // A net's margin covers the misfit where there is a life or more to each block, as the peaks then show it.
-  const isShown = history.isNet && history.lifeCount >= settings.blocks;
+  // The peaks of many lives show the misfit, and a net's margin covers what they miss.
+  const isShown = history.isNet && !history.hasFewLives;
   const misfit = isShown ? 0 : settings.misfit * explained * Math.max(isExact ? 1 : doubt, ofLives);
   const limitOn = (values: Float32Array, sign: number, centre: number, least: number, tail = 1) => {
     // Where units differ by more than an offset, one life's peaks are alike.

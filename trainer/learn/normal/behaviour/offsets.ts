@@ -3,10 +3,11 @@ import { deviation, mean, sum } from "../../../../core/statistics.ts";
 import { roundedFor } from "../../pool/writing.ts";
 import type { History } from "../history/history.ts";
 import { type Moments, meanOf, meansOfBlocks, momentsOf } from "../history/series.ts";
+import type { Limits } from "./limits.ts";
 
 /** The errors, each less the mean of its life. */
-export function aboutLives({ length, pieces }: History, errors: Float32Array): Float32Array {
-  const centred = new Float32Array(length);
+export function aboutLives({ pieces }: History, errors: Float32Array): Float32Array {
+  const centred = new Float32Array(errors.length);
   for (const { at: first, length } of pieces) {
     const centre = meanOf(errors, first, first + length);
     for (let at = first; at < first + length; at++) centred[at] = errors[at] - centre;
@@ -15,7 +16,7 @@ export function aboutLives({ length, pieces }: History, errors: Float32Array): F
 }
 
 /** Whether lives differ by so much more than the error drifts within one that a baseline, with its own noise, gains. */
-export function livesDiffer({ pieces, lifeCount, slowFrames, settings }: History, errors: Float32Array): boolean {
+export function livesDiffer({ pieces, lifeCount, slowFrames, hasFewLives }: History, errors: Float32Array): boolean {
   if (lifeCount < 2) return false;
   const lives = pieces
     .map(({ at, length }) => momentsOf(meansOfBlocks(errors.subarray(at, at + length), slowFrames)))
@@ -24,7 +25,7 @@ export function livesDiffer({ pieces, lifeCount, slowFrames, settings }: History
     sum(lives.map((life) => life.count * of(life))) / sum(lives.map(({ count }) => count));
   const centre = pooled(({ mean }) => mean);
   // The next life may differ by far more than a few did.
-  const share = lifeCount < settings.blocks ? 0.25 : 1;
+  const share = hasFewLives ? 0.25 : 1;
   return pooled(({ mean }) => (mean - centre) ** 2) > share * pooled(({ deviation }) => deviation ** 2);
 }
 
@@ -32,6 +33,13 @@ export function livesDiffer({ pieces, lifeCount, slowFrames, settings }: History
 export interface Reference {
   readonly name: "baseline" | "smooth";
   readonly frames: number;
+}
+
+export interface Offset extends Reference {
+  /** The largest that is no fault. */
+  readonly most: number;
+  /** A lone step past this does not count. Absent where none could move the offset far. */
+  readonly spike?: number;
 }
 
 /** The errors less their offset, which is taken from the `settled` ones. It counts as 0 until there is one. */
@@ -46,15 +54,22 @@ export function lessOffsets(
   return results;
 }
 
-/** The largest offset that is no fault. Like Student's t, its margin is far wider where there were few lives. */
-export function mostOffsetOf({ pieces }: History, errors: Float32Array, least: number): number {
-  const offsets = pieces
-    .map(({ at, length }) => meanOf(errors, at, at + length))
-    .filter((offset) => !Number.isNaN(offset));
-  const margin = 4 + 20 / Math.max(offsets.length - 1, 1);
-  const most = Math.max(
-    Math.abs(mean(offsets)) + margin * deviation(offsets),
-    ...offsets.map((offset) => Math.abs(offset) + least),
-  );
-  return roundedFor(most, most, 2);
+/** For a signal whose lives differ, or whose level moves: by up to `roaming`, if it does. */
+export function offsetOf(
+  history: History,
+  errors: Float32Array,
+  reference: Reference,
+  { bound, headroom }: Limits,
+  roaming: number,
+): Offset {
+  const means = history.pieces.map(({ at, length }) => meanOf(errors, at, at + length));
+  const seen = means.filter((offset) => !Number.isNaN(offset));
+  // Like Student's t, the margin is far wider where there were few lives.
+  const margin = 4 + 20 / Math.max(seen.length - 1, 1);
+  const furthest = seen.reduce((size, offset) => Math.max(size, Math.abs(offset)), 0);
+  const room = Math.max(history.doubtOfLives * bound, roaming);
+  const most = Math.max(Math.abs(mean(seen)) + margin * deviation(seen) || 0, furthest + room);
+  // One reading that is not quite wild would move a baseline for life.
+  const isSwayed = reference.name === "baseline" && most / reference.frames > Math.min(headroom.low, headroom.high) / 4;
+  return { ...reference, most: roundedFor(most, most, 2), spike: isSwayed ? bound : undefined };
 }

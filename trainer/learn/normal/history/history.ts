@@ -102,6 +102,11 @@ export class History {
     return this.goal.lead > 0;
   }
 
+  /** Whether blocks are parts of lives, so that their peaks do not show how lives differ. */
+  get hasFewLives(): boolean {
+    return this.lifeCount < this.settings.blocks;
+  }
+
   /** Where lives differ, the next may be unlike all of them. As with Student's t, few need a wider margin. */
   get doubtOfLives(): number {
     return this.lifeCount > 1 ? 1 + this.settings.fewLives / (this.lifeCount - 1) : 1;
@@ -162,7 +167,7 @@ function operator(value: Quantity): Engine {
 
 /** Whole lives if they fit. Otherwise pieces spread evenly over them, and all that an operator has called healthy. */
 function piecesOf({ lives }: Fleet, ends: readonly number[], mostFrames: number): Piece[] {
-  // A few more frames cost less than the check on those that were left out.
+  // For a net, a few more frames cost less than replaying it over those that were left out.
   const share = sum(ends) < 1.25 * mostFrames ? 1 : mostFrames / sum(ends);
   const longest = share < 1 ? Math.ceil(mostFrames / MANY) : Number.POSITIVE_INFINITY;
   const pieces: Piece[] = [];
