@@ -25,7 +25,7 @@ const WAIT_PERIODS = 3;
 /** How long an output gets to finish, on the way out. */
 const PARTING_MS = 2000;
 /** An input is read no further ahead of the disk than this share of the write queue. */
-const MAX_LOAD = 1 / 64;
+const MAX_LOAD = 1 / 1024;
 /** But a pipe may be live. Until the queue is half full, it waits only as long as a quick disk takes. */
 const PIPE_PATIENCE_MS = 20;
 
