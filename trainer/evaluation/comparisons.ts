@@ -53,7 +53,8 @@ async function tryBaseline(
 }
 
 function asMachines(fleet: Fleet, part?: string): Fleet {
-  const lives = fleetOf(fleet, part).lives.map((life) => ({ ...life, component: undefined }));
+  const own = fleetOf(fleet, part).lives;
+  const lives = part === undefined ? own : own.map((life) => ({ ...life, component: undefined }));
   return { ...fleet, components: undefined, lives };
 }
 

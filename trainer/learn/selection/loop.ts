@@ -84,7 +84,7 @@ export class Selection {
   run(groups: readonly (readonly Proposer[])[], onRound?: (round: Round) => void): Round[] {
     const rounds: Round[] = [];
     const log = () => {
-      const leads = [...this.leads].flatMap((lead, life) => (this.cost.failed[life] ? Math.max(0, lead) : []));
+      const leads = [...this.leads.filter((_, life) => this.cost.failed[life])].map((lead) => Math.max(0, lead));
       const formulas = measurePool(this.from).formulas + sum(this.members.map((member) => member.formulas));
       rounds.push({ round: rounds.length + 1, formulas, meanLead: mean(leads), leadDeviation: deviation(leads) });
       onRound?.(rounds[rounds.length - 1]);

@@ -20,12 +20,16 @@ export interface Timing {
 /** A wait of 0, and the one that would bring the usual warning to the wanted lead, if that is later. */
 export function waitsOf(alarms: Alarms, cost: Cost): (Omit<Timing, "pool"> & { wait: number })[] {
   const { lives, leads } = alarms;
-  const isWarning = (_: number, at: number) => leads[at] > 0 && cost.failed[lives[at]];
-  const warned = leads.filter(isWarning);
   const prompt = { wait: 0, alarms: cost.uncensored(alarms), handicap: 0 };
   // Most candidates are late, and a count tells that sooner than a median does.
-  const early = warned.reduce((count, lead) => count + +(lead > cost.goal.lead), 0);
-  const wait = 2 * early < warned.length ? 0 : Math.round(median(warned) - cost.goal.lead);
+  let moreEarly = 0;
+  for (let at = 0; at < leads.length; at++) {
+    if (leads[at] > 0 && cost.failed[lives[at]]) moreEarly += leads[at] > cost.goal.lead ? 1 : -1;
+  }
+  if (moreEarly < 0) return [prompt];
+  const isWarning = (_: number, at: number) => leads[at] > 0 && cost.failed[lives[at]];
+  const warned = leads.filter(isWarning);
+  const wait = Math.round(median(warned) - cost.goal.lead);
   if (!(wait > 0)) return [prompt];
   // A wait that is longer than the life before it would be a stopwatch.
   if (wait > median(lives.filter(isWarning).map((life, at) => cost.lives[life].frameCount - warned[at])))
