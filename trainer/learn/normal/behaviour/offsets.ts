@@ -70,6 +70,6 @@ export function offsetOf(
   const room = Math.max(history.doubtOfLives * bound, roaming);
   const most = Math.max(Math.abs(mean(seen)) + margin * deviation(seen) || 0, furthest + room);
   // One reading that is not quite wild would move a baseline for life.
-  const isSwayed = reference.name === "baseline" && most / reference.frames > Math.min(headroom.low, headroom.high) / 4;
+  const isSwayed = reference.name === "baseline" && most / reference.frames > Math.min(headroom.low, headroom.high) / 2;
   return { ...reference, most: roundedFor(most, most, 2), spike: isSwayed ? bound : undefined };
 }
