@@ -13,8 +13,8 @@ function test(value: v128, thresholds: v128, equal: bool): v128 {
   return equal ? f32x4.eq(value, thresholds) : f32x4.gt(value, thresholds);
 }
 
-/** Writes the first rail. Returns whether every value was present. */
-export function compare(record: u32, rows: u32, end: u32, equal: bool): bool {
+/** Writes the rails as if every value were present, and returns whether it was. */
+export function compare(record: u32, rows: u32, end: u32, gap: u32, equal: bool): bool {
   const out = load<u32>(record, Field.Out);
   const firstAt = load<u32>(record, AtomField.Values);
   const secondAt = load<u32>(record, AtomField.Values + 4);
@@ -43,14 +43,14 @@ export function compare(record: u32, rows: u32, end: u32, equal: bool): bool {
       ),
     );
     store<u16>(row + out, bits);
+    if (gap) store<u16>(row + out + gap, bits);
     row += stride;
   } while (row < end);
   return i32x4.bitmask(f32x4.ne(total, total)) === 0;
 }
 
 export function stepAtoms(record: u32, rows: u32, end: u32, equal: bool): void {
-  const allPresent = inline.always(compare(record, rows, end, equal));
-  if (railGap || !allPresent) markMissing(record, rows, end, !allPresent);
+  if (!inline.always(compare(record, rows, end, railGap, equal))) markMissing(record, rows, end);
 }
 
 function isMissing(at: u32): v128 {
@@ -59,25 +59,36 @@ function isMissing(at: u32): v128 {
 }
 
 /** A comparison with a missing value is possibly true. */
-function markMissing(record: u32, rows: u32, end: u32, anyMissing: bool): void {
+function markMissing(record: u32, rows: u32, end: u32): void {
   beginDoubt(rows, end);
-  const out = load<u32>(record, Field.Out);
-  const possiblyOut = out + railGap;
+  const out = load<u32>(record, Field.Out) + railGap;
   const stride = rowBytes();
   let row = rows;
   do {
-    let bits = i32(load<u16>(row + out));
-    if (anyMissing) {
-      bits |= inline.always(
-        toBits(
-          isMissing(row + load<u32>(record, AtomField.Values)),
-          isMissing(row + load<u32>(record, AtomField.Values + 4)),
-          isMissing(row + load<u32>(record, AtomField.Values + 8)),
-          isMissing(row + load<u32>(record, AtomField.Values + 12)),
-        ),
-      );
-    }
-    store<u16>(row + possiblyOut, bits);
+    const missing = inline.always(
+      toBits(
+        isMissing(row + load<u32>(record, AtomField.Values)),
+        isMissing(row + load<u32>(record, AtomField.Values + 4)),
+        isMissing(row + load<u32>(record, AtomField.Values + 8)),
+        isMissing(row + load<u32>(record, AtomField.Values + 12)),
+      ),
+    );
+    store<u16>(row + out, i32(load<u16>(row + out)) | missing);
     row += stride;
   } while (row < end);
+}
+
+const NEGATIVE_ZERO: u32 = 0x80000000;
+const LEAST_NORMAL: u32 = 0x00800000;
+
+/**
+ * `x >= 0` is a test for being above the negative number nearest to zero. ARMv7's vector unit takes that number for
+ * zero, so there it gives way to the nearest one that the unit can tell.
+ */
+export function fitThresholds(record: u32): void {
+  for (let at = record + AtomField.Thresholds; at < record + AtomField.Size; at += 4) {
+    const threshold = v128.load32_splat(at);
+    const passesForZero = v128.any_true(f32x4.eq(threshold, v128.xor(threshold, threshold)));
+    if (passesForZero && load<u32>(at) > NEGATIVE_ZERO) store<u32>(at, NEGATIVE_ZERO | LEAST_NORMAL);
+  }
 }

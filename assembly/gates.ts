@@ -25,8 +25,9 @@ function storeCounters(record: u32, state: u32, counters: v128, bothRails: bool)
   if (bothRails) v128.store(state, stored, VECTOR_BYTES);
 }
 
+/** The zero is made on the spot, as each constant would take 18 bytes of the module. */
 function isZero(bytes: v128): v128 {
-  return i8x16.eq(bytes, i8x16.splat(0));
+  return i8x16.eq(bytes, v128.xor(bytes, bytes));
 }
 
 /** Both rails in one pass, if `gap` is not 0. Callers inline it with constants, so the common case has no tests. */

@@ -6,40 +6,19 @@ import { stepAverage, stepDespike, stepIncrease, stepMean } from "./channels";
 import { stepCounts } from "./counts";
 import { stepDelays } from "./delays";
 import { countNarrow, stepGates, stepWideGates } from "./gates";
-import { EngineField, Field, Header, Op, RowField, Status } from "./layout";
+import { EngineField, Field, Header, Op, RowField, type Status } from "./layout";
 import { stepReadings, stepStuck } from "./readings";
 import { stepRequire } from "./requires";
 import { stepAge, stepCurve, stepRegime, stepSum, stepTrees } from "./scores";
+import { statusOf } from "./verdicts";
 import { isWindow, stepWindow } from "./windows";
 
 export { validate } from "./validate";
+export { lift } from "./verdicts";
 export { FILE };
 
 /** As the end of a block that is inlined: no row lies before it, so the loop over rows is compiled away. */
 const ONE_ROW: u32 = 0;
-
-/** Writes each row's status, and returns the last. */
-function judge(rows: u32, end: u32): Status {
-  const verdictsAt = header(Header.VerdictsAt);
-  const verdictsEnd = verdictsAt + (header(Header.RuleCount) + 7) / 8;
-  const gap = railGap;
-  const stride = rowBytes();
-  let status = Status.Ok;
-  let row = rows;
-  do {
-    let surely: u32 = 0;
-    let possibly: u32 = 0;
-    for (let at = row + verdictsAt; at < row + verdictsEnd; at += 4) {
-      // Verdicts were stored 16 at a time, and a load of the same width need not wait for them.
-      surely |= load<u16>(at) | load<u16>(at, 2);
-      if (gap) possibly |= load<u32>(at + gap);
-    }
-    status = select(Status.Alarm, select(Status.Unknown, Status.Ok, possibly), surely);
-    store<u8>(row, status, RowField.Status);
-    row += stride;
-  } while (row < end);
-  return status;
-}
 
 /** One row with nothing in doubt, which is what a gateway nearly always steps. */
 function isPlainFrame(count: u32): bool {
@@ -107,7 +86,7 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
       case Op.Above:
         if (isPlainFrame(count)) {
           for (; kindOf(record) === kind; record += bytes)
-            if (!inline.always(compare(record, rows, ONE_ROW, false))) break;
+            if (!inline.always(compare(record, rows, ONE_ROW, 0, false))) break;
           if (kindOf(record) !== kind) continue;
         }
         inline.always(stepAtoms(record, rows, end, false));
@@ -176,5 +155,8 @@ export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
   store<f64>(engine, load<f64>(engine, EngineField.Age) + f64(count), EngineField.Age);
   store<u32>(engine, u32(unsettled), EngineField.Unsettled);
   store<u32>(engine, railGap, EngineField.RailGap);
-  return inline.always(judge(rows, end));
+  const last = end - rowBytes();
+  const status = inline.always(statusOf(last));
+  store<u8>(last, status, RowField.Status);
+  return status;
 }

@@ -75,7 +75,7 @@ export enum EngineField {
  * when negated. Byte 0 is never written, so literals 0 and 1 are false and true.
  */
 export enum RowField {
-  /** u8 `Status`. */
+  /** u8 `Status`, in the last row of a block. */
   Status = 1,
   FirstTruth = 2,
 }

@@ -2,6 +2,7 @@
  * Proves every length and index of a file in range, so that stepping can trust them and cannot trap.
  * Counts are bounded before they are multiplied, and lengths are checked before what they cover is read.
  */
+import { fitThresholds } from "./atoms";
 import { FILE, header, kindOf } from "./block";
 import { channelStateBytes, hasRing } from "./channels";
 import { delayStateBytes, ringBits, tapsEnd } from "./delays";
@@ -285,7 +286,7 @@ function isHeader(): bool {
   );
 }
 
-/** Checks the `fileBytes` at `FILE`. The vector after them must stay zero. Linear in their number. */
+/** Checks the `fileBytes` at `FILE`, and fits them to this CPU. The vector after them must stay zero. Linear in them. */
 export function validate(fileBytes: u32): Refusal {
   if (fileBytes < 4 || header(Header.Magic) !== u32(MAGIC)) return Refusal.Foreign;
   if (fileBytes < u32(Header.Size)) return Refusal.WrongLength;
@@ -298,6 +299,7 @@ export function validate(fileBytes: u32): Refusal {
     const bytes = field(record, Field.Bytes);
     if (!between(bytes, Field.Body, end - record) || bytes % VECTOR_BYTES || !isRecord(record))
       return Refusal.BadRecord;
+    if (field(record, Field.Op) === u32(Op.Above)) fitThresholds(record);
     // A run of records ends where their kind does, so the description must not look like one more.
     if (record + bytes === end && kindOf(end) === kindOf(record)) return Refusal.BadRecord;
   }

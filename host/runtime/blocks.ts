@@ -1,5 +1,5 @@
 /** Many frames at once: the engine at `at` is stepped a block at a time, and results are lifted out of the rows. */
-import { EngineField, RowField } from "../../assembly/layout.ts";
+import { EngineField } from "../../assembly/layout.ts";
 import type { Machine } from "./wasm.ts";
 
 export interface Results {
@@ -41,7 +41,7 @@ export function collect(
   places: readonly number[],
   withUnknown: boolean,
 ): Trace {
-  const { signalCount, ruleWords, rowBytes, rowsAt, bytes, words, floats } = machine;
+  const { signalCount, ruleWords, rowBytes, rowsAt, statusesAt, rulesAt, bytes, words, floats } = machine;
   const frameCount = frames.length && frames.length / signalCount;
   if (!Number.isInteger(frameCount))
     throw new RangeError(`${frames.length} values are not whole frames of ${signalCount}`);
@@ -52,17 +52,14 @@ export function collect(
   const rowWords = rowBytes >> 2;
   for (let first = 0, count = 0; first < frameCount; first += count) {
     count = stepBlock(machine, at, frames, first);
-    for (let to = first, from = rowsAt + RowField.Status; to < first + count; to++, from += rowBytes) {
-      status[to] = bytes[from];
-    }
+    machine.lift(rowsAt, count, statusesAt, rulesAt);
+    status.set(bytes.subarray(statusesAt, statusesAt + count), first);
+    rules.set(words.subarray(rulesAt >> 2, (rulesAt >> 2) + count * ruleWords), first * ruleWords);
     const gapWords = withUnknown ? words[(at + EngineField.RailGap) >> 2] >> 2 : 0;
-    for (let word = 0; word < ruleWords; word++) {
-      const end = (first + count) * ruleWords;
-      let from = ((rowsAt + machine.verdictsAt) >> 2) + word;
-      for (let to = first * ruleWords + word; to < end; from += rowWords, to += ruleWords) {
-        rules[to] = words[from];
-        if (gapWords) unknown[to] = words[from + gapWords] & ~words[from];
-      }
+    for (let row = 0; gapWords > 0 && row < count; row++) {
+      const possibly = ((rowsAt + machine.verdictsAt) >> 2) + row * rowWords + gapWords;
+      for (let word = 0, to = (first + row) * ruleWords; word < ruleWords; word++, to++)
+        unknown[to] = words[possibly + word] & ~rules[to];
     }
     for (let position = 0; position < places.length; position++) {
       const channel = channels[position];

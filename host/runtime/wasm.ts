@@ -26,9 +26,8 @@ interface Exports {
   readonly FILE: WebAssembly.Global;
   validate(fileBytes: number): Refusal;
   step(engine: number, frames: number, rows: number, count: number): Status;
+  lift(rows: number, count: number, statuses: number, verdicts: number): void;
 }
-
-export { UnsupportedCpu } from "../../core/wasm.ts";
 
 let compiled: WebAssembly.Module | undefined;
 
@@ -44,15 +43,18 @@ export class Machine {
   private readonly freeEngines: number[] = [];
 
   readonly step = this.exports.step;
+  readonly lift = this.exports.lift;
   readonly signalCount: number;
   readonly ruleWords: number;
   readonly rowBytes: number;
   readonly verdictsAt: number;
   readonly engineBytes: number;
-  /** Room for one block: its frames, and the rows that they make. */
+  /** Room for one block: its frames, the rows that they make, and their statuses and verdicts end to end. */
   readonly blockFrames: number;
   readonly framesAt: number;
   readonly rowsAt: number;
+  readonly statusesAt: number;
+  readonly rulesAt: number;
 
   /** Views of the whole memory. They are replaced when it grows, so keep none across `allocateEngine`. */
   bytes!: Uint8Array;
@@ -76,6 +78,8 @@ export class Machine {
     this.blockFrames = Math.max(MIN_BLOCK_FRAMES, (BLOCK_BYTES / this.rowBytes) | 0);
     this.framesAt = this.allocate(4 * this.signalCount * this.blockFrames + VECTOR_BYTES);
     this.rowsAt = this.allocate(this.rowBytes * this.blockFrames);
+    this.statusesAt = this.allocate(this.blockFrames);
+    this.rulesAt = this.allocate(4 * this.ruleWords * this.blockFrames);
     this.view();
   }
 

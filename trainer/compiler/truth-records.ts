@@ -93,8 +93,32 @@ function shapeOf({ literals }: Node): number {
   return literals.reduce((bits, input) => 2 * bits + Number(isVariable(input)), 0);
 }
 
+/** A record with a scattered operand takes as long as this many that have none. */
+const SCATTER_COST = 3;
+/** Only this many lots are open at a time, which keeps the search linear. */
+const OPEN_LOTS = 128;
+
+/** First fit into lots whose operands all have a window. Undefined if so many are needed that they would be slower. */
+function windowedLots(table: TableWriter, { nodes }: Graph, ids: readonly NodeId[]): NodeId[][] | undefined {
+  const lots: NodeId[][] = [];
+  let open: NodeId[][] = [];
+  for (const id of ids) {
+    const fits = (lot: readonly NodeId[]) => {
+      const gates = [...lot, id].map((each) => nodes[each]);
+      return nodes[id].literals.every((_, input) => windowOf(table, inputsAt(gates, input)) >= 0);
+    };
+    const near = open.find(fits);
+    if (near) near.push(id);
+    else if (lots.push([id]) > SCATTER_COST * Math.ceil(ids.length / VECTOR_BYTES)) return undefined;
+    else open.push(lots[lots.length - 1]);
+    open = open.filter(({ length }) => length < VECTOR_BYTES).slice(-OPEN_LOTS);
+  }
+  return lots;
+}
+
 export function writeGateBatch(table: TableWriter, graph: Graph, ids: readonly NodeId[]): void {
-  writeLots(table, graph, ids, writeGates, shapeOf);
+  const lots = graph.nodes[ids[0]].op === Op.Gates ? windowedLots(table, graph, ids) : undefined;
+  for (const lot of lots ?? [ids]) writeLots(table, graph, lot, writeGates, shapeOf);
 }
 
 function writeDelays(table: TableWriter, delays: readonly Node[], out: number): void {
