@@ -6,7 +6,7 @@ import { stepAverage, stepDespike, stepIncrease, stepMean } from "./channels";
 import { stepCounts } from "./counts";
 import { stepDelays } from "./delays";
 import { countNarrow, stepGates, stepWideGates } from "./gates";
-import { EngineField, Field, Header, Op, RowField, type Status } from "./layout";
+import { EngineField, Field, Header, Op, RowField } from "./layout";
 import { stepReadings, stepStuck } from "./readings";
 import { stepRequire } from "./requires";
 import { stepAge, stepCurve, stepRegime, stepSum, stepTrees } from "./scores";
@@ -31,9 +31,9 @@ function stateOf(record: u32, states: u32): u32 {
 
 /**
  * Takes `engine` through `count` frames, at least one, and writes a row for each. Only after `validate` has passed.
- * Linear in the table and in `count`. Returns the last frame's status.
+ * Linear in the table and in `count`. Returns the last frame's `Status`.
  */
-export function step(engine: u32, frames: u32, rows: u32, count: u32): Status {
+export function step(engine: u32, frames: u32, rows: u32, count: u32): u32 {
   const end = rows + count * rowBytes();
   const states = engine + EngineField.Row + rowBytes();
   const recordsEnd = FILE + header(Header.TableBytes);
