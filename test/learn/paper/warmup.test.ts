@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { seeded } from "../../../core/random.ts";
 import { Monitor } from "../../../host/runtime/monitor.ts";
 import { compile } from "../../../trainer/compiler/compile.ts";
+import { breakpointsOf } from "../../../trainer/learn/paper/breakpoints.ts";
 import { contrastOf } from "../../../trainer/learn/paper/contrast.ts";
-import { breakpoints, vocabularyOf } from "../../../trainer/learn/paper/symbols.ts";
+import { vocabularyOf } from "../../../trainer/learn/paper/symbols.ts";
 import { Timeline } from "../../../trainer/learn/paper/timeline.ts";
 import { learnPaper } from "../../../trainer/learn/paper/warmup.ts";
 import { checkPool } from "../../../trainer/logic/checks/checks.ts";
@@ -126,7 +127,7 @@ test.each([
   [[7, 7, 7], 5, []],
   [[Number.NaN], 5, []],
 ])("%j in %i letters is cut at %j", (values, alphabet, cuts) => {
-  expect(breakpoints([Float32Array.from(values)], alphabet)).toEqual(cuts);
+  expect(breakpointsOf([Float32Array.from(values)], alphabet)).toEqual(cuts);
 });
 
 test("a signal that stands still in each life gets no bands from rounding errors", () => {

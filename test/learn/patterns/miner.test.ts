@@ -15,6 +15,13 @@ import { parseFormula } from "../../logic/formulas.ts";
 const goal = { lead: 10, horizon: 20, falseAlarms: 0.01, maxFormulas: 32, seed: 1 };
 const usual = { form: "category", delay: [8, 12], failures: 50, survivors: 0, seed: 1 };
 
+const [run, pause] = ["A", ""].map((event) => (frames) => Array(frames).fill(event));
+const afterRun = {
+  span: 8,
+  hit: (draw) => [...run(5), ...pause(draw(0, 5)), "B"],
+  nearMiss: (draw) => [...(draw(0, 1) ? [...run(draw(2, 4)), ...pause(draw(0, 5))] : [...run(5), ...pause(9)]), "B"],
+};
+
 /** Only the mined rules are tried, so that neither wear nor the net can stand in for them. */
 function learn(fleet, wanted = goal) {
   const learned = learnFleet(fleet, wanted);
@@ -31,6 +38,12 @@ function learn(fleet, wanted = goal) {
 }
 
 const withLives = (fleet, change) => ({ ...fleet, lives: fleet.lives.map(change) });
+
+function withBlanks(fleet) {
+  const random = seeded(1);
+  const blanked = (value) => (random() < 0.03 ? Number.NaN : value);
+  return withLives(fleet, (life) => ({ ...life, frames: life.frames.map(blanked) }));
+}
 
 describe("planted causes", () => {
   test.each([
@@ -50,7 +63,8 @@ describe("planted causes", () => {
   test.each([
     ["peaks of noisy signals, with survivors", { form: "peaks", plants: [sequence(6)], survivors: 40 }],
     ["counters, long before the wanted lead", { form: "counters", plants: [burst(3, 10)], delay: [30, 33] }],
-    ["two causes", { plants: [burst(3, 10), unanswered(5)], failures: 80 }],
+    ["an event just after a run", { plants: [afterRun], survivors: 40 }],
+    ["three causes", { plants: [burst(3, 10), unanswered(5), persistence(6)], failures: 75 }],
   ])("unseen failures are warned of on time: %s", (_, change) => {
     const planting = { ...usual, ...change };
     const { texts, scoreOn } = learn(plantFleet(planting));
@@ -58,6 +72,23 @@ describe("planted causes", () => {
     expect(texts).toHaveLength(planting.plants.length);
     expect(onTime).toBeGreaterThanOrEqual(95);
     expect(falseAlarms).toBe(0);
+  });
+
+  test("a second cause is found where the delay is too loose for most warnings to be on time", () => {
+    const planting = { ...usual, plants: [sequence(6), burst(3, 10)], delay: [7, 30], failures: 70, survivors: 40 };
+    const { misses, falseAlarms } = learn(plantFleet(planting)).scoreOn(plantFleet({ ...planting, seed: 2 }));
+    expect({ misses, falseAlarms }).toEqual({ misses: 0, falseAlarms: 0 });
+  });
+
+  test("a usual delay that falls between two frames is rounded", () => {
+    const fleet = plantFleet({ ...usual, plants: [persistence(6)], failures: 20, delay: [10, 10] });
+    const sooner = (life) => ({
+      ...life,
+      frames: life.frames.subarray(0, -fleet.signals.length),
+      frameCount: life.frameCount - 1,
+    });
+    const uneven = withLives(fleet, (life, at) => (at % 2 ? life : sooner(life)));
+    expect(learn(uneven).scoreOn(uneven)).toMatchObject({ onTime: 20, meanLead: 9.5 });
   });
 
   test("failures with no cause give no rule", () => {
@@ -71,16 +102,20 @@ describe("planted causes", () => {
     ["counters", persistence(8)],
   ])("blank cells neither hide a cause nor make one, as %s", (form, plant) => {
     const planting = { ...usual, form, plants: [plant], survivors: 30 };
-    const random = seeded(1);
-    const withBlanks = (fleet) =>
-      withLives(fleet, (life) => ({
-        ...life,
-        frames: life.frames.map((value) => (random() < 0.03 ? Number.NaN : value)),
-      }));
     const { scoreOn } = learn(withBlanks(plantFleet(planting)));
     const unseen = plantFleet({ ...planting, seed: 2 });
     expect(scoreOn(unseen).onTime).toBeGreaterThanOrEqual(48);
     expect(scoreOn(withBlanks(unseen)).falseAlarms).toBe(0);
+  });
+
+  test.each([
+    ["repeats no event", burst(4, 15)],
+    ["is not taken for a missing answer", unanswered(6)],
+  ])("a blank in the feed %s, though the histories had none", (_, plant) => {
+    const planting = { ...usual, form: "flags", plants: [plant], failures: 20 };
+    const survivors = withBlanks(plantFleet({ ...planting, failures: 0, survivors: 60 }));
+    const { texts, scoreOn } = learn(plantFleet(planting));
+    expect([texts.length, scoreOn(survivors).falseAlarms]).toEqual([1, 0]);
   });
 
   test("a long lead finds the cause that a short one does", () => {
@@ -190,6 +225,34 @@ describe("a fleet with survivors", () => {
     expect(loose.falseAlarmShare).toBeLessThanOrEqual(0.08);
     expect(loose.recall).toBeGreaterThan(0.8);
   });
+});
+
+/** A pump fails 10 frames after a light that comes at its daily test. Two other lights mean nothing. */
+function scheduledFleet(period) {
+  const random = seeded(period);
+  const signals = [
+    ...["light", "door", "alarm"].map((name) => ({ name, event: name })),
+    { name: "age", ageOf: "pump" },
+  ];
+  const lives = Array.from({ length: 60 }, (_, unit) => {
+    const failed = unit % 2 === 0;
+    const frameCount = period * (3 + Math.floor(12 * random())) + 16;
+    const frames = Array.from({ length: frameCount }, (_, age) => {
+      const light = age % period === 5 ? failed && age === frameCount - 11 : random() < 0.03;
+      return [+light, +(random() < 0.03), +(random() < 0.03), age];
+    });
+    return {
+      unit: `${unit}`,
+      frames: Float32Array.from(frames.flat()),
+      frameCount,
+      ending: failed ? "failed" : "open",
+    };
+  });
+  return { signals, columns: { names: [] }, lives };
+}
+
+test.each([24, 168])("the search alone, with no budget to narrow for, finds a place in a schedule of %i", (period) => {
+  expect(learn(scheduledFleet(period)).texts).toEqual(["light > 0 && age_phase == 5"]);
 });
 
 describe("a dead signal", () => {

@@ -16,13 +16,14 @@ import {
 } from "../../../trainer/learn/patterns/shapes.ts";
 import { Truths } from "../../../trainer/learn/patterns/truths.ts";
 import { printFormula } from "../../../trainer/logic/syntax/print.ts";
+import { partsOf } from "../../../trainer/logic/syntax/syntax.ts";
 
 const signals = [
   { name: "x", holdFrames: 0 },
   { name: "event", categories: ["A", "B", "C"] },
 ];
 
-/** More than one strip of each kind, of uneven lengths, with some readings missing. */
+/** More than one strip of each kind, of uneven lengths. Most change seldom; a few readings are missing, or rare. */
 function randomLives(seed) {
   const random = seeded(seed);
   return Array.from({ length: 80 }, (_, unit) => {
@@ -30,6 +31,8 @@ function randomLives(seed) {
     const frames = Float32Array.from({ length: 2 * frameCount }, () =>
       random() < 0.05 ? Number.NaN : Math.floor(3 * random()),
     );
+    for (let at = 2; at < frames.length; at++) if (unit % 3 && random() < 0.95) frames[at] = frames[at - 2];
+    frames[0] = unit % 7 ? frames[0] : 3;
     return { unit: `${unit}`, frames, frameCount, ending: unit % 2 ? "failed" : "open" };
   });
 }
@@ -39,7 +42,7 @@ const atom = fc.oneof(
     kind: fc.constant("compare"),
     name: fc.constant("x"),
     comparison: fc.constantFrom("<", "<=", ">", ">=", "==", "!="),
-    value: fc.constantFrom(0, 0.5, 1, 2),
+    value: fc.constantFrom(0, 0.5, 1, 2, 3),
   }),
   fc.record({
     kind: fc.constant("category"),
@@ -83,7 +86,8 @@ test("formulas on lanes hold at just the frames where the compiled table fires",
       return Array.from(engine.run(frames).status, (status) => +(status === 1));
     });
     engine.dispose();
-    const truth = truths.of(keep ? truths.keep(formula) : formula);
+    for (const part of keep ? partsOf(formula) : []) truths.keep(part);
+    const truth = truths.of(formula);
     for (const strip of lanes.strips) {
       strip.lives.forEach((life, lane) => {
         const held = Array.from(truth.bits.subarray(strip.start, strip.end), (word) => (word >>> lane) & 1);

@@ -1,7 +1,6 @@
 /** The Bayesian contrastive miner: formulas that tell failure windows from normal ones. */
-
 import type { Random } from "../../../core/random.ts";
-import type { Formula } from "../../logic/syntax/syntax.ts";
+import { chained, type Formula } from "../../logic/syntax/syntax.ts";
 import { type Contrast, type Examples, weigh } from "./contrast.ts";
 import { type Hypothesis, Sampler, type Scored } from "./sampler.ts";
 import { type Proposition, TEMPLATES } from "./templates.ts";
@@ -51,7 +50,7 @@ export class Miner {
         return { kind: "window", frames: this.timeline.window, operand };
       });
     return {
-      formula: conjuncts.reduce((left, right) => ({ kind: "and", left, right })),
+      formula: chained("and", conjuncts),
       windows: this.conjunction(template, instances).slice(),
     };
   }

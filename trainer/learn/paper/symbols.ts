@@ -16,8 +16,6 @@ import type { PaperOptions } from "./goal.ts";
 import { type Proposition, propositionOf } from "./templates.ts";
 import type { Timeline } from "./timeline.ts";
 
-/** Breakpoints are taken from about this many values, evenly spread. */
-const SAMPLED_VALUES = 20_000;
 /** A few steps of a 32-bit float, as a share of its value. */
 const ROUNDING = 2 ** -20;
 
@@ -48,7 +46,7 @@ export function vocabularyOf(fleet: Fleet, options: PaperOptions, timeline: Time
     const name = claimName(`${signal.name}_drift`, taken);
     const channel = driftOf(signal, name, options);
     const drifts = columnOf(fleet, signal, channel);
-    const cuts = deployedCuts(channel, deployed) ?? breakpoints(withoutRounding(drifts, readings), options.alphabet);
+    const cuts = deployedCuts(channel, deployed) ?? breakpointsOf(withoutRounding(drifts, readings), options.alphabet);
     if (cuts.length === 0) continue;
     channels.push(channel);
     bands.push({ name, cuts });
@@ -88,17 +86,6 @@ function withoutRounding(drifts: Column, levels: Column): Column {
     const greatest = levels[life].reduce((most, level) => Math.max(most, Math.abs(level) || 0), 0);
     return values.map((drift) => (Math.abs(drift) <= ROUNDING * greatest ? 0 : drift));
   });
-}
-
-export function breakpoints(column: Column, alphabet: number): number[] {
-  const stride = Math.ceil(column.reduce((total, values) => total + values.length, 0) / SAMPLED_VALUES);
-  const sampled: number[] = [];
-  let next = 0;
-  for (const values of column) {
-    for (; next < values.length; next += stride) if (!Number.isNaN(values[next])) sampled.push(values[next]);
-    next -= values.length;
-  }
-  return breakpointsOf(Float32Array.from(sampled).sort(), alphabet);
 }
 
 function bandOf(value: number, cuts: Float32Array): number {

@@ -5,7 +5,7 @@
  */
 import { sum } from "../../../core/statistics.ts";
 import type { Formula } from "../../logic/syntax/syntax.ts";
-import { type Bits, popcount, type Strip, type Truth } from "./lanes.ts";
+import { type Bits, type Lanes, popcount, type Strip, type Truth } from "./lanes.ts";
 import { once } from "./operators.ts";
 import { warmUpOf } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
@@ -59,14 +59,7 @@ export class Evidence {
     this.failing = truths.lanes.strips.filter(({ failed }) => failed);
     this.surviving = truths.lanes.strips.filter(({ failed }) => !failed);
     this.hits = this.blankTally();
-    this.blockEnds = truths.lanes.blank();
-    for (const { start, end, failed } of truths.lanes.strips) {
-      const near = failed ? Math.max(start, end - 1 - this.hits.onsets.length) : end;
-      const { blockEnds, blockFrames } = this;
-      for (let at = start; at < near; at += blockFrames)
-        blockEnds.fill(Math.min(at + blockFrames, near), at, at + blockFrames);
-      for (let at = end - 1; at > near; at -= blockFrames) blockEnds.fill(at, Math.max(near, at - blockFrames), at);
-    }
+    this.blockEnds = blockEndsOf(truths.lanes, this.blockFrames, this.hits.onsets.length);
     const { failures, survivors, near, far, onsets } = this.exposureAfter(0);
     const frames = (far + sum(near)) * this.blockFrames;
     this.ceilings = Array.from({ length: failures + 1 }, (_, hits) =>
@@ -169,6 +162,17 @@ export class Evidence {
     }
     return tally;
   }
+}
+
+/** Blocks are counted back from a failure over `nearFrames`, and elsewhere from the start of a strip. */
+function blockEndsOf(lanes: Lanes, frames: number, nearFrames: number): Int32Array {
+  const ends = lanes.blank();
+  for (const { start, end, failed } of lanes.strips) {
+    const near = failed ? Math.max(start, end - 1 - nearFrames) : end;
+    for (let at = start; at < near; at += frames) ends.fill(Math.min(at + frames, near), at, at + frames);
+    for (let at = end - 1; at > near; at -= frames) ends.fill(at, Math.max(near, at - frames), at);
+  }
+  return ends;
 }
 
 function livesWithin(strips: readonly Strip[], bits: Bits, from: number, frames: number): number {

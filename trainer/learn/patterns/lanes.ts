@@ -41,6 +41,7 @@ export class Lanes {
   readonly alive: Bits;
   /** The place of every word. */
   readonly everywhere: Int32Array;
+  /** Scratch space for `pinpoint`. */
   private readonly gathered: Int32Array;
 
   constructor(readonly lives: readonly Life[]) {
@@ -139,10 +140,11 @@ export class Lanes {
   }
 }
 
+/** For a track whose greatest value is at least `least`. Its first frame is at the word `first`. */
 function markChanges(track: Track, least: number, bits: Bits, first: number, lane: number): void {
   const { values, starts } = track;
   if (track.rising || (track.whole && track.least >= least)) {
-    const run = track.least >= least ? 0 : firstFrom(values, least);
+    const run = firstFrom(values, least);
     bits[first + (starts ? starts[run] : run)] ^= lane;
     return;
   }

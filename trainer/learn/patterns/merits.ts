@@ -53,13 +53,21 @@ export class Merits {
 
   /** At its best timing. Adding more than `spare` false alarms is worth less than nothing. */
   scoreBeside(before: Leads, spare: number): Score {
-    return (formula) => {
-      const merits = this.changesBy(formula, before).map((change) => {
-        const merit = this.cost.meritOf(change, sizeOf(formula));
+    return (formula) =>
+      this.bestOf(formula, before, (change, size) => {
+        const merit = this.cost.meritOf(change, size);
         return change.falseAlarms > spare ? Math.min(merit, 0) - (change.falseAlarms - spare) : merit;
       });
-      return Math.max(...merits);
-    };
+  }
+
+  /** Its score, were it rid of its false alarms at no loss. */
+  hopeOf(formula: Formula, before: Leads): number {
+    return this.bestOf(formula, before, ({ gain }, size) => this.cost.meritOf({ gain, falseAlarms: 0 }, size));
+  }
+
+  private bestOf(formula: Formula, before: Leads, meritOf: (change: Change, size: number) => number): number {
+    const size = sizeOf(formula);
+    return this.changesBy(formula, before).reduce((best, change) => Math.max(best, meritOf(change, size)), -Infinity);
   }
 
   private replayed(formula: Formula): Replayed {

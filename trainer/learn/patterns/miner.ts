@@ -6,7 +6,6 @@ import { counted, quoted } from "../../../core/wording.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { printFormula } from "../../logic/syntax/print.ts";
 import { type Formula, namesIn } from "../../logic/syntax/syntax.ts";
-import { withoutUnused } from "../pool/names.ts";
 import { gradeAt, type Leads, someLives } from "../selection/alarms.ts";
 import type { Cost } from "../selection/cost.ts";
 import type { Candidate, Proposer } from "../selection/proposer.ts";
@@ -15,13 +14,14 @@ import { coarseSearch, inFrames, inSteps } from "./coarse.ts";
 import { Columns, columnsOf } from "./columns.ts";
 import { Lanes } from "./lanes.ts";
 import { Merits } from "./merits.ts";
-import { channelsOf } from "./rules.ts";
+import { Narrowing } from "./narrowing.ts";
+import { alarmOn } from "./rules.ts";
 import { withSlack } from "./schedule.ts";
 import { withoutHolds } from "./screening.ts";
 import { Search } from "./search.ts";
-import { both, fewOfEachShape, isAllowed, isSharp, lengthOf, rewrites, warmUpOf } from "./shapes.ts";
+import { fewOfEachShape, isSharp, netOf, rewrites, warmUpOf } from "./shapes.ts";
 import { Truths } from "./truths.ts";
-import { byScore, centre, ranked, reworded, type Score, tune } from "./tuning.ts";
+import { centre, ranked, reworded, type Scored, tune } from "./tuning.ts";
 import { type Settings, termsOf, timeScales, type Vocabulary } from "./vocabulary.ts";
 
 export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
@@ -35,8 +35,8 @@ export function patternProposer(fleet: Fleet, cost: Cost): Proposer {
     // The countdown takes a formula too.
     if (failures < cost.settings.leastFailures || room.formulas < 2) return [];
     // A few stragglers among many failures are no cause of their own.
-    if (areFew(failures, cost) && failures < (1 - settingsOf(cost.goal, "patterns").complete) * cost.failures)
-      return [];
+    const areStragglers = failures < (1 - settingsOf(cost.goal, "patterns").complete) * cost.failures;
+    if (areStragglers && areFew(failures, cost)) return [];
     miner ??= new Miner(withoutHolds(fleet, cost.goal), cost);
     return miner.propose(open, failures, leads, isMined);
   };
@@ -48,13 +48,13 @@ class Miner {
   private readonly vocabulary: Vocabulary;
   private readonly truths: Truths;
   private readonly merits: Merits;
+  private readonly narrowing: Narrowing;
   /** The frames in one step of the search. */
   private readonly step: number;
   /** The part of each life that is searched. */
   private readonly endOf: (life: Life) => Life;
   /** These are kept from round to round, because a search is dear. */
   private found: Formula[] = [];
-  private readonly narrowed = new Map<Formula, Formula[]>();
   private search!: Search;
   private searchedAmong = Infinity;
 
@@ -81,6 +81,7 @@ class Miner {
     this.columns.trace(cost.allowed > 0 ? [...sample, ...fleet.lives] : sample);
     const terms = termsOf(this.columns, sample, settings);
     this.vocabulary = { terms, signals: fleet.signals.length, spans, reach, settings };
+    this.narrowing = new Narrowing(this.truths, this.merits, cost, this.vocabulary);
   }
 
   /** The best formula within the budget, or else the best that it forbids, so that the user can be told. */
@@ -96,11 +97,11 @@ class Miner {
     const { cost } = this;
     this.searchedAmong = failures;
     this.search = this.searchAmong(this.sampleOf([...open, ...this.witnesses(before)]), areFew(failures, cost));
-    // Where the rules so far are loose, so are the causes. If those are patterns, a deep search has been made in vain.
+    // Loose rules suggest loose causes, which a deep search does not help, unless they are patterns that never err.
     const areTimely = cost.onTimeOf(before) >= this.settings.stale * (cost.failures - failures);
-    // But patterns with no false alarm are exact, however loose the delay, and so may be the cause of those they miss.
     const areExact = isMined && cost.falseAlarmsOf(before) === 0;
     this.admit(this.search.fromAtoms(isMined && !areTimely && !areExact));
+    // Exact patterns explain the failures that they are late for.
     const missed = before.filter((lead, life) => lead <= 0 && cost.failed[life]).length;
     if ((areTimely || areExact) && this.mayHideCause(areTimely ? failures : missed, before)) {
       this.admit(this.search.fromPairs());
@@ -108,8 +109,8 @@ class Miner {
   }
 
   /**
-   * Where few units survive, the failures that are explained stand in for them, as if repaired in time. Without that, a
-   * rare second cause would have only its own few lives to show how seldom it comes by chance.
+   * Where few units survive, the failures that are explained stand in for them, as if repaired in time. Without that,
+   * a rare second cause would have only its own few lives to show how seldom it comes by chance.
    */
   private witnesses(before: Leads): Life[] {
     const { lives, goal, survivors, settings } = this.cost;
@@ -149,51 +150,17 @@ class Miner {
   private bestBeside(before: Leads): Formula | undefined {
     const { vocabulary, settings } = this;
     const score = this.merits.scoreBeside(before, this.cost.spareBeside(before));
-    const unrestrained = this.merits.scoreBeside(before, Infinity);
-    const best = [this.found, this.narrowedBeside(before)]
-      .flatMap((formulas) => fewOfEachShape(ranked(formulas, score), settings.beam))
-      // Tuning on all lives is dear. It mends false alarms, but makes no cause of chance.
-      .filter((formula) => unrestrained(formula) > 0 && this.netEvidenceOf(formula) > 0)
-      .map((formula) => tune(formula, score, vocabulary, settings.leastStep))
-      .sort(byScore)
-      .find(({ formula, score }) => score > 0 && this.isReal(formula));
-    return best && centre(best.formula, score, vocabulary, 0);
-  }
-
-  /**
-   * Each atom, alone and joined to each of the formulas that would warn of many, but trouble some survivors. The search passes
-   * over these: its sample holds too few survivors to show what it is worth to spare the last of them.
-   */
-  private narrowedBeside(before: Leads): Formula[] {
-    const { cost, truths, merits, vocabulary } = this;
-    const isWhole = (formula: Formula) =>
-      merits
-        .changesBy(formula, before)
-        .some(({ gain, falseAlarms }) => falseAlarms === 0 && gain > this.settings.complete * cost.failures);
-    if (cost.allowed === 0 || this.found.slice(0, this.settings.beam).some(isWhole)) return [];
-    const width = 2 * this.settings.beam;
-    const atoms = this.search.atoms.slice(0, this.settings.work / (width * truths.lanes.words));
-    const singles = atoms.filter((atom) => isAllowed(atom, vocabulary));
-    const promise: Score = (formula) => {
-      const { gain, falseAlarms } = cost.changeBy(merits.alarmsOf(formula), before);
-      return falseAlarms > 0 ? gain / (falseAlarms + cost.allowed) : 0;
-    };
-    for (const wide of fewOfEachShape(ranked([...this.found, ...singles], promise), width)) {
-      if (!this.narrowed.has(wide)) this.narrowed.set(wide, this.narrowingsOf(wide, atoms));
+    const narrowed = this.narrowing.beside(before, this.found, this.search.atoms);
+    const starts = [this.found, narrowed].flatMap((formulas) => fewOfEachShape(ranked(formulas, score), settings.beam));
+    let best: Scored | undefined;
+    for (const start of ranked(starts, score)) {
+      const record = best?.score ?? 0;
+      // Tuning on all lives is dear. It mends false alarms, but seldom adds a gain, and makes no cause of chance.
+      if (this.merits.hopeOf(start, before) <= settings.rival * record || this.netEvidenceOf(start) <= 0) continue;
+      const tuned = tune(start, score, vocabulary, settings.leastStep);
+      if (tuned.score > record && this.isReal(tuned.formula)) best = tuned;
     }
-    return [singles, ...this.narrowed.values()].flat();
-  }
-
-  /** With each atom that spares some of its survivors, where the two together say more than chance would. */
-  private narrowingsOf(wide: Formula, atoms: readonly Formula[]): Formula[] {
-    const { truths, merits } = this;
-    return atoms.flatMap((atom) => {
-      const narrow = both(truths.keep(wide), truths.keep(atom));
-      if (!isAllowed(narrow, this.vocabulary)) return [];
-      return merits.survivorsOf(narrow) < merits.survivorsOf(wide) && this.netOf(merits.contrastOf(narrow), narrow) > 0
-        ? narrow
-        : [];
-    });
+    return best && centre(best.formula, score, vocabulary, 0);
   }
 
   /**
@@ -218,12 +185,7 @@ class Miner {
   /** From the search's sample or from all lives, whichever says more. */
   private netEvidenceOf(formula: Formula): number {
     const inSample = this.search.natsOf(inSteps(formula, this.step, this.truths));
-    return this.netOf(Math.max(inSample, this.merits.contrastOf(formula)), formula);
-  }
-
-  /** Evidence, beyond what the best of all formulas like this would get by chance. */
-  private netOf(nats: number, formula: Formula): number {
-    return nats - lengthOf(formula, this.vocabulary) - this.settings.leastEvidence;
+    return netOf(Math.max(inSample, this.merits.contrastOf(formula)), formula, this.vocabulary);
   }
 
   /** Of the bands that may stand for an exact place in a schedule, the best; and of equally good ones, the widest. */
@@ -242,14 +204,12 @@ class Miner {
   }
 
   private ruleOf(formula: Formula): Candidate {
-    const channels = channelsOf(formula, this.truths, this.vocabulary);
-    const rule = { kind: "alarm", name: "cause", learned: true, part: "patterns", formula } as const;
     const failures = this.merits.failuresOf(formula);
     const warning =
       `The rule ${printFormula(formula)} rests on only ${counted(failures, "failure")}. Its bounds may be off, and it ` +
       "may lack a condition that they never put to the test.";
     return {
-      pool: withoutUnused({ signals: this.fleet.signals, channels, bands: [], rules: [rule] }),
+      pool: alarmOn(formula, this.fleet, this.truths, this.vocabulary),
       alarms: this.merits.alarmsOf(formula),
       warnings: areFew(failures, this.cost) ? [warning] : [],
     };

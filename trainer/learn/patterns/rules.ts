@@ -1,41 +1,48 @@
 /** Writes mined formulas as rules that bear bad readings, and gives them an estimate of the remaining life. */
-import {
-  type Channel,
-  type Formula,
-  formulasOf,
-  namesIn,
-  type Pool,
-  partsOf,
-  type Quantity,
-} from "../../logic/syntax/syntax.ts";
+import type { Signal } from "../../../core/signal.ts";
+import type { Fleet, Life } from "../../data/fleet.ts";
+import { type Formula, formulasOf, namesIn, type Pool, partsOf, type Quantity } from "../../logic/syntax/syntax.ts";
 import type { Goal } from "../goal/goal.ts";
-import { channelMaker } from "../pool/names.ts";
+import { channelMaker, withoutUnused } from "../pool/names.ts";
 import { call, choice, flagOf, significant, weightedSum } from "../pool/writing.ts";
+import { unheld } from "./screening.ts";
 import { within } from "./shapes.ts";
+import { trackOf } from "./tracks.ts";
 import type { Truths } from "./truths.ts";
 import type { Terms, Vocabulary } from "./vocabulary.ts";
 
-/** The last reading stands in for a wild one. That would repeat a brief event, so there the usual reading does. */
-export function channelsOf(formula: Formula, truths: Truths, { terms }: Vocabulary): Channel[] {
+/**
+ * The last reading stands in for a wild or a missing one. That would repeat a brief event, or hide it. So there the
+ * usual reading stands in for a wild one, and nothing for a missing one, unless the lives were mined that way.
+ */
+export function alarmOn(formula: Formula, fleet: Fleet, truths: Truths, { terms }: Vocabulary): Pool {
   const parts = partsOf(formula);
   const held = parts.flatMap((part) =>
     part.kind === "historically" ? part.operand : part.kind === "since" ? part.left : [],
   );
   const states = namesIn(held.filter((condition) => !truths.isUsual(condition)));
-  const isBrief = (atom: Formula) => truths.runOf(truths.rarerOf(atom)) < 2;
-  return [...namesIn([formula])].flatMap((name) => {
+  const events = new Set<Signal>();
+  const channels = [...namesIn([formula])].flatMap((name) => {
     const { column, usual } = terms.get(name) as Terms;
-    const { value } = column;
-    const atoms = parts.filter((part) => "name" in part && part.name === name);
-    const rests = column.kind === "level" && !states.has(name) && atoms.every(isBrief);
-    return value ? { name, value: value(rests ? significant(usual, 6) : undefined) } : [];
+    const isBrief = (part: Formula) =>
+      !("name" in part) || part.name !== name || truths.runOf(truths.rarerOf(part)) < 2;
+    if (!column.value) return [];
+    if (column.kind !== "level" || states.has(name) || !parts.every(isBrief)) return { name, value: column.value() };
+    events.add(column.signal);
+    return { name, value: column.value(significant(usual, 6)) };
   });
+  const signals = fleet.signals.map((signal, position) => {
+    const isWhole = ({ frames }: Life) => trackOf(frames, position, fleet.signals.length).whole;
+    return events.has(signal) && fleet.lives.every(isWhole) ? unheld(signal) : signal;
+  });
+  const rule = { kind: "alarm", name: "cause", learned: true, part: "patterns", formula } as const;
+  return withoutUnused({ signals, channels, bands: [], rules: [rule] });
 }
 
 /**
- * Mined rules as a pool of their own, with an estimate that counts down from the usual `delay` once one fires. A monitor is blind while
- * any rule is unknown, which is right for its chief rule. The others stand aside, and it is then only degraded. So does
- * the estimate until a rule fires, unless these rules are `alone`.
+ * Mined rules as a pool of their own, with an estimate that counts down from the usual `delay` once one fires. A
+ * monitor is blind while any rule is unknown, which is right for its chief rule. The others stand aside, and it is then
+ * only degraded. So does the estimate until a rule fires, unless these rules are `alone`.
  */
 export function finishPatterns(mined: Pool, delay: number, { horizon }: Goal, alone: boolean): Pool {
   const tests = mined.rules.flatMap(formulasOf);

@@ -4,7 +4,7 @@ import { type Formula, partsOf } from "../../logic/syntax/syntax.ts";
 import type { Goal } from "../goal/goal.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { contrast } from "./evidence.ts";
-import { rewrites } from "./shapes.ts";
+import { replaced } from "./shapes.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 /** Its period in frames; 1 if the failures keep to none. `position` is that of the age among the signals. */
@@ -46,5 +46,5 @@ export function withSlack(formula: Formula, { terms }: Vocabulary): Formula[] {
       right: { ...exact, comparison: "<=", value: last },
     });
   }
-  return bands.flatMap((band) => rewrites(formula, (part) => (part === exact ? [band] : [])));
+  return bands.map((band) => replaced(formula, exact, band));
 }

@@ -1,5 +1,5 @@
 /** A first look at a fleet's signals, before any formula is tried. */
-import { DEFAULT_HOLD_FRAMES } from "../../../core/signal.ts";
+import { DEFAULT_HOLD_FRAMES, type Signal } from "../../../core/signal.ts";
 import { sum } from "../../../core/statistics.ts";
 import type { Fleet } from "../../data/fleet.ts";
 import type { Goal } from "../goal/goal.ts";
@@ -16,11 +16,13 @@ export function withoutHolds(fleet: Fleet, goal: Goal): Fleet {
     for (let at = 0; at < frames.length; at++) if (Number.isNaN(frames[at])) blanks[at % width]++;
   }
   const few = rareBlanks * sum(lives.map(({ frameCount }) => frameCount));
-  const signals = fleet.signals.map((signal, at) => {
-    const isBridged = (signal.holdFrames ?? 0) > DEFAULT_HOLD_FRAMES;
-    return blanks[at] > 0 && blanks[at] < few && !isBridged ? { ...signal, holdFrames: 0 } : signal;
-  });
+  const signals = fleet.signals.map((signal, at) => (blanks[at] > 0 && blanks[at] < few ? unheld(signal) : signal));
   return { ...fleet, signals };
+}
+
+/** A hold that bridges routine gaps stays. */
+export function unheld(signal: Signal): Signal {
+  return (signal.holdFrames ?? 0) > DEFAULT_HOLD_FRAMES ? signal : { ...signal, holdFrames: 0 };
 }
 
 /**

@@ -1,7 +1,7 @@
 /**
  * Finds the past-time formulas that are most tied to failure. A beam search: it starts from the best atoms and the
- * usual patterns of them, tunes those, and joins them in each way to other atoms, until nothing gains. A formula's score
- * is its evidence less the length of its description, so that what chance alone would find scores about nothing.
+ * usual patterns of them, tunes those, and joins them in each way to other atoms, until nothing gains. A formula's
+ * score is its evidence less the length of its description, so that what chance alone would find scores about nothing.
  */
 import { type Formula, namesIn, partsOf } from "../../logic/syntax/syntax.ts";
 import { Evidence } from "./evidence.ts";
@@ -162,27 +162,27 @@ export class Search {
     return this.templates.among(atoms).flatMap((kind) => this.refine(this.rate(kind), each));
   }
 
-  /** A pair may be worth less than its length until a third atom is put between the two, so `count` of them are given one. */
+  /** A pair may be worth less than its length until a third atom is put between the two. The best `count` get one. */
   private refinePairs(pairs: Scored[], partners: readonly Formula[], count: number): Scored[] {
     const formulas = pairs.sort(byScore).map(({ formula }) => formula);
     const likely = fewOfEachShape(formulas, count);
     const triples = this.rate(likely.flatMap((pair) => this.templates.narrowed(pair, partners)));
-    return [pairs, triples].flatMap((kind) => this.refine(kind, count / 3));
+    return [pairs, triples].flatMap((kind) => this.refine(kind, 2 * this.settings.beam));
   }
 
-  /** Of each series, those that fire before enough failures to become the best yet, were they never to fire in vain. */
+  /** Only those that fire before enough failures to rival the best yet, were they never to fire in vain. */
   private rate(all: readonly Series[]): Scored[] {
-    const record = Math.max(this.found[0]?.score ?? 0, 0);
+    const wanted = this.settings.rival * Math.max(this.found[0]?.score ?? 0, 0);
     const rated: Scored[] = [];
     for (const series of all) {
       let ceiling = this.evidence.ceiling;
       for (const formula of series) {
         const length = lengthOf(formula, this.vocabulary);
-        if (ceiling - length <= record) break;
+        if (ceiling - length <= wanted) break;
         if (!isAllowed(formula, this.vocabulary)) continue;
-        const finding = this.evidence.of(formula, record + length);
+        const finding = this.evidence.of(formula, wanted + length);
         ceiling = finding.ceiling;
-        if (ceiling - length > record) rated.push({ formula, score: finding.nats - length });
+        if (ceiling - length > wanted) rated.push({ formula, score: finding.nats - length });
       }
     }
     return rated;

@@ -52,6 +52,10 @@ export function rewrites(formula: Formula, change: (part: Formula) => readonly F
   return found;
 }
 
+export function replaced(formula: Formula, part: Formula, by: Formula): Formula {
+  return rewrites(formula, (old) => (old === part ? [by] : []))[0];
+}
+
 export function isThreshold(formula: Formula): boolean {
   return formula.kind === "compare" && formula.comparison !== "==" && formula.comparison !== "!=";
 }
@@ -97,8 +101,8 @@ export function isAllowed(formula: Formula, { reach, settings, terms }: Vocabula
 }
 
 /**
- * An age, a phase or a register's value is no event, so it may only be a condition beside the rest. An age may only be
- * required to be high, so that no rule falls silent in a part older than any in training.
+ * Context may only be a condition beside the rest. An age may only be required to be high, so that no rule falls silent
+ * in a part older than any in training.
  */
 function misusesContext(formula: Formula, terms: Vocabulary["terms"]): boolean {
   if (!mentionsContext(formula, terms)) return false;
@@ -119,6 +123,7 @@ function mentionsContext(formula: Formula, terms: Vocabulary["terms"]): boolean 
   return isContext(formula, terms);
 }
 
+/** An age, a phase or a register's value is no event. */
 export function isContext(formula: Formula, terms: Vocabulary["terms"]): boolean {
   const column = "name" in formula ? terms.get(formula.name)?.column : undefined;
   return column !== undefined && (column.kind === "age" || column.kind === "phase" || column.signal.fixed === true);
@@ -139,6 +144,11 @@ export function lengthOf(formula: Formula, vocabulary: Vocabulary): number {
   const own = (1 + numbers) * choiceNats - (natural ? 2 * DENIAL_NATS : 0);
   if ("left" in formula) return own + lengthOf(formula.left, vocabulary) + lengthOf(formula.right, vocabulary);
   return "operand" in formula ? own + lengthOf(formula.operand, vocabulary) : own;
+}
+
+/** Evidence, beyond what it takes for a formula like this to be more than chance. */
+export function netOf(nats: number, formula: Formula, vocabulary: Vocabulary): number {
+  return nats - lengthOf(formula, vocabulary) - vocabulary.settings.leastEvidence;
 }
 
 /** Whether the data itself marks the atom out: a category, a code, or a threshold in the gap between two levels. */

@@ -1,6 +1,6 @@
 /** The formulas that the search tries. They share their parts, so that most cost one pass over the lanes. */
 import { type Formula, partsOf } from "../../logic/syntax/syntax.ts";
-import { both, denied, lasting, previously, repeated, rewrites, unbroken, within } from "./shapes.ts";
+import { both, denied, lasting, previously, repeated, replaced, rewrites, unbroken, within } from "./shapes.ts";
 import type { Truths } from "./truths.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
@@ -14,8 +14,6 @@ interface Relatives {
   readonly before: Series;
   /** It has not held in the last frames. */
   readonly absent: Series;
-  /** It has held at most of them, as a noisy reading does after a shift. */
-  readonly mostly: Series;
 }
 
 export class Templates {
@@ -26,9 +24,8 @@ export class Templates {
 
   constructor(
     private readonly truths: Truths,
-    private readonly vocabulary: Vocabulary,
+    { spans, settings }: Vocabulary,
   ) {
-    const { spans, settings } = vocabulary;
     this.spans = spans;
     for (let span = 2; span <= Math.max(...spans); span = Math.ceil(span * settings.fineRatio))
       this.fineSpans.push(span);
@@ -80,21 +77,28 @@ export class Templates {
     const grown = this.overTime(formula);
     for (const other of others) grown.push([both(other, formula)], this.inOrder(formula, other));
     for (const atom of atoms) {
-      const { not, before, absent, mostly } = this.relativesOf(atom);
-      for (const contexts of [[not, ...absent], before, mostly]) grown.push(joined(formula, contexts));
-      grown.push(this.inOrder(formula, atom));
+      const { not, absent } = this.relativesOf(atom);
+      grown.push(joined(formula, [not, ...absent]), this.inOrder(atom, formula), this.inOrder(formula, atom));
     }
     return grown;
   }
 
-  /** The formula with one more condition beside it or inside it. These are few, so every atom can be tried. */
+  /**
+   * The formula with one more condition beside it or inside it, or with several events in place of one. These are few,
+   * so every atom can be tried.
+   */
   narrowed(formula: Formula, atoms: readonly Formula[]): Series[] {
     for (const part of partsOf(formula)) this.truths.keep(part);
     const narrowed = atoms.flatMap((atom) => [
       both(formula, atom),
       ...rewrites(formula, (part) => narrowedPart(part, atom, this.relativesOf(atom).not)),
     ]);
-    return narrowed.map((one) => [one]);
+    const recounted = partsOf(formula).flatMap((part) =>
+      part.kind === "once"
+        ? this.counts(part.operand, this.spans).map((series) => series.map((count) => replaced(formula, part, count)))
+        : [],
+    );
+    return [...narrowed.map((one) => [one]), ...recounted];
   }
 
   private runs(formula: Formula, absences: readonly number[]): Series[] {
@@ -124,7 +128,6 @@ export class Templates {
       not: this.truths.keep(denied(this.truths.keep(formula))),
       before: this.bySpan((span) => within(1, span, formula)).reverse(),
       absent: this.bySpan((span) => denied(within(0, span, formula))),
-      mostly: this.bySpan((span) => repeated(Math.ceil(this.vocabulary.settings.mostly * span), span, formula)),
     };
     this.relatives.set(formula, relatives);
     return relatives;

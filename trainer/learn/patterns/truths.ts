@@ -116,7 +116,7 @@ export class Truths {
     if (atom.kind === "band") throw new Error("The miner makes no bands");
     const [kept, text] = [this.kept[+leniently], `${atom.comparison} ${atom.value} ${atom.name}`];
     const known = kept.get(text);
-    if (known) return this.lanes.pinpoint(known);
+    if (known) return known;
     const { name, comparison } = atom;
     const isDenial = comparison === "<" || comparison === "<=" || comparison === "!=";
     let bits: Bits;
@@ -140,7 +140,8 @@ export class Truths {
 
   /** Where one code of a column is wanted, so are the others, and one pass finds 32 of them. */
   private equalTo(name: string, value: number): Bits {
-    const [first, key] = [value - (value & 31), `${value - (value & 31)} ${name}`];
+    const first = value - (value & 31);
+    const key = `${first} ${name}`;
     const codes = this.codes.get(key) ?? this.lanes.byCode(this.tracksOf(name), first, () => this.blank());
     this.codes.set(key, codes);
     return codes[value & 31] ?? this.blank();

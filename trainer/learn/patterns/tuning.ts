@@ -1,6 +1,6 @@
 /** Refines a formula's bounds and thresholds, and drops the parts that it can do without, by local search. */
 import { type Formula, operandsOf, partsOf } from "../../logic/syntax/syntax.ts";
-import { isAllowed, isThreshold, lasting, previously, rewrites, unbroken } from "./shapes.ts";
+import { isAllowed, isThreshold, lasting, previously, replaced, rewrites, unbroken } from "./shapes.ts";
 import { placeAmong, roundestBetween, type Vocabulary } from "./vocabulary.ts";
 
 export interface Scored {
@@ -44,7 +44,8 @@ function renumbered(part: Formula, vocabulary: Vocabulary): Formula[] {
     [-1, 1].flatMap((way) => [...movedCuts(part, way, stride, vocabulary), ...movedBounds(part, way, stride)]),
   );
   // Short bounds and few cuts give the same move for several strides.
-  const numbersOf = (move: Formula) => JSON.stringify(["value" in move && move.value, "bounds" in move && move.bounds]);
+  const numbersOf = (move: Formula) =>
+    `${"value" in move && move.value} ${"bounds" in move && `${move.bounds?.from} ${move.bounds?.to}`}`;
   return [...new Map(moved.map((move) => [numbersOf(move), move])).values()];
 }
 
@@ -93,10 +94,12 @@ export function centre(start: Formula, score: Score, vocabulary: Vocabulary, sla
   let formula = start;
   for (const position of partsOf(start).keys()) {
     const [whole, part, least] = [formula, partsOf(formula)[position], score(formula) - slack];
-    const replaced = (by: Formula) => rewrites(whole, (old) => (old === part ? [by] : []))[0];
-    const holds = (by: Formula) => isAllowed(replaced(by), vocabulary) && score(replaced(by)) >= least;
+    const holds = (by: Formula) => {
+      const moved = replaced(whole, part, by);
+      return isAllowed(moved, vocabulary) && score(moved) >= least;
+    };
     const middle = middlesOf(part, holds, vocabulary).find(holds);
-    if (middle) formula = replaced(middle);
+    if (middle) formula = replaced(whole, part, middle);
   }
   return formula;
 }

@@ -6,6 +6,7 @@ import type { LearnerSettings } from "../settings/settings.ts";
 import type { Column, Columns } from "./columns.ts";
 import { firstFrom, type Track, valuesOf } from "./tracks.ts";
 
+/** Enough to place the cuts by. */
 const READINGS_PER_CUT = 5;
 
 export type Settings = LearnerSettings["patterns"];
@@ -126,7 +127,8 @@ function sampleOf(tracks: readonly Track[], count: number, floor: number): Float
 /** Between neighbouring values; where there are too many, closest together in the tails, where causes lie. */
 function cutsOf(distinct: Float32Array, most: number): number[] {
   const last = distinct.length - 1;
-  const ranks = Array.from({ length: most + 1 }, (_, step) => (1 - Math.cos((Math.PI * step) / most)) / 2);
+  const steps = Math.min(most, 2 * last);
+  const ranks = Array.from({ length: steps + 1 }, (_, step) => (1 - Math.cos((Math.PI * step) / steps)) / 2);
   const picked = [...new Set(ranks.map((share) => distinct[Math.round(share * last)]))];
   if (distinct.every(Number.isInteger)) return picked.slice(0, -1);
   return picked.slice(1).map((above, at) => roundestBetween(picked[at], above));

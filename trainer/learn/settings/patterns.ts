@@ -15,8 +15,6 @@ export const PATTERNS = {
   rareBlanks: 0.05,
   /** A run, a count or a deadline that is a little off has little evidence, so those tried lie this close together. */
   fineRatio: 1.2,
-  /** The share of a span in which something holds if it holds mostly. */
-  mostly: 0.6,
   /** The thresholds that a signal's atoms may move among. */
   cuts: 768,
   /** The shares of frames that a signal's first thresholds set apart, at either end; the likeliest first. */
@@ -37,7 +35,9 @@ export const PATTERNS = {
   leastStep: 0.5,
   /** The formulas that each step of the search goes on from, and that each round tunes on all lives. */
   beam: 4,
-  /** The atoms that may narrow a formula, those that may be joined to it, and those tried in every pattern together. */
+  /** A formula is passed over unless it could reach this share of the best score. It may serve in a later round. */
+  rival: 0.5,
+  /** The atoms that may narrow a formula, those joined to it in every way, and those tried in all patterns. */
   atoms: 512,
   partners: 80,
   focus: 4,
