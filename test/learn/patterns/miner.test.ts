@@ -112,7 +112,7 @@ describe("planted causes", () => {
     ["repeats no event", burst(4, 15)],
     ["is not taken for a missing answer", unanswered(6)],
   ])("a blank in the feed %s, though the histories had none", (_, plant) => {
-    const planting = { ...usual, form: "flags", plants: [plant], failures: 20 };
+    const planting = { ...usual, form: "peaks", plants: [plant], failures: 20 };
     const survivors = withBlanks(plantFleet({ ...planting, failures: 0, survivors: 60 }));
     const { texts, scoreOn } = learn(plantFleet(planting));
     expect([texts.length, scoreOn(survivors).falseAlarms]).toEqual([1, 0]);
