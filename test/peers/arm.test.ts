@@ -47,7 +47,7 @@ function bundled() {
 test.each(MACHINES)("on %s, the library gives x64's results for every kind of record", (_, ...machine) => {
   const { run, write } = bundled();
   const random = randomPool(chance(1), 150, { pastBounds: [0, 1, 3, 20, 260, 400], windows: [1, 5, 17, 40] });
-  const texts = [EVERY_RECORD, printPool(random), "alarm long: once[0,400] (x > 1.5)"];
+  const texts = [EVERY_RECORD, printPool(random), "alarm long: once[0,400] (x > 1.5)\nalarm frost: x < 0"];
   const names = texts.flatMap((text, pool) =>
     [0, 0.01, 0.3].map((missing) => {
       const name = `${pool}-${missing}`;
