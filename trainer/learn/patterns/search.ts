@@ -73,7 +73,7 @@ export class Search {
     const likeliest = this.eventsOf([this.found[0].formula, ...partners]).slice(0, focus);
     seeds.push(...this.refinePatterns(likeliest, 1));
     if (!this.isDone() && likeliest.length > 0) {
-      seeds.push(...this.refinePairs(this.rate(this.templates.around(likeliest[0], partners)), partners, 2 * beam));
+      seeds.push(...this.refinePairs(this.rate(this.templates.around(likeliest[0], partners)), partners));
     }
     return this.climb(seeds, plain, partners);
   }
@@ -88,10 +88,12 @@ export class Search {
       settings.partners,
     );
     const affordable = settings.work / (vocabulary.spans.length * (this.truths.lanes.words + FORMULA_WORK));
-    const pairs = partners
-      .slice(0, Math.ceil(affordable / (2 * partners.length)))
-      .flatMap((atom) => this.rate(templates.pairs(atom, partners)).sort(byScore).slice(0, settings.likelyPairs));
-    seeds.push(...this.refinePairs(pairs, partners, settings.likelyPairs));
+    const pairs = partners.slice(0, Math.ceil(affordable / (2 * partners.length))).flatMap((atom) =>
+      this.rate(templates.pairs(atom, partners))
+        .sort(byScore)
+        .slice(0, 2 * settings.beam),
+    );
+    seeds.push(...this.refinePairs(pairs, partners));
     const sharp = events.filter((atom) => "name" in atom && isSharp(atom, vocabulary.terms.get(atom.name)));
     seeds.push(...this.refinePatterns(this.eventsOf(sharp).slice(0, Math.cbrt(affordable)), 1));
     return this.climb(seeds, [], partners);
@@ -162,12 +164,13 @@ export class Search {
     return this.templates.among(atoms).flatMap((kind) => this.refine(this.rate(kind), each));
   }
 
-  /** A pair may be worth less than its length until a third atom is put between the two. The best `count` get one. */
-  private refinePairs(pairs: Scored[], partners: readonly Formula[], count: number): Scored[] {
+  /** A pair may be worth less than its length until a third atom is put between the two. */
+  private refinePairs(pairs: Scored[], partners: readonly Formula[]): Scored[] {
+    const width = 2 * this.settings.beam;
     const formulas = pairs.sort(byScore).map(({ formula }) => formula);
-    const likely = fewOfEachShape(formulas, count);
+    const likely = fewOfEachShape(formulas, width);
     const triples = this.rate(likely.flatMap((pair) => this.templates.narrowed(pair, partners)));
-    return [pairs, triples].flatMap((kind) => this.refine(kind, 2 * this.settings.beam));
+    return [pairs, triples].flatMap((kind) => this.refine(kind, width));
   }
 
   /** Only those that fire before enough failures to rival the best yet, were they never to fire in vain. */

@@ -41,8 +41,6 @@ export const PATTERNS = {
   atoms: 512,
   partners: 80,
   focus: 4,
-  /** The pairs that are tried with a third atom between them. */
-  likelyPairs: 24,
   /** The words of 32 lives that one stage of a search may read. */
   work: 1e8,
   /** The shares by which tuning moves a bound, or a threshold among its cuts. */
