@@ -263,6 +263,7 @@ describe("what a plant does", () => {
 
 describe("a category that no signal follows", () => {
   const boosting = (chance) => (row, _, noise) => Object.assign(row, { mode: Number(noise() > chance) });
+  const strange = (row) => Object.assign(row, { mode: OTHER_CATEGORY });
   const learned = train([lifeOf(1, 3000, boosting(2))]);
 
   test("may show its events as often as before, but not far more often", () => {
@@ -271,9 +272,27 @@ describe("a category that no signal follows", () => {
   });
 
   test("is reported when it shows a new value once, and alarms when that goes on", () => {
-    const strange = (row) => Object.assign(row, { mode: OTHER_CATEGORY });
     expect(learned.watch(lifeOf(2, ONSET + 1, from(ONSET, strange)))).toMatchObject({ alarms: [], health: "degraded" });
     expectCaught(learned, lifeOf(2, ONSET + 10, from(ONSET, strange)), "mode");
+  });
+
+  test("may show longer bursts than the few that were seen, and still alarms when a new value stays", () => {
+    const bursting = () => {
+      let mode = 0;
+      return (row, _, noise) => {
+        mode = Number(noise() > (mode ? -0.7 : 2.9));
+        row.mode = mode;
+      };
+    };
+    for (const seed of [1, 2, 3]) {
+      const own = train([lifeOf(seed, 2000, bursting())]);
+      expectQuiet(own, lifeOf(9, 30_000, bursting()));
+      expectCaught(own, lifeOf(9, 900, from(ONSET, strange)), "mode");
+    }
+  });
+
+  test("may show its events three times as often in a sister machine", () => {
+    expectQuiet(learned, lifeOf(2, 20_000, boosting(1.5)));
   });
 
   const ROTAS = {

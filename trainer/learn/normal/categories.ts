@@ -20,6 +20,12 @@ const MOST_EVENTS = 12;
 const MOST_VALUES = 100;
 /** The chance that events which come at random pass their limit in one window. */
 const BY_CHANCE = 1e-8;
+/** A sound sister machine, or another season, may bring an event this many times as often. */
+const RATE_MARGIN = 4;
+/** So few bursts may all have been short by chance, which doubles the length allowed for. */
+const FEW_BURSTS = 8;
+/** A window has room for this many bursts, which is more than come by chance if they are rare. */
+const WINDOW_BURSTS = 12;
 
 /** `setAside` is 1 at the frames that are not healthy. */
 export function judgeCategories(
@@ -44,23 +50,26 @@ export function judgeCategories(
       if (momentsOf(codes).count < Math.max(codes.length / 2, 2 * history.settings.blocks)) {
         return because("it has too few readings");
       }
-      if (!hasRestingValue(codes)) return because("it has no usual value");
-      const clauses = clausesOf(history, signal, codes);
+      const usual = restingValueOf(codes);
+      if (usual === undefined) return because("it has no usual value");
+      const clauses = clausesOf(history, signal, codes, usual);
       return clauses.length > 0
         ? { signal: signal.name, formula: chained("or", clauses) }
-        : because("it keeps taking new values");
+        : because("its other values are too many, or last too long");
     });
 }
 
 /** A status or an event code has one that it comes back to. A shift, a batch or a driver has none, and may be anything. */
-function hasRestingValue(codes: Float32Array): boolean {
+function restingValueOf(codes: Float32Array): number | undefined {
   const present = codes.filter((code) => code >= 0);
   const usual = median(present);
   const spells = stretchesOf(Uint8Array.from(present, (code) => Number(code === usual)));
-  return spells.length > 1 && sum(spells.map(({ from, to }) => to - from)) > RESTING * present.length;
+  const rests = spells.length > 1 && sum(spells.map(({ from, to }) => to - from)) > RESTING * present.length;
+  return rests ? usual : undefined;
 }
 
-function clausesOf(history: History, { name, categories = [], holdFrames }: Signal, codes: Float32Array): Formula[] {
+function clausesOf(history: History, signal: Signal, codes: Float32Array, usual: number): Formula[] {
+  const { name, categories = [], holdFrames } = signal;
   const seen = [...new Set(codes)].filter((code) => code >= 0).sort((first, second) => first - second);
   if (seen.length > MOST_VALUES) return [];
   const test = (comparison: "==" | "!=", code: number): Formula => ({
@@ -77,26 +86,40 @@ function clausesOf(history: History, { name, categories = [], holdFrames }: Sign
   // A state that is held may last for any time.
   const events = holdFrames || seen.length > MOST_EVENTS ? [] : seen;
   const occurrences = events.map((event) => marksOf((code) => code === event));
+  const departures = marksOf((code) => code !== usual);
+  const burst = burstOf(departures, history.baselineFrames);
   return [
-    ...tooOften(history, chained("and", unseen), novelties),
-    ...events.flatMap((event, at) => tooOften(history, test("==", event), occurrences[at])),
+    ...tooOften(history, chained("and", unseen), novelties, burst),
+    ...events.flatMap((event, at) => tooOften(history, test("==", event), occurrences[at], burst)),
   ];
 }
 
+/** How many marks to expect together. Where each comes at random, the variance of their count is its mean. */
+function burstOf(marks: Float32Array, frames: number): number {
+  const { mean, deviation } = momentsOf(countsOf(marks, frames));
+  const size = Math.max(deviation ** 2 / mean, 1);
+  return size * (1 + (FEW_BURSTS * size) / Math.max(sum(marks), size));
+}
+
 /** `marks` are 1 where the like of `operand` held in the history. Empty if it may hold throughout a window. */
-function tooOften(history: History, operand: Formula, marks: Float32Array): Formula[] {
-  const frames = history.baselineFrames;
+function tooOften(history: History, operand: Formula, marks: Float32Array, burst: number): Formula[] {
+  const frames = Math.max(history.baselineFrames, Math.ceil(WINDOW_BURSTS * burst));
+  const counts = countsOf(marks, frames);
+  // By the rule of three, what was never seen may still come three times in a history of this length.
+  const chance = ((RATE_MARGIN * sum(marks)) / burst + 3) / marks.length;
+  // The next burst may be twice the largest.
+  const least = Math.max(burst * binomialBound(frames, chance, BY_CHANCE), 2 * momentsOf(counts).high) + 1;
+  const limit = Math.floor(limitOf(history, counts, 1, 0, least)?.value ?? frames);
+  if (limit >= frames) return [];
+  return [{ kind: "count", bounds: { from: 0, to: frames - 1 }, operand, comparison: ">", value: limit }];
+}
+
+/** Of the marks in the window that ends at each frame. */
+function countsOf(marks: Float32Array, frames: number): Float32Array {
   const counts = new Float32Array(marks.length);
   for (let at = 0, count = 0; at < marks.length; at++) {
     count += marks[at] - (at >= frames ? marks[at - frames] : 0);
     counts[at] = count;
   }
-  const { mean, high } = momentsOf(counts);
-  // By the rule of three, what was never seen may still come three times in a history of this length.
-  const chance = mean / frames + 3 / marks.length;
-  // Events also come in bursts, and the next may be twice the largest.
-  const least = Math.max(binomialBound(frames, chance, BY_CHANCE), 2 * high) + 1;
-  const limit = Math.floor(limitOf(history, counts, 1, 0, least)?.value ?? frames);
-  if (limit >= frames) return [];
-  return [{ kind: "count", bounds: { from: 0, to: frames - 1 }, operand, comparison: ">", value: limit }];
+  return counts;
 }
