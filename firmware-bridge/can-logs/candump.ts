@@ -119,19 +119,20 @@ export class CandumpLines {
     let at = start;
     while (at - start < bus.length && bytes[at] === bus.charCodeAt(at - start)) at++;
     this.isSameBus = at > start && at - start === bus.length && bytes[at] === SPACE && bytes[at + 1] > SPACE;
-    if (!this.isSameBus) return this.readOtherBus(start);
+    if (!this.isSameBus || bytes[at + 2] === CAPITAL_X) return this.readOtherBus(start);
     this.frame.bus = bus;
     return at + 1;
   }
 
-  /** One that is not the last line's, or has blanks around it. */
+  /** One that is not the last line's, or has blanks around it or flags after it. */
   private readOtherBus(start: number): number {
     const { line } = this;
     line.at = start;
     line.skipBlanks();
     const bus = line.word(this.bus);
     this.isSameBus = bus === this.bus;
-    if (!this.isSameBus && !/^[\w.-]+$/.test(bus)) return line.end;
+    // After a time, any word will do: other loggers write a port's path or an address there.
+    if (!this.isSameBus && Number.isNaN(this.frame.timeMs) && !/^[\w.-]+$/.test(bus)) return line.end;
     this.frame.bus = this.bus = bus;
     // With -x, the direction and two flags come next.
     if (line.peek(1) === CAPITAL_X) for (let word = 0; word < 3; word++) line.word();
@@ -150,7 +151,7 @@ export class CandumpLines {
     if (line.takeLetter(LETTER_R)) return "remote-frame";
     const isFd = line.take(HASH);
     if (isFd && !line.takeHexDigit()) return "garbled";
-    frame.length = line.restOfBytes(frame.data);
+    frame.length = line.restOfBytes(frame.data, true);
     if (line.take(UNDERSCORE) && !line.takeHexDigit()) return "garbled";
     line.skipBlanks();
     if (line.takeLetter(LETTER_R) || line.takeLetter(LETTER_T)) line.skipBlanks();

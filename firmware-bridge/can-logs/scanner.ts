@@ -113,16 +113,18 @@ export class LineScanner {
     return seconds * 1000 + (this.number(10) || 0) / FRACTION_UNITS[this.digits];
   }
 
-  /** As many bytes as follow, in pairs of hex digits, with or without blanks or points between. */
-  restOfBytes(target: Uint8Array): number {
+  /** As many bytes as follow, in pairs of hex digits, with or without blanks between; or, if `byPoints`, points. */
+  restOfBytes(target: Uint8Array, byPoints = false): number {
     const { bytes, end } = this;
     let count = 0;
-    for (this.skipBlanks(); this.at + 2 <= end && count < target.length; this.skipBlanks()) {
+    if (!byPoints) this.skipBlanks();
+    while (this.at + 2 <= end && count < target.length) {
       const byte = readHexPair(bytes[this.at], bytes[this.at + 1]);
       if (byte < 0) break;
       target[count++] = byte;
       this.at += 2;
-      this.take(POINT);
+      if (byPoints) this.take(POINT);
+      else this.skipBlanks();
     }
     return count;
   }

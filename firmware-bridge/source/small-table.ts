@@ -18,17 +18,16 @@ export async function readTable(file: string): Promise<Buffer> {
 
 /** Reads numbers as those of data are read: 1.250 by the decimal mark that the other cells prove. */
 export function numbersOf(rows: readonly (readonly string[])[], separator: number): ReadNumber {
-  let isDoubtful = false;
+  let asked: { text: string; place?: Place } = { text: "" };
   const reader = new NumberReader(separator, undefined, () => {
-    isDoubtful = true;
+    const reason = `${quoted(asked.text)} may have decimals or thousands. Add a last 0, or drop the mark`;
+    throw new InputError(reason, asked.place);
   });
   reader.survey(rows, []);
   return (text, column, place) => {
     if (provenMark(text)) return parseAnyNumber(text);
-    const cells = { text: () => text, texts: () => [], has: () => true, plainNumber: () => Number.NaN };
-    const value = reader.read(cells, column);
-    if (!isDoubtful) return value;
-    throw new InputError(`${quoted(text)} may have decimals or thousands. Add a last 0, or drop the mark`, place);
+    asked = { text, place };
+    return reader.read({ text: () => text, texts: () => [], has: () => true, plainNumber: () => Number.NaN }, column);
   };
 }
 

@@ -28,8 +28,16 @@ export interface SourceSettings {
   readonly record: readonly string[];
 }
 
+/** Only a monitor knows whether 1.10 is a category or a number, so both readings are kept. */
+export interface RegisterCell {
+  readonly text: string;
+  /** NaN if it is none, or if it may be either of two, as `doubt` then says. */
+  readonly number: number;
+  readonly doubt?: InputError;
+}
+
 /** By unit, and then by signal. */
-export type Register = Readonly<Record<string, Readonly<Record<string, string | number>>>>;
+export type Register = Readonly<Record<string, Readonly<Record<string, string | number | RegisterCell>>>>;
 
 export interface HttpSettings {
   readonly port: number;

@@ -1,10 +1,11 @@
 /** Reads an asset register, the same table that training took: a row for each unit. */
+import { isMissing } from "../../core/cells.ts";
 import { InputError } from "../../core/input-error.ts";
 import { checkText, numbersOf, readTable } from "../../firmware-bridge/source/small-table.ts";
 import { textRows } from "../../table/cells/rows.ts";
 import { readLayout } from "../../table/layout/layout.ts";
 import { findRoles } from "../../table/roles.ts";
-import type { Register } from "./config.ts";
+import type { Register, RegisterCell } from "./config.ts";
 
 export async function readRegisterFile(file: string): Promise<Register> {
   const bytes = await readTable(file);
@@ -20,11 +21,18 @@ export async function readRegisterFile(file: string): Promise<Register> {
     if (register.has(unit)) throw new InputError(`${unit} has a row already`, place);
     const values = layout.headings.flatMap(({ name }, column) => {
       const text = cells[column] ?? "";
-      // Digits alone may be a category, such as the model 007.
-      const value = column === unitColumn || /^\d+$/.test(text) ? text : (readNumber(text, column, place) ?? text);
-      return Number.isNaN(value) ? [] : [[name, value]];
+      return isMissing(text) ? [] : [[name, cellOf(text, () => readNumber(text, column, place))]];
     });
     register.set(unit, Object.fromEntries(values));
   }
   return Object.fromEntries(register);
+}
+
+function cellOf(text: string, readNumber: () => number | undefined): RegisterCell {
+  try {
+    return { text, number: readNumber() ?? Number.NaN };
+  } catch (doubt) {
+    if (!(doubt instanceof InputError)) throw doubt;
+    return { text, number: Number.NaN, doubt };
+  }
 }

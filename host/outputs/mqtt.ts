@@ -29,6 +29,8 @@ export class MqttOutput extends Output {
   /** Whether the broker or the network has said anything to this attempt to connect. */
   #answered = false;
   #refusesEvents = false;
+  /** A broker may refuse by hanging up, so it is not asked again. */
+  #refusesSubscription = false;
 
   constructor(
     private readonly folder: StateFolder,
@@ -110,8 +112,12 @@ export class MqttOutput extends Output {
     if (!this.#refusesEvents) this.trouble = undefined;
     log("connected to the MQTT broker");
     if (!this.#will.retain) log(`the MQTT broker refuses retained messages, so ${this.#will.topic} is not retained`);
-    // Only MQTT 5 says whose a status is, and refuses a subscription without hanging up.
-    if (this.#mayShareTopic && this.broker.version !== "3.1.1") this.#client.subscribe(this.#will.topic, () => {});
+    // Only MQTT 5 says whose a status is.
+    if (this.#mayShareTopic && this.broker.version !== "3.1.1" && !this.#refusesSubscription) {
+      this.#client.subscribe(this.#will.topic, (error) => {
+        this.#refusesSubscription = Boolean(error);
+      });
+    }
     void this.#sayStatus("online");
   }
 
@@ -131,7 +137,8 @@ export class MqttOutput extends Output {
     this.#will.topic = `${this.#topic}/status`;
     const reason = `another gateway has the MQTT topic ${shared}, so this one has moved to ${this.#topic}`;
     this.faults.loss(reason);
-    const notice = JSON.stringify({ event: "fault", reason });
+    // It has no id, as those on that topic are now the other gateway's.
+    const notice = JSON.stringify({ event: "fault", reason, time: new Date().toISOString() });
     // The will changes only with the connection.
     this.#client.publish(`${shared}/events`, notice, this.#options, () => this.#client.stream.destroy());
   }

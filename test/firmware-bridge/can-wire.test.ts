@@ -51,6 +51,7 @@ test("SLCAN times wrap at 60,000", () => {
 test.each([
   ["(12.500000) can0 123#AABB", ["can0", 0x123, false, "aabb", 12_500]],
   ["(12.500000001) vcan10 00000123#", ["vcan10", 0x123, true, "", 12_500.000001]],
+  ["(1.0) /dev/ttyACM0 123#11 R", ["/dev/ttyACM0", 0x123, false, "11", 1000]],
   ["(1.0) can0 123#11.22.33 R", ["can0", 0x123, false, "112233", 1000]],
   ["(1.0)   can0 123#1122334455667788_E", ["can0", 0x123, false, "1122334455667788", 1000]],
   [`(1.0) can0 123##1${"0A".repeat(12)}`, ["can0", 0x123, false, "0a".repeat(12), 1000]],
@@ -77,6 +78,7 @@ test.each([
   ["  4.5 2 ErrorFrame Flags = 0xe", "bus-error"],
   ["DROPCOUNT: dropped 3 CAN frames on 'can0' socket (total drops 3)", "overrun"],
   ["(1.0) can0 123#AAB", "garbled"],
+  ["(1.0) can0 123#AA  CC", "garbled"],
   ["(1.0) can0 1234#AA", "garbled"],
   [`(1.0) can0 123#${"0A".repeat(12)}`, "garbled"],
   ["  can0  123   [3]  FF 8A", "garbled"],
@@ -189,6 +191,11 @@ test.each(Object.keys(TRAFFIC))("damaged %s never throws, splits alike, and reco
     }),
     500,
   );
+});
+
+test("the flags of candump -x are passed over on every line, however few blanks stand before them", () => {
+  const line = "can0 RX - - 123 [1] 41";
+  expect(read(LogReader, line, line)).toEqual(Array(2).fill(["can0", 0x123, false, "41", NONE]));
 });
 
 test("the times of candump -td are refused, and those of -tz are not", () => {

@@ -38,6 +38,14 @@ test.each(Object.entries(SPELLINGS))("lines with %s give the same frames, wherev
   for (let cut = 0; cut <= text.length; cut++) expect(decodeBytes(text, wanted, {}, [cut]).frames).toEqual(TWO_FRAMES);
 });
 
+test("a line that starts with the first byte of a byte order mark loses only a whole mark", () => {
+  // Half-width katakana, and an Arabic form that shares two of the mark's three bytes.
+  const text = "unit,rpm,oil\nﾎﾟﾝﾌﾟ,1500,2.5\n\ufefb1,1600,3.25\n\ufeff9,1700,4\n";
+  for (let cut = 0; cut <= Buffer.byteLength(text); cut++) {
+    expect(decodeBytes(text, wanted, {}, [cut]).frames.map(([unit]) => unit)).toEqual(["ﾎﾟﾝﾌﾟ", "\ufefb1", "9"]);
+  }
+});
+
 test("a garbled line is counted by its reason, and is not a frame", () => {
   const bad = ["00,2.5", "7,2,1500,2.5,9", "7,2,15\x000,2.5", "x".repeat(70_000), '{"rpm":', ",2,1500,2.5"];
   const read = (input) =>

@@ -103,6 +103,26 @@ test.each([
   expect(host.story()).toEqual(["alarm 1@2 hot", "blind 3@1"]);
 });
 
+test("a register's categories stay text, though they look like numbers", () => {
+  const models = ["1.10", "400 V", "12E4", "2,5", "007", "1.250"];
+  const rules = `signal model: fixed\nalarm hot: x > 5 && (${models.map((model) => `model == "${model}"`).join(" || ")})`;
+  const place = site(rules, { register: "assets.csv" });
+  place.write("assets.csv", `unit;model;kw\n${models.map((model, unit) => `${unit};${model};5\n`).join("")}`);
+  const input = `unit,x\n${models.map((_, unit) => `${unit},9\n`).join("")}`;
+  const { stdout } = forewarnHost(["run", "--config", place.config], { input });
+  expect(eventsIn(stdout).filter(({ event }) => event === "alarm")).toHaveLength(models.length);
+});
+
+test("a register's number that may be either of two is refused only if the monitor reads it", () => {
+  const check = (signal) => {
+    const place = site(`signal ${signal}: fixed\nalarm big: ${signal} > 5`, { register: "a.csv" });
+    place.write("a.csv", "unit;price;power\n1;1.250;7\n");
+    return forewarnHost(["check", "--config", place.config]);
+  };
+  expect(check("price").stderr).toContain('a.csv:2: "1.250" may have decimals or thousands');
+  expect(check("power").status).toBe(0);
+});
+
 test("on a feed of events, a unit of a register's table is watched only once an operator names it", async () => {
   const rules = 'period 100ms\nsignal jam: of code, event "jam"\ncomponent pump\nalarm j for pump: jam > 0';
   const place = site(rules, { register: "assets.csv", sources: [{ input: "-", clock: "arrival" }] });

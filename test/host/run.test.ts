@@ -4,6 +4,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { forewarnHost, scratchFolder } from "../support/programs.ts";
 import { brief, eventsIn, launchHost, site } from "../support/running-host.ts";
@@ -180,6 +181,23 @@ test("the web pages are on loopback, read-only, and keep a unit's name as text",
   expect((await fetch(url, { method: "POST" })).status).toBe(405);
   const [rebound] = await once(get(url, { headers: { host: "example.test" } }), "response");
   expect(rebound.resume().statusCode).toBe(403);
+});
+
+test("a page that cannot be made does not stop the host", async () => {
+  const { write, start } = site(HOT, { http: { port: 0 } });
+  const hooks = write(
+    "hooks.mjs",
+    `export const load = (url, context, next) =>
+      url.endsWith("/page.js") ? Promise.reject(new Error("EIO: i/o error")) : next(url, context);`,
+  );
+  const badDisk = write("bad-disk.cjs", `require("node:module").register("${pathToFileURL(hooks)}");`);
+  const host = await start({ env: { NODE_OPTIONS: `--require "${badDisk}"` } });
+  const [url] = await host.until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(host.log));
+  expect((await fetch(url)).status).toBe(500);
+  host.send("x", "9");
+  expect(await host.stop()).toBe(0);
+  expect(host.story()).toEqual(["alarm 1@1 hot"]);
+  expect(host.log).toContain("http: EIO");
 });
 
 test("under systemd, the host says again and again that it is ready and alive", async () => {
