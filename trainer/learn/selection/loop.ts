@@ -119,10 +119,17 @@ export class Selection {
     for (const propose of proposers) {
       if (best && cost.isSettled(best.leads)) break;
       const fresh = propose(standing).filter((candidate) => !this.timings.has(candidate));
-      best = bestOf([best, this.bestMove(fresh, allowed)]);
+      const rival = this.bestMove(fresh, allowed);
+      if (!best || !rival || this.mayDisplace(best, rival)) best = bestOf([best, rival]);
     }
     if (best) this.members = best.members;
     return best !== undefined;
+  }
+
+  /** The best of many patterns beats wear a little by chance, so it must do so clearly, or spare false alarms. */
+  private mayDisplace({ members, leads }: Move, rival: Move): boolean {
+    const { clear, falseAlarms } = this.cost.changeBetween(leads, rival.leads);
+    return members.every(isMined) || clear || falseAlarms < 0;
   }
 
   /** The best that one more round could do, were there no false-alarm budget. */
