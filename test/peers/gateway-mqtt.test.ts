@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { createConnection, createServer } from "node:net";
 import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { connect } from "mqtt";
@@ -189,6 +189,7 @@ test("of two that were delivering to one topic, one moves for good, and says so 
   places.forEach(wasDelivering);
   const hosts = await Promise.all(places.map((place) => place.start()));
   await until(() => broker.events.filter(({ reason }) => /has moved to/.test(reason)).length === 2);
+  expect(broker.events.filter(({ time }) => time === undefined)).toEqual([]);
   await until(() => [...broker.topics].filter((topic) => topic.endsWith("/status")).length === 2);
   for (const host of hosts) await host.stop("SIGTERM");
   const topics = places.map(
@@ -196,6 +197,33 @@ test("of two that were delivering to one topic, one moves for good, and says so 
   );
   expect(topics.toSorted()).toEqual([...broker.topics].filter((topic) => topic.endsWith("/events")).sort());
   expect(topics).toContain(`forewarn/${hostname()}/events`);
+});
+
+test("a broker that hangs up on a subscription is asked only once, and gets the events", async () => {
+  const SUBSCRIBE = 0x82;
+  const plainPort = await freePort();
+  const broker = await mosquitto({ extra: [`listener ${plainPort} 127.0.0.1`] });
+  let hangUps = 0;
+  const strict = createServer((client) => {
+    const upstream = createConnection(plainPort, "127.0.0.1").on("error", () => {});
+    upstream.pipe(client).on("error", () => {});
+    client.on("close", () => upstream.destroy());
+    client.on("data", (bytes) => {
+      if (bytes[0] !== SUBSCRIBE) return upstream.write(bytes);
+      hangUps++;
+      client.destroy();
+    });
+  });
+  await once(strict.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void strict.close());
+  const url = `mqtt://127.0.0.1:${strict.address().port}`;
+  const place = site(HOT, { mqtt: { ...broker.settings, url, caFile: undefined, topic: undefined } });
+  wasDelivering(place);
+  const host = await place.start();
+  await host.until(() => host.log.split("connected to the MQTT broker").length > 2);
+  host.send("unit,x", "new,9");
+  await until(() => broker.events.some(({ unit, event }) => unit === "new" && event === "alarm"));
+  expect(hangUps).toBe(1);
 });
 
 test("gateways with one hostname have their own topics, and one that was delivering keeps its", async () => {
