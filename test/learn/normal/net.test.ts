@@ -1,4 +1,6 @@
+import { randomNormal } from "d3-random";
 import { expect, test } from "vitest";
+import { seeded } from "../../../core/random.ts";
 import { goalOf } from "../../../trainer/evaluation/params.ts";
 import { conditionSignals } from "../../../trainer/learn/features/signals.ts";
 import { normalProposer } from "../../../trainer/learn/normal/normal.ts";
@@ -39,9 +41,18 @@ test.each(Object.entries(FLEETS))("a net that calls itself quiet is so through t
   }
 });
 
-test("a net of many lives notices a shift that is small beside a signal's swing with the load", () => {
-  const fleet = conditionSignals(makeFleet({ healthy: true, units: 30 }), goal);
-  const [{ check }] = normalProposer(fleet, goal)({ leads: leadsOf(30, []), room: ROOM });
-  // The noise of its readings is 0.7, and the load moves it by 44.
-  expect(check.smallestFaults.find(({ signal }) => signal === "fuel_rate").up).toBeLessThan(2);
+test("a net of many lives whose load kept changing is quiet in one that stays at any of those loads", () => {
+  const random = seeded(1);
+  const noise = randomNormal.source(random)();
+  const FLOWS = [0, 9.6, 20.8, 29.6, 40.8, 49.6, 60.4, 69.6];
+  const lifeOf = (stepAt, unit) => {
+    const rows = Array.from({ length: 400 }, stepAt).map((step) => [10 * step, FLOWS[step]]);
+    const frames = Float32Array.from(rows.flat(), (value) => value + 0.05 * noise());
+    return { unit: String(unit), frames, frameCount: rows.length, ending: "open" };
+  };
+  const lives = Array.from({ length: 24 }, (_, unit) => lifeOf(() => Math.floor(random() * FLOWS.length), unit));
+  const fleet = conditionSignals({ signals: [{ name: "load", context: true }, { name: "flow" }], lives }, goal);
+  const [{ pool }] = normalProposer(fleet, goal)({ leads: leadsOf(lives.length, []), room: ROOM });
+  const steady = FLOWS.map((_, step) => lifeOf(() => step, step));
+  expect(replayRules(pool, { ...fleet, lives: steady }).map(({ lives }) => lives.length)).toEqual([0]);
 });

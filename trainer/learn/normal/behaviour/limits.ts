@@ -111,9 +111,8 @@ export function limitsOf(
   const spread = momentsOf(errors).deviation;
   const isExact = isWhite(history, meansOfBlocks(errors, 2 * slowFrames - 1), spread);
   const ofLives = differ ? history.doubtOfLives : 1;
-  // The peaks of many lives show the misfit, and a net's margin covers what they miss.
-  const isShown = history.isNet && !history.hasFewLives;
-  const misfit = isShown ? 0 : settings.misfit * explained * Math.max(isExact ? 1 : doubt, ofLives);
+  // However many the lives: a load that keeps changing averages the misfit out, and one that stays shows it whole.
+  const misfit = settings.misfit * explained * Math.max(isExact ? 1 : doubt, ofLives);
   const limitOn = (values: Float32Array, sign: number, centre: number, least: number, tail = 1) => {
     // Where units differ by more than an offset, one life's peaks are alike.
     const widening = (isExact ? 1 : ofLives) * Math.max((tail * settings.fewFrames) / history.length, 1);
