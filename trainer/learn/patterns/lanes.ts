@@ -3,6 +3,7 @@
  * and their last frames in line. One instruction thus steps an operator for 32 lives, and one popcount tells how many
  * of them fire at a given lead.
  */
+import { lowestBit } from "../../../host/runtime/bits.ts";
 import type { Life } from "../../data/fleet.ts";
 import type { Alarms } from "../selection/alarms.ts";
 import { firstFrom, type Track, valuesOf } from "./tracks.ts";
@@ -130,7 +131,7 @@ export class Lanes {
       for (let seen = 0; next < places.length && places[next] < end; next++) {
         const at = places[next];
         for (let fresh = bits[at] & ~seen; fresh !== 0; fresh &= fresh - 1) {
-          alarms.lives.push(lives[31 - Math.clz32(fresh & -fresh)]);
+          alarms.lives.push(lives[lowestBit(fresh)]);
           alarms.leads.push(end - 1 - at);
         }
         seen |= bits[at];

@@ -1,5 +1,7 @@
 /** First alarms, which are all that a pool is judged by: one early frame is one early warning. */
+
 import { seeded, shuffled } from "../../../core/random.ts";
+import { lowestBit } from "../../../host/runtime/bits.ts";
 import { trialEngine } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { framesFor } from "../../data/lives/frames.ts";
@@ -67,7 +69,7 @@ export function replayRules(pool: Pool, fleet: Fleet): Alarms[] {
     for (let at = 0; at < verdicts.length; at++) {
       if (verdicts[at] === 0) continue;
       for (let fresh = verdicts[at] & ~seen[at % words]; fresh !== 0; fresh &= fresh - 1) {
-        const { lives, leads } = alarms[32 * (at % words) + 31 - Math.clz32(fresh & -fresh)];
+        const { lives, leads } = alarms[32 * (at % words) + lowestBit(fresh)];
         lives.push(position);
         leads.push(life.frameCount - 1 - Math.floor(at / words));
       }
