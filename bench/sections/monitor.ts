@@ -18,18 +18,19 @@ async function againstPeers(): Promise<void> {
   const expected = monitor.engine().run(frames).rules;
   const baseline = straightLineJavaScript(pool);
   assert.deepEqual(baseline(frames), expected, "the JavaScript baseline gives other verdicts");
-  const copilot = hasCopilot() ? buildCopilot(workload) : undefined;
-  const rivals = { javaScript: () => baseline(frames), copilot: () => copilot?.time() };
-  const { run, step, javaScript } = await frameCosts(workload, rivals, 300);
+  const { run, step, javaScript } = await frameCosts(workload, { javaScript: () => baseline(frames) }, 300);
   report(`${name}: engine.run`, run, "ns a frame");
   report("engine.step", step, "ns a frame");
   report("straight-line JavaScript", javaScript, "ns a frame");
   report("engine.run against straight-line JavaScript", run / javaScript, "times the time", { atMost: 0.33 });
-  if (!copilot) return skip("Copilot", "install ghc, libghc-copilot-dev and libghc-copilot-c99-dev");
+  if (!hasCopilot()) return skip("Copilot", "install ghc, libghc-copilot-dev and libghc-copilot-c99-dev");
+  // A race of its own: starting Copilot's process makes each page of this one fault again, which costs `run` a tenth.
+  const copilot = buildCopilot(workload);
+  const beside = await frameCosts(workload, { copilot: () => copilot.time() }, 300);
   assert.deepEqual(copilot.rules, expected, "Copilot gives other verdicts");
   report("Copilot", copilot.frameNs, "ns a frame");
-  report("engine.run against Copilot", copilot.frameNs / run, "times as fast", { atLeast: 5 });
-  report("engine.step against Copilot", copilot.frameNs / step, "times as fast", { atLeast: 2.2 });
+  report("engine.run against Copilot", copilot.frameNs / beside.run, "times as fast", { atLeast: 5 });
+  report("engine.step against Copilot", copilot.frameNs / beside.step, "times as fast", { atLeast: 2.2 });
 }
 
 async function growingPools(): Promise<void> {
