@@ -28,8 +28,9 @@ const SETS = [
     options: { time: "day", ignore: ["power_on_hours"] },
     lead: 14,
     atLeast: 54.5,
+    atMost: 1.25,
   },
-  { name: "HDFS", path: "hdfs/events.csv.gz", options: { time: "step" }, lead: 5, atLeast: 90 },
+  { name: "HDFS", path: "hdfs/events.csv.gz", options: { time: "step" }, lead: 5, atLeast: 90, atMost: 0.5 },
 ];
 
 /** Seeds. One assignment to folds moves a figure by as much as its margin over the target. */
@@ -37,7 +38,7 @@ const SHUFFLES = [101, 102, 103, 104];
 
 export async function survivors(fitter: Fitter): Promise<void> {
   heading("Data", "Lead", "Failures flagged, %", "Survivors alarmed, %", "Quartiles of lead", "Interval covers, %");
-  for (const { name, path, options, lead, atLeast } of SETS) {
+  for (const { name, path, options, lead, atLeast, atMost } of SETS) {
     const fleet = await readShared(path, options);
     const orders = SHUFFLES.map((seed) => ({ ...fleet, lives: shuffled(fleet.lives, seeded(seed)) }));
     for (const [title, fleets] of [
@@ -50,10 +51,7 @@ export async function survivors(fitter: Fitter): Promise<void> {
         fleets.flatMap((order) => foldsOf(order)),
         goalOf({ lead }),
       );
-      const shares = [
-        figure(100 * summary.recall, { atLeast }),
-        figure(100 * summary.falseAlarmShare, { atMost: 1.25 }, 2),
-      ];
+      const shares = [figure(100 * summary.recall, { atLeast }), figure(100 * summary.falseAlarmShare, { atMost }, 2)];
       const covered = figure(100 * Number(summary.remainingLife?.withinHorizon.coverage), undefined, 0);
       row(title, lead, ...shares, summary.leadQuartiles.map(Math.round).join(", "), covered);
     }

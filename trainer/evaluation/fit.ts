@@ -6,7 +6,7 @@ import type { Learned, Learner } from "../learn/goal/goal.ts";
 import type { PaperGoal } from "../learn/paper/goal.ts";
 
 /** Loaded on demand: a run needs one method, and the baselines only when it compares. */
-export const LEARNERS = {
+const LEARNERS = {
   fleet: async () => (await import("../learn/warmup.ts")).learnFleet,
   paper: async () => (await import("../learn/paper/warmup.ts")).learnPaper,
   threshold: async () => (await import("./baselines.ts")).learnThreshold,

@@ -43,7 +43,7 @@ const optional = <Kind>(kind: Kind, group: string, describe: string, byDefault?:
 });
 
 /** Those that say what is wanted, and so also apply to a finished monitor. */
-export const GOAL_FLAGS = {
+const GOAL_FLAGS = {
   lead: optional(
     text,
     LEARNING,
