@@ -1,4 +1,5 @@
 /** Cuts a byte stream into lines, the same ones however the bytes arrive, in bounded memory. */
+import { lowestBit } from "../../core/bits.ts";
 
 export interface LineReader {
   /**
@@ -20,7 +21,7 @@ function nextControl(words: DataView, start: number, length: number): number {
   for (const lastWord = length - 4; at <= lastWord; at = (at + 4) | 0) {
     const word = words.getInt32(at, true);
     const borrows = (word - 0x20202020) & ~word & 0x80808080;
-    if (borrows !== 0) return at + ((31 - Math.clz32(borrows & -borrows)) >> 3);
+    if (borrows !== 0) return at + (lowestBit(borrows) >> 3);
   }
   while (at < length && words.getUint8(at) >= SPACE) at++;
   return at;

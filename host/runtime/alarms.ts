@@ -3,7 +3,7 @@
  * Every lasting change is made by applying an event, so that the journal alone can bring a saved state up to date.
  * A chattering rule says `alarm`, `clear`, `recur`, and then nothing more until someone acknowledges it.
  */
-import { hasBit, lowestBit, noRules, setBit } from "./bits.ts";
+import { hasBit, lowestBit, noBits, setBit } from "../../core/bits.ts";
 import type { Engine } from "./engine.ts";
 import type { Account, AlarmEvent, Emit, FrameTime } from "./events.ts";
 import type { Explainer } from "./explainer.ts";
@@ -67,9 +67,9 @@ export class Alarms {
     saved?: SavedAlarms,
   ) {
     this.rules = monitor.rules;
-    this.#firing = noRules(this.rules.length);
-    this.#shelved = noRules(this.rules.length);
-    this.#waiting = noRules(this.rules.length);
+    this.#firing = noBits(this.rules.length);
+    this.#shelved = noBits(this.rules.length);
+    this.#waiting = noBits(this.rules.length);
     this.latches = new Map(saved?.latches);
     this.shelves = new Map(saved?.shelves);
     for (const rule of [...this.latches.keys(), ...this.shelves.keys()]) this.#setBits(rule);

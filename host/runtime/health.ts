@@ -1,5 +1,5 @@
 /** How well one engine is seen, and whether what is seen is like what the monitor learned. */
-import { lowestBit } from "./bits.ts";
+import { lowestBit } from "../../core/bits.ts";
 import { type Concern, concernsOf, inOneSentence } from "./concerns.ts";
 import type { Engine } from "./engine.ts";
 import type { Emit, HealthEvent } from "./events.ts";

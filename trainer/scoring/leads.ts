@@ -1,6 +1,6 @@
 /** Runs a compiled monitor over recorded lives, so that what is measured is what a gateway would do. */
 import { Status } from "../../assembly/layout.ts";
-import { setBit } from "../../host/runtime/bits.ts";
+import { setBit } from "../../core/bits.ts";
 import { channelsOfEstimate, type Description, estimateFor } from "../../host/runtime/description.ts";
 import type { Trace } from "../../host/runtime/engine.ts";
 import type { Monitor } from "../../host/runtime/monitor.ts";

@@ -2,7 +2,7 @@
  * What an engine's state does not keep, and an alarm's account needs: when each cue last held, and how each sensor has
  * been moving against its normal value. It is of an unbroken run of frames, and starts afresh after a break.
  */
-import { lowestBit } from "../bits.ts";
+import { lowestBit } from "../../../core/bits.ts";
 import { type Clues, WHOLE_LIFE } from "./clues.ts";
 
 /** The last frame's results. */

@@ -3,7 +3,7 @@
  * and their last frames in line. One instruction thus steps an operator for 32 lives, and one popcount tells how many
  * of them fire at a given lead.
  */
-import { lowestBit } from "../../../host/runtime/bits.ts";
+import { lowestBit } from "../../../core/bits.ts";
 import type { Life } from "../../data/fleet.ts";
 import type { Alarms } from "../selection/alarms.ts";
 import { firstFrom, type Track, valuesOf } from "./tracks.ts";

@@ -1,7 +1,7 @@
 /** First alarms, which are all that a pool is judged by: one early frame is one early warning. */
 
+import { lowestBit } from "../../../core/bits.ts";
 import { seeded, shuffled } from "../../../core/random.ts";
-import { lowestBit } from "../../../host/runtime/bits.ts";
 import { trialEngine } from "../../compiler/compile.ts";
 import type { Fleet, Life } from "../../data/fleet.ts";
 import { framesFor } from "../../data/lives/frames.ts";

@@ -1,7 +1,7 @@
-/** Sets of rules, a bit each, as an engine gives its verdicts. A plain array takes a fifth of the memory of a short typed one. */
+/** Sets, a bit for each member, as an engine gives its verdicts. A plain array takes a fifth of the memory of a short typed one. */
 
-export function noRules(ruleCount: number): number[] {
-  return Array(Math.ceil(ruleCount / 32)).fill(0);
+export function noBits(count: number): number[] {
+  return Array(Math.ceil(count / 32)).fill(0);
 }
 
 export function hasBit(words: readonly number[], index: number): boolean {
