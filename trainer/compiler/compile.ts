@@ -51,8 +51,8 @@ export function compile(pool: Pool): Uint8Array {
 }
 
 /**
- * An engine for a learner's trial of a pool with no components. It gives the same verdicts and channels as one of the whole monitor, but has no
- * text, estimate or cautions and cannot explain itself, so it is quicker to make.
+ * An engine for a learner's trial of a pool with no components. It gives the same verdicts and channels as one of the
+ * whole monitor, but has no text, estimate or cautions and cannot explain itself, so it is quicker to make.
  */
 export function trialEngine(pool: Pool): Engine {
   const lowered = lower(pool);

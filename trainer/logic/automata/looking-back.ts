@@ -9,7 +9,7 @@
 import { VECTOR_BYTES } from "../../../assembly/layout.ts";
 import { InputError } from "../../../core/input-error.ts";
 import { printFormula } from "../syntax/print.ts";
-import { type Formula, looksAhead, operandsOf, type Pool } from "../syntax/syntax.ts";
+import { type Formula, looksAhead, operandsOf, type Pool, withOperands } from "../syntax/syntax.ts";
 import { windowDfa } from "./automata.ts";
 import { always, and, FALSE, inBasis, later, not, or, TRUE, until } from "./basis.ts";
 import type { Dfa } from "./dfa.ts";
@@ -27,11 +27,6 @@ export const MOVES_IN_LAPS = 2;
 
 function costOfWindow({ stateCount }: Dfa, frames: number): number {
   return WINDOW_COST + (stateCount <= VECTOR_BYTES ? 0 : MOVE_COST * Math.min(MOVES_IN_LAPS * stateCount, frames));
-}
-
-function withOperands(formula: Formula, change: (operand: Formula) => Formula): Formula {
-  if ("operand" in formula) return { ...formula, operand: change(formula.operand) };
-  return "left" in formula ? { ...formula, left: change(formula.left), right: change(formula.right) } : formula;
 }
 
 /** Leaves no bound that reaches past a window of so many frames, and no lower bound but that of a `later`. */

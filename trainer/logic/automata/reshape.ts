@@ -1,6 +1,6 @@
 /** Other spellings of a future formula, with the same verdicts, for ordinary rules whose automata would be too large. */
 import { MAX_DFA_STATES } from "../../../assembly/layout.ts";
-import { chained, chainOf, type Formula, looksAhead } from "../syntax/syntax.ts";
+import { chained, chainOf, type Formula, looksAhead, withOperands } from "../syntax/syntax.ts";
 
 /**
  * Brings together the conditions that can be one input of an automaton: those of a chain that do not look ahead, and
@@ -9,8 +9,7 @@ import { chained, chainOf, type Formula, looksAhead } from "../syntax/syntax.ts"
 export function regrouped(formula: Formula): Formula {
   if (!looksAhead(formula)) return formula;
   if (formula.kind === "and" || formula.kind === "or") return regroupedChain(formula.kind, chainOf(formula));
-  if ("left" in formula) return { ...formula, left: regrouped(formula.left), right: regrouped(formula.right) };
-  return "operand" in formula ? { ...formula, operand: regrouped(formula.operand) } : formula;
+  return withOperands(formula, regrouped);
 }
 
 function regroupedChain(kind: "and" | "or", parts: readonly Formula[]): Formula {

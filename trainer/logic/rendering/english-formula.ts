@@ -99,8 +99,8 @@ class Speaker {
         if (operands.length === 1) return this.clause(operands[0], holds, moment);
         const conjunction = (formula.kind === "and") === holds ? "and" : "or";
         if (isOfOneName(formula)) {
-          const rest = operands.slice(1).map((part) => predicateInEnglish(part as Atom, holds, glossaryOf(this.pool)));
-          return [this.clause(operands[0], holds, moment, verb), ...rest].join(` ${conjunction} `);
+          const second = predicateInEnglish(formula.right as Atom, holds, glossaryOf(this.pool));
+          return `${this.clause(formula.left, holds, moment, verb)} ${conjunction} ${second}`;
         }
         const parts = operands.map((part) => this.joined(part, holds, moment));
         return clauses(parts, conjunction);

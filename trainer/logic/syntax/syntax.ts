@@ -119,6 +119,11 @@ export function operandsOf(formula: Formula): Formula[] {
   return "left" in formula ? [formula.left, formula.right] : [];
 }
 
+export function withOperands(formula: Formula, change: (operand: Formula) => Formula): Formula {
+  if ("operand" in formula) return { ...formula, operand: change(formula.operand) };
+  return "left" in formula ? { ...formula, left: change(formula.left), right: change(formula.right) } : formula;
+}
+
 /** The formula and all that is inside it, outermost first. Its length is the formula's size. */
 export function partsOf(formula: Formula): Formula[] {
   return descend(formula, operandsOf);
