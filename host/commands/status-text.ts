@@ -1,8 +1,7 @@
 /** The status for a terminal. */
 
 import { printable } from "../../core/cells.ts";
-import type { HeadedRows } from "../../core/text-table.ts";
-import { textTable } from "../../core/text-table.ts";
+import { type HeadedRows, textTable } from "../../core/text-table.ts";
 import type { EngineStatus, Status } from "../health/status.ts";
 import { alarmReason, alarmState, byUrgency, headline, linkTables, partsTable, verdict } from "../health/wording.ts";
 

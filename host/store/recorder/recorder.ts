@@ -104,15 +104,23 @@ export class Recorder {
 
   /** Queues the waiting frames of one unit, or of all. */
   flush(unit?: string): void {
-    const own = unit === undefined ? undefined : this.#recordings.get(unit);
-    if (own) this.#queueNext([own]);
-    if (unit === undefined) for (const due = [...this.#unflushed]; due.length > 0; ) this.#queueNext(due);
+    if (unit === undefined) {
+      const due = [...this.#unflushed];
+      while (due.length > 0) this.#queueNext(due);
+    } else {
+      const own = this.#recordings.get(unit);
+      if (own) this.#queueNext([own]);
+    }
   }
 
   /** A few at a time, so that no event waits for a whole fleet's frames, and a slow disk gets fewer and larger writes. */
   #flushSoon(): void {
     this.#flushTimer ??= setTimeout(async () => {
-      for (const due = [...this.#unflushed]; due.length > 0; this.#queueNext(due)) await this.writes.settled();
+      const due = [...this.#unflushed];
+      while (due.length > 0) {
+        await this.writes.settled();
+        this.#queueNext(due);
+      }
       this.#flushTimer = undefined;
       if (this.#unflushed.size > 0) this.#flushSoon();
     }, FLUSH_MS);
