@@ -41,9 +41,9 @@ export function extended(deployed: Pool, history: History, ends: readonly number
 export function rulesOf(pool: Pool, isWanted: (rule: Rule) => unknown): Pool {
   const { signals, channels, bands } = pool;
   const rules = pool.rules.filter(isWanted);
-  const beneath = withoutUnused({ signals, channels, bands, rules }).channels;
+  const beneath = new Set(withoutUnused({ signals, channels, bands, rules }).channels.map(({ name }) => name));
   const cautions = pool.cautions?.filter(
-    ({ part, formula }) => part === "normal" && beneath.some(({ name }) => namesIn([formula]).has(name)),
+    ({ part, formula }) => part === "normal" && [...namesIn([formula])].some((name) => beneath.has(name)),
   );
   const expectations = pool.expectations?.filter(({ signal }) => rules.some(({ judges }) => judges === signal));
   return withoutUnused({ signals, channels, bands, rules, cautions, expectations });
