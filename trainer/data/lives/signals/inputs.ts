@@ -53,7 +53,7 @@ export class Inputs {
   /** Of a history, or with `fixed` of a register. */
   addReadings(offers: readonly Offer[], fixed = false): void {
     const find = this.offer(offers);
-    const params = group(
+    const wantedByOffer = group(
       this.wanted.filter(({ event }) => event === undefined),
       ({ name, of }) => find(of ?? name),
     );
@@ -64,7 +64,7 @@ export class Inputs {
       if (offer.tag === undefined) this.add(signal, [{ ...offer, column: eventColumn(offer.table, signal) }], 0);
     }
     for (const [position, offer] of offers.entries()) {
-      const wanted = params.get(position) ?? [];
+      const wanted = wantedByOffer.get(position) ?? [];
       const settled = this.settle(offer, wanted.find(({ unit }) => unit) ?? wanted[0], flagsOf(position));
       if (!settled) continue;
       const hows = [...new Set(gathers.get(position)?.map(([, how]) => how))];
