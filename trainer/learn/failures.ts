@@ -53,8 +53,7 @@ export function learnFailures(prior: Prior, goal: Goal, onRound?: (round: Round)
 }
 
 /** An alarm whose outcome is unknown came within the horizon of its life's end, and is taken to come that early. */
-function withCensored({ leads, members, cost }: Selection): Leads {
-  const censored = new Set(members.flatMap(({ alarms }) => alarms.censored ?? []));
+function withCensored({ leads, censored, cost }: Selection): Leads {
   return leads.map((lead, life) => (censored.has(life) ? Math.max(lead, cost.goal.horizon) : lead));
 }
 

@@ -29,8 +29,9 @@ export function calibrate(pool: Pool, sample: Sample, heldOut: HeldOut = (estima
   const whole = points.filter(({ run }) => !run.variant);
   if (nearOf(whole, horizon).length === 0) return pool;
   const late = nearOf(points, horizon).filter(({ run }) => run.variant === "late start");
-  const doubt = doubtByAge(late, endsOf(whole, undefined, sample), sample);
-  const [lowAt, highAt] = endsOf(whole, doubt, sample);
+  const plainEnds = endsOf(whole, undefined, sample);
+  const doubt = doubtByAge(late, plainEnds, sample);
+  const [lowAt, highAt] = doubt ? endsOf(whole, doubt, sample) : plainEnds;
 
   const named = channelMaker(new Set([...sample.fleet.signals, ...pool.channels].map(({ name }) => name)));
   const extra = doubt ? [named("rul_doubt", doubt(call("age")))] : [];

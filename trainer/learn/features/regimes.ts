@@ -11,6 +11,7 @@ import type { Sample } from "../sample/sample.ts";
 import { settingsOf } from "../settings/settings.ts";
 import { credible } from "./cleaning.ts";
 import { type Clustering, kMeans, meansBy } from "./k-means.ts";
+import { isMeasured } from "./signals.ts";
 import { type Spread, spreadOf } from "./spread.ts";
 
 /** In a signal's deviations. A set point has none within a regime, and would outweigh all other signals. */
@@ -67,9 +68,10 @@ export function findRegimes(sample: Sample): Regimes | undefined {
 }
 
 function columnsOf(sample: Sample): Column[] {
-  return sample.fleet.signals.flatMap(({ name, categories, ageOf, fixed, event }, signal): Column[] => {
-    if (ageOf !== undefined || fixed || event !== undefined) return [];
-    const values = sample.readings(signal);
+  return sample.fleet.signals.flatMap((signal, position): Column[] => {
+    if (!isMeasured(signal)) return [];
+    const { name, categories } = signal;
+    const values = sample.readings(position);
     const spread = spreadOf(values);
     if (!categories) standardise(values, spread);
     return [{ name, values, categories: categories?.length ?? 0, ...spread }];

@@ -21,7 +21,7 @@ export function conditionSignals(fleet: Fleet, goal: Goal): Fleet {
 }
 
 /** The others are counted or looked up, so they neither go missing nor stick. */
-function isMeasured({ event, ageOf, fixed }: Signal): boolean {
+export function isMeasured({ event, ageOf, fixed }: Signal): boolean {
   return event === undefined && ageOf === undefined && !fixed;
 }
 

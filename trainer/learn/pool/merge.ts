@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../core/input-error.ts";
 import { DEFAULT_HOLD_FRAMES, OTHER_CATEGORY, type Signal } from "../../../core/signal.ts";
-import type { Component, Estimate } from "../../../host/runtime/description.ts";
+import { type Component, channelsOfEstimate, type Estimate } from "../../../host/runtime/description.ts";
 import type { Bands, Channel, Pool, Quantity, Tree } from "../../logic/syntax/syntax.ts";
 import { channelMaker, claimName, type Rename, renameInOutputs, renameInQuantity } from "./names.ts";
 import { call } from "./writing.ts";
@@ -74,9 +74,8 @@ export function joinPools(base: Pool, added: Pool): Pool {
   const merged = mergePools(base, added);
   if (!base.estimate || !merged.estimate || !added.estimate) return merged;
   const named = channelMaker(new Set([...merged.signals, ...merged.channels].map(({ name }) => name)));
-  const channelsOf = ({ channel, interval }: Estimate) => [channel, ...(interval ?? [])];
-  const theirs = channelsOf(merged.estimate);
-  const least = channelsOf(base.estimate).map((name, at) =>
+  const theirs = channelsOfEstimate(merged.estimate);
+  const least = channelsOfEstimate(base.estimate).map((name, at) =>
     named(`rul_least${["", "_low", "_high"][at]}`, call("min", name, call("otherwise", theirs[at] ?? theirs[0], name))),
   );
   const [channel, low, high] = least.map(({ name }) => name);

@@ -21,8 +21,7 @@ function ofOutcome({ members, deployed }: Selection): string[] {
   return members.every((member) => deployed.includes(member)) ? [warning] : [];
 }
 
-function ofCensoring({ members }: Selection, { lives }: Fleet): string[] {
-  const censored = new Set(members.flatMap(({ alarms }) => alarms.censored ?? []));
+function ofCensoring({ censored }: Selection, { lives }: Fleet): string[] {
   const units = lives.flatMap(({ unit, ending }, at) => (ending === "open" && censored.has(at) ? unit : []));
   const warning =
     `The pool warns of ${counted(units.length, "unit")} still running, which may soon fail: ${list(units)}. ` +

@@ -23,8 +23,7 @@ export class Cost {
   /** The survivors that may alarm. */
   readonly allowed: number;
   private readonly repaired: Uint8Array;
-  /** Of a warning at each lead, up to one that costs the ceiling. */
-  private readonly costs: Float64Array;
+  private readonly ceiling: number;
 
   constructor(
     readonly lives: readonly Life[],
@@ -37,15 +36,13 @@ export class Cost {
     this.failures = lives.filter(({ ending }) => ending === "failed").length;
     this.survivors = lives.length - this.failures;
     this.allowed = binomialBound(this.survivors, goal.falseAlarms, confidence);
-    const ceiling = this.survivors >= witnesses ? untimely : nuisance;
-    this.costs = new Float64Array(2 + Math.ceil(goal.lead * (1 + Math.sqrt(ceiling)))).map((_, lead) =>
-      lead > 0 ? Math.min((lead / goal.lead - 1) ** 2, ceiling) : 1,
-    );
+    this.ceiling = this.survivors >= witnesses ? untimely : nuisance;
   }
 
   /** Of one failure. */
   at(lead: number): number {
-    return this.costs[Math.min(Math.max(lead, 0), this.costs.length - 1)];
+    const error = lead / this.goal.lead - 1;
+    return lead > 0 ? Math.min(error * error, this.ceiling) : 1;
   }
 
   falseAlarmsOf(leads: Leads): number {
@@ -123,14 +120,11 @@ export class Cost {
     const { failed, repaired, goal, settings } = this;
     let timely = 0;
     let foretold = 0;
-    let cutShort = 0;
     for (let at = 0; at < lives.length; at++) {
       const grade = this.gradeOf(leads[at]);
       if (failed[lives[at]]) timely += +(grade === "on time");
       else if (!repaired[lives[at]] && grade !== "early") foretold += grade === "on time" ? 1 : -1;
-      cutShort += +(!failed[lives[at]] && leads[at] <= goal.horizon);
     }
-    if (cutShort === 0) return alarms;
     const doubtsOpen = timely > settings.trusted * this.failures && foretold <= settings.leastFailures;
     const isUnknown = (life: number, at: number) =>
       !failed[life] && leads[at] <= goal.horizon && (doubtsOpen || repaired[life]);

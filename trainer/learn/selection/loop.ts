@@ -59,6 +59,11 @@ export class Selection {
     return this.leadsWith(this.members);
   }
 
+  /** The lives in which a member's alarm was left out, because its outcome is unknown. */
+  get censored(): Set<number> {
+    return new Set(this.members.flatMap(({ alarms }) => alarms.censored ?? []));
+  }
+
   /** The members that were not deployed. */
   get added(): Member[] {
     return this.members.filter((member) => !this.isDeployed(member));

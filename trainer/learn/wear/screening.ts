@@ -62,9 +62,9 @@ export function shortlist(all: Features, weights: Float32Array, formulas: number
     .filter(({ feature }) => !feature.test || ++tests <= formulas)
     .slice(0, mostFeatures);
   if (kept.length === 0) return { features: [], guesses: [] };
-  const guesses = guessesFor(sample, kept, wear, countdown);
   const features = kept.map(({ feature }) => feature);
   const columns = kept.map(({ values }) => wear.centred(values));
+  const guesses = guessesFor(sample, kept, columns, wear, countdown);
   return { features: withStandIns(features, columns, combination(columns, guesses[0])), guesses };
 }
 
@@ -135,10 +135,15 @@ function selectForward(sample: Sample, candidates: readonly Candidate[], target:
   return chosen;
 }
 
-/** Each gives an index with a deviation of 1. */
-function guessesFor(sample: Sample, kept: readonly Candidate[], wear: Target, countdown: Target): Float64Array[] {
+/** Each gives an index with a deviation of 1. `columns` are those of `kept`, centred as `wear` is. */
+function guessesFor(
+  sample: Sample,
+  kept: readonly Candidate[],
+  columns: readonly Float64Array[],
+  wear: Target,
+  countdown: Target,
+): Float64Array[] {
   const { secondIndexFailures, leastAdded } = settingsOf(sample.goal, "wear");
-  const columns = kept.map(({ values }) => wear.centred(values));
   // A ridge as large as the least that counts shares the weight among sensors that say the same.
   const guesses = [solver(gram(columns), leastAdded)(productsWith(wear.values, columns))];
   if (kept.length > 1 && sample.failures >= secondIndexFailures) {
