@@ -31,10 +31,9 @@ async function open(file) {
 
 /** What lies past the page's edge. On a screen a table may scroll within its box, but on paper it cannot. */
 function cutOff(media) {
-  const shown = document.querySelectorAll(
-    `.lanes :not(path), p, li, pre, summary${media === "print" ? ", td, th" : ""}`,
-  );
-  const isOutside = ({ left, right }) => left < 0 || right > innerWidth;
+  const shown = document.querySelectorAll(`.lanes *, p, li, pre, summary${media === "print" ? ", td, th" : ""}`);
+  // The browser lays out in single precision, and `right` is a sum of two such numbers.
+  const isOutside = ({ left, right }) => left < 0 || Math.fround(right) > innerWidth;
   const outside = [...shown].filter((element) => isOutside(element.getBoundingClientRect()));
   return outside.slice(0, 5).map((element) => element.outerHTML.slice(0, 200));
 }

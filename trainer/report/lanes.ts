@@ -96,7 +96,8 @@ function pathOf(mark: Mark, xOf: (x: number) => number, yOf: (value: number) => 
   const blocks = mark.blocks.map(([from, to, top]) => {
     const width = Math.max(LEAST_BLOCK, xOf(to) - xOf(from));
     const [x, y] = [Math.min(xOf(from), WIDTH - width), top === undefined ? 0 : yOf(top)];
-    return `M${x.toFixed(1)},${height}V${y.toFixed(1)}h${width.toFixed(1)}V${height}z`;
+    // The far edge is given whole: a rounded start plus a rounded width can pass the end of the lane.
+    return `M${x.toFixed(1)},${height}V${y.toFixed(1)}H${(x + width).toFixed(1)}V${height}z`;
   });
   return blocks.join("");
 }
