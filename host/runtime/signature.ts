@@ -1,10 +1,10 @@
 /** A monitor's signature is the 64 bytes of Ed25519 over its whole file, kept beside it as NAME.sig. Keys are PEM. */
 import { createPrivateKey, createPublicKey, type KeyObject, verify } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { InputError } from "../../core/input-error.ts";
+import { readWhole } from "../../core/whole-file.ts";
 
 export function readKey(file: string, kind: "public" | "private"): KeyObject {
-  const pem = readFileSync(file, "utf8");
+  const pem = readWhole(file).toString();
   // Node would derive the public key from a private one, which must never be left on a gateway.
   if (pem.includes(`BEGIN ${kind.toUpperCase()} KEY`)) {
     try {

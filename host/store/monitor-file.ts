@@ -1,7 +1,7 @@
 /** A monitor as it is handed to a gateway, and the checks that it must pass there. */
 import { existsSync } from "node:fs";
 import { InputError } from "../../core/input-error.ts";
-import { readWhole, refuseFolder } from "../../core/whole-file.ts";
+import { readWhole } from "../../core/whole-file.ts";
 import { Monitor } from "../runtime/monitor.ts";
 
 export interface MonitorFile {
@@ -51,7 +51,6 @@ export async function admission(publicKeyFile: string | undefined): Promise<Moni
 
 async function signatureCheck(publicKeyFile: string): Promise<(candidate: MonitorFile) => void> {
   const { checkSignature, readKey } = await import("../runtime/signature.ts");
-  refuseFolder(publicKeyFile);
   const key = readKey(publicKeyFile, "public");
   return ({ bytes, signature }) => checkSignature(bytes, signature, key);
 }

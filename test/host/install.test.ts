@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readFleet } from "../../trainer/data/lives/read.ts";
 import { fileOf } from "../support/monitors.ts";
-import { forewarn, forewarnHost } from "../support/programs.ts";
+import { forewarn, forewarnHost, scratchFolder } from "../support/programs.ts";
 import { site } from "../support/running-host.ts";
 
 const HOT = "alarm hot: x > 5";
@@ -117,6 +117,12 @@ test("once a key is configured, only a monitor that is signed with its pair runs
   await expect(host.ask(installing("alarm hot: x > 6"))).rejects.toThrow("not signed");
   await expect(host.ask({ ...installing("alarm hot: x > 6"), signature })).rejects.toThrow("the signature is wrong");
   expect(await host.ask({ ...installing(HOT), signature })).toEqual([expect.stringContaining("already running")]);
+});
+
+test("a folder that is given for the private key is named", () => {
+  const folder = scratchFolder();
+  const { status, stderr } = forewarn(["sign", site(HOT).monitor, "--key", folder]);
+  expect([status, stderr]).toEqual([2, `forewarn: ${folder}: this is a folder; name a file\n`]);
 });
 
 test.each([
