@@ -1,14 +1,21 @@
 /** The signals and channels that the parts of a pool name: finding them, and changing them. */
 import type { Estimate } from "../../../host/runtime/description.ts";
-import type { Argument, Channel, Formula, Pool, Quantity, Rule, Tree } from "../../logic/syntax/syntax.ts";
+import {
+  type Argument,
+  type Channel,
+  type Formula,
+  type Pool,
+  type Quantity,
+  type Rule,
+  type Tree,
+  withOperands,
+} from "../../logic/syntax/syntax.ts";
 
 export type Rename = (name: string) => string;
 
 function renameInFormula(formula: Formula, rename: Rename): Formula {
   if ("name" in formula) return { ...formula, name: rename(formula.name) };
-  if ("operand" in formula) return { ...formula, operand: renameInFormula(formula.operand, rename) };
-  if (!("left" in formula)) return formula;
-  return { ...formula, left: renameInFormula(formula.left, rename), right: renameInFormula(formula.right, rename) };
+  return withOperands(formula, (operand) => renameInFormula(operand, rename));
 }
 
 function renameInTree<Leaf>(tree: Tree<Leaf>, rename: Rename, inLeaf: (leaf: Leaf) => Leaf): Tree<Leaf> {
