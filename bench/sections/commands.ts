@@ -9,6 +9,7 @@ import { ROOT, sharedPath } from "../support/shared.ts";
 /** `rules` is the length of the hand-written rule file. */
 const SIZES = { tiny: { units: 5, rules: 1 }, usual: { units: 100, rules: 32 }, tenfold: { units: 1000, rules: 320 } };
 const MOST_GROWTH = 12;
+const MAIN = join(ROOT, "dist/trainer/main.js");
 
 /** Each may use what those before it wrote. The slow ones are timed once. */
 const COMMANDS: [name: string, words: string, rounds: number][] = [
@@ -26,7 +27,7 @@ const COMMANDS: [name: string, words: string, rounds: number][] = [
 ];
 
 function forewarn(cwd: string, words: readonly string[]): void {
-  execFileSync(process.execPath, [join(ROOT, "dist/trainer/main.js"), ...words], { cwd, stdio: "ignore" });
+  execFileSync(process.execPath, [MAIN, ...words], { cwd, stdio: "ignore" });
 }
 
 function rulesOf(count: number): string {
@@ -61,14 +62,14 @@ export async function run(): Promise<void> {
 
 /** Inputs that are large in one way only. */
 async function timeOddShapes(cwd: string): Promise<void> {
-  const job = (words: string) => () =>
-    spawnSync(process.execPath, [join(ROOT, "dist/trainer/main.js"), ...words.split(" ")], { cwd });
+  const job = (words: string) => () => forewarn(cwd, words.split(" "));
+  const refusable = "train long.csv --lead 30000 --out odd.fwm".split(" ");
   job("simulate --units 55 --out long.csv")();
   for (const signals of [1000, 2000]) job(`simulate --units 10 --signals ${signals} --out ${signals}.csv`)();
   const times = await race(
     {
       near: job("train long.csv --lead 30 --out odd.fwm"),
-      far: job("train long.csv --lead 30000 --out odd.fwm"),
+      far: () => spawnSync(process.execPath, [MAIN, ...refusable], { cwd }),
       wide: job("train 1000.csv --lead 30 --out odd.fwm"),
       wider: job("train 2000.csv --lead 30 --out odd.fwm"),
     },
