@@ -27,8 +27,8 @@ const SETS = [
     path: "backblaze/st4000dm000_daily.csv.gz",
     options: { time: "day", ignore: ["power_on_hours"] },
     lead: 14,
-    atLeast: 54.5,
-    atMost: 1.25,
+    atLeast: 55,
+    atMost: 1.2,
   },
   { name: "HDFS", path: "hdfs/events.csv.gz", options: { time: "step" }, lead: 5, atLeast: 90, atMost: 0.5 },
 ];

@@ -11,7 +11,7 @@ import { dataPath } from "../support/shared.ts";
 import { figure, heading, readShared, row } from "../support/table.ts";
 
 const CAP = 125;
-const MOST_ERROR = { FD001: 11.8, FD002: 11, FD003: 11.2 };
+const MOST_ERROR = { FD001: 11.8, FD002: 11, FD003: 10.8 };
 /** Brunello and others (IJCAI 2024) count a test unit as failing once it has run this share of its life. */
 const FAILING_SHARE = 0.7;
 /** The columns that they leave out. */

@@ -32,7 +32,7 @@ export async function wear(fitter: Fitter): Promise<void> {
     );
     const { leadError, onTime, failures, misses, remainingLife } = ours.summary;
     const covered = [remainingLife?.withinHorizon, remainingLife].map((span) =>
-      figure(100 * Number(span?.coverage), { atLeast: 70 }, 0),
+      figure(100 * Number(span?.coverage), { atLeast: 72 }, 0),
     );
     const errors = [figure(threshold.summary.leadError), figure(leadError, { atMost }, 2)];
     row(name, lead, ...errors, `${onTime} of ${failures}`, misses, `${covered[0]} (${covered[1]})`);

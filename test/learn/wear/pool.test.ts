@@ -44,8 +44,9 @@ test("the same seed gives the same bytes, and so does the pool's text, which pas
 });
 
 test("the rule takes one formula, and no more index terms than there is room for", () => {
-  const { formulas, indexTerms } = measureParts(learned.pool).wear;
+  const { formulas, largestFormula, indexTerms } = measureParts(learned.pool).wear;
   expect(formulas).toBe(1);
+  expect(largestFormula).toBeLessThanOrEqual(9);
   expect(indexTerms).toBeLessThanOrEqual(24);
 });
 
@@ -110,7 +111,7 @@ test("a frozen sensor is reported and costs no warning, and with all frozen the 
 
 function expectCoverage({ remainingLife }) {
   expect(remainingLife.withinHorizon.coverage).toBeGreaterThan(0.73);
-  expect(remainingLife.withinHorizon.coverage).toBeLessThan(0.9);
+  expect(remainingLife.withinHorizon.coverage).toBeLessThan(0.87);
 }
 
 test.each([0, 0.4])("the interval holds the truth four times in five on unseen units, with %d cut off", (share) => {
@@ -137,7 +138,7 @@ test("one wild reading neither raises an alarm nor hides one", () => {
     life.frames[at * unseen.signals.length + signal] = reading;
     expect(Math.abs(learned.alarmsOn({ ...unseen, lives: [life] })[0] - clean[unit])).toBeLessThanOrEqual(6);
   };
-  fc.assert(fc.property(fc.nat(59), fc.constantFrom(...numbers), frame, wild, holds), { seed: 1, numRuns: 200 });
+  fc.assert(fc.property(fc.nat(59), fc.constantFrom(...numbers), frame, wild, holds), { seed: 1, numRuns: 600 });
 });
 
 test.each([Number.NaN, -9999])("with any one sensor giving %d from mid-life on, warnings stay on time", (reading) => {
